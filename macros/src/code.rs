@@ -1,0 +1,136 @@
+//! The user's own expressions: their text, and the names that they mention.
+
+use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Expr, Lit};
+
+/// An expression, with its text as written.
+#[derive(Clone)]
+pub(crate) struct Code {
+    pub(crate) expr: Expr,
+    pub(crate) text: String,
+}
+
+impl Parse for Code {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (expr, text) = with_text(input, Expr::parse)?;
+        Ok(Self { expr, text })
+    }
+}
+
+impl ToTokens for Code {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.expr.to_tokens(tokens);
+    }
+}
+
+/// Parses something, and also returns its text.
+pub(crate) fn with_text<T>(
+    input: ParseStream<'_>,
+    parse: impl FnOnce(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<(T, String)> {
+    let mut cursor = input.cursor();
+    let parsed = parse(input)?;
+    let mut tokens = Vec::new();
+    while cursor < input.cursor()
+        && let Some((token, next)) = cursor.token_tree()
+    {
+        tokens.push(token);
+        cursor = next;
+    }
+    Ok((parsed, text(tokens.into_iter().collect())))
+}
+
+/// The tokens on one line, with a space wherever the source has any.
+pub(crate) fn text(tokens: TokenStream) -> String {
+    fn write(tokens: TokenStream, text: &mut String, last: &mut Option<Span>) {
+        fn piece(piece: &str, span: Span, text: &mut String, last: &mut Option<Span>) {
+            let position = |span: proc_macro::Span| (span.line(), span.column());
+            let touches =
+                last.is_none_or(|last| position(last.unwrap().end()) == position(span.unwrap().start()));
+            if !touches && !text.ends_with(['(', '[']) && !matches!(piece, ")" | "]" | "." | ",") {
+                text.push(' ');
+            }
+            text.push_str(piece);
+            *last = Some(span);
+        }
+        for token in tokens {
+            match &token {
+                TokenTree::Group(group) => {
+                    let (open, close) = match group.delimiter() {
+                        Delimiter::Parenthesis => ("(", ")"),
+                        Delimiter::Bracket => ("[", "]"),
+                        Delimiter::Brace => ("{", "}"),
+                        Delimiter::None => ("", ""),
+                    };
+                    piece(open, group.span_open(), text, last);
+                    if open.is_empty() {
+                        *last = None;
+                    }
+                    write(group.stream(), text, last);
+                    if close.is_empty() {
+                        *last = Some(group.span())
+                    } else {
+                        piece(close, group.span_close(), text, last)
+                    }
+                }
+                _ => piece(&token.to_string(), token.span(), text, last),
+            }
+            if matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint) {
+                *last = None;
+            }
+        }
+    }
+    let mut text = String::new();
+    write(tokens, &mut text, &mut None);
+    text
+}
+
+/// The first use of a variable, also inside a format string. Its span is the one to bind it with.
+pub(crate) fn mention(tokens: impl ToTokens, name: &str) -> Option<Span> {
+    let tokens: Vec<TokenTree> = tokens.into_token_stream().into_iter().collect();
+    let is = |at: Option<usize>, c: char| matches!(at.and_then(|at| tokens.get(at)), Some(TokenTree::Punct(punct)) if punct.as_char() == c);
+    tokens.iter().enumerate().find_map(|(at, token)| match token {
+        TokenTree::Group(group) => mention(group.stream(), name),
+        TokenTree::Ident(ident) => {
+            let is_field = is(at.checked_sub(1), '.') && !is(at.checked_sub(2), '.');
+            let in_path = is(at.checked_sub(1), ':') && is(at.checked_sub(2), ':');
+            (ident.unraw() == name && !is_field && !in_path).then(|| ident.span())
+        }
+        TokenTree::Literal(literal) => {
+            let Lit::Str(text) = Lit::new(literal.clone()) else { return None };
+            let uses = [format!("{{{name}}}"), format!("{{{name}:"), format!("{name}$")];
+            uses.iter().any(|used| text.value().contains(used)).then(|| literal.span())
+        }
+        TokenTree::Punct(_) => None,
+    })
+}
+
+/// The expression without parentheses, or the invisible ones that `macro_rules!` adds.
+pub(crate) fn peeled(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => peeled(&inner.expr),
+        Expr::Group(inner) => peeled(&inner.expr),
+        _ => expr,
+    }
+}
+
+/// The name, if the expression is nothing more.
+pub(crate) fn plain_name(expr: &Expr) -> Option<&Ident> {
+    if let Expr::Path(path) = peeled(expr) { path.path.get_ident() } else { None }
+}
+
+/// Errors point at `span`, while names resolve as in the rest of the generated code.
+pub(crate) fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// Generated code holds the user's expressions, which are not written to please lints.
+pub(crate) fn allow_lints() -> TokenStream {
+    quote::quote! {
+        #[allow(warnings, unused, unused_qualifications, unused_results, trivial_casts, non_snake_case, deprecated)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+    }
+}

@@ -1,0 +1,249 @@
+//! `#[derive(Input)]`.
+
+mod model;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Generics, Ident, Member, parse_quote};
+
+use crate::code::{allow_lints, at, mention};
+use crate::errors::Errors;
+use model::{Field, Model, Variant};
+
+pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    let model = Model::read(item, &mut errors);
+    let errors = errors.into_tokens();
+    if model.variants.is_empty() {
+        return errors;
+    }
+    // The impls stand beside any errors, so that uses of the type add none.
+    let (krate, name, allow) = (&model.krate, &item.ident, allow_lints());
+    let generics = bounded(&item.generics);
+    let (params, arguments, conditions) = generics.split_for_impl();
+    let (derived, input, census) = (derived_items(name, &model), input_items(&model), census(item, &model));
+    quote! {
+        #errors
+        #allow
+        const _: () = {
+            use #krate::__private::{self, Drawable as __Input};
+            use #krate::__private::OpaqueKit as _;
+
+            #[automatically_derived]
+            impl #params __private::derived::Derived for #name #arguments #conditions { #derived }
+
+            #[automatically_derived]
+            impl #params __Input for #name #arguments #conditions { #input }
+
+            #census
+        };
+    }
+}
+
+fn bounded(generics: &Generics) -> Generics {
+    let mut bounded = generics.clone();
+    let conditions = &mut bounded.make_where_clause().predicates;
+    conditions.extend(
+        generics
+            .type_params()
+            .map(|param| &param.ident)
+            .map(|name| -> syn::WherePredicate { parse_quote!(#name: __Input) }),
+    );
+    conditions.extend(
+        generics
+            .lifetimes()
+            .map(|param| &param.lifetime)
+            .map(|name| -> syn::WherePredicate { parse_quote!(#name: 'static) }),
+    );
+    bounded
+}
+
+impl Field {
+    /// `<Type as Input>::method`, where an error points at the type.
+    fn input(&self, method: &str) -> TokenStream {
+        let (ty, method) = (&self.ty, Ident::new(method, self.ty.span()));
+        quote_spanned!(at(ty.span())=> <#ty as __Input>::#method)
+    }
+
+    fn domain(&self) -> Option<TokenStream> {
+        let ty = &self.ty;
+        let kit = quote!(__private::Probe::<#ty>(::core::marker::PhantomData).kit());
+        self.domain.as_ref().map(|domain| domain.expand(&domain.0, Some(kit)))
+    }
+
+    fn name(&self) -> String {
+        match &self.member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
+}
+
+/// A `match self` whose arms get each field with the name that it is bound to.
+fn match_self(model: &Model, arm: impl Fn(usize, Vec<(&Field, Ident)>) -> TokenStream) -> TokenStream {
+    let arms = model.variants.iter().enumerate().map(|(rank, Variant { path, fields, .. })| {
+        let names: Vec<Ident> = (0..fields.len()).map(|i| format_ident!("__field{i}")).collect();
+        let (members, body) =
+            (fields.iter().map(|field| &field.member), arm(rank, fields.iter().zip(names.clone()).collect()));
+        quote!(#path { #(#members: #names),* } => #body)
+    });
+    quote!(match self { #(#arms,)* })
+}
+
+/// A `match __variant`, whose last arm takes any number.
+fn match_variant(model: &Model, arm: impl Fn(&Variant) -> TokenStream) -> TokenStream {
+    let arms = model.variants.iter().enumerate().map(|(rank, variant)| {
+        let (rank, body) =
+            (if rank + 1 == model.variants.len() { quote!(_) } else { quote!(#rank) }, arm(variant));
+        quote!(#rank => #body)
+    });
+    quote!(match __variant { #(#arms,)* })
+}
+
+fn construct(variant: &Variant, value: impl Fn(usize, &Field) -> TokenStream) -> TokenStream {
+    let (path, members) = (&variant.path, variant.fields.iter().map(|field| &field.member));
+    let values = variant.fields.iter().enumerate().map(|(i, field)| value(i, field));
+    quote!(#path { #(#members: #values),* })
+}
+
+fn derived_items(name: &Ident, model: &Model) -> TokenStream {
+    let variants = model.variants.iter().map(|variant| {
+        let labels =
+            variant.fields.iter().filter(|field| matches!(field.member, Member::Named(_))).map(Field::name);
+        let (name, count) = (variant.name.unraw().to_string(), variant.fields.len());
+        quote!(__private::derived::Variant { name: #name, labels: &[#(#labels),*], fields: #count })
+    });
+    let draw = match_variant(model, |variant| {
+        construct(variant, |_, field| {
+            let (ty, name, draw) = (&field.ty, field.name(), field.input("draw"));
+            field.domain().map_or(
+                quote!(#draw(__source)),
+                |domain| quote!(__private::derived::draw_field::<#ty>(&#domain, __source, #name)),
+            )
+        })
+    });
+    let fits = match_variant(model, |variant| {
+        let fits =
+            variant.fields.iter().filter(|field| field.domain.is_none()).map(|field| field.input("fits_in"));
+        quote!(true #(&& #fits(__depth))*)
+    });
+    let encode = match_self(model, |rank, fields| {
+        let values = fields.iter().map(|(field, name)| {
+            let (ty, encode) = (&field.ty, field.input("encode"));
+            field.domain().map_or(
+                quote!(#encode(#name)),
+                |domain| quote!(__private::Domain::<#ty>::encode(&#domain, #name)),
+            )
+        });
+        quote!((#rank, __private::vec![#(#values),*]))
+    });
+    let decode = match_variant(model, |variant| {
+        construct(variant, |i, field| {
+            let (ty, decode) = (&field.ty, field.input("decode"));
+            field.domain().map_or(
+                quote!(#decode(__fields[#i])?),
+                |domain| quote!(__private::derived::decode_field::<#ty>(&#domain, __fields[#i])?),
+            )
+        })
+    });
+    let requires = requires(name, model);
+    quote! {
+        const VARIANTS: &'static [__private::derived::Variant] = &[#(#variants),*];
+
+        fn draw_variant(__variant: ::core::primitive::usize, __source: &mut __private::Source) -> Self { #draw }
+
+        fn variant_fits_in(__variant: ::core::primitive::usize, __depth: ::core::primitive::usize) -> ::core::primitive::bool { #fits }
+
+        fn encode_fields(&self) -> (::core::primitive::usize, __private::Vec<__private::Value>) { #encode }
+
+        fn decode_fields(__variant: ::core::primitive::usize, __fields: &[&__private::Value]) -> ::core::option::Option<Self> {
+            ::core::option::Option::Some(#decode)
+        }
+
+        #requires
+    }
+}
+
+fn requires(name: &Ident, Model { requires, .. }: &Model) -> Option<TokenStream> {
+    let texts: Vec<&str> = requires.iter().map(|condition| condition.text.as_str()).collect();
+    let unmet = format!("no `{name}` could be drawn for which `{}` holds", texts.join(" && "));
+    let this = Ident::new("self", mention(requires.first()?, "self").unwrap_or_else(Span::call_site));
+    Some(quote! {
+        const UNMET: &'static ::core::primitive::str = #unmet;
+
+        fn requires(&#this) -> ::core::primitive::bool { #((#requires))&&* }
+    })
+}
+
+fn input_items(model: &Model) -> TokenStream {
+    let map_numbers = match_self(model, |_, fields| {
+        let calls = fields.iter().filter(|(field, _)| field.is_free()).map(|(field, name)| {
+            let map = field.input("map_numbers");
+            quote!(#map(#name, __map))
+        });
+        quote!(true #(&& #calls)*)
+    });
+    let is_legal = match_self(model, |_, fields| {
+        let checks = fields.iter().filter(|(field, _)| !field.is_sampled()).map(|(field, name)| {
+            let (ty, is_legal) = (&field.ty, field.input("is_legal"));
+            field.domain().map_or(
+                quote!(#is_legal(#name)),
+                |domain| quote!(__private::Domain::<#ty>::contains(&#domain, #name)),
+            )
+        });
+        quote!(true #(&& #checks)*)
+    });
+    quote! {
+        const CONSTRAINED: ::core::primitive::bool = true;
+
+        __private::derived::delegate!();
+
+        fn map_numbers(&mut self, __map: &mut __private::NumberMap<'_>) -> ::core::primitive::bool { #map_numbers }
+
+        fn is_legal(&self) -> ::core::primitive::bool { (#is_legal) && __private::derived::holds(self) }
+    }
+}
+
+/// The fields are named only in a `where` clause, where private types may stand.
+fn census(item: &DeriveInput, model: &Model) -> TokenStream {
+    /// Balanced pairs keep the compiler's recursion shallow.
+    fn paired(types: &[TokenStream]) -> TokenStream {
+        match types {
+            [] => quote!(()),
+            [one] => one.clone(),
+            _ => {
+                let (left, right) = (paired(&types[..types.len() / 2]), paired(&types[types.len() / 2..]));
+                quote!((#left, #right))
+            }
+        }
+    }
+    let mut types: Vec<TokenStream> = Vec::new();
+    for field in model.variants.iter().flat_map(|variant| &variant.fields).filter(|field| field.is_free()) {
+        let ty = field.ty.to_token_stream();
+        if !types.iter().any(|known| known.to_string() == ty.to_string()) {
+            types.push(ty);
+        }
+    }
+    let (name, fields) = (&item.ident, paired(&types));
+    let mut deeper = item.generics.clone();
+    deeper.params.extend::<[syn::GenericParam; 2]>([parse_quote!(__Depth), parse_quote!(__Found)]);
+    deeper
+        .make_where_clause()
+        .predicates
+        .push(parse_quote!(#fields: __private::census::Census<__Depth, Found = __Found>));
+    let (params, arguments, conditions) = item.generics.split_for_impl();
+    let (deeper_params, _, deeper_conditions) = deeper.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        impl #params __private::census::Census<__private::census::Bottom> for #name #arguments #conditions {
+            type Found = __private::census::NoNumbers;
+        }
+
+        #[automatically_derived]
+        impl #deeper_params __private::census::Census<__private::census::Deeper<__Depth>> for #name #arguments #deeper_conditions {
+            type Found = __Found;
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Reading a type and its `#[input(...)]` attributes.
+
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Token, Type, parse_quote};
+
+use crate::code::Code;
+use crate::domain::Domain;
+use crate::errors::{Errors, suggest};
+
+pub(super) struct Model {
+    pub(super) krate: Path,
+    pub(super) requires: Vec<Code>,
+    pub(super) variants: Vec<Variant>,
+}
+
+pub(super) struct Variant {
+    pub(super) name: Ident,
+    /// `Self` or `Self::Name`.
+    pub(super) path: Path,
+    pub(super) fields: Vec<Field>,
+}
+
+pub(super) struct Field {
+    pub(super) member: Member,
+    pub(super) ty: Type,
+    pub(super) domain: Option<Domain>,
+    pub(super) fixed: bool,
+}
+
+impl Field {
+    /// Whether only a strategy knows its values. Its type then need not be an `Input`.
+    pub(super) fn is_sampled(&self) -> bool {
+        self.domain.as_ref().is_some_and(Domain::is_strategy)
+    }
+
+    /// Whether numeric steps reach into it. They could not tell if they had left a strategy.
+    pub(super) fn is_free(&self) -> bool {
+        !self.fixed && !self.is_sampled()
+    }
+}
+
+/// Calls `clause` with the first word of each clause, which is still in the input.
+fn each_clause(
+    attrs: &[Attribute],
+    errors: &mut Errors,
+    mut clause: impl FnMut(&Ident, ParseStream<'_>) -> syn::Result<()>,
+) {
+    for attr in attrs.iter().filter(|attr| attr.path().is_ident("input")) {
+        errors.check(attr.parse_args_with(|input: ParseStream<'_>| {
+            while !input.is_empty() {
+                clause(&input.fork().call(Ident::parse_any)?, input)?;
+                if !input.is_empty() {
+                    input.parse::<Token![,]>()?;
+                }
+            }
+            Ok(())
+        }));
+    }
+}
+
+fn misplaced(word: &Ident, allowed: &[&str]) -> syn::Error {
+    let message = match word.to_string().as_str() {
+        "in" | "fixed" => format!("`{word}` belongs on a field"),
+        "requires" | "crate" => format!("`{word}` belongs on the type"),
+        other => format!("unknown clause `{other}`; {}", suggest(other, "clauses here", allowed)),
+    };
+    syn::Error::new(word.span(), message)
+}
+
+impl Model {
+    pub(super) fn read(item: &DeriveInput, errors: &mut Errors) -> Self {
+        let (mut krate, mut requires) = (parse_quote!(::morphcheck), Vec::new());
+        each_clause(&item.attrs, errors, |word, input| {
+            input.call(Ident::parse_any)?;
+            if word == "crate" {
+                input.parse::<Token![=]>()?;
+                krate = input.call(Path::parse_mod_style)?;
+            } else if word == "requires" {
+                let condition;
+                syn::parenthesized!(condition in input);
+                requires.push(condition.parse()?);
+            } else {
+                return Err(misplaced(word, &["requires", "crate"]));
+            }
+            Ok(())
+        });
+        let variants = match &item.data {
+            Data::Struct(data) => vec![Variant {
+                name: item.ident.clone(),
+                path: parse_quote!(Self),
+                fields: fields(&data.fields, errors),
+            }],
+            Data::Enum(data) => {
+                let read = |variant: &syn::Variant| {
+                    let name = variant.ident.clone();
+                    each_clause(&variant.attrs, errors, |word, _| Err(misplaced(word, &[])));
+                    Variant { path: parse_quote!(Self::#name), name, fields: fields(&variant.fields, errors) }
+                };
+                data.variants.iter().map(read).collect()
+            }
+            Data::Union(_) => Vec::new(),
+        };
+        if variants.is_empty() {
+            errors.at(
+                &item.ident,
+                "`Input` can be derived for a struct, or for an enum with at least one variant",
+            );
+        }
+        Self { krate, requires, variants }
+    }
+}
+
+fn fields(fields: &Fields, errors: &mut Errors) -> Vec<Field> {
+    let read = |(field, member): (&syn::Field, Member)| {
+        let (mut domain, mut fixed) = (None, false);
+        each_clause(&field.attrs, errors, |word, input| {
+            if word == "in" {
+                if domain.replace(input.parse()?).is_some() {
+                    return Err(syn::Error::new(word.span(), "this field already has a domain"));
+                }
+            } else if word == "fixed" {
+                input.parse::<Ident>()?;
+                fixed = true;
+            } else {
+                return Err(misplaced(word, &["in", "fixed"]));
+            }
+            Ok(())
+        });
+        Field { member, ty: field.ty.clone(), domain, fixed }
+    };
+    fields.iter().zip(fields.members()).map(read).collect()
+}

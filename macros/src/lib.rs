@@ -1,0 +1,23 @@
+//! The macros of morphcheck. Depend on `morphcheck`, which re-exports and documents them.
+//!
+//! Each macro parses, validates and expands. What it expands to only calls `morphcheck`.
+
+mod code;
+mod derive;
+mod domain;
+mod errors;
+mod metamorphic;
+
+use proc_macro::TokenStream;
+
+#[allow(missing_docs, reason = "documented on the re-export")]
+#[proc_macro_attribute]
+pub fn metamorphic(clauses: TokenStream, item: TokenStream) -> TokenStream {
+    metamorphic::expand(clauses.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented on the re-export")]
+#[proc_macro_derive(Input, attributes(input))]
+pub fn derive_input(item: TokenStream) -> TokenStream {
+    derive::expand(&syn::parse_macro_input!(item)).into()
+}

@@ -1,0 +1,161 @@
+//! Parsing what stands in `#[metamorphic(...)]`.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Expr, GenericArgument, Ident, Path, Token, token};
+
+use super::relation::{Relation, STEPS};
+use crate::code::Code;
+use crate::domain::Domain;
+use crate::errors::{Errors, suggest};
+
+const SETTINGS: [&str; 7] = ["observe", "tolerance", "samples", "cases", "overflow", "executor", "crate"];
+const CALLS: [&str; 3] = ["requires", "ensures", "types"];
+
+/// `types(T = i32, N = 3)`
+pub(super) struct Types {
+    pub(super) keyword: Ident,
+    pub(super) values: Vec<(Ident, GenericArgument)>,
+}
+
+#[derive(Default)]
+pub(super) struct Clauses {
+    pub(super) relations: Vec<Relation>,
+    pub(super) domains: Vec<(Ident, Domain)>,
+    pub(super) requires: Vec<Code>,
+    pub(super) ensures: Vec<Code>,
+    pub(super) types: Vec<Types>,
+    pub(super) observe: Option<Expr>,
+    pub(super) tolerance: Option<Expr>,
+    pub(super) samples: Option<Expr>,
+    pub(super) cases: Option<Expr>,
+    /// A variant of `Overflow`.
+    pub(super) overflow: Option<Ident>,
+    pub(super) executor: Option<Expr>,
+    pub(super) krate: Option<Path>,
+}
+
+impl Clauses {
+    /// Each list is the content of one attribute.
+    pub(super) fn parse(lists: Vec<TokenStream>, errors: &mut Errors) -> Self {
+        let mut clauses = Self::default();
+        for list in lists {
+            let parser = |input: ParseStream<'_>| {
+                while !input.is_empty() {
+                    clauses.clause(input, errors)?;
+                    if !input.is_empty() && input.parse::<Token![,]>().is_err() {
+                        return Err(input.error(
+                            "expected `,` before the next clause, or `+`, `if` or `=>` within a relation",
+                        ));
+                    }
+                }
+                Ok(())
+            };
+            let result = parser.parse2(list);
+            errors.check(result);
+        }
+        clauses
+    }
+
+    fn clause(&mut self, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
+        let ahead = input.fork();
+        let word = ahead
+            .call(Ident::parse_any)
+            .map_err(|_| input.error("expected a relation such as `permutative(xs)`, or another clause"))?;
+        let name = word.to_string();
+        if ahead.peek(Token![in]) {
+            self.domains.push((input.call(Ident::parse_any)?, input.parse()?));
+        } else if ahead.peek(Token![=]) && !ahead.peek(Token![=>]) {
+            input.call(Ident::parse_any)?;
+            input.parse::<Token![=]>()?;
+            self.setting(&word, input, errors)?;
+        } else if ahead.peek(token::Paren) && CALLS.contains(&name.as_str()) {
+            input.parse::<Ident>()?;
+            let content;
+            syn::parenthesized!(content in input);
+            match name.as_str() {
+                "types" => self.types.push(Types {
+                    keyword: word,
+                    values: content.parse_terminated(type_value, Token![,])?.into_iter().collect(),
+                }),
+                _ if content.is_empty() => errors.at(&word, format!("`{word}` needs a condition")),
+                "requires" => {
+                    self.requires.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?)
+                }
+                _ => self.ensures.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?),
+            }
+        } else if SETTINGS.contains(&name.as_str()) && !ahead.peek(Token![:]) {
+            return Err(syn::Error::new(word.span(), format!("`{word}` takes a value: `{word} = ...`")));
+        } else {
+            self.relations.extend(Relation::parse(input, errors)?);
+        }
+        Ok(())
+    }
+
+    fn setting(&mut self, word: &Ident, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
+        let repeated = match word.to_string().as_str() {
+            "observe" => self.observe.replace(input.parse()?).is_some(),
+            "tolerance" => self.tolerance.replace(input.parse()?).is_some(),
+            "samples" => self.samples.replace(input.parse()?).is_some(),
+            "cases" => self.cases.replace(input.parse()?).is_some(),
+            "executor" => self.executor.replace(input.parse()?).is_some(),
+            "crate" => self.krate.replace(input.call(Path::parse_mod_style)?).is_some(),
+            "overflow" => self.overflow.replace(overflow(input)?).is_some(),
+            other => {
+                input.parse::<Expr>()?;
+                let hint = if CALLS.contains(&other) {
+                    format!("write `{other}(...)`")
+                } else {
+                    suggest(other, "settings", &SETTINGS)
+                };
+                errors.at(word, format!("unknown setting `{other}`; {hint}"));
+                false
+            }
+        };
+        if repeated {
+            errors.at(word, format!("`{word}` is stated twice"));
+        }
+        Ok(())
+    }
+}
+
+/// What a word that is no step might have been meant as.
+pub(super) fn suggest_step(typed: &str) -> String {
+    let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
+    let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS].concat());
+    if hint.ends_with('?') { hint } else { suggest(typed, "steps", &steps) }
+}
+
+fn type_value(input: ParseStream<'_>) -> syn::Result<(Ident, GenericArgument)> {
+    let name = input.parse()?;
+    input
+        .parse::<Token![=]>()
+        .map_err(|error| syn::Error::new(error.span(), "name the parameter, as in `types(T = i32)`"))?;
+    Ok((name, input.parse()?))
+}
+
+fn overflow(input: ParseStream<'_>) -> syn::Result<Ident> {
+    let span = input.span();
+    match input.parse::<Ident>().map(|word| word.to_string()).as_deref() {
+        Ok("warn") => Ok(Ident::new("Warn", span)),
+        Ok("fail") => Ok(Ident::new("Fail", span)),
+        Ok("ignore") => Ok(Ident::new("Ignore", span)),
+        _ => Err(syn::Error::new(span, "`overflow` is `warn`, `fail` or `ignore`")),
+    }
+}
+
+/// The clauses of the attribute on an `impl`.
+pub(super) fn only_crate(input: ParseStream<'_>) -> syn::Result<Option<Path>> {
+    let mut krate = None;
+    if input.parse::<Option<Token![crate]>>()?.is_some() {
+        input.parse::<Token![=]>()?;
+        krate = Some(input.call(Path::parse_mod_style)?);
+        input.parse::<Option<Token![,]>>()?;
+    }
+    if input.is_empty() {
+        Ok(krate)
+    } else {
+        Err(input.error("on an `impl`, `#[metamorphic]` stands bare; put the clauses on its methods"))
+    }
+}

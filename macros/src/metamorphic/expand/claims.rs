@@ -1,0 +1,143 @@
+//! The body of each test: a relation, or the contract.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ReturnType};
+
+use super::scope::{Drawn, Scope, outside_impl};
+use crate::code::{Code, at, peeled};
+use crate::metamorphic::relation::{Expectation, Relation};
+
+/// Stops the case with `stop` unless the condition holds.
+fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {
+    quote! {
+        let __holds: ::core::primitive::bool = #condition;
+        if !__holds {
+            return ::core::result::Result::Err(__private::Stop::#stop);
+        }
+    }
+}
+
+fn check(text: &str, steps: &[&str], expectation: &TokenStream, body: &TokenStream) -> TokenStream {
+    quote! {
+        __function.check(
+            &__spec,
+            &__private::Claim {
+                test: ::core::option::Option::Some(__path),
+                text: #text,
+                steps: &[#(#steps),*],
+                expectation: __private::Expectation::#expectation,
+            },
+            &|__function, __trial, __source, __follow_up| { #body ::core::result::Result::Ok(()) },
+        )
+    }
+}
+
+impl Scope<'_> {
+    /// Runs the test with the number `__number`.
+    pub(super) fn claims(&self) -> TokenStream {
+        let relations = self.function.clauses.relations.iter().map(|relation| self.relation(relation));
+        let (numbers, contract) = (0..relations.len(), self.contract());
+        quote! {
+            let __report = match __number { #(#numbers => #relations,)* _ => #contract };
+            __report.conclude();
+        }
+    }
+
+    fn contract(&self) -> TokenStream {
+        let call = self.call_source();
+        let checks = self.function.clauses.ensures.iter().map(|condition| {
+            let (text, bind, code) = (&condition.text, self.bind(condition, &[]), outside_impl(condition));
+            let out = self.out(condition).map(|out| quote!(let #out = __out;));
+            let check = match peeled(&condition.expr) {
+                Expr::Closure(_) => unless(
+                    &quote_spanned!(at(condition.span())=> __private::apply(__out, #code)),
+                    &quote!(Rejected),
+                ),
+                _ => [out.unwrap_or_default(), unless(&code, &quote!(Rejected))].into_iter().collect(),
+            };
+            quote!({ #call __trial.phase = __private::Phase::Ensures(#text); #bind #check })
+        });
+        let body = if checks.len() == 0 { call.clone() } else { checks.collect() };
+        check("contract", &[], &quote!(Contract), &body)
+    }
+
+    fn relation(&self, relation: &Relation) -> TokenStream {
+        let mut drawn = Vec::new();
+        let steps: TokenStream = relation
+            .steps
+            .iter()
+            .enumerate()
+            .map(|(index, step)| self.step(index, step, &mut drawn))
+            .collect();
+        let guard = relation.guard.as_ref().map(|guard| {
+            let (bind, check) = (
+                self.bind_with_out(guard, &drawn, &quote!(Guard)),
+                unless(&outside_impl(guard), &quote!(GUARD)),
+            );
+            quote!({ #bind #check })
+        });
+        let (source, follow_up) = (self.call_source(), self.call_follow_up());
+        let judge = self.judge(&relation.expectation, &drawn);
+        let body = quote! {
+            #steps
+            #guard
+            __function.admit(__trial, __source, __follow_up)?;
+            #source
+            #follow_up
+            __trial.phase = __private::Phase::Expectation;
+            #judge
+        };
+        let expectation = match &relation.expectation {
+            Expectation::Same => quote!(Same),
+            Expectation::Equal(Code { text, .. }) => quote!(Equal(#text)),
+            Expectation::Bound(comparison, Code { text, .. }) => {
+                quote!(Bound(__private::Comparison::#comparison, #text))
+            }
+            Expectation::Closure(_, Code { text, .. }) => quote!(Closure(#text)),
+        };
+        check(
+            &relation.text,
+            &relation.steps.iter().map(|step| step.text.as_str()).collect::<Vec<_>>(),
+            &expectation,
+            &body,
+        )
+    }
+
+    /// Statements that compare `__out` and `__new`.
+    fn judge(&self, expectation: &Expectation, drawn: &[Drawn<'_>]) -> TokenStream {
+        // An output that cannot be compared is the fault of the return type, or of `observe`.
+        let signature = self.function.signature;
+        let span = match (&self.function.clauses.observe, &signature.output) {
+            (Some(observe), _) => observe.span(),
+            (None, ReturnType::Type(_, ty)) => ty.span(),
+            (None, ReturnType::Default) => signature.ident.span(),
+        };
+        let span = at(span);
+        let (Expectation::Equal(code) | Expectation::Bound(_, code) | Expectation::Closure(_, code)) =
+            expectation
+        else {
+            return quote_spanned!(span=> __trial.same(&__out, &__new)?;);
+        };
+        let (bind, user) = (self.bind(code, drawn), outside_impl(code));
+        let out = self.out(code).map(|out| quote!(let #out = __out;)).into_token_stream();
+        let at = at(code.span());
+        let expected = quote_spanned!(at=> #out let __expected = __private::expected_like(&__new, #user););
+        let judge = match expectation {
+            Expectation::Bound(comparison, _) => {
+                quote_spanned!(span=> #expected __trial.bounded(__private::Comparison::#comparison, &__expected, &__new)?;)
+            }
+            Expectation::Closure(1, _) => {
+                [out, unless(&quote_spanned!(at=> __private::apply(__new, #user)), &quote!(Rejected))]
+                    .into_iter()
+                    .collect()
+            }
+            Expectation::Closure(..) => {
+                unless(&quote_spanned!(at=> __private::judge_both(__out, __new, #user)), &quote!(Rejected))
+            }
+            _ => quote_spanned!(span=> #expected __trial.same(&__expected, &__new)?;),
+        };
+        quote!(#bind #judge)
+    }
+}

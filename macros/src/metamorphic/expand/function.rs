@@ -1,0 +1,165 @@
+//! What all tests of a function share: its description, and how its arguments are drawn.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Index};
+
+use super::names;
+use super::scope::{Scope, kit, outside_impl};
+use crate::code::at;
+use crate::domain::Domain;
+use crate::metamorphic::constants;
+use crate::metamorphic::relation::Step;
+
+impl Scope<'_> {
+    /// The body of the function that holds all checks.
+    pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
+        let arguments = &self.instance.arguments;
+        let types = arguments.iter().map(|argument| argument.form.owned());
+        let kits: Vec<_> = (0..arguments.len()).map(kit).collect();
+        let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
+        let probes = (0..arguments.len()).map(|index| self.probe(index));
+        let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
+        let (draw, within, requires) = (self.draw(), self.within(), self.requires());
+        let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
+        quote! {
+            use #krate::{Overflow as __Overflow, __private, relations as __relations};
+            use #krate::__private::{Fallback as _, OpaqueKit as _};
+            #aliases
+            type __Arguments = (#(#types,)*);
+            #(let #kits = #probes;)*
+            let __spec = #spec;
+            let __function = __private::Function::<__Arguments> {
+                draw: &|__draws| { #draw },
+                copy: &|__input| (#((#kits.copy)(&__input.#fields),)*),
+                views: &|__input, __found| { #(__found((#kits.view)(&mut __input.#fields));)* },
+                within: &|__input| #within,
+                aligned: &|__input| true #(&& __private::is_aligned(&#paired, __input))*,
+                requires: &|__input| { #requires ::core::option::Option::None },
+            };
+            #claims
+        }
+    }
+
+    fn domain(&self, index: usize) -> Option<&Domain> {
+        let bindings = &self.instance.arguments[index].bindings;
+        let mut domains = self.function.clauses.domains.iter();
+        domains
+            .find(|(name, _)| bindings.iter().any(|(known, _)| known.unraw() == name.unraw()))
+            .map(|(_, domain)| domain)
+    }
+
+    fn paired_steps(&self) -> impl Iterator<Item = &Step> {
+        let steps = self.function.clauses.relations.iter().flat_map(|relation| &relation.steps);
+        steps.filter(|step| step.kind.on_elements && step.places.len() > 1)
+    }
+
+    fn probe(&self, index: usize) -> TokenStream {
+        let argument = &self.instance.arguments[index];
+        // Spanned throughout, so that an error points at the argument's type as written.
+        let ty: TokenStream = (argument.form.owned().into_iter())
+            .map(|mut token| {
+                token.set_span(token.span().located_at(argument.span));
+                token
+            })
+            .collect();
+        if self.domain(index).is_some_and(Domain::is_strategy) {
+            quote_spanned!(argument.span=> __private::Probe::<#ty>(::core::marker::PhantomData).kit())
+        } else {
+            quote_spanned!(argument.span=> __private::input::<#ty>())
+        }
+    }
+
+    fn spec(&self) -> TokenStream {
+        let (function, clauses) = (self.function, &self.function.clauses);
+        let name = names::display(function);
+        let line = u32::try_from(function.signature.ident.span().unwrap().line()).unwrap_or(0);
+        let arguments = self.instance.arguments.iter().map(|argument| {
+            let (name, prefix) = (&argument.name, argument.form.prefix());
+            quote!(__private::Argument { name: #name, prefix: #prefix })
+        });
+        let mut source = function.body.to_token_stream();
+        source.extend(
+            clauses
+                .requires
+                .iter()
+                .chain(clauses.relations.iter().flat_map(|relation| &relation.guard))
+                .map(|code| quote!(; #code)),
+        );
+        let constants = constants::of(source);
+        let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
+        let stated = |name: TokenStream, value: &Option<Expr>| {
+            value.as_ref().map(
+                |value| quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),),
+            )
+        };
+        let options = [
+            stated(quote!(cases), &clauses.cases),
+            stated(quote!(samples), &clauses.samples),
+            stated(quote!(tolerance), &clauses.tolerance),
+        ];
+        let overflow = clauses.overflow.iter();
+        outside_impl(quote! {
+            __private::Spec {
+                name: #name,
+                file: ::core::file!(),
+                line: #line,
+                arguments: &[#(#arguments),*],
+                constants: &#constants,
+                has_domains: #has_domains,
+                paired: #paired,
+                options: __private::Options { #(#options)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
+                increment: |__n| __n + 1,
+            }
+        })
+    }
+
+    /// The argument's domain, as an expression that may read the earlier arguments in `__input`.
+    fn domain_expr(&self, index: usize, domain: &Domain) -> TokenStream {
+        let (kit, mut code) = (kit(index), outside_impl(&domain.0));
+        if domain.is_strategy() && self.instance.arguments[index].form.is_text() {
+            code = quote_spanned!(domain.0.span()=> __private::texts(#code));
+        }
+        domain.expand(&code, Some(quote!(#kit)))
+    }
+
+    /// The tuple grows by one argument at a time, so that a domain finds the earlier ones in it.
+    fn draw(&self) -> TokenStream {
+        let steps = self.instance.arguments.iter().enumerate().map(|(index, argument)| {
+            let (kit, ty, earlier) = (kit(index), argument.form.owned(), (0..index).map(Index::from));
+            let value = self.domain(index).map_or(quote!((#kit.draw)(__draws)?), |domain| {
+                let (bind, expr) = (
+                    self.bind_arguments(&domain.0, &quote!(__input), index),
+                    self.domain_expr(index, domain),
+                );
+                let draw = quote_spanned!(at(domain.0.span())=> __draws.from::<#ty>(&#expr));
+                quote!({ #bind let __value = #draw; __value? })
+            });
+            quote!(let __value = #value; let __input = (#(__input.#earlier,)* __value,);)
+        });
+        quote!(let __input = (); #(#steps)* ::core::result::Result::Ok(__input))
+    }
+
+    fn within(&self) -> TokenStream {
+        let checks = self.instance.arguments.iter().enumerate().filter_map(|(index, argument)| {
+            let domain = self.domain(index).filter(|domain| !domain.is_strategy())?;
+            let (bind, expr) =
+                (self.bind_arguments(&domain.0, &quote!(__input), index), self.domain_expr(index, domain));
+            let (ty, field) = (argument.form.owned(), Index::from(index));
+            Some(quote!({ #bind __private::Domain::<#ty>::contains(&#expr, &__input.#field) }))
+        });
+        quote!(true #(&& #checks)*)
+    }
+
+    fn requires(&self) -> TokenStream {
+        let checks = self.function.clauses.requires.iter().map(|condition| {
+            let (bind, code) =
+                (self.bind_arguments(condition, &quote!(__input), usize::MAX), outside_impl(condition));
+            let reason = format!("`requires({})` was false", condition.text);
+            quote!({ #bind if #code {} else { return ::core::option::Option::Some(#reason); } })
+        });
+        checks.collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! The names of the generated modules and tests.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident};
+use syn::ext::IdentExt;
+use syn::{GenericParam, Ident, Path, Type};
+
+use crate::metamorphic::Annotated;
+use crate::metamorphic::form::ungrouped;
+use crate::metamorphic::relation::Relation;
+use crate::metamorphic::signature::Instance;
+
+fn snake_case(name: &str) -> String {
+    let chars: Vec<char> = name.chars().collect();
+    let mut snake = String::new();
+    for (i, c) in chars.iter().enumerate() {
+        let follows_word = i > 0 && (chars[i - 1].is_lowercase() || chars[i - 1].is_numeric());
+        let ends_acronym = i > 1
+            && chars[i - 1].is_uppercase()
+            && chars[i - 2].is_uppercase()
+            && chars.get(i + 1).is_some_and(|next| next.is_lowercase());
+        if c.is_uppercase() && (follows_word || ends_acronym) {
+            snake.push('_');
+        }
+        snake.extend(c.to_lowercase());
+    }
+    snake
+}
+
+/// The words of a type, less its module paths, its lifetimes and the names in `except`.
+fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let is =
+        |at: usize, c: char| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == c);
+    let word = |(at, token): (usize, &TokenTree)| match token {
+        TokenTree::Group(group) => words(group.stream(), except),
+        TokenTree::Ident(name)
+            if !except.contains(&name) && !is(at + 1, ':') && !is(at.wrapping_sub(1), '\'') =>
+        {
+            vec![snake_case(&name.unraw().to_string())]
+        }
+        TokenTree::Literal(literal) => {
+            vec![literal.to_string().replace(|c: char| !c.is_ascii_alphanumeric(), "")]
+        }
+        _ => Vec::new(),
+    };
+    tokens.iter().enumerate().flat_map(word).collect()
+}
+
+/// `metamorphic_[<type>_[<trait>_]]<fn>`. Concrete generic arguments count, as `From<A>` and `From<B>` need two names.
+pub(super) fn module(function: &Annotated<'_>) -> Ident {
+    let mut parts = vec!["metamorphic".to_owned()];
+    if let Some(owner) = function.owner {
+        let params = owner.generics.params.iter().filter_map(|param| match param {
+            GenericParam::Type(syn::TypeParam { ident, .. })
+            | GenericParam::Const(syn::ConstParam { ident, .. }) => Some(ident),
+            GenericParam::Lifetime(_) => None,
+        });
+        let params: Vec<&Ident> = params.collect();
+        if matches!(ungrouped(&owner.self_ty), Type::Reference(_)) {
+            parts.push("ref".to_owned());
+        }
+        parts.extend(words(owner.self_ty.to_token_stream(), &params));
+        parts.extend(words(owner.trait_.as_ref().map(|(path, _)| path).to_token_stream(), &params));
+    }
+    parts.push(function.signature.ident.unraw().to_string());
+    format_ident!("{}", parts.join("_"))
+}
+
+/// The function's name in messages.
+pub(super) fn display(function: &Annotated<'_>) -> String {
+    let last = |path: &Path| path.segments.last().map(|last| last.ident.to_string());
+    let owner = function.owner.and_then(|owner| match ungrouped(&owner.self_ty) {
+        Type::Path(ty) => last(&ty.path),
+        _ => last(&owner.trait_.as_ref()?.0),
+    });
+    owner.map_or(String::new(), |owner| owner + "::") + &function.signature.ident.to_string()
+}
+
+/// The name, or the first of `name_2`, `name_3`, ... that is free.
+fn unique(name: &str, taken: &mut Vec<String>) -> String {
+    let mut candidates =
+        std::iter::once(name.to_owned()).chain((2..=taken.len() + 2).map(|n| format!("{name}_{n}")));
+    let free = candidates
+        .find(|candidate| !taken.contains(candidate))
+        .expect("there are more candidates than names");
+    taken.push(free.clone());
+    free
+}
+
+/// One for each relation, and then `contract`.
+pub(super) fn tests(relations: &[Relation]) -> Vec<Ident> {
+    let mut taken: Vec<String> =
+        relations.iter().filter_map(|relation| Some(relation.name.as_ref()?.to_string())).collect();
+    let name = |relation: &Relation| {
+        let steps: Vec<&str> = relation.steps.iter().map(|step| step.kind.name).collect();
+        relation
+            .name
+            .clone()
+            .unwrap_or_else(|| Ident::new(&unique(&steps.join("_"), &mut taken), Span::call_site()))
+    };
+    relations.iter().map(name).chain([format_ident!("contract")]).collect()
+}
+
+/// The module that each `types(...)` adds.
+pub(super) fn levels(instances: &[Instance]) -> Vec<Option<Ident>> {
+    let mut taken = Vec::new();
+    let level = |instance: &Instance| {
+        let name = words(instance.label.clone()?, &[]).join("_");
+        let name = if syn::parse_str::<Ident>(&name).is_ok() { name } else { format!("with_{name}") };
+        Some(format_ident!("{}", unique(&name, &mut taken)))
+    };
+    instances.iter().map(level).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn types_become_snake_case_words() {
+        let words = words(quote::quote!(&'a std::collections::BTreeMap<HTTPServer, [U8Pair; 3]>), &[]);
+        assert_eq!(words, ["btree_map", "http_server", "u8_pair", "3"]);
+    }
+}

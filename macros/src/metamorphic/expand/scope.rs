@@ -1,0 +1,228 @@
+//! Giving the user's expressions the names that they mention, and calling the function.
+
+use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Ident, Index, Lit, ReturnType, Type};
+
+use crate::code::{mention, peeled};
+use crate::metamorphic::Annotated;
+use crate::metamorphic::form::{Form, ungrouped};
+use crate::metamorphic::signature::{Instance, find};
+
+/// One instance of one function.
+pub(super) struct Scope<'a> {
+    pub(super) function: &'a Annotated<'a>,
+    pub(super) instance: &'a Instance,
+}
+
+/// An operand that has been drawn.
+pub(super) struct Drawn<'a> {
+    pub(super) name: Ident,
+    /// The place where its owned value is.
+    pub(super) value: TokenStream,
+    /// The forms to lend it in, if it stands for whole arguments: one, or one for each part of a tuple.
+    pub(super) forms: Vec<&'a Form>,
+}
+
+pub(super) fn kit(index: usize) -> Ident {
+    format_ident!("__kit{index}")
+}
+
+/// The checks are not in the `impl`, so `self` and `Self` go by other names.
+pub(super) fn outside_impl(code: impl ToTokens) -> TokenStream {
+    let tokens: Vec<TokenTree> = code.into_token_stream().into_iter().collect();
+    let starts_path = |at: usize| {
+        tokens.get(at + 1..at + 3).is_some_and(|next| next.iter().all(|token| token.to_string() == ":"))
+    };
+    let rename = |(at, token): (usize, &TokenTree)| {
+        let mut renamed: TokenTree = match token {
+            TokenTree::Group(group) => Group::new(group.delimiter(), outside_impl(group.stream())).into(),
+            TokenTree::Ident(name) if name == "Self" || (name == "self" && !starts_path(at)) => {
+                format_ident!("__{name}").into()
+            }
+            TokenTree::Literal(literal) => match Lit::new(literal.clone()) {
+                Lit::Str(text) if mention(literal, "self").is_some() => {
+                    Literal::string(&text.value().replace("{self", "{__self")).into()
+                }
+                _ => token.clone(),
+            },
+            _ => token.clone(),
+        };
+        renamed.set_span(token.span());
+        renamed
+    };
+    tokens.iter().enumerate().map(rename).collect()
+}
+
+/// The expression, converted to its owned form where it is plainly a borrow. Others are left as they are, since
+/// a conversion would keep `collect()` and the like from inferring their type.
+pub(super) fn owned(expr: &Expr) -> TokenStream {
+    let code = outside_impl(expr);
+    match peeled(expr) {
+        Expr::MethodCall(call) if call.method.to_string().starts_with("trim") => {}
+        Expr::Path(path) if path.path.get_ident().is_some_and(|name| name != "None") => {}
+        Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) | Expr::Reference(_) => {}
+        _ => return code,
+    }
+    quote_spanned!(expr.span()=> __private::IntoOwned::into_owned(#code))
+}
+
+/// The name, to be bound so that its mention at `span` sees it.
+fn visible(name: &Ident, span: Span) -> TokenStream {
+    let mut name = name.clone();
+    name.set_span(span);
+    outside_impl(name)
+}
+
+impl Scope<'_> {
+    /// Binds the arguments that `code` mentions, among the first `count` of the tuple at the reference `input`.
+    pub(super) fn bind_arguments(
+        &self,
+        code: &dyn ToTokens,
+        input: &TokenStream,
+        count: usize,
+    ) -> TokenStream {
+        let (mut lending, mut binding) = (TokenStream::new(), TokenStream::new());
+        for (index, argument) in self.instance.arguments.iter().enumerate().take(count) {
+            let mut mentions = argument
+                .bindings
+                .iter()
+                .filter_map(|(name, _)| Some((name, mention(code, &name.unraw().to_string())?)));
+            let Some((name, span)) = mentions.next() else { continue };
+            let (statements, value) = self.lend(index, input, "__lent");
+            let pattern = argument.pattern.as_ref().map_or_else(|| visible(name, span), outside_impl);
+            lending.extend(statements);
+            binding.extend(quote!(let #pattern = #value;));
+        }
+        quote!(#lending #binding)
+    }
+
+    fn lend(&self, index: usize, input: &TokenStream, prefix: &str) -> (TokenStream, TokenStream) {
+        let (kit, field) = (kit(index), Index::from(index));
+        self.instance.arguments[index].form.lend(
+            quote!(&#input.#field),
+            &quote!((#kit.copy)),
+            &format_ident!("{prefix}{index}"),
+        )
+    }
+
+    /// Binds the source's arguments and the operands that `code` mentions.
+    pub(super) fn bind(&self, code: &dyn ToTokens, drawn: &[Drawn<'_>]) -> TokenStream {
+        let mut statements = self.bind_arguments(code, &quote!(__source), usize::MAX);
+        for (i, Drawn { name, value, forms }) in drawn.iter().enumerate() {
+            let Some(span) = mention(code, &name.unraw().to_string()) else { continue };
+            let copy = quote!(::core::clone::Clone::clone);
+            let lend = |(part, form): (usize, &&Form)| {
+                let field = Index::from(part);
+                let from = if forms.len() == 1 { quote!(&#value) } else { quote!(&#value.#field) };
+                form.lend(from, &copy, &format_ident!("__more{i}_{part}"))
+            };
+            let (lending, parts): (TokenStream, Vec<TokenStream>) =
+                forms.iter().enumerate().map(lend).unzip();
+            let name = visible(name, span);
+            statements.extend(if forms.is_empty() {
+                quote!(let #name = #copy(&#value);)
+            } else {
+                quote!(#lending let #name = (#(#parts),*);)
+            });
+        }
+        statements
+    }
+
+    /// `out` as `code` mentions it, unless it does not, or means an argument by it.
+    pub(super) fn out(&self, code: &dyn ToTokens) -> Option<Ident> {
+        mention(code, "out")
+            .filter(|_| find(&self.instance.arguments, "out").is_none())
+            .map(|span| Ident::new("out", span))
+    }
+
+    /// Like `bind`, and calls the function for `out`. A call for each use spares outputs a `Clone` bound.
+    pub(super) fn bind_with_out(
+        &self,
+        code: &dyn ToTokens,
+        drawn: &[Drawn<'_>],
+        phase: &TokenStream,
+    ) -> TokenStream {
+        let call = self.out(code).map(|out| {
+            let call = self.call_source();
+            quote!(#call let #out = __out;)
+        });
+        let bind = self.bind(code, drawn);
+        quote!(#call __trial.phase = __private::Phase::#phase; #bind)
+    }
+
+    /// Statements that leave the source's output in `__out`.
+    pub(super) fn call_source(&self) -> TokenStream {
+        self.call(&quote!(Source), &quote!(__source), "__out")
+    }
+
+    /// Statements that leave the follow-up's output in `__new`.
+    pub(super) fn call_follow_up(&self) -> TokenStream {
+        self.call(&quote!(FollowUp), &quote!(__follow_up), "__new")
+    }
+
+    fn call(&self, phase: &TokenStream, input: &TokenStream, name: &str) -> TokenStream {
+        let arguments = &self.instance.arguments;
+        let changed: Vec<usize> =
+            (0..arguments.len()).filter(|&i| matches!(arguments[i].form, Form::Unique(_))).collect();
+        let output = &self.function.signature.output;
+        let returns_nothing = match output {
+            ReturnType::Default => true,
+            ReturnType::Type(_, ty) => matches!(ungrouped(ty), Type::Tuple(tuple) if tuple.elems.is_empty()),
+        };
+        let (mut statements, returned) = self.invoke(input, name);
+        let mut holders = name.to_owned();
+        if !changed.is_empty()
+            && output
+                .to_token_stream()
+                .to_string()
+                .split_whitespace()
+                .any(|word| word == "impl" || word.contains(['&', '\'']))
+        {
+            // What is returned still borrows the changed arguments, so a second call shows what they hold.
+            holders += "_again";
+            let (lending, again) = self.invoke(input, &holders);
+            statements.extend(quote!(#lending ::core::mem::drop(#again);));
+        }
+        let after = changed.iter().map(|index| format_ident!("{holders}{index}"));
+        let observed = |value: TokenStream| match &self.function.clauses.observe {
+            Some(observe) => {
+                let closure = outside_impl(observe);
+                quote_spanned!(observe.span()=> __private::apply(#value, #closure))
+            }
+            None => value,
+        };
+        let value = match changed.len() {
+            0 => observed(returned),
+            1 if returns_nothing => observed(quote!({ #returned; #(#after)* })),
+            _ if returns_nothing => observed(quote!((#returned, #(#after),*))),
+            _ => {
+                let returned = observed(returned);
+                quote!((#returned, #(#after),*))
+            }
+        };
+        let name = format_ident!("{name}");
+        quote! {
+            __trial.phase = __private::Phase::#phase;
+            #statements
+            let #name = #value;
+            __trial.returned(__private::Shows(&#name).probed());
+        }
+    }
+
+    /// Statements that lend the arguments, and the call itself.
+    fn invoke(&self, input: &TokenStream, prefix: &str) -> (TokenStream, TokenStream) {
+        let (statements, values): (TokenStream, Vec<TokenStream>) =
+            (0..self.instance.arguments.len()).map(|index| self.lend(index, input, prefix)).unzip();
+        let callee = &self.instance.callee;
+        let call = quote!(#callee(#(#values),*));
+        let call = match (&self.function.signature.asyncness, &self.function.clauses.executor) {
+            (None, _) => call,
+            (Some(_), None) => quote!(__private::block_on(#call)),
+            (Some(_), Some(executor)) => quote_spanned!(executor.span()=> __private::apply(#call, #executor)),
+        };
+        (statements, call)
+    }
+}

@@ -1,0 +1,169 @@
+//! Steps, as calls of `morphcheck::relations`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, Index};
+
+use super::scope::{Drawn, Scope, outside_impl, owned};
+use crate::code::{at, peeled};
+use crate::metamorphic::form::Form;
+use crate::metamorphic::relation::{Operand, Place, Segment, Step, Takes};
+
+/// Runs `leaf` on the place of each value that the segments lead to from `base`.
+fn walk(base: &TokenStream, segments: &[Segment], leaf: &dyn Fn(&TokenStream) -> TokenStream) -> TokenStream {
+    let Some((first, rest)) = segments.split_first() else { return leaf(base) };
+    let inside = || walk(&quote!((*__element)), rest, leaf);
+    match first {
+        Segment::Field(member) => walk(&quote!(#base.#member), rest, leaf),
+        Segment::Each(span) => {
+            let inside = inside();
+            quote_spanned!(at(*span)=> __private::each(&mut #base, |__element| { #inside });)
+        }
+        Segment::Nth(index, span) => {
+            let inside = inside();
+            quote_spanned!(at(*span)=> __private::nth(&mut #base, #index, |__element| { #inside });)
+        }
+    }
+}
+
+fn walk_place(input: &str, place: &Place, leaf: &dyn Fn(&TokenStream) -> TokenStream) -> TokenStream {
+    let span = at(place.root.span());
+    let (input, field) = (Ident::new(input, span), Index { index: place.argument as u32, span });
+    walk(&quote!(#input.#field), &place.segments, leaf)
+}
+
+fn place(place: &Place) -> TokenStream {
+    let visit = walk_place("__input", place, &|value| quote!(__found(&mut #value);));
+    quote_spanned!(at(place.root.span())=> __private::visiting(|__input: &mut __Arguments, __found| { #visit }))
+}
+
+pub(super) fn target(places: &[Place]) -> TokenStream {
+    let span = at(places[0].root.span());
+    let places: Vec<TokenStream> = places.iter().map(place).collect();
+    if let [one] = &places[..] { one.clone() } else { quote_spanned!(span=> (#(#places),*)) }
+}
+
+impl<'a> Scope<'a> {
+    /// Statements that change `__follow_up`. The operands that the step draws are added to `drawn`.
+    pub(super) fn step(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
+        let statements = if step.kind.takes == Takes::Assignments {
+            self.assignments(index, step, drawn)
+        } else {
+            self.built_in(index, step, drawn)
+        };
+        quote!(#statements __function.stepped(__trial, __follow_up);)
+    }
+
+    fn built_in(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
+        let (name, span, operand) = (step.kind.name, at(step.ident.span()), step.operands.first());
+        let mut target = target(&step.places);
+        let is_tuple = operand.is_some_and(|operand| matches!(peeled(&operand.code.expr), Expr::Tuple(_)));
+        if step.places.len() > 1 && matches!(name, "inclusive" | "noise") && !is_tuple {
+            target = quote_spanned!(span=> __private::Targets(#target).probed());
+        }
+        let function = Ident::new(name, span);
+        let value = match operand {
+            Some(Operand { domain: Some(domain), .. }) => {
+                let domain = domain.expand(&outside_impl(&domain.0), None);
+                Some(quote_spanned!(span=> __relations::drawn_from(#domain)))
+            }
+            Some(Operand { drawn: None, code, .. }) => {
+                let value = owned(&code.expr);
+                Some(quote_spanned!(at(code.span())=> __private::given(#value)))
+            }
+            _ => None,
+        };
+        let built = match (step.kind.takes, value) {
+            (Takes::TwoPlaces, _) => {
+                let places = step.places.iter().map(place);
+                quote_spanned!(span=> __relations::#function(#(#places),*))
+            }
+            (_, Some(value)) if name == "exclusive" => {
+                quote_spanned!(span=> __private::exclusive_of(#target, #value))
+            }
+            (takes, None) if takes == Takes::Target || name == "exclusive" => {
+                quote_spanned!(span=> __relations::#function(#target))
+            }
+            (_, value) => {
+                let value = value.unwrap_or(quote_spanned!(span=> __relations::drawn()));
+                quote_spanned!(span=> __relations::#function(#target, #value))
+            }
+        };
+        let code = operand.map(|operand| operand.domain.as_ref().map_or(&operand.code, |domain| &domain.0));
+        let code = code
+            .filter(|_| operand.is_some_and(|operand| operand.domain.is_some() || operand.drawn.is_none()));
+        let bind = self.bind_with_out(&code, drawn, &quote!(Step));
+        let result = format_ident!("__operand{index}");
+        let ty = operand.and_then(|operand| operand.ty.as_ref()).map(|ty| quote!(: #ty));
+        let noted = match (operand.map(|operand| operand.drawn.as_deref()), step.kind.takes) {
+            (None | Some(Some([])), Takes::Optional(name)) => note(name, &quote!(#result)),
+            (Some(Some(names)), _) => {
+                // What is appended to a whole argument is lent as that argument is.
+                let whole =
+                    name == "compositional" && step.places.iter().all(|place| place.segments.is_empty());
+                let forms: Vec<_> = step
+                    .places
+                    .iter()
+                    .filter(|_| whole)
+                    .map(|place| &self.instance.arguments[place.argument].form)
+                    .collect();
+                name_operand(names, &result, &forms, drawn)
+            }
+            _ => TokenStream::new(),
+        };
+        quote! {
+            let #result #ty = { #bind let __step = #built; __step.apply(__follow_up, &mut __trial.draws)? };
+            #noted
+        }
+    }
+
+    fn assignments(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
+        let mut statements = TokenStream::new();
+        for (i, operand) in step.operands.iter().enumerate() {
+            let result = format_ident!("__operand{index}_{i}");
+            let ty = operand.ty.as_ref().map_or(quote!(_), outside_impl);
+            let span = at(operand.code.span());
+            let bind =
+                self.bind_with_out(&operand.domain.as_ref().map(|domain| &domain.0), drawn, &quote!(Step));
+            let draw =
+                operand.domain.as_ref().map_or(quote_spanned!(span=> __trial.draws.any::<#ty>()), |domain| {
+                    let domain = domain.expand(&outside_impl(&domain.0), None);
+                    quote_spanned!(span=> __trial.draws.from::<#ty>(&#domain))
+                });
+            statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
+            statements.extend(name_operand(operand.drawn.as_deref().unwrap_or(&[]), &result, &[], drawn));
+        }
+        for (place, code) in &step.assignments {
+            let (bind, value) = (self.bind_with_out(code, drawn, &quote!(Step)), owned(&code.expr));
+            let assign = walk_place("__follow_up", place, &|place| quote!(#place = #value;));
+            statements.extend(quote!({ #bind #assign }));
+        }
+        statements
+    }
+}
+
+fn note(name: &str, value: &TokenStream) -> TokenStream {
+    quote!(__trial.operand(#name, __private::Shows(&#value).probed());)
+}
+
+/// Makes the operand in `result` known by one name, or by one for each of its parts.
+fn name_operand<'a>(
+    names: &[Ident],
+    result: &Ident,
+    forms: &[&'a Form],
+    drawn: &mut Vec<Drawn<'a>>,
+) -> TokenStream {
+    let mut statements = TokenStream::new();
+    for (part, name) in names.iter().enumerate() {
+        let field = Index::from(part);
+        let (value, forms) = match names {
+            [_] => (quote!(#result), forms.to_vec()),
+            _ => (quote!(#result.#field), forms.get(part).copied().into_iter().collect()),
+        };
+        statements.extend(note(&name.unraw().to_string(), &value));
+        drawn.push(Drawn { name: name.clone(), value, forms });
+    }
+    statements
+}

@@ -1,0 +1,153 @@
+//! `#[metamorphic]`: finding the annotated functions of an item, and handing each to the later stages.
+//!
+//! Whatever goes wrong, the item itself is emitted, so that no other errors follow and an IDE keeps working.
+
+mod clauses;
+mod constants;
+mod expand;
+mod form;
+mod relation;
+mod signature;
+mod validate;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, Meta, Token};
+
+use crate::code::mention;
+use crate::errors::Errors;
+use clauses::Clauses;
+
+/// An annotated function, free or in an `impl`.
+struct Annotated<'a> {
+    signature: &'a syn::Signature,
+    body: &'a syn::Block,
+    owner: Option<&'a ItemImpl>,
+    /// The `cfg` attributes that its tests must carry too.
+    conditions: Vec<TokenStream>,
+    clauses: Clauses,
+}
+
+pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let expanded = match syn::parse2(item.clone()) {
+        Ok(Item::Fn(function)) => function_item(clauses, function, &mut errors),
+        Ok(Item::Impl(block)) => impl_item(clauses, block, &mut errors),
+        Ok(_) => {
+            let message = "`#[metamorphic]` goes on a function with a body, or on an `impl` that holds some";
+            errors.check::<()>(Err(syn::Error::new(proc_macro2::Span::call_site(), message)));
+            item
+        }
+        Err(error) => {
+            errors.check::<()>(Err(error));
+            item
+        }
+    };
+    let errors = errors.into_tokens();
+    quote!(#expanded #errors)
+}
+
+fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors) -> TokenStream {
+    let mut lists = vec![clauses];
+    let conditions = take_attributes(&mut function.attrs, &mut lists);
+    if let Some(guilty) = method_token(&function) {
+        let message = "this is a method, so its `impl` needs a bare `#[metamorphic]` too: tests cannot be declared inside an `impl`";
+        errors.check::<()>(Err(syn::Error::new(guilty, message)));
+        return function.into_token_stream();
+    }
+    let before = errors.count();
+    let clauses = Clauses::parse(lists, errors);
+    let annotated =
+        Annotated { signature: &function.sig, body: &function.block, owner: None, conditions, clauses };
+    let tests = annotated.tests(before, errors);
+    quote!(#function #tests)
+}
+
+/// A token that only a method can hold.
+fn method_token(function: &ItemFn) -> Option<proc_macro2::Span> {
+    let has_items =
+        ["impl", "trait", "struct", "enum"].iter().any(|keyword| mention(&function.block, keyword).is_some());
+    (function.sig.receiver().map(|receiver| receiver.self_token.span))
+        .or_else(|| mention(&function.sig, "Self"))
+        .or_else(|| mention(&function.block, "Self").filter(|_| !has_items))
+}
+
+fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+    let shared = errors.check(syn::parse::Parser::parse2(clauses::only_crate, clauses)).flatten();
+    let mut methods = Vec::new();
+    for (index, item) in block.items.iter_mut().enumerate() {
+        let ImplItem::Fn(method) = item else { continue };
+        let mut lists = Vec::new();
+        let conditions = take_attributes(&mut method.attrs, &mut lists);
+        if !lists.is_empty() {
+            methods.push((index, lists, conditions));
+        }
+    }
+    if methods.is_empty() && errors.count() == 0 {
+        errors.at(
+            &block.self_ty,
+            "no method of this `impl` has `#[metamorphic(...)]`, so there would be no tests",
+        );
+    }
+    let mut tests = TokenStream::new();
+    for (index, lists, conditions) in methods {
+        let ImplItem::Fn(method) = &block.items[index] else { continue };
+        let before = errors.count();
+        let mut clauses = Clauses::parse(lists, errors);
+        clauses.krate = clauses.krate.or_else(|| shared.clone());
+        tests.extend(
+            Annotated {
+                signature: &method.sig,
+                body: &method.block,
+                owner: Some(&block),
+                conditions,
+                clauses,
+            }
+            .tests(before, errors),
+        );
+    }
+    quote!(#block #tests)
+}
+
+/// Moves the clauses of each `#[metamorphic]` to `lists`, and returns the conditions under which they apply.
+fn take_attributes(attrs: &mut Vec<Attribute>, lists: &mut Vec<TokenStream>) -> Vec<TokenStream> {
+    let mut conditions = Vec::new();
+    let mut take = |meta: &Meta| {
+        let ours = meta.path().segments.last().is_some_and(|last| last.ident == "metamorphic");
+        if ours {
+            lists.push(meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default());
+        }
+        ours
+    };
+    attrs.retain_mut(|attr| {
+        if attr.path().is_ident("cfg") {
+            conditions.push(attr.to_token_stream());
+        }
+        // Inside an `impl`, the compiler has not yet expanded `cfg_attr`.
+        if attr.path().is_ident("cfg_attr")
+            && let Ok(parts) = attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+            && let Some(condition) = parts.first()
+        {
+            let others: Vec<&Meta> = parts.iter().skip(1).filter(|meta| !take(meta)).collect();
+            if others.len() + 1 < parts.len() {
+                conditions.push(quote!(#[cfg(#condition)]));
+                *attr = syn::parse_quote!(#[cfg_attr(#condition, #(#others),*)]);
+                return !others.is_empty();
+            }
+        }
+        !take(&attr.meta)
+    });
+    conditions
+}
+
+impl Annotated<'_> {
+    /// Nothing, if there are more errors than `before`.
+    fn tests(mut self, before: usize, errors: &mut Errors) -> TokenStream {
+        let instances = signature::instances(&self, errors);
+        if let Some(instance) = instances.first() {
+            validate::validate(&mut self.clauses, &instance.arguments, self.signature, errors);
+        }
+        if errors.count() > before { TokenStream::new() } else { expand::tests(&self, &instances) }
+    }
+}

@@ -1,0 +1,200 @@
+//! Checking the clauses against the signature, and resolving the names in them.
+
+use syn::ext::IdentExt;
+use syn::{Expr, ExprLit, Ident, Lit, Signature, UnOp};
+
+use super::clauses::Clauses;
+use super::relation::{Expectation, Operand, Place, Relation, Takes};
+use super::signature::{Argument, find};
+use crate::code::{mention, peeled, plain_name};
+use crate::errors::{Errors, suggest};
+
+struct Scope<'a> {
+    arguments: &'a [Argument],
+    function: &'a Ident,
+}
+
+pub(super) fn validate(
+    clauses: &mut Clauses,
+    arguments: &[Argument],
+    signature: &Signature,
+    errors: &mut Errors,
+) {
+    let scope = Scope { arguments, function: &signature.ident };
+    scope.domains(clauses, errors);
+    let mut names = Vec::new();
+    for relation in &mut clauses.relations {
+        scope.relation(relation, errors);
+        let Some(name) = &relation.name else { continue };
+        if name == "contract" || names.contains(name) {
+            errors.at(name, format!("there is already a test called `{name}`"));
+        }
+        names.push(name.clone());
+    }
+    for condition in &clauses.requires {
+        scope.forbid(
+            condition,
+            "out",
+            "`requires` is about the input; a condition on the output goes in `ensures`",
+            errors,
+        );
+    }
+    if let (Some(executor), None) = (&clauses.executor, signature.asyncness) {
+        errors.at(executor, "`executor` drives an `async fn`, and this function is not one");
+    }
+    for (value, name, least) in [
+        (&clauses.cases, "cases", 1.0),
+        (&clauses.samples, "samples", 2.0),
+        (&clauses.tolerance, "tolerance", 0.0),
+    ] {
+        if let Some(value) = value.as_ref().filter(|value| literal(value).is_some_and(|n| n < least)) {
+            errors.at(value, format!("`{name}` must be at least {least}"));
+        }
+    }
+}
+
+fn literal(expr: &Expr) -> Option<f64> {
+    match peeled(expr) {
+        Expr::Lit(ExprLit { lit: Lit::Int(n), .. }) => n.base10_parse().ok(),
+        Expr::Lit(ExprLit { lit: Lit::Float(x), .. }) => x.base10_parse().ok(),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => literal(&unary.expr).map(|x| -x),
+        _ => None,
+    }
+}
+
+impl Scope<'_> {
+    fn has(&self, name: &str) -> bool {
+        find(self.arguments, name).is_some()
+    }
+
+    fn unknown(&self, name: &Ident, errors: &mut Errors) {
+        let names: Vec<String> = self
+            .arguments
+            .iter()
+            .flat_map(|argument| &argument.bindings)
+            .map(|(name, _)| name.unraw().to_string())
+            .collect();
+        let hint = suggest(&name.unraw().to_string(), "arguments", &names);
+        errors.at(name, format!("`{}` has no argument `{name}`; {hint}", self.function));
+    }
+
+    /// An error where the code uses a name that is not an argument's.
+    fn forbid(&self, code: &dyn quote::ToTokens, name: &str, message: &str, errors: &mut Errors) {
+        // A closure or a `let` within may bind the name itself.
+        let binds = code.to_token_stream().to_string().replace("||", "").contains('|')
+            || mention(code, "let").is_some();
+        if let Some(span) = mention(code, name).filter(|_| !self.has(name) && !binds) {
+            errors.check::<()>(Err(syn::Error::new(span, message)));
+        }
+    }
+
+    fn domains(&self, clauses: &Clauses, errors: &mut Errors) {
+        for (i, (name, domain)) in clauses.domains.iter().enumerate() {
+            let Some((index, path)) = find(self.arguments, &name.unraw().to_string()) else {
+                self.unknown(name, errors);
+                continue;
+            };
+            if !path.is_empty() {
+                errors.at(
+                    name,
+                    format!(
+                        "`{name}` is only part of an argument; use `requires`, or give the argument one name"
+                    ),
+                );
+            }
+            if clauses.domains[..i].iter().any(|(earlier, _)| earlier == name) {
+                errors.at(name, format!("`{name}` already has a domain"));
+            }
+            for (later, _) in self.arguments[index..].iter().flat_map(|argument| &argument.bindings) {
+                // A strategy may well use the name for a closure's parameter, or for a function.
+                if !domain.is_strategy() {
+                    let message = format!(
+                        "a domain may only read earlier arguments, and `{later}` is not drawn yet; use `requires`"
+                    );
+                    if let Some(span) = mention(&domain.0, &later.unraw().to_string())
+                        .filter(|_| !matches!(domain.0.expr, Expr::Lit(_)))
+                    {
+                        errors.check::<()>(Err(syn::Error::new(span, message)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn relation(&self, relation: &mut Relation, errors: &mut Errors) {
+        let mut drawn: Vec<Ident> = Vec::new();
+        for step in &mut relation.steps {
+            for place in step.places.iter_mut().chain(step.assignments.iter_mut().map(|(place, _)| place)) {
+                self.place(place, errors);
+            }
+            if step.kind.takes == Takes::TwoPlaces
+                && step
+                    .places
+                    .iter()
+                    .all(|place| place.segments.is_empty() && place.root == step.places[0].root)
+            {
+                errors.at(&step.places[1].root, "swapping an argument with itself changes nothing");
+            }
+            for operand in &mut step.operands {
+                operand.drawn = self.fresh_names(operand, &drawn);
+                drawn.extend(operand.drawn.iter().flatten().cloned());
+                if operand.drawn.is_none() && (operand.domain.is_some() || operand.ty.is_some()) {
+                    errors.at(&operand.code, "only a new lowercase name can be drawn, and this is not one");
+                } else if operand.drawn.is_none() && step.kind.takes == Takes::Assignments {
+                    errors.at(
+                        &operand.code,
+                        "expected an assignment (`n = n + k`) or a name to draw (`k in 1..5`)",
+                    );
+                }
+            }
+        }
+        match &relation.expectation {
+            Expectation::Same => {}
+            Expectation::Equal(code) | Expectation::Bound(_, code) | Expectation::Closure(_, code)
+                if relation.steps.iter().all(|step| step.kind.name == "equivalent") =>
+            {
+                errors.at(
+                    code,
+                    "`equivalent` says that the output stays the same, so it takes no `=>`; use `transform`",
+                );
+            }
+            Expectation::Equal(code) | Expectation::Bound(_, code)
+                if !drawn.iter().any(|name| name == "new") =>
+            {
+                self.forbid(
+                    code,
+                    "new",
+                    "to judge the follow-up's output, use a closure: `=> |new| ...`",
+                    errors,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn place(&self, place: &mut Place, errors: &mut Errors) {
+        match find(self.arguments, &place.root.unraw().to_string()) {
+            Some((index, path)) => {
+                place.argument = index;
+                place.segments.splice(..0, path.iter().cloned());
+            }
+            None => self.unknown(&place.root, errors),
+        }
+    }
+
+    /// The names of an operand that is `c`, `(x, y)` or `_`, unless one of them already means something.
+    fn fresh_names(&self, operand: &Operand, drawn: &[Ident]) -> Option<Vec<Ident>> {
+        let fresh = |expr| {
+            let name = plain_name(expr)?;
+            let text = name.unraw().to_string();
+            let lowercase = !text.trim_start_matches('_').starts_with(char::is_uppercase);
+            (lowercase && text != "out" && text != "self" && !self.has(&text) && !drawn.contains(name))
+                .then(|| name.clone())
+        };
+        match peeled(&operand.code.expr) {
+            Expr::Infer(_) => Some(Vec::new()),
+            Expr::Tuple(tuple) if tuple.elems.len() > 1 => tuple.elems.iter().map(fresh).collect(),
+            other => fresh(other).map(|name| vec![name]),
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Whether a difference between floats is the function's own rounding.
+//!
+//! A relative bound alone raises false alarms where terms cancel, and an absolute one hides bugs in tiny
+//! outputs. So the noise is measured: both sides are evaluated again along a few short lines through the input.
+//! An output that drifts or flickers along a line is noisy. One that steps once or twice has a jump there.
+
+use super::reading::Reading;
+use super::tolerance::gaps;
+use super::{Cause, Classifier, Fault};
+use crate::generate::Recipe;
+use crate::run::{Expectation, Mode, Nudge, Outcome, Progress, Trial};
+use crate::value::{Case, Value};
+
+const LINES: u64 = 4;
+const STEPS: [i32; 9] = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
+/// A difference within this multiple of the noise is excused.
+const MULTIPLE: f64 = 4.0;
+/// So is one within this many roundings of the source's output, or of a usual output.
+const ROUNDINGS: f64 = 64.0;
+/// An excused difference above this share of a large usual output gets a warning.
+const WORTH_A_WARNING: f64 = 1e-2;
+/// How many ordinary cases show what is usual.
+const USUAL_CASES: usize = 48;
+
+pub(super) enum Rounding {
+    /// It does not explain the difference.
+    No,
+    /// It does.
+    Slight,
+    /// It does, but the difference is large.
+    Large,
+    /// One side turned infinite.
+    Overflow,
+}
+
+/// One float that differs by more than the tolerance.
+struct Gap {
+    at: usize,
+    /// NaN if one side is.
+    size: f64,
+    epsilon: f64,
+    /// The median and a high magnitude of this float in ordinary cases.
+    usual: (f64, f64),
+}
+
+/// Both sides of a nudged case.
+struct Point {
+    sides: [Reading; 2],
+    exaggeration: [f64; 2],
+}
+
+impl Classifier<'_> {
+    pub(super) fn rounding(&self, trial: &mut Trial) -> Rounding {
+        let rounded = trial.draws.rounded;
+        let evidence = trial.evidence();
+        let Some(sides) = &evidence.sides else { return Rounding::No };
+        let sides = [Reading::of(&sides[0]), Reading::of(&sides[1])];
+        let stated = self.runner.spec.options.tolerance;
+        let bound =
+            if let Expectation::Bound(bound, _) = self.runner.claim.expectation { Some(bound) } else { None };
+        let places = gaps(&sides[0], &sides[1], bound, stated);
+        if places.as_ref().is_some_and(Vec::is_empty) {
+            return Rounding::Slight;
+        }
+        let out = Reading::of_text(evidence.out.as_deref().unwrap_or(""));
+        if places.as_ref().is_some_and(|places| self.overflowed(&evidence.case, &sides, &out, places)) {
+            return Rounding::Overflow;
+        }
+        if stated.is_some() {
+            return Rounding::No;
+        }
+        if let Some(verdict) = places.and_then(|places| self.measure(&evidence.case, &sides, &out, &places)) {
+            return verdict;
+        }
+        // Where the step itself rounded, the true follow-up may lie on the other side of a jump.
+        if rounded && self.holds_nearby(&evidence.case) { Rounding::Slight } else { Rounding::No }
+    }
+
+    fn overflowed(&self, case: &Case, sides: &[Reading; 2], out: &Reading, places: &[usize]) -> bool {
+        let at_places = |test: fn(f64) -> bool| {
+            sides.iter().any(|side| places.iter().any(|&at| side.tokens[at].number.is_some_and(test)))
+        };
+        if !at_places(f64::is_nan) {
+            return at_places(f64::is_infinite);
+        }
+        let infinite = |reading: &Reading| reading.floats().any(f64::is_infinite);
+        infinite(out) || self.point(case, Nudge::Zeros).is_some_and(|point| point.sides.iter().any(infinite))
+    }
+
+    /// `None` if the noise does not cover every gap.
+    fn measure(
+        &self,
+        case: &Case,
+        sides: &[Reading; 2],
+        out: &Reading,
+        places: &[usize],
+    ) -> Option<Rounding> {
+        let all: Vec<Gap> = places.iter().map(|&at| self.gap(sides, at)).collect();
+        let is_large = all.iter().any(|gap| gap.size.is_nan() || gap.size > WORTH_A_WARNING * gap.usual.1);
+        let largest_out = out.floats().filter(|x| x.is_finite()).fold(0.0, |largest, x| x.abs().max(largest));
+        let mut open: Vec<&Gap> = all.iter().collect();
+        open.retain(|gap| {
+            // An expectation like `1.0 - out` can be no more precise than `out` is.
+            let same_place = out.is_shaped_like(&sides[0]).then(|| out.tokens[gap.at].number).flatten();
+            let scale = same_place.map_or(largest_out, f64::abs).max(gap.usual.0);
+            gap.size.is_nan() || gap.size > ROUNDINGS * gap.epsilon * scale
+        });
+        let epsilon = all[0].epsilon;
+        let mut lines: Vec<Box<dyn Fn(i32) -> Nudge>> = Vec::new();
+        if has(case, |value| matches!(value, Value::Float(_))) {
+            lines.extend((0..LINES).map(|line| Box::new(move |step| Nudge::Floats { line, step }) as Box<_>));
+        }
+        if has(case, |value| matches!(value, Value::Int(_))) {
+            lines.extend(
+                (0..2).map(|line| Box::new(move |step| Nudge::Ints { line, step, epsilon }) as Box<_>),
+            );
+        }
+        for line in lines {
+            if open.is_empty() {
+                break;
+            }
+            let points: Vec<Point> = STEPS.iter().filter_map(|&step| self.point(case, line(step))).collect();
+            open.retain(|gap| !covers(&points, sides, gap));
+        }
+        open.is_empty().then_some(if is_large { Rounding::Large } else { Rounding::Slight })
+    }
+
+    fn gap(&self, [expected, new]: &[Reading; 2], at: usize) -> Gap {
+        let (a, b) = (&expected.tokens[at], &new.tokens[at]);
+        let size = (a.number.unwrap_or(0.0) - b.number.unwrap_or(0.0)).abs();
+        let epsilon = if a.single || b.single { f32::EPSILON.into() } else { f64::EPSILON };
+        let usual = self.usual.get_or_init(|| self.usual_outputs());
+        let counts = |x: &f64| x.is_normal();
+        let alike = usual.iter().filter(|reading| reading.is_shaped_like(new));
+        let mut magnitudes: Vec<f64> =
+            alike.filter_map(|reading| reading.tokens[at].number).filter(counts).collect();
+        if magnitudes.len() < 8 {
+            magnitudes = usual.iter().flat_map(|reading| reading.floats().filter(counts).take(8)).collect();
+        }
+        magnitudes.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+        let quantile =
+            |tenths: usize| magnitudes.get(magnitudes.len() * tenths / 10).map_or(0.0, |x| x.abs());
+        Gap { at, size, epsilon, usual: (quantile(5), quantile(8)) }
+    }
+
+    fn usual_outputs(&self) -> Vec<Reading> {
+        let started = std::time::Instant::now();
+        let outputs = (1..USUAL_CASES as u64 * 8)
+            .take_while(|&n| n < 16 || started.elapsed().as_millis() < 500)
+            .filter_map(|n| {
+                let mut trial = self.runner.run(
+                    &Recipe::drawn(n * 3),
+                    Mode { unbounded: false, ..Mode::OUTPUTS },
+                    Progress::DONE,
+                );
+                trial.evidence().out.as_deref().map(Reading::of_text)
+            });
+        outputs.take(USUAL_CASES).collect()
+    }
+
+    fn nudged(&self, case: &Case, nudge: Nudge) -> Trial {
+        self.runner.replay(case, Mode { nudge: Some(nudge), ..Mode::OUTPUTS })
+    }
+
+    fn point(&self, case: &Case, nudge: Nudge) -> Option<Point> {
+        let mut trial = self.nudged(case, nudge);
+        let evidence = trial.evidence();
+        let [expected, new] = evidence.sides.as_ref()?;
+        Some(Point { sides: [Reading::of(expected), Reading::of(new)], exaggeration: evidence.exaggeration })
+    }
+
+    /// Whether the case passes once its floats are moved by a few ulps.
+    fn holds_nearby(&self, case: &Case) -> bool {
+        let holds =
+            |line, step| matches!(self.nudged(case, Nudge::Floats { line, step }).outcome, Outcome::Held);
+        has(case, |value| matches!(value, Value::Float(_)))
+            && (0..LINES).any(|line| STEPS.iter().any(|&step| holds(line, step)))
+    }
+
+    /// Notes on a fault that is about to be reported whether rounding may be its cause.
+    pub(crate) fn explained(&self, mut fault: Fault) -> Fault {
+        if matches!(fault.cause, Cause::Mismatch | Cause::Rejected)
+            && self.runner.spec.options.samples.is_none()
+        {
+            let evidence = &fault.evidence;
+            let outputs = [&evidence.out, &evidence.new]
+                .map(|output| Reading::of_text(output.as_deref().unwrap_or("")));
+            let inexact =
+                |output: &Reading| output.tokens.iter().any(|token| token.is_float && token.text.len() > 16);
+            let exact_judge = matches!(fault.cause, Cause::Rejected)
+                && !has(&evidence.case, |value| matches!(value, Value::Float(_)));
+            fault.fragile = self.holds_nearby(&evidence.case) || (exact_judge && outputs.iter().any(inexact));
+        }
+        fault
+    }
+}
+
+/// Whether the case holds such a value, within samples too.
+fn has(case: &Case, wanted: fn(&Value) -> bool) -> bool {
+    fn found(value: &Value, wanted: fn(&Value) -> bool) -> bool {
+        value.any(&|node| match node {
+            Value::Sample(sample) => sample.plain.as_ref().is_some_and(|plain| found(plain, wanted)),
+            _ => wanted(node),
+        })
+    }
+    case.arguments.iter().chain(&case.operands).any(|value| found(value, wanted))
+}
+
+/// Whether the noise along one line explains a gap.
+fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap) -> bool {
+    let mut total = 0.0;
+    for side in 0..2 {
+        let alike = points.iter().filter(|point| point.sides[side].is_shaped_like(&sides[side]));
+        let mut values: Vec<f64> =
+            alike.filter_map(|point| point.sides[side].tokens[gap.at].number).collect();
+        let Some(first) = points.first() else { return false };
+        let exaggeration = first.exaggeration[side];
+        if gap.size.is_nan() {
+            // Rounding decides whether it is a number at all.
+            if exaggeration == 1.0 && values.iter().any(|x| x.is_nan()) && values.iter().any(|x| !x.is_nan())
+            {
+                return true;
+            }
+            continue;
+        }
+        values.retain(|x| x.is_finite());
+        // A few steps of the size that a square root makes of one rounding are no jump either.
+        total += noise(&values, gap.usual.0 * gap.epsilon.sqrt() * 8.0) / exaggeration;
+    }
+    gap.size <= MULTIPLE * total
+}
+
+/// The spread of the values along a line, less the jumps among them.
+fn noise(values: &[f64], negligible: f64) -> f64 {
+    let spread =
+        values.iter().fold(f64::MIN, |a, &b| a.max(b)) - values.iter().fold(f64::MAX, |a, &b| a.min(b));
+    let steps = values.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+    let (large, small): (Vec<f64>, Vec<f64>) = steps.partition(|&step| step > spread / 32.0);
+    if large.len() > 2 || (0.0..=negligible).contains(&spread) { spread } else { small.iter().sum() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::noise;
+
+    #[test]
+    fn drift_and_flicker_are_noise_and_a_jump_is_not() {
+        assert_eq!(noise(&[0.0, 1.0, 2.0, 3.0, 4.0], 0.0), 4.0);
+        assert_eq!(noise(&[0.0, 1.0, 0.0, 0.0, 1.0], 0.0), 1.0);
+        assert_eq!(noise(&[0.0, 0.0, 1.0, 1.0, 1.0], 0.0), 0.0);
+        assert_eq!(noise(&[-1.0, -1.0, 0.0, 1.0, 1.0], 0.0), 0.0);
+        assert_eq!(noise(&[0.0, 0.25, 100.0, 100.25], 0.0), 0.5);
+        assert_eq!(noise(&[], 1.0), 0.0);
+    }
+}

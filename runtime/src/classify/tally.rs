@@ -1,0 +1,93 @@
+//! Counting what a test checked, so that it cannot pass having checked nothing.
+
+use crate::run::{Claim, Expectation, Progress, Trial};
+
+/// How many different reasons for discarding are kept.
+const REASONS: usize = 16;
+/// A test that checked fewer than one case in this many gets a warning.
+const THIN: u64 = 200;
+
+pub(crate) struct Tally {
+    pub(crate) cases: u64,
+    pub(crate) discarded: u64,
+    pub(crate) progress: Progress,
+    /// Whether outputs that are all `None` or `Err` are an empty pass.
+    needs_outputs: bool,
+    reasons: Vec<(String, u64)>,
+}
+
+impl Tally {
+    pub(crate) fn new(claim: &Claim<'_>) -> Self {
+        let progress = match claim.expectation {
+            Expectation::Contract => Progress::DONE,
+            _ => Progress {
+                idle_steps: u64::MAX >> (64 - claim.steps.len().clamp(1, 64)),
+                changed: false,
+                compared: false,
+            },
+        };
+        let needs_outputs = matches!(claim.expectation, Expectation::Same);
+        Self { cases: 0, discarded: 0, progress, needs_outputs, reasons: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn passed(&mut self, trial: &Trial) {
+        self.cases += 1;
+        self.progress = trial.progress;
+        self.progress.compared |= self.progress.changed && !self.needs_outputs;
+    }
+
+    pub(crate) fn discard(&mut self, reason: &str) {
+        self.discarded += 1;
+        if let Some(known) = self.reasons.iter_mut().find(|known| known.0 == reason) {
+            known.1 += 1;
+        } else if self.reasons.len() < REASONS {
+            self.reasons.push((reason.to_owned(), 1));
+        }
+    }
+
+    /// The commonest reasons, one a line.
+    fn reasons(&self) -> String {
+        let mut reasons: Vec<_> = self.reasons.iter().collect();
+        reasons.sort_by_key(|reason| std::cmp::Reverse(reason.1));
+        let line = |(reason, count): &(String, u64)| format!("\n{count:>8} because {reason}");
+        reasons.into_iter().take(4).map(line).collect()
+    }
+
+    /// Why the test checked nothing, if it did not.
+    pub(crate) fn vacuous(&self, claim: &Claim<'_>) -> Option<String> {
+        let (cases, progress) = (self.cases, self.progress);
+        if cases == 0 {
+            return Some(format!("all {} cases were discarded:{}", self.discarded, self.reasons()));
+        }
+        let cause = if progress.idle_steps != 0 {
+            let step = claim.steps[progress.idle_steps.trailing_zeros() as usize];
+            format!("`{step}` never changed the input, in {cases} cases")
+        } else if !progress.changed {
+            format!("the steps undid each other in all {cases} cases")
+        } else if !progress.compared {
+            "every output was `None`, an `Err` or `()`; state a domain that the function accepts, or an expectation \
+             if that is meant"
+                .to_owned()
+        } else {
+            return None;
+        };
+        Some(if self.discarded > 0 {
+            format!("{cause}\nother cases were discarded:{}", self.reasons())
+        } else {
+            cause
+        })
+    }
+
+    /// Says so if nearly every case was discarded.
+    pub(crate) fn thin(&self) -> Option<String> {
+        (self.discarded > THIN * self.cases).then(|| {
+            let all = self.cases + self.discarded;
+            format!(
+                "only {} of {all} cases could be checked; a domain (`x in ...`) would help:{}",
+                self.cases,
+                self.reasons()
+            )
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Comparing outputs, with the allowance that every float gets.
+
+use approx::relative_eq;
+
+use super::reading::{Reading, float, token_end};
+use crate::run::Comparison;
+
+/// The relative difference that floats are allowed unless a tolerance is stated.
+pub(super) fn default_tolerance(single: bool) -> f64 {
+    if single { 1e-4 } else { 1e-9 }
+}
+
+fn matches(a: f64, b: f64, single: bool, stated: Option<f64>) -> bool {
+    let (absolute, relative) = stated.map_or((0.0, default_tolerance(single)), |stated| (stated, stated));
+    (a.is_nan() && b.is_nan()) || relative_eq!(a, b, epsilon = absolute, max_relative = relative)
+}
+
+/// Whether two texts are the same but for floats that match. Most mismatches end here, so it allocates nothing.
+pub(crate) fn nearly_equal(a: &str, b: &str, single: bool, stated: Option<f64>) -> bool {
+    let (mut i, mut j, mut explained) = (0, 0, false);
+    while i < a.len() && j < b.len() {
+        let (end_a, end_b) = (token_end(a.as_bytes(), i), token_end(b.as_bytes(), j));
+        if end_a == i + 1 && end_b == j + 1 {
+            if a.as_bytes()[i] != b.as_bytes()[j] {
+                return false;
+            }
+        } else {
+            let (x, y) = (&a[i..end_a], &b[j..end_b]);
+            if x != y || x == "NaN" {
+                explained =
+                    matches!((float(x), float(y)), (Some(x), Some(y)) if matches(x, y, single, stated));
+                if !explained {
+                    return false;
+                }
+            }
+        }
+        (i, j) = (end_a, end_b);
+    }
+    explained && i == a.len() && j == b.len()
+}
+
+/// The places where floats differ by more than the tolerance, or `None` if something else differs.
+pub(super) fn gaps(
+    expected: &Reading,
+    new: &Reading,
+    bound: Option<Comparison>,
+    stated: Option<f64>,
+) -> Option<Vec<usize>> {
+    let mut gaps = Vec::new();
+    // Unless a float explains why `==` failed, the outputs differ in something that they do not print.
+    let mut explained = false;
+    for (at, (a, b)) in expected.tokens.iter().zip(&new.tokens).enumerate() {
+        if a.text == b.text && a.text != "NaN" {
+            continue;
+        }
+        let (x, y, is_float) = (a.number?, b.number?, a.is_float || b.is_float);
+        if is_float && matches(x, y, a.single || b.single, stated) {
+            explained = true;
+            continue;
+        }
+        // For a bound the first real difference decides, as in `PartialOrd` for tuples.
+        match bound {
+            Some(Comparison::AtLeast) if explained && y > x => return Some(gaps),
+            Some(Comparison::AtMost) if explained && y < x => return Some(gaps),
+            Some(_) => return is_float.then(|| vec![at]),
+            None if is_float => gaps.push(at),
+            None => return None,
+        }
+    }
+    (expected.tokens.len() == new.tokens.len() && (explained || !gaps.is_empty())).then_some(gaps)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_floats_get_an_allowance() {
+        assert!(nearly_equal("[(1, 0.30000000000000004), NaN]", "[(1, 0.3), NaN]", false, None));
+        assert!(nearly_equal("1.00001", "1.0", true, None));
+        assert!(nearly_equal("1e-7", "0.0", false, Some(1e-6)));
+        assert!(!nearly_equal("1.00001", "1.0", false, None));
+        assert!(!nearly_equal("0.30000000000000004", "0.3", false, Some(0.0)));
+        assert!(!nearly_equal("10000000000001", "10000000000000", false, None));
+        assert!(!nearly_equal(r#""0.30000000000000004""#, r#""0.3""#, false, None));
+        assert!(!nearly_equal("10.000000001s", "10.000000002s", false, None));
+        assert!(!nearly_equal("Hidden", "Hidden", false, None));
+    }
+
+    #[test]
+    fn a_bound_looks_past_floats_that_match() {
+        let gaps = |a, b| gaps(&Reading::of_text(a), &Reading::of_text(b), Some(Comparison::AtLeast), None);
+        assert_eq!(gaps("(0.30000000000000004, 1)", "(0.3, 2)"), Some(vec![]));
+        assert_eq!(gaps("(0.30000000000000004, 2)", "(0.3, 1)"), None);
+        assert_eq!(gaps("(0.4, 1)", "(0.3, 2)"), Some(vec![1]));
+    }
+}

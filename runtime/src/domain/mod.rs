@@ -1,0 +1,66 @@
+//! Where values are drawn from: a whole type, a range, a regex or a proptest strategy.
+
+#[cfg(feature = "proptest")]
+mod pattern;
+mod range;
+#[cfg(feature = "proptest")]
+mod strategy;
+
+#[cfg(feature = "proptest")]
+pub use strategy::{Sampled, strategy};
+
+use crate::generate::Source;
+use crate::input::Input;
+use crate::value::Value;
+
+/// A set of values to draw from.
+///
+/// A range of numbers, chars or durations is a domain. With the `proptest` feature, so is a `&'static str`,
+/// which is read as a regex, and any strategy passed through `strategy`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a domain of `{T}`",
+    label = "this does not give values of `{T}`",
+    note = "a range needs ends of the argument's own type (`0.0..1.0` for a float), and a regex gives strings",
+    note = "for a collection, use a proptest strategy such as `proptest::collection::vec(0..10, 1..5)`",
+    note = "regexes and strategies need the `proptest` feature of morphcheck"
+)]
+pub trait Domain<T> {
+    /// `None` if the domain is empty.
+    #[doc(hidden)]
+    fn draw(&self, source: &mut Source) -> Option<T>;
+
+    /// False only if the value is known to lie outside.
+    #[doc(hidden)]
+    fn contains(&self, _value: &T) -> bool {
+        true
+    }
+
+    #[doc(hidden)]
+    fn encode(&self, value: &T) -> Value;
+
+    /// The value may lie outside the domain.
+    #[doc(hidden)]
+    fn decode(&self, value: &Value) -> Option<T>;
+}
+
+/// How a type that is an `Input` turns into a value and back.
+pub type Codec<T> = (fn(&T) -> Value, fn(&Value) -> Option<T>);
+
+/// The default draws of a type.
+#[derive(Debug)]
+pub(crate) struct Whole;
+
+#[diagnostic::do_not_recommend]
+impl<T: Input> Domain<T> for Whole {
+    fn draw(&self, source: &mut Source) -> Option<T> {
+        Some(source.argument())
+    }
+
+    fn encode(&self, value: &T) -> Value {
+        value.encode()
+    }
+
+    fn decode(&self, value: &Value) -> Option<T> {
+        T::decode(value)
+    }
+}

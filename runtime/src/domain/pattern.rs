@@ -1,0 +1,167 @@
+//! Regexes as domains.
+//!
+//! proptest can draw from a regex too, but it cannot say whether a string matches. Knowing that lets such a
+//! string shrink like any other, to the same result on every seed.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::Domain;
+use crate::generate::Source;
+use crate::input::Drawable;
+use crate::value::Value;
+
+/// How far past its minimum an open repetition goes.
+const OPEN_REPEATS: u32 = 32;
+
+thread_local!(static PARSED: RefCell<Vec<(&'static str, Rc<Hir>)>> = const { RefCell::new(Vec::new()) });
+
+fn parsed(pattern: &'static str) -> Rc<Hir> {
+    PARSED.with_borrow_mut(|parsed| {
+        if let Some((_, hir)) = parsed.iter().find(|known| known.0 == pattern) {
+            return Rc::clone(hir);
+        }
+        let hir = regex_syntax::parse(pattern)
+            .unwrap_or_else(|error| panic!("the domain is not a valid regex: {error}"));
+        parsed.push((pattern, Rc::new(hir)));
+        Rc::clone(&parsed[parsed.len() - 1].1)
+    })
+}
+
+#[diagnostic::do_not_recommend]
+impl Domain<String> for &'static str {
+    fn draw(&self, source: &mut Source) -> Option<String> {
+        let mut text = String::new();
+        write(&parsed(self), source, &mut text)?;
+        Some(text)
+    }
+
+    fn contains(&self, text: &String) -> bool {
+        ends(&parsed(self), text, BTreeSet::from([0])).contains(&text.len())
+    }
+
+    fn encode(&self, text: &String) -> Value {
+        text.encode()
+    }
+
+    fn decode(&self, value: &Value) -> Option<String> {
+        String::decode(value)
+    }
+}
+
+/// Appends a match. Anchors and word boundaries are passed over, here and in `ends`.
+fn write(hir: &Hir, source: &mut Source, text: &mut String) -> Option<()> {
+    match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Literal(literal) => text.push_str(str::from_utf8(&literal.0).ok()?),
+        HirKind::Class(class) => text.push(draw_member(class, source)?),
+        HirKind::Capture(group) => write(&group.sub, source, text)?,
+        HirKind::Concat(parts) => parts.iter().try_for_each(|part| write(part, source, text))?,
+        HirKind::Alternation(choices) => write(&choices[source.below(choices.len())], source, text)?,
+        HirKind::Repetition(repeat) => {
+            let open = (source.theme.sizes[usize::from(source.nesting > 0)] as u32).min(OPEN_REPEATS);
+            let spare = repeat.max.map_or(open, |max| max - repeat.min);
+            let count = repeat.min as usize + source.position(spare as usize + 1);
+            source.nesting += 1;
+            let written = (0..count).try_for_each(|_| write(&repeat.sub, source, text));
+            source.nesting -= 1;
+            written?;
+        }
+    }
+    Some(())
+}
+
+fn draw_member(class: &Class, source: &mut Source) -> Option<char> {
+    let themed = source.character();
+    if holds(class, themed) && !source.one_in(4) {
+        return Some(themed);
+    }
+    let count = match class {
+        Class::Unicode(class) => class.ranges().len(),
+        Class::Bytes(class) => class.ranges().len(),
+    };
+    let at = source.below(count.max(1));
+    let (start, end) = match class {
+        Class::Unicode(class) => class.ranges().get(at).map(|range| (range.start(), range.end()))?,
+        Class::Bytes(class) => {
+            class.ranges().get(at).map(|range| (range.start().into(), range.end().into()))?
+        }
+    };
+    // Where values repeat, only the first few members are used.
+    let members =
+        (end as usize - start as usize + 1).min(if source.theme.repeats > 4 { 2 } else { usize::MAX });
+    char::from_u32(start as u32 + source.position(members) as u32).or(Some(start))
+}
+
+fn holds(class: &Class, c: char) -> bool {
+    match class {
+        Class::Unicode(class) => {
+            let ranges = class.ranges();
+            ranges
+                .get(ranges.partition_point(|range| range.end() < c))
+                .is_some_and(|range| range.start() <= c)
+        }
+        Class::Bytes(class) => {
+            class.iter().any(|range| (range.start().into()..=char::from(range.end())).contains(&c))
+        }
+    }
+}
+
+/// Where a match can end that begins at one of `starts`. Tracking sets avoids backtracking.
+fn ends(hir: &Hir, text: &str, starts: BTreeSet<usize>) -> BTreeSet<usize> {
+    match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => starts,
+        HirKind::Literal(literal) => {
+            let matches = |at: &usize| text.as_bytes()[*at..].starts_with(&literal.0);
+            starts.into_iter().filter(matches).map(|at| at + literal.0.len()).collect()
+        }
+        HirKind::Class(class) => {
+            let step =
+                |at: usize| text[at..].chars().next().filter(|&c| holds(class, c)).map(|c| at + c.len_utf8());
+            starts.into_iter().filter_map(step).collect()
+        }
+        HirKind::Capture(group) => ends(&group.sub, text, starts),
+        HirKind::Concat(parts) => parts.iter().fold(starts, |starts, part| ends(part, text, starts)),
+        HirKind::Alternation(choices) => {
+            choices.iter().flat_map(|choice| ends(choice, text, starts.clone())).collect()
+        }
+        HirKind::Repetition(repeat) => {
+            let mut frontier = (0..repeat.min).fold(starts, |starts, _| ends(&repeat.sub, text, starts));
+            let mut reached = frontier.clone();
+            for _ in repeat.min..repeat.max.unwrap_or(u32::MAX) {
+                frontier = ends(&repeat.sub, text, frontier);
+                frontier.retain(|&at| reached.insert(at));
+                if frontier.is_empty() {
+                    break;
+                }
+            }
+            reached
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::Hints;
+
+    #[test]
+    fn what_is_drawn_matches() {
+        for pattern in
+            ["[a-z]{1,5}", "-?[0-9x]{1,4}", r"(ab|a)*\PC+é", r"^\w+@\w+\.(com|org)$", "(a*)*b", "(?i)ß.", ""]
+        {
+            for index in 0..200 {
+                let text = pattern.draw(&mut Source::new(1, index, Hints::NONE)).unwrap();
+                assert!(Domain::contains(&pattern, &text), "{text:?} should match {pattern}");
+            }
+        }
+    }
+
+    #[crate::metamorphic(crate = crate, ensures(out == matches!(text.len(), 2..=4) & text.bytes().all(|b| b"ab".contains(&b))))]
+    fn matching_agrees_with_a_plain_check(text: String) -> bool {
+        Domain::contains(&"(a|b)[ab]{1,3}", &text)
+    }
+}

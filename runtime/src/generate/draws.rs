@@ -1,0 +1,153 @@
+//! Draws that can be recorded and replayed.
+//!
+//! A passing case records nothing. A failing one is drawn again and recorded as values, which the reducer
+//! changes and plays back.
+
+use std::fmt;
+
+use super::Source;
+use crate::domain::{Domain, Whole};
+use crate::input::Input;
+use crate::relations::Skip;
+use crate::value::{Float, ListKind, Value};
+
+/// Where a [`Step`](crate::relations::Step) gets its random choices.
+///
+/// What a step draws here is part of the case: a seed fixes it, and it shrinks with the input.
+pub struct Draws {
+    pub(crate) source: Source,
+    /// What to play back, last first.
+    given: Vec<Value>,
+    /// Arguments must be what was given. Operands give way, as they may no longer fit a shrunk input.
+    strict: bool,
+    recorded: Vec<Value>,
+    /// Set when a step's own arithmetic rounded, so that the follow-up is not quite what the relation means.
+    pub(crate) rounded: bool,
+}
+
+impl fmt::Debug for Draws {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Draws").finish_non_exhaustive()
+    }
+}
+
+impl Draws {
+    pub(crate) fn new(source: Source) -> Self {
+        Self { source, given: Vec::new(), strict: false, recorded: Vec::new(), rounded: false }
+    }
+
+    /// Takes over the values that the next draws give.
+    pub(crate) fn play(&mut self, given: &mut Vec<Value>, strict: bool) {
+        if self.strict || strict {
+            given.reverse();
+            (self.given, self.strict) = (std::mem::take(given), strict);
+        }
+    }
+
+    pub(crate) fn take_recorded(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.recorded)
+    }
+
+    /// Draws any value of a type.
+    ///
+    /// # Errors
+    /// Skips the case if the conditions of a derived type could not be met.
+    pub fn any<T: Input>(&mut self) -> Result<T, Skip> {
+        self.from(&Whole)
+    }
+
+    /// Draws a value of a range, a regex or a strategy.
+    ///
+    /// # Errors
+    /// Skips the case if the domain is empty.
+    pub fn from<T>(&mut self, domain: &(impl Domain<T> + ?Sized)) -> Result<T, Skip> {
+        self.shaped(domain, &mut |source| domain.draw(source))
+    }
+
+    /// Like [`Self::from`], where a step knows better than the domain which values are of interest.
+    pub(crate) fn shaped<T>(
+        &mut self,
+        domain: &(impl Domain<T> + ?Sized),
+        draw: &mut dyn FnMut(&mut Source) -> Option<T>,
+    ) -> Result<T, Skip> {
+        let replayed = match self.given.pop() {
+            None => None,
+            Some(given) if self.strict => Some(domain.decode(&given).ok_or(Skip::MISFIT)?),
+            Some(given) => domain.decode(&given).filter(|value| domain.contains(value)),
+        };
+        let value = match replayed {
+            Some(value) => value,
+            None => draw(&mut self.source).ok_or(Skip::EMPTY_DOMAIN)?,
+        };
+        if let Some(reason) = self.source.rejected {
+            return Err(Skip::new(reason));
+        }
+        if self.source.recording {
+            self.recorded.push(domain.encode(&value));
+        }
+        Ok(value)
+    }
+
+    /// Draws a position below `count`. The first and the last are favoured.
+    ///
+    /// # Errors
+    /// Skips the case if `count` is zero.
+    pub fn position(&mut self, count: usize) -> Result<usize, Skip> {
+        if count == 0 {
+            return Err(Skip::new("there was no element to choose"));
+        }
+        let at = match self.given.pop() {
+            Some(Value::Int(at)) => at.value.magnitude.min(count as u128 - 1) as usize,
+            _ => self.source.position(count),
+        };
+        if self.source.recording {
+            self.recorded.push(Value::position(at, count));
+        }
+        Ok(at)
+    }
+
+    /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
+    ///
+    /// It is recorded as the new place of each old element, which still makes sense after the reducer has
+    /// deleted an element together with its place.
+    pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let order = match self.given.pop() {
+            Some(Value::List(_, places)) => {
+                let mut order: Vec<usize> = (0..count).collect();
+                order.sort_by_key(|&i| {
+                    if let Some(Value::Int(at)) = places.get(i) { at.value.magnitude } else { u128::MAX }
+                });
+                if order.is_sorted() {
+                    order.swap(count - 2, count - 1);
+                }
+                order
+            }
+            _ => self.source.permutation(count),
+        };
+        if self.source.recording {
+            let mut places = vec![Value::Bool(false); count];
+            for (place, &old) in order.iter().enumerate() {
+                places[old] = Value::position(place, count);
+            }
+            self.recorded.push(Value::List(ListKind::Items, places));
+        }
+        order
+    }
+
+    /// `count` fractions from -1 to 1, recorded as one list for the same reason.
+    pub(crate) fn fractions(&mut self, count: usize) -> Vec<f64> {
+        let fractions: Vec<f64> = match self.given.pop() {
+            Some(Value::List(_, given)) => (0..count)
+                .map(
+                    |i| if let Some(Value::Float(x)) = given.get(i) { x.value.clamp(-1.0, 1.0) } else { 0.0 },
+                )
+                .collect(),
+            _ => (0..count).map(|_| self.source.float_in(-1.0, 1.0, false)).collect(),
+        };
+        if self.source.recording {
+            let encode = |&value| Value::Float(Float { value, single: false, min: -1.0, max: 1.0 });
+            self.recorded.push(Value::List(ListKind::Items, fractions.iter().map(encode).collect()));
+        }
+        fractions
+    }
+}

@@ -1,0 +1,166 @@
+//! Drawing integers.
+
+use super::Source;
+use super::source::RECENT;
+use super::theme::Signs;
+use crate::value::Wide;
+
+/// A way to draw integers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum IntStyle {
+    /// Up to 2.
+    Tiny,
+    /// Up to 12.
+    Small,
+    /// Up to 100 or 1,000.
+    Medium,
+    /// Powers of two and ten, their multiples and their neighbours.
+    Round,
+    /// Literals of the function's source, their multiples and their neighbours.
+    Constant,
+    /// At or near the type's limits.
+    Limit,
+    /// Any number of bits.
+    Bits,
+    /// Anywhere in the type.
+    Uniform,
+    /// Close together, far from zero.
+    Cluster,
+}
+
+impl IntStyle {
+    /// Common styles stand more than once. The first four are all that the earliest cases use.
+    pub(super) const ALL: &[Self] = {
+        use IntStyle::{Bits, Cluster, Constant, Limit, Medium, Round, Small, Tiny, Uniform};
+        &[
+            Tiny, Small, Small, Tiny, Small, Small, Medium, Medium, Medium, Round, Round, Constant, Constant,
+            Limit, Bits, Bits, Uniform, Cluster,
+        ]
+    };
+}
+
+/// The part of an integer type that default draws use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Width {
+    pub(crate) signed: bool,
+    /// The bits of the largest magnitude, at most 127.
+    pub(crate) bits: u32,
+    /// The same where overflow would go unnoticed.
+    pub(crate) narrow_bits: u32,
+}
+
+impl Source {
+    pub(crate) fn integer(&mut self, width: Width) -> i128 {
+        let bits = if self.hints.narrow { width.narrow_bits } else { width.bits };
+        let max = i128::MAX >> (127 - bits);
+        let r = self.next();
+        let (roll, rest) = (r >> 8 & 7, r >> 16);
+        let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
+            let known = if self.int_count < RECENT { self.int_count } else { RECENT };
+            let earlier = self.ints[rest as usize % known];
+            match roll {
+                0 if earlier < i128::MAX => earlier + 1,
+                1 if earlier > i128::MIN => earlier - 1,
+                2 if earlier > i128::MIN => -earlier,
+                _ => earlier,
+            }
+        } else {
+            let style = self.theme.ints[(r & 3) as usize];
+            let magnitude = match style {
+                IntStyle::Tiny => (rest % 3) as i128,
+                IntStyle::Small => (rest % 13) as i128,
+                IntStyle::Medium => (rest % if self.theme.shared & 1 == 0 { 101 } else { 1001 }) as i128,
+                IntStyle::Limit => max - if roll < 5 { 0 } else { (rest % 3) as i128 },
+                IntStyle::Uniform | IntStyle::Bits => {
+                    let random = if bits > 40 {
+                        (self.next() as i128) << 63 ^ self.next() as i128
+                    } else {
+                        rest as i128
+                    };
+                    let dropped = if let IntStyle::Bits = style { (r >> 56) as u32 % bits } else { 0 };
+                    (random & max) >> dropped
+                }
+                IntStyle::Cluster => {
+                    let centre =
+                        (self.theme.shared >> 8) as i128 & max >> ((self.theme.shared & 255) as u32 % bits);
+                    centre ^ (rest & 7) as i128
+                }
+                IntStyle::Round | IntStyle::Constant => self.notable(style, bits, roll, rest),
+            };
+            let negative = match self.theme.signs {
+                Signs::Positive => false,
+                Signs::Negative => true,
+                Signs::Mixed if matches!(style, IntStyle::Cluster) => self.theme.shared & 256 != 0,
+                Signs::Mixed => r & 64 != 0,
+            };
+            match style {
+                _ if !negative || !width.signed => magnitude,
+                IntStyle::Limit => -magnitude - 1,
+                _ => -magnitude,
+            }
+        };
+        if n < 0 && !width.signed {
+            n = !n;
+        }
+        if n > max || n < -max - 1 {
+            n &= max;
+        }
+        self.ints[self.int_count % RECENT] = n;
+        self.int_count += 1;
+        n
+    }
+
+    /// A round number or a constant of the source, or a multiple or neighbour of one.
+    fn notable(&self, style: IntStyle, bits: u32, roll: u64, rest: u64) -> i128 {
+        let constants = self.hints.constants.integers;
+        let pick = (rest >> 12) as u32;
+        // Small powers matter most, so half of the draws stay below 2^17.
+        let bits = if rest & 256 == 0 && bits > 17 { 17 } else { bits };
+        let base = match style {
+            IntStyle::Constant if !constants.is_empty() => {
+                constants[pick as usize % constants.len()] as i128 & i128::MAX
+            }
+            _ if rest & 512 == 0 => 1 << (pick % bits),
+            _ => 10_i128.pow(pick % (bits * 3 / 10 + 1)),
+        };
+        match roll {
+            0 if base > 0 => base - 1,
+            1 if base < i128::MAX => base + 1,
+            2 | 3 if base < 1 << 120 => base * (2 + (rest & 255) % 9) as i128,
+            _ => base,
+        }
+    }
+
+    /// An integer of a range that is not empty. Its ends and round numbers are favoured.
+    pub(crate) fn integer_in(&mut self, min: Wide, max: Wide) -> Wide {
+        if self.is_simplest() {
+            return Wide::ZERO.clamp(min, max);
+        }
+        let span = max.bits().wrapping_sub(min.bits());
+        let r = self.next();
+        let near = (u128::from(r >> 8) % 4).min(span);
+        let offset = match r & 15 {
+            0 => 0,
+            1 => span,
+            2 => near,
+            3 => span - near,
+            roll => {
+                if roll < 10 {
+                    let bits = (128 - min.magnitude.max(max.magnitude).leading_zeros()).clamp(1, 127);
+                    let themed =
+                        Wide::signed(self.integer(Width { signed: min.negative, bits, narrow_bits: bits }));
+                    if min <= themed && themed <= max {
+                        return themed;
+                    }
+                }
+                let random = u128::from(self.next()) << 64 | u128::from(self.next());
+                let offset = span.checked_add(1).map_or(random, |count| random % count);
+                if roll == 10 { offset >> ((r >> 16) % 64) } else { offset }
+            }
+        };
+        let n = min.plus(Wide::unsigned(offset)).unwrap_or(max);
+        self.ints[self.int_count % RECENT] = n.bits() as i128;
+        self.int_count += 1;
+        n
+    }
+}

@@ -1,0 +1,48 @@
+//! The default generator: random cases, and now and then a follow-up that passed.
+
+use super::{Generator, Recipe};
+use crate::value::{Case, Value};
+
+/// One case in this many starts a chain of follow-ups.
+const CHAIN_EVERY: u64 = 64;
+/// How many follow-ups in a row may serve as sources.
+const CHAIN_LENGTH: u32 = 2;
+
+pub(crate) struct Random {
+    index: u64,
+    /// False where a follow-up may have left a stated domain.
+    chains: bool,
+    depth: u32,
+    pending: Option<Case>,
+}
+
+impl Random {
+    pub(crate) fn new(chains: bool) -> Self {
+        Self { index: 0, chains, depth: 0, pending: None }
+    }
+}
+
+impl Generator for Random {
+    fn next(&mut self) -> Option<Recipe> {
+        let given = self.pending.take();
+        self.depth = if given.is_some() { self.depth + 1 } else { 0 };
+        self.index += 1;
+        Some(Recipe { given, index: Some(self.index) })
+    }
+
+    fn wants_follow_up(&self) -> bool {
+        self.chains && self.depth < CHAIN_LENGTH && (self.depth > 0 || self.index.is_multiple_of(CHAIN_EVERY))
+    }
+
+    fn passed(&mut self, follow_up: Case) {
+        // Repeated steps must not carry numbers past what default draws promise.
+        let outgrown = |value: &Value| match value {
+            Value::Int(n) => n.is_large() || n.value < n.min || n.value > n.max,
+            Value::Float(x) => x.value != 0.0 && !(1e-3..=1e4).contains(&x.value.abs()),
+            _ => false,
+        };
+        if !follow_up.arguments.iter().any(|argument| argument.any(&outgrown)) {
+            self.pending = Some(follow_up);
+        }
+    }
+}

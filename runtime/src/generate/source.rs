@@ -1,0 +1,198 @@
+//! The randomness and the running state of one case.
+//!
+//! This code runs unoptimised for every value of every case, so it avoids iterators and small generic calls.
+
+use std::any::{Any, TypeId};
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use super::theme::Lengths;
+use super::{Hints, Theme, vary};
+use crate::Input;
+
+/// How many elements and nested records one argument may hold.
+const FUEL: usize = 1200;
+/// How many recent values are kept, to be drawn again.
+pub(super) const RECENT: usize = 8;
+
+/// Where a case's values come from.
+#[derive(Debug)]
+pub struct Source {
+    /// Without a generator every draw is zero.
+    rng: Option<Xoshiro256PlusPlus>,
+    pub(crate) hints: Hints,
+    pub(crate) theme: Theme,
+    pub(super) ints: [i128; RECENT],
+    pub(super) int_count: usize,
+    pub(super) floats: [f64; RECENT],
+    pub(super) float_count: usize,
+    pub(super) texts: Vec<String>,
+    arguments: Vec<Box<dyn Any>>,
+    lengths: Vec<(TypeId, usize)>,
+    /// How many collections enclose the value being drawn.
+    pub(crate) nesting: usize,
+    /// The derived types that enclose it.
+    pub(crate) enclosing: Vec<TypeId>,
+    pub(crate) fuel: usize,
+    /// Set where recursion has to end: collections come out empty, and enums take their lowest variant.
+    pub(crate) exhausted: bool,
+    /// Set when a type's own conditions could not be met. The value drawn must then not be used.
+    pub(crate) rejected: Option<&'static str>,
+    /// Whether the case is being recorded.
+    pub(crate) recording: bool,
+}
+
+impl Source {
+    /// A source that draws the simplest value of each type.
+    pub(crate) fn simplest() -> Self {
+        Self::with(None, Hints::NONE)
+    }
+
+    /// The source of case number `index`. It depends on no earlier case.
+    pub(crate) fn new(seed: u64, index: u64, hints: Hints) -> Self {
+        let rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03));
+        let mut source = Self::with(Some(rng), hints);
+        source.theme = Theme::draw(&mut source, index);
+        source
+    }
+
+    fn with(rng: Option<Xoshiro256PlusPlus>, hints: Hints) -> Self {
+        Self {
+            exhausted: rng.is_none(),
+            rng,
+            hints,
+            theme: Theme::SIMPLEST,
+            ints: [0; RECENT],
+            int_count: 0,
+            floats: [0.0; RECENT],
+            float_count: 0,
+            texts: Vec::new(),
+            arguments: Vec::new(),
+            lengths: Vec::new(),
+            nesting: 0,
+            enclosing: Vec::new(),
+            fuel: FUEL,
+            rejected: None,
+            recording: false,
+        }
+    }
+
+    pub(crate) fn is_simplest(&self) -> bool {
+        self.rng.is_none()
+    }
+
+    #[inline(always)]
+    pub(crate) fn next(&mut self) -> u64 {
+        match &mut self.rng {
+            Some(rng) => rng.next_u64(),
+            None => 0,
+        }
+    }
+
+    /// A number below `count`, which must not be zero.
+    #[inline(always)]
+    pub(crate) fn below(&mut self, count: usize) -> usize {
+        (self.next() % count as u64) as usize
+    }
+
+    /// True once in `times`, and never for the simplest source.
+    #[inline(always)]
+    pub(crate) fn one_in(&mut self, times: u64) -> bool {
+        self.next() % times == times - 1
+    }
+
+    /// A position below `count`. Both ends are favoured.
+    pub(crate) fn position(&mut self, count: usize) -> usize {
+        let r = self.next();
+        match r & 3 {
+            0 => 0,
+            1 => count - 1,
+            _ => ((r >> 2) % count as u64) as usize,
+        }
+    }
+
+    /// The length of a collection of `element`s.
+    pub(crate) fn length(&mut self, element: TypeId) -> usize {
+        if self.exhausted {
+            return 0;
+        }
+        let size = self.theme.sizes[(self.nesting > 0) as usize];
+        let r = self.next();
+        let length = match self.theme.lengths {
+            Lengths::Free if r & 15 < 2 => (r & 1) as usize,
+            Lengths::Free => ((r >> 4) % (size as u64 + 1)) as usize,
+            Lengths::ByDepth => size,
+            Lengths::ByType => {
+                if let Some(&(_, length)) = self.lengths.iter().find(|known| known.0 == element) {
+                    length
+                } else {
+                    self.lengths.push((element, self.theme.sizes[(r & 1) as usize]));
+                    self.theme.sizes[(r & 1) as usize]
+                }
+            }
+        };
+        let length = if length < self.fuel { length } else { self.fuel };
+        self.fuel -= length;
+        length
+    }
+
+    /// Draws a whole argument, which some themes make equal or close to an earlier one of its type.
+    pub(crate) fn argument<T: Input>(&mut self) -> T {
+        self.fuel = FUEL;
+        if !self.theme.echoes {
+            return T::draw(self);
+        }
+        let earlier = self.arguments.iter().rev().find_map(|argument| argument.downcast_ref::<T>()).cloned();
+        let value = match earlier {
+            Some(earlier) if self.one_in(4) => earlier,
+            Some(earlier) if !self.one_in(6) => {
+                T::decode(&vary::nearby(earlier.encode(), self)).unwrap_or(earlier)
+            }
+            _ => T::draw(self),
+        };
+        self.arguments.push(Box::new(value.clone()));
+        value
+    }
+
+    /// Draws a part of a tuple. The parts of an outermost tuple are as good as arguments.
+    #[inline(always)]
+    pub(crate) fn part<T: Input>(&mut self) -> T {
+        if self.nesting == 0 && self.enclosing.is_empty() { self.argument() } else { T::draw(self) }
+    }
+
+    /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
+    pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut result = vec![0; count];
+        let order = &mut result[..];
+        let r = self.next();
+        let mut i = 0;
+        if r & 3 < 2 {
+            // A swap or a rotation, which moves few neighbours apart.
+            let shift = if r & 3 == 1 { 1 + self.position(count - 1) } else { 0 };
+            while i < count {
+                order[i] = (i + shift) % count;
+                i += 1;
+            }
+            if shift == 0 {
+                let first = self.position(count);
+                order.swap(first, (first + 1 + self.position(count - 1)) % count);
+            }
+            return result;
+        }
+        let (mut bits, mut moved) = (0, false);
+        while i < count {
+            // One draw serves three elements.
+            bits = if i % 3 == 0 { self.next() } else { bits >> 21 };
+            let j = (bits & 0x1F_FFFF) as usize % (i + 1);
+            order[i] = order[j];
+            order[j] = i;
+            moved |= i != j;
+            i += 1;
+        }
+        if !moved {
+            order.reverse();
+        }
+        result
+    }
+}

@@ -1,0 +1,130 @@
+//! Drawing chars and strings.
+
+use std::any::TypeId;
+
+use super::Source;
+use super::source::RECENT;
+
+/// The chars that a case's strings are made of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Alphabet {
+    TwoLetters,
+    ThreeLetters,
+    Lowercase,
+    Words,
+    Cases,
+    Lines,
+    Numbers,
+    Punctuation,
+    Printable,
+    MultiByte,
+    /// A letter and two other chars, the same for the whole case.
+    Few,
+    /// The strings and chars in the function's source.
+    Constants,
+    Unicode,
+}
+
+impl Alphabet {
+    pub(super) const ALL: &[Self] = {
+        use Alphabet::{
+            Cases, Constants, Few, Lines, Lowercase, MultiByte, Numbers, Printable, Punctuation,
+            ThreeLetters, TwoLetters, Unicode, Words,
+        };
+        &[
+            TwoLetters,
+            TwoLetters,
+            ThreeLetters,
+            ThreeLetters,
+            Lowercase,
+            Words,
+            Words,
+            Cases,
+            Lines,
+            Numbers,
+            Numbers,
+            Punctuation,
+            Printable,
+            MultiByte,
+            Few,
+            Few,
+            Constants,
+            Constants,
+            Constants,
+            Unicode,
+        ]
+    };
+}
+
+/// Each UTF-8 length, a combining mark, chars whose other case has another length, and unusual spaces.
+const MULTI_BYTE: &[char] = &['é', 'É', 'ß', 'İ', '\u{301}', '€', '中', '😀', '\u{a0}', 'Σ', '\u{200d}', '٣'];
+const PUNCTUATION: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
+
+impl Source {
+    pub(crate) fn character(&mut self) -> char {
+        let r = self.next();
+        let pick = (r >> 8) as u32 as usize;
+        let letters: &[u8] = match self.theme.alphabet {
+            Alphabet::TwoLetters => b"ab",
+            Alphabet::ThreeLetters => b"abc",
+            Alphabet::Lowercase => b"abcdefghijklmnopqrstuvwxyz",
+            Alphabet::Words => b"aabc  ",
+            Alphabet::Cases => b"aAbBzZ _",
+            Alphabet::Lines => b"ab  \n\n\t\r",
+            Alphabet::Numbers if self.theme.shared & 1 == 0 => b"00112345678999",
+            Alphabet::Numbers => b"0011259-+. ",
+            Alphabet::Punctuation if r & 3 != 0 => PUNCTUATION,
+            Alphabet::Printable => return (b' ' + (pick % 95) as u8) as char,
+            Alphabet::MultiByte if r & 1 == 0 => return MULTI_BYTE[pick % MULTI_BYTE.len()],
+            Alphabet::Few if r % 3 != 0 => {
+                let chosen = (self.theme.shared >> (16 * (r % 3))) as u16 as usize;
+                return match chosen % 4 {
+                    0 => MULTI_BYTE[chosen / 4 % MULTI_BYTE.len()],
+                    1 => b" \n0A"[chosen / 4 % 4] as char,
+                    _ => PUNCTUATION[chosen / 4 % PUNCTUATION.len()] as char,
+                };
+            }
+            Alphabet::Few => b"a",
+            Alphabet::Constants if r & 3 != 0 => {
+                let constant = self.text_constant();
+                return constant.chars().nth(pick % constant.chars().count().max(1)).unwrap_or('a');
+            }
+            Alphabet::Unicode => {
+                let limit = [0x80, 0x800, 0x1_0000, 0x11_0000][(r & 3) as usize];
+                return char::from_u32((pick % limit) as u32).unwrap_or(char::MAX);
+            }
+            Alphabet::Punctuation | Alphabet::MultiByte | Alphabet::Constants => b"ab1 ",
+        };
+        letters[pick % letters.len()] as char
+    }
+
+    fn text_constant(&mut self) -> &'static str {
+        let own = self.hints.constants.texts;
+        let texts = if own.is_empty() { &["a", "b", " ", "\r\n", "e\u{301}", "ab", ",", "0"] } else { own };
+        texts[self.below(texts.len())]
+    }
+
+    pub(crate) fn text(&mut self) -> String {
+        if self.theme.repeats > 0 && !self.texts.is_empty() && self.next() & 15 < self.theme.repeats {
+            let at = self.below(self.texts.len());
+            return self.texts[at].clone();
+        }
+        let length = self.length(TypeId::of::<char>());
+        let mut text = String::with_capacity(length);
+        let mut count = 0;
+        while count < length {
+            if matches!(self.theme.alphabet, Alphabet::Constants) && !self.one_in(3) {
+                let constant = self.text_constant();
+                text.push_str(constant);
+                count += constant.len().clamp(1, 2);
+            } else {
+                text.push(self.character());
+                count += 1;
+            }
+        }
+        if self.theme.repeats > 0 && self.texts.len() < RECENT {
+            self.texts.push(text.clone());
+        }
+        text
+    }
+}

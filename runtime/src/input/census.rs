@@ -1,0 +1,205 @@
+//! Finds, while compiling, which number types a type holds. That gives a numeric step's operand its type.
+//!
+//! A plain associated type would recurse for ever on a recursive type, so `Depth` counts derived types down.
+
+use std::borrow::Cow;
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::ffi::OsString;
+use std::marker::PhantomData;
+use std::num::{NonZero, Saturating, Wrapping};
+use std::ops::{Bound, Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Number;
+
+/// The numbers in a type, down to `Depth` derived types.
+#[diagnostic::on_unimplemented(
+    message = "morphcheck cannot reach the numbers in `{Self}`",
+    label = "this type is not an `Input`",
+    note = "add `#[derive(Clone, Debug, morphcheck::Input)]` to it, or name one of its fields as the target"
+)]
+pub trait Census<Depth> {
+    /// A number type, [`NoNumbers`], [`OnlyBools`] or [`SeveralNumberTypes`].
+    type Found;
+}
+
+/// No depth left.
+#[derive(Debug)]
+pub struct Bottom;
+/// One level more than `D`.
+#[derive(Debug)]
+pub struct Deeper<D>(PhantomData<D>);
+/// How deep steps look.
+pub type Top = Deeper<Deeper<Deeper<Deeper<Deeper<Deeper<Deeper<Bottom>>>>>>>;
+
+/// Neither numbers nor bools.
+#[derive(Debug)]
+pub struct NoNumbers;
+/// Bools, but no numbers.
+#[derive(Debug)]
+pub struct OnlyBools;
+/// Numbers of more than one type.
+#[derive(Debug)]
+pub struct SeveralNumberTypes;
+
+/// What two parts hold together.
+pub trait Join<Other> {
+    /// As [`Census::Found`].
+    type Found;
+}
+
+/// Holds where a target has numbers of exactly one type.
+#[diagnostic::on_unimplemented(
+    message = "this step needs a target with numbers of one type, but found `{Self}`",
+    label = "the operand has no single type here",
+    note = "name a field that holds the numbers, as in `points[_].x`, or mark the other fields `#[input(fixed)]`"
+)]
+pub trait OneNumberType {
+    /// That type.
+    type Number: Number;
+}
+
+/// Holds where a target has something to negate or flip.
+#[diagnostic::on_unimplemented(
+    message = "`invertive` needs a target with numbers or bools",
+    label = "there is nothing to negate here",
+    note = "for elements in the opposite order, use `reversed`"
+)]
+pub trait Invertible {}
+
+/// Holds where all numbers of a target are floats of one type.
+#[diagnostic::on_unimplemented(
+    message = "`statistical` needs a target whose numbers are all `f64` or all `f32`, but found `{Self}`",
+    label = "these cannot be redrawn with the same mean and variance",
+    note = "name a field that holds the floats, as in `points[_].x`"
+)]
+pub trait Floats {}
+
+#[diagnostic::do_not_recommend]
+impl Floats for f32 {}
+#[diagnostic::do_not_recommend]
+impl Floats for f64 {}
+#[diagnostic::do_not_recommend]
+impl Invertible for OnlyBools {}
+#[diagnostic::do_not_recommend]
+impl Invertible for SeveralNumberTypes {}
+
+macro_rules! joins {
+    ($($a:ty, $b:ty => $found:ty;)*) => {$(
+        impl Join<$b> for $a {
+            type Found = $found;
+        }
+    )*};
+}
+
+macro_rules! number_types {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<D> Census<D> for $first {
+            type Found = $first;
+        }
+        #[diagnostic::do_not_recommend]
+        impl OneNumberType for $first {
+            type Number = $first;
+        }
+        #[diagnostic::do_not_recommend]
+        impl Invertible for $first {}
+        joins! {
+            $first, $first => $first;
+            $first, NoNumbers => $first;
+            $first, OnlyBools => $first;
+            OnlyBools, $first => $first;
+            $first, SeveralNumberTypes => SeveralNumberTypes;
+            $($first, $rest => SeveralNumberTypes; $rest, $first => SeveralNumberTypes;)*
+        }
+        number_types!($($rest)*);
+    };
+}
+
+number_types!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+
+impl<Other> Join<Other> for NoNumbers {
+    type Found = Other;
+}
+
+impl<Other> Join<Other> for SeveralNumberTypes {
+    type Found = Self;
+}
+
+joins! {
+    OnlyBools, NoNumbers => OnlyBools;
+    OnlyBools, OnlyBools => OnlyBools;
+    OnlyBools, SeveralNumberTypes => SeveralNumberTypes;
+}
+
+macro_rules! leaves {
+    ($found:ty: $($t:ty),*) => {$(
+        impl<D> Census<D> for $t {
+            type Found = $found;
+        }
+    )*};
+}
+
+leaves!(OnlyBools: bool);
+leaves!(NoNumbers: (), char, str, String, PathBuf, OsString, Duration, Ordering);
+leaves!(u8: NonZero<u8>);
+leaves!(u16: NonZero<u16>);
+leaves!(u32: NonZero<u32>);
+leaves!(u64: NonZero<u64>);
+leaves!(u128: NonZero<u128>);
+leaves!(usize: NonZero<usize>);
+leaves!(i8: NonZero<i8>);
+leaves!(i16: NonZero<i16>);
+leaves!(i32: NonZero<i32>);
+leaves!(i64: NonZero<i64>);
+leaves!(i128: NonZero<i128>);
+leaves!(isize: NonZero<isize>);
+
+impl<D, T: ?Sized> Census<D> for PhantomData<T> {
+    type Found = NoNumbers;
+}
+
+impl<D, A: Census<D, Found: Join<B::Found>>, B: Census<D>> Census<D> for (A, B) {
+    type Found = <A::Found as Join<B::Found>>::Found;
+}
+
+/// Types that hold the same numbers as another.
+macro_rules! same_as {
+    ($([$($generics:tt)*] $inner:ty: $($t:ty),*;)*) => {$(
+        same_as!(@each [$($generics)*] $inner: $($t),*);
+    )*};
+    (@each $generics:tt $inner:ty: $($t:ty),*) => {$(
+        same_as!(@one $generics $inner: $t);
+    )*};
+    (@one [$($generics:tt)*] $inner:ty: $t:ty) => {
+        impl<Depth, $($generics)*> Census<Depth> for $t where $inner: Census<Depth> {
+            type Found = <$inner as Census<Depth>>::Found;
+        }
+    };
+}
+
+same_as! {
+    [T] T: (T,), [T], Vec<T>, VecDeque<T>, LinkedList<T>, BTreeSet<T>, BinaryHeap<T>, Option<T>, Bound<T>;
+    [T] T: Reverse<T>, Wrapping<T>, Saturating<T>;
+    [T] T: Range<T>, RangeInclusive<T>, RangeFrom<T>, RangeTo<T>, RangeToInclusive<T>;
+    [T: ?Sized] T: Box<T>, Rc<T>, Arc<T>;
+    [T: ?Sized + ToOwned] T: Cow<'static, T>;
+    [T, const N: usize] T: [T; N];
+    [T, S] T: HashSet<T, S>;
+    [K, V] (K, V): BTreeMap<K, V>, Result<K, V>;
+    [K, V, S] (K, V): HashMap<K, V, S>;
+    [A, B, C] (A, (B, C)): (A, B, C);
+    [A, B, C, D] ((A, B), (C, D)): (A, B, C, D);
+    [A, B, C, D, E] ((A, B), (C, D, E)): (A, B, C, D, E);
+    [A, B, C, D, E, F] ((A, B, C), (D, E, F)): (A, B, C, D, E, F);
+    [A, B, C, D, E, F, G] ((A, B, C), (D, E, F, G)): (A, B, C, D, E, F, G);
+    [A, B, C, D, E, F, G, H] ((A, B, C, D), (E, F, G, H)): (A, B, C, D, E, F, G, H);
+    [A, B, C, D, E, F, G, H, I] ((A, B, C, D), (E, F, G, H, I)): (A, B, C, D, E, F, G, H, I);
+    [A, B, C, D, E, F, G, H, I, J] ((A, B, C, D, E), (F, G, H, I, J)): (A, B, C, D, E, F, G, H, I, J);
+    [A, B, C, D, E, F, G, H, I, J, K] ((A, B, C, D, E), (F, G, H, I, J, K)): (A, B, C, D, E, F, G, H, I, J, K);
+    [A, B, C, D, E, F, G, H, I, J, K, L] ((A, B, C, D, E, F), (G, H, I, J, K, L)): (A, B, C, D, E, F, G, H, I, J, K, L);
+}

@@ -1,0 +1,147 @@
+//! `Input` for arrays and the collections of `std`.
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Drawable, Input, NumberMap};
+use crate::generate::Source;
+use crate::value::{ListKind, Value};
+
+/// Sorts without asking for `Ord`.
+pub(crate) fn sorted_by_value<T: Input>(items: Vec<T>) -> Vec<T> {
+    natural_order(items.iter().map(T::encode).collect()).into_iter().map(|i| items[i].clone()).collect()
+}
+
+fn natural_order(values: Vec<Value>) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(move |&a, &b| values[a].natural(&values[b]));
+    order
+}
+
+fn draw_elements<T: Input>(source: &mut Source, count: usize) -> Vec<T> {
+    source.nesting += 1;
+    let items = T::draw_many(source, count);
+    source.nesting -= 1;
+    items
+}
+
+fn map_all<T: Input>(items: &mut [T], map: &mut NumberMap<'_>) -> bool {
+    let mut i = 0;
+    while i < items.len() && items[i].map_numbers(map) {
+        i += 1;
+    }
+    i == items.len()
+}
+
+impl<T: Input> Drawable for Vec<T> {
+    const CONSTRAINED: bool = T::CONSTRAINED;
+
+    fn draw(source: &mut Source) -> Self {
+        let count = source.length(TypeId::of::<T>());
+        draw_elements(source, count)
+    }
+
+    fn encode(&self) -> Value {
+        Value::List(ListKind::Items, self.iter().map(T::encode).collect())
+    }
+
+    fn decode(value: &Value) -> Option<Self> {
+        let mut items = Vec::new();
+        for item in value.items()? {
+            items.push(T::decode(item)?);
+        }
+        Some(items)
+    }
+
+    fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
+        map_all(self, map)
+    }
+
+    fn is_legal(&self) -> bool {
+        !T::CONSTRAINED || self.iter().all(T::is_legal)
+    }
+}
+
+impl<T: Input, const N: usize> Drawable for [T; N] {
+    const CONSTRAINED: bool = T::CONSTRAINED;
+
+    fn draw(source: &mut Source) -> Self {
+        let Ok(array) = draw_elements(source, N).try_into() else { unreachable!("N elements were drawn") };
+        array
+    }
+
+    fn encode(&self) -> Value {
+        Value::List(ListKind::Array, self.iter().map(T::encode).collect())
+    }
+
+    fn decode(value: &Value) -> Option<Self> {
+        Vec::decode(value)?.try_into().ok()
+    }
+
+    fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
+        map_all(self, map)
+    }
+
+    fn is_legal(&self) -> bool {
+        !T::CONSTRAINED || self.iter().all(T::is_legal)
+    }
+
+    fn fits_in(depth: usize) -> bool {
+        N == 0 || T::fits_in(depth)
+    }
+}
+
+/// Collections that go through a `Vec` of their elements, in an order that is the same in every run.
+macro_rules! through_vec {
+    ($([$($generics:tt)*] $t:ty, $item:ty: |$this:ident| $to_vec:expr;)*) => {$(
+        impl<$($generics)*> Drawable for $t {
+            const CONSTRAINED: bool = <$item>::CONSTRAINED;
+
+            fn draw(source: &mut Source) -> Self {
+                Vec::<$item>::draw(source).into_iter().collect()
+            }
+
+            fn encode(&self) -> Value {
+                let $this = self;
+                Vec::<$item>::encode(&$to_vec)
+            }
+
+            fn decode(value: &Value) -> Option<Self> {
+                Some(Vec::<$item>::decode(value)?.into_iter().collect())
+            }
+
+            fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
+                let $this = &*self;
+                let mut items: Vec<$item> = $to_vec;
+                let fits = items.map_numbers(map);
+                *self = items.into_iter().collect();
+                fits
+            }
+
+            fn is_legal(&self) -> bool {
+                let $this = self;
+                !Self::CONSTRAINED || Vec::<$item>::is_legal(&$to_vec)
+            }
+        }
+    )*};
+}
+
+through_vec! {
+    [T: Input] Box<[T]>, T: |items| items.to_vec();
+    [T: Input] Rc<[T]>, T: |items| items.to_vec();
+    [T: Input] Arc<[T]>, T: |items| items.to_vec();
+    [T: Input] Cow<'static, [T]>, T: |items| items.to_vec();
+    [T: Input] VecDeque<T>, T: |items| items.iter().cloned().collect();
+    [T: Input] LinkedList<T>, T: |items| items.iter().cloned().collect();
+    [T: Input + Ord] BTreeSet<T>, T: |items| items.iter().cloned().collect();
+    [T: Input + Ord] BinaryHeap<T>, T: |items| items.clone().into_sorted_vec();
+    [K: Input + Ord, V: Input] BTreeMap<K, V>, (K, V): |items| items.clone().into_iter().collect();
+    [T: Input + Eq + Hash, S: BuildHasher + Default + Clone + 'static]
+        HashSet<T, S>, T: |items| sorted_by_value(items.iter().cloned().collect());
+    [K: Input + Eq + Hash, V: Input, S: BuildHasher + Default + Clone + 'static]
+        HashMap<K, V, S>, (K, V): |items| sorted_by_value(items.clone().into_iter().collect());
+}

@@ -1,0 +1,103 @@
+//! The types that can be drawn, shrunk and changed by steps.
+
+pub mod census;
+mod collections;
+pub mod derived;
+mod numbers;
+mod scalars;
+mod wrappers;
+
+use std::fmt::Debug;
+
+pub(crate) use collections::sorted_by_value;
+pub(crate) use numbers::Integer;
+pub use numbers::{Number, Scalar};
+
+use crate::generate::{Order, Source};
+use crate::value::Value;
+
+/// Gives each number and bool its new value, or `None` if it has none.
+pub type NumberMap<'a> = dyn FnMut(Scalar) -> Option<Scalar> + 'a;
+
+/// A type that morphcheck can draw, shrink and change.
+///
+/// Numbers, `NonZero`, `bool`, `char`, strings, `Option`, `Result`, tuples, arrays, boxes, ranges, `Duration`
+/// and the collections of `std` have it. Give it to your own types with
+/// [`#[derive(Input)]`](macro@crate::Input). It cannot be implemented by hand.
+#[diagnostic::on_unimplemented(
+    message = "morphcheck cannot draw values of type `{Self}`",
+    label = "this type is not an `Input`",
+    note = "for a type of your own, add `#[derive(Clone, Debug, morphcheck::Input)]`",
+    note = "for any other type, state a proptest strategy (`x in strategy`), or annotate a test-only wrapper that \
+            takes plain data:\n    #[cfg(test)]\n    #[metamorphic(permutative(items))]\n    fn checked(items: \
+            Vec<u8>) -> Output {{ function(Other::new(items)) }}"
+)]
+pub trait Input: Drawable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Drawable> Input for T {}
+
+/// The workings of [`Input`]. They stand apart so that importing that adds no methods to users' types.
+#[diagnostic::on_unimplemented(
+    message = "morphcheck cannot draw values of type `{Self}`",
+    label = "this type is not an `Input`",
+    note = "for a type of your own, add `#[derive(Clone, Debug, morphcheck::Input)]`",
+    note = "for any other type, give the field a proptest strategy: `#[input(in strategy)]`"
+)]
+pub trait Drawable: Clone + Debug + 'static {
+    /// False if every value of the type is legal, which spares a walk through it.
+    const CONSTRAINED: bool = false;
+
+    /// Draws a value.
+    fn draw(source: &mut Source) -> Self;
+
+    /// The value as a tree.
+    fn encode(&self) -> Value;
+
+    /// `None` if the value is not a legal one of this type.
+    fn decode(value: &Value) -> Option<Self>;
+
+    /// Replaces each number. False if one had no new value, or one that does not fit its type.
+    fn map_numbers(&mut self, _map: &mut NumberMap<'_>) -> bool {
+        true
+    }
+
+    /// Whether the conditions of derived types hold, here and in every part.
+    fn is_legal(&self) -> bool {
+        true
+    }
+
+    /// Whether some value nests derived types at most `_depth` deep. Recursion ends in the lowest ones.
+    fn fits_in(_depth: usize) -> bool {
+        true
+    }
+
+    /// Draws the elements of a collection, with the duplicates and the order that the theme asks for.
+    fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
+        let mut items: Vec<Self> = Vec::with_capacity(count);
+        let mut drawn = 0;
+        while drawn < count {
+            let repeat = drawn > 0 && source.theme.repeats > 0 && source.next() & 31 < source.theme.repeats;
+            items.push(if repeat {
+                items[drawn - 1 - source.position(drawn)].clone()
+            } else {
+                Self::draw(source)
+            });
+            drawn += 1;
+        }
+        if !matches!(source.theme.order, Order::Any) {
+            items = sorted_by_value(items);
+            arrange_sorted(&mut items, source);
+        }
+        items
+    }
+}
+
+/// Turns ascending elements into the order of the theme.
+fn arrange_sorted<T>(items: &mut [T], source: &mut Source) {
+    match source.theme.order {
+        Order::Descending => items.reverse(),
+        Order::Runs if !items.is_empty() => items.rotate_left(source.below(items.len())),
+        _ => {}
+    }
+}

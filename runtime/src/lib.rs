@@ -1,0 +1,78 @@
+//! Metamorphic and property testing: one line on a function finds bugs that have no oracle.
+//!
+//! A *metamorphic relation* says how a function's output must change when its input changes. You need not know
+//! the right answer for any input.
+//!
+//! ```
+//! use morphcheck::metamorphic;
+//!
+//! #[metamorphic(requires(!xs.is_empty()), permutative(xs))]
+//! fn find_min(xs: &[i32]) -> i32 {
+//!     let mut min = xs[0];
+//!     for i in 1..xs.len() - 1 {
+//!         min = min.min(xs[i]);
+//!     }
+//!     min
+//! }
+//! # fn main() {}
+//! ```
+//!
+//! `cargo test` then says:
+//!
+//! ```text
+//! relation `permutative(xs)` does not hold for `find_min` (src/lib.rs:4)
+//!
+//!   source      find_min(&[0, 1])  = 0
+//!   follow-up   find_min(&[1, 0])  = 1
+//!   expected    the same output
+//! ```
+//!
+//! - [`metamorphic`] lists every clause.
+//! - [`Input`](macro@Input) makes your own types drawable.
+//! - [`relations`] has the same steps as plain functions.
+
+mod classify;
+mod domain;
+mod generate;
+mod input;
+mod reduce;
+pub mod relations;
+mod report;
+mod run;
+mod value;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+
+pub use input::Input;
+pub use report::{Failure, FailureKind, Report};
+pub use run::Overflow;
+
+#[doc = include_str!("metamorphic.md")]
+pub use morphcheck_macros::metamorphic;
+
+/// Makes a struct or enum an [`Input`](trait@Input). It must also be `Clone` and `Debug`.
+///
+/// ```
+/// #[derive(Clone, Debug, morphcheck::Input)]
+/// #[input(requires(self.start <= self.end))]
+/// struct Booking {
+///     #[input(fixed)]
+///     id: u64,
+///     #[input(in 0..24)]
+///     start: u8,
+///     #[input(in 0..24)]
+///     end: u8,
+/// }
+/// ```
+///
+/// | Attribute | On | Meaning |
+/// |---|---|---|
+/// | `in DOMAIN` | a field | Its values: a range, a regex or a proptest strategy. |
+/// | `fixed` | a field | Steps on the whole value leave its numbers alone. |
+/// | `requires(cond)` | the type | Its legal values. May be repeated. |
+/// | `crate = path` | the type | Where morphcheck is, if it is renamed or re-exported. |
+///
+/// Drawing, steps and shrinking all respect these.
+pub use morphcheck_macros::Input;

@@ -1,0 +1,149 @@
+//! What generated code calls. None of it is public interface: it may change in any release.
+
+mod probes;
+mod strategies;
+
+pub use std::borrow::ToOwned;
+pub use std::boxed::Box;
+pub use std::string::String;
+pub use std::vec;
+pub use std::vec::Vec;
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+
+pub use probes::{Fallback, Kit, OpaqueKit, Probe, Shows, Targets, input};
+pub use strategies::{probe_values, sampled, texts};
+
+pub use crate::domain::Domain;
+pub use crate::generate::{Constants, Source};
+pub use crate::input::{Drawable, NumberMap, census, derived};
+pub use crate::relations::elements::{exclusive_of, is_aligned};
+pub use crate::relations::place::visiting;
+pub use crate::run::{Argument, Claim, Comparison, Expectation, Function, Options, Phase, Spec, Stop};
+pub use crate::value::Value;
+
+use crate::relations::{Each, Operand};
+
+/// Calls a user's closure where the type of its parameter is already known.
+#[inline(always)]
+pub fn apply<T, U>(value: T, closure: impl FnOnce(T) -> U) -> U {
+    closure(value)
+}
+
+/// The same for a closure that judges both outputs.
+#[inline(always)]
+pub fn judge_both<T>(out: T, new: T, closure: impl FnOnce(T, T) -> bool) -> bool {
+    closure(out, new)
+}
+
+/// Gives an expectation the type of the output.
+#[inline(always)]
+pub fn expected_like<T>(_output: &T, expected: T) -> T {
+    expected
+}
+
+/// An operand that is not drawn.
+pub fn given<T>(value: T) -> Operand<T> {
+    value.into()
+}
+
+/// `[_]` in a target.
+pub fn each<C: Each>(collection: &mut C, mut found: impl FnMut(&mut C::Element)) {
+    collection.each(&mut found);
+}
+
+/// `[3]` in a target. A collection that is too short has nothing there.
+pub fn nth<C: Each>(collection: &mut C, index: usize, mut found: impl FnMut(&mut C::Element)) {
+    let mut at = 0;
+    collection.each(&mut |element| {
+        if at == index {
+            found(element);
+        }
+        at += 1;
+    });
+}
+
+/// For an argument that is declared `&'static`.
+pub fn leak<T: Clone>(value: &T) -> &'static T {
+    Box::leak(Box::new(value.clone()))
+}
+
+/// Lets a borrowed argument or a string literal stand where its owned form is wanted.
+#[diagnostic::on_unimplemented(
+    message = "expected `{T}` here, but found `{Self}`",
+    label = "this has another type"
+)]
+pub trait IntoOwned<T> {
+    /// The owned form.
+    fn into_owned(self) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> IntoOwned<T> for T {
+    fn into_owned(self) -> T {
+        self
+    }
+}
+
+macro_rules! into_owned {
+    ($([$($generics:tt)*] $borrowed:ty => $owned:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> IntoOwned<$owned> for &$borrowed {
+            fn into_owned(self) -> $owned {
+                <$borrowed as ToOwned>::to_owned(self)
+            }
+        }
+    )*};
+}
+
+into_owned! {
+    [T: Clone] T => T;
+    [T: Clone] [T] => Vec<T>;
+    [] str => String;
+    [] std::path::Path => std::path::PathBuf;
+}
+
+/// The default executor: it parks the thread until the future is woken.
+pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
+    struct Unpark(Thread);
+
+    impl Wake for Unpark {
+        fn wake(self: Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+
+    let waker = Waker::from(Arc::new(Unpark(thread::current())));
+    let mut future = pin!(future.into_future());
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(output) => return output,
+            Poll::Pending => thread::park(),
+        }
+    }
+}
+
+/// What a test finds in place of its function's checks, if the function is not at module level.
+#[derive(Debug)]
+pub struct Nested;
+
+/// The generated function that holds all checks of an annotated one.
+#[diagnostic::on_unimplemented(
+    message = "`#[metamorphic]` cannot make tests inside another function",
+    label = "`cargo test` would never run the tests of this function",
+    note = "move it to module level, or check it in place with `morphcheck::relations::Subject`"
+)]
+pub trait Checks {
+    /// Runs the test with this number and path.
+    fn test(self, number: usize, path: &'static str);
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: Fn(usize, &'static str)> Checks for F {
+    fn test(self, number: usize, path: &'static str) {
+        self(number, path);
+    }
+}

@@ -1,0 +1,133 @@
+//! Finding out, in generated code, which traits a type has.
+//!
+//! Each probe has an inherent method that needs a trait, and the same method in [`Fallback`] or [`OpaqueKit`]
+//! for types without it. The compiler prefers the inherent one wherever it applies.
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use crate::domain::Codec;
+use crate::generate::Draws;
+use crate::input::Input;
+use crate::relations::{Place, Skip};
+use crate::run::View;
+
+/// All that is done with an argument. Asking for it once means one error for a type that is no `Input`.
+#[derive(Debug)]
+pub struct Kit<T> {
+    /// Draws it without a domain.
+    pub draw: fn(&mut Draws) -> Result<T, Skip>,
+    /// Copies it.
+    pub copy: fn(&T) -> T,
+    /// Shows it to the pipeline.
+    pub view: fn(&mut T) -> View<'_>,
+    /// `None` if it is no `Input`.
+    pub codec: Option<Codec<T>>,
+}
+
+/// The kit of a type that must be an `Input`.
+pub fn input<T: Input>() -> Kit<T> {
+    Kit {
+        draw: Draws::any,
+        copy: T::clone,
+        view: |value| View::Input(value),
+        codec: Some((T::encode, T::decode)),
+    }
+}
+
+/// Asks whether a type is an `Input`.
+#[derive(Debug)]
+pub struct Probe<T>(pub PhantomData<T>);
+
+impl<T: Input> Probe<T> {
+    /// It is.
+    pub fn kit(self) -> Kit<T> {
+        input()
+    }
+}
+
+/// What a strategy's values need.
+#[diagnostic::on_unimplemented(
+    message = "values of `{Self}` cannot be copied for a follow-up",
+    label = "a type that is drawn from a strategy must be `Clone` and `Debug`",
+    note = "derive both, or annotate a test-only wrapper that takes plain data"
+)]
+pub trait Opaque: Clone + Debug {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone + Debug> Opaque for T {}
+
+/// For a type that only has a strategy.
+pub trait OpaqueKit<T>: Sized {
+    /// It is no `Input`.
+    fn kit(self) -> Kit<T>
+    where
+        T: Opaque,
+    {
+        Kit {
+            draw: |_| Err(Skip::EMPTY_DOMAIN),
+            copy: T::clone,
+            view: |value| View::Opaque(value),
+            codec: None,
+        }
+    }
+}
+
+impl<T> OpaqueKit<T> for Probe<T> {}
+
+/// Asks whether a value is `Debug`.
+#[derive(Debug)]
+pub struct Shows<'a, T>(pub &'a T);
+
+impl<'a, T: Debug> Shows<'a, T> {
+    /// It is.
+    #[inline(always)]
+    #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
+    pub fn probed(self) -> Option<&'a dyn Debug> {
+        Some(self.0)
+    }
+}
+
+/// Asks whether the places of a tuple target all have one type, so that one element can go into each.
+#[derive(Debug)]
+pub struct Targets<T>(pub T);
+
+macro_rules! alike {
+    ($(($($i:tt)*))*) => {$(
+        impl<A: 'static, T: 'static> Targets<(Place<A, T>, $(alike!(@place $i)),*)> {
+            /// They do.
+            pub fn probed(self) -> Place<A, T> {
+                self.0.0$(.and(self.0.$i))*
+            }
+        }
+    )*};
+    (@place $i:tt) => { Place<A, T> };
+}
+
+alike!((1) (1 2) (1 2 3) (1 2 3 4) (1 2 3 4 5));
+
+/// The answer of a probe that found nothing.
+pub trait Fallback {
+    /// Its type.
+    type Answer;
+
+    /// That answer.
+    fn probed(self) -> Self::Answer;
+}
+
+impl<'a, T> Fallback for Shows<'a, T> {
+    type Answer = Option<&'a dyn Debug>;
+
+    #[inline(always)]
+    fn probed(self) -> Self::Answer {
+        None
+    }
+}
+
+impl<T> Fallback for Targets<T> {
+    type Answer = T;
+
+    fn probed(self) -> T {
+        self.0
+    }
+}

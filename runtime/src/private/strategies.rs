@@ -1,0 +1,52 @@
+//! Strategies in generated code, and a clear error where the feature for them is off.
+
+use std::marker::PhantomData;
+
+#[cfg(feature = "proptest")]
+use proptest::strategy::Strategy;
+
+use super::Probe;
+use crate::domain::{Codec, Domain};
+
+#[cfg(not(feature = "proptest"))]
+#[diagnostic::on_unimplemented(
+    message = "a domain that is not a range needs the `proptest` feature of morphcheck",
+    note = "in Cargo.toml, add morphcheck with its default features under `[dev-dependencies]`"
+)]
+pub trait Strategy {
+    /// As in proptest.
+    type Value;
+}
+
+/// A probe for the type of a strategy's values.
+pub fn probe_values<S: Strategy>(_strategy: &S) -> Probe<S::Value> {
+    Probe(PhantomData)
+}
+
+/// A strategy as a domain.
+#[cfg(feature = "proptest")]
+pub fn sampled<T, S>(strategy: S, site: &'static str, codec: Option<Codec<T>>) -> impl Domain<T>
+where
+    T: Clone + std::fmt::Debug + 'static,
+    S: Strategy<Value = T>,
+{
+    crate::domain::Sampled { strategy, site, codec }
+}
+
+/// Lets a strategy of `&str` serve a `&str` argument, whose owned form is a `String`.
+#[cfg(feature = "proptest")]
+pub fn texts<S: Strategy<Value: Into<String>>>(strategy: S) -> impl Strategy<Value = String> {
+    strategy.prop_map_into()
+}
+
+/// Never compiles, as nothing is a `Strategy`.
+#[cfg(not(feature = "proptest"))]
+pub fn sampled<T: crate::Input>(_: impl Strategy, _: &'static str, _: Option<Codec<T>>) -> impl Domain<T> {
+    crate::domain::Whole
+}
+
+/// Leaves the error to `sampled`.
+#[cfg(not(feature = "proptest"))]
+pub fn texts<S>(strategy: S) -> S {
+    strategy
+}

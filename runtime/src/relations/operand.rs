@@ -1,0 +1,55 @@
+//! The second argument of a step.
+
+use std::fmt;
+
+use super::Skip;
+use crate::domain::{Domain, Whole};
+use crate::generate::{Draws, Source};
+use crate::input::Input;
+
+/// A step's operand: a plain value, [`drawn`] or [`drawn_from`].
+#[must_use]
+pub struct Operand<T>(Kind<T>);
+
+enum Kind<T> {
+    Given(T),
+    Any(Box<dyn Domain<T>>),
+    Within(Box<dyn Domain<T>>),
+}
+
+/// An operand that is drawn anew for each case.
+pub fn drawn<T: Input>() -> Operand<T> {
+    Operand(Kind::Any(Box::new(Whole)))
+}
+
+/// An operand that is drawn from a range, a regex or a strategy.
+pub fn drawn_from<T>(domain: impl Domain<T> + 'static) -> Operand<T> {
+    Operand(Kind::Within(Box::new(domain)))
+}
+
+impl<T> From<T> for Operand<T> {
+    fn from(value: T) -> Self {
+        Self(Kind::Given(value))
+    }
+}
+
+impl<T: Clone> Operand<T> {
+    /// The value for this case. Where no domain is stated, the step has a say through `draw`.
+    pub(super) fn get(
+        &self,
+        draws: &mut Draws,
+        draw: &mut dyn FnMut(&dyn Domain<T>, &mut Source) -> Option<T>,
+    ) -> Result<T, Skip> {
+        match &self.0 {
+            Kind::Given(value) => Ok(value.clone()),
+            Kind::Any(domain) => draws.shaped(&**domain, &mut |source| draw(&**domain, source)),
+            Kind::Within(domain) => draws.from(&**domain),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Operand<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Operand").finish_non_exhaustive()
+    }
+}

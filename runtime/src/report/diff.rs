@@ -1,0 +1,84 @@
+//! Showing where two long outputs differ.
+
+/// How many unchanged pieces stand beside a change.
+const CONTEXT: usize = 2;
+/// How many lines are shown.
+const LINES: usize = 30;
+/// How many pieces a side are aligned. The work is their square.
+const ALIGNED: usize = 500;
+
+/// The elements and lines of a `Debug` text. One without any is cut into even pieces.
+fn pieces(text: &str) -> Vec<String> {
+    let parts = text.split_inclusive(", ").flat_map(|part| part.split_inclusive("\\n"));
+    parts
+        .flat_map(|part| {
+            part.trim_end().chars().collect::<Vec<_>>().chunks(80).map(String::from_iter).collect::<Vec<_>>()
+        })
+        .collect()
+}
+
+/// Each piece of either side, marked `-`, `+` or with a space, along a longest common subsequence.
+fn align<'a>(a: &'a [String], b: &'a [String]) -> Vec<(char, &'a str)> {
+    let mut common = vec![vec![0_u16; b.len() + 1]; a.len() + 1];
+    for i in (0..a.len()).rev() {
+        for j in (0..b.len()).rev() {
+            common[i][j] =
+                if a[i] == b[j] { common[i + 1][j + 1] + 1 } else { common[i + 1][j].max(common[i][j + 1]) };
+        }
+    }
+    let (mut i, mut j, mut marked) = (0, 0, Vec::new());
+    while i < a.len() || j < b.len() {
+        let mark = match (a.get(i), b.get(j)) {
+            (x, y) if x == y => ' ',
+            (Some(_), Some(_)) if common[i + 1][j] >= common[i][j + 1] => '-',
+            (_, None) => '-',
+            _ => '+',
+        };
+        marked.push((mark, if mark == '+' { b[j].as_str() } else { a[i].as_str() }));
+        i += usize::from(mark != '+');
+        j += usize::from(mark != '-');
+    }
+    marked
+}
+
+pub(super) fn diff(expected: &str, new: &str) -> String {
+    let (a, b) = (pieces(expected), pieces(new));
+    let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count().saturating_sub(CONTEXT + 1);
+    let window = |side: &[String]| side[start..].iter().take(ALIGNED).cloned().collect::<Vec<_>>();
+    let (a, b) = (window(&a), window(&b));
+    let marked = align(&a, &b);
+    let mut lines: Vec<String> = Vec::new();
+    for (i, (mark, piece)) in marked.iter().enumerate() {
+        let mut near = marked.iter().take(i + CONTEXT + 1).skip(i.saturating_sub(CONTEXT));
+        if near.any(|(mark, _)| *mark != ' ') && lines.len() < LINES {
+            lines.push(format!("{mark} {piece}"));
+        } else if lines.last().is_none_or(|last| last != "  …") {
+            lines.push("  …".to_owned());
+        }
+    }
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_shown_in_its_context() {
+        let mut xs: Vec<u32> = (0..5000).collect();
+        let before = format!("{xs:?}");
+        xs[4900] = 7;
+        assert_eq!(
+            diff(&before, &format!("{xs:?}")),
+            "  …\n  4898,\n  4899,\n- 4900,\n+ 7,\n  4901,\n  4902,\n  …"
+        );
+    }
+
+    #[crate::metamorphic(crate = crate, ensures(out == (a.to_vec(), b.to_vec())))]
+    fn both_sides_can_be_read_back(a: &[String], b: &[String]) -> (Vec<String>, Vec<String>) {
+        let marked = align(a, b);
+        let without =
+            |other| marked.iter().filter(|line| line.0 != other).map(|line| line.1.to_owned()).collect();
+        (without('+'), without('-'))
+    }
+}

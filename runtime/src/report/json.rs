@@ -1,0 +1,68 @@
+//! The report as JSON. Writing it takes a few lines, where a crate would cost every user's build.
+
+use std::fmt::Write;
+
+use super::{Failure, Report};
+
+/// Raised only when a field changes its meaning. New fields may appear at any time.
+const FORMAT: u32 = 1;
+
+fn string(text: &str) -> String {
+    let mut json = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => json.extend(['\\', c]),
+            '\n' => json.push_str("\\n"),
+            '\0'..' ' => write!(json, "\\u{:04x}", c as u32).expect("a string takes any write"),
+            _ => json.push(c),
+        }
+    }
+    json + "\""
+}
+
+fn object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let fields: Vec<String> =
+        fields.into_iter().map(|(name, json)| format!("{}: {json}", string(name))).collect();
+    format!("{{{}}}", fields.join(", "))
+}
+
+fn array(items: impl Iterator<Item = String>) -> String {
+    format!("[{}]", items.collect::<Vec<_>>().join(", "))
+}
+
+fn failure(failure: &Failure) -> String {
+    let values =
+        |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
+    object([
+        ("kind", string(&failure.kind.to_string())),
+        ("found_at", failure.found_at.to_string()),
+        ("source", values(&failure.source)),
+        ("follow_up", values(&failure.follow_up)),
+        ("operands", values(&failure.operands)),
+        ("calls", "[]".to_owned()),
+        ("message", string(&failure.message)),
+    ])
+}
+
+impl Report {
+    pub(super) fn to_json(&self) -> String {
+        object([
+            ("format", FORMAT.to_string()),
+            ("test", string(&self.test)),
+            ("seed", self.seed.to_string()),
+            ("cases", self.cases.to_string()),
+            ("discarded", self.discarded.to_string()),
+            ("seconds", format!("{:.6}", self.seconds)),
+            ("warnings", array(self.warnings.iter().map(|warning| string(warning)))),
+            ("failures", array(self.failures.iter().map(failure))),
+        ]) + "\n"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[crate::metamorphic(crate = crate, ensures(out == text))]
+    fn any_text_is_read_back(text: &str) -> String {
+        serde_json::from_str(&super::string(text)).unwrap()
+    }
+}

@@ -1,0 +1,81 @@
+//! The second stage: running a case. Also the loop that drives all five stages.
+//!
+//! Only [`Function`] is generic, over the tuple of arguments. The rest sees a [`Property`].
+
+mod budget;
+mod check;
+mod function;
+mod nudge;
+mod panics;
+mod settings;
+mod spec;
+mod trial;
+
+pub use function::{Body, Function, View};
+pub(crate) use nudge::Nudge;
+pub(crate) use panics::{Panic, catch};
+pub(crate) use settings::Settings;
+pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec};
+pub(crate) use trial::{Evidence, Mode, Outcome, Progress, Shown};
+pub use trial::{Phase, Stop, Trial};
+
+use crate::generate::{Draws, Hints, Recipe, Source};
+use crate::value::Case;
+
+/// Something that can be tried on a case.
+pub(crate) trait Property {
+    /// Takes its values from the trial's draws, and leaves the outcome there. It does not unwind.
+    fn run(&self, trial: &mut Trial);
+}
+
+/// Runs the cases of one test.
+pub(crate) struct Runner<'a> {
+    property: &'a dyn Property,
+    pub(crate) spec: &'a Spec<'a>,
+    pub(crate) claim: &'a Claim<'a>,
+    pub(crate) hints: Hints,
+    /// The seed, mixed with the claim so that a function's tests do not all see the same sources.
+    stream: u64,
+}
+
+impl<'a> Runner<'a> {
+    pub(crate) fn new(
+        property: &'a dyn Property,
+        spec: &'a Spec<'a>,
+        claim: &'a Claim<'a>,
+        seed: u64,
+    ) -> Self {
+        let checks_overflow = catch(&mut || (spec.increment)(std::hint::black_box(u8::MAX))).is_err();
+        let hints = Hints { constants: spec.constants, paired: spec.paired, narrow: !checks_overflow };
+        Self { property, spec, claim, hints, stream: stable_hash(seed, claim.text) }
+    }
+
+    pub(crate) fn run(&self, recipe: &Recipe, mode: Mode, progress: Progress) -> Trial {
+        let mut source = match recipe.index {
+            Some(index) => Source::new(self.stream, index, self.hints),
+            None => Source::simplest(),
+        };
+        source.recording = mode.record;
+        let mut trial = Trial::new(Draws::new(source), mode, progress, self.spec.options.tolerance);
+        trial.is_contract = matches!(self.claim.expectation, Expectation::Contract);
+        if let Some(given) = &recipe.given {
+            trial.draws.play(&mut given.arguments.clone(), true);
+            trial.given_operands.clone_from(&given.operands);
+        }
+        self.property.run(&mut trial);
+        trial
+    }
+
+    /// Runs exactly this case again.
+    pub(crate) fn replay(&self, case: &Case, mode: Mode) -> Trial {
+        self.run(&Recipe::replay(case), mode, Progress::DONE)
+    }
+}
+
+/// FNV-1a, which unlike the hashers of `std` is the same everywhere and for ever.
+pub(crate) fn stable_hash(seed: u64, text: &str) -> u64 {
+    seed.to_le_bytes()
+        .iter()
+        .chain(text.as_bytes())
+        .fold(0xCBF2_9CE4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
+}

@@ -1,0 +1,121 @@
+//! What the macro, or a `Subject`, says about a function and each claim on it.
+
+use crate::generate::Constants;
+
+/// A function under test.
+#[derive(Debug)]
+pub struct Spec<'a> {
+    /// Its name in messages.
+    pub name: &'a str,
+    /// The file that it is in.
+    pub file: &'a str,
+    /// The line of its name.
+    pub line: u32,
+    /// Its arguments.
+    pub arguments: &'a [Argument],
+    /// The literals in its source.
+    pub constants: &'static Constants,
+    /// Whether any argument has a stated domain.
+    pub has_domains: bool,
+    /// Whether a step needs collections of equal lengths.
+    pub paired: bool,
+    /// Its settings.
+    pub options: Options,
+    /// Adds one. Compiled in the user's crate, it shows whether that crate checks for overflow.
+    pub increment: fn(u8) -> u8,
+}
+
+impl Spec<'_> {
+    pub(crate) const PLAIN: Spec<'static> = Spec {
+        name: "",
+        file: "",
+        line: 0,
+        arguments: &[],
+        constants: &Constants::NONE,
+        has_domains: false,
+        paired: false,
+        options: Options::DEFAULT,
+        increment: |n| n + 1,
+    };
+}
+
+/// An argument, as messages show it.
+#[derive(Debug)]
+pub struct Argument {
+    /// Its name.
+    pub name: &'static str,
+    /// What goes before its value in a call: `&`, `&mut ` or nothing.
+    pub prefix: &'static str,
+}
+
+/// The settings that a user can state.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// `cases = N`
+    pub cases: Option<u64>,
+    /// Only a `Subject` has one.
+    pub seed: Option<u64>,
+    /// `tolerance = X`
+    pub tolerance: Option<f64>,
+    /// `samples = N`
+    pub samples: Option<usize>,
+    /// `overflow = ...`
+    pub overflow: Overflow,
+}
+
+impl Options {
+    /// Nothing stated.
+    pub const DEFAULT: Self =
+        Self { cases: None, seed: None, tolerance: None, samples: None, overflow: Overflow::Warn };
+}
+
+/// What it means when a source input overflows, but only with a default draw beyond the square root of its
+/// type's limit. Overflow on smaller inputs always fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Overflow {
+    /// The test passes, with one warning for the function.
+    #[default]
+    Warn,
+    /// The test fails.
+    Fail,
+    /// The test passes in silence.
+    Ignore,
+}
+
+/// A relation or the contract: what one test checks.
+#[derive(Debug)]
+pub struct Claim<'a> {
+    /// The path of the generated test, from the crate's name on.
+    pub test: Option<&'a str>,
+    /// The clause as the user wrote it.
+    pub text: &'a str,
+    /// Each step as the user wrote it.
+    pub steps: &'a [&'a str],
+    /// What is expected.
+    pub expectation: Expectation<'a>,
+}
+
+/// The form of an expectation, with its text where there is one.
+#[derive(Clone, Copy, Debug)]
+pub enum Expectation<'a> {
+    /// No panic, and every `ensures`.
+    Contract,
+    /// The output stays the same.
+    Same,
+    /// The output equals an expression.
+    Equal(&'a str),
+    /// The output is bounded by an expression.
+    Bound(Comparison, &'a str),
+    /// A closure judges the output.
+    Closure(&'a str),
+}
+
+/// How the follow-up's output must compare with a bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    /// `>=`
+    AtLeast,
+    /// `<=`
+    AtMost,
+}

@@ -1,0 +1,265 @@
+//! One run of one case: what it is asked to note, and what came of it.
+
+use std::any::type_name;
+use std::fmt::Debug;
+
+use super::{Comparison, Nudge, Panic};
+use crate::classify::nearly_equal;
+use crate::generate::Draws;
+use crate::relations::Skip;
+use crate::value::{Case, Value};
+
+/// Whose code is running. It decides what a panic means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// The domain of an argument.
+    Domain,
+    /// A `requires`.
+    Requires,
+    /// A step, or its operand.
+    Step,
+    /// A guard.
+    Guard,
+    /// The function, on the source.
+    Source,
+    /// The function, on the follow-up.
+    FollowUp,
+    /// An expectation.
+    Expectation,
+    /// The `ensures` with this text.
+    Ensures(&'static str),
+}
+
+/// Why a case ended without holding.
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    /// It was not checked.
+    Skip(Skip),
+    /// The outputs do not compare as they should. Rounding may yet excuse that.
+    Mismatch,
+    /// A closure or an `ensures` was false.
+    Rejected,
+}
+
+impl Stop {
+    /// The guard was false.
+    pub const GUARD: Self = Self::Skip(Skip("the guard was false"));
+}
+
+impl From<Skip> for Stop {
+    fn from(skip: Skip) -> Self {
+        Self::Skip(skip)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Outcome {
+    Held,
+    Stopped(Stop),
+    Panicked(Panic),
+}
+
+/// What a trial notes beside its outcome. A passing case needs none of it.
+#[derive(Clone, Copy, Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "these are independent switches")]
+pub(crate) struct Mode {
+    /// The case as values, and its inputs as text.
+    pub(crate) record: bool,
+    /// The outputs as text.
+    pub(crate) outputs: bool,
+    /// The follow-up as values.
+    pub(crate) follow_up: bool,
+    /// Whether given arguments may lie outside their stated domains.
+    pub(crate) unbounded: bool,
+    pub(crate) nudge: Option<Nudge>,
+}
+
+impl Mode {
+    pub(crate) const FAST: Self =
+        Self { record: false, outputs: false, follow_up: false, unbounded: false, nudge: None };
+    /// For a case that is known to be legal.
+    pub(crate) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
+    pub(crate) const FULL: Self = Self { record: true, outputs: true, ..Self::FAST };
+}
+
+/// What the passing cases have shown so far. Until all of it is, each case looks for it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Progress {
+    /// A bit for each step that has not yet changed an input.
+    pub(crate) idle_steps: u64,
+    /// Whether a follow-up has differed from its source.
+    pub(crate) changed: bool,
+    /// Whether such a case had an output worth comparing.
+    pub(crate) compared: bool,
+}
+
+impl Progress {
+    pub(crate) const DONE: Self = Self { idle_steps: 0, changed: true, compared: true };
+
+    #[inline(always)]
+    pub(crate) fn is_done(self) -> bool {
+        self.idle_steps == 0 && self.compared
+    }
+}
+
+/// An output as text.
+#[derive(Clone, Debug)]
+pub(crate) struct Shown {
+    pub(crate) text: String,
+    /// The same with floats written out in full, which tells an `f32` from an `f64`.
+    pub(crate) exact: Option<String>,
+    /// Whether the type's name says that its floats are `f32`.
+    pub(crate) single: bool,
+}
+
+/// What a trial noted.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Evidence {
+    pub(crate) case: Case,
+    pub(crate) source: Vec<String>,
+    pub(crate) follow_up: Option<Vec<String>>,
+    pub(crate) follow_up_values: Option<Vec<Value>>,
+    pub(crate) operands: Vec<(&'static str, String)>,
+    pub(crate) out: Option<String>,
+    pub(crate) new: Option<String>,
+    /// What was expected, and the follow-up's output.
+    pub(crate) sides: Option<[Shown; 2]>,
+    /// The input of the call that panicked lay outside a stated range, or had unequal lengths.
+    pub(crate) strayed: bool,
+    /// By how much the nudge of source and follow-up exceeds a real rounding error.
+    pub(crate) exaggeration: [f64; 2],
+}
+
+/// The state of one run of one case. Generated code reports to it.
+#[derive(Debug)]
+pub struct Trial {
+    /// Where arguments and operands come from.
+    pub draws: Draws,
+    /// Whose code is running.
+    pub phase: Phase,
+    pub(crate) mode: Mode,
+    pub(crate) outcome: Outcome,
+    pub(crate) progress: Progress,
+    pub(super) is_contract: bool,
+    pub(super) given_operands: Vec<Value>,
+    /// While `progress` is not done: the source, and the input after each step so far.
+    pub(super) snapshots: Vec<Vec<Value>>,
+    pub(super) changed: bool,
+    tolerance: Option<f64>,
+    evidence: Option<Box<Evidence>>,
+}
+
+impl Trial {
+    pub(super) fn new(draws: Draws, mode: Mode, progress: Progress, tolerance: Option<f64>) -> Self {
+        Self {
+            draws,
+            phase: Phase::Domain,
+            mode,
+            outcome: Outcome::Held,
+            progress,
+            is_contract: false,
+            given_operands: Vec::new(),
+            snapshots: Vec::new(),
+            changed: false,
+            tolerance,
+            evidence: None,
+        }
+    }
+
+    pub(crate) fn evidence(&mut self) -> &mut Evidence {
+        self.evidence.get_or_insert_default()
+    }
+
+    /// Notes the value of a named operand.
+    #[inline(always)]
+    pub fn operand(&mut self, name: &'static str, value: Option<&dyn Debug>) {
+        if self.mode.record {
+            self.evidence().operands.push((name, value.map_or("_".to_owned(), |value| format!("{value:?}"))));
+        }
+    }
+
+    /// Notes what the function returned in the current phase.
+    #[inline(always)]
+    pub fn returned(&mut self, output: Option<&dyn Debug>) {
+        if self.mode.outputs {
+            let text = output.map(|output| format!("{output:?}"));
+            if self.phase == Phase::Source { self.evidence().out = text } else { self.evidence().new = text }
+        }
+    }
+
+    /// Compares the follow-up's output with what is expected.
+    ///
+    /// # Errors
+    /// If they differ by more than the tolerance.
+    pub fn same<T: Output>(&mut self, expected: &T, new: &T) -> Result<(), Stop> {
+        self.compared(expected == new, expected, new, type_name::<T>())
+    }
+
+    /// Compares the follow-up's output with a bound.
+    ///
+    /// # Errors
+    /// If it is beyond by more than the tolerance.
+    pub fn bounded<T: Ordered>(&mut self, comparison: Comparison, bound: &T, new: &T) -> Result<(), Stop> {
+        let holds = if let Comparison::AtLeast = comparison { new >= bound } else { new <= bound };
+        self.compared(holds, bound, new, type_name::<T>())
+    }
+
+    fn compared(
+        &mut self,
+        holds: bool,
+        expected: &dyn Debug,
+        new: &dyn Debug,
+        name: &str,
+    ) -> Result<(), Stop> {
+        if self.changed && !self.progress.compared {
+            self.progress.compared = !(is_blank(expected, name) && is_blank(new, name));
+        }
+        if holds && !self.mode.outputs {
+            return Ok(());
+        }
+        let texts = [format!("{expected:?}"), format!("{new:?}")];
+        let single = name.contains("f32") && !name.contains("f64");
+        let holds = holds || nearly_equal(&texts[0], &texts[1], single, self.tolerance);
+        if !holds || self.mode.outputs {
+            let in_full = self.mode.record && !holds;
+            let show = |text, value: &dyn Debug| Shown {
+                text,
+                exact: in_full.then(|| format!("{value:.80?}")),
+                single,
+            };
+            let [expected_text, new_text] = texts;
+            self.evidence().sides = Some([show(expected_text, expected), show(new_text, new)]);
+        }
+        if holds { Ok(()) } else { Err(Stop::Mismatch) }
+    }
+}
+
+/// Whether an output is `None`, an `Err` or `()`.
+fn is_blank(output: &dyn Debug, type_name: &str) -> bool {
+    let is = |wrapper: &str| type_name.starts_with(wrapper);
+    type_name == "()"
+        || (is("core::option::Option<") && format!("{output:?}") == "None")
+        || (is("core::result::Result<") && format!("{output:?}").starts_with("Err("))
+}
+
+/// What a relation can compare for equality.
+#[diagnostic::on_unimplemented(
+    message = "outputs of type `{Self}` cannot be compared",
+    label = "a relation needs outputs that are `PartialEq` and `Debug`",
+    note = "derive both, or say what to compare: `observe = |ret| ret.ok()`, `observe = |ret| ret.collect::<Vec<_>>()`"
+)]
+pub trait Output: PartialEq + Debug {}
+
+#[diagnostic::do_not_recommend]
+impl<T: PartialEq + Debug> Output for T {}
+
+/// What a relation can compare with a bound.
+#[diagnostic::on_unimplemented(
+    message = "outputs of type `{Self}` cannot be compared with a bound",
+    label = "`>=` and `<=` need outputs that are `PartialOrd` and `Debug`",
+    note = "say what to compare, as in `observe = |ret| ret.len()`, or judge with a closure: `=> |new| ...`"
+)]
+pub trait Ordered: PartialOrd + Debug {}
+
+#[diagnostic::do_not_recommend]
+impl<T: PartialOrd + Debug> Ordered for T {}

@@ -1,0 +1,211 @@
+//! Inputs as untyped trees.
+//!
+//! The per-case loop works on users' own types. Everything slower (shrinking, varying, measuring) works on
+//! a [`Value`], so it is written once and compiled once.
+
+mod order;
+mod wide;
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub(crate) use order::{char_at_rank, char_rank, decimal_places};
+pub use wide::Wide;
+
+use crate::generate::Source;
+
+/// An input, or a part of one.
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A `bool`.
+    Bool(bool),
+    /// A `char`.
+    Char(char),
+    /// Any integer.
+    Int(Int),
+    /// An `f32` or `f64`.
+    Float(Float),
+    /// Elements of one type.
+    List(ListKind, Vec<Value>),
+    /// A fixed number of parts.
+    Tuple(Vec<Value>),
+    /// A struct, or a variant of an enum.
+    Record(Box<Record>),
+    /// What a proptest strategy gave.
+    Sample(Box<Sample>),
+}
+
+/// An integer, and where it may go.
+#[derive(Clone, Copy, Debug)]
+pub struct Int {
+    pub(crate) value: Wide,
+    pub(crate) min: Wide,
+    pub(crate) max: Wide,
+    /// Whether the bounds are narrower than the type's: a stated range, or a position.
+    pub(crate) bounded: bool,
+}
+
+/// A float, and where it may go.
+#[derive(Clone, Copy, Debug)]
+pub struct Float {
+    pub(crate) value: f64,
+    pub(crate) single: bool,
+    pub(crate) min: f64,
+    pub(crate) max: f64,
+}
+
+/// What a list stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListKind {
+    /// A collection that can grow and shrink.
+    Items,
+    /// The chars of a string.
+    Text,
+    /// An array, whose length is part of its type.
+    Array,
+}
+
+/// A struct, or a variant of an enum.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub(crate) name: Cow<'static, str>,
+    /// Empty where the fields have no names.
+    pub(crate) labels: Vec<Cow<'static, str>>,
+    pub(crate) fields: Vec<Value>,
+    pub(crate) family: Option<Family>,
+}
+
+/// The type that a record belongs to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Family {
+    pub(crate) type_name: &'static str,
+    /// The record's place among the variants.
+    pub(crate) rank: usize,
+    pub(crate) variants: usize,
+    pub(crate) draw_variant: fn(usize, &mut Source) -> Value,
+}
+
+/// A value from a proptest strategy. Only the strategy knows which other values are in its domain.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "proptest"), allow(dead_code))]
+pub struct Sample {
+    pub(crate) origin: Option<Origin>,
+    /// The value itself, if its type is an `Input`.
+    pub(crate) plain: Option<Value>,
+    /// The value itself, whatever its type.
+    pub(crate) held: Option<Rc<dyn Any>>,
+    /// Its `Debug` text.
+    pub(crate) text: String,
+}
+
+/// How to get a sample from its strategy again.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "proptest"), allow(dead_code))]
+pub(crate) struct Origin {
+    pub(crate) seed: u64,
+    /// `true` for each `simplify`, `false` for each `complicate`.
+    pub(crate) moves: Vec<bool>,
+    /// Set when the strategy refuses the last move, which is how shrinking learns that it is done.
+    pub(crate) refused: Rc<Cell<bool>>,
+}
+
+/// What the pipeline passes around: the arguments of a call, and what its steps drew.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Case {
+    pub(crate) arguments: Vec<Value>,
+    pub(crate) operands: Vec<Value>,
+}
+
+impl Int {
+    /// Whether this is a default draw beyond the square root of its type's limit.
+    pub(crate) fn is_large(&self) -> bool {
+        !self.bounded && self.value.magnitude > self.max.magnitude.isqrt()
+    }
+}
+
+impl Value {
+    /// A position below `count`.
+    pub(crate) fn position(at: usize, count: usize) -> Self {
+        let (value, max) = (Wide::unsigned(at as u128), Wide::unsigned(count.saturating_sub(1) as u128));
+        Self::Int(Int { value, min: Wide::ZERO, max, bounded: true })
+    }
+
+    pub(crate) fn text(text: &str) -> Self {
+        Self::List(ListKind::Text, text.chars().map(Self::Char).collect())
+    }
+
+    pub(crate) fn children(&self) -> &[Value] {
+        match self {
+            Self::List(_, items) | Self::Tuple(items) => items,
+            Self::Record(record) => &record.fields,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn children_mut(&mut self) -> Option<&mut Vec<Value>> {
+        match self {
+            Self::List(_, items) | Self::Tuple(items) => Some(items),
+            Self::Record(record) => Some(&mut record.fields),
+            _ => None,
+        }
+    }
+
+    /// The node that these child indices lead to.
+    pub(crate) fn at(&self, path: &[usize]) -> Option<&Value> {
+        path.iter().try_fold(self, |node, &i| node.children().get(i))
+    }
+
+    pub(crate) fn at_mut(&mut self, path: &[usize]) -> Option<&mut Value> {
+        path.iter().try_fold(self, |node, &i| node.children_mut()?.get_mut(i))
+    }
+
+    /// The paths of the nodes that `wanted` accepts, parents first.
+    pub(crate) fn paths(&self, wanted: &dyn Fn(&Value) -> bool) -> Vec<Vec<usize>> {
+        fn walk(node: &Value, path: &mut Vec<usize>, found: &mut dyn FnMut(&Value, &[usize])) {
+            found(node, path);
+            for (i, child) in node.children().iter().enumerate() {
+                path.push(i);
+                walk(child, path, found);
+                path.pop();
+            }
+        }
+        let mut paths = Vec::new();
+        walk(self, &mut Vec::new(), &mut |node, path| {
+            if wanted(node) {
+                paths.push(path.to_vec());
+            }
+        });
+        paths
+    }
+
+    /// Whether `wanted` accepts this node or one below it.
+    pub(crate) fn any(&self, wanted: &dyn Fn(&Value) -> bool) -> bool {
+        wanted(self) || self.children().iter().any(|child| child.any(wanted))
+    }
+
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self, Self::Bool(_) | Self::Char(_) | Self::Int(_) | Self::Float(_))
+    }
+
+    /// Whether this is a list that may change its length.
+    pub(crate) fn is_resizable(&self) -> bool {
+        matches!(self, Self::List(ListKind::Items | ListKind::Text, _))
+    }
+
+    /// The elements, if this is a list.
+    pub(crate) fn items(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(_, items) => Some(items),
+            _ => None,
+        }
+    }
+}
+
+impl Case {
+    /// How many elements and nested values the arguments hold.
+    pub(crate) fn size(&self) -> usize {
+        self.arguments.iter().map(Value::size).sum()
+    }
+}

@@ -1,0 +1,107 @@
+//! An integer wide enough for every primitive one.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+/// Sign and magnitude, so that `u128::MAX` and `i128::MIN` both fit. Zero is never negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Wide {
+    pub(crate) negative: bool,
+    pub(crate) magnitude: u128,
+}
+
+impl Wide {
+    pub(crate) const ZERO: Self = Self::unsigned(0);
+    pub(crate) const ONE: Self = Self::unsigned(1);
+
+    #[inline(always)]
+    pub(crate) const fn new(negative: bool, magnitude: u128) -> Self {
+        Self { negative: negative && magnitude != 0, magnitude }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn unsigned(magnitude: u128) -> Self {
+        Self { negative: false, magnitude }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn signed(n: i128) -> Self {
+        Self { negative: n < 0, magnitude: if n < 0 { !(n as u128) + 1 } else { n as u128 } }
+    }
+
+    /// The low 128 bits in two's complement, which `as` narrows to any type that holds the number.
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> u128 {
+        if self.negative { !self.magnitude + 1 } else { self.magnitude }
+    }
+
+    pub(crate) const fn negated(self) -> Self {
+        Self::new(!self.negative, self.magnitude)
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Option<Self> {
+        Some(if self.negative == other.negative {
+            Self { negative: self.negative, magnitude: self.magnitude.checked_add(other.magnitude)? }
+        } else if self.magnitude >= other.magnitude {
+            Self::new(self.negative, self.magnitude - other.magnitude)
+        } else {
+            Self::new(other.negative, other.magnitude - self.magnitude)
+        })
+    }
+
+    pub(crate) fn minus(self, other: Self) -> Option<Self> {
+        self.plus(other.negated())
+    }
+
+    pub(crate) fn times(self, other: Self) -> Option<Self> {
+        Some(Self::new(self.negative != other.negative, self.magnitude.checked_mul(other.magnitude)?))
+    }
+
+    pub(crate) fn to_f64(self) -> f64 {
+        if self.negative { -(self.magnitude as f64) } else { self.magnitude as f64 }
+    }
+
+    /// Rounds towards zero, and saturates.
+    pub(crate) fn from_f64(x: f64) -> Self {
+        Self::new(x < 0.0, x.abs() as u128)
+    }
+}
+
+impl Ord for Wide {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self.negative, other.negative) {
+            (false, false) => self.magnitude.cmp(&other.magnitude),
+            (true, true) => other.magnitude.cmp(&self.magnitude),
+            (true, false) => Ordering::Less,
+            (false, true) => Ordering::Greater,
+        }
+    }
+}
+
+impl PartialOrd for Wide {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Wide {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.negative { "-" } else { "" }, self.magnitude)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wide;
+
+    #[crate::metamorphic(crate = crate, ensures(out))]
+    fn agrees_with_i128(a: i64, b: i64) -> bool {
+        let (a, b) = (i128::from(a), i128::from(b));
+        let (x, y) = (Wide::signed(a), Wide::signed(b));
+        x.plus(y) == Some(Wide::signed(a + b))
+            && x.minus(y) == Some(Wide::signed(a - b))
+            && x.times(y) == Some(Wide::signed(a * b))
+            && x.cmp(&y) == a.cmp(&b)
+            && x.bits() as i128 == a
+    }
+}
