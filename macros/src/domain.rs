@@ -29,7 +29,7 @@ impl Domain {
     pub(crate) fn expand(&self, code: &dyn ToTokens, kit: Option<TokenStream>) -> TokenStream {
         let (span, site) = (self.0.span(), &self.0.text);
         if !self.is_strategy() {
-            return quote_spanned!(span=> (#code));
+            return code.to_token_stream();
         }
         match kit {
             Some(kit) => quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec)),

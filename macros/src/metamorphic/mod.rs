@@ -8,6 +8,7 @@ mod expand;
 mod form;
 mod relation;
 mod signature;
+mod surroundings;
 mod validate;
 
 use proc_macro2::TokenStream;
@@ -52,7 +53,7 @@ fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors
     let mut lists = vec![clauses];
     let conditions = take_attributes(&mut function.attrs, &mut lists);
     if let Some(guilty) = method_token(&function) {
-        let message = "this is a method, so its `impl` needs a bare `#[metamorphic]` too: tests cannot be declared inside an `impl`";
+        let message = "the `impl` of this function needs a bare `#[metamorphic]` too, as tests cannot be declared inside it";
         errors.check::<()>(Err(syn::Error::new(guilty, message)));
         return function.into_token_stream();
     }
@@ -71,6 +72,7 @@ fn method_token(function: &ItemFn) -> Option<proc_macro2::Span> {
     (function.sig.receiver().map(|receiver| receiver.self_token.span))
         .or_else(|| mention(&function.sig, "Self"))
         .or_else(|| mention(&function.block, "Self").filter(|_| !has_items))
+        .or_else(|| Some(function.sig.ident.span()).filter(|&name| surroundings::is_in_impl(name)))
 }
 
 fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> TokenStream {

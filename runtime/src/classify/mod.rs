@@ -71,7 +71,16 @@ impl Fault {
 
     /// Whether an argument holds a default draw beyond the square root of its type's limit.
     pub(crate) fn has_large_draw(&self) -> bool {
-        let large = |value: &Value| matches!(value, Value::Int(n) if n.is_large());
+        self.exceeds_root(1)
+    }
+
+    /// Whether one comes close to that.
+    pub(crate) fn has_nearly_large_draw(&self) -> bool {
+        self.exceeds_root(2)
+    }
+
+    fn exceeds_root(&self, divisor: u128) -> bool {
+        let large = |value: &Value| matches!(value, Value::Int(n) if n.exceeds_root(divisor));
         self.evidence.case.arguments.iter().any(|argument| argument.any(&large))
     }
 }
@@ -149,6 +158,12 @@ impl<'a> Classifier<'a> {
         (recorded.outcome, recorded.phase) = (stopped.outcome.clone(), stopped.phase);
         recorded.evidence().strayed = stopped.evidence().strayed;
         self.judge(recorded)
+    }
+
+    /// How `case` fails, if its source overflows anywhere.
+    pub(crate) fn overflowing(&self, case: &Case) -> Option<Fault> {
+        let Verdict::Fail(found) = self.judge(&mut self.runner.replay(case, Mode::FULL)) else { return None };
+        found.overflow().is_some().then_some(*found)
     }
 
     /// How `case` fails, if it does so in the way of `fault`.

@@ -11,8 +11,6 @@ use crate::generate::Recipe;
 use crate::run::{Expectation, Mode, Nudge, Outcome, Progress, Trial};
 use crate::value::{Case, Value};
 
-const LINES: u64 = 4;
-const STEPS: [i32; 9] = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
 /// A difference within this multiple of the noise is excused.
 const MULTIPLE: f64 = 4.0;
 /// So is one within this many roundings of the source's output, or of a usual output.
@@ -39,7 +37,7 @@ struct Gap {
     /// NaN if one side is.
     size: f64,
     epsilon: f64,
-    /// The median and a high magnitude of this float in ordinary cases.
+    /// The median magnitude of this float in ordinary cases; and a high one, or its own if that is higher.
     usual: (f64, f64),
 }
 
@@ -105,22 +103,16 @@ impl Classifier<'_> {
             let scale = same_place.map_or(largest_out, f64::abs).max(gap.usual.0);
             gap.size.is_nan() || gap.size > ROUNDINGS * gap.epsilon * scale
         });
-        let epsilon = all[0].epsilon;
-        let mut lines: Vec<Box<dyn Fn(i32) -> Nudge>> = Vec::new();
-        if has(case, |value| matches!(value, Value::Float(_))) {
-            lines.extend((0..LINES).map(|line| Box::new(move |step| Nudge::Floats { line, step }) as Box<_>));
-        }
-        if has(case, |value| matches!(value, Value::Int(_))) {
-            lines.extend(
-                (0..2).map(|line| Box::new(move |step| Nudge::Ints { line, step, epsilon }) as Box<_>),
-            );
-        }
-        for line in lines {
-            if open.is_empty() {
+        let mut seen = 0.0_f64;
+        for (done, line) in lines(case, all[0].epsilon).into_iter().enumerate() {
+            // Most differences are plain bugs, far beyond anything that the first lines showed.
+            if open.is_empty()
+                || (done == 2 && !has_ints(case) && open.iter().any(|gap| gap.size > 1e6 * seen))
+            {
                 break;
             }
-            let points: Vec<Point> = STEPS.iter().filter_map(|&step| self.point(case, line(step))).collect();
-            open.retain(|gap| !covers(&points, sides, gap));
+            let points: Vec<Point> = line.into_iter().filter_map(|nudge| self.point(case, nudge)).collect();
+            open.retain(|gap| !covers(&points, sides, gap, &mut seen));
         }
         open.is_empty().then_some(if is_large { Rounding::Large } else { Rounding::Slight })
     }
@@ -140,7 +132,7 @@ impl Classifier<'_> {
         magnitudes.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
         let quantile =
             |tenths: usize| magnitudes.get(magnitudes.len() * tenths / 10).map_or(0.0, |x| x.abs());
-        Gap { at, size, epsilon, usual: (quantile(5), quantile(8)) }
+        Gap { at, size, epsilon, usual: (quantile(5), quantile(8).max(b.number.map_or(0.0, f64::abs))) }
     }
 
     fn usual_outputs(&self) -> Vec<Reading> {
@@ -173,8 +165,7 @@ impl Classifier<'_> {
     fn holds_nearby(&self, case: &Case) -> bool {
         let holds =
             |line, step| matches!(self.nudged(case, Nudge::Floats { line, step }).outcome, Outcome::Held);
-        has(case, |value| matches!(value, Value::Float(_)))
-            && (0..LINES).any(|line| STEPS.iter().any(|&step| holds(line, step)))
+        has_floats(case) && (0..6).any(|line| (-4..=4).any(|step| holds(line, step)))
     }
 
     /// Notes on a fault that is about to be reported whether rounding may be its cause.
@@ -187,12 +178,39 @@ impl Classifier<'_> {
                 .map(|output| Reading::of_text(output.as_deref().unwrap_or("")));
             let inexact =
                 |output: &Reading| output.tokens.iter().any(|token| token.is_float && token.text.len() > 16);
-            let exact_judge = matches!(fault.cause, Cause::Rejected)
-                && !has(&evidence.case, |value| matches!(value, Value::Float(_)));
+            let exact_judge = matches!(fault.cause, Cause::Rejected) && !has_floats(&evidence.case);
             fault.fragile = self.holds_nearby(&evidence.case) || (exact_judge && outputs.iter().any(inexact));
         }
         fault
     }
+}
+
+/// The lines to look along, cheap ones first. The long ones catch rare flickers and wide stairs.
+fn lines(case: &Case, epsilon: f64) -> Vec<Vec<Nudge>> {
+    let mut lines = Vec::new();
+    if has_floats(case) {
+        let wide = if epsilon > f64::EPSILON { 3 } else { 37 };
+        let shapes = [(4, 1), (4, 1), (4, 1), (4, 1), (24, 1), (8, wide), (24, wide)];
+        let along = |(line, (reach, stride)): (u64, (i32, i32))| {
+            (-reach..=reach).map(|step| Nudge::Floats { line, step: step * stride }).collect()
+        };
+        lines.extend((0..).zip(shapes).map(along));
+    }
+    if has_ints(case) {
+        lines.extend(
+            [1, 3, 5, 0].map(|line| (0..7).map(|step| Nudge::Ints { line, step, epsilon }).collect()),
+        );
+    }
+    lines
+}
+
+fn has_floats(case: &Case) -> bool {
+    has(case, |value| matches!(value, Value::Float(_)))
+}
+
+/// Small integers convert and add without loss.
+fn has_ints(case: &Case) -> bool {
+    has(case, |value| matches!(value, Value::Int(n) if n.value.magnitude > 16))
 }
 
 /// Whether the case holds such a value, within samples too.
@@ -206,8 +224,8 @@ fn has(case: &Case, wanted: fn(&Value) -> bool) -> bool {
     case.arguments.iter().chain(&case.operands).any(|value| found(value, wanted))
 }
 
-/// Whether the noise along one line explains a gap.
-fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap) -> bool {
+/// Whether the noise along one line explains a gap. `seen` rises to the widest spread, jumps and all.
+fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap, seen: &mut f64) -> bool {
     let mut total = 0.0;
     for side in 0..2 {
         let alike = points.iter().filter(|point| point.sides[side].is_shaped_like(&sides[side]));
@@ -224,8 +242,10 @@ fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap) -> bool {
             continue;
         }
         values.retain(|x| x.is_finite());
+        *seen = seen.max(if values.len() < 3 { f64::INFINITY } else { noise(&values, f64::INFINITY) });
         // A few steps of the size that a square root makes of one rounding are no jump either.
-        total += noise(&values, gap.usual.0 * gap.epsilon.sqrt() * 8.0) / exaggeration;
+        let scale = if gap.epsilon > f64::EPSILON { gap.usual.0 } else { gap.usual.1 };
+        total += noise(&values, scale * gap.epsilon.sqrt() * 8.0) / exaggeration;
     }
     gap.size <= MULTIPLE * total
 }
@@ -235,7 +255,8 @@ fn noise(values: &[f64], negligible: f64) -> f64 {
     let spread =
         values.iter().fold(f64::MIN, |a, &b| a.max(b)) - values.iter().fold(f64::MAX, |a, &b| a.min(b));
     let steps = values.windows(2).map(|pair| (pair[1] - pair[0]).abs());
-    let (large, small): (Vec<f64>, Vec<f64>) = steps.partition(|&step| step > spread / 32.0);
+    let (large, small): (Vec<f64>, Vec<f64>) =
+        steps.partition(|&step| step > spread / (4 * values.len()) as f64);
     if large.len() > 2 || (0.0..=negligible).contains(&spread) { spread } else { small.iter().sum() }
 }
 

@@ -54,8 +54,8 @@ pub trait Join<Other> {
 
 /// Holds where a target has numbers of exactly one type.
 #[diagnostic::on_unimplemented(
-    message = "this step needs a target with numbers of one type, but found `{Self}`",
-    label = "the operand has no single type here",
+    message = "this step needs a target whose numbers are all of one type",
+    label = "this holds no numbers, or numbers of several types",
     note = "name a field that holds the numbers, as in `points[_].x`, or mark the other fields `#[input(fixed)]`"
 )]
 pub trait OneNumberType {
@@ -73,7 +73,7 @@ pub trait Invertible {}
 
 /// Holds where all numbers of a target are floats of one type.
 #[diagnostic::on_unimplemented(
-    message = "`statistical` needs a target whose numbers are all `f64` or all `f32`, but found `{Self}`",
+    message = "`statistical` needs a target whose numbers are all `f64` or all `f32`",
     label = "these cannot be redrawn with the same mean and variance",
     note = "name a field that holds the floats, as in `points[_].x`"
 )]

@@ -45,6 +45,11 @@ pub fn expected_like<T>(_output: &T, expected: T) -> T {
     expected
 }
 
+/// Asks once whether something is a domain, so that there is one error if it is not.
+pub fn domain<T>(domain: impl Domain<T>) -> impl Domain<T> {
+    domain
+}
+
 /// An operand that is not drawn.
 pub fn given<T>(value: T) -> Operand<T> {
     value.into()

@@ -48,7 +48,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         self
     }
 
-    /// Fixes every draw, unless `MORPHCHECK_SEED` is set.
+    /// Fixes every draw, whatever `MORPHCHECK_SEED` says.
     pub fn seed(mut self, seed: u64) -> Self {
         self.options.seed = Some(seed);
         self

@@ -18,7 +18,7 @@ const OVERFLOW_SHRINKS: usize = 3;
 
 pub(super) fn check(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) -> Report {
     let settings = Settings::from_env().unwrap_or_else(|error| panic!("{error}"));
-    let seed = settings.seed.or(spec.options.seed).unwrap_or_else(fresh_seed);
+    let seed = spec.options.seed.or(settings.seed).unwrap_or_else(fresh_seed);
     let runner = Runner::new(property, spec, claim, seed);
     let mut check = Check::new(&runner, seed);
     let budget = Budget::new(&settings, spec.options.cases);
@@ -110,7 +110,14 @@ impl<'a> Check<'a> {
             }
         }
         let size = fault.evidence.case.size();
-        let fault = self.shrink(fault);
+        let mut fault = self.shrink(fault);
+        if overflow.is_some() && !fault.has_large_draw() && fault.has_nearly_large_draw() {
+            // A sum of squares overflows in its `+` just short of where it would in its `*`.
+            let anywhere = reduce(fault.clone(), SHRINK_TIME, &mut |case| self.classifier.overflowing(case));
+            if anywhere.has_large_draw() {
+                fault = anywhere;
+            }
+        }
         if let Some(place) = overflow.filter(|_| fault.overflow().is_some() && fault.has_large_draw()) {
             if self.excused_overflows.is_empty() && policy == Overflow::Warn {
                 self.report.warn_of_overflow(&self.subject(), &fault);

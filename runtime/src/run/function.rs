@@ -185,11 +185,11 @@ fn note_step(trial: &mut Trial, views: &mut Views<'_>) {
         trial.progress.idle_steps &= !(1 << step.min(63));
     }
     trial.changed = now != trial.snapshots[0];
-    trial.progress.changed |= trial.changed;
     trial.snapshots.push(now);
 }
 
 fn note_follow_up(trial: &mut Trial, views: &mut Views<'_>) -> Result<(), Stop> {
+    trial.progress.changed |= trial.changed;
     let mut legal = true;
     views(&mut |view| {
         if let View::Input(input) = view {

@@ -5,29 +5,35 @@ use crate::input::Scalar;
 use crate::relations::Skip;
 use crate::value::Wide;
 
-/// A point on a line through the input. `line` picks the direction, and `step` the distance along it.
+/// A point near the input.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Nudge {
-    /// Floats move by a few ulps.
+    /// Floats move along a line, by a few ulps a step.
     Floats { line: u64, step: i32 },
-    /// The largest integers move by about what converting them to floats of this precision could lose.
-    Ints { line: u64, step: i32, epsilon: f64 },
+    /// The largest integers move along a line, by what converting them to floats of this precision could lose.
+    Ints { line: u64, step: u32, epsilon: f64 },
     /// Zeros become ones, which shows whether a NaN is infinity times zero.
     Zeros,
 }
 
-/// -3 to 3, but not 0. Equal numbers get the same, so ties stay ties.
-fn direction(bits: u64, line: u64) -> f64 {
-    let hash =
-        (bits ^ bits >> 32 ^ line.wrapping_mul(0xA076_1D64_78BD_642F)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+/// How far the `nth` number moves in one step: -3 to 3, but not 0. On even lines equal numbers move alike, so
+/// that ties stay ties. On odd ones they part, so that errors which cancel by symmetry show.
+fn direction(line: u64, nth: u64, bits: u64) -> f64 {
+    let key = if line.is_multiple_of(2) { bits ^ bits >> 32 } else { nth };
+    let hash = (key ^ line.wrapping_mul(0xA076_1D64_78BD_642F)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     [1.0, -1.0, 2.0, -2.0, 3.0, -3.0][((hash >> 40) % 6) as usize]
 }
 
-fn map_all(views: &mut Views<'_>, map: &mut dyn FnMut(Scalar) -> Scalar) -> bool {
-    let mut legal = true;
+/// Returns whether the input is still legal.
+fn map_all(views: &mut Views<'_>, map: &mut dyn FnMut(u64, Scalar) -> Scalar) -> bool {
+    let (mut legal, mut nth) = (true, 0);
     views(&mut |view| {
         if let View::Input(input) = view {
-            legal &= input.mapped(&mut |number| Some(map(number))) && input.legal();
+            let mapped = input.mapped(&mut |number| {
+                nth += 1;
+                Some(map(nth, number))
+            });
+            legal &= mapped && input.legal();
         }
     });
     legal
@@ -38,17 +44,17 @@ impl Nudge {
     pub(super) fn apply(self, views: &mut Views<'_>) -> Result<f64, Skip> {
         let mut exaggeration = 1.0;
         let legal = match self {
-            Self::Floats { line, step } => map_all(views, &mut |number| {
+            Self::Floats { line, step } => map_all(views, &mut |nth, number| {
                 let epsilon = if let Scalar::Single(_) = number { f32::EPSILON.into() } else { f64::EPSILON };
-                let moved = |x: f64| x + x * epsilon * f64::from(step) * direction(x.to_bits(), line);
+                let moved = |x: f64| x + x * epsilon * f64::from(step) * direction(line, nth, x.to_bits());
                 number.float().filter(|x| x.is_finite()).map_or(number, |x| number.with_float(moved(x)))
             }),
-            Self::Zeros => map_all(views, &mut |number| {
+            Self::Zeros => map_all(views, &mut |_, number| {
                 if number.float() == Some(0.0) { number.with_float(1.0) } else { number }
             }),
             Self::Ints { line, step, epsilon } => {
                 let mut largest = 1.0_f64;
-                map_all(views, &mut |number| {
+                map_all(views, &mut |_, number| {
                     if let Scalar::Int(n) = number {
                         largest = largest.max(n.to_f64().abs());
                     }
@@ -56,13 +62,11 @@ impl Nudge {
                 });
                 let rate = epsilon.max(1.0 / largest);
                 exaggeration = rate / epsilon;
-                map_all(views, &mut |number| {
+                map_all(views, &mut |nth, number| {
                     let Scalar::Int(n) = number else { return number };
                     // Always towards zero, as a number at its type's limit has no room beyond.
-                    let distance = f64::from(step.abs() * 2 - i32::from(step < 0))
-                        * direction(n.bits() as u64, line).abs();
-                    let by = Wide::from_f64((n.to_f64() * rate).round() * distance);
-                    Scalar::Int(n.minus(by).unwrap_or(n))
+                    let distance = f64::from(step) * (direction(line, nth, n.bits() as u64) + 3.0);
+                    Scalar::Int(n.minus(Wide::from_f64((n.to_f64() * rate).round() * distance)).unwrap_or(n))
                 })
             }
         };

@@ -121,7 +121,12 @@ pub(crate) struct Case {
 impl Int {
     /// Whether this is a default draw beyond the square root of its type's limit.
     pub(crate) fn is_large(&self) -> bool {
-        !self.bounded && self.value.magnitude > self.max.magnitude.isqrt()
+        self.exceeds_root(1)
+    }
+
+    /// The same, for the root divided by `divisor`.
+    pub(crate) fn exceeds_root(&self, divisor: u128) -> bool {
+        !self.bounded && self.value.magnitude > self.max.magnitude.isqrt() / divisor
     }
 }
 

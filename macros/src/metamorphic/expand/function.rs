@@ -66,9 +66,9 @@ impl Scope<'_> {
             })
             .collect();
         if self.domain(index).is_some_and(Domain::is_strategy) {
-            quote_spanned!(argument.span=> __private::Probe::<#ty>(::core::marker::PhantomData).kit())
+            quote_spanned!(at(argument.span)=> __private::Probe::<#ty>(::core::marker::PhantomData).kit())
         } else {
-            quote_spanned!(argument.span=> __private::input::<#ty>())
+            quote_spanned!(at(argument.span)=> __private::input::<#ty>())
         }
     }
 
@@ -122,7 +122,9 @@ impl Scope<'_> {
         if domain.is_strategy() && self.instance.arguments[index].form.is_text() {
             code = quote_spanned!(domain.0.span()=> __private::texts(#code));
         }
-        domain.expand(&code, Some(quote!(#kit)))
+        let (ty, expr) =
+            (self.instance.arguments[index].form.owned(), domain.expand(&code, Some(quote!(#kit))));
+        quote_spanned!(at(domain.0.span())=> __private::domain::<#ty>(#expr))
     }
 
     /// The tuple grows by one argument at a time, so that a domain finds the earlier ones in it.
@@ -134,8 +136,8 @@ impl Scope<'_> {
                     self.bind_arguments(&domain.0, &quote!(__input), index),
                     self.domain_expr(index, domain),
                 );
-                let draw = quote_spanned!(at(domain.0.span())=> __draws.from::<#ty>(&#expr));
-                quote!({ #bind let __value = #draw; __value? })
+
+                quote!({ #bind let __value = __draws.from::<#ty>(&#expr); __value? })
             });
             quote!(let __value = #value; let __input = (#(__input.#earlier,)* __value,);)
         });

@@ -1,0 +1,51 @@
+//! What a macro can tell of where it stands, beyond its own tokens.
+
+use proc_macro2::Span;
+
+/// Whether the source shows the token to be directly inside an `impl` or a `trait`.
+///
+/// A function without `self` looks the same there as anywhere, and the compiler's own complaint about the test
+/// module would not say what to do.
+pub(super) fn is_in_impl(span: Span) -> bool {
+    let span = span.unwrap();
+    let source = span.local_file().and_then(|file| std::fs::read_to_string(file).ok());
+    source.is_some_and(|source| opens_impl(&source.lines().take(span.line()).collect::<Vec<_>>()))
+}
+
+/// Whether the last line is in the block of an `impl` or `trait`, by both its indentation and its braces.
+fn opens_impl(lines: &[&str]) -> bool {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let Some((last, above)) = lines.split_last() else { return false };
+    let starts_item = |line: &&str| {
+        indent(line) < indent(last)
+            && line.trim_start().starts_with(char::is_alphabetic)
+            && line.trim() != "where"
+    };
+    let Some(start) = above.iter().rposition(starts_item) else { return false };
+    let keyword = above[start]
+        .split([' ', '<'])
+        .find(|word| !matches!(*word, "" | "unsafe") && !word.starts_with("pub"));
+    let braces = |brace| above[start..].iter().map(|line| line.matches(brace).count()).sum::<usize>();
+    matches!(keyword, Some("impl" | "trait")) && braces('{') == braces('}') + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::opens_impl;
+
+    #[test]
+    fn only_an_open_impl_counts() {
+        assert!(opens_impl(&[
+            "impl<T> A<T>",
+            "where",
+            "    T: B,",
+            "{",
+            "    fn a() {}",
+            "",
+            "    fn b() {"
+        ]));
+        assert!(!opens_impl(&["impl A {}", "    fn b() {"]));
+        assert!(!opens_impl(&["mod a {", "    impl A {", "    }", "    fn b() {"]));
+        assert!(!opens_impl(&["impl A {", "    fn a() {", "        fn b() {"]));
+    }
+}

@@ -1,0 +1,7 @@
+//! Functions with a bug, whose tests are meant to fail. `suite/slips.rs` says how.
+
+#![allow(clippy::all, reason = "the mistakes are the point")]
+
+mod bugs;
+mod shrinking;
+mod verdicts;

@@ -1,0 +1,108 @@
+//! Relations without the macro.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use morphcheck::relations::*;
+use morphcheck::{FailureKind, Input, Report};
+
+#[track_caller]
+fn failure(report: Report) -> (FailureKind, String) {
+    let failure = report.failures.into_iter().next().expect("a failure");
+    (failure.kind, failure.source.first().map_or(String::new(), |source| source.1.clone()))
+}
+
+#[test]
+fn relations_hold_of_a_closure() {
+    let offset = 3;
+    let sum = Subject::new("sum", |xs: &Vec<i16>| xs.iter().map(|&x| i64::from(x)).sum::<i64>() + offset);
+    sum.relation(permutative(whole()) + noise(whole(), 0)).check();
+    sum.relation(exclusive(whole())).equals(|_, &x, out| out - i64::from(x)).check();
+    sum.relation(inclusive(whole(), drawn())).when(|_, &x| x > 0).at_least(|_, _, out| out).check();
+    sum.relation(additive(whole(), drawn_from(-9..0))).at_most(|_, _, out| out).check();
+    sum.relation(invertive(whole())).satisfies(|_, (), out, new| out + new == 2 * offset).check();
+    sum.ensures(|xs, out| !xs.is_empty() || out == offset).check();
+}
+
+#[test]
+fn several_arguments_go_in_a_tuple() {
+    let hamming = Subject::new("hamming", |(a, b): &(String, String)| {
+        a.chars().zip(b.chars()).filter(|(a, b)| a != b).count()
+    });
+    hamming.relation(swap(first(), second())).check();
+    hamming.relation(permutative((first(), second()))).check();
+    hamming.relation(inclusive(first().and(second()), drawn())).check();
+}
+
+#[test]
+fn a_step_of_ones_own_shrinks_with_the_input() {
+    let rotated = Step::new("rotated", |xs: &mut Vec<u8>, draws| {
+        let by = draws.position(xs.len())?;
+        xs.rotate_left(by);
+        Ok(by)
+    });
+    let report = Subject::new("third", |xs: &Vec<u8>| xs.get(2).copied()).relation(rotated).run();
+    assert_eq!(report.failures[0].operands, [("operand".to_owned(), "1".to_owned())]);
+    assert_eq!(failure(report), (FailureKind::Relation, "[0, 0, 1]".to_owned()));
+}
+
+#[test]
+fn a_step_that_never_applies_is_vacuous() {
+    let never = Step::<u8>::new("never", |_, _| Err(Skip::new("it is Tuesday")));
+    let report = Subject::new("id", |n: &u8| *n).relation(never).run();
+    assert!(report.failures[0].to_string().contains("because it is Tuesday"));
+}
+
+#[test]
+fn domains_and_requires_bind_shrinking_too() {
+    let subject = Subject::new("id", |n: &i32| *n).domain(-100..-10).requires(|n| n % 2 == 0);
+    assert_eq!(failure(subject.ensures(|_, _| false).run()), (FailureKind::Ensures, "-12".to_owned()));
+    let subject = Subject::new("len", Vec::len).domain(strategy(proptest::collection::vec(5..9_u8, 2..9)));
+    assert_eq!(failure(subject.ensures(|_, _| false).run()).1, "[5, 5]");
+}
+
+#[test]
+#[should_panic(expected = "relation `reversed` does not hold for `first`")]
+fn check_fails_the_test() {
+    Subject::new("first", |text: &String| text.chars().next()).relation(reversed(whole())).check();
+}
+
+/// The first 2,000 default draws of a type.
+fn draws<T: Input>(seed: u64) -> Vec<T> {
+    let seen = RefCell::new(Vec::new());
+    Subject::new("note", |value: &T| seen.borrow_mut().push(value.clone()))
+        .seed(seed)
+        .cases(2000)
+        .ensures(|_, ()| true)
+        .check();
+    seen.into_inner()
+}
+
+#[test]
+fn default_draws_collide_and_hit_edges() {
+    let lists = draws::<Vec<i32>>(1);
+    let count = |wanted: fn(&Vec<i32>) -> bool| lists.iter().filter(|list| wanted(list)).count();
+    assert!(count(Vec::is_empty) > 100 && count(|xs| xs.len() == 1) > 100 && count(|xs| xs.len() > 60) > 5);
+    assert!(count(|xs| xs.iter().collect::<BTreeSet<_>>().len() < xs.len()) > 400);
+    assert!(count(|xs| xs.len() > 4 && xs.is_sorted() && xs[0] < xs[4]) > 20);
+    for edge in [0, 1, -1, 255, 256, 1000, i32::MIN, i32::MAX] {
+        assert!(lists.iter().any(|xs| xs.contains(&edge)), "{edge} was never drawn");
+    }
+    let pairs = draws::<(String, String)>(1);
+    assert!(pairs.iter().filter(|(a, b)| a.len() > 2 && a == b).count() > 20);
+    assert!(['\n', '\u{301}', '😀'].iter().all(|&c| pairs.iter().any(|(a, _)| a.contains(c))));
+}
+
+#[test]
+fn default_draws_stay_ordinary() {
+    for (x, size, wide) in draws::<(f64, usize, u128)>(2) {
+        assert!(x == 0.0 || (1e-4..2e6).contains(&x.abs()), "{x}");
+        assert!(size < 10_000, "{size} beside {wide}");
+    }
+    assert!(draws::<u128>(2).contains(&u128::MAX));
+}
+
+#[test]
+fn a_seed_draws_the_same_everywhere() {
+    assert_eq!(format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]), r#"([32767, 3, 256, 32766, 63], "babb", 69.2)"#);
+}
