@@ -71,9 +71,9 @@ pub(crate) fn text(tokens: TokenStream) -> String {
                     }
                     write(group.stream(), text, last);
                     if close.is_empty() {
-                        *last = Some(group.span())
+                        *last = Some(group.span());
                     } else {
-                        piece(close, group.span_close(), text, last)
+                        piece(close, group.span_close(), text, last);
                     }
                 }
                 _ => piece(&token.to_string(), token.span(), text, last),

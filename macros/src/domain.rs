@@ -31,13 +31,13 @@ impl Domain {
         if !self.is_strategy() {
             return code.to_token_stream();
         }
-        match kit {
-            Some(kit) => quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec)),
-            None => quote_spanned! {span=> {
+        if let Some(kit) = kit {
+            return quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec));
+        }
+        quote_spanned! {span=> {
                 let __strategy = #code;
                 let __codec = __private::probe_values(&__strategy).kit().codec;
                 __private::sampled(__strategy, #site, __codec)
-            }},
-        }
+        }}
     }
 }

@@ -104,5 +104,8 @@ fn default_draws_stay_ordinary() {
 
 #[test]
 fn a_seed_draws_the_same_everywhere() {
-    assert_eq!(format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]), r#"([32767, 3, 256, 32766, 63], "babb", 69.2)"#);
+    assert_eq!(
+        format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]),
+        r#"([32767, 3, 256, 32766, 63], "babb", 69.2)"#
+    );
 }

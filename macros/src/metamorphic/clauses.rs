@@ -81,7 +81,7 @@ impl Clauses {
                 }),
                 _ if content.is_empty() => errors.at(&word, format!("`{word}` needs a condition")),
                 "requires" => {
-                    self.requires.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?)
+                    self.requires.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?);
                 }
                 _ => self.ensures.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?),
             }

@@ -57,7 +57,7 @@ impl Constants {
     fn literal(&mut self, literal: &Literal) {
         match Lit::new(literal.clone()) {
             Lit::Int(n) => {
-                n.base10_parse().into_iter().filter(|&n| n > 1).for_each(|n| add(&mut self.integers, n))
+                n.base10_parse().into_iter().filter(|&n| n > 1).for_each(|n| add(&mut self.integers, n));
             }
             Lit::Float(x) => x
                 .base10_parse()

@@ -237,7 +237,7 @@ impl Step {
             (_, operand) => {
                 self.operands.extend(operand.filter(|operand| {
                     operand.domain.is_some() || !matches!(operand.code.expr, Expr::Infer(_))
-                }))
+                }));
             }
         }
         parts.next().map_or(Ok(()), |extra| Err(misuse(&extra.code, "takes nothing more")))

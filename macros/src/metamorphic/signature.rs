@@ -140,7 +140,7 @@ fn substitution(
         }
         match (param, substitution.get(name)) {
             (GenericParam::Const(syn::ConstParam { ty, .. }), Some(value)) => {
-                aliases.extend(quote!(const #name: #ty = #value;))
+                aliases.extend(quote!(const #name: #ty = #value;));
             }
             (_, Some(GenericArgument::Type(value))) => {
                 let value = with_lifetimes(value, "'static");
@@ -148,7 +148,7 @@ fn substitution(
             }
             (_, Some(other)) => errors.at(other, format!("`{name}` needs a type")),
             (_, None) if conversion(bounds.iter().copied()).is_some() => {
-                converted.push((name, parse_quote!(impl #(#bounds)+*)))
+                converted.push((name, parse_quote!(impl #(#bounds)+*)));
             }
             (_, None) if bounds.iter().any(|bound| bound.to_token_stream().to_string().starts_with("Fn")) => {
                 errors.check::<()>(Err(super::form::undrawable(name)));
@@ -255,7 +255,7 @@ fn bind(pattern: &Pat, path: &[Segment], bindings: &mut Vec<(Ident, Vec<Segment>
         Pat::Reference(inner) => bind(&inner.pat, path, bindings),
         Pat::Paren(inner) => bind(&inner.pat, path, bindings),
         Pat::Struct(parts) => {
-            parts.fields.iter().for_each(|field| inside(Segment::Field(field.member.clone()), &field.pat))
+            parts.fields.iter().for_each(|field| inside(Segment::Field(field.member.clone()), &field.pat));
         }
         Pat::Slice(parts) => parts
             .elems

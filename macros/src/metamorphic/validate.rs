@@ -149,7 +149,6 @@ impl Scope<'_> {
             }
         }
         match &relation.expectation {
-            Expectation::Same => {}
             Expectation::Equal(code) | Expectation::Bound(_, code) | Expectation::Closure(_, code)
                 if relation.steps.iter().all(|step| step.kind.name == "equivalent") =>
             {

@@ -198,7 +198,6 @@ fn discarded(trial: &mut Trial) -> Option<Cow<'static, str>> {
         Phase::Source if strayed && !trial.mode.unbounded => {
             "the function panicked where the collections of a tuple target had different lengths".into()
         }
-        Phase::Source => return None,
         Phase::FollowUp if panic.is_overflow() => "the follow-up overflowed".into(),
         Phase::FollowUp if strayed => {
             format!("the follow-up left a stated domain and panicked: {}", panic.message).into()

@@ -227,8 +227,8 @@ fn has(case: &Case, wanted: fn(&Value) -> bool) -> bool {
 /// Whether the noise along one line explains a gap. `seen` rises to the widest spread, jumps and all.
 fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap, seen: &mut f64) -> bool {
     let mut total = 0.0;
-    for side in 0..2 {
-        let alike = points.iter().filter(|point| point.sides[side].is_shaped_like(&sides[side]));
+    for (side, reading) in sides.iter().enumerate() {
+        let alike = points.iter().filter(|point| point.sides[side].is_shaped_like(reading));
         let mut values: Vec<f64> =
             alike.filter_map(|point| point.sides[side].tokens[gap.at].number).collect();
         let Some(first) = points.first() else { return false };

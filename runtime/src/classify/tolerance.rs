@@ -25,10 +25,9 @@ pub(crate) fn nearly_equal(a: &str, b: &str, single: bool, stated: Option<f64>) 
                 return false;
             }
         } else {
-            let (x, y) = (&a[i..end_a], &b[j..end_b]);
-            if x != y || x == "NaN" {
-                explained =
-                    matches!((float(x), float(y)), (Some(x), Some(y)) if matches(x, y, single, stated));
+            let (left, right) = (&a[i..end_a], &b[j..end_b]);
+            if left != right || left == "NaN" {
+                explained = matches!((float(left), float(right)), (Some(left), Some(right)) if matches(left, right, single, stated));
                 if !explained {
                     return false;
                 }

@@ -161,7 +161,7 @@ mod tests {
     }
 
     #[crate::metamorphic(crate = crate, ensures(out == matches!(text.len(), 2..=4) & text.bytes().all(|b| b"ab".contains(&b))))]
-    fn matching_agrees_with_a_plain_check(text: String) -> bool {
-        Domain::contains(&"(a|b)[ab]{1,3}", &text)
+    fn matching_agrees_with_a_plain_check(text: &str) -> bool {
+        Domain::contains(&"(a|b)[ab]{1,3}", &text.to_owned())
     }
 }

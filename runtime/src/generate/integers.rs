@@ -49,6 +49,15 @@ pub(crate) struct Width {
     pub(crate) narrow_bits: u32,
 }
 
+static POWERS_OF_TEN: [i128; 39] = {
+    let (mut powers, mut i) = ([1; 39], 1);
+    while i < powers.len() {
+        powers[i] = powers[i - 1] * 10;
+        i += 1;
+    }
+    powers
+};
+
 impl Source {
     pub(crate) fn integer(&mut self, width: Width) -> i128 {
         let bits = if self.hints.narrow { width.narrow_bits } else { width.bits };
@@ -121,7 +130,7 @@ impl Source {
                 constants[pick as usize % constants.len()] as i128 & i128::MAX
             }
             _ if rest & 512 == 0 => 1 << (pick % bits),
-            _ => 10_i128.pow(pick % (bits * 3 / 10 + 1)),
+            _ => POWERS_OF_TEN[(pick % (bits * 3 / 10 + 1)) as usize],
         };
         match roll {
             0 if base > 0 => base - 1,

@@ -17,7 +17,7 @@ pub(super) fn nearby(mut value: Value, source: &mut Source) -> Value {
         Value::Char(c) if c.is_ascii_alphabetic() && source.one_in(4) => *c = (*c as u8 ^ 32) as char,
         Value::Char(c) => *c = source.character(),
         Value::Int(n) => {
-            n.value = n.value.plus(Wide::new(source.one_in(2), 1)).unwrap_or(n.value).clamp(n.min, n.max)
+            n.value = n.value.plus(Wide::new(source.one_in(2), 1)).unwrap_or(n.value).clamp(n.min, n.max);
         }
         Value::Float(x) => x.value = (x.value + [1.0, -1.0, 0.25, 0.01][source.below(4)]).clamp(x.min, x.max),
         Value::List(_, items) if !items.is_empty() => {

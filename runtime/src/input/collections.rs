@@ -12,6 +12,7 @@ use crate::generate::Source;
 use crate::value::{ListKind, Value};
 
 /// Sorts without asking for `Ord`.
+#[allow(clippy::needless_pass_by_value, reason = "every caller has just collected the items")]
 pub(crate) fn sorted_by_value<T: Input>(items: Vec<T>) -> Vec<T> {
     natural_order(items.iter().map(T::encode).collect()).into_iter().map(|i| items[i].clone()).collect()
 }

@@ -59,18 +59,28 @@ macro_rules! draw_many_numbers {
         fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
             let mut result = vec![0 as Self; count];
             let items = &mut result[..];
-            let sorted = !matches!(source.theme.order, Order::Any);
             let mut i = 0;
             while i < count {
-                let item = Self::draw(source);
-                // Unoptimised, inserting beats the standard sort at these lengths.
-                let mut at = i;
-                while sorted && at > 0 && items[at - 1] > item {
-                    items[at] = items[at - 1];
-                    at -= 1;
-                }
-                items[at] = item;
+                items[i] = Self::draw(source);
                 i += 1;
+            }
+            if let Order::Any = source.theme.order {
+                return result;
+            }
+            // Unoptimised, a plain Shell sort beats the standard one several times over.
+            let mut gap = count;
+            while gap > 1 {
+                gap = gap / 4 + 1;
+                i = gap;
+                while i < count {
+                    let (item, mut at) = (items[i], i);
+                    while at >= gap && items[at - gap] > item {
+                        items[at] = items[at - gap];
+                        at -= gap;
+                    }
+                    items[at] = item;
+                    i += 1;
+                }
             }
             arrange_sorted(items, source);
             result
@@ -162,13 +172,10 @@ macro_rules! integers {
     )*};
 }
 
-#[allow(clippy::cast_lossless, reason = "one macro serves every width")]
-const _: () = {
-    integers! {
+integers! {
         u8 8, 4; u16 16, 8; u32 32, 16; u64 64, 32; u128 127, 64; usize SIZE_BITS, SIZE_BITS;
         i8 7, 3; i16 15, 7; i32 31, 15; i64 63, 31; i128 127, 63; isize SIZE_BITS, SIZE_BITS;
-    }
-};
+}
 
 macro_rules! floats {
     ($($t:ident $variant:ident $single:literal;)*) => {$(

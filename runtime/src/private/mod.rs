@@ -25,7 +25,7 @@ pub use crate::relations::place::visiting;
 pub use crate::run::{Argument, Claim, Comparison, Expectation, Function, Options, Phase, Spec, Stop};
 pub use crate::value::Value;
 
-use crate::relations::{Each, Operand};
+use crate::relations::{Draws, Each, Operand, Skip};
 
 /// Calls a user's closure where the type of its parameter is already known.
 #[inline(always)]
@@ -45,9 +45,27 @@ pub fn expected_like<T>(_output: &T, expected: T) -> T {
     expected
 }
 
-/// Asks once whether something is a domain, so that there is one error if it is not.
-pub fn domain<T>(domain: impl Domain<T>) -> impl Domain<T> {
-    domain
+/// The domain of an argument. Every use starts from `new`, so there is one error if it is none.
+pub struct Stated<'a, T>(&'a dyn Domain<T>);
+
+impl<'a, T> Stated<'a, T> {
+    /// Wraps it.
+    pub fn new(domain: &'a impl Domain<T>) -> Self {
+        Self(domain)
+    }
+
+    /// Draws from it.
+    ///
+    /// # Errors
+    /// If it is empty.
+    pub fn draw(&self, draws: &mut Draws) -> Result<T, Skip> {
+        draws.from(self.0)
+    }
+
+    /// Whether the value lies in it.
+    pub fn contains(&self, value: &T) -> bool {
+        self.0.contains(value)
+    }
 }
 
 /// An operand that is not drawn.

@@ -5,9 +5,12 @@ use crate::value::{Float, Int, Value, Wide, char_at_rank, char_rank, decimal_pla
 
 /// The `rank`th simplest value of a scalar's kind and range: 0, 1, -1, 2, ...
 pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
-    let offset = |both_ways: bool, downwards: bool| match both_ways {
-        true => Wide::new(rank.is_multiple_of(2), rank.div_ceil(2).into()),
-        false => Wide::new(downwards, rank.into()),
+    let offset = |both_ways: bool, downwards: bool| {
+        if both_ways {
+            Wide::new(rank.is_multiple_of(2), rank.div_ceil(2).into())
+        } else {
+            Wide::new(downwards, rank.into())
+        }
     };
     match like {
         Value::Bool(_) => (rank < 2).then_some(Value::Bool(rank == 1)),

@@ -25,7 +25,7 @@ fn draw(family: Family, variant: usize, mut source: Source) -> Option<Value> {
 
 impl Reducer<'_> {
     /// Visits each record, parents first, also those that a change brings in.
-    fn each_record(&mut self, visit: &mut dyn FnMut(&mut Self, &[usize], &Value, Family)) {
+    fn each_record(&mut self, mut visit: impl FnMut(&mut Self, &[usize], &Value, Family)) {
         let (mut paths, mut version, mut next) = (Vec::new(), usize::MAX, 0);
         while !self.is_late() {
             if version != self.kept {
@@ -45,7 +45,7 @@ impl Reducer<'_> {
 
     /// Replaces a record by one of its own type from inside it.
     pub(super) fn lift_subtrees(&mut self) {
-        self.each_record(&mut |reducer, path, node, _| {
+        self.each_record(|reducer, path, node, _| {
             let inner = node.paths(&|inner| same_type(inner, node));
             let mut inner: Vec<&Value> = inner.iter().skip(1).filter_map(|path| node.at(path)).collect();
             inner.sort_by_key(|inner| inner.size());
@@ -55,7 +55,7 @@ impl Reducer<'_> {
 
     /// Tries each other variant: with its simplest fields, and with as many of the present ones as fit.
     pub(super) fn lower_variants(&mut self) {
-        self.each_record(&mut |reducer, path, node, family| {
+        self.each_record(|reducer, path, node, family| {
             (0..family.variants).any(|variant| {
                 let Some(simplest) = draw(family, variant, Source::simplest()) else { return false };
                 reducer.replace(&[(path, simplest.clone())])
@@ -68,7 +68,7 @@ impl Reducer<'_> {
 
     /// Tries small values of each variant, for failures that the simplest fields do not keep.
     pub(super) fn redraw_variants(&mut self) {
-        self.each_record(&mut |reducer, path, _, family| {
+        self.each_record(|reducer, path, _, family| {
             if family.variants > 1 {
                 let mut tries =
                     (0..family.variants).flat_map(|variant| (1..=REDRAWS).map(move |seed| (variant, seed)));

@@ -65,8 +65,9 @@ fn reorder<T: Clone>(items: &mut [T], order: &[usize]) {
     let (old, count) = (&copy[..], items.len());
     let (mut from, mut to) = (0, 0);
     while to < count {
-        if order[from] < count {
-            items[to] = old[order[from]].clone();
+        let index = order[from];
+        if index < count {
+            items[to] = old[index].clone();
             to += 1;
         }
         from += 1;

@@ -29,7 +29,7 @@ fn align<'a>(a: &'a [String], b: &'a [String]) -> Vec<(char, &'a str)> {
     let (mut i, mut j, mut marked) = (0, 0, Vec::new());
     while i < a.len() || j < b.len() {
         let mark = match (a.get(i), b.get(j)) {
-            (x, y) if x == y => ' ',
+            (left, right) if left == right => ' ',
             (Some(_), Some(_)) if common[i + 1][j] >= common[i][j + 1] => '-',
             (_, None) => '-',
             _ => '+',

@@ -63,7 +63,7 @@ impl Subject<'_> {
         let mut calls = vec![("source", self.call(&evidence.source), &evidence.out)];
         match &evidence.follow_up {
             Some(follow_up) if with_follow_up => {
-                calls.push(("follow-up", self.call(follow_up), &evidence.new))
+                calls.push(("follow-up", self.call(follow_up), &evidence.new));
             }
             _ if matches!(self.claim.expectation, Expectation::Contract) => calls[0].0 = "call",
             _ => {}

@@ -45,6 +45,8 @@ pub enum View<'a> {
 /// Hands over each argument of one input.
 pub(super) type Views<'a> = dyn FnMut(&mut dyn FnMut(View<'_>)) + 'a;
 
+type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
+
 /// Derives the follow-up, which starts as a copy of the source; then calls the function, and judges.
 pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut A) -> Result<(), Stop> + 'a;
 
@@ -55,7 +57,7 @@ pub struct Function<'a, A> {
     /// Copies them.
     pub copy: &'a dyn Fn(&A) -> A,
     /// Hands over each of them.
-    pub views: &'a dyn Fn(&mut A, &mut dyn FnMut(View<'_>)),
+    pub views: &'a ViewsOf<'a, A>,
     /// Whether the arguments lie in their ranges and match their regexes.
     pub within: &'a dyn Fn(&A) -> bool,
     /// Whether the collections of tuple targets have equal lengths.
@@ -139,9 +141,9 @@ impl<A> Property for Applied<'_, A> {
             let Some((source, follow_up)) = &mut inputs else { unreachable!() };
             note_source(trial, &mut |found| (function.views)(source, found));
             if trial.is_contract {
-                function.nudge(trial, 0, source)?
+                function.nudge(trial, 0, source)?;
             } else {
-                function.require(source)?
+                function.require(source)?;
             }
             trial.phase = Phase::Step;
             (self.body)(function, trial, source, follow_up)
@@ -222,7 +224,7 @@ fn values(views: &mut Views<'_>) -> Vec<Value> {
     views(&mut |view| match view {
         View::Input(input) => values.push(input.encoded()),
         View::Opaque(value) => {
-            values.push(Value::Sample(Box::new(Sample { text: format!("{value:?}"), ..Sample::default() })))
+            values.push(Value::Sample(Box::new(Sample { text: format!("{value:?}"), ..Sample::default() })));
         }
     });
     values

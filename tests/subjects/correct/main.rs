@@ -1,5 +1,7 @@
 //! Functions with no bug. A failure here is a false alarm.
 
+#![allow(clippy::ptr_arg, clippy::boxed_local, reason = "unusual signatures are the point")]
+
 mod derived;
 mod floats;
 mod integers;

@@ -124,20 +124,20 @@ impl Scope<'_> {
         }
         let (ty, expr) =
             (self.instance.arguments[index].form.owned(), domain.expand(&code, Some(quote!(#kit))));
-        quote_spanned!(at(domain.0.span())=> __private::domain::<#ty>(#expr))
+        quote_spanned!(at(domain.0.span())=> __private::Stated::<#ty>::new(&(#expr)))
     }
 
     /// The tuple grows by one argument at a time, so that a domain finds the earlier ones in it.
     fn draw(&self) -> TokenStream {
-        let steps = self.instance.arguments.iter().enumerate().map(|(index, argument)| {
-            let (kit, ty, earlier) = (kit(index), argument.form.owned(), (0..index).map(Index::from));
+        let steps = (0..self.instance.arguments.len()).map(|index| {
+            let (kit, earlier) = (kit(index), (0..index).map(Index::from));
             let value = self.domain(index).map_or(quote!((#kit.draw)(__draws)?), |domain| {
                 let (bind, expr) = (
                     self.bind_arguments(&domain.0, &quote!(__input), index),
                     self.domain_expr(index, domain),
                 );
 
-                quote!({ #bind let __value = __draws.from::<#ty>(&#expr); __value? })
+                quote!({ #bind let __value = #expr.draw(__draws); __value? })
             });
             quote!(let __value = #value; let __input = (#(__input.#earlier,)* __value,);)
         });
@@ -145,12 +145,12 @@ impl Scope<'_> {
     }
 
     fn within(&self) -> TokenStream {
-        let checks = self.instance.arguments.iter().enumerate().filter_map(|(index, argument)| {
+        let checks = (0..self.instance.arguments.len()).filter_map(|index| {
             let domain = self.domain(index).filter(|domain| !domain.is_strategy())?;
             let (bind, expr) =
                 (self.bind_arguments(&domain.0, &quote!(__input), index), self.domain_expr(index, domain));
-            let (ty, field) = (argument.form.owned(), Index::from(index));
-            Some(quote!({ #bind __private::Domain::<#ty>::contains(&#expr, &__input.#field) }))
+            let field = Index::from(index);
+            Some(quote!({ #bind #expr.contains(&__input.#field) }))
         });
         quote!(true #(&& #checks)*)
     }
