@@ -130,7 +130,7 @@ pub(crate) fn at(span: Span) -> Span {
 /// Generated code holds the user's expressions, which are not written to please lints.
 pub(crate) fn allow_lints() -> TokenStream {
     quote::quote! {
-        #[allow(warnings, unused, unused_qualifications, unused_results, trivial_casts, non_snake_case, deprecated)]
+        #[allow(warnings, unused, unused_qualifications, unused_results, trivial_casts, nonstandard_style, deprecated)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }

@@ -29,16 +29,20 @@
 //!
 //! - [`metamorphic`] lists every clause.
 //! - [`Input`](macro@Input) makes your own types drawable.
+//! - In debug builds the same line checks real calls too; see [`set_violation_handler`].
 //! - [`relations`] has the same steps as plain functions.
 
 mod classify;
 mod domain;
 mod generate;
 mod input;
+mod real;
 mod reduce;
+mod regressions;
 pub mod relations;
 mod report;
 mod run;
+mod supervise;
 mod value;
 
 #[doc(hidden)]
@@ -46,6 +50,7 @@ mod value;
 pub mod __private;
 
 pub use input::Input;
+pub use real::set_violation_handler;
 pub use report::{Failure, FailureKind, Report};
 pub use run::Overflow;
 

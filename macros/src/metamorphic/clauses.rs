@@ -10,7 +10,8 @@ use crate::code::Code;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
 
-const SETTINGS: [&str; 7] = ["observe", "tolerance", "samples", "cases", "overflow", "executor", "crate"];
+const SETTINGS: [&str; 9] =
+    ["timeout", "runtime", "observe", "tolerance", "samples", "cases", "overflow", "executor", "crate"];
 const CALLS: [&str; 3] = ["requires", "ensures", "types"];
 
 /// `types(T = i32, N = 3)`
@@ -32,6 +33,9 @@ pub(super) struct Clauses {
     pub(super) cases: Option<Expr>,
     /// A variant of `Overflow`.
     pub(super) overflow: Option<Ident>,
+    pub(super) timeout: Option<Expr>,
+    pub(super) isolate: bool,
+    pub(super) runtime: Option<syn::LitBool>,
     pub(super) executor: Option<Expr>,
     pub(super) krate: Option<Path>,
 }
@@ -85,6 +89,9 @@ impl Clauses {
                 }
                 _ => self.ensures.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?),
             }
+        } else if name == "isolate" && !ahead.peek(Token![:]) {
+            input.parse::<Ident>()?;
+            self.isolate = true;
         } else if SETTINGS.contains(&name.as_str()) && !ahead.peek(Token![:]) {
             return Err(syn::Error::new(word.span(), format!("`{word}` takes a value: `{word} = ...`")));
         } else {
@@ -99,12 +106,16 @@ impl Clauses {
             "tolerance" => self.tolerance.replace(input.parse()?).is_some(),
             "samples" => self.samples.replace(input.parse()?).is_some(),
             "cases" => self.cases.replace(input.parse()?).is_some(),
+            "timeout" => self.timeout.replace(input.parse()?).is_some(),
+            "runtime" => self.runtime.replace(input.parse()?).is_some(),
             "executor" => self.executor.replace(input.parse()?).is_some(),
             "crate" => self.krate.replace(input.call(Path::parse_mod_style)?).is_some(),
             "overflow" => self.overflow.replace(overflow(input)?).is_some(),
             other => {
                 input.parse::<Expr>()?;
-                let hint = if CALLS.contains(&other) {
+                let hint = if other == "isolate" {
+                    "write `isolate` alone".to_owned()
+                } else if CALLS.contains(&other) {
                     format!("write `{other}(...)`")
                 } else {
                     suggest(other, "settings", &SETTINGS)
@@ -123,7 +134,7 @@ impl Clauses {
 /// What a word that is no step might have been meant as.
 pub(super) fn suggest_step(typed: &str) -> String {
     let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
-    let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS].concat());
+    let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS, &["isolate"]].concat());
     if hint.ends_with('?') { hint } else { suggest(typed, "steps", &steps) }
 }
 

@@ -205,6 +205,36 @@ impl Form {
         }
     }
 
+    /// An expression that copies a real argument, at the reference `from`, into its kept form. It leaves with
+    /// `None` at a part that cannot be copied.
+    pub(super) fn copied(&self, from: &TokenStream) -> TokenStream {
+        let inner = |part: usize, from: TokenStream| self.parts()[part].copied(&from);
+        let each = |items: TokenStream, part: TokenStream| quote!(#items.map(|__part| ::core::option::Option::Some(#part)).collect::<::core::option::Option<__private::Vec<_>>>()?);
+        match self {
+            Self::Owned(_) => quote!(__private::Copies(#from).probed()?),
+            Self::Str | Self::Named(_) => quote!(__private::ToOwned::to_owned(#from)),
+            Self::Shared { .. } | Self::Unique(_) | Self::Iterator(_) => inner(0, quote!(&**#from)),
+            Self::Option(_) => {
+                let part = inner(0, quote!(__part));
+                quote!(match #from { ::core::option::Option::Some(__part) => ::core::option::Option::Some(#part), _ => ::core::option::Option::None })
+            }
+            Self::Tuple(parts) => {
+                let parts = (0..parts.len())
+                    .map(|i| (i, syn::Index::from(i)))
+                    .map(|(i, index)| inner(i, quote!(&(#from).#index)));
+                quote!((#(#parts,)*))
+            }
+            // All lists have the same values, so a `Vec` stands for each of them.
+            Self::Collection(_, parts) if parts.len() == 2 => {
+                let (key, value) = (inner(0, quote!(__part.0)), inner(1, quote!(__part.1)));
+                each(quote!((#from).iter()), quote!((#key, #value)))
+            }
+            Self::Slice(_) | Self::Array(..) | Self::Collection(..) => {
+                each(quote!((#from).iter()), inner(0, quote!(__part)))
+            }
+        }
+    }
+
     /// How many stages lending takes: the depth of its borrows.
     fn stages(&self) -> usize {
         usize::from(matches!(self, Self::Shared { .. }))

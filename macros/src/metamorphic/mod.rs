@@ -25,7 +25,7 @@ struct Annotated<'a> {
     signature: &'a syn::Signature,
     body: &'a syn::Block,
     owner: Option<&'a ItemImpl>,
-    /// The `cfg` attributes that its tests must carry too.
+    /// The `cfg` conditions that its tests must carry too.
     conditions: Vec<TokenStream>,
     clauses: Clauses,
 }
@@ -61,7 +61,9 @@ fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors
     let clauses = Clauses::parse(lists, errors);
     let annotated =
         Annotated { signature: &function.sig, body: &function.block, owner: None, conditions, clauses };
-    let tests = annotated.tests(before, errors);
+    let (tests, guard) = annotated.tests(before, errors);
+    let function =
+        expand::guarded(&function.attrs, &function.vis, &function.sig, &function.block, guard.as_ref());
     quote!(#function #tests)
 }
 
@@ -98,16 +100,22 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
         let before = errors.count();
         let mut clauses = Clauses::parse(lists, errors);
         clauses.krate = clauses.krate.or_else(|| shared.clone());
-        tests.extend(
-            Annotated {
-                signature: &method.sig,
-                body: &method.block,
-                owner: Some(&block),
-                conditions,
-                clauses,
-            }
-            .tests(before, errors),
-        );
+        let (more, guard) = Annotated {
+            signature: &method.sig,
+            body: &method.block,
+            owner: Some(&block),
+            conditions,
+            clauses,
+        }
+        .tests(before, errors);
+        tests.extend(more);
+        block.items[index] = ImplItem::Verbatim(expand::guarded(
+            &method.attrs,
+            &method.vis,
+            &method.sig,
+            &method.block,
+            guard.as_ref(),
+        ));
     }
     quote!(#block #tests)
 }
@@ -124,7 +132,7 @@ fn take_attributes(attrs: &mut Vec<Attribute>, lists: &mut Vec<TokenStream>) -> 
     };
     attrs.retain_mut(|attr| {
         if attr.path().is_ident("cfg") {
-            conditions.push(attr.to_token_stream());
+            conditions.extend(attr.meta.require_list().map(|list| list.tokens.clone()));
         }
         // Inside an `impl`, the compiler has not yet expanded `cfg_attr`.
         if attr.path().is_ident("cfg_attr")
@@ -133,7 +141,7 @@ fn take_attributes(attrs: &mut Vec<Attribute>, lists: &mut Vec<TokenStream>) -> 
         {
             let others: Vec<&Meta> = parts.iter().skip(1).filter(|meta| !take(meta)).collect();
             if others.len() + 1 < parts.len() {
-                conditions.push(quote!(#[cfg(#condition)]));
+                conditions.push(condition.to_token_stream());
                 *attr = syn::parse_quote!(#[cfg_attr(#condition, #(#others),*)]);
                 return !others.is_empty();
             }
@@ -144,12 +152,12 @@ fn take_attributes(attrs: &mut Vec<Attribute>, lists: &mut Vec<TokenStream>) -> 
 }
 
 impl Annotated<'_> {
-    /// Nothing, if there are more errors than `before`.
-    fn tests(mut self, before: usize, errors: &mut Errors) -> TokenStream {
+    /// The tests and the guard for real calls. Nothing, if there are more errors than `before`.
+    fn tests(mut self, before: usize, errors: &mut Errors) -> (TokenStream, Option<expand::Guard>) {
         let instances = signature::instances(&self, errors);
         if let Some(instance) = instances.first() {
             validate::validate(&mut self.clauses, &instance.arguments, self.signature, errors);
         }
-        if errors.count() > before { TokenStream::new() } else { expand::tests(&self, &instances) }
+        if errors.count() > before { (TokenStream::new(), None) } else { expand::tests(&self, &instances) }
     }
 }

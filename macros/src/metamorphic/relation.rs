@@ -101,6 +101,13 @@ pub(super) struct Operand {
 }
 
 impl Relation {
+    /// Whether an operand comes from a strategy or a regex, which only tests can count on having.
+    pub(super) fn needs_strategy(&self) -> bool {
+        let mut domains =
+            self.steps.iter().flat_map(|step| &step.operands).filter_map(|operand| operand.domain.as_ref());
+        domains.any(|domain| !matches!(peeled(&domain.0.expr), Expr::Range(_)))
+    }
+
     /// `None` after an error that parsing can go on from.
     pub(super) fn parse(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Option<Self>> {
         let mut name = None;

@@ -1,6 +1,27 @@
 //! What a macro can tell of where it stands, beyond its own tokens.
 
+use std::env;
+use std::path::Path;
+
 use proc_macro2::Span;
+
+/// Whether the crate is being built as somebody's dependency: from a registry, from git, or vendored.
+pub(super) fn is_dependency() -> bool {
+    // Cargo caps the lints of exactly those crates. One that is vendored by hand still has its checksums.
+    let is_capped = env::args_os().any(|argument| argument.to_string_lossy().starts_with("--cap-lints"));
+    let is_vendored = env::var_os("CARGO_MANIFEST_DIR")
+        .is_some_and(|root| Path::new(&root).join(".cargo-checksum.json").exists());
+    env::var_os("CARGO_PRIMARY_PACKAGE").is_none() && (is_capped || is_vendored)
+}
+
+/// The folder for the regressions of the cargo target being built.
+pub(super) fn target() -> String {
+    match (env::var("CARGO_BIN_NAME"), env::var("CARGO_CRATE_NAME")) {
+        (Ok(name), _) => format!("bin-{name}"),
+        (_, Ok(name)) if env::var_os("CARGO_TARGET_TMPDIR").is_some() => format!("test-{name}"),
+        _ => "lib".to_owned(),
+    }
+}
 
 /// Whether the source shows the token to be directly inside an `impl` or a `trait`.
 ///

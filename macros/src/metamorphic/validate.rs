@@ -46,6 +46,7 @@ pub(super) fn validate(
         (&clauses.cases, "cases", 1.0),
         (&clauses.samples, "samples", 2.0),
         (&clauses.tolerance, "tolerance", 0.0),
+        (&clauses.timeout, "timeout", 0.001),
     ] {
         if let Some(value) = value.as_ref().filter(|value| literal(value).is_some_and(|n| n < least)) {
             errors.at(value, format!("`{name}` must be at least {least}"));

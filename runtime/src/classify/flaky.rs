@@ -15,7 +15,7 @@ const TIME: Duration = Duration::from_secs(1);
 
 impl Classifier<'_> {
     /// The fault as a flaky one, if its case does not always end alike.
-    pub(crate) fn flaky(&self, fault: &Fault) -> Option<Fault> {
+    pub(super) fn flaky(&self, fault: &Fault) -> Option<Fault> {
         if self.runner.spec.options.samples.is_some() || matches!(fault.cause, Cause::Flaky(_)) {
             return None;
         }

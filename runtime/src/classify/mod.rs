@@ -9,6 +9,7 @@ mod tolerance;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::time::Duration;
 
 pub(crate) use reading::Reading;
 use rounding::Rounding;
@@ -16,6 +17,7 @@ pub(crate) use tally::Tally;
 pub(crate) use tolerance::nearly_equal;
 
 use crate::generate::Recipe;
+use crate::reduce::reduce;
 use crate::run::{Evidence, Expectation, Mode, Outcome, Panic, Phase, Progress, Runner, Stop, Trial};
 use crate::value::{Case, Value};
 
@@ -31,6 +33,10 @@ pub(crate) enum Cause {
     Panic(Panic),
     /// One input gave two results. The texts are those, and the phase says which input.
     Flaky([String; 2]),
+    /// A call did not return within this time.
+    Hang(Duration),
+    /// The process ended. The text says how.
+    Crash(String),
 }
 
 /// A case that failed.
@@ -46,7 +52,11 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
-    fn new(cause: Cause, trial: &mut Trial) -> Self {
+    pub(crate) fn without_input(cause: Cause) -> Self {
+        Self { cause, phase: Phase::Domain, evidence: Evidence::default(), unbounded: false, fragile: false }
+    }
+
+    pub(crate) fn new(cause: Cause, trial: &mut Trial) -> Self {
         let (phase, unbounded) = (trial.phase, trial.mode.unbounded);
         Self { cause, phase, evidence: std::mem::take(trial.evidence()), unbounded, fragile: false }
     }
@@ -107,13 +117,13 @@ impl<'a> Classifier<'a> {
 
     /// Judges a trial that recorded nothing. Where that is not enough, the case is run again.
     pub(crate) fn first_sight(&self, recipe: &Recipe, trial: &mut Trial) -> Verdict {
-        if let Some(reason) = discarded(trial) {
+        if let Some(reason) = self.discarded(trial) {
             return Verdict::Discard(reason);
         }
         let mut recorded =
             self.runner.run(recipe, Mode { unbounded: trial.mode.unbounded, ..Mode::FULL }, Progress::DONE);
         if std::mem::discriminant(&recorded.outcome) != std::mem::discriminant(&trial.outcome)
-            || discarded(&mut recorded).is_some()
+            || self.discarded(&mut recorded).is_some()
         {
             // It went another way this time, but what happened first is what needs explaining.
             (recorded.outcome, recorded.phase) = (trial.outcome.clone(), trial.phase);
@@ -127,7 +137,7 @@ impl<'a> Classifier<'a> {
 
     /// Judges a trial that recorded everything.
     fn judge(&self, trial: &mut Trial) -> Verdict {
-        if let Some(reason) = discarded(trial) {
+        if let Some(reason) = self.discarded(trial) {
             return Verdict::Discard(reason);
         }
         let fail = |cause, trial: &mut Trial| Verdict::Fail(Box::new(Fault::new(cause, trial)));
@@ -160,6 +170,26 @@ impl<'a> Classifier<'a> {
         self.judge(recorded)
     }
 
+    /// The simplest case that fails as this one does, or that shows the function to be flaky.
+    pub(crate) fn shrink(&self, fault: Fault, limit: Duration) -> Fault {
+        let first = self.flaky(&fault).unwrap_or(fault);
+        let fault = reduce(first.clone(), limit, &mut |case| self.again(case, &first));
+        // A function that is only now and then unsteady may not have shown it on the larger input.
+        self.flaky(&fault).unwrap_or(fault)
+    }
+
+    fn discarded(&self, trial: &mut Trial) -> Option<Cow<'static, str>> {
+        // The real call is about to panic by itself. And with its domain unknown, a follow-up may have left it.
+        let has_domains = self.runner.spec.has_domains;
+        let is_excused = trial.phase == Phase::Source
+            || trial.phase == Phase::Requires
+            || (trial.phase == Phase::FollowUp && has_domains);
+        if self.runner.real && is_excused && matches!(trial.outcome, Outcome::Panicked(_)) {
+            return Some("a real call panicked".into());
+        }
+        discarded(trial)
+    }
+
     /// How `case` fails, if its source overflows anywhere.
     pub(crate) fn overflowing(&self, case: &Case) -> Option<Fault> {
         let Verdict::Fail(found) = self.judge(&mut self.runner.replay(case, Mode::FULL)) else { return None };
@@ -167,7 +197,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// How `case` fails, if it does so in the way of `fault`.
-    pub(crate) fn again(&self, case: &Case, fault: &Fault) -> Option<Fault> {
+    fn again(&self, case: &Case, fault: &Fault) -> Option<Fault> {
         let mode = Mode { unbounded: fault.unbounded, ..Mode::FULL };
         if let Cause::Flaky(_) = fault.cause {
             return flaky::unsteady(self.runner, case, mode);

@@ -70,8 +70,13 @@ impl Classifier<'_> {
         if let Some(verdict) = places.and_then(|places| self.measure(&evidence.case, &sides, &out, &places)) {
             return verdict;
         }
-        // Where the step itself rounded, the true follow-up may lie on the other side of a jump.
-        if rounded && self.holds_nearby(&evidence.case) { Rounding::Slight } else { Rounding::No }
+        // Where the step itself rounded, the true follow-up may lie on the other side of a jump. And a real
+        // call, with no usual outputs to compare with, gets the benefit of any doubt.
+        if (rounded || self.runner.real) && self.holds_nearby(&evidence.case) {
+            Rounding::Slight
+        } else {
+            Rounding::No
+        }
     }
 
     fn overflowed(&self, case: &Case, sides: &[Reading; 2], out: &Reading, places: &[usize]) -> bool {
@@ -136,6 +141,9 @@ impl Classifier<'_> {
     }
 
     fn usual_outputs(&self) -> Vec<Reading> {
+        if self.runner.real {
+            return Vec::new();
+        }
         let started = std::time::Instant::now();
         let outputs = (1..USUAL_CASES as u64 * 8)
             .take_while(|&n| n < 16 || started.elapsed().as_millis() < 500)

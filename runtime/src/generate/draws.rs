@@ -23,6 +23,8 @@ pub struct Draws {
     recorded: Vec<Value>,
     /// Set when a step's own arithmetic rounded, so that the follow-up is not quite what the relation means.
     pub(crate) rounded: bool,
+    /// Whether a step has drawn anything.
+    pub(crate) used: bool,
 }
 
 impl fmt::Debug for Draws {
@@ -33,7 +35,7 @@ impl fmt::Debug for Draws {
 
 impl Draws {
     pub(crate) fn new(source: Source) -> Self {
-        Self { source, given: Vec::new(), strict: false, recorded: Vec::new(), rounded: false }
+        Self { source, given: Vec::new(), strict: false, recorded: Vec::new(), rounded: false, used: false }
     }
 
     /// Takes over the values that the next draws give.
@@ -42,6 +44,12 @@ impl Draws {
             given.reverse();
             (self.given, self.strict) = (std::mem::take(given), strict);
         }
+    }
+
+    #[inline(always)]
+    fn next_given(&mut self) -> Option<Value> {
+        self.used = !self.strict;
+        self.given.pop()
     }
 
     pub(crate) fn take_recorded(&mut self) -> Vec<Value> {
@@ -70,7 +78,7 @@ impl Draws {
         domain: &(impl Domain<T> + ?Sized),
         draw: &mut dyn FnMut(&mut Source) -> Option<T>,
     ) -> Result<T, Skip> {
-        let replayed = match self.given.pop() {
+        let replayed = match self.next_given() {
             None => None,
             Some(given) if self.strict => Some(domain.decode(&given).ok_or(Skip::MISFIT)?),
             Some(given) => domain.decode(&given).filter(|value| domain.contains(value)),
@@ -96,9 +104,9 @@ impl Draws {
         if count == 0 {
             return Err(Skip::new("there was no element to choose"));
         }
-        let at = match self.given.pop() {
+        let at = match self.next_given() {
             Some(Value::Int(at)) => at.value.magnitude.min(count as u128 - 1) as usize,
-            _ => self.source.position(count),
+            _ => self.source.step_position(count),
         };
         if self.source.recording {
             self.recorded.push(Value::position(at, count));
@@ -111,7 +119,7 @@ impl Draws {
     /// It is recorded as the new place of each old element, which still makes sense after the reducer has
     /// deleted an element together with its place.
     pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
-        let order = match self.given.pop() {
+        let order = match self.next_given() {
             Some(Value::List(_, places)) => {
                 let mut order: Vec<usize> = (0..count).collect();
                 order.sort_by_key(|&i| {
@@ -136,7 +144,7 @@ impl Draws {
 
     /// `count` fractions from -1 to 1, recorded as one list for the same reason.
     pub(crate) fn fractions(&mut self, count: usize) -> Vec<f64> {
-        let fractions: Vec<f64> = match self.given.pop() {
+        let fractions: Vec<f64> = match self.next_given() {
             Some(Value::List(_, given)) => (0..count)
                 .map(
                     |i| if let Some(Value::Float(x)) = given.get(i) { x.value.clamp(-1.0, 1.0) } else { 0.0 },

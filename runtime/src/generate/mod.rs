@@ -5,6 +5,7 @@
 
 mod draws;
 mod floats;
+mod given;
 mod integers;
 mod random;
 mod source;
@@ -13,6 +14,7 @@ mod theme;
 mod vary;
 
 pub use draws::Draws;
+pub(crate) use given::{Given, SWEEP};
 pub(crate) use integers::Width;
 pub(crate) use random::Random;
 pub use source::Source;
@@ -28,17 +30,20 @@ pub(crate) struct Recipe {
     pub(crate) given: Option<Case>,
     /// The number of the random case that supplies the rest. Without one, the rest is as simple as can be.
     pub(crate) index: Option<u64>,
+    /// Whether the arguments come from outside the test, and so may lie outside their domains. The index then
+    /// counts follow-ups, which are small and take each position in turn.
+    pub(crate) foreign: bool,
 }
 
 impl Recipe {
     /// Exactly this case.
     pub(crate) fn replay(case: &Case) -> Self {
-        Self { given: Some(case.clone()), index: None }
+        Self { given: Some(case.clone()), index: None, foreign: false }
     }
 
     /// The random case with this number.
     pub(crate) fn drawn(index: u64) -> Self {
-        Self { given: None, index: Some(index) }
+        Self { given: None, index: Some(index), foreign: false }
     }
 }
 
@@ -51,6 +56,9 @@ pub(crate) trait Generator {
     fn wants_follow_up(&self) -> bool {
         false
     }
+
+    /// Says that the steps drew nothing for a foreign case, so that another round would be the same.
+    fn drew_nothing(&mut self) {}
 
     /// Hands over that follow-up, which passed.
     fn passed(&mut self, _follow_up: Case) {}

@@ -27,7 +27,7 @@ impl Generator for Random {
         let given = self.pending.take();
         self.depth = if given.is_some() { self.depth + 1 } else { 0 };
         self.index += 1;
-        Some(Recipe { given, index: Some(self.index) })
+        Some(Recipe { given, index: Some(self.index), foreign: false })
     }
 
     fn wants_follow_up(&self) -> bool {

@@ -39,6 +39,8 @@ pub struct Source {
     pub(crate) exhausted: bool,
     /// Set when a type's own conditions could not be met. The value drawn must then not be used.
     pub(crate) rejected: Option<&'static str>,
+    /// For a foreign input: the number of this follow-up.
+    round: Option<usize>,
     /// Whether the case is being recorded.
     pub(crate) recording: bool,
 }
@@ -55,6 +57,19 @@ impl Source {
         let mut source = Self::with(Some(rng), hints);
         source.theme = Theme::draw(&mut source, index);
         source
+    }
+
+    /// The source of a foreign input's follow-up number `round`.
+    pub(crate) fn sweeping(seed: u64, round: u64, hints: Hints) -> Self {
+        let mut source = Self::new(seed, round, hints);
+        source.theme = Theme::draw(&mut source, 1);
+        source.round = Some(round as usize % (1 << 20));
+        source
+    }
+
+    /// The position that a step chooses, below `count`. A sweep takes the last, the first, and then each in turn.
+    pub(crate) fn step_position(&mut self, count: usize) -> usize {
+        self.round.map_or_else(|| self.position(count), |round| (round + count - 1) % count)
     }
 
     fn with(rng: Option<Xoshiro256PlusPlus>, hints: Hints) -> Self {
@@ -74,6 +89,7 @@ impl Source {
             enclosing: Vec::new(),
             fuel: FUEL,
             rejected: None,
+            round: None,
             recording: false,
         }
     }
@@ -167,14 +183,18 @@ impl Source {
         let order = &mut result[..];
         let r = self.next();
         let mut i = 0;
-        if r & 3 < 2 {
+        let rotation = match self.round {
+            Some(round) if round + 1 < count => round + 1,
+            _ if r & 3 == 1 => 1 + self.position(count - 1),
+            _ => 0,
+        };
+        if rotation > 0 || r & 3 == 0 {
             // A swap or a rotation, which moves few neighbours apart.
-            let shift = if r & 3 == 1 { 1 + self.position(count - 1) } else { 0 };
             while i < count {
-                order[i] = (i + shift) % count;
+                order[i] = (i + rotation) % count;
                 i += 1;
             }
-            if shift == 0 {
+            if rotation == 0 {
                 let first = self.position(count);
                 order.swap(first, (first + 1 + self.position(count - 1)) % count);
             }

@@ -6,6 +6,8 @@ mod strategies;
 pub use std::borrow::ToOwned;
 pub use std::boxed::Box;
 pub use std::string::String;
+pub use std::sync::OnceLock;
+pub use std::thread_local;
 pub use std::vec;
 pub use std::vec::Vec;
 
@@ -14,7 +16,10 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
-pub use probes::{Fallback, Kit, OpaqueKit, Probe, Shows, Targets, input};
+pub use crate::real::{Guard, Local, Site, guard_statics};
+pub use probes::{
+    AbsentKit, Copies, Encodes, Fallback, Kit, MaybeInput, OpaqueKit, Probe, Shows, Targets, input,
+};
 pub use strategies::{probe_values, sampled, texts};
 
 pub use crate::domain::Domain;
@@ -22,10 +27,14 @@ pub use crate::generate::{Constants, Source};
 pub use crate::input::{Drawable, NumberMap, census, derived};
 pub use crate::relations::elements::{exclusive_of, is_aligned};
 pub use crate::relations::place::visiting;
-pub use crate::run::{Argument, Claim, Comparison, Expectation, Function, Options, Phase, Spec, Stop};
+pub use crate::run::{
+    Argument, Checks, Claim, Comparison, Expectation, Function, Options, Phase, Request, Spec, Stop, Test,
+    checks_overflow,
+};
 pub use crate::value::Value;
 
 use crate::relations::{Draws, Each, Operand, Skip};
+use crate::run::Job;
 
 /// Calls a user's closure where the type of its parameter is already known.
 #[inline(always)]
@@ -159,14 +168,14 @@ pub struct Nested;
     label = "`cargo test` would never run the tests of this function",
     note = "move it to module level, or check it in place with `morphcheck::relations::Subject`"
 )]
-pub trait Checks {
-    /// Runs the test with this number and path.
-    fn test(self, number: usize, path: &'static str);
+pub trait Testable {
+    /// Runs the test.
+    fn test(self, test: Test);
 }
 
 #[diagnostic::do_not_recommend]
-impl<F: Fn(usize, &'static str)> Checks for F {
-    fn test(self, number: usize, path: &'static str) {
-        self(number, path);
+impl Testable for Checks {
+    fn test(self, test: Test) {
+        self(&mut Request(Job::Test(test, self)));
     }
 }

@@ -11,6 +11,7 @@ use crate::generate::Draws;
 use crate::input::Input;
 use crate::relations::{Place, Skip};
 use crate::run::View;
+use crate::value::Value;
 
 /// All that is done with an argument. Asking for it once means one error for a type that is no `Input`.
 #[derive(Debug)]
@@ -74,6 +75,66 @@ pub trait OpaqueKit<T>: Sized {
 }
 
 impl<T> OpaqueKit<T> for Probe<T> {}
+
+/// Like [`Probe`] outside tests, where a type that is no `Input` only means that real calls go unchecked.
+#[derive(Debug)]
+pub struct MaybeInput<T>(pub PhantomData<T>);
+
+impl<T: Input> MaybeInput<T> {
+    /// It is one.
+    pub fn kit(self) -> Kit<T> {
+        input()
+    }
+}
+
+/// For a type that is none.
+pub trait AbsentKit<T>: Sized {
+    /// A kit that never gives a value, and so is never asked to copy or show one.
+    fn kit(self) -> Kit<T> {
+        Kit { draw: |_| Err(Skip::MISFIT), copy: |_| unreachable!(), view: |_| unreachable!(), codec: None }
+    }
+}
+
+impl<T> AbsentKit<T> for MaybeInput<T> {}
+
+/// Asks whether a part of a real argument can be copied.
+#[derive(Debug)]
+pub struct Copies<'a, T>(pub &'a T);
+
+impl<T: Input> Copies<'_, T> {
+    /// It can. Other types that are `Clone` may share state with their copies.
+    #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
+    pub fn probed(self) -> Option<T> {
+        Some(self.0.clone())
+    }
+}
+
+impl<T> Fallback for Copies<'_, T> {
+    type Answer = Option<T>;
+
+    fn probed(self) -> Option<T> {
+        None
+    }
+}
+
+/// Asks for the value of a real argument's copy.
+#[derive(Debug)]
+pub struct Encodes<T>(pub T);
+
+impl<T: Input> Encodes<T> {
+    /// `None` if it breaks a condition of its type.
+    pub fn probed(self) -> Option<Value> {
+        self.0.is_legal().then(|| self.0.encode())
+    }
+}
+
+impl<T> Fallback for Encodes<T> {
+    type Answer = Option<Value>;
+
+    fn probed(self) -> Option<Value> {
+        None
+    }
+}
 
 /// Asks whether a value is `Debug`.
 #[derive(Debug)]

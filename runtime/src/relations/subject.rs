@@ -217,7 +217,7 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
     /// If a `MORPHCHECK_*` variable is malformed.
     pub fn run(self) -> Report {
         let text = self.step.names.join(" + ");
-        let claim = Claim { test: None, text: &text, steps: &[&text], expectation: self.expectation };
+        let claim = Claim { text: &text, steps: &[&text], expectation: self.expectation };
         self.subject.run(&claim, self.step.paired, self.location, &|function, trial, source, follow_up| {
             let operand = self.step.apply(follow_up, &mut trial.draws)?;
             function.stepped(trial, follow_up);
@@ -259,7 +259,7 @@ impl<A: Input, O: Debug> Contract<'_, A, O> {
     /// # Panics
     /// If a `MORPHCHECK_*` variable is malformed.
     pub fn run(self) -> Report {
-        let claim = Claim { test: None, text: "contract", steps: &[], expectation: Expectation::Contract };
+        let claim = Claim { text: "contract", steps: &[], expectation: Expectation::Contract };
         self.subject.run(&claim, false, self.location, &|_, trial, source, _| {
             let out = self.subject.call(trial, Phase::Source, source);
             trial.phase = Phase::Ensures("..");

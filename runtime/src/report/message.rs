@@ -2,7 +2,7 @@
 
 use super::diff::diff;
 use crate::classify::{Cause, Fault, Reading};
-use crate::run::{Claim, Comparison, Evidence, Expectation, Phase, Spec};
+use crate::run::{Claim, Comparison, Evidence, Expectation, Phase, Runner, Spec};
 
 /// Longer outputs are cut, and get a diff.
 const LONG_OUTPUT: usize = 100;
@@ -36,7 +36,11 @@ fn cut(text: &str, limit: usize) -> String {
     }
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub(crate) fn of(runner: &Runner<'a>) -> Self {
+        Self { spec: runner.spec, claim: runner.claim }
+    }
+
     fn function(&self) -> String {
         format!("`{}` ({}:{})", self.spec.name, self.spec.file, self.spec.line)
     }
@@ -48,7 +52,7 @@ impl Subject<'_> {
         }
     }
 
-    fn call(&self, values: &[String]) -> String {
+    pub(crate) fn call(&self, values: &[String]) -> String {
         let arguments = self
             .spec
             .arguments
@@ -121,10 +125,21 @@ impl Subject<'_> {
         }
     }
 
-    pub(super) fn describe(&self, fault: &Fault) -> String {
+    pub(crate) fn describe(&self, fault: &Fault) -> String {
         let (evidence, function, claim) = (&fault.evidence, self.function(), self.claim());
         let headline = match (&fault.cause, fault.phase) {
             (Cause::Flaky(_), _) => format!("{function} is flaky: it gives two answers for one input"),
+            (Cause::Hang(_) | Cause::Crash(_), phase) => {
+                let verb = if let Cause::Hang(_) = fault.cause { "hangs" } else { "crashes" };
+                match phase {
+                    Phase::Source => format!("{function} {verb}"),
+                    Phase::FollowUp => format!("{function} {verb} on the follow-up of {claim}"),
+                    Phase::Domain => {
+                        format!("a test of {function} {verb} where no input is known, as while drawing one")
+                    }
+                    _ => format!("a clause of {claim} {verb} for {function}"),
+                }
+            }
             (_, Phase::Ensures(text)) => format!("`ensures({text})` does not hold for {function}"),
             (_, Phase::Expectation) => format!("{claim} does not hold for {function}"),
             (_, Phase::FollowUp) => format!("{function} panics on the follow-up of {claim}"),
@@ -134,11 +149,18 @@ impl Subject<'_> {
             (_, Phase::Source | Phase::Domain) => format!("{function} panics"),
         };
         let with_outputs = !matches!(fault.cause, Cause::Flaky(_) | Cause::Distribution(_));
-        let mut rows = self.calls(evidence, fault.phase != Phase::Source, with_outputs);
+        let mut rows = if fault.phase == Phase::Domain {
+            Rows::default()
+        } else {
+            self.calls(evidence, fault.phase != Phase::Source, with_outputs)
+        };
         if fault.phase == Phase::Expectation {
             rows.add("expected", &self.expected(evidence, with_outputs));
         }
         self.add_cause(&mut rows, fault);
+        if matches!(fault.cause, Cause::Hang(_) | Cause::Crash(_)) && !self.spec.options.isolate {
+            rows.add("note", "with `isolate`, the input is shrunk and other tests are undisturbed");
+        }
         if fault.fragile {
             rows.add(
                 "note",
@@ -161,6 +183,14 @@ impl Subject<'_> {
             }
             Cause::Distribution(difference) => rows.add("but", difference),
             Cause::Rejected => {}
+            Cause::Hang(timeout) => {
+                rows.add("hang", &format!("no answer in {timeout:?}"));
+                rows.add(
+                    "note",
+                    "if it is only slow, state `timeout = SECS`, or a smaller domain with `x in ...`",
+                );
+            }
+            Cause::Crash(how) => rows.add("crash", how),
             Cause::Panic(panic) => {
                 rows.add("panic", &cut(&panic.message, LONG_ARGUMENT));
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
@@ -200,11 +230,11 @@ impl Subject<'_> {
         )
     }
 
-    pub(super) fn warning(&self, text: &str) -> String {
+    pub(crate) fn warning(&self, text: &str) -> String {
         format!("{} of {}: {text}", self.claim(), self.function())
     }
 
-    pub(super) fn overflow_warning(&self, fault: &Fault) -> String {
+    pub(crate) fn overflow_warning(&self, fault: &Fault) -> String {
         let mut rows = Rows::default();
         rows.add("call", &self.call(&fault.evidence.source));
         if let Cause::Panic(panic) = &fault.cause {
@@ -214,7 +244,7 @@ impl Subject<'_> {
         format!("{} overflows on very large inputs{}", self.function(), rows.0)
     }
 
-    pub(super) fn rounding_warning(&self, fault: &Fault) -> String {
+    pub(crate) fn rounding_warning(&self, fault: &Fault) -> String {
         let mut rows = self.calls(&fault.evidence, true, true);
         rows.add("expected", &self.expected(&fault.evidence, true));
         rows.add(

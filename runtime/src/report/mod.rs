@@ -13,7 +13,9 @@ use std::time::Duration;
 pub(crate) use message::Subject;
 
 use crate::classify::{Cause, Fault};
-use crate::run::{Phase, Runner, stable_hash};
+use crate::input::Drawable;
+use crate::run::{Phase, Runner, Settings, Test, stable_hash};
+use crate::value::{Reader, Samples};
 
 /// What one test did and found.
 #[derive(Clone, Debug)]
@@ -42,7 +44,7 @@ pub struct Report {
 pub struct Failure {
     /// What went wrong.
     pub kind: FailureKind,
-    /// The number of the case that first showed it.
+    /// The number of the case that first showed it, or 0 for a saved regression or a real call.
     pub found_at: u64,
     /// The name and `Debug` text of each argument of the shrunk source.
     pub source: Vec<(String, String)>,
@@ -63,6 +65,10 @@ pub enum FailureKind {
     Ensures,
     /// A legal input panicked.
     Panic,
+    /// A call did not return in time.
+    Hang,
+    /// A call ended the process: an abort, a stack overflow.
+    Crash,
     /// The function gave two answers for one input.
     Flaky,
     /// The test checked nothing.
@@ -82,16 +88,11 @@ impl fmt::Display for Failure {
 }
 
 impl Failure {
-    /// `size` is that of the case before it was shrunk.
-    pub(crate) fn new(
-        subject: &Subject<'_>,
-        fault: &Fault,
-        found_at: u64,
-        size: usize,
-        report: &Report,
-    ) -> Self {
+    pub(crate) fn new(subject: &Subject<'_>, fault: &Fault, found_at: u64, footer: &str) -> Self {
         let kind = match (&fault.cause, fault.phase) {
             (Cause::Flaky(_), _) => FailureKind::Flaky,
+            (Cause::Hang(_), _) => FailureKind::Hang,
+            (Cause::Crash(_), _) => FailureKind::Crash,
             (_, Phase::Ensures(_)) => FailureKind::Ensures,
             (_, Phase::Expectation) => FailureKind::Relation,
             _ => FailureKind::Panic,
@@ -106,11 +107,6 @@ impl Failure {
                 .map(|(argument, value)| (argument.name.to_owned(), value.clone()))
                 .collect()
         };
-        let shrunk = if size > evidence.case.size() {
-            format!(", shrunk from {size} elements")
-        } else {
-            String::new()
-        };
         Self {
             kind,
             found_at,
@@ -121,11 +117,7 @@ impl Failure {
                 .iter()
                 .map(|(name, value)| ((*name).to_owned(), value.clone()))
                 .collect(),
-            message: format!(
-                "{}\n\n  found at case {found_at}{shrunk}\n  {}",
-                subject.describe(fault),
-                report.again()
-            ),
+            message: format!("{}\n\n  {footer}", subject.describe(fault)),
         }
     }
 
@@ -143,10 +135,10 @@ impl Failure {
 }
 
 impl Report {
-    pub(crate) fn new(runner: &Runner<'_>, seed: u64) -> Self {
+    pub(crate) fn new(test: Option<&Test>, seed: u64) -> Self {
         // libtest names a test's thread after it.
         let thread = std::thread::current();
-        let test = match runner.claim.test {
+        let test = match test.map(|test| test.path) {
             Some(path) => path.split_once("::").map_or(path, |(_crate, test)| test),
             None => thread.name().filter(|name| *name != "main").unwrap_or(""),
         };
@@ -165,24 +157,34 @@ impl Report {
         format!("again: MORPHCHECK_SEED={} cargo test {}", self.seed, self.test).trim_end().to_owned()
     }
 
-    pub(crate) fn warn(&mut self, subject: &Subject<'_>, text: &str) {
-        self.warnings.push(subject.warning(text));
+    /// The last lines of a failure. `shrunk_from` is 0 if the case lost no element.
+    pub(crate) fn footer(&self, found_at: u64, shrunk_from: usize, whereabouts: Option<String>) -> String {
+        let shrunk =
+            if shrunk_from > 0 { format!(", shrunk from {shrunk_from} elements") } else { String::new() };
+        let found = (found_at > 0).then(|| format!("found at case {found_at}{shrunk}"));
+        let parts: Vec<String> = found.into_iter().chain(whereabouts).collect();
+        format!("{}\n  {}", parts.join("; "), self.again()).trim_start().to_owned()
     }
 
-    pub(crate) fn warn_of_overflow(&mut self, subject: &Subject<'_>, fault: &Fault) {
-        self.warnings.push(subject.overflow_warning(fault));
-    }
-
-    pub(crate) fn warn_of_rounding(&mut self, subject: &Subject<'_>, fault: &Fault) {
-        self.warnings.push(subject.rounding_warning(fault));
-    }
-
-    pub(crate) fn finish(&mut self, cases: u64, discarded: u64, elapsed: Duration) {
+    /// Fills in the counts, and writes the JSON file if one is asked for.
+    pub(crate) fn finish(&mut self, runner: &Runner<'_>, cases: u64, discarded: u64, elapsed: Duration) {
         (self.cases, self.discarded, self.seconds) = (cases, discarded, elapsed.as_secs_f64());
+        if let Some(folder) = &Settings::get().report {
+            self.write_to(folder, runner);
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        (self.warnings.clone(), self.failures.iter().map(ToString::to_string).collect())
+    }
+
+    /// What `conclude` needs, for a worker to hand to its test.
+    pub(crate) fn to_summary(&self) -> String {
+        self.summary().encode().to_text(Samples::AsValues).unwrap_or_default()
     }
 
     /// Writes the JSON file. If it cannot, the test fails, but not in place of a failure that it found.
-    pub(crate) fn write_to(&self, folder: &Path, runner: &Runner<'_>) {
+    fn write_to(&self, folder: &Path, runner: &Runner<'_>) {
         let (spec, claim) = (runner.spec, runner.claim);
         let name: String = self
             .test
@@ -192,14 +194,7 @@ impl Report {
             .take(60)
             .collect();
         // Tests of several targets share the folder, and one test may check several subjects.
-        let whole = format!(
-            "{} {} {}:{} {}",
-            claim.test.unwrap_or(&self.test),
-            spec.name,
-            spec.file,
-            spec.line,
-            claim.text
-        );
+        let whole = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
         let path = folder.join(format!("{name}-{:08x}.json", stable_hash(0, &whole) as u32));
         if let Err(error) =
             std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, self.to_json()))
@@ -211,17 +206,29 @@ impl Report {
     }
 
     /// Ends a test: shows the warnings, and fails if there are failures.
-    #[doc(hidden)]
-    pub fn conclude(self) {
-        for warning in &self.warnings {
-            show_once(warning);
-        }
-        if !self.failures.is_empty() {
-            let message = self.failures.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n");
-            eprintln!("\n{message}\n");
-            // Not `panic!`: a backtrace through this crate would bury the message and say nothing.
-            std::panic::resume_unwind(Box::new(message));
-        }
+    pub(crate) fn conclude(self) {
+        conclude(&self.summary());
+    }
+}
+
+/// The warnings and the failures of a test.
+type Summary = (Vec<String>, Vec<String>);
+
+/// Ends a test as its worker's report says.
+pub(crate) fn conclude_from(summary: &str) {
+    let summary = Reader::new(summary).value().ok().and_then(|value| Summary::decode(&value));
+    conclude(&summary.expect("a worker leaves a whole report or none"));
+}
+
+fn conclude((warnings, failures): &Summary) {
+    for warning in warnings {
+        show_once(warning);
+    }
+    if !failures.is_empty() {
+        let message = failures.join("\n\n");
+        eprintln!("\n{message}\n");
+        // Not `panic!`: a backtrace through this crate would bury the message and say nothing.
+        std::panic::resume_unwind(Box::new(message));
     }
 }
 

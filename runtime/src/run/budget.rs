@@ -22,6 +22,8 @@ pub(super) struct Budget {
 }
 
 impl Budget {
+    pub(super) const NO_LIMIT: Self = Self { cases: Some(u64::MAX), time: None };
+
     /// Either variable overrides the stated number of cases.
     pub(super) fn new(settings: &Settings, stated: Option<u64>) -> Self {
         Self {

@@ -3,36 +3,25 @@
 use std::time::{Duration, Instant};
 
 use super::budget::Budget;
-use super::settings::fresh_seed;
-use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec};
+use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Test};
 use crate::classify::{Classifier, Fault, Tally, Verdict};
-use crate::generate::{Generator, Random};
+use crate::generate::{Generator, Given, Random, SWEEP};
 use crate::reduce::reduce;
+use crate::regressions::Regressions;
+use crate::relations::Skip;
 use crate::report::{Failure, Report, Subject};
+use crate::supervise::Watch;
 use crate::value::Case;
 
 /// How long a failure may take to shrink.
-const SHRINK_TIME: Duration = Duration::from_secs(10);
+pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
 /// How many overflows at one place are shrunk, to see whether they need large numbers.
 const OVERFLOW_SHRINKS: usize = 3;
 
-pub(super) fn check(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) -> Report {
-    let settings = Settings::from_env().unwrap_or_else(|error| panic!("{error}"));
-    let seed = spec.options.seed.or(settings.seed).unwrap_or_else(fresh_seed);
-    let runner = Runner::new(property, spec, claim, seed);
-    let mut check = Check::new(&runner, seed);
-    let budget = Budget::new(&settings, spec.options.cases);
-    check.search(&mut Random::new(!spec.has_domains), budget);
-    let report = check.finish();
-    if let Some(folder) = &settings.report {
-        report.write_to(folder, &runner);
-    }
-    report
-}
-
-struct Check<'a> {
+pub(crate) struct Check<'a> {
     runner: &'a Runner<'a>,
     classifier: Classifier<'a>,
+    regressions: Option<Regressions>,
     tally: Tally,
     report: Report,
     started: Instant,
@@ -42,28 +31,75 @@ struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    fn new(runner: &'a Runner<'a>, seed: u64) -> Self {
-        Self {
-            runner,
-            classifier: Classifier::new(runner),
-            tally: Tally::new(runner.claim),
-            report: Report::new(runner, seed),
+    /// Runs a whole test. Only a generated one has regressions and a watchdog.
+    pub(crate) fn test(
+        property: &dyn Property,
+        spec: &Spec<'_>,
+        claim: &Claim<'_>,
+        seed: u64,
+        generated: Option<(&Test, &'static Watch)>,
+    ) -> Report {
+        let settings = Settings::get();
+        let mut runner = Runner::new(property, spec, claim, seed);
+        runner.watch = generated.map(|(_, watch)| watch);
+        let mut check = Check {
+            runner: &runner,
+            classifier: Classifier::new(&runner),
+            regressions: generated.map(|(test, _)| Regressions::of(test, &runner, settings.save)),
+            tally: Tally::new(claim),
+            report: Report::new(generated.map(|(test, _)| test), seed),
             started: Instant::now(),
             excused_overflows: Vec::new(),
             warned_of_rounding: false,
+        };
+        check.replay();
+        if check.report.failures.is_empty() {
+            check.tally = Tally::new(claim);
+            check.search(
+                &mut Random::new(!spec.has_domains),
+                Budget::new(settings, spec.options.cases),
+                None,
+            );
+        }
+        check.finish()
+    }
+
+    /// Runs the saved regressions, whatever the budget.
+    fn replay(&mut self) {
+        let Some((saved, warnings)) = self.regressions.as_ref().map(Regressions::load) else { return };
+        self.report.warnings.extend(warnings);
+        for entry in saved {
+            let misfit =
+                self.search(&mut Given::new(entry.case, 0..SWEEP + 1), Budget::NO_LIMIT, Some(entry.line));
+            if let (true, Some(regressions)) = (misfit, &self.regressions) {
+                self.report
+                    .warnings
+                    .push(regressions.problem(entry.line, "a value no longer fits the type of its argument"));
+            }
+            if !self.report.failures.is_empty() {
+                return;
+            }
         }
     }
 
-    /// Runs cases until one fails, or the generator or the budget is spent.
-    fn search(&mut self, generator: &mut dyn Generator, budget: Budget) {
+    /// Runs cases until one fails, or the generator or the budget is spent. `line` is that of the regression
+    /// being replayed, and the result says whether it did not fit.
+    fn search(&mut self, generator: &mut dyn Generator, budget: Budget, line: Option<usize>) -> bool {
         let started = self.started;
-        let exact = self.runner.spec.options.samples.is_none();
         while !budget.is_spent(self.tally.cases, self.tally.discarded, &|| started.elapsed()) {
-            let Some(recipe) = generator.next() else { return };
-            let mode = Mode { follow_up: generator.wants_follow_up(), ..Mode::FAST };
+            let Some(recipe) = generator.next() else { break };
+            if let Some(watch) = self.runner.watch {
+                watch.count(if line.is_some() { 0 } else { self.tally.cases + 1 });
+            }
+            let mode =
+                Mode { follow_up: generator.wants_follow_up(), unbounded: recipe.foreign, ..Mode::FAST };
             let mut trial = self.runner.run(&recipe, mode, self.tally.progress);
+            if recipe.foreign && !trial.draws.used {
+                generator.drew_nothing();
+            }
             let verdict = match trial.outcome {
-                Outcome::Held if exact => Verdict::Pass,
+                Outcome::Held if self.runner.spec.options.samples.is_none() => Verdict::Pass,
+                Outcome::Stopped(Stop::Skip(Skip::MISFIT)) if line.is_some() => return true,
                 _ => self.classifier.first_sight(&recipe, &mut trial),
             };
             match verdict {
@@ -78,73 +114,79 @@ impl<'a> Check<'a> {
                 Verdict::Excused(fault) => {
                     self.tally.passed(&trial);
                     if !std::mem::replace(&mut self.warned_of_rounding, true) {
-                        self.report.warn_of_rounding(&self.subject(), &fault);
+                        self.report.warnings.push(self.subject().rounding_warning(&fault));
                     }
                 }
                 Verdict::Discard(reason) => self.tally.discard(&reason),
-                Verdict::Fail(fault) => {
-                    if self.fails(*fault) {
-                        return;
+                Verdict::Fail(fault) => match self.unless_large_overflow(*fault) {
+                    Some(fault) => {
+                        self.fail(fault, line);
+                        break;
                     }
-                }
+                    None => self.tally.discard(
+                        "the source overflowed, on numbers beyond the square root of their type's limit",
+                    ),
+                },
             }
         }
+        false
     }
 
     fn subject(&self) -> Subject<'a> {
-        Subject { spec: self.runner.spec, claim: self.runner.claim }
+        Subject::of(self.runner)
     }
 
-    /// Shrinks and reports a fault. False if it is only overflow on large default draws.
-    fn fails(&mut self, fault: Fault) -> bool {
-        const LARGE: &str = "the source overflowed, on numbers beyond the square root of their type's limit";
+    /// The fault, unless it is overflow that needs large default draws.
+    fn unless_large_overflow(&mut self, fault: Fault) -> Option<Fault> {
         let policy = self.runner.spec.options.overflow;
-        let overflow =
-            fault.overflow().filter(|_| policy != Overflow::Fail).map(|panic| panic.location.clone());
-        if let Some(place) = &overflow {
-            let known = self.excused_overflows.iter().filter(|known| *known == place).count();
-            // Large draws overflow often, so only small ones earn another look.
-            if known >= if fault.has_large_draw() { 1 } else { OVERFLOW_SHRINKS } {
-                self.tally.discard(LARGE);
-                return false;
-            }
+        let Some(place) =
+            fault.overflow().filter(|_| policy != Overflow::Fail).map(|panic| panic.location.clone())
+        else {
+            return Some(fault);
+        };
+        // Large draws overflow often, so only small ones earn another look.
+        let known = self.excused_overflows.iter().filter(|known| **known == place).count();
+        if known >= if fault.has_large_draw() { 1 } else { OVERFLOW_SHRINKS } {
+            return None;
         }
-        let size = fault.evidence.case.size();
-        let mut fault = self.shrink(fault);
-        if overflow.is_some() && !fault.has_large_draw() && fault.has_nearly_large_draw() {
+        let shrunk = self.classifier.shrink(fault, SHRINK_TIME);
+        let mut large = shrunk.clone();
+        if !large.has_large_draw() && large.has_nearly_large_draw() {
             // A sum of squares overflows in its `+` just short of where it would in its `*`.
-            let anywhere = reduce(fault.clone(), SHRINK_TIME, &mut |case| self.classifier.overflowing(case));
-            if anywhere.has_large_draw() {
-                fault = anywhere;
-            }
+            large = reduce(large, SHRINK_TIME, &mut |case| self.classifier.overflowing(case));
         }
-        if let Some(place) = overflow.filter(|_| fault.overflow().is_some() && fault.has_large_draw()) {
-            if self.excused_overflows.is_empty() && policy == Overflow::Warn {
-                self.report.warn_of_overflow(&self.subject(), &fault);
-            }
-            self.excused_overflows.push(place);
-            self.tally.discard(LARGE);
-            return false;
+        if large.overflow().is_none() || !large.has_large_draw() {
+            return Some(shrunk);
         }
-        self.tally.cases += 1;
-        let failure = Failure::new(
-            &self.subject(),
-            &self.classifier.explained(fault),
-            self.tally.cases,
-            size,
-            &self.report,
-        );
-        self.report.failures.push(failure);
-        true
+        if self.excused_overflows.is_empty() && policy == Overflow::Warn {
+            self.report.warnings.push(self.subject().overflow_warning(&large));
+        }
+        self.excused_overflows.push(place);
+        None
     }
 
-    fn shrink(&self, fault: Fault) -> Fault {
-        let classifier = &self.classifier;
-        let fault = classifier.flaky(&fault).unwrap_or(fault);
-        let first = fault.clone();
-        let fault = reduce(fault, SHRINK_TIME, &mut |case| classifier.again(case, &first));
-        // A function that is only now and then unsteady may not have shown it on the larger input.
-        classifier.flaky(&fault).unwrap_or(fault)
+    /// Saves, shrinks and reports a fault.
+    fn fail(&mut self, fault: Fault, line: Option<usize>) {
+        self.tally.cases += 1;
+        let (size, found_at) =
+            (fault.evidence.case.size(), if line.is_some() { 0 } else { self.tally.cases });
+        // Shrinking may hang, crash or be killed, so the failure is made safe first.
+        let regressions = self.regressions.as_ref().filter(|_| line.is_none());
+        let added = regressions.and_then(|regressions| regressions.save(&fault.evidence.case, None).1);
+        if let Some(watch) = self.runner.watch {
+            watch.hold(self.subject().describe(&fault));
+        }
+        let fault = self.classifier.explained(self.classifier.shrink(fault, SHRINK_TIME));
+        let whereabouts = match (line, &self.regressions) {
+            (Some(line), Some(regressions)) => Some(format!("replayed from {}:{line}", regressions.shown)),
+            _ => regressions.and_then(|regressions| regressions.save(&fault.evidence.case, added.as_ref()).0),
+        };
+        let footer = self.report.footer(
+            found_at,
+            if fault.evidence.case.size() < size { size } else { 0 },
+            whereabouts,
+        );
+        self.report.failures.push(Failure::new(&self.subject(), &fault, found_at, &footer));
     }
 
     fn finish(mut self) -> Report {
@@ -153,10 +195,10 @@ impl<'a> Check<'a> {
                 let failure = Failure::vacuous(&self.subject(), &cause, &self.report);
                 self.report.failures.push(failure);
             } else if let Some(cause) = self.tally.thin() {
-                self.report.warn(&self.subject(), &cause);
+                self.report.warnings.push(self.subject().warning(&cause));
             }
         }
-        self.report.finish(self.tally.cases, self.tally.discarded, self.started.elapsed());
+        self.report.finish(self.runner, self.tally.cases, self.tally.discarded, self.started.elapsed());
         self.report
     }
 }

@@ -2,11 +2,12 @@
 
 use std::fmt::Debug;
 
-use super::{Claim, Outcome, Phase, Property, Spec, Stop, Trial, catch};
+use super::{Check, Claim, Outcome, Phase, Property, Request, Settings, Spec, Stop, Trial, catch};
 use crate::generate::Draws;
 use crate::input::{Input, NumberMap};
 use crate::relations::Skip;
 use crate::report::Report;
+use crate::supervise::Activity;
 use crate::value::{Sample, Value};
 
 /// An `Input` whose type has been forgotten.
@@ -73,9 +74,15 @@ impl<A> Debug for Function<'_, A> {
 }
 
 impl<A> Function<'_, A> {
-    /// Runs the test of one claim.
-    pub fn check(&self, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) -> Report {
-        super::check::check(&Applied { function: self, body }, spec, claim)
+    /// Does for one claim what is requested.
+    pub fn serve(&self, request: &mut Request<'_>, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) {
+        request.serve(&Applied { function: self, body }, spec, claim);
+    }
+
+    /// Checks one claim of a `Subject`.
+    pub(crate) fn check(&self, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) -> Report {
+        let seed = spec.options.seed.unwrap_or_else(|| Settings::get().seed());
+        Check::test(&Applied { function: self, body }, spec, claim, seed, None)
     }
 
     /// To be called after each step.
@@ -140,6 +147,7 @@ impl<A> Property for Applied<'_, A> {
             inputs = Some(((function.copy)(&drawn), drawn));
             let Some((source, follow_up)) = &mut inputs else { unreachable!() };
             note_source(trial, &mut |found| (function.views)(source, found));
+            trial.enter(Activity::Clause)?;
             if trial.is_contract {
                 function.nudge(trial, 0, source)?;
             } else {

@@ -7,19 +7,24 @@ mod check;
 mod function;
 mod nudge;
 mod panics;
+mod request;
 mod settings;
 mod spec;
 mod trial;
 
+pub(crate) use check::{Check, SHRINK_TIME};
 pub use function::{Body, Function, View};
 pub(crate) use nudge::Nudge;
-pub(crate) use panics::{Panic, catch};
-pub(crate) use settings::Settings;
-pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec};
+pub(crate) use panics::{Panic, catch, is_in_case};
+pub(crate) use request::Job;
+pub use request::{Checks, Request, Test};
+pub(crate) use settings::{RuntimeMode, Settings};
+pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec, checks_overflow};
 pub(crate) use trial::{Evidence, Mode, Outcome, Progress, Shown};
 pub use trial::{Phase, Stop, Trial};
 
 use crate::generate::{Draws, Hints, Recipe, Source};
+use crate::supervise::{Activity, Watch};
 use crate::value::Case;
 
 /// Something that can be tried on a case.
@@ -36,6 +41,9 @@ pub(crate) struct Runner<'a> {
     pub(crate) hints: Hints,
     /// The seed, mixed with the claim so that a function's tests do not all see the same sources.
     stream: u64,
+    /// Whether the cases are real calls, for which no domain is known.
+    pub(crate) real: bool,
+    pub(crate) watch: Option<&'static Watch>,
 }
 
 impl<'a> Runner<'a> {
@@ -45,13 +53,23 @@ impl<'a> Runner<'a> {
         claim: &'a Claim<'a>,
         seed: u64,
     ) -> Self {
-        let checks_overflow = catch(&mut || (spec.increment)(std::hint::black_box(u8::MAX))).is_err();
+        let checks_overflow = (spec.checks_overflow)();
         let hints = Hints { constants: spec.constants, paired: spec.paired, narrow: !checks_overflow };
-        Self { property, spec, claim, hints, stream: stable_hash(seed, claim.text) }
+        Self { property, spec, claim, hints, stream: stable_hash(seed, claim.text), real: false, watch: None }
+    }
+
+    /// Its draws are fixed, so that a call gets the same verdict in each run.
+    pub(crate) fn for_real_calls(
+        property: &'a dyn Property,
+        spec: &'a Spec<'a>,
+        claim: &'a Claim<'a>,
+    ) -> Self {
+        Self { real: true, ..Self::new(property, spec, claim, 0) }
     }
 
     pub(crate) fn run(&self, recipe: &Recipe, mode: Mode, progress: Progress) -> Trial {
         let mut source = match recipe.index {
+            Some(round) if recipe.foreign => Source::sweeping(self.stream, round, self.hints),
             Some(index) => Source::new(self.stream, index, self.hints),
             None => Source::simplest(),
         };
@@ -62,13 +80,21 @@ impl<'a> Runner<'a> {
             trial.draws.play(&mut given.arguments.clone(), true);
             trial.given_operands.clone_from(&given.operands);
         }
+        if let Some(watch) = self.watch {
+            watch.begin(recipe);
+            watch.enter(Activity::Drawing);
+        }
+        trial.watch = self.watch;
         self.property.run(&mut trial);
+        if let Some(watch) = self.watch {
+            watch.enter(Activity::Idle);
+        }
         trial
     }
 
     /// Runs exactly this case again.
     pub(crate) fn replay(&self, case: &Case, mode: Mode) -> Trial {
-        self.run(&Recipe::replay(case), mode, Progress::DONE)
+        self.run(&Recipe { foreign: mode.unbounded, ..Recipe::replay(case) }, mode, Progress::DONE)
     }
 }
 

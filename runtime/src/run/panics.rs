@@ -44,6 +44,11 @@ fn install_hook() {
     });
 }
 
+/// Whether this thread is running a case. The calls that a case makes are not checked as real ones.
+pub(crate) fn is_in_case() -> bool {
+    CATCHING.get()
+}
+
 pub(crate) fn catch<T>(body: &mut dyn FnMut() -> T) -> Result<T, Panic> {
     let was_catching = CATCHING.replace(true);
     if !was_catching {

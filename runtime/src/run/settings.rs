@@ -4,27 +4,54 @@ use std::env;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
+
+/// What a violation by a real call does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum RuntimeMode {
+    Panic,
+    Log,
+    Off,
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Settings {
-    pub(crate) seed: Option<u64>,
+    pub(crate) save: bool,
+    pub(super) seed: Option<u64>,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
     pub(crate) report: Option<PathBuf>,
 }
 
 impl Settings {
-    /// The error names the malformed variable. An empty one counts as unset.
-    pub(crate) fn from_env() -> Result<Self, String> {
-        Self::read(&|name| env::var_os(name))
+    /// The settings of tests. Panics with the name of a malformed variable; an empty one counts as unset.
+    pub(crate) fn get() -> &'static Self {
+        static SETTINGS: OnceLock<Settings> = OnceLock::new();
+        SETTINGS
+            .get_or_init(|| Self::read(&|name| env::var_os(name)).unwrap_or_else(|error| panic!("{error}")))
+    }
+
+    /// The only variable that a program reads, likewise.
+    pub(crate) fn runtime_mode() -> RuntimeMode {
+        static MODE: OnceLock<RuntimeMode> = OnceLock::new();
+        *MODE
+            .get_or_init(|| runtime_mode(&|name| env::var_os(name)).unwrap_or_else(|error| panic!("{error}")))
+    }
+
+    /// The stated seed, or a fresh one that is short enough to type.
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000)
     }
 
     fn read(var: &dyn Fn(&str) -> Option<OsString>) -> Result<Self, String> {
         let var = |name: &str| var(name).filter(|value| !value.is_empty());
         let seconds =
             |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
+        runtime_mode(&var)?;
+        let switch = |text: &str| [("0", false), ("1", true)].into_iter().find(|known| known.0 == text);
         Ok(Self {
+            save: parse(&var, "MORPHCHECK_SAVE", "0 or 1", switch)?.is_none_or(|known| known.1),
             seed: parse(&var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
             cases: parse(&var, "MORPHCHECK_CASES", "a whole number above 0", |text| {
                 text.parse().ok().filter(|&n| n > 0)
@@ -41,14 +68,15 @@ fn parse<T>(
     wanted: &str,
     read: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>, String> {
-    let Some(value) = var(name) else { return Ok(None) };
+    let Some(value) = var(name).filter(|value| !value.is_empty()) else { return Ok(None) };
     let text = value.to_string_lossy();
     read(text.trim()).map(Some).ok_or_else(|| format!("{name} must be {wanted}, but is {text:?}"))
 }
 
-/// A seed that is short enough to type.
-pub(super) fn fresh_seed() -> u64 {
-    RandomState::new().hash_one(()) % 1_000_000_000
+fn runtime_mode(var: &dyn Fn(&str) -> Option<OsString>) -> Result<RuntimeMode, String> {
+    let modes = [("panic", RuntimeMode::Panic), ("log", RuntimeMode::Log), ("off", RuntimeMode::Off)];
+    let mode = |text: &str| modes.into_iter().find(|known| known.0 == text).map(|known| known.1);
+    Ok(parse(var, "MORPHCHECK_RUNTIME", "`panic`, `log` or `off`", mode)?.unwrap_or(RuntimeMode::Panic))
 }
 
 #[cfg(test)]
@@ -63,7 +91,7 @@ mod tests {
     fn values_are_read() {
         assert_eq!(with("MORPHCHECK_SEED", " 7 ").unwrap().seed, Some(7));
         assert_eq!(with("MORPHCHECK_TIME", "0.5").unwrap().time, Some(Duration::from_millis(500)));
-        assert_eq!(with("MORPHCHECK_CASES", "").unwrap(), Settings::default());
+        assert_eq!(with("MORPHCHECK_CASES", "").unwrap(), Settings { save: true, ..Settings::default() });
     }
 
     #[test]
@@ -76,6 +104,8 @@ mod tests {
             ("TIME", "NaN"),
             ("TIME", "0"),
             ("TIME", "5s"),
+            ("SAVE", "no"),
+            ("RUNTIME", "warn"),
         ] {
             let name = format!("MORPHCHECK_{name}");
             let error = with(&name, value).unwrap_err();

@@ -1,6 +1,13 @@
 //! What the macro, or a `Subject`, says about a function and each claim on it.
 
+use std::sync::OnceLock;
+
 use crate::generate::Constants;
+
+/// Finds out by trying, once. `increment` adds one, and was compiled in the crate in question.
+pub fn checks_overflow(known: &OnceLock<bool>, increment: fn(u8) -> u8) -> bool {
+    *known.get_or_init(|| super::catch(&mut || increment(std::hint::black_box(u8::MAX))).is_err())
+}
 
 /// A function under test.
 #[derive(Debug)]
@@ -21,8 +28,8 @@ pub struct Spec<'a> {
     pub paired: bool,
     /// Its settings.
     pub options: Options,
-    /// Adds one. Compiled in the user's crate, it shows whether that crate checks for overflow.
-    pub increment: fn(u8) -> u8,
+    /// Whether its crate was built with overflow checks.
+    pub checks_overflow: fn() -> bool,
 }
 
 impl Spec<'_> {
@@ -35,7 +42,10 @@ impl Spec<'_> {
         has_domains: false,
         paired: false,
         options: Options::DEFAULT,
-        increment: |n| n + 1,
+        checks_overflow: || {
+            static KNOWN: OnceLock<bool> = OnceLock::new();
+            checks_overflow(&KNOWN, |n| n + 1)
+        },
     };
 }
 
@@ -59,14 +69,25 @@ pub struct Options {
     pub tolerance: Option<f64>,
     /// `samples = N`
     pub samples: Option<usize>,
+    /// `timeout = SECS`
+    pub timeout: Option<f64>,
+    /// `isolate`
+    pub isolate: bool,
     /// `overflow = ...`
     pub overflow: Overflow,
 }
 
 impl Options {
     /// Nothing stated.
-    pub const DEFAULT: Self =
-        Self { cases: None, seed: None, tolerance: None, samples: None, overflow: Overflow::Warn };
+    pub const DEFAULT: Self = Self {
+        cases: None,
+        seed: None,
+        tolerance: None,
+        samples: None,
+        timeout: None,
+        isolate: false,
+        overflow: Overflow::Warn,
+    };
 }
 
 /// What it means when a source input overflows, but only with a default draw beyond the square root of its
@@ -86,8 +107,6 @@ pub enum Overflow {
 /// A relation or the contract: what one test checks.
 #[derive(Debug)]
 pub struct Claim<'a> {
-    /// The path of the generated test, from the crate's name on.
-    pub test: Option<&'a str>,
     /// The clause as the user wrote it.
     pub text: &'a str,
     /// Each step as the user wrote it.

@@ -7,6 +7,7 @@ use super::{Comparison, Nudge, Panic};
 use crate::classify::nearly_equal;
 use crate::generate::Draws;
 use crate::relations::Skip;
+use crate::supervise::{Activity, Watch};
 use crate::value::{Case, Value};
 
 /// Whose code is running. It decides what a panic means.
@@ -46,6 +47,8 @@ impl Stop {
     pub const GUARD: Self = Self::Skip(Skip("the guard was false"));
 }
 
+const STOPPED: Skip = Skip("the case was only to be described");
+
 impl From<Skip> for Stop {
     fn from(skip: Skip) -> Self {
         Self::Skip(skip)
@@ -72,11 +75,19 @@ pub(crate) struct Mode {
     /// Whether given arguments may lie outside their stated domains.
     pub(crate) unbounded: bool,
     pub(crate) nudge: Option<Nudge>,
+    /// Ends the case before this activity, which is known to hang or crash.
+    pub(crate) stop_at: Option<Activity>,
 }
 
 impl Mode {
-    pub(crate) const FAST: Self =
-        Self { record: false, outputs: false, follow_up: false, unbounded: false, nudge: None };
+    pub(crate) const FAST: Self = Self {
+        record: false,
+        outputs: false,
+        follow_up: false,
+        unbounded: false,
+        nudge: None,
+        stop_at: None,
+    };
     /// For a case that is known to be legal.
     pub(crate) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
     pub(crate) const FULL: Self = Self { record: true, outputs: true, ..Self::FAST };
@@ -145,6 +156,7 @@ pub struct Trial {
     /// While `progress` is not done: the source, and the input after each step so far.
     pub(super) snapshots: Vec<Vec<Value>>,
     pub(super) changed: bool,
+    pub(super) watch: Option<&'static Watch>,
     tolerance: Option<f64>,
     evidence: Option<Box<Evidence>>,
 }
@@ -161,6 +173,7 @@ impl Trial {
             given_operands: Vec::new(),
             snapshots: Vec::new(),
             changed: false,
+            watch: None,
             tolerance,
             evidence: None,
         }
@@ -168,6 +181,32 @@ impl Trial {
 
     pub(crate) fn evidence(&mut self) -> &mut Evidence {
         self.evidence.get_or_insert_default()
+    }
+
+    /// Says what runs next.
+    #[inline(always)]
+    pub(super) fn enter(&self, activity: Activity) -> Result<(), Stop> {
+        if let Some(watch) = self.watch {
+            watch.enter(activity);
+        }
+        match self.mode.stop_at {
+            Some(stop_at) if stop_at == activity => Err(Stop::Skip(STOPPED)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the case got as far as it was to go.
+    pub(crate) fn was_stopped(&self) -> bool {
+        matches!(self.outcome, Outcome::Stopped(Stop::Skip(STOPPED)))
+    }
+
+    /// To be called before the function is, on the source or the follow-up.
+    ///
+    /// # Errors
+    /// If the case is only to be described.
+    pub fn calling(&mut self, phase: Phase) -> Result<(), Stop> {
+        self.phase = phase;
+        self.enter(if let Phase::Source = phase { Activity::Source } else { Activity::FollowUp })
     }
 
     /// Notes the value of a named operand.
@@ -181,6 +220,9 @@ impl Trial {
     /// Notes what the function returned in the current phase.
     #[inline(always)]
     pub fn returned(&mut self, output: Option<&dyn Debug>) {
+        if let Some(watch) = self.watch {
+            watch.enter(Activity::Clause);
+        }
         if self.mode.outputs {
             let text = output.map(|output| format!("{output:?}"));
             if self.phase == Phase::Source { self.evidence().out = text } else { self.evidence().new = text }

@@ -4,6 +4,7 @@
 //! a [`Value`], so it is written once and compiled once.
 
 mod order;
+mod text;
 mod wide;
 
 use std::any::Any;
@@ -12,6 +13,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
+pub(crate) use text::{Reader, Samples};
 pub use wide::Wide;
 
 use crate::generate::Source;

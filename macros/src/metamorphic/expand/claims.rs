@@ -21,10 +21,10 @@ fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {
 
 fn check(text: &str, steps: &[&str], expectation: &TokenStream, body: &TokenStream) -> TokenStream {
     quote! {
-        __function.check(
+        __function.serve(
+            __request,
             &__spec,
             &__private::Claim {
-                test: ::core::option::Option::Some(__path),
                 text: #text,
                 steps: &[#(#steps),*],
                 expectation: __private::Expectation::#expectation,
@@ -35,14 +35,17 @@ fn check(text: &str, steps: &[&str], expectation: &TokenStream, body: &TokenStre
 }
 
 impl Scope<'_> {
-    /// Runs the test with the number `__number`.
+    /// Serves each claim that `__request` asks for.
     pub(super) fn claims(&self) -> TokenStream {
-        let relations = self.function.clauses.relations.iter().map(|relation| self.relation(relation));
-        let (numbers, contract) = (0..relations.len(), self.contract());
-        quote! {
-            let __report = match __number { #(#numbers => #relations,)* _ => #contract };
-            __report.conclude();
-        }
+        let clauses = &self.function.clauses;
+        let relations =
+            clauses.relations.iter().map(|relation| (self.relation(relation), !relation.needs_strategy()));
+        let claims = relations.chain([(self.contract(), !clauses.ensures.is_empty())]).enumerate();
+        let served = claims.map(|(number, (claim, at_run_time))| {
+            let only_in_tests = (!at_run_time).then(|| quote!(#[cfg(test)]));
+            quote!(#only_in_tests if __request.wants(#number, #at_run_time) { #claim; })
+        });
+        served.collect()
     }
 
     fn contract(&self) -> TokenStream {

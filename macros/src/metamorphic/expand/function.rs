@@ -17,7 +17,7 @@ impl Scope<'_> {
     /// The body of the function that holds all checks.
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let types = arguments.iter().map(|argument| argument.form.owned());
+        let types: Vec<_> = arguments.iter().map(|argument| argument.form.owned()).collect();
         let kits: Vec<_> = (0..arguments.len()).map(kit).collect();
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
@@ -26,16 +26,34 @@ impl Scope<'_> {
         let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
-            use #krate::__private::{Fallback as _, OpaqueKit as _};
+            use #krate::__private::{AbsentKit as _, Fallback as _, OpaqueKit as _};
             #aliases
             type __Arguments = (#(#types,)*);
-            #(let #kits = #probes;)*
+            #(
+                #[cfg(test)]
+                let #kits = #probes;
+                #[cfg(not(test))]
+                let #kits = __private::MaybeInput::<#types>(::core::marker::PhantomData).kit();
+            )*
+            let __has_domains = __request.has_domains();
             let __spec = #spec;
             let __function = __private::Function::<__Arguments> {
-                draw: &|__draws| { #draw },
+                draw: &|__draws| {
+                    #[cfg(test)]
+                    if __has_domains {
+                        return { #draw };
+                    }
+                    ::core::result::Result::Ok((#((#kits.draw)(__draws)?,)*))
+                },
                 copy: &|__input| (#((#kits.copy)(&__input.#fields),)*),
                 views: &|__input, __found| { #(__found((#kits.view)(&mut __input.#fields));)* },
-                within: &|__input| #within,
+                within: &|__input| {
+                    #[cfg(test)]
+                    if __has_domains {
+                        return #within;
+                    }
+                    true
+                },
                 aligned: &|__input| true #(&& __private::is_aligned(&#paired, __input))*,
                 requires: &|__input| { #requires ::core::option::Option::None },
             };
@@ -97,10 +115,11 @@ impl Scope<'_> {
         };
         let options = [
             stated(quote!(cases), &clauses.cases),
+            stated(quote!(timeout), &clauses.timeout),
             stated(quote!(samples), &clauses.samples),
             stated(quote!(tolerance), &clauses.tolerance),
         ];
-        let overflow = clauses.overflow.iter();
+        let (overflow, isolate) = (clauses.overflow.iter(), clauses.isolate);
         outside_impl(quote! {
             __private::Spec {
                 name: #name,
@@ -110,8 +129,11 @@ impl Scope<'_> {
                 constants: &#constants,
                 has_domains: #has_domains,
                 paired: #paired,
-                options: __private::Options { #(#options)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
-                increment: |__n| __n + 1,
+                options: __private::Options { isolate: #isolate, #(#options)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
+                checks_overflow: || {
+                    static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
+                    __private::checks_overflow(&__KNOWN, |__n| __n + 1)
+                },
             }
         })
     }

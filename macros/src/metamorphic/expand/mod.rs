@@ -1,10 +1,11 @@
 //! Emitting the tests.
 //!
-//! All checks of a function go in one hidden function beside it, where the user's expressions see the same names
+//! All checks of a function go in one hidden constant beside it, where the user's expressions see the same names
 //! as the function does. Each `#[test]` only calls that.
 
 mod claims;
 mod function;
+mod guard;
 mod names;
 mod scope;
 mod steps;
@@ -16,22 +17,26 @@ use syn::Ident;
 use super::Annotated;
 use super::signature::Instance;
 use crate::code::{allow_lints, at};
+pub(super) use guard::{Guard, guarded};
 use scope::Scope;
 
-pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> TokenStream {
+pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenStream, Option<Guard>) {
     let module = names::module(function);
     let tests = names::tests(&function.clauses.relations);
     let (conditions, allow) = (&function.conditions, allow_lints());
     let krate = function.clauses.krate.as_ref().map_or(quote!(::morphcheck), |path| quote!(#path));
     let mut items = TokenStream::new();
-    let mut modules = TokenStream::new();
+    let (mut modules, mut guard) = (TokenStream::new(), None);
     for (instance, level) in instances.iter().zip(names::levels(instances)) {
         let suffix = level.as_ref().map_or(String::new(), |level| format!("_{level}"));
         let checks = format_ident!("__{module}{suffix}");
         let body = Scope { function, instance }.checks(&krate);
+        guard = Guard::new(function, instance, &checks, &krate);
+        // In release builds too, where it is dead code: imports that only clauses use stay used.
+        let only_in_tests = guard.is_none().then(|| quote!(test,));
         items.extend(quote! {
-            #(#conditions)* #[cfg(test)] #allow
-            fn #checks(__number: ::core::primitive::usize, __path: &'static ::core::primitive::str) { #body }
+            #[cfg(all(#only_in_tests #(#conditions),*))] #allow
+            const #checks: #krate::__private::Checks = |__request| { #body };
         });
         let tests = test_functions(&tests, &checks, &krate, &function.signature.ident);
         modules.extend(match level {
@@ -39,11 +44,12 @@ pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> TokenSt
             None => tests,
         });
     }
-    quote! {
+    let items = quote! {
         #items
-        #(#conditions)* #[cfg(test)] #allow
+        #[cfg(all(test, #(#conditions),*))] #allow
         mod #module { use super::*; #modules }
-    }
+    };
+    (items, guard)
 }
 
 fn test_functions(names: &[Ident], checks: &Ident, krate: &TokenStream, function: &Ident) -> TokenStream {
@@ -52,11 +58,13 @@ fn test_functions(names: &[Ident], checks: &Ident, krate: &TokenStream, function
     // A module cannot see into the function that encloses it. `Nested` is then all that the name can mean, and
     // it comes with an explanation.
     let found = Ident::new(&checks.to_string(), function.span());
-    let call = quote_spanned!(at(function.span())=> __Checks::test(#found, __number, __path));
+    let call = quote_spanned!(at(function.span())=> __Testable::test(#found, __test));
+    let target = super::surroundings::target();
     quote! {
-        use #krate::__private::{Checks as __Checks, Nested as #checks};
+        use #krate::__private::{Nested as #checks, Test as __Test, Testable as __Testable};
 
         fn __run(__number: ::core::primitive::usize, __path: &'static ::core::primitive::str) {
+            let __test = __Test { number: __number, path: __path, target: #target, package: ::core::option_env!("CARGO_MANIFEST_DIR") };
             use super::*;
             #call;
         }

@@ -205,7 +205,7 @@ impl Scope<'_> {
         };
         let name = format_ident!("{name}");
         quote! {
-            __trial.phase = __private::Phase::#phase;
+            __trial.calling(__private::Phase::#phase)?;
             #statements
             let #name = #value;
             __trial.returned(__private::Shows(&#name).probed());

@@ -1,0 +1,138 @@
+//! The statement that checks real calls, and the function with it in place.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{
+    AttrStyle, Attribute, Block, FnArg, GenericParam, Ident, Pat, Signature, Stmt, Visibility, parse_quote,
+};
+
+use crate::code::{allow_lints, mention};
+use crate::metamorphic::signature::Instance;
+use crate::metamorphic::{Annotated, surroundings};
+
+pub(in crate::metamorphic) struct Guard {
+    /// When real calls are checked.
+    condition: TokenStream,
+    value: TokenStream,
+}
+
+/// The name of an argument within the function. One that is a pattern is given a name for the guard's sake.
+fn plain_name(input: &FnArg) -> Option<TokenStream> {
+    match input {
+        FnArg::Receiver(receiver) => Some(receiver.self_token.to_token_stream()),
+        FnArg::Typed(typed) => match &*typed.pat {
+            Pat::Ident(plain) if plain.by_ref.is_none() && plain.subpat.is_none() => {
+                Some(plain.ident.to_token_stream())
+            }
+            _ => None,
+        },
+    }
+}
+
+fn given_name(index: usize) -> Ident {
+    format_ident!("__argument{index}")
+}
+
+fn is_checked(function: &Annotated<'_>) -> bool {
+    let (signature, clauses) = (function.signature, &function.clauses);
+    let mut params = signature
+        .generics
+        .params
+        .iter()
+        .chain(function.owner.iter().flat_map(|owner| &owner.generics.params));
+    let is_generic = params.any(|param| !matches!(param, GenericParam::Lifetime(_)))
+        || mention(&signature.inputs, "impl").is_some();
+    let words = signature.inputs.to_token_stream().to_string();
+    // A copy of such an argument would not share what the original does. A `'static` one would have to leak.
+    let resists_copying = words
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .any(|word| matches!(word, "Rc" | "Arc" | "static"));
+    let has_claims =
+        !clauses.ensures.is_empty() || clauses.relations.iter().any(|relation| !relation.needs_strategy());
+    let is_plain = signature.constness.is_none()
+        && signature.asyncness.is_none()
+        && clauses.samples.is_none()
+        && !is_generic;
+    let is_wanted = clauses.runtime.as_ref().is_none_or(|runtime| runtime.value);
+    is_wanted
+        && is_plain
+        && has_claims
+        && !resists_copying
+        && (cfg!(feature = "release-checks") || !surroundings::is_dependency())
+}
+
+impl Guard {
+    /// `None` if the function's real calls are never checked.
+    pub(super) fn new(
+        function: &Annotated<'_>,
+        instance: &Instance,
+        checks: &Ident,
+        krate: &TokenStream,
+    ) -> Option<Self> {
+        if !is_checked(function) {
+            return None;
+        }
+        let values = function.signature.inputs.iter().zip(&instance.arguments).enumerate().map(
+            |(index, (input, argument))| {
+                let name = plain_name(input).unwrap_or_else(|| given_name(index).into_token_stream());
+                let copy = argument.form.copied(&quote!(&#name));
+                quote!(__private::Encodes(#copy).probed()?)
+            },
+        );
+        let value = quote! {{
+            use #krate::__private::{self, Fallback as _};
+            __private::guard_statics!();
+            let __guard = __private::Guard::enter(&__MORPHCHECK_LOCAL);
+            if __guard.due {
+                let __arguments = || ::core::option::Option::Some(__private::vec![#(#values),*]);
+                __guard.consider(&__MORPHCHECK_SITE, ::core::cfg!(test), #checks, &__arguments);
+            }
+            __guard
+        }};
+        let (debug, conditions) =
+            ((!cfg!(feature = "release-checks")).then(|| quote!(debug_assertions,)), &function.conditions);
+        Some(Self { condition: quote!(all(#debug #(#conditions),*)), value })
+    }
+}
+
+/// The function as it was written, with the guard before its first statement.
+pub(in crate::metamorphic) fn guarded(
+    attrs: &[Attribute],
+    visibility: &Visibility,
+    signature: &Signature,
+    body: &Block,
+    guard: Option<&Guard>,
+) -> TokenStream {
+    let (outer, inner): (Vec<_>, Vec<_>) =
+        attrs.iter().partition(|attr| matches!(attr.style, AttrStyle::Outer));
+    let function = |signature: &Signature, first: TokenStream| {
+        // After the body's own leading items, which lints want to stay first.
+        let (items, statements) = body
+            .stmts
+            .split_at(body.stmts.iter().take_while(|statement| matches!(statement, Stmt::Item(_))).count());
+        let mut tokens = quote!(#(#outer)* #visibility #signature);
+        body.brace_token.surround(&mut tokens, |tokens| {
+            tokens.extend(quote!(#(#inner)* #(#items)* #first #(#statements)*));
+        });
+        tokens
+    };
+    let Some(Guard { condition, value }) = guard else { return function(signature, TokenStream::new()) };
+    let allow = allow_lints();
+    let mut first = quote!(#[cfg(#condition)] #allow let __morphcheck_guard = #value;);
+    let mut named = signature.clone();
+    let mut has_patterns = false;
+    for (index, input) in named.inputs.iter_mut().enumerate() {
+        if let (None, FnArg::Typed(typed)) = (plain_name(input), input) {
+            let name = given_name(index);
+            let pattern = std::mem::replace(&mut *typed.pat, parse_quote!(mut #name));
+            typed.attrs.extend::<Vec<Attribute>>(parse_quote!(#allow));
+            first.extend(quote!(#allow let #pattern = #name;));
+            has_patterns = true;
+        }
+    }
+    if !has_patterns {
+        return function(signature, first);
+    }
+    let (checked, verbatim) = (function(&named, first), function(signature, TokenStream::new()));
+    quote!(#[cfg(all(#condition, not(doc)))] #checked #[cfg(not(all(#condition, not(doc))))] #verbatim)
+}

@@ -1,0 +1,116 @@
+//! Saving failing inputs, and replaying them first.
+
+mod disk;
+mod file;
+
+use std::io;
+use std::path::PathBuf;
+
+use file::Entry;
+
+use crate::run::{Runner, Test};
+use crate::value::Case;
+
+/// The regression file of one function.
+pub(crate) struct Regressions {
+    path: PathBuf,
+    /// The path from the package's root, as messages show it.
+    pub(crate) shown: String,
+    /// The names of the arguments in the file.
+    names: Vec<String>,
+    test: String,
+    may_save: bool,
+}
+
+/// An entry that fits the function's signature, by the names of its arguments at least.
+pub(crate) struct Saved {
+    pub(crate) line: usize,
+    pub(crate) case: Case,
+}
+
+/// A line that this test has added, and may replace by a smaller one.
+pub(crate) struct Added(String);
+
+impl Regressions {
+    pub(crate) fn of(test: &Test, runner: &Runner<'_>, may_save: bool) -> Self {
+        let path = test.path.replace("r#", "");
+        let mut parts: Vec<&str> = path.split("::").skip(1).collect();
+        let name = parts.pop().unwrap_or_default().to_owned();
+        let parts: Vec<&str> =
+            parts.iter().map(|part| part.strip_prefix("metamorphic_").unwrap_or(part)).collect();
+        let shown = format!("morphcheck/regressions/{}/{}.txt", test.target, parts.join("."));
+        // Where the tests run counts before where they were built, as an archive of them may have moved.
+        let package =
+            std::env::var_os("CARGO_MANIFEST_DIR").map_or(test.package.unwrap_or(".").into(), PathBuf::from);
+        let names = runner.spec.arguments.iter().zip(1..).map(|(argument, number)| {
+            let is_pattern =
+                argument.name.contains(|c: char| c.is_ascii_punctuation() && c != '_' || c == ' ');
+            if is_pattern { format!("_{number}") } else { argument.name.to_owned() }
+        });
+        Self { path: package.join(&shown), shown, names: names.collect(), test: name, may_save }
+    }
+
+    /// A warning about a line that stays in the file.
+    pub(crate) fn problem(&self, line: usize, problem: &str) -> String {
+        format!("{}:{line}: {problem}; the line is kept, but not replayed", self.shown)
+    }
+
+    /// The entries, and a warning for whatever cannot be replayed.
+    pub(crate) fn load(&self) -> (Vec<Saved>, Vec<String>) {
+        let contents = match disk::read(&self.path).map(|bytes| file::parse(&bytes)) {
+            Ok(Ok(contents)) => contents,
+            Ok(Err((line, why))) => {
+                return (
+                    Vec::new(),
+                    vec![format!("{}:{line}: {why}; nothing in it is replayed", self.shown)],
+                );
+            }
+            Err(error) => {
+                return (Vec::new(), vec![format!("{}: {error}; nothing in it is replayed", self.shown)]);
+            }
+        };
+        let mut warnings: Vec<String> =
+            contents.problems.iter().map(|(line, problem)| self.problem(*line, problem)).collect();
+        let mut saved = Vec::new();
+        for (line, entry) in contents.entries {
+            let value = |name: &String| {
+                entry.arguments.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone())
+            };
+            match self.names.iter().map(value).collect::<Option<Vec<_>>>() {
+                Some(arguments) if arguments.len() == entry.arguments.len() => {
+                    let operands = if entry.test == self.test { entry.operands } else { Vec::new() };
+                    saved.push(Saved { line, case: Case { arguments, operands } });
+                }
+                _ => warnings.push(self.problem(
+                    line,
+                    &format!("the function's arguments are now `{}`", self.names.join("`, `")),
+                )),
+            }
+        }
+        (saved, warnings)
+    }
+
+    /// Saves a case in place of an earlier one. Returns what to tell the user, and the line if it is new.
+    pub(crate) fn save(&self, case: &Case, replacing: Option<&Added>) -> (Option<String>, Option<Added>) {
+        if !self.may_save || self.names.is_empty() || case.arguments.len() != self.names.len() {
+            return (None, None);
+        }
+        let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect();
+        let Some(line) =
+            (Entry { arguments, test: self.test.clone(), operands: case.operands.clone() }).to_line()
+        else {
+            return (
+                Some("not saved: a value is no `Input`, and its strategy could not make it again".to_owned()),
+                None,
+            );
+        };
+        let result = disk::update(&self.path, &|old| {
+            let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
+            file::changed(old, &line, replacing.map(|added| added.0.as_str())).map_err(refused)
+        });
+        match result {
+            Ok(is_new) => (Some(format!("saved in {}", self.shown)), is_new.then_some(Added(line))),
+            Err(error) => (Some(format!("not saved in {}: {error}", self.shown)), None),
+        }
+    }
+}

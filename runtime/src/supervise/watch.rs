@@ -1,0 +1,183 @@
+//! Where the work of a test has got to, for whoever watches it.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI32, AtomicU64};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::generate::Recipe;
+use crate::value::{Case, Reader, Samples, Value};
+
+/// Whose code is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Activity {
+    /// morphcheck's own, between cases.
+    Idle,
+    Drawing,
+    Clause,
+    Source,
+    FollowUp,
+}
+
+const ACTIVITIES: [Activity; 5] =
+    [Activity::Idle, Activity::Drawing, Activity::Clause, Activity::Source, Activity::FollowUp];
+
+#[derive(Debug, Default)]
+pub(crate) struct Watch {
+    /// A count of changes, with the activity in its low three bits.
+    state: AtomicU64,
+    /// The number of the case.
+    case: AtomicU64,
+    /// The index of a recipe that is nothing more, plus one. Most are, and this spares them the lock.
+    drawn: AtomicU64,
+    /// Any other recipe, as text; and the failure being shrunk.
+    texts: Mutex<(String, String)>,
+    /// Where to write all this, if the watcher is another process.
+    file: Option<File>,
+    /// What a signal handler tells the watcher, and hears back.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub(super) signal: AtomicI32,
+}
+
+/// A reading of a [`Watch`].
+pub(super) struct Position {
+    pub(super) activity: Activity,
+    pub(super) case: u64,
+    pub(super) recipe: Recipe,
+    pub(super) held: String,
+}
+
+impl Watch {
+    pub(super) fn in_file(file: File) -> Self {
+        Self { file: Some(file), ..Self::default() }
+    }
+
+    fn texts(&self) -> MutexGuard<'_, (String, String)> {
+        self.texts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&self, case: u64) {
+        self.case.store(case, Relaxed);
+    }
+
+    pub(crate) fn begin(&self, recipe: &Recipe) {
+        if let (None, Some(index)) = (&recipe.given, recipe.index) {
+            self.drawn.store(index + 1, Relaxed);
+        } else {
+            self.texts().0 = recipe_text(recipe);
+            self.drawn.store(0, Relaxed);
+        }
+    }
+
+    /// Keeps a failure safe while it is shrunk.
+    pub(crate) fn hold(&self, failure: String) {
+        self.texts().1 = failure;
+    }
+
+    /// Only one thread ever calls this.
+    pub(crate) fn enter(&self, activity: Activity) {
+        self.state.store((self.state.load(Relaxed) | 7) + 1 + activity as u64, Relaxed);
+        if let Some(mut file) = self.file.as_ref() {
+            // With nobody to tell, a failed write can only cost the name of the input.
+            let _ = file.rewind().and_then(|()| file.write_all(self.to_text().as_bytes()));
+        }
+    }
+
+    pub(super) fn state(&self) -> u64 {
+        self.state.load(Relaxed)
+    }
+
+    /// It ends in a NUL, as a shorter text leaves the end of a longer one in the file.
+    fn to_text(&self) -> String {
+        let texts = self.texts();
+        let recipe = match self.drawn.load(Relaxed) {
+            0 => &texts.0,
+            index => &recipe_text(&Recipe::drawn(index - 1)),
+        };
+        format!("{}\n{}\n{recipe}\n{}\0", self.state(), self.case.load(Relaxed), texts.1)
+    }
+
+    pub(super) fn position(&self) -> Position {
+        Position::read(&self.to_text())
+    }
+}
+
+pub(super) fn recipe_text(recipe: &Recipe) -> String {
+    let root = recipe.given.as_ref().map(|case| {
+        Value::Tuple(vec![Value::Tuple(case.arguments.clone()), Value::Tuple(case.operands.clone())])
+    });
+    let given = root.map_or(Some(String::new()), |root| root.to_text(Samples::AsOrigins));
+    format!(
+        "{} {} {}",
+        recipe.index.map_or(String::new(), |index| index.to_string()),
+        recipe.foreign,
+        given.as_deref().unwrap_or("?")
+    )
+}
+
+pub(super) fn read_recipe(text: &str) -> Option<Recipe> {
+    let [index, foreign, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
+    let case = |root: Value| Case {
+        arguments: root.children()[0].children().to_vec(),
+        operands: root.children()[1].children().to_vec(),
+    };
+    let given = if given.is_empty() { None } else { Some(case(Reader::new(given).value().ok()?)) };
+    Some(Recipe { given, index: index.parse().ok(), foreign: foreign == "true" })
+}
+
+/// The state in the text of a watch, or 0.
+pub(super) fn state_in(text: &str) -> u64 {
+    text.lines().next().and_then(|state| state.parse().ok()).unwrap_or(0)
+}
+
+impl Position {
+    pub(super) fn read(text: &str) -> Self {
+        let mut lines = text.split('\0').next().unwrap_or("").splitn(4, '\n').skip(1);
+        let case = lines.next().and_then(|case| case.parse().ok()).unwrap_or(0);
+        let recipe = lines.next().and_then(read_recipe);
+        let activity = ACTIVITIES
+            .get(state_in(text) as usize & 7)
+            .filter(|_| recipe.is_some())
+            .map_or(Activity::Idle, |&activity| activity);
+        Self {
+            activity,
+            case,
+            recipe: recipe.unwrap_or(Recipe::drawn(0)),
+            held: lines.next().unwrap_or("").to_owned(),
+        }
+    }
+}
+
+/// Notices a state that has not changed for too long.
+pub(super) struct Stall {
+    limit: Duration,
+    state: u64,
+    lasted: Duration,
+    looked: Instant,
+}
+
+impl Stall {
+    pub(super) fn new(limit: Duration) -> Self {
+        Self { limit, state: 0, lasted: Duration::ZERO, looked: Instant::now() }
+    }
+
+    /// How often to look.
+    pub(super) fn interval(&self) -> Duration {
+        (self.limit / 4).clamp(Duration::from_millis(1), Duration::from_millis(25))
+    }
+
+    pub(super) fn has_lasted(&mut self, state: u64) -> bool {
+        // A long gap between looks means that the whole process stood still, as under a debugger.
+        let passed = std::mem::replace(&mut self.looked, Instant::now()).elapsed().min(self.interval() * 2);
+        let is_idle = state & 7 == Activity::Idle as u64;
+        self.lasted = if std::mem::replace(&mut self.state, state) == state && !is_idle {
+            self.lasted + passed
+        } else {
+            Duration::ZERO
+        };
+        !self.lasted.is_zero() && self.lasted >= self.limit
+    }
+}
