@@ -75,8 +75,7 @@ fn generated_code_is_clean_in_both_editions() {
         let scratch = strict(edition);
         succeed(&mut scratch.cargo(&["clippy", "--all-targets"]));
         assert!(succeed(&mut scratch.cargo(&["test", "--lib"])).contains("8 passed"));
-        // `.ci/run` makes sure that nextest is there.
-        if scratch.cargo(&["nextest", "--version"]).output().unwrap().status.success() {
+        if scratch.has_nextest() {
             assert!(succeed(&mut scratch.cargo(&["nextest", "run"])).contains("8 passed"));
         }
     }

@@ -126,6 +126,11 @@ impl Scratch {
         fs::write(path, content).unwrap();
     }
 
+    /// `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
+    pub fn has_nextest(&self) -> bool {
+        self.cargo(&["nextest", "--version"]).output().unwrap().status.success()
+    }
+
     pub fn cargo(&self, arguments: &[&str]) -> Command {
         let mut command = command(env!("CARGO"));
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch-target");

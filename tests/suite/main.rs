@@ -2,6 +2,10 @@
 
 mod combinators;
 mod consumers;
+#[cfg(unix)]
+mod fatal;
 mod harness;
+mod real_calls;
+mod regressions;
 mod reports;
 mod slips;

@@ -92,15 +92,15 @@ impl Drop for Folder {
 
 impl Supervisor<'_> {
     /// Runs a worker to its end. `None` if it lived to write its report.
-    fn run_worker(&self, folder: &Path, case: Option<&Recipe>, timeout: Duration) -> Option<Death> {
-        self.try_worker(folder, case, timeout)
+    fn run_worker(&self, folder: &Path, only: Option<&Recipe>, timeout: Duration) -> Option<Death> {
+        self.try_worker(folder, only, timeout)
             .unwrap_or_else(|error| panic!("`isolate` cannot run a worker: {error}"))
     }
 
     fn try_worker(
         &self,
         folder: &Path,
-        case: Option<&Recipe>,
+        only: Option<&Recipe>,
         timeout: Duration,
     ) -> io::Result<Option<Death>> {
         let read =
@@ -108,7 +108,7 @@ impl Supervisor<'_> {
         for old in ["watch", "report"] {
             let _ = fs::remove_file(folder.join(old));
         }
-        if let Some(recipe) = case {
+        if let Some(recipe) = only {
             fs::write(folder.join("case"), recipe_text(recipe))?;
         }
         let name = self.test.path.split_once("::").map_or(self.test.path, |(_crate, name)| name);

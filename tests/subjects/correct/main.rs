@@ -6,6 +6,7 @@ mod derived;
 mod floats;
 mod integers;
 mod random;
+mod real_calls;
 mod signatures;
 mod steps;
 mod text;

@@ -3,5 +3,7 @@
 #![allow(clippy::all, reason = "the mistakes are the point")]
 
 mod bugs;
+mod fatal;
+mod saved;
 mod shrinking;
 mod verdicts;

@@ -1,0 +1,104 @@
+//! What runtime checking costs a debug build: `cargo bench --profile dev --bench real_calls`.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::hint::black_box;
+use std::process::Command;
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+use std::{env, fs, thread};
+
+use morphcheck::metamorphic;
+
+const CALLS: u32 = 1_000_000;
+/// The bare and the annotated function take turns this often, so that a busy machine slows both alike.
+const TURNS: u32 = 10;
+
+static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
+
+struct Counting;
+
+// SAFETY: every call goes on to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LIVE_BYTES.fetch_add(layout.size() as isize, Relaxed);
+        // SAFETY: the caller's promises are those that `System` asks for.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size() as isize, Relaxed);
+        // SAFETY: as above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Adds up the elements, `rounds` times over.
+fn work(xs: &[u8], rounds: usize) -> usize {
+    (0..rounds).map(|_| xs.iter().map(|&x| usize::from(x)).sum::<usize>()).sum()
+}
+
+fn bare(xs: &[u8], rounds: usize) -> usize {
+    work(xs, rounds)
+}
+
+#[metamorphic(rounds in 0..4, permutative(xs), inclusive(xs, x) => out + usize::from(x) * rounds)]
+fn annotated(xs: &[u8], rounds: usize) -> usize {
+    work(xs, rounds)
+}
+
+fn bare_identity(n: u32) -> u32 {
+    n
+}
+
+#[metamorphic(ensures(out == n))]
+fn annotated_identity(n: u32) -> u32 {
+    n
+}
+
+/// The seconds that `calls` calls take, shared among the threads.
+fn time(threads: u32, calls: u32, call: &(dyn Fn() + Sync)) -> f64 {
+    let started = Instant::now();
+    thread::scope(|scope| {
+        (0..threads).for_each(|_| drop(scope.spawn(|| (0..calls / threads).for_each(|_| call()))))
+    });
+    started.elapsed().as_secs_f64()
+}
+
+fn measure() {
+    let xs: Vec<u8> = (0..20).collect();
+    let rounds = (10e-6 / (time(1, 1000, &|| _ = black_box(bare(&xs, 100))) / 1e5)).round() as usize;
+    for threads in [1, 2] {
+        let (mut plain, mut checked, mut bytes) = (0.0, 0.0, Vec::with_capacity(TURNS as usize));
+        for _ in 0..TURNS {
+            plain += time(threads, CALLS / TURNS, &|| _ = black_box(bare(&xs, rounds)));
+            checked += time(threads, CALLS / TURNS, &|| _ = black_box(annotated(&xs, rounds)));
+            bytes.push(LIVE_BYTES.load(Relaxed));
+        }
+        let (micros, slower) = (plain * f64::from(threads), (checked / plain - 1.0) * 100.0);
+        println!("{threads} thread(s), {CALLS} calls of {micros:.1} µs: {slower:.1}% slower");
+        println!("  heap after the first tenth: {} bytes; at the end: {}", bytes[0], bytes[bytes.len() - 1]);
+    }
+    let fastest = |call: fn(u32) -> u32| {
+        (0..7).map(|_| time(1, 5 * CALLS, &|| _ = black_box(call(7)))).fold(f64::MAX, f64::min)
+    };
+    println!(
+        "an unsampled call: {:.1} ns more",
+        (fastest(annotated_identity) - fastest(bare_identity)) * 1e9 / f64::from(5 * CALLS)
+    );
+}
+
+fn main() {
+    // Cargo keeps benchmarks where it keeps tests, and those check only their first calls. A copy is a program.
+    let exe = env::current_exe().unwrap();
+    if exe.parent().unwrap().ends_with("deps") {
+        let folder = tempfile::tempdir().unwrap();
+        fs::copy(&exe, folder.path().join("program")).unwrap();
+        assert!(Command::new(folder.path().join("program")).status().unwrap().success());
+    } else {
+        measure();
+    }
+}

@@ -1,0 +1,119 @@
+//! Hangs, crashes and `isolate`.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::harness::{Run, Scratch, command, slips, text};
+
+#[test]
+fn a_call_that_never_returns_names_and_saves_its_input() {
+    let endings = [
+        ("hangs", "hang", "no answer in 300ms"),
+        ("aborts", "crash", "an abort"),
+        ("recurses", "crash", "has overflowed its stack"),
+        ("exits", "crash", "it called `exit`"),
+    ];
+    for (function, kind, words) in endings {
+        let package = tempfile::tempdir().unwrap();
+        let variables = [("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())];
+        let run = Run::of(slips(), &format!("fatal::metamorphic_{function}::"), &variables);
+        let failure = run.failures("")[0];
+        let n = failure["source"]["n"].as_str().unwrap();
+        assert!(!run.passed && failure["kind"] == kind && n.parse::<u8>().unwrap() > 40, "{}", run.output);
+        assert!(
+            run.output.contains(&format!("{function}({n})")) && run.output.contains(words),
+            "{}",
+            run.output
+        );
+        let saved = package.path().join(format!("morphcheck/regressions/test-slips/fatal.{function}.txt"));
+        assert!(fs::read_to_string(saved).unwrap().ends_with(&format!("\nn = {n}\n")));
+    }
+}
+
+#[test]
+fn a_hang_on_the_follow_up_says_so_and_other_tests_go_on() {
+    let run = Run::of(slips(), "metamorphic_follow_up_hangs", &[]);
+    assert!(run.output.contains("hangs on the follow-up of relation `additive(n, 100)`"), "{}", run.output);
+    assert!(run.output.contains("1 passed; 1 failed") && run.failures("")[0]["follow_up"]["n"].is_string());
+}
+
+#[test]
+fn a_hang_while_shrinking_does_not_hide_the_failure() {
+    let run = Run::of(slips(), "metamorphic_stalls_while_shrinking", &[]);
+    assert!(
+        run.output.contains("stalls_while_shrinking(0)")
+            && run.output.contains("`ensures(out < 1000)` does not hold"),
+        "{}",
+        run.output
+    );
+}
+
+#[test]
+fn isolate_shrinks_while_other_tests_go_on() {
+    let run = Run::of(slips(), "fatal::isolated::", &[]);
+    assert!(run.output.contains("3 passed; 4 failed"), "{}", run.output);
+    for (function, kind, shown) in [
+        ("hangs", "hang", "hangs(&[false, false])"),
+        ("aborts_on_another_thread", "crash", "aborts_on_another_thread(\"b\")"),
+        (
+            "follow_up_recurses",
+            "crash",
+            "follow-up   follow_up_recurses(61)\n  with        c = 61\n  crash       a stack overflow",
+        ),
+        ("merely_wrong", "ensures", "merely_wrong(7)"),
+    ] {
+        assert!(run.failures(function)[0]["kind"] == kind && run.output.contains(shown), "{}", run.output);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_worker_outlives_its_test() {
+    fn soon<T>(mut look: impl FnMut() -> Option<T>) -> T {
+        let looks = (0..6000).map(|_| std::thread::sleep(Duration::from_millis(10)));
+        looks.filter_map(|()| look()).next().expect("it happens within a minute")
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("pid");
+    let mut test = command(slips())
+        .arg("metamorphic_lingers")
+        .env("PID_FILE", &file)
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let worker = soon(|| fs::read_to_string(&file).ok()?.strip_suffix('\n')?.parse::<u32>().ok());
+    assert_ne!(worker, test.id());
+    test.kill().unwrap();
+    test.wait().unwrap();
+    // Where nothing reaps orphans, it stays as a zombie.
+    soon(|| {
+        fs::read_to_string(format!("/proc/{worker}/stat"))
+            .map_or(true, |stat| stat.contains(") Z "))
+            .then_some(())
+    });
+}
+
+#[test]
+fn all_of_it_works_under_nextest() {
+    let source = "
+        #[morphcheck::metamorphic(n in 0..100, isolate)]
+        pub fn isolated(n: u8) { if n > 40 { std::process::abort() } }
+        #[morphcheck::metamorphic(n in 7..8)]
+        pub fn aborts(n: u8) { if n > 0 { std::process::abort() } }
+        #[morphcheck::metamorphic(n in 8..9, timeout = 0.3)]
+        pub fn hangs(n: u8) { while n > 0 { std::thread::park() } }";
+    let scratch = Scratch::new(
+        "fatal",
+        "2024",
+        "[dependencies]\nmorphcheck = { path = RUNTIME }",
+        &[("src/lib.rs", source)],
+    );
+    if scratch.has_nextest() {
+        let output = text(&scratch.cargo(&["nextest", "run", "--no-fail-fast"]).output().unwrap());
+        assert!(
+            ["isolated(41)", "aborts(7)", "hangs(8)", "3 failed"].iter().all(|words| output.contains(words)),
+            "{output}"
+        );
+    }
+}

@@ -1,0 +1,145 @@
+//! Runtime checking in programs, release builds and dependencies. `subjects/correct/real_calls.rs` has it in tests.
+
+use std::fs;
+use std::path::Path;
+
+use crate::harness::{Scratch, command, executable, succeed, text, workspace};
+
+const LIGHT: &str = "[dependencies]\nmorphcheck = { path = RUNTIME, default-features = false }\n";
+
+const LIBRARY: &str = r#"
+#![deny(warnings)]
+use std::cmp::min;
+
+#[morphcheck::metamorphic(xs in proptest::strategy::Just(vec![1, 1]), permutative(xs), ensures(min(out, 0) == 0))]
+#[unsafe(no_mangle)]
+pub fn head(xs: &[u8], (scale, _): (u8, u8)) -> u8 {
+    xs.first().map_or(0, |x| x / (scale | 1))
+}
+
+#[cfg_attr(test, derive(Clone, Debug, morphcheck::Input))]
+pub struct Handle(pub u8);
+
+#[morphcheck::metamorphic(ensures(out == 0))]
+pub fn uncopyable(handle: Handle) -> u8 {
+    handle.0
+}
+"#;
+
+const PROGRAM: &str = r#"
+fn main() {
+    if std::env::args().len() > 1 {
+        morphcheck::set_violation_handler(|failure| println!("handled a {} at {:?}", failure.kind, failure.source));
+    }
+    subject::uncopyable(subject::Handle(1));
+    let total: u32 = (0..100_000).map(|_| u32::from(subject::head(&[5, 6, 7], (0, 0)))).sum();
+    println!("done with {total}");
+}
+"#;
+
+fn program(name: &str, manifest: &str) -> Scratch {
+    let manifest = format!("[lib]\nname = \"subject\"\n{manifest}");
+    Scratch::new(name, "2024", &manifest, &[("src/lib.rs", LIBRARY), ("src/main.rs", PROGRAM)])
+}
+
+fn run(binary: &Path, mode: &str, arguments: &[&str]) -> String {
+    text(&command(binary).env("MORPHCHECK_RUNTIME", mode).args(arguments).output().unwrap())
+}
+
+const VIOLATION: &str = "relation `permutative(xs)` does not hold for `head`";
+const UNDISTURBED: &str = "done with 500000\n";
+
+#[test]
+fn a_program_panics_logs_or_calls_its_handler() {
+    let scratch = program("modes", LIGHT);
+    let binary = executable(&mut scratch.cargo(&["build"]));
+    let panicked = run(&binary, "", &[]);
+    assert!(
+        panicked.contains(VIOLATION)
+            && panicked.contains("head(&[0, 1], (0, 0))")
+            && !panicked.contains("done"),
+        "{panicked}"
+    );
+    let logged = run(&binary, "log", &[]);
+    assert!(logged.matches(VIOLATION).count() == 1 && logged.contains(UNDISTURBED), "{logged}");
+    let handled = run(&binary, "", &["handler"]);
+    assert!(
+        handled.starts_with("handled a relation at [(\"xs\", \"[0, 1]\")") && handled.ends_with(UNDISTURBED),
+        "{handled}"
+    );
+    assert_eq!(run(&binary, "off", &["handler"]), UNDISTURBED);
+    assert!(run(&binary, "quiet", &[]).contains("MORPHCHECK_RUNTIME must be"));
+    assert!(!scratch.root.join("morphcheck").exists(), "real calls are never saved");
+    assert!(!succeed(&mut scratch.cargo(&["tree"])).contains("proptest"));
+}
+
+/// What makes a build a release build, for the subject alone. Optimising the dependencies would add nothing.
+fn release_profile(name: &str) -> String {
+    format!(
+        "[profile.dev.package.{name}]\nopt-level = 3\ndebug = false\ndebug-assertions = false\noverflow-checks = false\nincremental = false\n"
+    )
+}
+
+#[test]
+fn in_release_the_machine_code_is_that_of_the_bare_function() {
+    let scratch = program("release", &(LIGHT.to_owned() + &release_profile("release")));
+    assert_eq!(run(&executable(&mut scratch.cargo(&["build"])), "", &[]), UNDISTURBED);
+    let assembly = || {
+        let file = scratch.root.join("subject.s");
+        succeed(
+            scratch
+                .cargo(&["rustc", "--lib", "--", "-Ccodegen-units=1"])
+                .arg(format!("--emit=asm={}", file.display())),
+        );
+        fs::read_to_string(file).unwrap()
+    };
+    let annotated = assembly();
+    let bare: Vec<&str> = LIBRARY
+        .lines()
+        .map(|line| if line.contains("metamorphic(") || line.contains("cmp::min") { "" } else { line })
+        .collect();
+    scratch.write("src/lib.rs", &bare.join("\n"));
+    assert!(annotated.contains("head:"));
+    assert_eq!(annotated, assembly());
+}
+
+#[test]
+fn release_checks_turns_them_on() {
+    let manifest = LIGHT.replace(" }", ", features = [\"release-checks\"] }") + &release_profile("forced");
+    assert!(
+        run(&executable(&mut program("forced", &manifest).cargo(&["build"])), "", &[]).contains(VIOLATION)
+    );
+}
+
+#[test]
+fn no_check_runs_under_panic_abort() {
+    let scratch = program("aborting", &(LIGHT.to_owned() + "[profile.dev]\npanic = \"abort\""));
+    assert_eq!(run(&executable(&mut scratch.cargo(&["build"])), "", &[]), UNDISTURBED);
+}
+
+#[test]
+fn a_git_dependency_is_left_alone_and_a_path_dependency_is_not() {
+    // A git dependency cannot name a path outside itself, so the user's crate patches morphcheck in.
+    let library =
+        program("library", "[dependencies]\nmorphcheck = { version = \"0.1\", default-features = false }");
+    for arguments in [
+        "init --quiet",
+        "add .",
+        "-c user.name=test -c user.email=test@example.com commit --quiet --message=library",
+    ] {
+        succeed(command("git").current_dir(&library.root).args(arguments.split(' ')));
+    }
+    let patch = format!("[patch.crates-io]\nmorphcheck = {{ path = {:?} }}", workspace().join("runtime"));
+    let output = |source: String| {
+        let manifest = format!("{LIGHT}library = {{ {source} }}\n{patch}");
+        run(
+            &executable(
+                &mut Scratch::new("user", "2024", &manifest, &[("src/main.rs", PROGRAM)]).cargo(&["build"]),
+            ),
+            "",
+            &[],
+        )
+    };
+    assert_eq!(output(format!("git = \"file://{}\"", library.root.display())), UNDISTURBED);
+    assert!(output(format!("path = {:?}", library.root)).contains(VIOLATION));
+}
