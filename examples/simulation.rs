@@ -1,18 +1,19 @@
 //! A discrete-event simulation of a queue, with a bug that only a long run reaches.
 //!
-//! `cargo test --example simulation` passes: its author drew times from the first hour, as one would.
+//! `cargo test --example simulation` passes: its author drew times from the first morning, as one would.
 //! `cargo run --example simulation` stops when one of the calls that are checked falls around a midnight.
 
 use morphcheck::metamorphic;
 
-const DAY: u64 = 24 * 60 * 60;
+/// In minutes.
+const DAY: u64 = 24 * 60;
 
-/// The time of the first pending event. Each is due some seconds after `start`.
+/// The time of the first pending event. Each is due some minutes after `start`.
 #[metamorphic(
-    start in 0..3600,
+    start in 0..600,
     requires(!delays.is_empty()),
     permutative(delays),
-    additive(start, seconds in 0..60) => out + seconds,
+    additive(start, minutes in 0..60) => out + minutes,
 )]
 fn next_event(start: u64, delays: &[u8]) -> u64 {
     // The slip: ordering by the time of day, which goes wrong around midnight.
@@ -29,7 +30,7 @@ fn main() {
     let (mut now, mut state, mut served) = (0, 1, 0_u64);
     // How long each of four clerks still needs for the customer in front of them.
     let mut delays = [10, 20, 30, 40];
-    while now < 20_000 * DAY {
+    while now < 100_000 * DAY {
         let elapsed = (next_event(now, &delays) - now) as u8;
         now += u64::from(elapsed);
         for delay in &mut delays {

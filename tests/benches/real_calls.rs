@@ -1,18 +1,19 @@
-//! What runtime checking costs a debug build: `cargo bench --profile dev --bench real_calls`.
+//! What runtime checking costs a debug build: `cargo run --example real_calls`.
+//!
+//! It is no `bench` target, as those are built as tests, which check their first calls and no sample.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
-use std::process::Command;
 use std::sync::atomic::AtomicIsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 use std::time::Instant;
-use std::{env, fs, thread};
 
 use morphcheck::metamorphic;
 
 const CALLS: u32 = 1_000_000;
 /// The bare and the annotated function take turns this often, so that a busy machine slows both alike.
-const TURNS: u32 = 10;
+const TURNS: u32 = 200;
 
 static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
 
@@ -68,9 +69,9 @@ fn time(threads: u32, calls: u32, call: &(dyn Fn() + Sync)) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-fn measure() {
+fn main() {
     let xs: Vec<u8> = (0..20).collect();
-    let rounds = (10e-6 / (time(1, 1000, &|| _ = black_box(bare(&xs, 100))) / 1e5)).round() as usize;
+    let rounds = (10e-6 / (time(1, 10_000, &|| _ = black_box(bare(&xs, 100))) / 1e6)).round() as usize;
     for threads in [1, 2] {
         let (mut plain, mut checked, mut bytes) = (0.0, 0.0, Vec::with_capacity(TURNS as usize));
         for _ in 0..TURNS {
@@ -80,7 +81,11 @@ fn measure() {
         }
         let (micros, slower) = (plain * f64::from(threads), (checked / plain - 1.0) * 100.0);
         println!("{threads} thread(s), {CALLS} calls of {micros:.1} µs: {slower:.1}% slower");
-        println!("  heap after the first tenth: {} bytes; at the end: {}", bytes[0], bytes[bytes.len() - 1]);
+        println!(
+            "  heap after the first tenth: {} bytes; at the end: {}",
+            bytes[bytes.len() / 10],
+            bytes[bytes.len() - 1]
+        );
     }
     let fastest = |call: fn(u32) -> u32| {
         (0..7).map(|_| time(1, 5 * CALLS, &|| _ = black_box(call(7)))).fold(f64::MAX, f64::min)
@@ -89,16 +94,4 @@ fn measure() {
         "an unsampled call: {:.1} ns more",
         (fastest(annotated_identity) - fastest(bare_identity)) * 1e9 / f64::from(5 * CALLS)
     );
-}
-
-fn main() {
-    // Cargo keeps benchmarks where it keeps tests, and those check only their first calls. A copy is a program.
-    let exe = env::current_exe().unwrap();
-    if exe.parent().unwrap().ends_with("deps") {
-        let folder = tempfile::tempdir().unwrap();
-        fs::copy(&exe, folder.path().join("program")).unwrap();
-        assert!(Command::new(folder.path().join("program")).status().unwrap().success());
-    } else {
-        measure();
-    }
 }

@@ -47,7 +47,7 @@ pub fn executable(build: &mut Command) -> PathBuf {
     messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).next_back().unwrap()
 }
 
-fn subjects(name: &str) -> PathBuf {
+pub fn subjects(name: &str) -> PathBuf {
     executable(command(env!("CARGO")).current_dir(workspace()).args([
         "test",
         "--workspace",

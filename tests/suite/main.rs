@@ -4,6 +4,7 @@ mod combinators;
 mod consumers;
 #[cfg(unix)]
 mod fatal;
+mod guide;
 mod harness;
 mod real_calls;
 mod regressions;

@@ -42,11 +42,16 @@ impl IntStyle {
 /// The part of an integer type that default draws use.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Width {
-    pub(crate) signed: bool,
+    signed: bool,
     /// The bits of the largest magnitude, at most 127.
-    pub(crate) bits: u32,
-    /// The same where overflow would go unnoticed.
-    pub(crate) narrow_bits: u32,
+    bits: u32,
+    max: i128,
+}
+
+impl Width {
+    pub(crate) const fn new(signed: bool, bits: u32) -> Self {
+        Self { signed, bits, max: i128::MAX >> (127 - bits) }
+    }
 }
 
 static POWERS_OF_TEN: [i128; 39] = {
@@ -59,9 +64,7 @@ static POWERS_OF_TEN: [i128; 39] = {
 };
 
 impl Source {
-    pub(crate) fn integer(&mut self, width: Width) -> i128 {
-        let bits = if self.hints.narrow { width.narrow_bits } else { width.bits };
-        let max = i128::MAX >> (127 - bits);
+    pub(crate) fn integer(&mut self, &Width { signed, bits, max }: &Width) -> i128 {
         let r = self.next();
         let (roll, rest) = (r >> 8 & 7, r >> 16);
         let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
@@ -103,18 +106,18 @@ impl Source {
                 Signs::Mixed => r & 64 != 0,
             };
             match style {
-                _ if !negative || !width.signed => magnitude,
-                IntStyle::Limit => -magnitude - 1,
+                _ if !negative || !signed => magnitude,
+                IntStyle::Limit => !magnitude,
                 _ => -magnitude,
             }
         };
-        if n < 0 && !width.signed {
+        if n < 0 && !signed {
             n = !n;
         }
-        if n > max || n < -max - 1 {
+        if n > max || n < !max {
             n &= max;
         }
-        self.ints[self.int_count % RECENT] = n;
+        self.ints[self.int_count & (RECENT - 1)] = n;
         self.int_count += 1;
         n
     }
@@ -156,8 +159,7 @@ impl Source {
             roll => {
                 if roll < 10 {
                     let bits = (128 - min.magnitude.max(max.magnitude).leading_zeros()).clamp(1, 127);
-                    let themed =
-                        Wide::signed(self.integer(Width { signed: min.negative, bits, narrow_bits: bits }));
+                    let themed = Wide::signed(self.integer(&Width::new(min.negative, bits)));
                     if min <= themed && themed <= max {
                         return themed;
                     }

@@ -125,9 +125,17 @@ macro_rules! integers {
         impl Drawable for $t {
             #[inline(always)]
             fn draw(source: &mut Source) -> Self {
-                let n = source.integer(Width { signed: $t::MIN != 0, bits: $bits, narrow_bits: $narrow });
+                let n = source.integer(if source.hints.narrow {
+                    const { &Width::new($t::MIN != 0, $narrow) }
+                } else {
+                    const { &Width::new($t::MIN != 0, $bits) }
+                });
                 // The top half of `u128` is out of an `i128`'s reach.
-                if $t::MIN == 0 && $bits == 127 && n >> 126 == 1 && source.one_in(2) { (n | i128::MIN) as Self } else { n as Self }
+                if const { $t::MIN == 0 && $bits == 127 } && n >> 126 == 1 && source.one_in(2) {
+                    (n | i128::MIN) as Self
+                } else {
+                    n as Self
+                }
             }
 
             fn encode(&self) -> Value {
