@@ -72,6 +72,9 @@ fn time(threads: u32, calls: u32, call: &(dyn Fn() + Sync)) -> f64 {
 fn main() {
     let xs: Vec<u8> = (0..20).collect();
     let rounds = (10e-6 / (time(1, 10_000, &|| _ = black_box(bare(&xs, 100))) / 1e6)).round() as usize;
+    // Once more at that size, as the cost of a round depends on it.
+    let rounds = (rounds as f64 * 10e-6 / (time(1, 50_000, &|| _ = black_box(bare(&xs, rounds))) / 5e4))
+        .round() as usize;
     for threads in [1, 2] {
         let (mut plain, mut checked, mut bytes) = (0.0, 0.0, Vec::with_capacity(TURNS as usize));
         for _ in 0..TURNS {

@@ -110,9 +110,11 @@ impl Classifier<'_> {
         });
         let mut seen = 0.0_f64;
         for (done, line) in lines(case, all[0].epsilon).into_iter().enumerate() {
-            // Most differences are plain bugs, far beyond anything that the first lines showed.
+            // Most differences are plain bugs: large, and far beyond anything that the first lines showed.
             if open.is_empty()
-                || (done == 2 && !has_ints(case) && open.iter().any(|gap| gap.size > 1e6 * seen))
+                || (done == 2
+                    && !has_ints(case)
+                    && open.iter().any(|gap| gap.size > (1e6 * seen).max(1e-4 * gap.usual.1)))
             {
                 break;
             }

@@ -39,13 +39,18 @@ pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) 
         &[|r| r.merge_lists(), |r| r.reorder(), |r| r.delete_and_adjust(), |r| r.shift_numbers()],
         &[|r| r.trade_pairs(), |r| r.merge_numbers(), |r| r.redraw_variants(), |r| r.try_all_small()],
     ];
-    let mut tier = 0;
-    while tier < tiers.len() && !reducer.is_late() {
+    for round in 1_u32.. {
         let before = reducer.kept;
-        for pass in tiers[tier] {
-            pass(&mut reducer);
+        for passes in tiers {
+            passes.iter().for_each(|pass| pass(&mut reducer));
+            // Now and then they get it anyway: two numbers that must stay close can creep down for ever.
+            if reducer.kept > before && round % 4 != 0 {
+                break;
+            }
         }
-        tier = if reducer.kept == before { tier + 1 } else { 0 };
+        if reducer.kept == before || reducer.is_late() {
+            break;
+        }
     }
     reducer.simplify_samples();
     reducer.fault

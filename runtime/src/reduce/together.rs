@@ -8,6 +8,9 @@ use crate::value::{Value, Wide};
 /// How many cases `try_all_small` may run.
 const ENUMERATED: u32 = 1500;
 
+/// The chars that it tries: one of each kind that code tells apart.
+const CHARS: [char; 7] = ['a', 'b', 'é', '😀', '€', ' ', 'A'];
+
 fn is_number(node: &Value) -> bool {
     matches!(node, Value::Int(_) | Value::Float(_))
 }
@@ -238,7 +241,12 @@ impl Reducer<'_> {
                 root.clone_from(shape);
                 for (i, path) in (1..).zip(&scalars) {
                     let node = root.at_mut(path)?;
-                    *node = nth_simplest(node, combination / base.pow(count - i) % base)?;
+                    let rank = combination / base.pow(count - i) % base;
+                    *node = if let Value::Char(_) = node {
+                        Value::Char(CHARS[rank as usize])
+                    } else {
+                        nth_simplest(node, rank)?
+                    };
                 }
                 Some(())
             })
