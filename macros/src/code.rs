@@ -88,6 +88,18 @@ pub(crate) fn text(tokens: TokenStream) -> String {
     text
 }
 
+/// The text of a type or path, whose tokens need not come from one place in the source.
+pub(crate) fn compact(tokens: impl ToTokens) -> String {
+    let spaced = tokens.into_token_stream().to_string().replace('\n', " ");
+    let tight =
+        [(" :: ", "::"), (":: ", "::"), (" <", "<"), ("< ", "<"), (" >", ">"), (" ,", ","), ("& ", "&")];
+    if spaced.contains('|') {
+        spaced
+    } else {
+        tight.iter().fold(spaced, |text, (wide, tight)| text.replace(wide, tight))
+    }
+}
+
 /// The first use of a variable, also inside a format string. Its span is the one to bind it with.
 pub(crate) fn mention(tokens: impl ToTokens, name: &str) -> Option<Span> {
     let tokens: Vec<TokenTree> = tokens.into_token_stream().into_iter().collect();

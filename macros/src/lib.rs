@@ -7,6 +7,7 @@ mod derive;
 mod domain;
 mod errors;
 mod metamorphic;
+mod sequences;
 
 use proc_macro::TokenStream;
 
@@ -14,6 +15,12 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn metamorphic(clauses: TokenStream, item: TokenStream) -> TokenStream {
     metamorphic::expand(clauses.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented on the re-export")]
+#[proc_macro_attribute]
+pub fn sequences(clauses: TokenStream, item: TokenStream) -> TokenStream {
+    sequences::expand(clauses.into(), item.into()).into()
 }
 
 #[allow(missing_docs, reason = "documented on the re-export")]

@@ -28,12 +28,14 @@
 //! ```
 //!
 //! - [`metamorphic`] lists every clause.
+//! - [`sequences`](macro@sequences) calls the methods of a type in random sequences.
 //! - [`Input`](macro@Input) makes your own types drawable.
 //! - In debug builds the same line checks real calls too; see [`set_violation_handler`].
 //! - [`relations`] has the same steps as plain functions.
 
 mod classify;
 mod domain;
+mod executor;
 mod generate;
 mod input;
 mod real;
@@ -42,6 +44,7 @@ mod regressions;
 pub mod relations;
 mod report;
 mod run;
+mod sequences;
 mod supervise;
 mod value;
 
@@ -49,6 +52,7 @@ mod value;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+pub use executor::block_on;
 pub use input::Input;
 pub use real::set_violation_handler;
 pub use report::{Failure, FailureKind, Report};
@@ -56,6 +60,9 @@ pub use run::Overflow;
 
 #[doc = include_str!("metamorphic.md")]
 pub use morphcheck_macros::metamorphic;
+
+#[doc = include_str!("sequences.md")]
+pub use morphcheck_macros::sequences;
 
 /// Makes a struct or enum an [`Input`](trait@Input). It must also be `Clone` and `Debug`.
 ///

@@ -112,6 +112,8 @@ fn each_verdict_names_its_cause() {
         ("idle_step", "vacuous: `additive(xs, 0)` never changed the input"),
         ("steps_undo", "vacuous: undid each other"),
         ("only_errors", "vacuous: every output was `None`, an `Err`"),
+        ("only_nan", "vacuous: NaN"),
+        ("leaves_its_domain", "relation: outside its domain"),
         ("bad_regex", "vacuous: not a valid regex"),
         ("mode_in_hash_order", "flaky: mode_in_hash_order(&[0, 1])"),
         ("exact_sum", "relation: rounding may be the cause"),

@@ -29,7 +29,7 @@ pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
         #allow
         const _: () = {
             use #krate::__private::{self, Drawable as __Input};
-            use #krate::__private::OpaqueKit as _;
+            use #krate::__private::{Fallback as _, OpaqueKit as _, WritesDebug as _};
 
             #[automatically_derived]
             impl #params __private::derived::Derived for #name #arguments #conditions { #derived }
@@ -148,6 +148,13 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
             )
         })
     });
+    let path = if model.variants[0].path.segments.len() > 1 { format!("{name}::") } else { String::new() };
+    let code = match_self(model, |rank, fields| {
+        let fields = fields
+            .iter()
+            .map(|(_, name)| quote!(__private::Writes(#name).code(__private::Shows(#name).probed())));
+        quote!(__private::derived::code(#path, &Self::VARIANTS[#rank], __private::vec![#(#fields),*]))
+    });
     let requires = requires(name, model);
     quote! {
         const VARIANTS: &'static [__private::derived::Variant] = &[#(#variants),*];
@@ -161,6 +168,8 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
         fn decode_fields(__variant: ::core::primitive::usize, __fields: &[&__private::Value]) -> ::core::option::Option<Self> {
             ::core::option::Option::Some(#decode)
         }
+
+        fn code_of(&self) -> __private::String { #code }
 
         #requires
     }

@@ -9,45 +9,69 @@ use super::relation::{Relation, STEPS};
 use crate::code::Code;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
+use crate::sequences::SameEffect;
 
 const SETTINGS: [&str; 9] =
     ["timeout", "runtime", "observe", "tolerance", "samples", "cases", "overflow", "executor", "crate"];
 const CALLS: [&str; 3] = ["requires", "ensures", "types"];
 
 /// `types(T = i32, N = 3)`
-pub(super) struct Types {
-    pub(super) keyword: Ident,
-    pub(super) values: Vec<(Ident, GenericArgument)>,
+#[derive(Clone)]
+pub(crate) struct Types {
+    pub(crate) keyword: Ident,
+    pub(crate) values: Vec<(Ident, GenericArgument)>,
 }
 
+/// Where a list of clauses stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Context {
+    /// In `#[metamorphic]`.
+    Function,
+    /// In `#[sequences]` on an `impl`.
+    Block,
+    /// In `#[sequences]` on a method.
+    Method,
+}
+
+const ON_A_BLOCK: &str = "invariant same_effect observe steps part types cases timeout isolate overflow tolerance executor runtime crate";
+const ON_A_METHOD: &str = "requires ensures weight skip types";
+
 #[derive(Default)]
-pub(super) struct Clauses {
-    pub(super) relations: Vec<Relation>,
-    pub(super) domains: Vec<(Ident, Domain)>,
-    pub(super) requires: Vec<Code>,
-    pub(super) ensures: Vec<Code>,
-    pub(super) types: Vec<Types>,
-    pub(super) observe: Option<Expr>,
-    pub(super) tolerance: Option<Expr>,
-    pub(super) samples: Option<Expr>,
-    pub(super) cases: Option<Expr>,
+pub(crate) struct Clauses {
+    /// The first word of each.
+    pub(crate) words: Vec<Ident>,
+    pub(crate) invariants: Vec<Code>,
+    pub(crate) same_effects: Vec<SameEffect>,
+    pub(crate) steps: Option<Expr>,
+    pub(crate) weight: Option<Expr>,
+    pub(crate) part: bool,
+    pub(crate) skip: bool,
+    pub(crate) relations: Vec<Relation>,
+    pub(crate) domains: Vec<(Ident, Domain)>,
+    pub(crate) requires: Vec<Code>,
+    pub(crate) ensures: Vec<Code>,
+    pub(crate) types: Vec<Types>,
+    pub(crate) observe: Option<Expr>,
+    pub(crate) tolerance: Option<Expr>,
+    pub(crate) samples: Option<Expr>,
+    pub(crate) cases: Option<Expr>,
     /// A variant of `Overflow`.
-    pub(super) overflow: Option<Ident>,
-    pub(super) timeout: Option<Expr>,
-    pub(super) isolate: bool,
-    pub(super) runtime: Option<syn::LitBool>,
-    pub(super) executor: Option<Expr>,
-    pub(super) krate: Option<Path>,
+    pub(crate) overflow: Option<Ident>,
+    pub(crate) timeout: Option<Expr>,
+    pub(crate) isolate: bool,
+    pub(crate) runtime: Option<syn::LitBool>,
+    pub(crate) executor: Option<Expr>,
+    pub(crate) krate: Option<Path>,
 }
 
 impl Clauses {
     /// Each list is the content of one attribute.
-    pub(super) fn parse(lists: Vec<TokenStream>, errors: &mut Errors) -> Self {
+    pub(crate) fn parse(lists: Vec<TokenStream>, context: Context, errors: &mut Errors) -> Self {
         let mut clauses = Self::default();
         for list in lists {
             let parser = |input: ParseStream<'_>| {
                 while !input.is_empty() {
-                    clauses.clause(input, errors)?;
+                    clauses.clause(input, context, errors)?;
                     if !input.is_empty() && input.parse::<Token![,]>().is_err() {
                         return Err(input.error(
                             "expected `,` before the next clause, or `+`, `if` or `=>` within a relation",
@@ -62,12 +86,16 @@ impl Clauses {
         clauses
     }
 
-    fn clause(&mut self, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
+    fn clause(&mut self, input: ParseStream<'_>, context: Context, errors: &mut Errors) -> syn::Result<()> {
         let ahead = input.fork();
         let word = ahead
             .call(Ident::parse_any)
             .map_err(|_| input.error("expected a relation such as `permutative(xs)`, or another clause"))?;
         let name = word.to_string();
+        self.words.push(word.clone());
+        if context != Context::Function && self.sequence_clause(&word, input, context)? {
+            return Ok(());
+        }
         if ahead.peek(Token![in]) {
             self.domains.push((input.call(Ident::parse_any)?, input.parse()?));
         } else if ahead.peek(Token![=]) && !ahead.peek(Token![=>]) {
@@ -98,6 +126,57 @@ impl Clauses {
             self.relations.extend(Relation::parse(input, errors)?);
         }
         Ok(())
+    }
+
+    /// Parses a clause that only `#[sequences]` has, and returns whether it was one.
+    fn sequence_clause(
+        &mut self,
+        word: &Ident,
+        input: ParseStream<'_>,
+        context: Context,
+    ) -> syn::Result<bool> {
+        let (here, there, elsewhere) = if context == Context::Block {
+            (ON_A_BLOCK, ON_A_METHOD, "a method")
+        } else {
+            (ON_A_METHOD, ON_A_BLOCK, "the `impl`")
+        };
+        let (name, is_domain) = (word.to_string(), input.peek2(Token![in]));
+        let names: Vec<&str> = here.split(' ').collect();
+        if if is_domain { context == Context::Block } else { !names.contains(&name.as_str()) } {
+            let belongs_there = is_domain || there.split(' ').any(|known| known == name);
+            let hint = if belongs_there {
+                format!("it belongs on {elsewhere}")
+            } else {
+                suggest(&name, "clauses here", &names)
+            };
+            return Err(syn::Error::new(word.span(), format!("`{name}` is no clause here; {hint}")));
+        }
+        if name == "same_effect" {
+            self.same_effects.push(input.parse()?);
+            return Ok(true);
+        }
+        if is_domain || !matches!(name.as_str(), "invariant" | "steps" | "weight" | "part" | "skip") {
+            return Ok(false);
+        }
+        input.parse::<Ident>()?;
+        let value = || input.parse::<Token![=]>().and_then(|_| input.parse()).map(Some);
+        match name.as_str() {
+            "steps" => self.steps = value()?,
+            "weight" => self.weight = value()?,
+            "part" => self.part = true,
+            "skip" => self.skip = true,
+            _ => {
+                let content;
+                syn::parenthesized!(content in input);
+                self.invariants.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The path of morphcheck.
+    pub(crate) fn krate(&self) -> TokenStream {
+        self.krate.as_ref().map_or(quote::quote!(::morphcheck), quote::ToTokens::to_token_stream)
     }
 
     fn setting(&mut self, word: &Ident, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
@@ -132,7 +211,7 @@ impl Clauses {
 }
 
 /// What a word that is no step might have been meant as.
-pub(super) fn suggest_step(typed: &str) -> String {
+pub(crate) fn suggest_step(typed: &str) -> String {
     let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
     let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS, &["isolate"]].concat());
     if hint.ends_with('?') { hint } else { suggest(typed, "steps", &steps) }
@@ -157,7 +236,7 @@ fn overflow(input: ParseStream<'_>) -> syn::Result<Ident> {
 }
 
 /// The clauses of the attribute on an `impl`.
-pub(super) fn only_crate(input: ParseStream<'_>) -> syn::Result<Option<Path>> {
+pub(crate) fn only_crate(input: ParseStream<'_>) -> syn::Result<Option<Path>> {
     let mut krate = None;
     if input.parse::<Option<Token![crate]>>()?.is_some() {
         input.parse::<Token![=]>()?;

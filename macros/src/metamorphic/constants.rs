@@ -85,7 +85,7 @@ impl Constants {
 }
 
 /// A `Constants` expression.
-pub(super) fn of(tokens: TokenStream) -> TokenStream {
+pub(crate) fn of(tokens: TokenStream) -> TokenStream {
     let mut constants = Constants::default();
     constants.scan(tokens);
     let Constants { integers, floats, texts } = constants;

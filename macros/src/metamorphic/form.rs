@@ -10,7 +10,7 @@ use syn::{Expr, GenericArgument, Lifetime, Path, PathArguments, Type, TypeParamB
 
 const SEQUENCES: [&str; 6] = ["Vec", "VecDeque", "LinkedList", "BTreeSet", "HashSet", "BinaryHeap"];
 
-pub(super) enum Form {
+pub(crate) enum Form {
     /// Holds no borrow, and is kept as declared.
     Owned(Type),
     Str,
@@ -33,7 +33,7 @@ pub(super) enum Form {
     Tuple(Vec<Form>),
 }
 
-pub(super) fn undrawable(ty: impl ToTokens) -> syn::Error {
+pub(crate) fn undrawable(ty: impl ToTokens) -> syn::Error {
     let message = "morphcheck cannot draw an argument of this type; annotate a test-only wrapper that takes plain data:\n\n    \
                    #[cfg(test)]\n    #[metamorphic(permutative(xs))]\n    \
                    fn checked(xs: &[i32], limit: i32) -> usize { function(xs, |x| x < limit) }\n";
@@ -53,6 +53,13 @@ impl VisitMut for Lifetimes {
             ty,
             Type::Reference(_) | Type::ImplTrait(_) | Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_)
         );
+        if let Type::Path(path) = ty
+            && let Some(last) = path.path.segments.last_mut().filter(|last| last.ident == "Cow")
+            && let PathArguments::AngleBracketed(arguments) = &mut last.arguments
+            && arguments.args.len() == 1
+        {
+            arguments.args.insert(0, syn::parse_quote!('_));
+        }
         if let Type::Reference(reference) = ty {
             reference.lifetime = Some(Lifetime::new(self.0, reference.and_token.span));
         }
@@ -61,7 +68,7 @@ impl VisitMut for Lifetimes {
 }
 
 /// The type with each lifetime replaced by `'static` or `'_`.
-pub(super) fn with_lifetimes(ty: &Type, name: &'static str) -> Type {
+pub(crate) fn with_lifetimes(ty: &Type, name: &'static str) -> Type {
     let mut ty = ty.clone();
     Lifetimes(name, false).visit_type_mut(&mut ty);
     ty
@@ -73,7 +80,7 @@ fn is_plain(ty: &Type) -> bool {
     !visitor.1
 }
 
-pub(super) fn ungrouped(ty: &Type) -> &Type {
+pub(crate) fn ungrouped(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => ungrouped(&group.elem),
         Type::Paren(paren) => ungrouped(&paren.elem),
@@ -82,7 +89,7 @@ pub(super) fn ungrouped(ty: &Type) -> &Type {
 }
 
 /// The last name of a path, and the types in its angle brackets.
-fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
+pub(crate) fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
     let Some(last) = path.segments.last() else { return (String::new(), Vec::new()) };
     let PathArguments::AngleBracketed(arguments) = &last.arguments else {
         return (last.ident.to_string(), Vec::new());
@@ -96,7 +103,7 @@ fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
 }
 
 /// The conversion among these bounds that says what to draw, with its type.
-pub(super) fn conversion<'a>(
+pub(crate) fn conversion<'a>(
     bounds: impl IntoIterator<Item = &'a TypeParamBound>,
 ) -> Option<(String, &'a Type)> {
     bounds.into_iter().find_map(|bound| {
@@ -109,7 +116,7 @@ pub(super) fn conversion<'a>(
 }
 
 impl Form {
-    pub(super) fn of_argument(ty: &Type) -> syn::Result<Self> {
+    pub(crate) fn of_argument(ty: &Type) -> syn::Result<Self> {
         match ungrouped(ty) {
             Type::Reference(reference) if reference.mutability.is_some() => {
                 Ok(Self::Unique(Box::new(Self::of(&reference.elem)?)))
@@ -176,7 +183,7 @@ impl Form {
     }
 
     /// The type that a case keeps.
-    pub(super) fn owned(&self) -> TokenStream {
+    pub(crate) fn owned(&self) -> TokenStream {
         let parts = self.parts().iter().map(Self::owned);
         match self {
             Self::Owned(ty) => ty.to_token_stream(),
@@ -192,12 +199,12 @@ impl Form {
     }
 
     /// Whether the kept value is a `String` that stands for a `str`.
-    pub(super) fn is_text(&self) -> bool {
+    pub(crate) fn is_text(&self) -> bool {
         matches!(self, Self::Str) || (matches!(self, Self::Shared { .. }) && self.parts()[0].is_text())
     }
 
     /// What a report puts before the kept value to make it look like the argument.
-    pub(super) fn prefix(&self) -> &'static str {
+    pub(crate) fn prefix(&self) -> &'static str {
         match self {
             Self::Unique(_) => "&mut ",
             Self::Shared { .. } if !self.is_text() => "&",
@@ -207,7 +214,7 @@ impl Form {
 
     /// An expression that copies a real argument, at the reference `from`, into its kept form. It leaves with
     /// `None` at a part that cannot be copied.
-    pub(super) fn copied(&self, from: &TokenStream) -> TokenStream {
+    pub(crate) fn copied(&self, from: &TokenStream) -> TokenStream {
         let inner = |part: usize, from: TokenStream| self.parts()[part].copied(&from);
         let each = |items: TokenStream, part: TokenStream| quote!(#items.map(|__part| ::core::option::Option::Some(#part)).collect::<::core::option::Option<__private::Vec<_>>>()?);
         match self {
@@ -231,6 +238,57 @@ impl Form {
             }
             Self::Slice(_) | Self::Array(..) | Self::Collection(..) => {
                 each(quote!((#from).iter()), inner(0, quote!(__part)))
+            }
+        }
+    }
+
+    /// Whether the type may be one with `#[sequences]`, or a borrow of one.
+    pub(crate) fn may_be_built(&self) -> bool {
+        match (self, self.parts()) {
+            (Self::Owned(ty), _)
+            | (Self::Shared { leaked: false, .. } | Self::Unique(_), [Self::Owned(ty)]) => {
+                let name = name_of(ty);
+                name.starts_with(char::is_uppercase)
+                    && !matches!(name.as_str(), "Vec" | "String" | "Option" | "Box")
+            }
+            _ => false,
+        }
+    }
+
+    /// An expression for a `String` that writes the kept value, at the reference `from`, as the argument in Rust.
+    pub(crate) fn code(&self, from: &TokenStream) -> TokenStream {
+        let inner = |part: usize, from: TokenStream| self.parts()[part].code(&from);
+        let around = |open: &str, code: TokenStream, close: &str| {
+            quote!(__private::format!("{}{}{}", #open, #code, #close))
+        };
+        let list = |open: &str, part: TokenStream, close: &str| quote!(__private::listed(#open, (#from).iter().map(|__part| #part), #close));
+        match (self, self.parts()) {
+            (Self::Owned(_) | Self::Named(_), _) => {
+                quote!(__private::Writes(#from).code(__private::Shows(#from).probed()))
+            }
+            (Self::Str, _) | (Self::Shared { .. }, [Self::Str]) => quote!(__private::format!("{:?}", #from)),
+            (Self::Unique(_), [Self::Str]) => around("&mut String::from(", inner(0, from.clone()), ")"),
+            (Self::Shared { .. } | Self::Unique(_), [Self::Slice(element)]) => {
+                list(&format!("{}[", self.prefix()), element.code(&quote!(__part)), "]")
+            }
+            (Self::Shared { .. } | Self::Unique(_), _) => around(self.prefix(), inner(0, from.clone()), ""),
+            (Self::Iterator(_), _) => around("", inner(0, from.clone()), ".into_iter()"),
+            (Self::Slice(_), _) => list("vec![", inner(0, quote!(__part)), "]"),
+            (Self::Array(..), _) => list("[", inner(0, quote!(__part)), "]"),
+            (Self::Collection(..), [_]) => list("FromIterator::from_iter([", inner(0, quote!(__part)), "])"),
+            (Self::Collection(..), _) => {
+                let (key, value) = (inner(0, quote!(__part.0)), inner(1, quote!(__part.1)));
+                list("FromIterator::from_iter([", quote!(__private::listed("(", [#key, #value], ")")), "])")
+            }
+            (Self::Option(_), _) => {
+                let some = around("Some(", inner(0, quote!(__part)), ")");
+                quote!((#from).as_ref().map_or(__private::String::from("None"), |__part| #some))
+            }
+            (Self::Tuple(_), parts) => {
+                let parts = (0..parts.len())
+                    .map(|i| (i, syn::Index::from(i)))
+                    .map(|(i, index)| inner(i, quote!(&(#from).#index)));
+                quote!(__private::listed("(", [#(#parts),*], ",)"))
             }
         }
     }
@@ -287,7 +345,7 @@ impl Form {
 
     /// Statements that lend the value at the reference `from`, and the expression to pass. A value that is
     /// taken or changed is first copied by `copy`, into the variable `name`.
-    pub(super) fn lend(
+    pub(crate) fn lend(
         &self,
         from: TokenStream,
         copy: &TokenStream,
@@ -302,6 +360,9 @@ impl Form {
                 from = quote!(&#held);
             }
             value = self.stage(stage, &from);
+        }
+        if self.may_be_built() {
+            value = quote!(__private::Unbuilt(#value).probed());
         }
         let passed = match (self, self.parts()) {
             (Self::Unique(_), [Self::Str]) => quote!(#name.as_mut_str()),

@@ -2,14 +2,14 @@
 //!
 //! Whatever goes wrong, the item itself is emitted, so that no other errors follow and an IDE keeps working.
 
-mod clauses;
-mod constants;
-mod expand;
-mod form;
+pub(crate) mod clauses;
+pub(crate) mod constants;
+pub(crate) mod expand;
+pub(crate) mod form;
 mod relation;
-mod signature;
-mod surroundings;
-mod validate;
+pub(crate) mod signature;
+pub(crate) mod surroundings;
+pub(crate) mod validate;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -18,16 +18,16 @@ use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, Meta, Token};
 
 use crate::code::mention;
 use crate::errors::Errors;
-use clauses::Clauses;
+use clauses::{Clauses, Context};
 
 /// An annotated function, free or in an `impl`.
-struct Annotated<'a> {
-    signature: &'a syn::Signature,
-    body: &'a syn::Block,
-    owner: Option<&'a ItemImpl>,
+pub(crate) struct Annotated<'a> {
+    pub(crate) signature: &'a syn::Signature,
+    pub(crate) body: &'a syn::Block,
+    pub(crate) owner: Option<&'a ItemImpl>,
     /// The `cfg` conditions that its tests must carry too.
-    conditions: Vec<TokenStream>,
-    clauses: Clauses,
+    pub(crate) conditions: Vec<TokenStream>,
+    pub(crate) clauses: Clauses,
 }
 
 pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
@@ -51,14 +51,14 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
 
 fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors) -> TokenStream {
     let mut lists = vec![clauses];
-    let conditions = take_attributes(&mut function.attrs, &mut lists);
+    let conditions = take_attributes("metamorphic", &mut function.attrs, &mut lists);
     if let Some(guilty) = method_token(&function) {
         let message = "the `impl` of this function needs a bare `#[metamorphic]` too, as tests cannot be declared inside it";
         errors.check::<()>(Err(syn::Error::new(guilty, message)));
         return function.into_token_stream();
     }
     let before = errors.count();
-    let clauses = Clauses::parse(lists, errors);
+    let clauses = Clauses::parse(lists, Context::Function, errors);
     let annotated =
         Annotated { signature: &function.sig, body: &function.block, owner: None, conditions, clauses };
     let (tests, guard) = annotated.tests(before, errors);
@@ -83,7 +83,7 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     for (index, item) in block.items.iter_mut().enumerate() {
         let ImplItem::Fn(method) = item else { continue };
         let mut lists = Vec::new();
-        let conditions = take_attributes(&mut method.attrs, &mut lists);
+        let conditions = take_attributes("metamorphic", &mut method.attrs, &mut lists);
         if !lists.is_empty() {
             methods.push((index, lists, conditions));
         }
@@ -98,7 +98,7 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     for (index, lists, conditions) in methods {
         let ImplItem::Fn(method) = &block.items[index] else { continue };
         let before = errors.count();
-        let mut clauses = Clauses::parse(lists, errors);
+        let mut clauses = Clauses::parse(lists, Context::Function, errors);
         clauses.krate = clauses.krate.or_else(|| shared.clone());
         let (more, guard) = Annotated {
             signature: &method.sig,
@@ -120,11 +120,15 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     quote!(#block #tests)
 }
 
-/// Moves the clauses of each `#[metamorphic]` to `lists`, and returns the conditions under which they apply.
-fn take_attributes(attrs: &mut Vec<Attribute>, lists: &mut Vec<TokenStream>) -> Vec<TokenStream> {
+/// Moves the clauses of each attribute with this name to `lists`, and returns the conditions under which they apply.
+pub(crate) fn take_attributes(
+    name: &str,
+    attrs: &mut Vec<Attribute>,
+    lists: &mut Vec<TokenStream>,
+) -> Vec<TokenStream> {
     let mut conditions = Vec::new();
     let mut take = |meta: &Meta| {
-        let ours = meta.path().segments.last().is_some_and(|last| last.ident == "metamorphic");
+        let ours = meta.path().segments.last().is_some_and(|last| last.ident == name);
         if ours {
             lists.push(meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default());
         }

@@ -12,7 +12,7 @@ use crate::errors::Errors;
 
 /// What a step takes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Takes {
+pub(crate) enum Takes {
     Target,
     /// An operand that may be left out. Reports then call it by this name.
     Optional(&'static str),
@@ -21,10 +21,10 @@ pub(super) enum Takes {
     Assignments,
 }
 
-pub(super) struct StepKind {
-    pub(super) name: &'static str,
-    pub(super) takes: Takes,
-    pub(super) on_elements: bool,
+pub(crate) struct StepKind {
+    pub(crate) name: &'static str,
+    pub(crate) takes: Takes,
+    pub(crate) on_elements: bool,
     usage: &'static str,
 }
 
@@ -32,7 +32,7 @@ const fn kind(name: &'static str, takes: Takes, on_elements: bool, usage: &'stat
     StepKind { name, takes, on_elements, usage }
 }
 
-pub(super) const STEPS: &[StepKind] = &[
+pub(crate) const STEPS: &[StepKind] = &[
     kind("additive", Takes::Optional("c"), false, "xs, c"),
     kind("multiplicative", Takes::Optional("k"), false, "xs, k"),
     kind("permutative", Takes::Target, true, "xs"),
@@ -49,16 +49,16 @@ pub(super) const STEPS: &[StepKind] = &[
     kind("equivalent", Takes::Assignments, false, "text = text.to_lowercase()"),
 ];
 
-pub(super) struct Relation {
-    pub(super) name: Option<Ident>,
+pub(crate) struct Relation {
+    pub(crate) name: Option<Ident>,
     /// Without the name.
-    pub(super) text: String,
-    pub(super) steps: Vec<Step>,
-    pub(super) guard: Option<Code>,
-    pub(super) expectation: Expectation,
+    pub(crate) text: String,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) guard: Option<Code>,
+    pub(crate) expectation: Expectation,
 }
 
-pub(super) enum Expectation {
+pub(crate) enum Expectation {
     Same,
     Equal(Code),
     /// With a variant of `Comparison`.
@@ -67,49 +67,49 @@ pub(super) enum Expectation {
     Closure(usize, Code),
 }
 
-pub(super) struct Step {
-    pub(super) kind: &'static StepKind,
-    pub(super) ident: Ident,
-    pub(super) text: String,
+pub(crate) struct Step {
+    pub(crate) kind: &'static StepKind,
+    pub(crate) ident: Ident,
+    pub(crate) text: String,
     /// The target, of one place or several; or the two places to swap.
-    pub(super) places: Vec<Place>,
+    pub(crate) places: Vec<Place>,
     /// At most one, but for steps that take assignments.
-    pub(super) operands: Vec<Operand>,
-    pub(super) assignments: Vec<(Place, Code)>,
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) assignments: Vec<(Place, Code)>,
 }
 
-pub(super) struct Place {
-    pub(super) root: Ident,
-    pub(super) segments: Vec<Segment>,
+pub(crate) struct Place {
+    pub(crate) root: Ident,
+    pub(crate) segments: Vec<Segment>,
     /// The argument that the root names. Validation finds it.
-    pub(super) argument: usize,
+    pub(crate) argument: usize,
 }
 
 #[derive(Clone)]
-pub(super) enum Segment {
+pub(crate) enum Segment {
     Field(Member),
     Each(proc_macro2::Span),
     Nth(usize, proc_macro2::Span),
 }
 
-pub(super) struct Operand {
-    pub(super) code: Code,
-    pub(super) ty: Option<Type>,
-    pub(super) domain: Option<Domain>,
+pub(crate) struct Operand {
+    pub(crate) code: Code,
+    pub(crate) ty: Option<Type>,
+    pub(crate) domain: Option<Domain>,
     /// The new names that it brings in, if it is drawn. Validation finds them.
-    pub(super) drawn: Option<Vec<Ident>>,
+    pub(crate) drawn: Option<Vec<Ident>>,
 }
 
 impl Relation {
     /// Whether an operand comes from a strategy or a regex, which only tests can count on having.
-    pub(super) fn needs_strategy(&self) -> bool {
+    pub(crate) fn needs_strategy(&self) -> bool {
         let mut domains =
             self.steps.iter().flat_map(|step| &step.operands).filter_map(|operand| operand.domain.as_ref());
         domains.any(|domain| !matches!(peeled(&domain.0.expr), Expr::Range(_)))
     }
 
     /// `None` after an error that parsing can go on from.
-    pub(super) fn parse(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Option<Self>> {
+    pub(crate) fn parse(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Option<Self>> {
         let mut name = None;
         if input.peek2(Token![:]) && !input.peek2(Token![::]) {
             name = Some(input.parse()?);

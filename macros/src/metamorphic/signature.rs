@@ -17,30 +17,35 @@ use super::relation::Segment;
 use crate::code::{plain_name, text};
 use crate::errors::{Errors, suggest};
 
-pub(super) struct Argument {
+pub(crate) struct Argument {
     /// Its name in reports.
-    pub(super) name: String,
+    pub(crate) name: String,
     /// `None` where it is a plain name or `self`.
-    pub(super) pattern: Option<Pat>,
+    pub(crate) pattern: Option<Pat>,
     /// The names that it binds, each with the fields that lead to it.
-    pub(super) bindings: Vec<(Ident, Vec<Segment>)>,
-    pub(super) form: Form,
+    pub(crate) bindings: Vec<(Ident, Vec<Segment>)>,
+    pub(crate) form: Form,
+    /// Its type, with `Self` and the parameters filled in.
+    pub(crate) declared: Type,
     /// The span of its type.
-    pub(super) span: Span,
+    pub(crate) span: Span,
 }
 
-pub(super) struct Instance {
+pub(crate) struct Instance {
     /// The values of `types(...)`, if it has any.
-    pub(super) label: Option<TokenStream>,
-    pub(super) arguments: Vec<Argument>,
+    pub(crate) label: Option<TokenStream>,
+    pub(crate) arguments: Vec<Argument>,
+    /// `Self` and the return type, likewise.
+    pub(crate) owner: Option<Type>,
+    pub(crate) output: Option<Type>,
     /// The path to call.
-    pub(super) callee: TokenStream,
+    pub(crate) callee: TokenStream,
     /// Items that let the user's expressions name the parameters, and `Self` as `__Self`.
-    pub(super) aliases: TokenStream,
+    pub(crate) aliases: TokenStream,
 }
 
 /// Empty after an error.
-pub(super) fn instances(function: &Annotated<'_>, errors: &mut Errors) -> Vec<Instance> {
+pub(crate) fn instances(function: &Annotated<'_>, errors: &mut Errors) -> Vec<Instance> {
     if let Safety::Unsafe(keyword) = &function.signature.safety {
         errors.at(keyword, "drawn arguments need not meet an `unsafe fn`'s conditions; annotate a safe test-only wrapper that upholds them");
     }
@@ -57,13 +62,19 @@ pub(super) fn instances(function: &Annotated<'_>, errors: &mut Errors) -> Vec<In
 #[derive(Default)]
 struct Substitution {
     values: Vec<(Ident, GenericArgument)>,
-    /// For `Self::Item` and `T::Item`: the trait that the name comes from.
+    /// For `T::Item`: the trait that the name comes from.
     traits: Vec<(Ident, syn::Path)>,
+    /// The associated types of the `impl`.
+    items: Vec<(Ident, Type)>,
 }
 
 impl Substitution {
     fn get(&self, name: &Ident) -> Option<&GenericArgument> {
         self.values.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    fn item(&self, name: &Ident) -> Option<&Type> {
+        self.items.iter().find(|(known, _)| known == name).map(|(_, ty)| ty)
     }
 
     fn applied(&mut self, ty: &Type) -> Type {
@@ -81,6 +92,13 @@ impl VisitMut for Substitution {
         let Some(value) = self.get(first).filter(|_| path.qself.is_none()).cloned() else { return };
         let owner = self.traits.iter().find(|(known, _)| known == first).map(|(_, owner)| owner.clone());
         *ty = match (value, owner) {
+            _ if first == "Self"
+                && path.path.segments.len() == 2
+                && self.item(&path.path.segments[1].ident).is_some() =>
+            {
+                let item = self.item(&path.path.segments[1].ident).cloned().expect("it was just found");
+                self.applied(&item)
+            }
             (value, Some(mut owner)) if path.path.segments.len() > 1 => {
                 self.visit_path_mut(&mut owner);
                 parse_quote!(<#value as #owner>#(::#rest)*)
@@ -124,7 +142,7 @@ fn substitution(
     let before = errors.count();
     let mut substitution = Substitution {
         values: types.map(|types| types.values.clone()).unwrap_or_default(),
-        traits: Vec::new(),
+        ..Substitution::default()
     };
     let (mut aliases, mut names, mut converted) = (TokenStream::new(), Vec::new(), Vec::new());
     for param in all.iter().flat_map(|generics| &generics.params) {
@@ -189,15 +207,20 @@ fn instance(function: &Annotated<'_>, types: Option<&Types>, errors: &mut Errors
         let (lasting, any) = (with_lifetimes(&this, "'static"), with_lifetimes(&this, "'_"));
         aliases.extend(quote!(type __Self = #lasting;));
         let name = Ident::new("Self", Span::call_site());
-        substitution.values.push((name.clone(), GenericArgument::Type(this)));
+        substitution.values.push((name, GenericArgument::Type(this)));
         callee = quote!(<#any>::#callee);
         if let Some((path, _)) = &owner.trait_ {
             let (path_type, method) =
                 (with_lifetimes(&substitution.applied(&parse_quote!(#path)), "'_"), &signature.ident);
             callee = quote!(<#any as #path_type>::#method);
-            if owner.items.iter().any(|item| matches!(item, ImplItem::Type(_))) {
-                substitution.traits.push((name, path.clone()));
-            }
+            let item = |item: &ImplItem| {
+                if let ImplItem::Type(item) = item {
+                    Some((item.ident.clone(), item.ty.clone()))
+                } else {
+                    None
+                }
+            };
+            substitution.items = owner.items.iter().filter_map(item).collect();
         }
     }
     let stated = |name: &Ident| types.and_then(|types| types.values.iter().find(|(known, _)| known == name));
@@ -219,7 +242,13 @@ fn instance(function: &Annotated<'_>, types: Option<&Types>, errors: &mut Errors
         .map(|(index, input)| errors.check(argument(index, input, &mut substitution)));
     let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
     let label = types.map(|types| types.values.iter().map(|(_, value)| quote!(#value,)).collect());
-    Some(Instance { label, arguments, callee, aliases })
+    let owner = function.owner.map(|owner| with_lifetimes(&substitution.applied(&owner.self_ty), "'static"));
+    let output = if let syn::ReturnType::Type(_, ty) = &signature.output {
+        Some(substitution.applied(ty))
+    } else {
+        None
+    };
+    Some(Instance { label, arguments, owner, output, callee, aliases })
 }
 
 fn argument(index: usize, input: &FnArg, substitution: &mut Substitution) -> syn::Result<Argument> {
@@ -243,7 +272,8 @@ fn argument(index: usize, input: &FnArg, substitution: &mut Substitution) -> syn
         _ => (text(pattern.to_token_stream()), Some(pattern)),
     };
     let span = if let FnArg::Receiver(receiver) = input { receiver.self_token.span } else { ty.span() };
-    Ok(Argument { name, pattern, bindings, form: Form::of_argument(&substitution.applied(&ty))?, span })
+    let declared = substitution.applied(&ty);
+    Ok(Argument { name, pattern, bindings, form: Form::of_argument(&declared)?, declared, span })
 }
 
 fn bind(pattern: &Pat, path: &[Segment], bindings: &mut Vec<(Ident, Vec<Segment>)>) {
@@ -275,7 +305,7 @@ fn bind(pattern: &Pat, path: &[Segment], bindings: &mut Vec<(Ident, Vec<Segment>
 }
 
 /// The argument that binds a name, and the fields that lead to it.
-pub(super) fn find<'a>(arguments: &'a [Argument], name: &str) -> Option<(usize, &'a [Segment])> {
+pub(crate) fn find<'a>(arguments: &'a [Argument], name: &str) -> Option<(usize, &'a [Segment])> {
     arguments.iter().enumerate().find_map(|(index, argument)| {
         argument.bindings.iter().find(|(known, _)| known.unraw() == name).map(|(_, path)| (index, &path[..]))
     })

@@ -5,8 +5,19 @@ use std::path::Path;
 
 use proc_macro2::Span;
 
+/// Whether anything is to be emitted for real calls.
+pub(crate) fn checks_real_calls(clauses: &super::clauses::Clauses) -> bool {
+    clauses.runtime.as_ref().is_none_or(|runtime| runtime.value)
+        && (cfg!(feature = "release-checks") || !is_dependency())
+}
+
+/// The `cfg` condition of the builds that check them, if not all do, with a comma.
+pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
+    (!cfg!(feature = "release-checks")).then(|| quote::quote!(debug_assertions,))
+}
+
 /// Whether the crate is being built as somebody's dependency: from a registry, from git, or vendored.
-pub(super) fn is_dependency() -> bool {
+fn is_dependency() -> bool {
     // Cargo caps the lints of exactly those crates. One that is vendored by hand still has its checksums.
     let is_capped = env::args_os().any(|argument| argument.to_string_lossy().starts_with("--cap-lints"));
     let is_vendored = env::var_os("CARGO_MANIFEST_DIR")
@@ -15,7 +26,7 @@ pub(super) fn is_dependency() -> bool {
 }
 
 /// The folder for the regressions of the cargo target being built.
-pub(super) fn target() -> String {
+pub(crate) fn target() -> String {
     match (env::var("CARGO_BIN_NAME"), env::var("CARGO_CRATE_NAME")) {
         (Ok(name), _) => format!("bin-{name}"),
         (_, Ok(name)) if env::var_os("CARGO_TARGET_TMPDIR").is_some() => format!("test-{name}"),
@@ -27,7 +38,7 @@ pub(super) fn target() -> String {
 ///
 /// A function without `self` looks the same there as anywhere, and the compiler's own complaint about the test
 /// module would not say what to do.
-pub(super) fn is_in_impl(span: Span) -> bool {
+pub(crate) fn is_in_impl(span: Span) -> bool {
     let span = span.unwrap();
     let source = span.local_file().and_then(|file| std::fs::read_to_string(file).ok());
     source.is_some_and(|source| opens_impl(&source.lines().take(span.line()).collect::<Vec<_>>()))

@@ -48,10 +48,18 @@ pub(super) fn validate(
         (&clauses.tolerance, "tolerance", 0.0),
         (&clauses.timeout, "timeout", 0.001),
     ] {
+        if let Some(text @ Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) = value {
+            errors.at(text, format!("`{name}` takes a number"));
+        }
         if let Some(value) = value.as_ref().filter(|value| literal(value).is_some_and(|n| n < least)) {
             errors.at(value, format!("`{name}` must be at least {least}"));
         }
     }
+}
+
+/// Checks only the domains, for a method of a `#[sequences]` block.
+pub(crate) fn domains(clauses: &Clauses, arguments: &[Argument], function: &Ident, errors: &mut Errors) {
+    Scope { arguments, function }.domains(clauses, errors);
 }
 
 fn literal(expr: &Expr) -> Option<f64> {

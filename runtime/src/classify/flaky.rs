@@ -72,7 +72,8 @@ fn answers(trial: &mut Trial) -> [Option<String>; 2] {
     answers
 }
 
-fn differ(a: &str, b: &str, tolerance: Option<f64>) -> bool {
+/// Whether two outputs differ by more than the order of a map's entries and the tolerance.
+pub(crate) fn differ(a: &str, b: &str, tolerance: Option<f64>) -> bool {
     if a == b {
         return false;
     }

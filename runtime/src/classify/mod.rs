@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::time::Duration;
 
+pub(crate) use flaky::differ;
 pub(crate) use reading::Reading;
 use rounding::Rounding;
 pub(crate) use tally::Tally;
@@ -62,7 +63,7 @@ impl Fault {
     }
 
     /// Whether two cases fail in the same way, so that one may stand for the other.
-    fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         match (&self.cause, &other.cause) {
             (Cause::Panic(a), Cause::Panic(b)) => {
                 a.location == b.location && a.is_overflow() == b.is_overflow()
@@ -74,7 +75,12 @@ impl Fault {
     /// The panic, if the source overflowed.
     pub(crate) fn overflow(&self) -> Option<&Panic> {
         match &self.cause {
-            Cause::Panic(panic) if self.phase == Phase::Source && panic.is_overflow() => Some(panic),
+            Cause::Panic(panic)
+                if matches!(self.phase, Phase::Source | Phase::Invariant(_) | Phase::Law(_))
+                    && panic.is_overflow() =>
+            {
+                Some(panic)
+            }
             _ => None,
         }
     }
@@ -120,6 +126,12 @@ impl<'a> Classifier<'a> {
         if let Some(reason) = self.discarded(trial) {
             return Verdict::Discard(reason);
         }
+        // A sequence knows its calls already, and to make it anew might not give the same ones.
+        let replay = self
+            .runner
+            .is_sequence()
+            .then(|| Recipe { foreign: recipe.foreign, ..Recipe::replay(&trial.evidence().case) });
+        let recipe = replay.as_ref().unwrap_or(recipe);
         let mut recorded =
             self.runner.run(recipe, Mode { unbounded: trial.mode.unbounded, ..Mode::FULL }, Progress::DONE);
         if std::mem::discriminant(&recorded.outcome) != std::mem::discriminant(&trial.outcome)
@@ -141,8 +153,10 @@ impl<'a> Classifier<'a> {
             return Verdict::Discard(reason);
         }
         let fail = |cause, trial: &mut Trial| Verdict::Fail(Box::new(Fault::new(cause, trial)));
-        let compares =
-            !matches!(self.runner.claim.expectation, Expectation::Contract | Expectation::Closure(_));
+        let compares = !matches!(
+            self.runner.claim.expectation,
+            Expectation::Contract | Expectation::Sequences | Expectation::Closure(_)
+        );
         match (trial.outcome.clone(), self.runner.spec.options.samples) {
             (Outcome::Panicked(panic), _) => fail(Cause::Panic(panic), trial),
             (Outcome::Stopped(Stop::Rejected), _) => fail(Cause::Rejected, trial),

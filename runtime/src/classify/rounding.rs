@@ -17,6 +17,8 @@ const MULTIPLE: f64 = 4.0;
 const ROUNDINGS: f64 = 64.0;
 /// An excused difference above this share of a large usual output gets a warning.
 const WORTH_A_WARNING: f64 = 1e-2;
+/// This line goes so far that the output really changes, so only the unevenness of its steps counts.
+const FAR_LINE: usize = 7;
 /// How many ordinary cases show what is usual.
 const USUAL_CASES: usize = 48;
 
@@ -112,14 +114,15 @@ impl Classifier<'_> {
         for (done, line) in lines(case, all[0].epsilon).into_iter().enumerate() {
             // Most differences are plain bugs: large, and far beyond anything that the first lines showed.
             if open.is_empty()
-                || (done == 2
+                || (done == 4
                     && !has_ints(case)
                     && open.iter().any(|gap| gap.size > (1e6 * seen).max(1e-4 * gap.usual.1)))
             {
                 break;
             }
             let points: Vec<Point> = line.into_iter().filter_map(|nudge| self.point(case, nudge)).collect();
-            open.retain(|gap| !covers(&points, sides, gap, &mut seen));
+            let is_far = done == FAR_LINE && has_floats(case);
+            open.retain(|gap| !covers(&points, is_far, sides, gap, &mut seen));
         }
         open.is_empty().then_some(if is_large { Rounding::Large } else { Rounding::Slight })
     }
@@ -199,8 +202,8 @@ impl Classifier<'_> {
 fn lines(case: &Case, epsilon: f64) -> Vec<Vec<Nudge>> {
     let mut lines = Vec::new();
     if has_floats(case) {
-        let wide = if epsilon > f64::EPSILON { 3 } else { 37 };
-        let shapes = [(4, 1), (4, 1), (4, 1), (4, 1), (24, 1), (8, wide), (24, wide)];
+        let (wide, far) = if epsilon > f64::EPSILON { (3, 211) } else { (37, 10_000_019) };
+        let shapes = [(4, 1), (4, 1), (4, 1), (4, 1), (24, 1), (8, wide), (24, wide), (12, far)];
         let along = |(line, (reach, stride)): (u64, (i32, i32))| {
             (-reach..=reach).map(|step| Nudge::Floats { line, step: step * stride }).collect()
         };
@@ -235,7 +238,7 @@ fn has(case: &Case, wanted: fn(&Value) -> bool) -> bool {
 }
 
 /// Whether the noise along one line explains a gap. `seen` rises to the widest spread, jumps and all.
-fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap, seen: &mut f64) -> bool {
+fn covers(points: &[Point], is_far: bool, sides: &[Reading; 2], gap: &Gap, seen: &mut f64) -> bool {
     let mut total = 0.0;
     for (side, reading) in sides.iter().enumerate() {
         let alike = points.iter().filter(|point| point.sides[side].is_shaped_like(reading));
@@ -245,13 +248,19 @@ fn covers(points: &[Point], sides: &[Reading; 2], gap: &Gap, seen: &mut f64) -> 
         let exaggeration = first.exaggeration[side];
         if gap.size.is_nan() {
             // Rounding decides whether it is a number at all.
-            if exaggeration == 1.0 && values.iter().any(|x| x.is_nan()) && values.iter().any(|x| !x.is_nan())
+            if exaggeration == 1.0
+                && !is_far
+                && values.iter().any(|x| x.is_nan())
+                && values.iter().any(|x| !x.is_nan())
             {
                 return true;
             }
             continue;
         }
         values.retain(|x| x.is_finite());
+        if is_far {
+            values = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        }
         *seen = seen.max(if values.len() < 3 { f64::INFINITY } else { noise(&values, f64::INFINITY) });
         // A few steps of the size that a square root makes of one rounding are no jump either.
         let scale = if gap.epsilon > f64::EPSILON { gap.usual.0 } else { gap.usual.1 };

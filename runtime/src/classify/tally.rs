@@ -19,7 +19,7 @@ pub(crate) struct Tally {
 impl Tally {
     pub(crate) fn new(claim: &Claim<'_>) -> Self {
         let progress = match claim.expectation {
-            Expectation::Contract => Progress::DONE,
+            Expectation::Contract | Expectation::Sequences => Progress::DONE,
             _ => Progress {
                 idle_steps: u64::MAX >> (64 - claim.steps.len().clamp(1, 64)),
                 changed: false,
@@ -66,7 +66,7 @@ impl Tally {
         } else if !progress.changed {
             format!("the steps undid each other in all {cases} cases")
         } else if !progress.compared {
-            "every output was `None`, an `Err` or `()`; state a domain that the function accepts, or an expectation \
+            "every output was `None`, an `Err`, NaN or `()`; state a domain that the function accepts, or an expectation \
              if that is meant"
                 .to_owned()
         } else {

@@ -14,6 +14,7 @@ use crate::value::{Float, ListKind, Value};
 /// Where a [`Step`](crate::relations::Step) gets its random choices.
 ///
 /// What a step draws here is part of the case: a seed fixes it, and it shrinks with the input.
+#[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Draws {
     pub(crate) source: Source,
     /// What to play back, last first.
@@ -25,6 +26,8 @@ pub struct Draws {
     pub(crate) rounded: bool,
     /// Whether a step has drawn anything.
     pub(crate) used: bool,
+    /// Whether the case is a sequence that was given whole.
+    pub(crate) is_replay: bool,
 }
 
 impl fmt::Debug for Draws {
@@ -35,7 +38,15 @@ impl fmt::Debug for Draws {
 
 impl Draws {
     pub(crate) fn new(source: Source) -> Self {
-        Self { source, given: Vec::new(), strict: false, recorded: Vec::new(), rounded: false, used: false }
+        Self {
+            source,
+            given: Vec::new(),
+            strict: false,
+            recorded: Vec::new(),
+            rounded: false,
+            used: false,
+            is_replay: false,
+        }
     }
 
     /// Takes over the values that the next draws give.
@@ -50,6 +61,32 @@ impl Draws {
     fn next_given(&mut self) -> Option<Value> {
         self.used = !self.strict;
         self.given.pop()
+    }
+
+    /// The given arguments, for a sequence to take apart itself.
+    pub(crate) fn take_given(&mut self) -> Option<Vec<Value>> {
+        self.is_replay = std::mem::take(&mut self.strict);
+        self.is_replay.then(|| std::mem::take(&mut self.given))
+    }
+
+    /// Begins a call of a sequence, with these values for as long as they fit.
+    pub(crate) fn begin_call(&mut self, values: Option<&[Value]>) {
+        if !self.given.is_empty() || !self.recorded.is_empty() {
+            (self.given, self.recorded) = (Vec::new(), Vec::new());
+        }
+        if let Some(values) = values {
+            self.given.extend(values.iter().rev().cloned());
+        }
+        self.source.rejected = None;
+    }
+
+    /// Makes this the next draw.
+    pub(crate) fn give(&mut self, value: Value) {
+        self.given.push(value);
+    }
+
+    pub(crate) fn last_recorded(&self) -> Option<&Value> {
+        self.recorded.last()
     }
 
     pub(crate) fn take_recorded(&mut self) -> Vec<Value> {

@@ -21,6 +21,8 @@ pub(super) const RECENT: usize = 8;
 pub struct Source {
     /// Without a generator every draw is zero.
     rng: Option<Xoshiro256PlusPlus>,
+    /// The number of the case.
+    pub(crate) index: u64,
     pub(crate) hints: Hints,
     pub(crate) theme: Theme,
     pub(super) ints: [i128; RECENT],
@@ -55,6 +57,7 @@ impl Source {
     pub(crate) fn new(seed: u64, index: u64, hints: Hints) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03));
         let mut source = Self::with(Some(rng), hints);
+        source.index = index;
         source.theme = Theme::draw(&mut source, index);
         source
     }
@@ -76,6 +79,7 @@ impl Source {
         Self {
             exhausted: rng.is_none(),
             rng,
+            index: 0,
             hints,
             theme: Theme::SIMPLEST,
             ints: [0; RECENT],
@@ -92,6 +96,16 @@ impl Source {
             round: None,
             recording: false,
         }
+    }
+
+    /// For a sequence, whose many calls must meet on the same keys and sizes: most get small values.
+    pub(crate) fn favour_collisions(&mut self) {
+        if !self.one_in(3) {
+            self.theme = Theme::draw(self, 1);
+            self.theme.ints[3] = Theme::VARIED.ints[self.below(3)];
+        }
+        self.theme.sizes = [self.theme.sizes[0].min(12), self.theme.sizes[1].min(4)];
+        self.theme.echoes = false;
     }
 
     pub(crate) fn is_simplest(&self) -> bool {

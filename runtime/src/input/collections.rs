@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Drawable, Input, NumberMap};
+use crate::__private::listed;
 use crate::generate::Source;
 use crate::value::{ListKind, Value};
 
@@ -50,6 +51,10 @@ impl<T: Input> Drawable for Vec<T> {
         Value::List(ListKind::Items, self.iter().map(T::encode).collect())
     }
 
+    fn code(&self) -> String {
+        listed("vec![", self.iter().map(T::code), "]")
+    }
+
     fn decode(value: &Value) -> Option<Self> {
         let mut items = Vec::new();
         for item in value.items()? {
@@ -77,6 +82,10 @@ impl<T: Input, const N: usize> Drawable for [T; N] {
 
     fn encode(&self) -> Value {
         Value::List(ListKind::Array, self.iter().map(T::encode).collect())
+    }
+
+    fn code(&self) -> String {
+        listed("[", self.iter().map(T::code), "]")
     }
 
     fn decode(value: &Value) -> Option<Self> {
@@ -109,6 +118,11 @@ macro_rules! through_vec {
             fn encode(&self) -> Value {
                 let $this = self;
                 Vec::<$item>::encode(&$to_vec)
+            }
+
+            fn code(&self) -> String {
+                let $this = self;
+                format!("FromIterator::from_iter({})", Vec::<$item>::code(&$to_vec))
             }
 
             fn decode(value: &Value) -> Option<Self> {

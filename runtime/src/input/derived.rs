@@ -4,6 +4,7 @@ use std::any::{TypeId, type_name};
 use std::borrow::Cow;
 
 use super::Input;
+use crate::__private::listed;
 use crate::domain::Domain;
 use crate::generate::{Source, Theme};
 use crate::value::{Family, Record, Value};
@@ -42,6 +43,9 @@ pub trait Derived: Input {
     /// The variant and its fields.
     fn encode_fields(&self) -> (usize, Vec<Value>);
 
+    /// An expression for the value.
+    fn code_of(&self) -> String;
+
     /// Builds a variant from the right number of fields.
     fn decode_fields(variant: usize, fields: &[&Value]) -> Option<Self>;
 
@@ -66,6 +70,10 @@ macro_rules! __derived_input {
 
         fn decode(value: &$crate::__private::Value) -> ::core::option::Option<Self> {
             $crate::__private::derived::decode(value)
+        }
+
+        fn code(&self) -> $crate::__private::String {
+            $crate::__private::derived::Derived::code_of(self)
         }
 
         fn fits_in(depth: ::core::primitive::usize) -> ::core::primitive::bool {
@@ -172,6 +180,20 @@ fn record(variant: &Variant, fields: Vec<Value>, family: Family) -> Value {
         fields,
         family: Some(family),
     }))
+}
+
+/// An expression for a variant, given those for its fields. `path` goes before its name.
+pub fn code(path: &str, variant: &Variant, fields: Vec<String>) -> String {
+    let name = format!("{path}{}", variant.name);
+    match variant.labels {
+        _ if fields.is_empty() => name,
+        [] => listed(&(name + "("), fields, ")"),
+        labels => listed(
+            &(name + " { "),
+            labels.iter().zip(fields).map(|(label, field)| format!("{label}: {field}")),
+            " }",
+        ),
+    }
 }
 
 /// `Input::decode` for a derived type.

@@ -57,6 +57,11 @@ pub trait Drawable: Clone + Debug + 'static {
     /// `None` if the value is not a legal one of this type.
     fn decode(value: &Value) -> Option<Self>;
 
+    /// An expression for the value, where its type is known.
+    fn code(&self) -> String {
+        format!("{self:?}")
+    }
+
     /// Replaces each number. False if one had no new value, or one that does not fit its type.
     fn map_numbers(&mut self, _map: &mut NumberMap<'_>) -> bool {
         true

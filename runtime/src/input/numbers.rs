@@ -168,6 +168,10 @@ macro_rules! integers {
                 self.get().encode()
             }
 
+            fn code(&self) -> String {
+                format!("std::num::NonZero::new({self}).unwrap()")
+            }
+
             fn decode(value: &Value) -> Option<Self> {
                 Self::new($t::decode(value)?)
             }

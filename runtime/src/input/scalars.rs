@@ -61,6 +61,15 @@ macro_rules! texts {
                 Value::text($as_str)
             }
 
+            fn code(&self) -> String {
+                let path = match stringify!($t) {
+                    "String" => "String",
+                    "PathBuf" => "std::path::PathBuf",
+                    _ => "From",
+                };
+                format!("{path}::from({self:?})")
+            }
+
             fn decode(value: &Value) -> Option<Self> {
                 value.items()?.iter().map(char::decode).collect::<Option<String>>().map(Into::into)
             }
@@ -91,6 +100,10 @@ impl Derived for Duration {
 
     fn encode_fields(&self) -> (usize, Vec<Value>) {
         (0, vec![self.as_secs().encode(), Domain::encode(&NANOS, &self.subsec_nanos())])
+    }
+
+    fn code_of(&self) -> String {
+        format!("std::time::Duration::new({}, {})", self.as_secs(), self.subsec_nanos())
     }
 
     fn decode_fields(_: usize, fields: &[&Value]) -> Option<Self> {

@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use super::derived::{self, Derived, Variant};
 use super::{Drawable, Input, NumberMap};
+use crate::__private::listed;
 use crate::generate::Source;
 use crate::value::Value;
 
 /// Types that are drawn, shown and shrunk as the one value that they hold.
 macro_rules! transparent {
-    ($($t:ty: |$this:ident| $wrap:expr, $get:expr, $get_mut:expr;)*) => {$(
+    ($($t:ty: |$this:ident| $wrap:expr, $get:expr, $get_mut:expr, $code:literal;)*) => {$(
         impl<T: Input> Drawable for $t {
             const CONSTRAINED: bool = T::CONSTRAINED;
 
@@ -26,6 +27,11 @@ macro_rules! transparent {
             fn encode(&self) -> Value {
                 let $this = self;
                 T::encode($get)
+            }
+
+            fn code(&self) -> String {
+                let $this = self;
+                format!($code, T::code($get))
             }
 
             fn decode(value: &Value) -> Option<Self> {
@@ -51,15 +57,15 @@ macro_rules! transparent {
 }
 
 transparent! {
-    Box<T>: |x| Box::new(x), x, x;
-    Rc<T>: |x| Rc::new(x), x, Rc::make_mut(x);
-    Arc<T>: |x| Arc::new(x), x, Arc::make_mut(x);
-    Reverse<T>: |x| Reverse(x), &x.0, &mut x.0;
-    Wrapping<T>: |x| Wrapping(x), &x.0, &mut x.0;
-    Saturating<T>: |x| Saturating(x), &x.0, &mut x.0;
-    RangeFrom<T>: |x| x.., &x.start, &mut x.start;
-    RangeTo<T>: |x| ..x, &x.end, &mut x.end;
-    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end;
+    Box<T>: |x| Box::new(x), x, x, "Box::new({})";
+    Rc<T>: |x| Rc::new(x), x, Rc::make_mut(x), "std::rc::Rc::new({})";
+    Arc<T>: |x| Arc::new(x), x, Arc::make_mut(x), "std::sync::Arc::new({})";
+    Reverse<T>: |x| Reverse(x), &x.0, &mut x.0, "std::cmp::Reverse({})";
+    Wrapping<T>: |x| Wrapping(x), &x.0, &mut x.0, "std::num::Wrapping({})";
+    Saturating<T>: |x| Saturating(x), &x.0, &mut x.0, "std::num::Saturating({})";
+    RangeFrom<T>: |x| x.., &x.start, &mut x.start, "({}..)";
+    RangeTo<T>: |x| ..x, &x.end, &mut x.end, "(..{})";
+    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end, "(..={})";
 }
 
 /// Ranges with two ends. Only those that do not run backwards are drawn.
@@ -77,6 +83,12 @@ macro_rules! ranges {
                 let $range = self;
                 let (start, end) = $ends;
                 Value::Tuple(vec![start.encode(), end.encode()])
+            }
+
+            fn code(&self) -> String {
+                let $range = self;
+                let (start, end) = $ends;
+                format!("({}{}{})", start.code(), stringify!($dots), end.code())
             }
 
             fn decode(value: &Value) -> Option<Self> {
@@ -118,6 +130,10 @@ macro_rules! tuples {
 
             fn encode(&self) -> Value {
                 Value::Tuple(vec![$(self.$i.encode()),*])
+            }
+
+            fn code(&self) -> String {
+                listed("(", [$(self.$i.code()),*], if <[usize]>::len(&[$($i),*]) == 1 { ",)" } else { ")" })
             }
 
             fn decode(value: &Value) -> Option<Self> {
@@ -167,6 +183,10 @@ impl<T: ?Sized + 'static> Drawable for PhantomData<T> {
         ().encode()
     }
 
+    fn code(&self) -> String {
+        "std::marker::PhantomData".to_owned()
+    }
+
     fn decode(value: &Value) -> Option<Self> {
         <()>::decode(value).map(|()| Self)
     }
@@ -174,7 +194,7 @@ impl<T: ?Sized + 'static> Drawable for PhantomData<T> {
 
 /// Enums whose variants hold at most one value.
 macro_rules! enums {
-    ($($name:ident [$($param:ident),*] { $($i:literal $variant:ident $(($x:ident: $t:ident))?),* })*) => {$(
+    ($($name:ident $path:literal [$($param:ident),*] { $($i:literal $variant:ident $(($x:ident: $t:ident))?),* })*) => {$(
         #[allow(unused_variables, reason = "some variants hold nothing")]
         impl<$($param: Input),*> Derived for $name<$($param),*> {
             const VARIANTS: &[Variant] =
@@ -197,6 +217,12 @@ macro_rules! enums {
             fn encode_fields(&self) -> (usize, Vec<Value>) {
                 match self {
                     $(Self::$variant $(($x))? => ($i, vec![$($x.encode())?]),)*
+                }
+            }
+
+            fn code_of(&self) -> String {
+                match self {
+                    $(Self::$variant $(($x))? => derived::code($path, &Self::VARIANTS[$i], vec![$($x.code())?]),)*
                 }
             }
 
@@ -230,8 +256,8 @@ macro_rules! enums {
 }
 
 enums! {
-    Option [T] { 0 None, 1 Some(x: T) }
-    Result [T, E] { 0 Ok(x: T), 1 Err(x: E) }
-    Bound [T] { 0 Unbounded, 1 Included(x: T), 2 Excluded(x: T) }
-    Ordering [] { 0 Less, 1 Equal, 2 Greater }
+    Option "" [T] { 0 None, 1 Some(x: T) }
+    Result "" [T, E] { 0 Ok(x: T), 1 Err(x: E) }
+    Bound "std::ops::Bound::" [T] { 0 Unbounded, 1 Included(x: T), 2 Excluded(x: T) }
+    Ordering "std::cmp::Ordering::" [] { 0 Less, 1 Equal, 2 Greater }
 }

@@ -11,29 +11,33 @@ pub use std::thread_local;
 pub use std::vec;
 pub use std::vec::Vec;
 
-use std::pin::pin;
-use std::sync::Arc;
-use std::task::{Context, Poll, Wake, Waker};
-use std::thread::{self, Thread};
-
 pub use crate::real::{Guard, Local, Site, guard_statics};
 pub use probes::{
     AbsentKit, Copies, Encodes, Fallback, Kit, MaybeInput, OpaqueKit, Probe, Shows, Targets, input,
 };
 pub use strategies::{probe_values, sampled, texts};
 
+pub use crate::block_on;
 pub use crate::domain::Domain;
 pub use crate::generate::{Constants, Source};
 pub use crate::input::{Drawable, NumberMap, census, derived};
+pub use crate::real::{Breaks, Invariants, broke};
 pub use crate::relations::elements::{exclusive_of, is_aligned};
 pub use crate::relations::place::visiting;
 pub use crate::run::{
     Argument, Checks, Claim, Comparison, Expectation, Function, Options, Phase, Request, Spec, Stop, Test,
     checks_overflow,
 };
+pub use crate::sequences::{
+    Access, Block, Call, Has, Keep, Kept, Lacks, Laws, Method, Part, Returns, SameEffect, Sequences, Unbuilt,
+    borrowed, consumed, serve as serve_sequences,
+};
 pub use crate::value::Value;
+pub use inventory::submit;
+pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed};
+pub use std::format;
 
-use crate::relations::{Draws, Each, Operand, Skip};
+use crate::relations::{Draws, Each, IntoOperand, Operand, Skip};
 use crate::run::Job;
 
 /// Calls a user's closure where the type of its parameter is already known.
@@ -42,7 +46,13 @@ pub fn apply<T, U>(value: T, closure: impl FnOnce(T) -> U) -> U {
     closure(value)
 }
 
-/// The same for a closure that judges both outputs.
+/// Runs the body of a method.
+#[inline(always)]
+pub fn once<T>(body: impl FnOnce() -> T) -> T {
+    body()
+}
+
+/// Like `apply`, for a closure that judges both outputs.
 #[inline(always)]
 pub fn judge_both<T>(out: T, new: T, closure: impl FnOnce(T, T) -> bool) -> bool {
     closure(out, new)
@@ -79,7 +89,7 @@ impl<'a, T> Stated<'a, T> {
 
 /// An operand that is not drawn.
 pub fn given<T>(value: T) -> Operand<T> {
-    value.into()
+    IntoOperand::<T>::into_operand(value)
 }
 
 /// `[_]` in a target.
@@ -101,6 +111,13 @@ pub fn nth<C: Each>(collection: &mut C, index: usize, mut found: impl FnMut(&mut
 /// For an argument that is declared `&'static`.
 pub fn leak<T: Clone>(value: &T) -> &'static T {
     Box::leak(Box::new(value.clone()))
+}
+
+#[diagnostic::do_not_recommend]
+impl IntoOwned<String> for std::borrow::Cow<'_, str> {
+    fn into_owned(self) -> String {
+        self.into()
+    }
 }
 
 /// Lets a borrowed argument or a string literal stand where its owned form is wanted.
@@ -136,26 +153,6 @@ into_owned! {
     [T: Clone] [T] => Vec<T>;
     [] str => String;
     [] std::path::Path => std::path::PathBuf;
-}
-
-/// The default executor: it parks the thread until the future is woken.
-pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
-    struct Unpark(Thread);
-
-    impl Wake for Unpark {
-        fn wake(self: Arc<Self>) {
-            self.0.unpark();
-        }
-    }
-
-    let waker = Waker::from(Arc::new(Unpark(thread::current())));
-    let mut future = pin!(future.into_future());
-    loop {
-        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
-            Poll::Ready(output) => return output,
-            Poll::Pending => thread::park(),
-        }
-    }
 }
 
 /// What a test finds in place of its function's checks, if the function is not at module level.

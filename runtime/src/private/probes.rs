@@ -9,8 +9,10 @@ use std::marker::PhantomData;
 use crate::domain::Codec;
 use crate::generate::Draws;
 use crate::input::Input;
+use crate::real::Breaks;
 use crate::relations::{Place, Skip};
 use crate::run::View;
+use crate::sequences::{Sequences, Unbuilt};
 use crate::value::Value;
 
 /// All that is done with an argument. Asking for it once means one error for a type that is no `Input`.
@@ -191,4 +193,71 @@ impl<T> Fallback for Targets<T> {
     fn probed(self) -> T {
         self.0
     }
+}
+
+impl<T> Fallback for Unbuilt<T> {
+    type Answer = T;
+
+    #[inline(always)]
+    fn probed(self) -> T {
+        self.0
+    }
+}
+
+impl<T> Fallback for Breaks<'_, T> {
+    type Answer = Option<&'static str>;
+
+    fn probed(self) -> Self::Answer {
+        None
+    }
+}
+
+/// Asks, in a constant, whether an argument must be built through its API.
+#[derive(Debug)]
+pub struct IsBuilt<T>(PhantomData<T>);
+
+impl<T: Input> IsBuilt<T> {
+    /// It is an `Input`.
+    pub const INPUT: bool = true;
+}
+
+impl<T: Sequences> IsBuilt<T> {
+    /// It has `#[sequences]`.
+    pub const SEQUENCES: bool = true;
+}
+
+/// The answers for a type that lacks either.
+pub trait NotBuilt {
+    /// It is no `Input`.
+    const INPUT: bool = false;
+    /// It has no `#[sequences]`.
+    const SEQUENCES: bool = false;
+}
+
+impl<T> NotBuilt for IsBuilt<T> {}
+
+/// Asks for a value as Rust code.
+#[derive(Debug)]
+pub struct Writes<'a, T>(pub &'a T);
+
+impl<T: Input> Writes<'_, T> {
+    /// It is an `Input`.
+    pub fn code(self, _: Option<&dyn Debug>) -> String {
+        self.0.code()
+    }
+}
+
+/// For a type that is none, whose `Debug` text is the best there is.
+pub trait WritesDebug: Sized {
+    /// That text.
+    fn code(self, shown: Option<&dyn Debug>) -> String {
+        shown.map_or("todo!()".to_owned(), |shown| format!("{shown:?}"))
+    }
+}
+
+impl<T> WritesDebug for Writes<'_, T> {}
+
+/// The parts between two marks, with commas.
+pub fn listed(open: &str, parts: impl IntoIterator<Item = String>, close: &str) -> String {
+    format!("{open}{}{close}", parts.into_iter().collect::<Vec<_>>().join(", "))
 }

@@ -8,7 +8,7 @@ use std::cell::UnsafeCell;
 use std::ptr;
 use std::thread::LocalKey;
 
-use super::sampling::{Pace, Site};
+use super::sampling::{Pace, Site, Turn};
 use super::{RealCall, violation};
 use crate::run::{Checks, Job, Request, RuntimeMode, Settings, is_in_case};
 use crate::value::Value;
@@ -62,7 +62,22 @@ impl Guard {
         Self { state, due: false }
     }
 
-    /// Checks the call, if it is one of those to check. `in_test` is `cfg!(test)` of the function's crate.
+    /// Leave to check the call, if it is one of those to check. `in_test` is `cfg!(test)` of the function's crate.
+    pub fn turn<'a>(&self, site: &'a Site, in_test: bool) -> Option<Turn<'a>> {
+        if self.state.is_null() || is_in_case() || std::thread::panicking() {
+            return None;
+        }
+        // A check must be able to catch the panics of its follow-ups.
+        let is_on = cfg!(panic = "unwind") && Settings::runtime_mode() != RuntimeMode::Off;
+        // SAFETY: as in `enter`; the state is copied out, and written back before any user code runs.
+        let mut state = unsafe { *self.state };
+        let (turn, skip) = if is_on { site.turn(&mut state.pace, in_test) } else { (None, u32::MAX) };
+        // SAFETY: as above.
+        unsafe { *self.state = State { skip, ..state } };
+        turn
+    }
+
+    /// Checks the claims of a function on this call, if it is its turn.
     ///
     /// # Panics
     /// On a violation, unless the program has asked for something else.
@@ -74,17 +89,7 @@ impl Guard {
         checks: Checks,
         arguments: &dyn Fn() -> Option<Vec<Value>>,
     ) {
-        if self.state.is_null() || is_in_case() || std::thread::panicking() {
-            return;
-        }
-        // A check must be able to catch the panics of its follow-ups.
-        let is_on = cfg!(panic = "unwind") && Settings::runtime_mode() != RuntimeMode::Off;
-        // SAFETY: as in `enter`; the state is copied out, and written back before any user code runs.
-        let mut state = unsafe { *self.state };
-        let (turn, skip) = if is_on { site.turn(&mut state.pace, in_test) } else { (None, u32::MAX) };
-        // SAFETY: as above.
-        unsafe { *self.state = State { skip, ..state } };
-        let Some(turn) = turn else { return };
+        let Some(turn) = self.turn(site, in_test) else { return };
         let Some(arguments) = arguments() else { return };
         let mut call = RealCall {
             arguments,

@@ -4,12 +4,14 @@
 //! usual way through the pipeline, before the body runs on the caller's own arguments.
 
 mod guard;
+mod invariants;
 mod sampling;
 mod violation;
 
 use std::time::Duration;
 
 pub use guard::{Guard, Local, guard_statics};
+pub use invariants::{Breaks, Invariants, broke};
 pub use sampling::Site;
 pub use violation::set_violation_handler;
 

@@ -46,7 +46,8 @@ impl Pace {
 }
 
 /// Leave to check one call. Dropping it starts the pause.
-pub(super) struct Turn<'a> {
+#[derive(Debug)]
+pub struct Turn<'a> {
     pub(super) rounds: Range<u64>,
     /// The site and the start, in a program.
     timed: Option<(&'a Site, u64)>,

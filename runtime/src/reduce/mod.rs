@@ -32,6 +32,11 @@ pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) 
     let mut reducer =
         Reducer { best: root(&fault.evidence.case), fault, test, deadline: Instant::now() + limit, kept: 0 };
     reducer.simplify_samples();
+    if reducer.fault.overflow().is_some() {
+        // Many small numbers that overflow together are soonest replaced by a few large ones.
+        reducer.delete_elements();
+        reducer.merge_numbers();
+    }
     // The dearer passes get their turn only when the cheaper ones have nothing left to find.
     let tiers: [&[fn(&mut Reducer<'_>)]; 4] = [
         &[|r| r.lift_subtrees(), |r| r.delete_elements()],
@@ -42,7 +47,9 @@ pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) 
     for round in 1_u32.. {
         let before = reducer.kept;
         for passes in tiers {
-            passes.iter().for_each(|pass| pass(&mut reducer));
+            for pass in passes {
+                pass(&mut reducer);
+            }
             // Now and then they get it anyway: two numbers that must stay close can creep down for ever.
             if reducer.kept > before && round % 4 != 0 {
                 break;
@@ -54,6 +61,10 @@ pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) 
     }
     reducer.simplify_samples();
     reducer.fault
+}
+
+pub(crate) fn is_simpler(a: &Case, b: &Case) -> bool {
+    simplicity(&root(a), &root(b)).is_lt()
 }
 
 fn root(case: &Case) -> Value {

@@ -177,8 +177,8 @@ impl Reducer<'_> {
     /// Deletes an element, and makes up for it in another.
     pub(super) fn merge_numbers(&mut self) {
         for list in self.best.paths(&|node| node.is_resizable() && node.children().len() > 1) {
-            let mut at = self.length(&list).min(4 * FEW);
-            while at > 0 {
+            let mut at = self.length(&list).min(16 * FEW);
+            while at > 0 && !self.is_late() {
                 at -= 1;
                 let gone: Path = [&list[..], &[at]].concat();
                 let Some(element) = self.best.at(&gone).cloned() else { continue };

@@ -109,7 +109,10 @@ impl Regressions {
             file::changed(old, &line, replacing.map(|added| added.0.as_str())).map_err(refused)
         });
         match result {
-            Ok(is_new) => (Some(format!("saved in {}", self.shown)), is_new.then_some(Added(line))),
+            Ok(is_new) => (
+                Some(format!("saved in {}", self.shown)),
+                (is_new || replacing.is_some_and(|added| added.0 == line)).then_some(Added(line)),
+            ),
             Err(error) => (Some(format!("not saved in {}: {error}", self.shown)), None),
         }
     }

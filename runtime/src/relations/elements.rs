@@ -1,6 +1,6 @@
 //! The steps that move, add and remove elements.
 
-use super::{Collection, Operand, Place, Resizable, Skip, Step};
+use super::{Collection, IntoOperand, Operand, Place, Resizable, Skip, Step};
 use crate::generate::Draws;
 
 const UNEQUAL: Skip = Skip("the collections of a tuple target had different lengths");
@@ -249,8 +249,8 @@ fn element<A, T: Growable<A>>(
 }
 
 /// Inserts `x` somewhere in the target. A set or map must not hold it yet.
-pub fn inclusive<A, T: Growable<A>>(target: T, x: impl Into<Operand<T::Item>>) -> Step<A, T::Item> {
-    let x = x.into();
+pub fn inclusive<A, T: Growable<A>>(target: T, x: impl IntoOperand<T::Item>) -> Step<A, T::Item> {
+    let x = x.into_operand();
     on_elements("inclusive", target, move |target, (shortest, longest), input, draws| {
         let x = element(target, shortest, &x, input, draws)?;
         if target.insert(input, draws.position(longest + 1)?, &x) { Ok(x) } else { Err(PRESENT) }
@@ -258,8 +258,8 @@ pub fn inclusive<A, T: Growable<A>>(target: T, x: impl Into<Operand<T::Item>>) -
 }
 
 /// Inserts `v`, which should not matter, one or more times.
-pub fn noise<A, T: Growable<A>>(target: T, v: impl Into<Operand<T::Item>>) -> Step<A, T::Item> {
-    let v = v.into();
+pub fn noise<A, T: Growable<A>>(target: T, v: impl IntoOperand<T::Item>) -> Step<A, T::Item> {
+    let v = v.into_operand();
     on_elements("noise", target, move |target, (shortest, longest), input, draws| {
         let v = element(target, shortest, &v, input, draws)?;
         let mut at = 0;
@@ -290,9 +290,9 @@ pub fn exclusive<A, T: Growable<A>>(target: T) -> Step<A, T::Item> {
 /// `exclusive`, where the element to remove is stated.
 pub fn exclusive_of<A, T: Growable<A, Item: PartialEq>>(
     target: T,
-    x: impl Into<Operand<T::Item>>,
+    x: impl IntoOperand<T::Item>,
 ) -> Step<A, T::Item> {
-    let x = x.into();
+    let x = x.into_operand();
     on_elements("exclusive", target, move |target, (shortest, _), input, draws| {
         let x = element(target, shortest, &x, input, draws)?;
         let places: Vec<usize> =
@@ -304,8 +304,8 @@ pub fn exclusive_of<A, T: Growable<A, Item: PartialEq>>(
 }
 
 /// Appends `ys`, which is not empty, to the target. A set or map must not hold any of it yet.
-pub fn compositional<A, T: Growable<A>>(target: T, ys: impl Into<Operand<T::Whole>>) -> Step<A, T::Whole> {
-    let ys = ys.into();
+pub fn compositional<A, T: Growable<A>>(target: T, ys: impl IntoOperand<T::Whole>) -> Step<A, T::Whole> {
+    let ys = ys.into_operand();
     on_elements("compositional", target, move |target, _, input, draws| {
         let ys = ys.get(draws, &mut |domain, source| domain.draw(source))?;
         match T::length_of(&ys) {

@@ -26,7 +26,7 @@ mod subject;
 pub use collection::{Collection, Each, Resizable};
 pub use elements::{Elements, Growable, compositional, exclusive, inclusive, noise, permutative, reversed};
 pub use numeric::{Numbers, additive, heuristic, invertive, multiplicative, statistical};
-pub use operand::{Operand, drawn, drawn_from};
+pub use operand::{IntoOperand, Operand, drawn, drawn_from};
 pub use place::{Place, first, place, second, third, whole};
 pub use step::{Skip, Step, equivalent, swap, transform};
 pub use subject::{Contract, Relation, Subject};

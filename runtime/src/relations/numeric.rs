@@ -1,6 +1,6 @@
 //! The steps that change numbers.
 
-use super::{Operand, Place, Skip, Step};
+use super::{IntoOperand, Operand, Place, Skip, Step};
 use crate::generate::Draws;
 use crate::input::census::{Census, Floats, Invertible, Join, OneNumberType, Top};
 use crate::input::{Input, Number, NumberMap, Scalar};
@@ -68,21 +68,21 @@ fn with_operand<A, T: Numbers<A>, N: Number>(
 }
 
 /// Adds `c` to every number in the target.
-pub fn additive<A, T, N: Number>(target: T, c: impl Into<Operand<N>>) -> Step<A, N>
+pub fn additive<A, T, N: Number>(target: T, c: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
-    with_operand("additive", target, c.into(), |walk, c, draws| {
+    with_operand("additive", target, c.into_operand(), |walk, c, draws| {
         combine(walk, c, draws, Wide::plus, |x, c| (x + c, (x + c) - x == c && (x + c) - c == x))
     })
 }
 
 /// Multiplies every number in the target by `k`.
-pub fn multiplicative<A, T, N: Number>(target: T, k: impl Into<Operand<N>>) -> Step<A, N>
+pub fn multiplicative<A, T, N: Number>(target: T, k: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
-    with_operand("multiplicative", target, k.into(), |walk, k, draws| {
+    with_operand("multiplicative", target, k.into_operand(), |walk, k, draws| {
         combine(walk, k, draws, Wide::times, |x, k| (x * k, x.mul_add(k, -(x * k)) == 0.0))
     })
 }
@@ -128,11 +128,11 @@ pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
 }
 
 /// Moves every number in the target by at most `eps`.
-pub fn heuristic<A, T, N: Number>(target: T, eps: impl Into<Operand<N>>) -> Step<A, N>
+pub fn heuristic<A, T, N: Number>(target: T, eps: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
-    with_operand("heuristic", target, eps.into(), jiggle)
+    with_operand("heuristic", target, eps.into_operand(), jiggle)
 }
 
 fn jiggle(walk: &mut Walk<'_>, eps: Scalar, draws: &mut Draws) -> Result<(), Skip> {

@@ -27,9 +27,28 @@ pub fn drawn_from<T>(domain: impl Domain<T> + 'static) -> Operand<T> {
     Operand(Kind::Within(Box::new(domain)))
 }
 
-impl<T> From<T> for Operand<T> {
-    fn from(value: T) -> Self {
-        Self(Kind::Given(value))
+/// An [`Operand`], or a plain value that stands for one.
+#[diagnostic::on_unimplemented(
+    message = "this step needs an operand of type `{T}`",
+    label = "this has another type",
+    note = "for a float, write `360.0`, not `360`"
+)]
+pub trait IntoOperand<T> {
+    #[doc(hidden)]
+    fn into_operand(self) -> Operand<T>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> IntoOperand<T> for T {
+    fn into_operand(self) -> Operand<T> {
+        Operand(Kind::Given(self))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> IntoOperand<T> for Operand<T> {
+    fn into_operand(self) -> Self {
+        self
     }
 }
 

@@ -30,6 +30,14 @@ fn array(items: impl Iterator<Item = String>) -> String {
     format!("[{}]", items.collect::<Vec<_>>().join(", "))
 }
 
+fn strings(texts: &[String]) -> String {
+    array(texts.iter().map(|text| string(text)))
+}
+
+fn counts(counts: &[(String, u64)]) -> String {
+    object(counts.iter().map(|(name, count)| (name.as_str(), count.to_string())))
+}
+
 fn failure(failure: &Failure) -> String {
     let values =
         |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
@@ -39,7 +47,7 @@ fn failure(failure: &Failure) -> String {
         ("source", values(&failure.source)),
         ("follow_up", values(&failure.follow_up)),
         ("operands", values(&failure.operands)),
-        ("calls", "[]".to_owned()),
+        ("calls", strings(&failure.calls)),
         ("message", string(&failure.message)),
     ])
 }
@@ -53,7 +61,10 @@ impl Report {
             ("cases", self.cases.to_string()),
             ("discarded", self.discarded.to_string()),
             ("seconds", format!("{:.6}", self.seconds)),
-            ("warnings", array(self.warnings.iter().map(|warning| string(warning)))),
+            ("warnings", strings(&self.warnings)),
+            ("calls_by_method", counts(&self.calls_by_method)),
+            ("excused_panics", counts(&self.excused_panics)),
+            ("skipped_methods", strings(&self.skipped_methods)),
             ("failures", array(self.failures.iter().map(failure))),
         ]) + "\n"
     }

@@ -19,10 +19,10 @@ pub(crate) struct Subject<'a> {
 
 /// Labelled lines below a headline.
 #[derive(Default)]
-struct Rows(String);
+pub(super) struct Rows(pub(super) String);
 
 impl Rows {
-    fn add(&mut self, label: &str, text: &str) {
+    pub(super) fn add(&mut self, label: &str, text: &str) {
         for (i, line) in text.lines().enumerate() {
             self.0 += format!("\n  {:<12}{line}", if i == 0 { label } else { "" }).trim_end();
         }
@@ -41,13 +41,14 @@ impl<'a> Subject<'a> {
         Self { spec: runner.spec, claim: runner.claim }
     }
 
-    fn function(&self) -> String {
+    pub(super) fn function(&self) -> String {
         format!("`{}` ({}:{})", self.spec.name, self.spec.file, self.spec.line)
     }
 
     fn claim(&self) -> String {
         match self.claim.expectation {
             Expectation::Contract => "the contract".to_owned(),
+            Expectation::Sequences => format!("`{}`", self.claim.text),
             _ => format!("relation `{}`", self.claim.text),
         }
     }
@@ -115,7 +116,7 @@ impl<'a> Subject<'a> {
             None => format!("`{text}`"),
         };
         match self.claim.expectation {
-            Expectation::Contract => String::new(),
+            Expectation::Contract | Expectation::Sequences => String::new(),
             Expectation::Same => "the same output".to_owned(),
             Expectation::Equal(text) => stated(text),
             Expectation::Bound(Comparison::AtLeast, text) => format!("at least {}", stated(text)),
@@ -126,6 +127,9 @@ impl<'a> Subject<'a> {
     }
 
     pub(crate) fn describe(&self, fault: &Fault) -> String {
+        if let Some(script) = &fault.evidence.script {
+            return self.describe_sequence(fault, script);
+        }
         let (evidence, function, claim) = (&fault.evidence, self.function(), self.claim());
         let headline = match (&fault.cause, fault.phase) {
             (Cause::Flaky(_), _) => format!("{function} is flaky: it gives two answers for one input"),
@@ -146,7 +150,7 @@ impl<'a> Subject<'a> {
             (_, Phase::Requires) => format!("a `requires` of {function} panics"),
             (_, Phase::Step) => format!("a step of {claim} panics for {function}"),
             (_, Phase::Guard) => format!("the guard of {claim} panics for {function}"),
-            (_, Phase::Source | Phase::Domain) => format!("{function} panics"),
+            _ => format!("{function} panics"),
         };
         let with_outputs = !matches!(fault.cause, Cause::Flaky(_) | Cause::Distribution(_));
         let mut rows = if fault.phase == Phase::Domain {
@@ -161,6 +165,9 @@ impl<'a> Subject<'a> {
         if matches!(fault.cause, Cause::Hang(_) | Cause::Crash(_)) && !self.spec.options.isolate {
             rows.add("note", "with `isolate`, the input is shrunk and other tests are undisturbed");
         }
+        if evidence.strayed {
+            rows.add("note", "an input lies outside its domain, which only says where to draw; `requires` rules inputs out");
+        }
         if fault.fragile {
             rows.add(
                 "note",
@@ -170,7 +177,7 @@ impl<'a> Subject<'a> {
         format!("{headline}\n{}", rows.0)
     }
 
-    fn add_cause(&self, rows: &mut Rows, fault: &Fault) {
+    pub(super) fn add_cause(&self, rows: &mut Rows, fault: &Fault) {
         match &fault.cause {
             Cause::Mismatch => {
                 let Some([expected, new]) = &fault.evidence.sides else { return };

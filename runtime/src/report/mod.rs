@@ -3,6 +3,7 @@
 mod diff;
 mod json;
 mod message;
+mod sequence;
 
 use std::fmt;
 use std::io::Write;
@@ -15,6 +16,7 @@ pub(crate) use message::Subject;
 use crate::classify::{Cause, Fault};
 use crate::input::Drawable;
 use crate::run::{Phase, Runner, Settings, Test, stable_hash};
+use crate::sequences::Script;
 use crate::value::{Reader, Samples};
 
 /// What one test did and found.
@@ -34,6 +36,12 @@ pub struct Report {
     pub seconds: f64,
     /// What is worth a look, but is no failure.
     pub warnings: Vec<String>,
+    /// For sequences: how often each method was called.
+    pub calls_by_method: Vec<(String, u64)>,
+    /// For sequences: how often a method panicked as it documents.
+    pub excused_panics: Vec<(String, u64)>,
+    /// For sequences: the methods that cannot be called.
+    pub skipped_methods: Vec<String>,
     /// Empty if the test passed.
     pub failures: Vec<Failure>,
 }
@@ -52,6 +60,8 @@ pub struct Failure {
     pub follow_up: Vec<(String, String)>,
     /// The same for the named operands.
     pub operands: Vec<(String, String)>,
+    /// For a sequence: one Rust statement a call.
+    pub calls: Vec<String>,
     message: String,
 }
 
@@ -65,6 +75,10 @@ pub enum FailureKind {
     Ensures,
     /// A legal input panicked.
     Panic,
+    /// An invariant does not hold.
+    Invariant,
+    /// A law of `Eq`, `Ord`, `Hash` or `Clone` does not hold.
+    Contract,
     /// A call did not return in time.
     Hang,
     /// A call ended the process: an abort, a stack overflow.
@@ -94,6 +108,8 @@ impl Failure {
             (Cause::Hang(_), _) => FailureKind::Hang,
             (Cause::Crash(_), _) => FailureKind::Crash,
             (_, Phase::Ensures(_)) => FailureKind::Ensures,
+            (_, Phase::Invariant(_)) => FailureKind::Invariant,
+            (_, Phase::Law(_)) => FailureKind::Contract,
             (_, Phase::Expectation) => FailureKind::Relation,
             _ => FailureKind::Panic,
         };
@@ -117,18 +133,30 @@ impl Failure {
                 .iter()
                 .map(|(name, value)| ((*name).to_owned(), value.clone()))
                 .collect(),
+            calls: evidence.script.as_ref().map_or(Vec::new(), Script::calls),
             message: format!("{}\n\n  {footer}", subject.describe(fault)),
         }
     }
 
     pub(crate) fn vacuous(subject: &Subject<'_>, cause: &str, report: &Report) -> Self {
-        let message = format!("{}\n\n  {}", subject.vacuous(cause), report.again());
+        Self::without_input(
+            FailureKind::Vacuous,
+            format!("{}\n\n  {}", subject.vacuous(cause), report.again()),
+        )
+    }
+
+    pub(crate) fn of_invariant(message: String) -> Self {
+        Self::without_input(FailureKind::Invariant, message)
+    }
+
+    fn without_input(kind: FailureKind, message: String) -> Self {
         Self {
-            kind: FailureKind::Vacuous,
+            kind,
             found_at: 0,
             source: Vec::new(),
             follow_up: Vec::new(),
             operands: Vec::new(),
+            calls: Vec::new(),
             message,
         }
     }
@@ -149,6 +177,9 @@ impl Report {
             discarded: 0,
             seconds: 0.0,
             warnings: Vec::new(),
+            calls_by_method: Vec::new(),
+            excused_panics: Vec::new(),
+            skipped_methods: Vec::new(),
             failures: Vec::new(),
         }
     }

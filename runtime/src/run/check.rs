@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::budget::Budget;
 use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Test};
-use crate::classify::{Classifier, Fault, Tally, Verdict};
+use crate::classify::{Cause, Classifier, Fault, Tally, Verdict};
 use crate::generate::{Generator, Given, Random, SWEEP};
-use crate::reduce::reduce;
-use crate::regressions::Regressions;
+use crate::reduce::{is_simpler, reduce};
+use crate::regressions::{Added, Regressions};
 use crate::relations::Skip;
 use crate::report::{Failure, Report, Subject};
 use crate::supervise::Watch;
@@ -17,6 +17,9 @@ use crate::value::Case;
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
 /// How many overflows at one place are shrunk, to see whether they need large numbers.
 const OVERFLOW_SHRINKS: usize = 3;
+/// How many cases of one fault in a sequence are shrunk, and how many distinct faults are enough.
+const SEQUENCE_SHRINKS: usize = 4;
+const SEQUENCE_FAULTS: usize = 8;
 
 pub(crate) struct Check<'a> {
     runner: &'a Runner<'a>,
@@ -25,9 +28,23 @@ pub(crate) struct Check<'a> {
     tally: Tally,
     report: Report,
     started: Instant,
+    /// The time that went into shrinking, which the budget does not count.
+    shrinking: Duration,
     /// The place of each overflow that turned out to need large numbers.
     excused_overflows: Vec<Option<String>>,
     warned_of_rounding: bool,
+    /// One for each distinct fault. Only sequences go on after the first.
+    found: Vec<Found>,
+}
+
+/// The simplest case so far of one fault.
+struct Found {
+    fault: Fault,
+    /// The number of the case that first showed it, and its size.
+    first: (u64, usize),
+    shrinks: usize,
+    /// What to say of the regression file, and the line that was added to it.
+    saved: (Option<String>, Option<Added>),
 }
 
 impl<'a> Check<'a> {
@@ -49,11 +66,13 @@ impl<'a> Check<'a> {
             tally: Tally::new(claim),
             report: Report::new(generated.map(|(test, _)| test), seed),
             started: Instant::now(),
+            shrinking: Duration::ZERO,
             excused_overflows: Vec::new(),
             warned_of_rounding: false,
+            found: Vec::new(),
         };
         check.replay();
-        if check.report.failures.is_empty() {
+        if check.found.is_empty() {
             check.tally = Tally::new(claim);
             check.search(
                 &mut Random::new(!spec.has_domains),
@@ -76,7 +95,7 @@ impl<'a> Check<'a> {
                     .warnings
                     .push(regressions.problem(entry.line, "a value no longer fits the type of its argument"));
             }
-            if !self.report.failures.is_empty() {
+            if self.is_over() {
                 return;
             }
         }
@@ -85,8 +104,9 @@ impl<'a> Check<'a> {
     /// Runs cases until one fails, or the generator or the budget is spent. `line` is that of the regression
     /// being replayed, and the result says whether it did not fit.
     fn search(&mut self, generator: &mut dyn Generator, budget: Budget, line: Option<usize>) -> bool {
-        let started = self.started;
-        while !budget.is_spent(self.tally.cases, self.tally.discarded, &|| started.elapsed()) {
+        while !budget.is_spent(self.tally.cases, self.tally.discarded, &|| {
+            self.started.elapsed().saturating_sub(self.shrinking)
+        }) {
             let Some(recipe) = generator.next() else { break };
             if let Some(watch) = self.runner.watch {
                 watch.count(if line.is_some() { 0 } else { self.tally.cases + 1 });
@@ -121,7 +141,9 @@ impl<'a> Check<'a> {
                 Verdict::Fail(fault) => match self.unless_large_overflow(*fault) {
                     Some(fault) => {
                         self.fail(fault, line);
-                        break;
+                        if self.is_over() {
+                            break;
+                        }
                     }
                     None => self.tally.discard(
                         "the source overflowed, on numbers beyond the square root of their type's limit",
@@ -144,6 +166,9 @@ impl<'a> Check<'a> {
         else {
             return Some(fault);
         };
+        if self.found.iter().any(|found| found.fault.is_like(&fault)) {
+            return Some(fault);
+        }
         // Large draws overflow often, so only small ones earn another look.
         let known = self.excused_overflows.iter().filter(|known| **known == place).count();
         if known >= if fault.has_large_draw() { 1 } else { OVERFLOW_SHRINKS } {
@@ -165,31 +190,63 @@ impl<'a> Check<'a> {
         None
     }
 
-    /// Saves, shrinks and reports a fault.
+    fn is_over(&self) -> bool {
+        let is_enough = self.found.len() >= SEQUENCE_FAULTS || self.shrinking > 2 * SHRINK_TIME;
+        !self.found.is_empty() && (is_enough || !self.runner.is_sequence())
+    }
+
+    /// Saves and shrinks a fault, and keeps it if it is new or the simplest of its kind.
     fn fail(&mut self, fault: Fault, line: Option<usize>) {
         self.tally.cases += 1;
-        let (size, found_at) =
-            (fault.evidence.case.size(), if line.is_some() { 0 } else { self.tally.cases });
-        // Shrinking may hang, crash or be killed, so the failure is made safe first.
         let regressions = self.regressions.as_ref().filter(|_| line.is_none());
-        let added = regressions.and_then(|regressions| regressions.save(&fault.evidence.case, None).1);
-        if let Some(watch) = self.runner.watch {
-            watch.hold(self.subject().describe(&fault));
-        }
-        let fault = self.classifier.explained(self.classifier.shrink(fault, SHRINK_TIME));
-        let whereabouts = match (line, &self.regressions) {
-            (Some(line), Some(regressions)) => Some(format!("replayed from {}:{line}", regressions.shown)),
-            _ => regressions.and_then(|regressions| regressions.save(&fault.evidence.case, added.as_ref()).0),
+        let save = |fault: &Fault, replacing: Option<&Added>| {
+            regressions.map_or((None, None), |file| file.save(&fault.evidence.case, replacing))
         };
-        let footer = self.report.footer(
-            found_at,
-            if fault.evidence.case.size() < size { size } else { 0 },
-            whereabouts,
-        );
-        self.report.failures.push(Failure::new(&self.subject(), &fault, found_at, &footer));
+        let is_known =
+            |found: &Found| found.fault.is_like(&fault) || matches!(found.fault.cause, Cause::Flaky(_));
+        let at = self.found.iter().position(is_known).unwrap_or_else(|| {
+            // Shrinking may hang, crash or be killed, so the failure is made safe first.
+            let replayed = line
+                .zip(self.regressions.as_ref())
+                .map(|(line, file)| format!("replayed from {}:{line}", file.shown));
+            let saved = if replayed.is_some() { (replayed, None) } else { save(&fault, None) };
+            if let Some(watch) = self.runner.watch {
+                watch.hold(&Subject::of(self.runner).describe(&fault));
+            }
+            let first = (if line.is_some() { 0 } else { self.tally.cases }, fault.evidence.case.size());
+            self.found.push(Found { fault: fault.clone(), first, shrinks: 0, saved });
+            self.found.len() - 1
+        });
+        let found = &mut self.found[at];
+        if found.shrinks == SEQUENCE_SHRINKS {
+            return;
+        }
+        let started = Instant::now();
+        let shrunk = self.classifier.shrink(fault, SHRINK_TIME);
+        if found.shrinks == 0 || is_simpler(&shrunk.evidence.case, &found.fault.evidence.case) {
+            if line.is_none() {
+                found.saved = save(&shrunk, found.saved.1.as_ref());
+            }
+            found.fault = shrunk;
+        }
+        found.shrinks += 1;
+        self.shrinking += started.elapsed();
     }
 
     fn finish(mut self) -> Report {
+        for Found { fault, first: (found_at, size), saved, .. } in std::mem::take(&mut self.found) {
+            let footer = self.report.footer(
+                found_at,
+                if fault.evidence.case.size() < size { size } else { 0 },
+                saved.0,
+            );
+            self.report.failures.push(Failure::new(
+                &self.subject(),
+                &self.classifier.explained(fault),
+                found_at,
+                &footer,
+            ));
+        }
         if self.report.failures.is_empty() {
             if let Some(cause) = self.tally.vacuous(self.runner.claim) {
                 let failure = Failure::vacuous(&self.subject(), &cause, &self.report);
@@ -198,6 +255,8 @@ impl<'a> Check<'a> {
                 self.report.warnings.push(self.subject().warning(&cause));
             }
         }
+        let subject = self.subject();
+        self.runner.property.add_to(&mut self.report, &|text| subject.warning(text));
         self.report.finish(self.runner, self.tally.cases, self.tally.discarded, self.started.elapsed());
         self.report
     }

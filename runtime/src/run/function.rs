@@ -158,7 +158,14 @@ impl<A> Property for Applied<'_, A> {
         });
         trial.outcome = match result {
             Ok(Ok(())) => Outcome::Held,
-            Ok(Err(stop)) => Outcome::Stopped(stop),
+            Ok(Err(stop)) => {
+                if let (true, Stop::Mismatch | Stop::Rejected, Some((_, follow_up))) =
+                    (trial.mode.record, stop, &inputs)
+                {
+                    trial.evidence().strayed = !catch(&mut || (function.within)(follow_up)).unwrap_or(false);
+                }
+                Outcome::Stopped(stop)
+            }
             Err(panic) => {
                 if let (Some((source, follow_up)), Phase::Source | Phase::FollowUp) =
                     (&mut inputs, trial.phase)

@@ -24,6 +24,7 @@ pub(crate) use trial::{Evidence, Mode, Outcome, Progress, Shown};
 pub use trial::{Phase, Stop, Trial};
 
 use crate::generate::{Draws, Hints, Recipe, Source};
+use crate::report::Report;
 use crate::supervise::{Activity, Watch};
 use crate::value::Case;
 
@@ -31,11 +32,14 @@ use crate::value::Case;
 pub(crate) trait Property {
     /// Takes its values from the trial's draws, and leaves the outcome there. It does not unwind.
     fn run(&self, trial: &mut Trial);
+
+    /// Adds what it has counted over all cases. `warn` words a warning.
+    fn add_to(&self, _report: &mut Report, _warn: &dyn Fn(&str) -> String) {}
 }
 
 /// Runs the cases of one test.
 pub(crate) struct Runner<'a> {
-    property: &'a dyn Property,
+    pub(super) property: &'a dyn Property,
     pub(crate) spec: &'a Spec<'a>,
     pub(crate) claim: &'a Claim<'a>,
     pub(crate) hints: Hints,
@@ -90,6 +94,10 @@ impl<'a> Runner<'a> {
             watch.enter(Activity::Idle);
         }
         trial
+    }
+
+    pub(crate) fn is_sequence(&self) -> bool {
+        matches!(self.claim.expectation, Expectation::Sequences)
     }
 
     /// Runs exactly this case again.

@@ -47,7 +47,7 @@ impl Request<'_> {
         !matches!(self.0, Job::Real(_))
     }
 
-    pub(super) fn serve(&mut self, property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) {
+    pub(crate) fn serve(&mut self, property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) {
         match &mut self.0 {
             Job::Test(test, checks) => supervise::test(property, spec, claim, test, *checks),
             Job::Search(search) => {

@@ -33,7 +33,8 @@ pub struct Spec<'a> {
 }
 
 impl Spec<'_> {
-    pub(crate) const PLAIN: Spec<'static> = Spec {
+    /// No arguments and no settings.
+    pub const PLAIN: Spec<'static> = Spec {
         name: "",
         file: "",
         line: 0,
@@ -120,6 +121,8 @@ pub struct Claim<'a> {
 pub enum Expectation<'a> {
     /// No panic, and every `ensures`.
     Contract,
+    /// No fault in any sequence of calls.
+    Sequences,
     /// The output stays the same.
     Same,
     /// The output equals an expression.

@@ -7,6 +7,7 @@ use super::{Comparison, Nudge, Panic};
 use crate::classify::nearly_equal;
 use crate::generate::Draws;
 use crate::relations::Skip;
+use crate::sequences::Script;
 use crate::supervise::{Activity, Watch};
 use crate::value::{Case, Value};
 
@@ -29,6 +30,10 @@ pub enum Phase {
     Expectation,
     /// The `ensures` with this text.
     Ensures(&'static str),
+    /// An invariant, after a call of this method.
+    Invariant(&'static str),
+    /// This law of a standard trait.
+    Law(&'static str),
 }
 
 /// Why a case ended without holding.
@@ -77,6 +82,8 @@ pub(crate) struct Mode {
     pub(crate) nudge: Option<Nudge>,
     /// Ends the case before this activity, which is known to hang or crash.
     pub(crate) stop_at: Option<Activity>,
+    /// Ends a sequence before the call with this number, likewise.
+    pub(crate) stop_call: Option<u64>,
 }
 
 impl Mode {
@@ -87,6 +94,7 @@ impl Mode {
         unbounded: false,
         nudge: None,
         stop_at: None,
+        stop_call: None,
     };
     /// For a case that is known to be legal.
     pub(crate) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
@@ -135,10 +143,12 @@ pub(crate) struct Evidence {
     pub(crate) new: Option<String>,
     /// What was expected, and the follow-up's output.
     pub(crate) sides: Option<[Shown; 2]>,
-    /// The input of the call that panicked lay outside a stated range, or had unequal lengths.
+    /// The input of the call that failed lay outside a stated range, or had unequal lengths.
     pub(crate) strayed: bool,
     /// By how much the nudge of source and follow-up exceeds a real rounding error.
     pub(crate) exaggeration: [f64; 2],
+    /// The calls of a sequence.
+    pub(crate) script: Option<Script>,
 }
 
 /// The state of one run of one case. Generated code reports to it.
@@ -157,12 +167,14 @@ pub struct Trial {
     pub(super) snapshots: Vec<Vec<Value>>,
     pub(super) changed: bool,
     pub(super) watch: Option<&'static Watch>,
+    /// How many calls a sequence has begun.
+    calls: u64,
     tolerance: Option<f64>,
     evidence: Option<Box<Evidence>>,
 }
 
 impl Trial {
-    pub(super) fn new(draws: Draws, mode: Mode, progress: Progress, tolerance: Option<f64>) -> Self {
+    pub(crate) fn new(draws: Draws, mode: Mode, progress: Progress, tolerance: Option<f64>) -> Self {
         Self {
             draws,
             phase: Phase::Domain,
@@ -174,6 +186,7 @@ impl Trial {
             snapshots: Vec::new(),
             changed: false,
             watch: None,
+            calls: 0,
             tolerance,
             evidence: None,
         }
@@ -209,6 +222,23 @@ impl Trial {
         self.enter(if let Phase::Source = phase { Activity::Source } else { Activity::FollowUp })
     }
 
+    /// The same for the next call of a sequence.
+    pub(crate) fn calling_next(&mut self) -> Result<(), Stop> {
+        self.calls += 1;
+        if let Some(watch) = self.watch {
+            watch.count_calls(self.calls);
+        }
+        match self.mode.stop_call {
+            Some(last) if self.calls >= last => Err(Stop::Skip(STOPPED)),
+            _ => self.calling(Phase::Source),
+        }
+    }
+
+    /// Turns from the calls of a sequence to the operands that follow them.
+    pub(crate) fn begin_operands(&mut self) {
+        self.draws.begin_call(Some(&self.given_operands));
+    }
+
     /// Notes the value of a named operand.
     #[inline(always)]
     pub fn operand(&mut self, name: &'static str, value: Option<&dyn Debug>) {
@@ -223,7 +253,7 @@ impl Trial {
         if let Some(watch) = self.watch {
             watch.enter(Activity::Clause);
         }
-        if self.mode.outputs {
+        if self.mode.outputs && output.is_some() {
             let text = output.map(|output| format!("{output:?}"));
             if self.phase == Phase::Source { self.evidence().out = text } else { self.evidence().new = text }
         }
@@ -276,10 +306,11 @@ impl Trial {
     }
 }
 
-/// Whether an output is `None`, an `Err` or `()`.
+/// Whether an output is `None`, an `Err`, NaN or `()`.
 fn is_blank(output: &dyn Debug, type_name: &str) -> bool {
     let is = |wrapper: &str| type_name.starts_with(wrapper);
     type_name == "()"
+        || (matches!(type_name, "f32" | "f64") && format!("{output:?}") == "NaN")
         || (is("core::option::Option<") && format!("{output:?}") == "None")
         || (is("core::result::Result<") && format!("{output:?}").starts_with("Err("))
 }

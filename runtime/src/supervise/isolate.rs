@@ -147,15 +147,19 @@ impl Supervisor<'_> {
         let original = fault.clone();
         let again = |case: &_, timeout| {
             let recipe = Recipe { foreign: original.unbounded, ..Recipe::replay(case) };
-            let position = Position { activity: Activity::Source, case: 0, recipe, held: String::new() };
+            let position =
+                Position { activity: Activity::Source, case: 0, calls: 0, recipe, held: String::new() };
             // An illegal case needs no worker to tell.
-            if original.phase != Phase::Step {
+            if original.phase != Phase::Step && !self.runner.is_sequence() {
                 self.fault(&original.cause, &position)?;
             }
             let death = self.run_worker(folder, Some(&position.recipe), timeout)?;
             let is_alike = std::mem::discriminant(&death.cause) == std::mem::discriminant(&original.cause);
-            self.fault(&death.cause, &Position { activity: death.position.activity, ..position })
-                .filter(|_| is_alike)
+            self.fault(
+                &death.cause,
+                &Position { activity: death.position.activity, calls: death.position.calls, ..position },
+            )
+            .filter(|_| is_alike)
         };
         if original.evidence.case.arguments.is_empty() {
             return original;

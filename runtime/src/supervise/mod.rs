@@ -83,7 +83,7 @@ impl Supervisor<'_> {
                 signals::report_to(watch);
                 let mut search = Search { test, seed, watch, report: None };
                 checks(&mut Request(Job::Search(&mut search)));
-                sender.send(search.report)
+                let _ = sender.send(search.report);
             });
         let worker = worker.expect("a test can start a thread");
         let mut stall = Stall::new(self.timeout);
@@ -120,12 +120,15 @@ impl Supervisor<'_> {
     /// Draws the case again, as far as is safe. `None` if it is not a legal one.
     fn fault(&self, cause: &Cause, position: &Position) -> Option<Fault> {
         let (phase, stop_at) = match position.activity {
+            _ if position.calls > 0 => (Phase::Source, Activity::Source),
             Activity::Source => (Phase::Source, Activity::Source),
             Activity::FollowUp => (Phase::FollowUp, Activity::Source),
             Activity::Clause => (Phase::Step, Activity::Clause),
             Activity::Idle | Activity::Drawing => return None,
         };
-        let mode = Mode { stop_at: Some(stop_at), unbounded: position.recipe.foreign, ..Mode::FULL };
+        let (stop_at, stop_call) =
+            if self.runner.is_sequence() { (None, Some(position.calls)) } else { (Some(stop_at), None) };
+        let mode = Mode { stop_at, stop_call, unbounded: position.recipe.foreign, ..Mode::FULL };
         let mut trial = self.runner.run(&position.recipe, mode, Progress::DONE);
         trial.phase = phase;
         trial.was_stopped().then(|| Fault::new(cause.clone(), &mut trial))
@@ -142,7 +145,7 @@ impl Supervisor<'_> {
         let mut footer =
             report.footer(position.case, if fault.evidence.case.size() < size { size } else { 0 }, saved);
         if !position.held.is_empty() {
-            footer = format!("{footer}\n\nit happened while shrinking this failure:\n\n{}", position.held);
+            footer = format!("{footer}\n\nit happened after this was found:\n\n{}", position.held);
         }
         report.failures.push(Failure::new(&Subject::of(&self.runner), &fault, position.case, &footer));
         report.finish(&self.runner, position.case, 0, self.started.elapsed());

@@ -30,6 +30,8 @@ pub(crate) struct Watch {
     state: AtomicU64,
     /// The number of the case.
     case: AtomicU64,
+    /// How many calls a sequence has begun.
+    calls: AtomicU64,
     /// The index of a recipe that is nothing more, plus one. Most are, and this spares them the lock.
     drawn: AtomicU64,
     /// Any other recipe, as text; and the failure being shrunk.
@@ -45,6 +47,7 @@ pub(crate) struct Watch {
 pub(super) struct Position {
     pub(super) activity: Activity,
     pub(super) case: u64,
+    pub(super) calls: u64,
     pub(super) recipe: Recipe,
     pub(super) held: String,
 }
@@ -63,7 +66,13 @@ impl Watch {
         self.case.store(case, Relaxed);
     }
 
+    #[inline(always)]
+    pub(crate) fn count_calls(&self, calls: u64) {
+        self.calls.store(calls, Relaxed);
+    }
+
     pub(crate) fn begin(&self, recipe: &Recipe) {
+        self.count_calls(0);
         if let (None, Some(index)) = (&recipe.given, recipe.index) {
             self.drawn.store(index + 1, Relaxed);
         } else {
@@ -73,8 +82,9 @@ impl Watch {
     }
 
     /// Keeps a failure safe while it is shrunk.
-    pub(crate) fn hold(&self, failure: String) {
-        self.texts().1 = failure;
+    pub(crate) fn hold(&self, failure: &str) {
+        let held = &mut self.texts().1;
+        held.extend([if held.is_empty() { "" } else { "\n\n" }, failure]);
     }
 
     /// Only one thread ever calls this.
@@ -97,7 +107,13 @@ impl Watch {
             0 => &texts.0,
             index => &recipe_text(&Recipe::drawn(index - 1)),
         };
-        format!("{}\n{}\n{recipe}\n{}\0", self.state(), self.case.load(Relaxed), texts.1)
+        format!(
+            "{}\n{}\n{}\n{recipe}\n{}\0",
+            self.state(),
+            self.case.load(Relaxed),
+            self.calls.load(Relaxed),
+            texts.1
+        )
     }
 
     pub(super) fn position(&self) -> Position {
@@ -135,8 +151,8 @@ pub(super) fn state_in(text: &str) -> u64 {
 
 impl Position {
     pub(super) fn read(text: &str) -> Self {
-        let mut lines = text.split('\0').next().unwrap_or("").splitn(4, '\n').skip(1);
-        let case = lines.next().and_then(|case| case.parse().ok()).unwrap_or(0);
+        let mut lines = text.split('\0').next().unwrap_or("").splitn(5, '\n').skip(1);
+        let [case, calls] = [(); 2].map(|()| lines.next().and_then(|count| count.parse().ok()).unwrap_or(0));
         let recipe = lines.next().and_then(read_recipe);
         let activity = ACTIVITIES
             .get(state_in(text) as usize & 7)
@@ -145,6 +161,7 @@ impl Position {
         Self {
             activity,
             case,
+            calls,
             recipe: recipe.unwrap_or(Recipe::drawn(0)),
             held: lines.next().unwrap_or("").to_owned(),
         }

@@ -132,7 +132,9 @@ impl<'a> Reader<'a> {
         if depth > DEEPEST {
             return Err(format!("the value nests more than {DEEPEST} deep"));
         }
-        if self.eat("[") {
+        // As failure messages and printed tests write them.
+        let _ = self.eat("&mut ") || self.eat("&");
+        if self.eat("[") || self.eat("vec![") {
             Ok(Value::List(ListKind::Items, self.parts("]", depth, None)?))
         } else if self.eat("(") {
             Ok(Value::Tuple(self.parts(")", depth, None)?))

@@ -74,6 +74,12 @@ fn rare_borrows(label: &'static str, path: &Path, other: impl AsRef<Path>, text:
     label.len() + path.as_os_str().len() + other.as_ref().as_os_str().len() + text.len()
 }
 
+#[metamorphic(equivalent(text = out), permutative(more), cases = 200)]
+fn cows<'a>(text: &'a str, more: Vec<Cow<str>>) -> Cow<'a, str> {
+    drop(more);
+    text.trim().into()
+}
+
 #[metamorphic(types(T = u8, N = 3), types(T = &str, N = 2), permutative(xs), ensures(out >= Some(T::default())), cases = 200)]
 fn largest<T: Ord + Default, const N: usize>(xs: [T; N]) -> Option<T> {
     xs.into_iter().max()

@@ -54,6 +54,16 @@ fn only_errors(text: &str) -> Result<u8, std::num::ParseIntError> {
     text.parse()
 }
 
+#[metamorphic(permutative(xs))]
+fn only_nan(xs: &[f64]) -> f64 {
+    (-1.0 - xs.len() as f64).sqrt()
+}
+
+#[metamorphic(p in 0.0..=1.0, additive(p, 0.25) => >= out)]
+fn leaves_its_domain(p: f64) -> f64 {
+    p * (2.0 - p)
+}
+
 #[metamorphic(text in "[a-")]
 fn bad_regex(text: &str) -> usize {
     text.len()

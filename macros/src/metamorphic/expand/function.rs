@@ -2,14 +2,15 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::Index;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Index};
 
 use super::names;
 use super::scope::{Scope, kit, outside_impl};
 use crate::code::at;
 use crate::domain::Domain;
+use crate::metamorphic::clauses::Clauses;
 use crate::metamorphic::constants;
 use crate::metamorphic::relation::Step;
 
@@ -17,7 +18,7 @@ impl Scope<'_> {
     /// The body of the function that holds all checks.
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let types: Vec<_> = arguments.iter().map(|argument| argument.form.owned()).collect();
+        let types: Vec<_> = (0..arguments.len()).map(|index| self.kept(index)).collect();
         let kits: Vec<_> = (0..arguments.len()).map(kit).collect();
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
@@ -26,7 +27,7 @@ impl Scope<'_> {
         let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
-            use #krate::__private::{AbsentKit as _, Fallback as _, OpaqueKit as _};
+            use #krate::__private::{NotBuilt as _, AbsentKit as _, Fallback as _, OpaqueKit as _};
             #aliases
             type __Arguments = (#(#types,)*);
             #(
@@ -69,6 +70,16 @@ impl Scope<'_> {
             .map(|(_, domain)| domain)
     }
 
+    /// The type that a case keeps for an argument.
+    fn kept(&self, index: usize) -> TokenStream {
+        let form = &self.instance.arguments[index].form;
+        let ty = form.owned();
+        if self.domain(index).is_some() || !form.may_be_built() {
+            return ty;
+        }
+        quote!(<__private::Keep<{ <__private::IsBuilt<#ty>>::SEQUENCES && !<__private::IsBuilt<#ty>>::INPUT }> as __private::Kept<#ty>>::Type)
+    }
+
     fn paired_steps(&self) -> impl Iterator<Item = &Step> {
         let steps = self.function.clauses.relations.iter().flat_map(|relation| &relation.steps);
         steps.filter(|step| step.kind.on_elements && step.places.len() > 1)
@@ -77,7 +88,7 @@ impl Scope<'_> {
     fn probe(&self, index: usize) -> TokenStream {
         let argument = &self.instance.arguments[index];
         // Spanned throughout, so that an error points at the argument's type as written.
-        let ty: TokenStream = (argument.form.owned().into_iter())
+        let ty: TokenStream = (self.kept(index).into_iter())
             .map(|mut token| {
                 token.set_span(token.span().located_at(argument.span));
                 token
@@ -93,7 +104,6 @@ impl Scope<'_> {
     fn spec(&self) -> TokenStream {
         let (function, clauses) = (self.function, &self.function.clauses);
         let name = names::display(function);
-        let line = u32::try_from(function.signature.ident.span().unwrap().line()).unwrap_or(0);
         let arguments = self.instance.arguments.iter().map(|argument| {
             let (name, prefix) = (&argument.name, argument.form.prefix());
             quote!(__private::Argument { name: #name, prefix: #prefix })
@@ -108,34 +118,17 @@ impl Scope<'_> {
         );
         let constants = constants::of(source);
         let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
-        let stated = |name: TokenStream, value: &Option<Expr>| {
-            value.as_ref().map(
-                |value| quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),),
-            )
-        };
-        let options = [
-            stated(quote!(cases), &clauses.cases),
-            stated(quote!(timeout), &clauses.timeout),
-            stated(quote!(samples), &clauses.samples),
-            stated(quote!(tolerance), &clauses.tolerance),
-        ];
-        let (overflow, isolate) = (clauses.overflow.iter(), clauses.isolate);
-        outside_impl(quote! {
+        let rest = options(clauses, function.signature.ident.span());
+        quote! {
             __private::Spec {
                 name: #name,
-                file: ::core::file!(),
-                line: #line,
                 arguments: &[#(#arguments),*],
                 constants: &#constants,
                 has_domains: #has_domains,
                 paired: #paired,
-                options: __private::Options { isolate: #isolate, #(#options)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
-                checks_overflow: || {
-                    static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
-                    __private::checks_overflow(&__KNOWN, |__n| __n + 1)
-                },
+                #rest
             }
-        })
+        }
     }
 
     /// The argument's domain, as an expression that may read the earlier arguments in `__input`.
@@ -186,4 +179,29 @@ impl Scope<'_> {
         });
         checks.collect()
     }
+}
+
+/// The fields of a `Spec` that hold its settings, and its place at `span`.
+pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
+    let line = u32::try_from(span.unwrap().line()).unwrap_or(0);
+    let values = [
+        ("cases", &clauses.cases),
+        ("timeout", &clauses.timeout),
+        ("samples", &clauses.samples),
+        ("tolerance", &clauses.tolerance),
+    ];
+    let values = values.into_iter().filter_map(|(name, value)| {
+        let (name, value) = (quote::format_ident!("{name}"), value.as_ref()?);
+        Some(quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),))
+    });
+    let (overflow, isolate) = (clauses.overflow.iter(), clauses.isolate);
+    outside_impl(quote! {
+        file: ::core::file!(),
+        line: #line,
+        options: __private::Options { isolate: #isolate, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
+        checks_overflow: || {
+            static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
+            __private::checks_overflow(&__KNOWN, |__n| __n + 1)
+        },
+    })
 }

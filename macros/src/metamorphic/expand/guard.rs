@@ -7,7 +7,7 @@ use syn::{
 };
 
 use crate::code::{allow_lints, mention};
-use crate::metamorphic::signature::Instance;
+use crate::metamorphic::signature::{Argument, Instance};
 use crate::metamorphic::{Annotated, surroundings};
 
 pub(in crate::metamorphic) struct Guard {
@@ -53,12 +53,7 @@ fn is_checked(function: &Annotated<'_>) -> bool {
         && signature.asyncness.is_none()
         && clauses.samples.is_none()
         && !is_generic;
-    let is_wanted = clauses.runtime.as_ref().is_none_or(|runtime| runtime.value);
-    is_wanted
-        && is_plain
-        && has_claims
-        && !resists_copying
-        && (cfg!(feature = "release-checks") || !surroundings::is_dependency())
+    is_plain && has_claims && !resists_copying && surroundings::checks_real_calls(clauses)
 }
 
 impl Guard {
@@ -69,7 +64,9 @@ impl Guard {
         checks: &Ident,
         krate: &TokenStream,
     ) -> Option<Self> {
-        if !is_checked(function) {
+        // A type with a lifetime is only an `Input` where that is `'static`, which a real argument need not be.
+        let has_lifetime = |argument: &Argument| argument.form.owned().to_string().contains('\'');
+        if !is_checked(function) || instance.arguments.iter().any(has_lifetime) {
             return None;
         }
         let values = function.signature.inputs.iter().zip(&instance.arguments).enumerate().map(
@@ -89,8 +86,7 @@ impl Guard {
             }
             __guard
         }};
-        let (debug, conditions) =
-            ((!cfg!(feature = "release-checks")).then(|| quote!(debug_assertions,)), &function.conditions);
+        let (debug, conditions) = (surroundings::checked_builds(), &function.conditions);
         Some(Self { condition: quote!(all(#debug #(#conditions),*)), value })
     }
 }

@@ -6,7 +6,7 @@
 mod claims;
 mod function;
 mod guard;
-mod names;
+pub(crate) mod names;
 mod scope;
 mod steps;
 
@@ -17,14 +17,16 @@ use syn::Ident;
 use super::Annotated;
 use super::signature::Instance;
 use crate::code::{allow_lints, at};
+pub(crate) use function::options;
 pub(super) use guard::{Guard, guarded};
 use scope::Scope;
+pub(crate) use scope::{outside_impl, visible};
 
 pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenStream, Option<Guard>) {
     let module = names::module(function);
     let tests = names::tests(&function.clauses.relations);
     let (conditions, allow) = (&function.conditions, allow_lints());
-    let krate = function.clauses.krate.as_ref().map_or(quote!(::morphcheck), |path| quote!(#path));
+    let krate = function.clauses.krate();
     let mut items = TokenStream::new();
     let (mut modules, mut guard) = (TokenStream::new(), None);
     for (instance, level) in instances.iter().zip(names::levels(instances)) {
@@ -38,7 +40,7 @@ pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenS
             #[cfg(all(#only_in_tests #(#conditions),*))] #allow
             const #checks: #krate::__private::Checks = |__request| { #body };
         });
-        let tests = test_functions(&tests, &checks, &krate, &function.signature.ident);
+        let tests = test_functions(&tests, &checks, &krate, function.signature.ident.span());
         modules.extend(match level {
             Some(level) => quote!(mod #level { use super::*; #tests }),
             None => tests,
@@ -52,13 +54,18 @@ pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenS
     (items, guard)
 }
 
-fn test_functions(names: &[Ident], checks: &Ident, krate: &TokenStream, function: &Ident) -> TokenStream {
+pub(crate) fn test_functions(
+    names: &[Ident],
+    checks: &Ident,
+    krate: &TokenStream,
+    span: proc_macro2::Span,
+) -> TokenStream {
     let numbers = 0..names.len();
     let paths = names.iter().map(|name| format!("::{name}"));
     // A module cannot see into the function that encloses it. `Nested` is then all that the name can mean, and
     // it comes with an explanation.
-    let found = Ident::new(&checks.to_string(), function.span());
-    let call = quote_spanned!(at(function.span())=> __Testable::test(#found, __test));
+    let found = Ident::new(&checks.to_string(), span);
+    let call = quote_spanned!(at(span)=> __Testable::test(#found, __test));
     let target = super::surroundings::target();
     quote! {
         use #krate::__private::{Nested as #checks, Test as __Test, Testable as __Testable};

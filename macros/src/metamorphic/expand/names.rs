@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::{GenericParam, Ident, Path, Type};
+use syn::{Ident, Path, Type};
 
 use crate::metamorphic::Annotated;
 use crate::metamorphic::form::ungrouped;
@@ -28,7 +28,7 @@ fn snake_case(name: &str) -> String {
 }
 
 /// The words of a type, less its module paths, its lifetimes and the names in `except`.
-fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
+pub(crate) fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let is =
         |at: usize, c: char| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == c);
@@ -47,20 +47,29 @@ fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
     tokens.iter().enumerate().flat_map(word).collect()
 }
 
+fn parameters(owner: &syn::ItemImpl) -> Vec<&Ident> {
+    let generics = &owner.generics;
+    generics
+        .type_params()
+        .map(|param| &param.ident)
+        .chain(generics.const_params().map(|param| &param.ident))
+        .collect()
+}
+
+/// The words of the type that an `impl` is for.
+pub(crate) fn type_words(owner: &syn::ItemImpl) -> Vec<String> {
+    let borrowed = matches!(ungrouped(&owner.self_ty), Type::Reference(_)).then(|| "ref".to_owned());
+    let words: Vec<String> =
+        borrowed.into_iter().chain(words(owner.self_ty.to_token_stream(), &parameters(owner))).collect();
+    if words.is_empty() { vec!["any".to_owned()] } else { words }
+}
+
 /// `metamorphic_[<type>_[<trait>_]]<fn>`. Concrete generic arguments count, as `From<A>` and `From<B>` need two names.
-pub(super) fn module(function: &Annotated<'_>) -> Ident {
+pub(crate) fn module(function: &Annotated<'_>) -> Ident {
     let mut parts = vec!["metamorphic".to_owned()];
     if let Some(owner) = function.owner {
-        let params = owner.generics.params.iter().filter_map(|param| match param {
-            GenericParam::Type(syn::TypeParam { ident, .. })
-            | GenericParam::Const(syn::ConstParam { ident, .. }) => Some(ident),
-            GenericParam::Lifetime(_) => None,
-        });
-        let params: Vec<&Ident> = params.collect();
-        if matches!(ungrouped(&owner.self_ty), Type::Reference(_)) {
-            parts.push("ref".to_owned());
-        }
-        parts.extend(words(owner.self_ty.to_token_stream(), &params));
+        parts.extend(type_words(owner));
+        let params = parameters(owner);
         parts.extend(words(owner.trait_.as_ref().map(|(path, _)| path).to_token_stream(), &params));
     }
     parts.push(function.signature.ident.unraw().to_string());
@@ -68,7 +77,7 @@ pub(super) fn module(function: &Annotated<'_>) -> Ident {
 }
 
 /// The function's name in messages.
-pub(super) fn display(function: &Annotated<'_>) -> String {
+pub(crate) fn display(function: &Annotated<'_>) -> String {
     let last = |path: &Path| path.segments.last().map(|last| last.ident.to_string());
     let owner = function.owner.and_then(|owner| match ungrouped(&owner.self_ty) {
         Type::Path(ty) => last(&ty.path),
@@ -89,7 +98,7 @@ fn unique(name: &str, taken: &mut Vec<String>) -> String {
 }
 
 /// One for each relation, and then `contract`.
-pub(super) fn tests(relations: &[Relation]) -> Vec<Ident> {
+pub(crate) fn tests(relations: &[Relation]) -> Vec<Ident> {
     let mut taken: Vec<String> =
         relations.iter().filter_map(|relation| Some(relation.name.as_ref()?.to_string())).collect();
     let name = |relation: &Relation| {
@@ -103,7 +112,7 @@ pub(super) fn tests(relations: &[Relation]) -> Vec<Ident> {
 }
 
 /// The module that each `types(...)` adds.
-pub(super) fn levels(instances: &[Instance]) -> Vec<Option<Ident>> {
+pub(crate) fn levels(instances: &[Instance]) -> Vec<Option<Ident>> {
     let mut taken = Vec::new();
     let level = |instance: &Instance| {
         let name = words(instance.label.clone()?, &[]).join("_");

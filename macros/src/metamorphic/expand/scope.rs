@@ -31,7 +31,7 @@ pub(super) fn kit(index: usize) -> Ident {
 }
 
 /// The checks are not in the `impl`, so `self` and `Self` go by other names.
-pub(super) fn outside_impl(code: impl ToTokens) -> TokenStream {
+pub(crate) fn outside_impl(code: impl ToTokens) -> TokenStream {
     let tokens: Vec<TokenTree> = code.into_token_stream().into_iter().collect();
     let starts_path = |at: usize| {
         tokens.get(at + 1..at + 3).is_some_and(|next| next.iter().all(|token| token.to_string() == ":"))
@@ -70,7 +70,7 @@ pub(super) fn owned(expr: &Expr) -> TokenStream {
 }
 
 /// The name, to be bound so that its mention at `span` sees it.
-fn visible(name: &Ident, span: Span) -> TokenStream {
+pub(crate) fn visible(name: &Ident, span: Span) -> TokenStream {
     let mut name = name.clone();
     name.set_span(span);
     outside_impl(name)

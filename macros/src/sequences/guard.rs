@@ -1,0 +1,97 @@
+//! Invariants around real calls.
+//!
+//! They are checked after a constructor, and after a `&mut self` method that found them true. A `&self` method is
+//! left alone, as other code may call it in the middle of a change.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{ImplItem, ImplItemFn, ItemImpl, ReceiverKind, ReturnType, Stmt, parse_quote};
+
+use super::Method;
+use crate::code::{allow_lints, compact, mention};
+use crate::metamorphic::clauses::Clauses;
+use crate::metamorphic::surroundings::{checked_builds, checks_real_calls};
+
+/// Whether a type is made only of names that are known to hide no lifetime.
+pub(super) fn cannot_borrow(ty: &dyn ToTokens) -> bool {
+    const KNOWN: &str = "Self Option Result Vec String Box bool char f32 f64 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";
+    ty.to_token_stream().into_iter().all(|token| match token {
+        TokenTree::Group(group) => cannot_borrow(&group.stream()),
+        // Errors are all but always owned.
+        TokenTree::Ident(name) => {
+            KNOWN.split(' ').any(|known| name == known)
+                || ["Error", "Id"].iter().any(|end| name.to_string().ends_with(end))
+        }
+        TokenTree::Punct(punct) => !matches!(punct.as_char(), '&' | '\'' | '!' | '*'),
+        TokenTree::Literal(_) => true,
+    })
+}
+
+/// Puts the checks in the block's methods, and returns the `impl` that they call.
+pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -> Option<TokenStream> {
+    if !checks_real_calls(clauses)
+        || !block.generics.params.is_empty()
+        || (clauses.invariants.is_empty() && !clauses.part)
+    {
+        return None;
+    }
+    for method in methods {
+        if let Some(checked) = checked(&method.item, &compact(&block.self_ty), clauses) {
+            let (builds, verbatim) = (checked_builds(), &method.item);
+            block.items[method.index] =
+                ImplItem::Verbatim(quote!(#[cfg(all(#builds))] #checked #[cfg(not(all(#builds)))] #verbatim));
+        }
+    }
+    let (krate, ty, allow) = (clauses.krate(), &block.self_ty, allow_lints());
+    let this =
+        Ident::new("self", mention(clauses.invariants.first()?, "self").unwrap_or_else(Span::call_site));
+    let (texts, conditions) =
+        (clauses.invariants.iter().map(|condition| &condition.text), &clauses.invariants);
+    Some(quote! {
+        #allow
+        impl #krate::__private::Invariants for #ty {
+            fn broken(&#this) -> ::core::option::Option<&'static ::core::primitive::str> {
+                #(if #conditions {} else { return ::core::option::Option::Some(#texts); })*
+                ::core::option::Option::None
+            }
+        }
+    })
+}
+
+fn checked(method: &ImplItemFn, owner: &str, clauses: &Clauses) -> Option<ImplItemFn> {
+    let signature = &method.sig;
+    let output =
+        if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
+    // The body moves into a closure, so that `return` and `?` come back here. That would change all of these.
+    let is_special = signature.constness.is_some()
+        || signature.asyncness.is_some()
+        || method.attrs.iter().any(|attr| attr.path().is_ident("track_caller"));
+    if is_special || !cannot_borrow(&output) {
+        return None;
+    }
+    let (held, after) = match signature.receiver() {
+        Some(receiver) if matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_))) => {
+            let this = receiver.self_token;
+            (quote!(.filter(|_| __private::Breaks(&*#this).probed().is_none())), quote!(&*#this))
+        }
+        None if output.to_string() == "Self" => (quote!(), quote!(&__returned)),
+        _ => return None,
+    };
+    let (krate, allow, body, name) =
+        (clauses.krate(), allow_lints(), &method.block, format!("{owner}::{}", signature.ident));
+    let statement: Stmt = parse_quote! {
+        #allow
+        let __returned = {
+            use #krate::__private::{self, Fallback as _};
+            __private::guard_statics!();
+            let __guard = __private::Guard::enter(&__MORPHCHECK_LOCAL);
+            let __turn = if __guard.due { __guard.turn(&__MORPHCHECK_SITE, ::core::cfg!(test))#held } else { ::core::option::Option::None };
+            let __returned = __private::once(|| -> #output #body);
+            if __turn.is_some() {
+                __private::broke(&__MORPHCHECK_SITE, #name, __private::Breaks(#after).probed());
+            }
+            __returned
+        };
+    };
+    Some(ImplItemFn { block: parse_quote!({ #statement __returned }), ..method.clone() })
+}

@@ -1,0 +1,89 @@
+//! `#[sequences]`: reading a block, and deciding which of its methods are called.
+
+mod block;
+mod effect;
+mod guard;
+mod method;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprLit, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Lit, Meta, Visibility};
+
+use crate::errors::Errors;
+use crate::metamorphic::clauses::{Clauses, Context};
+use crate::metamorphic::take_attributes;
+
+pub(crate) use effect::SameEffect;
+
+/// A method that sequences may call.
+struct Method {
+    item: ImplItemFn,
+    /// Its place among the block's items.
+    index: usize,
+    conditions: Vec<TokenStream>,
+    clauses: Clauses,
+}
+
+pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let expanded = if let Ok(Item::Impl(block)) = syn::parse2(item.clone()) {
+        impl_item(clauses, block, &mut errors)
+    } else {
+        let message = "`#[sequences]` goes on an `impl`; on a method it only adds to the one on its block";
+        errors.check::<()>(Err(syn::Error::new(proc_macro2::Span::call_site(), message)));
+        item
+    };
+    let errors = errors.into_tokens();
+    quote!(#expanded #errors)
+}
+
+fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+    let mut lists = vec![clauses];
+    let conditions = take_attributes("sequences", &mut block.attrs, &mut lists);
+    let clauses = Clauses::parse(lists, Context::Block, errors);
+    if let Some(word) = clauses.words.iter().find(|word| {
+        clauses.part && !["part", "types", "crate", "executor", "runtime"].iter().any(|known| word == known)
+    }) {
+        errors.at(word, format!("`{word}` belongs on the type's main block, not on a `part`"));
+    }
+    let mut methods = Vec::new();
+    for (index, item) in block.items.iter_mut().enumerate() {
+        let ImplItem::Fn(item) = item else { continue };
+        let mut lists = Vec::new();
+        let conditions = take_attributes("sequences", &mut item.attrs, &mut lists);
+        methods.push(Method {
+            item: item.clone(),
+            index,
+            conditions,
+            clauses: Clauses::parse(lists, Context::Method, errors),
+        });
+    }
+    let is_private = |method: &Method| matches!(method.item.vis, Visibility::Inherited);
+    let all_private = methods.iter().all(is_private);
+    // A private method with clauses of its own is plainly meant to be called.
+    methods.retain(|method| {
+        !method.clauses.skip && (all_private || !is_private(method) || !method.clauses.words.is_empty())
+    });
+    let tests = block::expand(&block, &clauses, &conditions, &methods, errors);
+    if errors.count() > 0 {
+        return block.into_token_stream();
+    }
+    let invariants = guard::add(&mut block, &clauses, &methods);
+    quote!(#block #invariants #tests)
+}
+
+impl Method {
+    fn name(&self) -> &Ident {
+        &self.item.sig.ident
+    }
+
+    fn documents_panics(&self) -> bool {
+        self.item.attrs.iter().any(|attr| match &attr.meta {
+            Meta::NameValue(doc) if doc.path.is_ident("doc") => {
+                let is_heading = |line: &str| line.trim().starts_with('#') && line.trim_matches(['#', ' ']).starts_with("Panic");
+                matches!(&doc.value, Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if text.value().lines().any(is_heading))
+            }
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! The text of a failure in a sequence of calls.
+
+use super::message::{Rows, Subject};
+use crate::classify::{Cause, Fault};
+use crate::run::Phase;
+use crate::sequences::Script;
+
+impl Subject<'_> {
+    pub(super) fn describe_sequence(&self, fault: &Fault, script: &Script) -> String {
+        let (owner, method) = (self.function(), script.method);
+        let (headline, suffix) = match (&fault.cause, fault.phase) {
+            (Cause::Flaky(_), _) => {
+                (format!("{owner} is flaky: the same calls fail only now and then"), "is_flaky")
+            }
+            (Cause::Hang(_), _) => (format!("{owner} hangs in `{method}`, or in a check after it"), "hangs"),
+            (Cause::Crash(_), _) => {
+                (format!("{owner} crashes in `{method}`, or in a check after it"), "crashes")
+            }
+            (_, Phase::Invariant(_)) => (
+                format!("`{}` does not hold for {owner} after `{method}`", script.finding),
+                "keeps_the_invariant",
+            ),
+            (_, Phase::Law(law)) => (format!("{owner} breaks the law that {law}"), "keeps_the_laws"),
+            (_, Phase::Ensures(text)) => {
+                (format!("`ensures({text})` does not hold for `{method}` of {owner}"), "ensures")
+            }
+            (_, Phase::Expectation) => (format!("`{}` does not hold for {owner}", self.claim.text), "holds"),
+            (_, Phase::Source) => (format!("{owner} panics in `{method}`"), "does_not_panic"),
+            _ => (format!("a `requires` or guard of `{method}` panics for {owner}"), "is_reached"),
+        };
+        let mut rows = Rows::default();
+        match &fault.cause {
+            Cause::Panic(panic) => {
+                rows.add("panic", &panic.message);
+                rows.add("at", panic.location.as_deref().unwrap_or(""));
+                if fault.phase == Phase::Source {
+                    rows.add(
+                        "note",
+                        "if the call is not meant to be legal, state `requires(...)`, or document `# Panics`",
+                    );
+                }
+            }
+            _ if fault.phase == Phase::Expectation => rows.add("but", &script.finding),
+            _ => self.add_cause(&mut rows, fault),
+        }
+        format!(
+            "{headline}\n{}{}\n{}",
+            rows.0,
+            if rows.0.is_empty() { "" } else { "\n" },
+            script.test(suffix)
+        )
+    }
+}

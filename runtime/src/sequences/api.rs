@@ -1,0 +1,186 @@
+//! What the macro says about a type and its methods.
+
+use std::any::{Any, TypeId};
+
+use super::{Call, Laws};
+use crate::generate::Constants;
+use crate::run::Stop;
+
+/// An object of the type under test, or nothing once a method has consumed it.
+pub type Object = Option<Box<dyn Any>>;
+
+/// An object that a method borrows.
+///
+/// # Panics
+/// If there is none of this type, which generated code rules out.
+pub fn borrowed<T: Any>(object: &mut Object) -> &mut T {
+    match object {
+        Some(object) => object.downcast_mut(),
+        None => None,
+    }
+    .expect("a live object of the type under test")
+}
+
+/// An object that a method consumes.
+///
+/// # Panics
+/// Likewise.
+pub fn consumed<T: Any>(object: &mut Object) -> T {
+    *object.take().and_then(|object| object.downcast().ok()).expect("a live object of the type under test")
+}
+
+/// How a method takes an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// `&Self`
+    Shared,
+    /// `&mut Self`
+    Unique,
+    /// `Self`
+    Owned,
+}
+
+/// What a method returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returns {
+    /// `()`
+    Nothing,
+    /// Anything but an object.
+    Other,
+    /// `Self`
+    Object,
+    /// `Option<Self>`
+    Option,
+    /// `Result<Self, _>`
+    Result,
+}
+
+/// A constructor or method.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    /// Its name in reports and regression files.
+    pub name: &'static str,
+    /// The objects that it takes, the receiver first.
+    pub objects: &'static [Access],
+    /// How many other arguments it takes.
+    pub values: usize,
+    /// What it returns.
+    pub returns: Returns,
+    /// How often it is chosen, beside the others.
+    pub weight: u32,
+    /// Whether it documents `# Panics` and has no `requires`, so that a panic is illegal use.
+    pub may_panic: bool,
+    /// False if the type of an argument is no `Input`.
+    pub is_usable: bool,
+    /// Draws its arguments and calls it.
+    pub run: fn(&mut Call<'_>, &mut [Object]) -> Result<(), Stop>,
+}
+
+impl Method {
+    pub(super) fn is_constructor(&self) -> bool {
+        self.objects.is_empty()
+    }
+
+    pub(super) fn is_observer(&self) -> bool {
+        self.objects == [Access::Shared] && self.values == 0 && self.returns != Returns::Nothing
+    }
+}
+
+/// The methods of one `impl`. Blocks find each other at run time, as one macro cannot see another's input.
+#[derive(Debug)]
+pub struct Part {
+    /// The type under test.
+    pub owner: fn() -> TypeId,
+    /// The file and line, which put the parts in an order that is the same in every build.
+    pub place: (&'static str, u32),
+    /// Its methods.
+    pub methods: fn() -> Vec<Method>,
+    /// Those whose signature rules out a call.
+    pub skipped: &'static [&'static str],
+    /// The literals in its source.
+    pub constants: Constants,
+}
+
+inventory::collect!(Part);
+
+/// What the main block says.
+#[derive(Debug)]
+pub struct Block {
+    /// The type, as a path in an expression.
+    pub path: &'static str,
+    /// What its objects are called in a printed test.
+    pub variable: &'static str,
+    /// The most calls in a sequence.
+    pub steps: usize,
+    /// The text of each invariant, and whether it holds of an object.
+    pub invariants: &'static [Invariant],
+    /// The standard traits that the type has.
+    pub laws: Laws,
+}
+
+type Invariant = (&'static str, fn(&mut Object) -> bool);
+
+/// A type with `#[sequences]`.
+#[diagnostic::on_unimplemented(
+    message = "no block of `{Self}` has a plain `#[sequences]`, so this part would never be tested",
+    note = "drop `part` from one block; for a generic type, state the same `types(...)` on each"
+)]
+pub trait Sequences: Any + Sized {
+    /// Describes it.
+    fn block() -> Block;
+}
+
+/// A type with all its parts.
+pub(super) struct Api {
+    pub(super) block: Block,
+    pub(super) methods: Vec<Method>,
+    pub(super) skipped: Vec<&'static str>,
+    parts: Vec<&'static Part>,
+}
+
+impl Api {
+    pub(super) fn of<T: Sequences>() -> Self {
+        Self::gather(T::block(), TypeId::of::<T>())
+    }
+
+    fn gather(block: Block, owner: TypeId) -> Self {
+        let mut parts: Vec<&Part> =
+            inventory::iter::<Part>.into_iter().filter(|part| (part.owner)() == owner).collect();
+        parts.sort_by_key(|part| part.place);
+        let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
+            parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
+        let stated = |name: &str| methods.iter().any(|method| method.name.ends_with(name));
+        let standard: Vec<Method> = [block.laws.default, block.laws.clone]
+            .into_iter()
+            .flatten()
+            .filter(|method| !stated(method.name))
+            .collect();
+        methods.extend(standard);
+        let skipped = parts
+            .iter()
+            .flat_map(|part| part.skipped)
+            .copied()
+            .chain(unusable.iter().map(|method| method.name))
+            .collect();
+        Self { block, methods, skipped, parts }
+    }
+
+    pub(super) fn constants(&self) -> Constants {
+        fn all<T: Copy>(parts: &[&'static Part], kind: fn(&Constants) -> &'static [T]) -> &'static [T] {
+            parts.iter().flat_map(|part| kind(&part.constants)).copied().collect::<Vec<T>>().leak()
+        }
+        Constants {
+            integers: all(&self.parts, |of| of.integers),
+            floats: all(&self.parts, |of| of.floats),
+            texts: all(&self.parts, |of| of.texts),
+        }
+    }
+
+    /// Whether the type has no method to call, but something to check of what its constructors make.
+    pub(super) fn only_constructs(&self) -> bool {
+        let has_claims = !self.block.invariants.is_empty() || self.block.laws.eq.is_some();
+        has_claims
+            && self.skipped.is_empty()
+            && self.methods.iter().all(|method| method.is_constructor() || method.name == super::laws::CLONE)
+    }
+}

@@ -1,0 +1,153 @@
+//! One call of one method, as generated code goes through it.
+
+use std::any::{Any, TypeId};
+use std::fmt::Debug;
+
+use super::Object;
+use super::script::Line;
+use crate::__private::{Kit, Stated};
+use crate::relations::Skip;
+use crate::run::{Phase, Stop, Trial};
+use crate::value::Value;
+
+/// How many values of each type are kept.
+const POOLED: usize = 24;
+
+/// The values that the calls of a sequence took and returned, for each type that some call has taken.
+#[derive(Debug, Default)]
+pub(super) struct Pool {
+    types: Vec<(TypeId, Vec<Value>)>,
+    /// Out of 16 arguments, how many come from here.
+    pub(super) reuse: u64,
+}
+
+impl Pool {
+    fn of(&mut self, id: TypeId) -> Option<&mut Vec<Value>> {
+        let (types, mut at) = (&mut self.types[..], 0);
+        while at < types.len() && types[at].0 != id {
+            at += 1;
+        }
+        if at < types.len() { Some(&mut types[at].1) } else { None }
+    }
+}
+
+fn remember(values: &mut Vec<Value>, value: Value, at: u64) {
+    if values.len() < POOLED { values.push(value) } else { values[at as usize % POOLED] = value }
+}
+
+/// The state of one call.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub(super) trial: &'a mut Trial,
+    /// `None` in a replay.
+    pub(super) pool: Option<&'a mut Pool>,
+    /// Whether the call is to be written down as Rust.
+    pub describing: bool,
+    /// The variables of the objects that it takes, and the path of their type.
+    pub(super) names: Vec<String>,
+    pub(super) path: &'static str,
+    pub(super) line: Option<Box<Line>>,
+    /// Whether the method itself was entered.
+    pub(super) began: bool,
+    pub(super) made: Object,
+    /// Whether its result is wanted as text, and that text.
+    pub(super) observing: bool,
+    pub(super) observed: Option<String>,
+}
+
+impl Call<'_> {
+    /// Draws an argument, often one that an earlier call took or returned.
+    ///
+    /// # Errors
+    /// If its domain is empty.
+    pub fn argument<T: Any>(&mut self, kit: &Kit<T>, domain: Option<&Stated<'_, T>>) -> Result<T, Stop> {
+        let draws = &mut self.trial.draws;
+        let drawn = match (domain, &mut self.pool) {
+            (Some(domain), _) => domain.draw(draws),
+            (None, None) => (kit.draw)(draws),
+            (None, Some(pool)) => {
+                let (r, reuse) = (draws.source.next(), pool.reuse);
+                let Some(values) = pool.of(TypeId::of::<T>()) else {
+                    pool.types.push((TypeId::of::<T>(), Vec::new()));
+                    return self.argument(kit, None);
+                };
+                let is_reused = r & 15 < reuse && !values.is_empty();
+                if is_reused {
+                    draws.give(values[(r >> 4) as usize % values.len()].clone());
+                }
+                let drawn = (kit.draw)(draws);
+                if let (false, Ok(_), Some(value)) = (is_reused, &drawn, draws.last_recorded()) {
+                    remember(values, value.clone(), r >> 4);
+                }
+                drawn
+            }
+        };
+        match drawn {
+            Ok(value) => Ok(value),
+            Err(skip) => Err(Stop::Skip(skip)),
+        }
+    }
+
+    /// To be called before a `requires` or an `old(...)` is evaluated.
+    #[inline(always)]
+    pub fn checking(&mut self, phase: Phase) {
+        self.trial.phase = phase;
+    }
+
+    /// What a false `requires` gives.
+    pub const ILLEGAL: Stop = Stop::Skip(Skip("a `requires` was false"));
+
+    /// The variable of the `nth` object that the method takes.
+    pub fn name(&self, nth: usize) -> &str {
+        &self.names[nth]
+    }
+
+    /// The type, as a path in an expression.
+    pub fn path(&self) -> &'static str {
+        self.path
+    }
+
+    /// Writes the call down. `bindings` are statements that give the arguments their names, for an `ensures`.
+    pub fn describe(&mut self, expression: String, bindings: Vec<(&'static str, String)>) {
+        self.line = Some(Box::new(Line { expression, bindings, ..Line::default() }));
+    }
+
+    /// To be called just before the method is.
+    ///
+    /// # Errors
+    /// If the sequence is only to be described up to here.
+    pub fn begin(&mut self) -> Result<(), Stop> {
+        self.began = true;
+        self.trial.calling_next()
+    }
+
+    /// Notes what the method returned.
+    pub fn returned(&mut self, output: Option<&dyn Debug>) {
+        self.trial.returned(None);
+        if self.observing {
+            self.observed = output.map(|output| format!("{output:?}"));
+        }
+    }
+
+    /// Offers a returned value to later calls that take its type.
+    pub fn offer<T: Any>(&mut self, value: Option<&T>, kit: &Kit<T>) {
+        if let (Some(value), Some((encode, _)), Some(pool)) = (value, kit.codec, &mut self.pool)
+            && let Some(values) = pool.of(TypeId::of::<T>())
+        {
+            remember(values, encode(value), self.trial.draws.source.next());
+        }
+    }
+
+    /// Adds a returned object to the pool.
+    pub fn adopt<T: Any>(&mut self, object: Option<T>) {
+        self.made = object.map(|object| Box::new(object) as _);
+    }
+
+    /// To be called before an `ensures` is evaluated. `old` has the text of each `old(...)` in it.
+    pub fn ensuring(&mut self, text: &'static str, old: &'static [&'static str]) {
+        self.trial.phase = Phase::Ensures(text);
+        if let Some(line) = &mut self.line {
+            line.old = old;
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! `#[sequences]`: cases that are sequences of method calls.
+//!
+//! A sequence is one more [`Property`], so it is searched, shrunk, saved and supervised as a function's case is.
+//! Its one argument is the list of its calls.
+
+mod api;
+mod built;
+mod call;
+mod effect;
+mod explore;
+mod laws;
+mod script;
+mod session;
+
+use std::cell::RefCell;
+
+pub use api::{Access, Block, Method, Object, Part, Returns, Sequences, borrowed, consumed};
+pub use built::{Keep, Kept, Unbuilt};
+pub use call::Call;
+pub use effect::SameEffect;
+pub use laws::{Has, Lacks, Laws};
+pub(crate) use script::Script;
+
+use crate::generate::Constants;
+use crate::relations::Skip;
+use crate::report::Report;
+use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec, Stop, Trial};
+use api::Api;
+use session::{Ended, Session};
+
+/// The test `explore` of a type, or one of its `same_effect`s.
+struct Explorer<'a> {
+    api: Api,
+    effect: Option<&'a SameEffect<'a>>,
+    /// For each method: how often it was called, and how often a panic of it was excused.
+    counts: RefCell<Vec<(u64, u64)>>,
+}
+
+/// Does for a type's sequences what is requested.
+pub fn serve<T: Sequences>(request: &mut Request<'_>, spec: &Spec<'_>, effect: Option<&SameEffect<'_>>) {
+    serve_api(request, spec, Api::of::<T>(), effect);
+}
+
+fn serve_api(request: &mut Request<'_>, spec: &Spec<'_>, api: Api, effect: Option<&SameEffect<'_>>) {
+    let constants: &'static Constants = Box::leak(Box::new(api.constants()));
+    let spec =
+        Spec { arguments: &[Argument { name: "calls", prefix: "" }], constants, has_domains: true, ..*spec };
+    let claim = Claim {
+        text: effect.map_or("explore", |effect| effect.text),
+        steps: &[],
+        expectation: Expectation::Sequences,
+    };
+    let explorer = Explorer { counts: RefCell::new(vec![(0, 0); api.methods.len()]), api, effect };
+    request.serve(&explorer, &spec, &claim);
+}
+
+impl Explorer<'_> {
+    fn attempt(&self, session: &mut Session<'_>) -> Result<(), Ended> {
+        if let Some(given) = session.trial.draws.take_given() {
+            session.replay(&given[0])?;
+        } else {
+            let steps =
+                if self.effect.is_some() { self.api.block.steps.min(30) } else { self.api.block.steps };
+            let result = explore::explore(session, steps);
+            if !session.trial.mode.record {
+                session.count(&mut self.counts.borrow_mut());
+            }
+            result?;
+        }
+        let skip = |reason| Err(Ended::Stopped(Stop::Skip(Skip(reason))));
+        match self.effect {
+            _ if !self.api.methods.iter().any(Method::is_constructor) => {
+                skip("there is no usable constructor: a function that returns `Self`, or `Default`")
+            }
+            _ if session.objects.is_empty() => skip("no constructor gave an object"),
+            Some(effect) => effect.check(session),
+            None if session.has_called_a_method() || self.api.only_constructs() => Ok(()),
+            None => skip("no method could be called"),
+        }
+    }
+}
+
+impl Property for Explorer<'_> {
+    fn run(&self, trial: &mut Trial) {
+        let mut session = Session::new(&self.api, trial);
+        let result = self.attempt(&mut session);
+        trial.outcome = match session.end(result) {
+            Ok(()) => Outcome::Held,
+            Err(Ended::Stopped(stop)) => Outcome::Stopped(stop),
+            Err(Ended::Panicked(panic) | Ended::Excused(panic)) => Outcome::Panicked(panic),
+        };
+    }
+
+    fn add_to(&self, report: &mut Report, warn: &dyn Fn(&str) -> String) {
+        let counts = self.counts.borrow();
+        for (method, &(calls, excused)) in self.api.methods.iter().zip(counts.iter()) {
+            report.calls_by_method.push((method.name.to_owned(), calls));
+            if excused > 0 {
+                report.excused_panics.push((method.name.to_owned(), excused));
+            }
+        }
+        report.skipped_methods = self.api.skipped.iter().map(|&name| name.to_owned()).collect();
+        if self.effect.is_some() || !report.failures.is_empty() {
+            return;
+        }
+        let unreached: Vec<&str> = report
+            .calls_by_method
+            .iter()
+            .filter(|method| method.1 == 0)
+            .map(|method| method.0.as_str())
+            .collect();
+        for (names, what) in [
+            (
+                &unreached,
+                "never reached, as a `requires` or a domain always ruled it out, or it always panicked",
+            ),
+            (&self.api.skipped, "skipped, as an argument cannot be drawn; `#[sequences(skip)]` hides this"),
+        ] {
+            if !names.is_empty() {
+                report.warnings.push(warn(&format!("`{}`: {what}", names.join("`, `"))));
+            }
+        }
+    }
+}

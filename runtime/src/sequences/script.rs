@@ -1,0 +1,144 @@
+//! A sequence as Rust: a test that is ready to paste.
+
+use super::session::Made;
+use super::{Access, Block, Method, Returns};
+
+/// One call.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Line {
+    pub(super) expression: String,
+    /// The name of each argument, and a statement that binds it.
+    pub(super) bindings: Vec<(&'static str, String)>,
+    /// The text of each `old(...)` in the `ensures` that was tried last.
+    pub(super) old: &'static [&'static str],
+    /// The object that it is called on.
+    pub(super) receiver: Option<usize>,
+    pub(super) result: Option<usize>,
+    pub(super) returns: Option<Returns>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Script {
+    stem: &'static str,
+    path: &'static str,
+    lines: Vec<Line>,
+    /// The objects that some call changes.
+    changed: Vec<usize>,
+    /// The method that was called last.
+    pub(crate) method: &'static str,
+    /// What was found to be false, where the phase does not say.
+    pub(crate) finding: String,
+    /// The whole test, or what follows the calls.
+    body: Option<Vec<String>>,
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The code with each use of a name replaced.
+fn with_name(code: &str, name: &str, by: &str) -> String {
+    let mut replaced = String::new();
+    for piece in code.split_inclusive(|c| !is_word(c)) {
+        let word = piece.trim_end_matches(|c| !is_word(c));
+        replaced.extend([if word == name { by } else { word }, &piece[word.len()..]]);
+    }
+    replaced
+}
+
+/// A clause of the block, for use outside it.
+pub(super) fn with_self(code: &str, variable: &str, path: &str) -> String {
+    with_name(&with_name(&code.replace("*self", variable), "self", variable), "Self", path)
+}
+
+impl Script {
+    pub(super) fn new(block: &Block) -> Self {
+        Self {
+            stem: block.variable,
+            path: block.path,
+            lines: Vec::new(),
+            changed: Vec::new(),
+            method: "",
+            finding: String::new(),
+            body: None,
+        }
+    }
+
+    pub(super) fn variable(&self, object: usize) -> String {
+        format!("{}{}", self.stem, object + 1)
+    }
+
+    pub(super) fn push(&mut self, line: Line, method: &Method, made: &Made) {
+        let receiver = method.objects.first().map(|_| made.objects[0]);
+        self.changed.extend(
+            method
+                .objects
+                .iter()
+                .zip(made.objects)
+                .filter(|taken| *taken.0 == Access::Unique)
+                .map(|taken| taken.1),
+        );
+        self.lines.push(Line { receiver, result: made.result, returns: Some(method.returns), ..line });
+        self.method = method.name;
+    }
+
+    /// One statement a call.
+    pub(crate) fn calls(&self) -> Vec<String> {
+        let statement = |Line { expression, result, returns, .. }: &Line| match (result, returns) {
+            (Some(object), _) => {
+                let mutable = if self.changed.contains(object) { "mut " } else { "" };
+                let unwrap = match returns {
+                    Some(Returns::Option) => ".unwrap()",
+                    Some(Returns::Result) => ".ok().unwrap()",
+                    _ => "",
+                };
+                format!("let {mutable}{} = {expression}{unwrap};", self.variable(*object))
+            }
+            (None, Some(Returns::Nothing)) => format!("{expression};"),
+            (None, _) => format!("let _ = {expression};"),
+        };
+        self.lines.iter().map(statement).collect()
+    }
+
+    /// Ends the test with these statements.
+    pub(super) fn conclude(&mut self, finding: String, statements: Vec<String>) {
+        self.rewrite(finding, [self.calls(), statements].concat());
+    }
+
+    pub(super) fn rewrite(&mut self, finding: String, body: Vec<String>) {
+        (self.finding, self.body) = (finding, Some(body));
+    }
+
+    /// Ends the test with an `ensures` of its last call.
+    pub(super) fn conclude_ensures(&mut self, condition: &str) {
+        let Some(last) = self.lines.last() else { return };
+        let receiver = last.receiver.map_or("self".to_owned(), |object| self.variable(object));
+        let outside = |code: &str| with_self(code, &receiver, self.path);
+        let mut body = self.calls();
+        body.pop();
+        let used = last.bindings.iter().filter(|(name, _)| with_name(condition, name, "") != condition);
+        body.extend(used.map(|(_, statement)| statement.clone()));
+        let mut condition = condition.to_owned();
+        for (number, old) in (1..).zip(last.old) {
+            body.push(format!("let old{number} = {};", outside(old)));
+            condition = condition.replacen(&format!("old({old})"), &format!("old{number}"), 1);
+        }
+        let name = if with_name(&condition, "out", "") == condition { "_" } else { "out" };
+        body.extend([
+            format!("let {name} = {};", last.expression),
+            format!("assert!({});", outside(&condition)),
+        ]);
+        self.rewrite(String::new(), body);
+    }
+
+    /// The calls in a block whose value is one of the objects.
+    pub(super) fn block(&self, object: usize) -> String {
+        format!("{{ {} {} }}", self.calls().join(" "), self.variable(object))
+    }
+
+    pub(crate) fn test(&self, suffix: &str) -> String {
+        let body = self.body.clone().unwrap_or_else(|| self.calls());
+        let name = [self.stem.trim_end_matches('_'), self.method, suffix].join("_").to_lowercase();
+        format!("#[test]\nfn {name}() {{\n    {}\n}}", body.join("\n    "))
+    }
+}
