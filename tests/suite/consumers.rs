@@ -50,6 +50,25 @@ impl Point {
     }
 }
 
+/// A counter.
+#[derive(Debug, Default)]
+pub struct Counter(u64);
+
+#[renamed::sequences(crate = renamed, invariant(self.0 < u64::MAX), same_effect(|c| c.add(0), |_c| {}))]
+impl Counter {
+    /// Adds.
+    #[sequences(ensures(self.0 >= old(self.0)))]
+    pub fn add(&mut self, n: u8) {
+        self.0 += u64::from(n);
+    }
+
+    /// Its count.
+    #[must_use]
+    pub fn get(&self) -> u64 {
+        self.0
+    }
+}
+
 /// Counts.
 #[facade::inner::metamorphic(
     crate = facade::inner,
@@ -74,9 +93,9 @@ fn generated_code_is_clean_in_both_editions() {
     for edition in ["2021", "2024"] {
         let scratch = strict(edition);
         succeed(&mut scratch.cargo(&["clippy", "--all-targets"]));
-        assert!(succeed(&mut scratch.cargo(&["test", "--lib"])).contains("8 passed"));
+        assert!(succeed(&mut scratch.cargo(&["test", "--lib"])).contains("10 passed"));
         if scratch.has_nextest() {
-            assert!(succeed(&mut scratch.cargo(&["nextest", "run"])).contains("8 passed"));
+            assert!(succeed(&mut scratch.cargo(&["nextest", "run"])).contains("10 passed"));
         }
     }
 }

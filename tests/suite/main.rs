@@ -9,4 +9,5 @@ mod harness;
 mod real_calls;
 mod regressions;
 mod reports;
+mod sequences;
 mod slips;

@@ -28,12 +28,12 @@ pub use crate::run::{
     Argument, Checks, Claim, Comparison, Expectation, Function, Options, Phase, Request, Spec, Stop, Test,
     checks_overflow,
 };
+pub use crate::sequences::submit;
 pub use crate::sequences::{
     Access, Block, Call, Has, Keep, Kept, Lacks, Laws, Method, Part, Returns, SameEffect, Sequences, Unbuilt,
     borrowed, consumed, serve as serve_sequences,
 };
 pub use crate::value::Value;
-pub use inventory::submit;
 pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed};
 pub use std::format;
 

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use super::{Call, Laws};
+use super::{Call, Laws, Part};
 use crate::generate::Constants;
 use crate::run::Stop;
 
@@ -86,23 +86,6 @@ impl Method {
     }
 }
 
-/// The methods of one `impl`. Blocks find each other at run time, as one macro cannot see another's input.
-#[derive(Debug)]
-pub struct Part {
-    /// The type under test.
-    pub owner: fn() -> TypeId,
-    /// The file and line, which put the parts in an order that is the same in every build.
-    pub place: (&'static str, u32),
-    /// Its methods.
-    pub methods: fn() -> Vec<Method>,
-    /// Those whose signature rules out a call.
-    pub skipped: &'static [&'static str],
-    /// The literals in its source.
-    pub constants: Constants,
-}
-
-inventory::collect!(Part);
-
 /// What the main block says.
 #[derive(Debug)]
 pub struct Block {
@@ -144,9 +127,7 @@ impl Api {
     }
 
     fn gather(block: Block, owner: TypeId) -> Self {
-        let mut parts: Vec<&Part> =
-            inventory::iter::<Part>.into_iter().filter(|part| (part.owner)() == owner).collect();
-        parts.sort_by_key(|part| part.place);
+        let parts = Part::all_of(owner);
         let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
             parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
         let stated = |name: &str| methods.iter().any(|method| method.name.ends_with(name));

@@ -9,16 +9,18 @@ mod call;
 mod effect;
 mod explore;
 mod laws;
+mod parts;
 mod script;
 mod session;
 
 use std::cell::RefCell;
 
-pub use api::{Access, Block, Method, Object, Part, Returns, Sequences, borrowed, consumed};
+pub use api::{Access, Block, Method, Object, Returns, Sequences, borrowed, consumed};
 pub use built::{Keep, Kept, Unbuilt};
 pub use call::Call;
 pub use effect::SameEffect;
 pub use laws::{Has, Lacks, Laws};
+pub use parts::{Part, submit};
 pub(crate) use script::Script;
 
 use crate::generate::Constants;

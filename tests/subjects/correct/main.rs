@@ -7,6 +7,7 @@ mod floats;
 mod integers;
 mod random;
 mod real_calls;
+mod sequences;
 mod signatures;
 mod steps;
 mod text;

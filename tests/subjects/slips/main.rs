@@ -5,5 +5,7 @@
 mod bugs;
 mod fatal;
 mod saved;
+mod sequence_verdicts;
+mod sequences;
 mod shrinking;
 mod verdicts;

@@ -1,0 +1,152 @@
+//! Correct types, with the kinds of method that sequences meet.
+
+use std::collections::{BTreeSet, HashMap};
+
+use morphcheck::{Input, metamorphic, sequences};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Rope {
+    chars: Vec<char>,
+}
+
+#[sequences(
+    same_effect(|rope| rope.reverse().reverse(), |_rope| {}),
+    same_effect(|rope, text: &str| rope.push(text), |rope, text| text.chars().for_each(|c| rope.push(&c.to_string()))),
+    cases = 300,
+)]
+impl Rope {
+    pub fn parse(text: impl AsRef<str>) -> std::io::Result<Self> {
+        Ok(Self { chars: text.as_ref().chars().collect() })
+    }
+    pub fn push(&mut self, text: &str) {
+        self.chars.extend(text.chars());
+    }
+    pub fn reverse(&mut self) -> &mut Self {
+        self.chars.reverse();
+        self
+    }
+    /// Doubles in size with each call, if nothing stops it.
+    pub fn concat(&self, other: &Rope) -> Self {
+        Self { chars: [&self.chars[..], &other.chars].concat() }
+    }
+    #[sequences(at in 0..=self.chars.len(), ensures(self.chars.len() == at && out.chars.len() + at == old(self.chars.len())))]
+    pub fn split_off(&mut self, at: usize) -> Self {
+        Self { chars: self.chars.split_off(at) }
+    }
+    pub fn swap(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+    }
+    /// # Panics
+    /// If there is no such char, having emptied the rope.
+    pub fn remove(&mut self, at: usize) -> char {
+        let mut chars = std::mem::take(&mut self.chars);
+        let removed = chars.remove(at);
+        self.chars = chars;
+        removed
+    }
+    pub fn iter(&self) -> impl Iterator<Item = &char> {
+        self.chars.iter()
+    }
+    pub fn text(&self) -> String {
+        self.iter().collect()
+    }
+    pub fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+    pub fn into_text(self) -> String {
+        self.text()
+    }
+    #[sequences(skip)]
+    #[allow(dead_code)]
+    pub fn explode(&self) {
+        panic!("never called");
+    }
+}
+
+/// Steps may change the fields of an object that can be cloned.
+#[metamorphic(permutative(rope.chars), swap(rope, other), cases = 200)]
+fn letters(rope: &Rope, other: &Rope) -> BTreeSet<char> {
+    rope.iter().chain(other.iter()).copied().collect()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Input)]
+pub struct TicketId(u64);
+
+#[derive(Default)]
+pub struct Cloakroom {
+    coats: HashMap<TicketId, u8>,
+    issued: u64,
+}
+
+#[sequences(invariant(self.coats.len() as u64 <= self.issued), same_effect(|room| room.is_empty(), |room| {}), observe = |room| room.coats.clone(), cases = 300)]
+impl Cloakroom {
+    pub fn leave(&mut self, coat: u8) -> Option<TicketId> {
+        self.issued += 1;
+        let ticket = TicketId(self.issued.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        self.coats.insert(ticket, coat).is_none().then_some(ticket)
+    }
+    /// Only a ticket that an earlier call returned gets here.
+    #[sequences(requires(self.coats.contains_key(&ticket)))]
+    pub fn fetch(&mut self, ticket: TicketId) -> u8 {
+        self.coats.remove(&ticket).unwrap()
+    }
+    pub fn is_empty(&self) -> bool {
+        self.coats.is_empty()
+    }
+}
+
+/// The domains keep sequences from the bugs that real calls then meet.
+pub struct Gauge(u8);
+
+#[sequences(invariant(self.0 <= 100), cases = 50)]
+impl Gauge {
+    #[sequences(level in 0..=100)]
+    pub fn new(level: u8) -> Self {
+        Self(level)
+    }
+}
+
+#[sequences(part)]
+impl Gauge {
+    #[sequences(level in "[0-9]{1,2}")]
+    pub fn set(&mut self, level: &str) -> Option<()> {
+        self.0 = level.parse().ok()?;
+        None?
+    }
+}
+
+#[test]
+#[should_panic(expected = "`invariant(self.0 <= 100)` does not hold after a real call of `Gauge::set`")]
+fn invariants_are_checked_after_a_real_call() {
+    Gauge::new(1).set("200");
+}
+
+#[test]
+#[should_panic(expected = "after a real call of `Gauge::new`")]
+fn invariants_are_checked_after_a_real_constructor() {
+    Gauge::new(200);
+}
+
+#[test]
+fn a_call_is_not_blamed_for_what_it_found_broken() {
+    assert_eq!(Gauge(200).set("x"), None);
+}
+
+/// A hundred methods, on the 2 MiB stack that tests have.
+#[derive(Default)]
+pub struct Wide([u64; 32]);
+
+macro_rules! methods {
+    ($($name:ident)*) => {
+        #[sequences(invariant(self.0[0] < u64::MAX), cases = 500)]
+        impl Wide {
+            $(pub fn $name(&mut self, at: u8, more: [u8; 4]) { self.0[usize::from(at) % 32] += u64::from(more[0]); })*
+        }
+    };
+}
+
+methods! {
+    a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 b0 b1 b2 b3 b4 b5 b6 b7 b8 b9 c0 c1 c2 c3 c4 c5 c6 c7 c8 c9 d0 d1 d2 d3 d4 d5 d6 d7 d8 d9
+    e0 e1 e2 e3 e4 e5 e6 e7 e8 e9 f0 f1 f2 f3 f4 f5 f6 f7 f8 f9 g0 g1 g2 g3 g4 g5 g6 g7 g8 g9 h0 h1 h2 h3 h4 h5 h6 h7 h8 h9
+    i0 i1 i2 i3 i4 i5 i6 i7 i8 i9 j0 j1 j2 j3 j4 j5 j6 j7 j8 j9
+}

@@ -1,0 +1,75 @@
+//! Sequences that check nothing, warn, hang or crash; and objects as arguments.
+
+use morphcheck::{metamorphic, sequences};
+
+struct Unmade;
+
+#[sequences]
+impl Unmade {
+    fn poke(&self) {}
+}
+
+struct Uncalled;
+
+#[sequences]
+impl Uncalled {
+    fn new() -> Self {
+        Self
+    }
+    #[sequences(requires(false))]
+    fn poke(&self) {}
+}
+
+#[derive(Default)]
+struct Partly(Vec<u8>);
+
+#[sequences]
+impl Partly {
+    fn push(&mut self, x: u8) {
+        self.0.push(x);
+    }
+    /// # Panics
+    /// If it is empty.
+    fn first(&self) -> u8 {
+        self.0[0]
+    }
+    #[sequences(requires(self.0.len() > 1000))]
+    fn compact(&mut self) {}
+    #[allow(dead_code)]
+    fn retain(&mut self, keep: impl Fn(&u8) -> bool) {
+        self.0.retain(keep);
+    }
+}
+
+#[metamorphic(swap(a, b))]
+fn longer(a: &Partly, mut b: Partly) -> usize {
+    b.0.retain(|&x| x < 9);
+    a.0.len() + b.0.len()
+}
+
+#[derive(Default)]
+struct Stuck(u8);
+
+#[sequences(timeout = 0.3)]
+impl Stuck {
+    fn turn(&mut self) {
+        self.0 += 1;
+        while self.0 == 3 {
+            std::thread::park();
+        }
+    }
+}
+
+#[derive(Default)]
+struct Brittle(u8);
+
+#[sequences(isolate)]
+impl Brittle {
+    fn bend(&mut self, far: bool) {
+        self.0 += u8::from(far);
+        if self.0 == 3 {
+            std::process::abort();
+        }
+    }
+    fn rest(&mut self) {}
+}

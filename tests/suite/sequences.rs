@@ -1,0 +1,146 @@
+//! `#[sequences]`: what is found, how it is reported, and that the printed tests are real ones.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Run, Scratch, correct, seeds, slips, text};
+
+const FAULTY: &str = "sequences::sequences_";
+
+fn calls(failure: &Value) -> usize {
+    failure["calls"].as_array().unwrap().len()
+}
+
+#[test]
+fn each_fault_is_reported_once_with_the_fewest_calls() {
+    let expected: [(&str, &[(&str, usize)]); 9] = [
+        ("shelf", &[("invariant", 3), ("panic", 2), ("panic", 4)]),
+        ("protocol", &[("panic", 10)]),
+        ("spill", &[("panic", 66)]),
+        ("tags", &[("contract", 6)]),
+        ("version", &[("contract", 2)]),
+        ("log", &[("ensures", 3)]),
+        ("peaks", &[("relation", 1)]),
+        ("canvas", &[("panic", 2)]),
+        ("tally", &[("invariant", 5)]),
+    ];
+    let mut shortfalls = Vec::new();
+    for seed in seeds() {
+        let run = Run::of(slips(), FAULTY, &[("MORPHCHECK_SEED", &seed.to_string())]);
+        for (name, faults) in expected {
+            let failures = run.failures(&format!("sequences_{name}::"));
+            let mut found: Vec<_> =
+                failures.iter().map(|failure| (failure["kind"].as_str().unwrap(), calls(failure))).collect();
+            found.sort_unstable();
+            if found != faults {
+                shortfalls.push(format!("{name}, seed {seed}: wanted {faults:?}, found {found:?}"));
+            }
+        }
+    }
+    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
+}
+
+#[test]
+fn printed_tests_compile_and_fail_when_pasted() {
+    let run = Run::of(slips(), FAULTY, &[]);
+    let printed = run.failures("").into_iter().enumerate().map(|(number, failure)| {
+        let message = failure["message"].as_str().unwrap();
+        let test = &message[message.find("#[test]").unwrap()..message.rfind("\n}\n").unwrap() + 2];
+        format!("#[deny(warnings)]\nmod pasted{number} {{\nuse super::*;\n{test}\n}}\n")
+    });
+    let printed: String = printed.collect();
+    let source = include_str!("../subjects/slips/sequences.rs").to_owned() + &printed;
+    let scratch = Scratch::new(
+        "pasted",
+        "2024",
+        "[dependencies]\nmorphcheck = { path = RUNTIME }",
+        &[("src/lib.rs", &source)],
+    );
+    let output = text(&scratch.cargo(&["test", "--lib", "pasted"]).output().unwrap());
+    assert!(output.contains("0 passed; 11 failed"), "{printed}\n{output}");
+}
+
+#[test]
+fn an_empty_pass_fails() {
+    for (name, cause) in [("unmade", "no usable constructor"), ("uncalled", "no method could be called")] {
+        let run = Run::of(slips(), &format!("sequences_{name}::explore"), &[]);
+        assert!(run.failures("")[0]["kind"] == "vacuous" && run.output.contains(cause), "{}", run.output);
+    }
+}
+
+#[test]
+fn the_report_counts_calls_and_lists_what_was_left_out() {
+    let run = Run::of(slips(), "sequences_partly::explore", &[]);
+    let report = &run.reports[0];
+    assert!(
+        run.passed
+            && run.output.contains("`compact`: never reached")
+            && run.output.contains("`retain`: skipped"),
+        "{}",
+        run.output
+    );
+    assert!(
+        report["calls_by_method"]["push"].as_u64() > Some(1000)
+            && report["excused_panics"]["first"].as_u64() > Some(0)
+    );
+    assert_eq!(
+        (&report["calls_by_method"]["compact"], &report["skipped_methods"]),
+        (&json!(0), &json!(["retain"]))
+    );
+}
+
+#[test]
+fn every_method_of_the_correct_types_is_reached() {
+    let run = Run::of(&correct(), "sequences::sequences_", &[]);
+    assert!(run.passed && run.reports.iter().all(|report| report["warnings"] == json!([])), "{}", run.output);
+}
+
+#[test]
+fn an_object_as_an_argument_is_shown_by_its_calls() {
+    let run = Run::of(slips(), "metamorphic_longer::swap", &[]);
+    assert!(
+        run.output.contains("{ let mut partly1 = Partly::default(); partly1.push(9); partly1 }"),
+        "{}",
+        run.output
+    );
+}
+
+#[test]
+fn hangs_and_crashes_name_their_calls() {
+    let run = Run::of(slips(), "sequences_stuck", &[]);
+    assert!(
+        run.failures("")[0]["kind"] == "hang" && run.output.contains("hangs in `turn`"),
+        "{}",
+        run.output
+    );
+    let run = Run::of(slips(), "sequences_brittle", &[]);
+    assert!(run.failures("")[0]["kind"] == "crash" && calls(run.failures("")[0]) == 4, "{}", run.output);
+}
+
+#[test]
+fn sequences_are_saved_and_replayed() {
+    let package = tempfile::tempdir().unwrap();
+    let file = package.path().join("morphcheck/regressions/test-slips/sequences.sequences_shelf.txt");
+    let run = || {
+        Run::of(
+            slips(),
+            "sequences_shelf",
+            &[("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())],
+        )
+    };
+    run();
+    let saved = fs::read_to_string(&file).unwrap();
+    assert!(saved.ends_with("\ncalls = [default, put(0, 0), put(0, 0), put(0, 0)]\ncalls = [default, put(0, 1), clear(0)]\ncalls = [default, take(0)]\n"), "{saved}");
+    assert_eq!(run().output.matches("replayed from").count(), 3);
+    fs::write(
+        &file,
+        include_str!("../fixtures/format-1-sequence.txt").to_owned() + "calls = [default, gone(0)]\n",
+    )
+    .unwrap();
+    let output = run().output;
+    assert!(
+        output.contains("replayed from") && output.contains("shelf.txt:4: a value no longer fits"),
+        "{output}"
+    );
+}

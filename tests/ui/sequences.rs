@@ -1,0 +1,33 @@
+use morphcheck::sequences;
+
+#[derive(Default)]
+struct Stack(Vec<u8>);
+
+#[sequences(invarient(self.0.len() < 9), requires(true))]
+impl Stack {
+    #[sequences(z in 0..9)]
+    fn push(&mut self, x: u8) {
+        self.0.push(x);
+    }
+    #[sequences(steps = 3)]
+    fn clear(&mut self) {}
+}
+
+struct Lonely;
+
+#[sequences(part)]
+impl Lonely {}
+
+#[sequences(same_effect(|s, x| {}, |s, x| {}))]
+impl Lonely {
+    fn new() -> Self {
+        Self
+    }
+}
+
+#[sequences]
+fn main() {
+    Stack::default().push(0);
+    Stack::default().clear();
+    Lonely::new();
+}
