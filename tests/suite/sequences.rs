@@ -23,7 +23,7 @@ fn each_fault_is_reported_once_with_the_fewest_calls() {
         ("log", &[("ensures", 3)]),
         ("peaks", &[("relation", 1)]),
         ("canvas", &[("panic", 2)]),
-        ("tally", &[("invariant", 5)]),
+        ("tally", &[("invariant", 4)]),
     ];
     let mut shortfalls = Vec::new();
     for seed in seeds() {

@@ -15,6 +15,8 @@ use crate::value::Case;
 
 /// How long a failure may take to shrink.
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
+/// The same for an overflow that seems to need large numbers.
+const GLANCE: Duration = Duration::from_millis(200);
 /// How many overflows at one place are shrunk, to see whether they need large numbers.
 const OVERFLOW_SHRINKS: usize = 3;
 /// How many cases of one fault in a sequence are shrunk, and how many distinct faults are enough.
@@ -174,7 +176,11 @@ impl<'a> Check<'a> {
         if known >= if fault.has_large_draw() { 1 } else { OVERFLOW_SHRINKS } {
             return None;
         }
-        let shrunk = self.classifier.shrink(fault, SHRINK_TIME);
+        // A passing test should not take seconds. If this is too hasty, small draws will meet the overflow too.
+        let mut shrunk = self.classifier.shrink(fault, GLANCE);
+        if !shrunk.has_large_draw() {
+            shrunk = self.classifier.shrink(shrunk, SHRINK_TIME);
+        }
         let mut large = shrunk.clone();
         if !large.has_large_draw() && large.has_nearly_large_draw() {
             // A sum of squares overflows in its `+` just short of where it would in its `*`.

@@ -138,7 +138,10 @@ impl Script {
 
     pub(crate) fn test(&self, suffix: &str) -> String {
         let body = self.body.clone().unwrap_or_else(|| self.calls());
-        let name = [self.stem.trim_end_matches('_'), self.method, suffix].join("_").to_lowercase();
+        let name = [self.stem.trim_end_matches('_'), self.method, suffix]
+            .join("_")
+            .replace("__", "_")
+            .to_lowercase();
         format!("#[test]\nfn {name}() {{\n    {}\n}}", body.join("\n    "))
     }
 }
