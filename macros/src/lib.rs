@@ -7,6 +7,7 @@ mod derive;
 mod domain;
 mod errors;
 mod metamorphic;
+mod model;
 mod sequences;
 
 use proc_macro::TokenStream;

@@ -84,8 +84,10 @@ impl Run {
             .env("MORPHCHECK_REPORT", folder.path())
             .envs(variables.iter().copied());
         let output = command.output().unwrap();
-        let files =
-            fs::read_dir(folder.path()).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
+        let paths = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
+        let files = paths
+            .filter(|path| path.extension() == Some("json".as_ref()))
+            .map(|path| fs::read(path).unwrap());
         let mut reports: Vec<Value> = files.map(|json| serde_json::from_slice(&json).unwrap()).collect();
         reports.sort_by_key(|report| report["test"].to_string());
         Self { passed: output.status.success(), output: text(&output), reports }

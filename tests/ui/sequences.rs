@@ -11,6 +11,8 @@ impl Stack {
     }
     #[sequences(steps = 3)]
     fn clear(&mut self) {}
+    #[sequences(ensures(self.0.is_empty()))]
+    fn finish(self) {}
 }
 
 struct Lonely;
@@ -29,5 +31,6 @@ impl Lonely {
 fn main() {
     Stack::default().push(0);
     Stack::default().clear();
+    Stack::default().finish();
     Lonely::new();
 }

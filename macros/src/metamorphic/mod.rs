@@ -2,33 +2,16 @@
 //!
 //! Whatever goes wrong, the item itself is emitted, so that no other errors follow and an IDE keeps working.
 
-pub(crate) mod clauses;
-pub(crate) mod constants;
 pub(crate) mod expand;
-pub(crate) mod form;
-mod relation;
-pub(crate) mod signature;
-pub(crate) mod surroundings;
-pub(crate) mod validate;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::punctuated::Punctuated;
-use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, Meta, Token};
+use syn::{ImplItem, Item, ItemFn, ItemImpl};
 
 use crate::code::mention;
 use crate::errors::Errors;
-use clauses::{Clauses, Context};
-
-/// An annotated function, free or in an `impl`.
-pub(crate) struct Annotated<'a> {
-    pub(crate) signature: &'a syn::Signature,
-    pub(crate) body: &'a syn::Block,
-    pub(crate) owner: Option<&'a ItemImpl>,
-    /// The `cfg` conditions that its tests must carry too.
-    pub(crate) conditions: Vec<TokenStream>,
-    pub(crate) clauses: Clauses,
-}
+use crate::model::clauses::{self, Clauses, Context};
+use crate::model::{Annotated, signature, surroundings, take_attributes, validate};
 
 pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -118,41 +101,6 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
         ));
     }
     quote!(#block #tests)
-}
-
-/// Moves the clauses of each attribute with this name to `lists`, and returns the conditions under which they apply.
-pub(crate) fn take_attributes(
-    name: &str,
-    attrs: &mut Vec<Attribute>,
-    lists: &mut Vec<TokenStream>,
-) -> Vec<TokenStream> {
-    let mut conditions = Vec::new();
-    let mut take = |meta: &Meta| {
-        let ours = meta.path().segments.last().is_some_and(|last| last.ident == name);
-        if ours {
-            lists.push(meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default());
-        }
-        ours
-    };
-    attrs.retain_mut(|attr| {
-        if attr.path().is_ident("cfg") {
-            conditions.extend(attr.meta.require_list().map(|list| list.tokens.clone()));
-        }
-        // Inside an `impl`, the compiler has not yet expanded `cfg_attr`.
-        if attr.path().is_ident("cfg_attr")
-            && let Ok(parts) = attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
-            && let Some(condition) = parts.first()
-        {
-            let others: Vec<&Meta> = parts.iter().skip(1).filter(|meta| !take(meta)).collect();
-            if others.len() + 1 < parts.len() {
-                conditions.push(condition.to_token_stream());
-                *attr = syn::parse_quote!(#[cfg_attr(#condition, #(#others),*)]);
-                return !others.is_empty();
-            }
-        }
-        !take(&attr.meta)
-    });
-    conditions
 }
 
 impl Annotated<'_> {

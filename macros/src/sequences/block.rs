@@ -9,10 +9,10 @@ use super::method::Expansion;
 use super::{Method, method};
 use crate::code::{allow_lints, at, compact};
 use crate::errors::Errors;
-use crate::metamorphic::clauses::Clauses;
 use crate::metamorphic::expand::{names, options, outside_impl, test_functions};
-use crate::metamorphic::signature::{Instance, instances};
-use crate::metamorphic::{Annotated, constants};
+use crate::model::clauses::Clauses;
+use crate::model::signature::{Instance, instances};
+use crate::model::{Annotated, constants};
 
 /// One instance of the block.
 pub(super) struct Owner<'a> {

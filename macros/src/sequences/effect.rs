@@ -9,7 +9,7 @@ use super::block::Owner;
 use super::method::this;
 use crate::code::{Code, compact, with_text};
 use crate::metamorphic::expand::outside_impl;
-use crate::metamorphic::form::Form;
+use crate::model::form::Form;
 
 pub(crate) struct SameEffect {
     text: String,

@@ -9,8 +9,8 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, ReceiverKind, ReturnType, Stmt, parse_
 
 use super::Method;
 use crate::code::{allow_lints, compact, mention};
-use crate::metamorphic::clauses::Clauses;
-use crate::metamorphic::surroundings::{checked_builds, checks_real_calls};
+use crate::model::clauses::Clauses;
+use crate::model::surroundings::{checked_builds, checks_real_calls};
 
 /// Whether a type is made only of names that are known to hide no lifetime.
 pub(super) fn cannot_borrow(ty: &dyn ToTokens) -> bool {

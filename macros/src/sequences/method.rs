@@ -3,18 +3,18 @@
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{FnArg, Ident, ReturnType, Type};
+use syn::{FnArg, Ident, ImplItem, ReturnType, Type};
 
 use super::Method;
 use super::block::Owner;
 use crate::code::{compact, mention, text};
 use crate::errors::Errors;
-use crate::metamorphic::Annotated;
-use crate::metamorphic::clauses::Clauses;
 use crate::metamorphic::expand::{names, outside_impl, visible};
-use crate::metamorphic::form::{Form, name_and_types, ungrouped};
-use crate::metamorphic::signature::{Argument, Instance, instances};
-use crate::metamorphic::validate::domains;
+use crate::model::Annotated;
+use crate::model::clauses::Clauses;
+use crate::model::form::{Form, name_and_types, ungrouped};
+use crate::model::signature::{Argument, Instance, instances};
+use crate::model::validate::domains;
 
 /// The most objects that a method may take.
 const MOST_TAKEN: usize = 4;
@@ -73,6 +73,7 @@ pub(super) fn expand(owner: &Owner<'_>, method: &Method, errors: &mut Errors) ->
         _ => None,
     });
     let call = Call { owner, method, objects: objects.collect(), instance };
+    call.forbid_consumed(errors);
     match call.objects.iter().flatten().count() {
         0 if method.item.sig.receiver().is_some() => Expansion::Skipped,
         0 if matches!(call.returns(), "Nothing" | "Other") => Expansion::Unrelated,
@@ -121,6 +122,24 @@ impl Call<'_> {
             .zip(&self.objects)
             .enumerate()
             .map(|(index, (argument, object))| (index, argument, *object))
+    }
+
+    fn forbid_consumed(&self, errors: &mut Errors) {
+        for (_, argument, _) in self.arguments().filter(|(.., object)| matches!(object, Some((_, "Owned")))) {
+            let afterwards = self
+                .method
+                .clauses
+                .ensures
+                .iter()
+                .map(|condition| without_old(condition.to_token_stream(), "old", &mut Vec::new()));
+            for span in afterwards.filter_map(|code| mention(code, &argument.name)) {
+                let message = format!(
+                    "the call consumes `{0}`; look at it beforehand, with `old({0}...)`",
+                    argument.name
+                );
+                errors.check::<()>(Err(syn::Error::new(span, message)));
+            }
+        }
     }
 
     /// The returned type, and what is inside it if it is an `Option` or a `Result`.
@@ -386,6 +405,20 @@ impl Call<'_> {
         }
     }
 
+    /// Whether a method of the block takes this type, as it would a handle. It is then known to be an owned one.
+    fn is_taken(&self, ty: &Type) -> bool {
+        let methods = self
+            .owner
+            .block
+            .items
+            .iter()
+            .filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None });
+        let mut inputs = methods.flat_map(|method| &method.sig.inputs);
+        let name = compact(ty);
+        let takes = |input: &FnArg| matches!(input, FnArg::Typed(typed) if compact(&typed.ty).trim_start_matches('&') == name);
+        !name.contains(['&', '\'', ' ']) && inputs.any(takes)
+    }
+
     /// Statements that offer a returned value to later calls, and that adopt a returned object.
     fn pooling(&self, out: &Ident) -> (TokenStream, TokenStream) {
         let adopt = |object| (quote!(), quote!(__call.adopt::<__Self>(#object);));
@@ -400,7 +433,10 @@ impl Call<'_> {
                     None => (ty, quote!(::core::option::Option::Some(&#out))),
                 };
                 let offer = quote!(__call.offer(#value, &__private::MaybeInput::<#ty>(::core::marker::PhantomData).kit()););
-                (if super::guard::cannot_borrow(ty) { offer } else { quote!() }, quote!())
+                (
+                    if super::guard::cannot_borrow(ty) || self.is_taken(ty) { offer } else { quote!() },
+                    quote!(),
+                )
             }
             _ => (quote!(), quote!()),
         }

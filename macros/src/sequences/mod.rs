@@ -10,8 +10,9 @@ use quote::{ToTokens, quote};
 use syn::{Expr, ExprLit, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Lit, Meta, Visibility};
 
 use crate::errors::Errors;
-use crate::metamorphic::clauses::{Clauses, Context};
-use crate::metamorphic::take_attributes;
+use crate::model::clauses::{Clauses, Context};
+use crate::model::take_attributes;
+use crate::model::validate::numbers;
 
 pub(crate) use effect::SameEffect;
 
@@ -57,6 +58,9 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
             conditions,
             clauses: Clauses::parse(lists, Context::Method, errors),
         });
+    }
+    for clauses in methods.iter().map(|method| &method.clauses).chain([&clauses]) {
+        numbers(clauses, errors);
     }
     let is_private = |method: &Method| matches!(method.item.vis, Visibility::Inherited);
     let all_private = methods.iter().all(is_private);

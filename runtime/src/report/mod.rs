@@ -227,9 +227,10 @@ impl Report {
         // Tests of several targets share the folder, and one test may check several subjects.
         let whole = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
         let path = folder.join(format!("{name}-{:08x}.json", stable_hash(0, &whole) as u32));
-        if let Err(error) =
-            std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, self.to_json()))
-        {
+        // In one step, as another test may crash the process at any moment.
+        let draft = path.with_extension("tmp");
+        let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&draft, self.to_json()));
+        if let Err(error) = written.and_then(|()| std::fs::rename(&draft, &path)) {
             let problem = format!("MORPHCHECK_REPORT: cannot write {}: {error}", path.display());
             assert!(!self.failures.is_empty(), "{problem}");
             eprintln!("{problem}");

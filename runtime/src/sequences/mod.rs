@@ -30,6 +30,9 @@ use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec,
 use api::Api;
 use session::{Ended, Session};
 
+/// The most calls before a `same_effect`, which makes each of them twice.
+const EFFECT_STEPS: usize = 30;
+
 /// The test `explore` of a type, or one of its `same_effect`s.
 struct Explorer<'a> {
     api: Api,
@@ -58,18 +61,24 @@ fn serve_api(request: &mut Request<'_>, spec: &Spec<'_>, api: Api, effect: Optio
 
 impl Explorer<'_> {
     fn attempt(&self, session: &mut Session<'_>) -> Result<(), Ended> {
-        if let Some(given) = session.trial.draws.take_given() {
-            session.replay(&given[0])?;
+        let skip = |reason| Err(Ended::Stopped(Stop::Skip(Skip(reason))));
+        let built = if let Some(given) = session.trial.draws.take_given() {
+            session.replay(&given[0])
         } else {
             let steps =
-                if self.effect.is_some() { self.api.block.steps.min(30) } else { self.api.block.steps };
+                self.api.block.steps.clamp(1, if self.effect.is_some() { EFFECT_STEPS } else { usize::MAX });
             let result = explore::explore(session, steps);
             if !session.trial.mode.record {
                 session.count(&mut self.counts.borrow_mut());
             }
-            result?;
+            result
+        };
+        match built {
+            Err(Ended::Panicked(_) | Ended::Stopped(Stop::Rejected)) if self.effect.is_some() => {
+                return skip("the calls before it failed, which `explore` reports");
+            }
+            other => other?,
         }
-        let skip = |reason| Err(Ended::Stopped(Stop::Skip(Skip(reason))));
         match self.effect {
             _ if !self.api.methods.iter().any(Method::is_constructor) => {
                 skip("there is no usable constructor: a function that returns `Self`, or `Default`")

@@ -70,24 +70,24 @@ fn letters(rope: &Rope, other: &Rope) -> BTreeSet<char> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Input)]
-pub struct TicketId(u64);
+pub struct Ticket(u64);
 
 #[derive(Default)]
 pub struct Cloakroom {
-    coats: HashMap<TicketId, u8>,
+    coats: HashMap<Ticket, u8>,
     issued: u64,
 }
 
 #[sequences(invariant(self.coats.len() as u64 <= self.issued), same_effect(|room| room.is_empty(), |room| {}), observe = |room| room.coats.clone(), cases = 300)]
 impl Cloakroom {
-    pub fn leave(&mut self, coat: u8) -> Option<TicketId> {
+    pub fn leave(&mut self, coat: u8) -> Option<Ticket> {
         self.issued += 1;
-        let ticket = TicketId(self.issued.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let ticket = Ticket(self.issued.wrapping_mul(0x9E37_79B9_7F4A_7C15));
         self.coats.insert(ticket, coat).is_none().then_some(ticket)
     }
     /// Only a ticket that an earlier call returned gets here.
     #[sequences(requires(self.coats.contains_key(&ticket)))]
-    pub fn fetch(&mut self, ticket: TicketId) -> u8 {
+    pub fn fetch(&mut self, ticket: Ticket) -> u8 {
         self.coats.remove(&ticket).unwrap()
     }
     pub fn is_empty(&self) -> bool {

@@ -7,7 +7,7 @@ use syn::{Expr, ReturnType};
 
 use super::scope::{Drawn, Scope, outside_impl};
 use crate::code::{Code, at, peeled};
-use crate::metamorphic::relation::{Expectation, Relation};
+use crate::model::relation::{Expectation, Relation};
 
 /// Stops the case with `stop` unless the condition holds.
 fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {

@@ -10,9 +10,9 @@ use super::names;
 use super::scope::{Scope, kit, outside_impl};
 use crate::code::at;
 use crate::domain::Domain;
-use crate::metamorphic::clauses::Clauses;
-use crate::metamorphic::constants;
-use crate::metamorphic::relation::Step;
+use crate::model::clauses::Clauses;
+use crate::model::constants;
+use crate::model::relation::Step;
 
 impl Scope<'_> {
     /// The body of the function that holds all checks.

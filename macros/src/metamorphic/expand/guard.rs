@@ -7,8 +7,8 @@ use syn::{
 };
 
 use crate::code::{allow_lints, mention};
-use crate::metamorphic::signature::{Argument, Instance};
-use crate::metamorphic::{Annotated, surroundings};
+use crate::model::signature::{Argument, Instance};
+use crate::model::{Annotated, surroundings};
 
 pub(in crate::metamorphic) struct Guard {
     /// When real calls are checked.

@@ -14,9 +14,9 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 
-use super::Annotated;
-use super::signature::Instance;
 use crate::code::{allow_lints, at};
+use crate::model::Annotated;
+use crate::model::signature::Instance;
 pub(crate) use function::options;
 pub(super) use guard::{Guard, guarded};
 use scope::Scope;
@@ -66,7 +66,7 @@ pub(crate) fn test_functions(
     // it comes with an explanation.
     let found = Ident::new(&checks.to_string(), span);
     let call = quote_spanned!(at(span)=> __Testable::test(#found, __test));
-    let target = super::surroundings::target();
+    let target = crate::model::surroundings::target();
     quote! {
         use #krate::__private::{Nested as #checks, Test as __Test, Testable as __Testable};
 

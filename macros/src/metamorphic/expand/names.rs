@@ -5,10 +5,10 @@ use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::{Ident, Path, Type};
 
-use crate::metamorphic::Annotated;
-use crate::metamorphic::form::ungrouped;
-use crate::metamorphic::relation::Relation;
-use crate::metamorphic::signature::Instance;
+use crate::model::Annotated;
+use crate::model::form::ungrouped;
+use crate::model::relation::Relation;
+use crate::model::signature::Instance;
 
 fn snake_case(name: &str) -> String {
     let chars: Vec<char> = name.chars().collect();

@@ -7,9 +7,9 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Ident, Index, Lit, ReturnType, Type};
 
 use crate::code::{mention, peeled};
-use crate::metamorphic::Annotated;
-use crate::metamorphic::form::{Form, ungrouped};
-use crate::metamorphic::signature::{Instance, find};
+use crate::model::Annotated;
+use crate::model::form::{Form, ungrouped};
+use crate::model::signature::{Instance, find};
 
 /// One instance of one function.
 pub(super) struct Scope<'a> {

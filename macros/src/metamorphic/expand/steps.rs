@@ -8,8 +8,8 @@ use syn::{Expr, Ident, Index};
 
 use super::scope::{Drawn, Scope, outside_impl, owned};
 use crate::code::{at, peeled};
-use crate::metamorphic::form::Form;
-use crate::metamorphic::relation::{Operand, Place, Segment, Step, Takes};
+use crate::model::form::Form;
+use crate::model::relation::{Operand, Place, Segment, Step, Takes};
 
 /// Runs `leaf` on the place of each value that the segments lead to from `base`.
 fn walk(base: &TokenStream, segments: &[Segment], leaf: &dyn Fn(&TokenStream) -> TokenStream) -> TokenStream {

@@ -14,7 +14,7 @@ struct Scope<'a> {
     function: &'a Ident,
 }
 
-pub(super) fn validate(
+pub(crate) fn validate(
     clauses: &mut Clauses,
     arguments: &[Argument],
     signature: &Signature,
@@ -42,8 +42,15 @@ pub(super) fn validate(
     if let (Some(executor), None) = (&clauses.executor, signature.asyncness) {
         errors.at(executor, "`executor` drives an `async fn`, and this function is not one");
     }
+    numbers(clauses, errors);
+}
+
+/// Checks the settings that take a number.
+pub(crate) fn numbers(clauses: &Clauses, errors: &mut Errors) {
     for (value, name, least) in [
         (&clauses.cases, "cases", 1.0),
+        (&clauses.steps, "steps", 1.0),
+        (&clauses.weight, "weight", 1.0),
         (&clauses.samples, "samples", 2.0),
         (&clauses.tolerance, "tolerance", 0.0),
         (&clauses.timeout, "timeout", 0.001),
