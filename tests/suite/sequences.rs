@@ -14,7 +14,8 @@ fn calls(failure: &Value) -> usize {
 
 #[test]
 fn each_fault_is_reported_once_with_the_fewest_calls() {
-    let expected: [(&str, &[(&str, usize)]); 9] = [
+    let expected: [(&str, &[(&str, usize)]); 10] = [
+        ("ring", &[("ensures", 4), ("panic", 3), ("relation", 1)]),
         ("shelf", &[("invariant", 3), ("panic", 2), ("panic", 4)]),
         ("protocol", &[("panic", 10)]),
         ("spill", &[("panic", 66)]),
@@ -58,7 +59,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
         &[("src/lib.rs", &source)],
     );
     let output = text(&scratch.cargo(&["test", "--lib", "pasted"]).output().unwrap());
-    assert!(output.contains("0 passed; 11 failed"), "{printed}\n{output}");
+    assert!(output.contains("0 passed; 14 failed"), "{printed}\n{output}");
 }
 
 #[test]

@@ -109,6 +109,17 @@ impl VisitMut for Substitution {
         };
     }
 
+    /// A const parameter among generic arguments reads as a type.
+    fn visit_generic_argument_mut(&mut self, argument: &mut GenericArgument) {
+        if let GenericArgument::Type(Type::Path(path)) = argument
+            && let Some(value @ GenericArgument::Const(_)) =
+                path.path.get_ident().and_then(|name| self.get(name))
+        {
+            *argument = value.clone();
+        }
+        syn::visit_mut::visit_generic_argument_mut(self, argument);
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Some(GenericArgument::Const(value)) = plain_name(expr).and_then(|name| self.get(name)) {
             *expr = value.clone();

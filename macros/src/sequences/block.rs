@@ -77,7 +77,7 @@ impl Owner<'_> {
         let (krate, aliases) = (&self.krate, &self.instance.aliases);
         quote! {
             use #krate::{Overflow as __Overflow, __private};
-            use #krate::__private::{AbsentKit as _, Fallback as _, Lacks as _, OpaqueKit as _, WritesDebug as _};
+            use #krate::__private::{AbsentKit as _, Fallback as _, IsNoIterator as _, Lacks as _, OpaqueKit as _, WritesDebug as _};
             #aliases
         }
     }

@@ -289,7 +289,7 @@ impl Call<'_> {
         let is_plain_method = self.owner.block.trait_.is_none() && signature.receiver().is_some();
         let mut parts: Vec<TokenStream> = Vec::new();
         let mut bindings = Vec::new();
-        for ((index, argument, object), input) in self.arguments().zip(&signature.inputs) {
+        for (index, argument, object) in self.arguments() {
             let value = value(index);
             let part = object.map_or_else(
                 || argument.form.code(&quote!(&#value)),
@@ -301,13 +301,15 @@ impl Call<'_> {
                     quote!(__private::format!("{}{}", #prefix, __call.name(#nth)))
                 },
             );
-            if let (FnArg::Typed(_), false) = (input, self.method.clauses.ensures.is_empty()) {
+            if object.is_none() && !self.method.clauses.ensures.is_empty() {
                 let (name, start) =
                     (&argument.name, format!("let {}: {} = ", argument.name, compact(&argument.declared)));
                 bindings.push(quote!((#name, __private::format!("{}{};", #start, #part))));
             }
             parts.push(part);
         }
+        let objects =
+            self.arguments().filter(|(.., object)| object.is_some()).map(|(_, argument, _)| &argument.name);
         let callee = compact(&self.instance.callee);
         let turbofish =
             callee.rsplit_once(&format!("::{}", signature.ident)).map_or("", |(_, turbofish)| turbofish);
@@ -331,6 +333,7 @@ impl Call<'_> {
         quote! {
             let __code = __private::listed(#open, __private::vec![#(#parts),*], ")");
             __call.describe(__private::format!("{}{}{}", #before, __code, #after), __private::vec![#(#bindings),*]);
+            __call.name_objects(&[#(#objects),*]);
         }
     }
 
@@ -393,12 +396,17 @@ impl Call<'_> {
             .filter(|_| !is_argument);
         let out = mentioned.map_or(format_ident!("__out"), |span| Ident::new("out", span));
         let (offer, adopt) = self.pooling(&out);
+        let only_looks =
+            self.objects.iter().flatten().all(|(_, access)| *access == "Shared") && self.returns() == "Other";
+        let iterate =
+            (only_looks && mentioned.is_none()).then(|| quote!(__private::Iterates(&mut #out).run(__call);));
         quote! {
             #before
             #lending
             __call.begin()?;
-            let #out = #call;
+            let mut #out = #call;
             __call.returned(__private::Shows(&#out).probed());
+            #iterate
             #offer
             #after
             #adopt

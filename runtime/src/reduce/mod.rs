@@ -35,6 +35,7 @@ pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) 
     if reducer.fault.overflow().is_some() {
         // Many small numbers that overflow together are soonest replaced by a few large ones.
         reducer.delete_elements();
+        reducer.concentrate();
         reducer.merge_numbers();
     }
     // The dearer passes get their turn only when the cheaper ones have nothing left to find.

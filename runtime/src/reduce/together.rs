@@ -174,6 +174,27 @@ impl Reducer<'_> {
         }
     }
 
+    /// Cuts all lists short, and raises their integers to the largest whose products still fit.
+    pub(super) fn concentrate(&mut self) {
+        fn cut(node: &mut Value, length: usize, is_listed: bool) {
+            let is_resizable = node.is_resizable();
+            if let Value::Int(n) = node
+                && is_listed
+                && !n.bounded
+            {
+                n.value = Wide::new(n.value.negative, n.value.magnitude.max(n.max.magnitude.isqrt()));
+            }
+            let Some(parts) = node.children_mut() else { return };
+            parts.truncate(if is_resizable { length } else { usize::MAX });
+            for part in parts {
+                cut(part, length, is_listed || is_resizable);
+            }
+        }
+        [2, 3, 5, 9].into_iter().any(|length| {
+            self.attempt(&mut |root| root.at_mut(&[0]).map(|arguments| cut(arguments, length, false)))
+        });
+    }
+
     /// Deletes an element, and makes up for it in another.
     pub(super) fn merge_numbers(&mut self) {
         for list in self.best.paths(&|node| node.is_resizable() && node.children().len() > 1) {

@@ -40,7 +40,11 @@ impl Subject<'_> {
                     );
                 }
             }
-            _ if fault.phase == Phase::Expectation => rows.add("but", &script.finding),
+            Cause::Rejected if fault.phase == Phase::Expectation => rows.add("observed", &script.finding),
+            Cause::Flaky([first, _]) => {
+                rows.add("first", first);
+                rows.add("note", "look for state outside the object, clocks or hash order");
+            }
             _ => self.add_cause(&mut rows, fault),
         }
         format!(

@@ -235,8 +235,8 @@ impl Trial {
     }
 
     /// Turns from the calls of a sequence to the operands that follow them.
-    pub(crate) fn begin_operands(&mut self) {
-        self.draws.begin_call(Some(&self.given_operands));
+    pub(crate) fn begin_operands(&mut self, again: Option<&[Value]>) {
+        self.draws.begin_call(again.or(Some(&self.given_operands)));
     }
 
     /// Notes the value of a named operand.

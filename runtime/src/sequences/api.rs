@@ -81,6 +81,11 @@ impl Method {
         self.objects.is_empty()
     }
 
+    /// Its name without that of its trait.
+    pub(super) fn short_name(&self) -> &'static str {
+        self.name.rsplit("__").next().unwrap_or(self.name)
+    }
+
     pub(super) fn is_observer(&self) -> bool {
         self.objects == [Access::Shared] && self.values == 0 && self.returns != Returns::Nothing
     }
@@ -106,7 +111,8 @@ type Invariant = (&'static str, fn(&mut Object) -> bool);
 /// A type with `#[sequences]`.
 #[diagnostic::on_unimplemented(
     message = "no block of `{Self}` has a plain `#[sequences]`, so this part would never be tested",
-    note = "drop `part` from one block; for a generic type, state the same `types(...)` on each"
+    note = "drop `part` from one block; for a generic type, state the same `types(...)` on each",
+    note = "an `impl` for a reference to the type cannot be a part"
 )]
 pub trait Sequences: Any + Sized {
     /// Describes it.

@@ -35,6 +35,34 @@ fn remember(values: &mut Vec<Value>, value: Value, at: u64) {
     if values.len() < POOLED { values.push(value) } else { values[at as usize % POOLED] = value }
 }
 
+/// What a method returned, as text; and what follows the call in Rust to get that.
+pub(super) type Observed = (String, &'static str);
+
+/// Asks whether a `&self` method returned an iterator, whose work only happens when it is run.
+#[derive(Debug)]
+pub struct Iterates<'a, T>(pub &'a mut T);
+
+impl<T: Iterator<Item: Debug>> Iterates<'_, T> {
+    /// It did. An endless one is run only so far.
+    pub fn run(self, call: &mut Call<'_>) {
+        const SUFFIX: &str = ".take(1000).collect::<Vec<_>>()";
+        call.line.iter_mut().for_each(|line| line.expression += SUFFIX);
+        let items: Vec<T::Item> = self.0.take(1000).collect();
+        if call.observing {
+            call.observed = Some((format!("{items:?}"), SUFFIX));
+        }
+    }
+}
+
+/// For any other result.
+pub trait IsNoIterator: Sized {
+    /// There is nothing to run.
+    #[inline(always)]
+    fn run(self, _: &mut Call<'_>) {}
+}
+
+impl<T> IsNoIterator for Iterates<'_, T> {}
+
 /// The state of one call.
 #[derive(Debug)]
 pub struct Call<'a> {
@@ -52,7 +80,7 @@ pub struct Call<'a> {
     pub(super) made: Object,
     /// Whether its result is wanted as text, and that text.
     pub(super) observing: bool,
-    pub(super) observed: Option<String>,
+    pub(super) observed: Option<Observed>,
 }
 
 impl Call<'_> {
@@ -112,6 +140,13 @@ impl Call<'_> {
         self.line = Some(Box::new(Line { expression, bindings, ..Line::default() }));
     }
 
+    /// Gives the names of the parameters that take objects, for the same purpose.
+    pub fn name_objects(&mut self, parameters: &[&'static str]) {
+        if let Some(line) = &mut self.line {
+            line.objects = parameters.iter().copied().zip(self.names.iter().cloned()).collect();
+        }
+    }
+
     /// To be called just before the method is.
     ///
     /// # Errors
@@ -125,7 +160,7 @@ impl Call<'_> {
     pub fn returned(&mut self, output: Option<&dyn Debug>) {
         self.trial.returned(None);
         if self.observing {
-            self.observed = output.map(|output| format!("{output:?}"));
+            self.observed = output.map(|output| (format!("{output:?}"), ""));
         }
     }
 

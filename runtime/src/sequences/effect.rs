@@ -1,12 +1,14 @@
 //! `same_effect`: two pieces of code that must leave objects which no observer tells apart.
 
-use super::Object;
+use super::call::Observed;
 use super::laws::CLONE;
-use super::session::{Ended, MOST_TAKEN, Session};
+use super::session::{Ended, MOST_TAKEN, Session, discard};
+use super::{Object, Script};
 use crate::classify::differ;
 use crate::generate::Draws;
 use crate::relations::Skip;
 use crate::run::{Phase, Stop, Trial, catch};
+use crate::value::Value;
 
 /// One `same_effect` of a block.
 pub struct SameEffect<'a> {
@@ -50,122 +52,155 @@ impl Effect<'_> {
     }
 }
 
-/// An observer, as an expression on `$`, and what it sees of each object.
-type Sight = (String, [String; 2]);
+/// How often a difference must come out the same, to be more than hash order or an address.
+const CONFIRMATIONS: usize = 16;
+
+/// What one observer sees of each object.
+struct Sight {
+    /// An expression on the object `$`.
+    observer: String,
+    seen: [String; 2],
+}
 
 impl SameEffect<'_> {
     pub(super) fn check(&self, session: &mut Session<'_>) -> Result<(), Ended> {
         let skip = |reason| Ended::Stopped(Stop::Skip(Skip(reason)));
         let &object = session.live.last().ok_or(skip("every object was consumed"))?;
-        // The type need not be `Clone`, so the second object comes from making the calls again.
-        let calls = session.calls.clone();
-        let mut earlier = session.rebuild(&calls)?;
-        let mut pair = [session.objects[object].take(), earlier[object].take()];
-        session.objects.append(&mut earlier);
-        let before = self.look(session, &mut pair, None)?;
-        session.trial.begin_operands();
-        session.trial.phase = Phase::Guard;
-        let mut effect = Effect { trial: session.trial, bindings: Default::default() };
-        let result = catch(&mut || (self.apply)(&mut effect, &mut pair));
-        let Effect { bindings, .. } = effect;
-        session.trial.evidence().case.operands = session.trial.draws.take_recorded();
-        let result = match result {
-            Ok(Ok(())) => self.look(session, &mut pair, Some(&before)),
-            Ok(Err(stop)) => Err(Ended::Stopped(stop)),
-            Err(panic) => Err(Ended::Panicked(panic)),
-        };
-        session.objects.extend(pair);
-        let difference = result
-            .as_ref()
-            .ok()
-            .and_then(|sights| sights.iter().find(|(_, [a, b])| differ(a, b, self.tolerance)));
+        let mut bindings = Default::default();
+        let mut result = self.compare(session, object, None, &mut bindings);
+        let is_blind = result.as_ref().is_ok_and(Vec::is_empty);
+        if let Ok(sights) = &mut result {
+            sights.retain(|Sight { seen: [a, b], .. }| differ(a, b, self.tolerance));
+            let operands = session.trial.evidence().case.operands.clone();
+            for _ in 0..CONFIRMATIONS {
+                if sights.is_empty() {
+                    break;
+                }
+                let calls = session.calls.clone();
+                discard(session.rebuild(&calls)?);
+                let again = self.compare(session, object, Some(&operands), &mut bindings)?;
+                let recurs = |a: &Sight, b: &Sight| {
+                    a.observer == b.observer
+                        && (0..2).all(|side| !differ(&a.seen[side], &b.seen[side], self.tolerance))
+                };
+                sights.retain(|sight| again.iter().any(|other| recurs(sight, other)));
+            }
+        }
+        let difference = result.as_ref().ok().and_then(|sights| sights.first());
         if let Some(script) = &mut session.script {
-            let mut body = vec![
-                format!("let build = || {};", script.block(object)),
-                "let (mut first, mut second) = (build(), build());".to_owned(),
-            ];
-            for ((name, code), (variable, bindings)) in
-                self.sides.into_iter().zip(["first", "second"].into_iter().zip(bindings))
-            {
-                body.push(format!(
-                    "#[allow(unused)]\n    {{ let {name} = &mut {variable}; {bindings}{code}; }}"
-                ));
-            }
-            let mut finding = String::new();
-            if let Some((observer, [a, b])) = difference {
-                let [first, second] = ["first", "second"].map(|variable| observer.replace('$', variable));
-                body.push(format!(
-                    "assert_eq!(format!(\"{{:?}}\", {first}), format!(\"{{:?}}\", {second}));"
-                ));
-                finding = format!("{first} = {a}\n{second} = {b}");
-            }
-            script.method = "same_effect";
-            script.rewrite(finding, body);
+            self.write(script, object, bindings, difference);
         }
         if difference.is_some() {
             session.trial.phase = Phase::Expectation;
             return Err(Ended::Stopped(Stop::Rejected));
         }
-        if result?.is_empty() {
+        result?;
+        if is_blind {
             Err(skip("no `&self` method without arguments shows the object; state `observe = |s| ...`"))
         } else {
             Ok(())
         }
     }
 
-    /// What the observers see. Those that told the objects apart `before`, as by an address, are left out.
-    fn look(
+    /// Applies the two sides to the object and to a twin of it, and looks at both.
+    fn compare(
         &self,
         session: &mut Session<'_>,
-        pair: &mut [Object; 2],
-        before: Option<&[Sight]>,
+        object: usize,
+        operands: Option<&[Value]>,
+        bindings: &mut [String; 2],
     ) -> Result<Vec<Sight>, Ended> {
-        let mut sights = Vec::new();
-        if let Some((text, observe)) = self.observe {
+        // The type need not be `Clone`, so the twin comes from making the calls again.
+        let calls = session.calls.clone();
+        let mut earlier = session.rebuild(&calls)?;
+        let mut pair = [session.objects[object].take(), earlier[object].take()];
+        discard(earlier);
+        let before = self.look(session, &mut pair)?;
+        session.trial.begin_operands(operands);
+        session.trial.phase = Phase::Guard;
+        let mut effect = Effect { trial: session.trial, bindings: Default::default() };
+        let applied = catch(&mut || (self.apply)(&mut effect, &mut pair));
+        *bindings = effect.bindings;
+        session.trial.evidence().case.operands = session.trial.draws.take_recorded();
+        let after = applied
+            .map_err(Ended::Panicked)
+            .and_then(|applied| applied.map_err(Ended::Stopped))
+            .and_then(|()| self.look(session, &mut pair));
+        discard(pair.into());
+        // An observer that tells twins apart, as by an address, says nothing of the effects.
+        let is_fickle = |observer: &str| {
+            before.iter().any(|sight| {
+                sight.observer == observer && differ(&sight.seen[0], &sight.seen[1], self.tolerance)
+            })
+        };
+        Ok(after?.into_iter().filter(|sight| !is_fickle(&sight.observer)).collect())
+    }
+
+    fn write(&self, script: &mut Script, object: usize, bindings: [String; 2], difference: Option<&Sight>) {
+        const VARIABLES: [&str; 2] = ["first", "second"];
+        let mut body = vec![
+            format!("let build = || {};", script.block(object)),
+            "let (mut first, mut second) = (build(), build());".to_owned(),
+        ];
+        for ((name, code), (variable, bindings)) in
+            self.sides.into_iter().zip(VARIABLES.into_iter().zip(bindings))
+        {
+            body.push(format!("#[allow(unused)]\n    {{ let {name} = &mut {variable}; {bindings}{code}; }}"));
+        }
+        let mut finding = String::new();
+        if let Some(Sight { observer, seen: [a, b] }) = difference {
+            if let Some((text, _)) = self.observe {
+                body.push(
+                    "fn on<'a, T: 'a, U>(_: &T, how: fn(&'a T) -> U) -> fn(&'a T) -> U { how }".to_owned(),
+                );
+                body.push(format!("let observe = on(&first, {text});"));
+            }
+            let [first, second] = VARIABLES.map(|variable| observer.replace('$', variable));
+            body.push(format!("assert_eq!(format!(\"{{:?}}\", {first}), format!(\"{{:?}}\", {second}));"));
+            finding = format!("{first} = {a}\n{second} = {b}");
+        }
+        script.method = "same_effect";
+        script.rewrite(finding, body);
+    }
+
+    fn look(&self, session: &mut Session<'_>, pair: &mut [Object; 2]) -> Result<Vec<Sight>, Ended> {
+        if let Some((_, observe)) = self.observe {
             session.trial.phase = Phase::Expectation;
             let seen = catch(&mut || pair.each_mut().map(observe)).map_err(Ended::Panicked)?;
-            sights.push((
-                format!("{{ fn see<T, U>(it: T, how: impl Fn(T) -> U) -> U {{ how(it) }} see(&$, {text}) }}"),
-                seen,
-            ));
-        } else {
-            for (number, method) in session
-                .api
-                .methods
-                .iter()
-                .enumerate()
-                .filter(|(_, method)| method.is_observer() && method.name != CLONE)
-            {
-                let [a, b] = [see(session, number, &mut pair[0])?, see(session, number, &mut pair[1])?];
-                if a.is_some() || b.is_some() {
-                    let seen = [a, b].map(|seen| seen.unwrap_or_else(|| "(not legal here)".to_owned()));
-                    sights.push((
-                        format!("$.{}()", method.name.rsplit("__").next().unwrap_or(method.name)),
-                        seen,
-                    ));
-                }
+            return Ok(vec![Sight { observer: "observe(&$)".to_owned(), seen }]);
+        }
+        let mut sights = Vec::new();
+        for (number, method) in session
+            .api
+            .methods
+            .iter()
+            .enumerate()
+            .filter(|(_, method)| method.is_observer() && method.name != CLONE)
+        {
+            let both = [see(session, number, &mut pair[0])?, see(session, number, &mut pair[1])?];
+            if let Some((_, suffix)) = both.iter().flatten().next() {
+                let observer = format!("$.{}(){suffix}", method.short_name());
+                sights.push(Sight {
+                    observer,
+                    seen: both.map(|seen| seen.map_or("(not legal here)".to_owned(), |seen| seen.0)),
+                });
             }
         }
-        let was_steady = |sight: &Sight| {
-            !before
-                .unwrap_or(&[])
-                .iter()
-                .any(|(observer, [a, b])| *observer == sight.0 && differ(a, b, self.tolerance))
-        };
-        sights.retain(was_steady);
         Ok(sights)
     }
 }
 
 /// Calls an observer aside from the sequence. A fault in it is for `explore` to report, and here only a sight.
-fn see(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<String>, Ended> {
+fn see(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Ended> {
     let mut aside = Session::new(session.api, session.trial);
     (aside.script, aside.observing, aside.objects, aside.live) = (None, true, vec![object.take()], vec![0]);
     let result = aside.perform(method, [0; MOST_TAKEN], Some(&[]));
     *object = aside.objects[0].take();
     match result {
         Err(Ended::Stopped(stop @ Stop::Skip(_))) => Err(Ended::Stopped(stop)),
-        Err(Ended::Panicked(_) | Ended::Excused(_)) => Ok(aside.observed.or(Some("(a panic)".to_owned()))),
+        Err(Ended::Panicked(_) | Ended::Excused(_)) => {
+            Ok(aside.observed.or(Some(("(a panic)".to_owned(), ""))))
+        }
         _ => Ok(aside.observed),
     }
 }

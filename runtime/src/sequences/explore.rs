@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::Access;
-use super::session::{Ended, MOST_TAKEN, Made, Session};
+use super::session::{Ended, MOST_TAKEN, Made, Session, discard};
 use crate::generate::Source;
 
 /// How many documented panics a sequence recovers from, by making its legal calls again.
@@ -116,8 +116,7 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), End
                     let mut legal = std::mem::take(&mut session.calls);
                     legal.pop();
                     session.excused.push(method);
-                    let mut old = session.rebuild(&legal)?;
-                    let _ = crate::run::catch(&mut || old.clear());
+                    discard(session.rebuild(&legal)?);
                     if session.excused.len() > RECOVERIES {
                         break;
                     }

@@ -17,7 +17,7 @@ use std::cell::RefCell;
 
 pub use api::{Access, Block, Method, Object, Returns, Sequences, borrowed, consumed};
 pub use built::{Keep, Kept, Unbuilt};
-pub use call::Call;
+pub use call::{Call, IsNoIterator, Iterates};
 pub use effect::SameEffect;
 pub use laws::{Has, Lacks, Laws};
 pub use parts::{Part, submit};
@@ -80,9 +80,9 @@ impl Explorer<'_> {
             other => other?,
         }
         match self.effect {
-            _ if !self.api.methods.iter().any(Method::is_constructor) => {
-                skip("there is no usable constructor: a function that returns `Self`, or `Default`")
-            }
+            _ if !self.api.methods.iter().any(Method::is_constructor) => skip(
+                "there is no usable constructor: `Default`, or a function from drawable arguments to an owned `Self`",
+            ),
             _ if session.objects.is_empty() => skip("no constructor gave an object"),
             Some(effect) => effect.check(session),
             None if session.has_called_a_method() || self.api.only_constructs() => Ok(()),
@@ -125,7 +125,10 @@ impl Property for Explorer<'_> {
                 &unreached,
                 "never reached, as a `requires` or a domain always ruled it out, or it always panicked",
             ),
-            (&self.api.skipped, "skipped, as an argument cannot be drawn; `#[sequences(skip)]` hides this"),
+            (
+                &self.api.skipped,
+                "skipped, as an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`",
+            ),
         ] {
             if !names.is_empty() {
                 report.warnings.push(warn(&format!("`{}`: {what}", names.join("`, `"))));

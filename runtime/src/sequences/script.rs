@@ -11,8 +11,8 @@ pub(super) struct Line {
     pub(super) bindings: Vec<(&'static str, String)>,
     /// The text of each `old(...)` in the `ensures` that was tried last.
     pub(super) old: &'static [&'static str],
-    /// The object that it is called on.
-    pub(super) receiver: Option<usize>,
+    /// The name of each parameter that takes an object, and that object's variable.
+    pub(super) objects: Vec<(&'static str, String)>,
     pub(super) result: Option<usize>,
     pub(super) returns: Option<Returns>,
 }
@@ -69,7 +69,6 @@ impl Script {
     }
 
     pub(super) fn push(&mut self, line: Line, method: &Method, made: &Made) {
-        let receiver = method.objects.first().map(|_| made.objects[0]);
         self.changed.extend(
             method
                 .objects
@@ -78,8 +77,8 @@ impl Script {
                 .filter(|taken| *taken.0 == Access::Unique)
                 .map(|taken| taken.1),
         );
-        self.lines.push(Line { receiver, result: made.result, returns: Some(method.returns), ..line });
-        self.method = method.name;
+        self.lines.push(Line { result: made.result, returns: Some(method.returns), ..line });
+        self.method = method.short_name();
     }
 
     /// One statement a call.
@@ -112,8 +111,12 @@ impl Script {
     /// Ends the test with an `ensures` of its last call.
     pub(super) fn conclude_ensures(&mut self, condition: &str) {
         let Some(last) = self.lines.last() else { return };
-        let receiver = last.receiver.map_or("self".to_owned(), |object| self.variable(object));
-        let outside = |code: &str| with_self(code, &receiver, self.path);
+        let outside = |code: &str| {
+            let rename = |code: String, (name, variable): &(&str, String)| {
+                with_name(&code.replace(&format!("*{name}"), name), name, variable)
+            };
+            with_name(&last.objects.iter().fold(code.to_owned(), rename), "Self", self.path)
+        };
         let mut body = self.calls();
         body.pop();
         let used = last.bindings.iter().filter(|(name, _)| with_name(condition, name, "") != condition);
@@ -138,10 +141,7 @@ impl Script {
 
     pub(crate) fn test(&self, suffix: &str) -> String {
         let body = self.body.clone().unwrap_or_else(|| self.calls());
-        let name = [self.stem.trim_end_matches('_'), self.method, suffix]
-            .join("_")
-            .replace("__", "_")
-            .to_lowercase();
+        let name = [self.stem.trim_end_matches('_'), self.method, suffix].join("_").to_lowercase();
         format!("#[test]\nfn {name}() {{\n    {}\n}}", body.join("\n    "))
     }
 }

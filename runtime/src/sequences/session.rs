@@ -1,7 +1,7 @@
 //! Running one sequence: its objects, the calls so far, and the checks after each.
 
 use super::api::Api;
-use super::call::Pool;
+use super::call::{Observed, Pool};
 use super::script::{Line, Script, with_self};
 use super::{Call, Object};
 use crate::relations::Skip;
@@ -42,7 +42,7 @@ pub(super) struct Session<'a> {
     pub(super) excused: Vec<usize>,
     pub(super) script: Option<Script>,
     /// What the last call returned, if `observing`.
-    pub(super) observed: Option<String>,
+    pub(super) observed: Option<Observed>,
     pub(super) observing: bool,
 }
 
@@ -306,5 +306,12 @@ impl<'a> Session<'a> {
             self.trial.evidence().script = self.script;
         }
         result
+    }
+}
+
+/// Drops objects that are no part of the sequence, so that a panic in doing so is no fault of it.
+pub(super) fn discard(objects: Vec<Object>) {
+    for mut object in objects {
+        let _ = catch(&mut || drop(object.take()));
     }
 }

@@ -178,3 +178,22 @@ impl std::ops::Add<&Tally> for Tally {
         Self(self.0 + other.0 + 1)
     }
 }
+
+pub struct Ring<const N: usize>(Vec<u8>);
+
+#[sequences(types(N = 2), same_effect(|ring| ring.push(0), |ring| ring.push(1)), observe = |ring| ring.0.last())]
+impl<const N: usize> Ring<N> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+    pub fn push(&mut self, x: u8) {
+        self.0.push(x);
+    }
+    pub fn gaps(&self) -> impl Iterator<Item = u8> {
+        (0..self.0.len()).map(|i| self.0[i + 1].abs_diff(self.0[i]))
+    }
+    #[sequences(ensures(self.0.len() + to.0.len() == old(self.0.len() + to.0.len())))]
+    pub fn pour(&mut self, to: &mut Self) {
+        to.0.extend(&self.0);
+    }
+}
