@@ -103,6 +103,18 @@ fn default_draws_stay_ordinary() {
 }
 
 #[test]
+fn recursive_values_stay_bounded() {
+    #[derive(Clone, Debug, Input)]
+    struct Tree(Vec<Tree>);
+
+    fn nodes(tree: &Tree) -> usize {
+        1 + tree.0.iter().map(nodes).sum::<usize>()
+    }
+    let largest = (1..=3).flat_map(draws::<Tree>).map(|tree| nodes(&tree)).max().unwrap();
+    assert!((100..=1201).contains(&largest), "{largest}");
+}
+
+#[test]
 fn a_seed_draws_the_same_everywhere() {
     assert_eq!(
         format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]),

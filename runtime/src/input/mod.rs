@@ -80,14 +80,18 @@ pub trait Drawable: Clone + Debug + 'static {
     /// Draws the elements of a collection, with the duplicates and the order that the theme asks for.
     fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
         let mut items: Vec<Self> = Vec::with_capacity(count);
-        let mut drawn = 0;
+        let (mut drawn, mut dearest) = (0, 0);
         while drawn < count {
             let repeat = drawn > 0 && source.theme.repeats > 0 && source.next() & 31 < source.theme.repeats;
-            items.push(if repeat {
-                items[drawn - 1 - source.position(drawn)].clone()
+            let fuel = source.fuel;
+            if repeat && dearest <= fuel {
+                // A copy costs fuel too, or copies of copies would make a recursive value grow without bound.
+                source.fuel -= dearest;
+                items.push(items[drawn - 1 - source.position(drawn)].clone());
             } else {
-                Self::draw(source)
-            });
+                items.push(Self::draw(source));
+                dearest = dearest.max(fuel.saturating_sub(source.fuel));
+            }
             drawn += 1;
         }
         if !matches!(source.theme.order, Order::Any) {

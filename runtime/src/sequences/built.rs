@@ -113,7 +113,7 @@ impl<T: Sequences> Drawable for Built<T> {
     }
 }
 
-/// Chooses how an argument is kept: as it is, or [`Built`].
+/// Chooses how an argument is kept: as it is, or `Built`.
 #[derive(Debug)]
 pub struct Keep<const BUILT: bool>;
 
@@ -131,7 +131,7 @@ impl<T> Kept<T> for Keep<true> {
     type Type = Built<T>;
 }
 
-/// Gets the object out of what may be [`Built`].
+/// Gets the object out of what may be `Built`.
 #[derive(Debug)]
 pub struct Unbuilt<T>(pub T);
 
