@@ -71,8 +71,9 @@ impl Entry {
     }
 }
 
+/// Each line with its end: LF, CRLF or a lone CR.
 fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
-    file.split_inclusive(|&byte| byte == b'\n')
+    file.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'))
 }
 
 /// A line without its BOM, which joining two files can leave anywhere, and its surrounding space.
@@ -159,7 +160,7 @@ pub(super) fn changed(file: &[u8], add: &str, remove: Option<&str>) -> Result<Op
     let mut changed = file[..file.len() - body.len()].to_vec();
     for line in kept {
         changed.extend(line);
-        changed.extend(if line.ends_with(b"\n") { &[] } else { newline });
+        changed.extend(if matches!(line.last(), Some(b'\n' | b'\r')) { &[] } else { newline });
     }
     Ok(Some(changed))
 }
@@ -210,6 +211,7 @@ mod tests {
         let reversed: Vec<&str> = VALID.lines().rev().collect();
         for file in [
             VALID.replace('\n', "\r\n"),
+            VALID.replace('\n', "\r"),
             format!("\u{feff}{VALID}"),
             VALID.replace('\n', " \n\n\t"),
             reversed.join("\n"),
