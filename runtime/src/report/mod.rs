@@ -44,6 +44,8 @@ pub struct Report {
     pub skipped_methods: Vec<String>,
     /// Empty if the test passed.
     pub failures: Vec<Failure>,
+    /// Whether an attribute made the test.
+    is_generated: bool,
 }
 
 /// One way in which a test failed. `Display` gives the whole message.
@@ -164,6 +166,7 @@ impl Failure {
 
 impl Report {
     pub(crate) fn new(test: Option<&Test>, seed: u64) -> Self {
+        let is_generated = test.is_some();
         // libtest names a test's thread after it.
         let thread = std::thread::current();
         let test = match test.map(|test| test.path) {
@@ -181,6 +184,7 @@ impl Report {
             excused_panics: Vec::new(),
             skipped_methods: Vec::new(),
             failures: Vec::new(),
+            is_generated,
         }
     }
 
@@ -194,7 +198,9 @@ impl Report {
             if shrunk_from > 0 { format!(", shrunk from {shrunk_from} elements") } else { String::new() };
         let found = (found_at > 0).then(|| format!("found at case {found_at}{shrunk}"));
         let parts: Vec<String> = found.into_iter().chain(whereabouts).collect();
-        format!("{}\n  {}", parts.join("; "), self.again()).trim_start().to_owned()
+        let locate = format!("\n  to find the line: cargo morphcheck locate {}", self.test);
+        let locate = if self.is_generated { locate.as_str() } else { "" };
+        format!("{}\n  {}{locate}", parts.join("; "), self.again()).trim_start().to_owned()
     }
 
     /// Fills in the counts, and writes the JSON file if one is asked for.

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::budget::Budget;
+use super::coverage::Coverage;
 use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Test};
 use crate::classify::{Cause, Classifier, Fault, Tally, Verdict};
 use crate::generate::{Generator, Given, Random, SWEEP};
@@ -22,6 +23,8 @@ const OVERFLOW_SHRINKS: usize = 3;
 /// How many cases of one fault in a sequence are shrunk, and how many distinct faults are enough.
 const SEQUENCE_SHRINKS: usize = 4;
 const SEQUENCE_FAULTS: usize = 8;
+/// While coverage is recorded: how many failing cases are shrunk, each for a glance.
+const COVERED_SHRINKS: usize = 5;
 
 pub(crate) struct Check<'a> {
     runner: &'a Runner<'a>,
@@ -37,6 +40,8 @@ pub(crate) struct Check<'a> {
     warned_of_rounding: bool,
     /// One for each distinct fault. Only sequences go on after the first.
     found: Vec<Found>,
+    /// If it is recorded, a failure does not end the test: faults are located by comparing many cases.
+    coverage: Option<Coverage>,
 }
 
 /// The simplest case so far of one fault.
@@ -72,9 +77,10 @@ impl<'a> Check<'a> {
             excused_overflows: Vec::new(),
             warned_of_rounding: false,
             found: Vec::new(),
+            coverage: generated.and_then(|_| Coverage::find()),
         };
         check.replay();
-        if check.found.is_empty() {
+        if check.found.is_empty() || check.coverage.is_some() {
             check.tally = Tally::new(claim);
             check.search(
                 &mut Random::new(!spec.has_domains),
@@ -115,7 +121,10 @@ impl<'a> Check<'a> {
             }
             let mode =
                 Mode { follow_up: generator.wants_follow_up(), unbounded: recipe.foreign, ..Mode::FAST };
-            let mut trial = self.runner.run(&recipe, mode, self.tally.progress);
+            let mut trial = match self.coverage {
+                None => self.runner.run(&recipe, mode, self.tally.progress),
+                Some(coverage) => coverage.record(|| self.runner.run(&recipe, mode, self.tally.progress)),
+            };
             if recipe.foreign && !trial.draws.used {
                 generator.drew_nothing();
             }
@@ -124,6 +133,9 @@ impl<'a> Check<'a> {
                 Outcome::Stopped(Stop::Skip(Skip::MISFIT)) if line.is_some() => return true,
                 _ => self.classifier.first_sight(&recipe, &mut trial),
             };
+            if let (Some(coverage), Verdict::Pass | Verdict::Excused(_)) = (self.coverage, &verdict) {
+                coverage.verdict(true);
+            }
             match verdict {
                 Verdict::Pass => {
                     self.tally.passed(&trial);
@@ -142,7 +154,11 @@ impl<'a> Check<'a> {
                 Verdict::Discard(reason) => self.tally.discard(&reason),
                 Verdict::Fail(fault) => match self.unless_large_overflow(*fault) {
                     Some(fault) => {
-                        self.fail(fault, line);
+                        self.tally.cases += 1;
+                        match self.coverage {
+                            None => self.fail(fault, line),
+                            Some(coverage) => self.cover_failure(fault, coverage),
+                        }
                         if self.is_over() {
                             break;
                         }
@@ -198,12 +214,11 @@ impl<'a> Check<'a> {
 
     fn is_over(&self) -> bool {
         let is_enough = self.found.len() >= SEQUENCE_FAULTS || self.shrinking > 2 * SHRINK_TIME;
-        !self.found.is_empty() && (is_enough || !self.runner.is_sequence())
+        self.coverage.is_none() && !self.found.is_empty() && (is_enough || !self.runner.is_sequence())
     }
 
     /// Saves and shrinks a fault, and keeps it if it is new or the simplest of its kind.
     fn fail(&mut self, fault: Fault, line: Option<usize>) {
-        self.tally.cases += 1;
         let regressions = self.regressions.as_ref().filter(|_| line.is_none());
         let save = |fault: &Fault, replacing: Option<&Added>| {
             regressions.map_or((None, None), |file| file.save(&fault.evidence.case, replacing))
@@ -237,6 +252,24 @@ impl<'a> Check<'a> {
         }
         found.shrinks += 1;
         self.shrinking += started.elapsed();
+    }
+
+    /// Records a failing case, and for the first few the shrunk one too: it covers little that is beside the point.
+    fn cover_failure(&mut self, fault: Fault, coverage: Coverage) {
+        coverage.verdict(false);
+        if self.found.is_empty() {
+            let first = (self.tally.cases, 0);
+            self.found.push(Found { fault: fault.clone(), first, shrinks: 0, saved: (None, None) });
+        }
+        if self.found[0].shrinks < COVERED_SHRINKS {
+            self.found[0].shrinks += 1;
+            let started = Instant::now();
+            let shrunk = self.classifier.shrink(fault, GLANCE);
+            let mode = Mode { unbounded: shrunk.unbounded, ..Mode::FAST };
+            coverage.record(|| self.runner.replay(&shrunk.evidence.case, mode));
+            coverage.verdict(false);
+            self.shrinking += started.elapsed();
+        }
     }
 
     fn finish(mut self) -> Report {

@@ -4,6 +4,7 @@
 
 mod budget;
 mod check;
+mod coverage;
 mod function;
 mod nudge;
 mod panics;

@@ -1,0 +1,83 @@
+//! What the benchmarks share.
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use serde_json::Value;
+
+/// An empty folder under `target/`.
+pub fn fresh_folder(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// The value of a variable that changes the size or the seed of a trial.
+pub fn setting(name: &str, default: u64) -> u64 {
+    env::var(name)
+        .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+pub fn morphcheck(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-morphcheck"));
+    command.current_dir(folder).args(arguments).env_remove("CARGO_TARGET_DIR");
+    command
+}
+
+pub fn cargo(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(folder).args(arguments).env_remove("CARGO_TARGET_DIR");
+    command
+}
+
+/// `None` if the command printed none.
+pub fn json(command: &mut Command) -> Option<Value> {
+    serde_json::from_slice(&command.output().unwrap().stdout).ok()
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
+}
+
+/// How long a command takes, and its exit status.
+pub fn timed(command: &mut Command) -> (f64, Option<i32>) {
+    let started = Instant::now();
+    let status = command.output().unwrap().status;
+    (started.elapsed().as_secs_f64(), status.code())
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
+        }
+    }
+}
+
+/// A copy of a published crate, as a workspace of its own in `folder`.
+pub fn published(folder: &Path, name: &str, version: &str) -> PathBuf {
+    let manifest = format!(
+        "[package]\nname = \"fetch\"\nedition = \"2024\"\n[lib]\npath = \"none.rs\"\n[workspace]\n[dependencies]\n{name} = \"={version}\""
+    );
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    let metadata =
+        json(&mut cargo(folder, &["metadata", "--format-version=1"])).expect("the crate can be fetched");
+    let package =
+        metadata["packages"].as_array().unwrap().iter().find(|package| package["name"] == name).unwrap();
+    let root = folder.join(name);
+    copy(Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap(), &root);
+    fs::write(
+        root.join("Cargo.toml"),
+        fs::read_to_string(root.join("Cargo.toml")).unwrap() + "\n[workspace]\n",
+    )
+    .unwrap();
+    root
+}

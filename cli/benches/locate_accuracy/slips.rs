@@ -1,0 +1,107 @@
+//! Seeded faults: one token of a function changed.
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+
+const SWAPS: [(&str, &str); 19] = [
+    ("+", "-"),
+    ("-", "+"),
+    ("*", "+"),
+    ("/", "*"),
+    ("+=", "-="),
+    ("-=", "+="),
+    ("<", "<="),
+    ("<=", "<"),
+    (">", ">="),
+    (">=", ">"),
+    ("==", "!="),
+    ("!=", "=="),
+    ("&&", "||"),
+    ("||", "&&"),
+    ("true", "false"),
+    ("false", "true"),
+    ("min", "max"),
+    ("max", "min"),
+    ("!", ""),
+];
+
+#[derive(Clone, Debug)]
+pub struct Slip {
+    pub file: String,
+    pub line: usize,
+    pub bytes: Range<usize>,
+    pub new: String,
+}
+
+struct Finder<'a> {
+    file: &'a str,
+    text: &'a str,
+    slips: Vec<Slip>,
+}
+
+impl Finder<'_> {
+    fn token(&mut self, token: &dyn Spanned) {
+        let (bytes, line) = (token.span().byte_range(), token.span().start().line);
+        let old = &self.text[bytes.clone()];
+        let swapped = SWAPS.iter().find(|swap| swap.0 == old).map(|swap| swap.1.to_owned());
+        if let Some(new) = swapped.or(old.parse::<u32>().ok().map(|number| (number + 1).to_string())) {
+            self.slips.push(Slip { file: self.file.to_owned(), line, bytes, new });
+        }
+    }
+}
+
+impl Visit<'_> for Finder<'_> {
+    fn visit_item(&mut self, item: &syn::Item) {
+        if matches!(item, syn::Item::Fn(_) | syn::Item::Impl(_)) {
+            visit::visit_item(self, item);
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &syn::Expr) {
+        match expression {
+            syn::Expr::Binary(binary) => self.token(&binary.op),
+            syn::Expr::Unary(syn::ExprUnary { op: not @ syn::UnOp::Not(_), .. }) => self.token(not),
+            syn::Expr::Lit(literal) => self.token(&literal.lit),
+            syn::Expr::Path(path) => self.token(&path.path),
+            _ => {}
+        }
+        visit::visit_expr(self, expression);
+    }
+}
+
+/// All that can be seeded in the top-level functions and impls under `src/`.
+pub fn of(root: &Path) -> Vec<Slip> {
+    let mut names: Vec<_> =
+        fs::read_dir(root.join("src")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    let of_file = |name: &std::ffi::OsString| {
+        let file = format!("src/{}", name.display());
+        let text = fs::read_to_string(root.join(&file)).unwrap();
+        let mut finder = Finder { file: &file, text: &text, slips: Vec::new() };
+        finder.visit_file(&syn::parse_file(&text).unwrap());
+        finder.slips
+    };
+    names.iter().flat_map(of_file).collect()
+}
+
+/// Does something while the crate has these faults.
+pub fn with<T>(root: &Path, slips: &[&Slip], work: impl FnOnce() -> T) -> T {
+    let read = |slip: &Slip| fs::read_to_string(root.join(&slip.file)).unwrap();
+    let originals: Vec<String> = slips.iter().map(|slip| read(slip)).collect();
+    let mut last_first = slips.to_vec();
+    last_first.sort_by_key(|slip| std::cmp::Reverse(slip.bytes.start));
+    for slip in last_first {
+        let mut text = read(slip);
+        text.replace_range(slip.bytes.clone(), &slip.new);
+        fs::write(root.join(&slip.file), text).unwrap();
+    }
+    let result = work();
+    for (slip, original) in slips.iter().zip(originals) {
+        fs::write(root.join(&slip.file), original).unwrap();
+    }
+    result
+}

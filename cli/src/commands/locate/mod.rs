@@ -1,0 +1,151 @@
+//! `cargo morphcheck locate`.
+
+mod html;
+mod json;
+mod source;
+mod text;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::spectra::Source;
+use crate::locate::{Located, Method, View, locate};
+use crate::project::{Project, Selection};
+use crate::spectra::Spectra;
+use crate::terminal::{self, command_line, count};
+use source::SourceFiles;
+
+#[derive(Debug, clap::Args)]
+pub struct Locate {
+    /// How many lines to show of each ranking
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    top: usize,
+    /// Write a page with the coloured source
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    method: Method,
+    #[command(flatten)]
+    source: Source,
+}
+
+/// All that the three kinds of output show.
+struct Findings<'a> {
+    spectra: &'a Spectra,
+    labels: Vec<String>,
+    located: Located,
+    method: Method,
+    selection: &'a Selection,
+    files: SourceFiles,
+}
+
+impl Locate {
+    /// Returns whether a test failed.
+    pub fn run(&self) -> Result<bool> {
+        let (mut spectra, project) = self.source.get()?;
+        self.source.filter(&mut spectra)?;
+        let selection = &self.source.selection;
+        // Spectra can be read anywhere, but their paths start at the workspace's root.
+        let root = project
+            .or_else(|| Project::open(selection).ok())
+            .map_or(".".into(), |project| project.root().to_owned());
+        let findings = Findings {
+            spectra: &spectra,
+            labels: spectra.labels(),
+            located: locate(&spectra, self.method),
+            method: self.method,
+            selection,
+            files: SourceFiles::under(&root),
+        };
+        let whole = &findings.located.whole;
+        if whole.runs.failed == 0 {
+            let message =
+                format!("no failing test among {}, so there is nothing to locate", spectra.tests.len());
+            if self.json { terminal::note(&message) } else { terminal::print(&(message + "\n"))? }
+        } else if whole.suspects().next().is_none() {
+            terminal::warn(
+                "the failing tests ran no line of the workspace outside themselves, so the fault is in them or in a dependency",
+            );
+        } else if whole.runs.passed == 0 {
+            terminal::warn(
+                "no passing test to compare with, so this only shows what the failing ones share; add one, or widen the selection",
+            );
+        }
+        if self.json {
+            terminal::print_json(&json::of(&findings))?;
+        } else if whole.runs.failed > 0 {
+            terminal::print(&text::of(&findings, self.top))?;
+        }
+        if let Some(path) = &self.html {
+            crate::files::replace(path, &html::of(&findings))?;
+            terminal::note(&format!("wrote {}", path.display()));
+        }
+        Ok(whole.runs.failed > 0)
+    }
+}
+
+impl Findings<'_> {
+    fn line_name(&self, line: u32) -> &str {
+        self.spectra.entities.lines.name(line)
+    }
+
+    fn test_names(&self, view: &View) -> Vec<&str> {
+        view.tests.iter().map(|&test| self.labels[test].as_str()).collect()
+    }
+
+    fn has_cases(&self) -> bool {
+        self.spectra.tests.iter().any(|test| !test.cases.is_empty())
+    }
+
+    /// `4 of 10 tests fail`, and the same for generated cases.
+    fn headline(&self) -> String {
+        let (whole, all) = (&self.located.whole, self.spectra.tests.len());
+        let tests = format!(
+            "{} of {} {}",
+            whole.tests.len(),
+            count(all, "test"),
+            if whole.tests.len() == 1 { "fails" } else { "fail" }
+        );
+        if !self.has_cases() {
+            return tests;
+        }
+        format!(
+            "{tests} ({} of {} runs, counting each generated case)",
+            whole.runs.failed,
+            whole.runs.failed + whole.runs.passed
+        )
+    }
+
+    fn formula(&self) -> String {
+        format!("{}{}", self.method.formula.name(), if self.method.flitsr { " with FLITSR" } else { "" })
+    }
+
+    /// The command for a cluster's specialised suite: its own failing tests, and all that pass.
+    fn command(&self, cluster: &View) -> String {
+        let tests = &self.spectra.tests;
+        let is_in = |test: &usize| tests[*test].passed || cluster.tests.contains(test);
+        let (inside, outside): (Vec<usize>, Vec<usize>) = (0..tests.len()).partition(is_in);
+        let name = |test: &usize| tests[*test].name.as_str();
+        let mut names: Vec<&str> =
+            Vec::from_iter(self.selection.include_ignored.then_some("--include-ignored"));
+        if self.selection.has_filter() {
+            names.extend(["--exact"].into_iter().chain(inside.iter().map(name)));
+        } else {
+            // A name that two targets share can only be skipped in both.
+            let skipped = outside
+                .iter()
+                .map(name)
+                .filter(|skipped| cluster.tests.iter().all(|test| name(test) != *skipped));
+            let skips: Vec<&str> = skipped.flat_map(|name| ["--skip", name]).collect();
+            names.extend((!skips.is_empty()).then_some("--exact").into_iter().chain(skips));
+        }
+        let flags = [self.selection.package_flags(), self.selection.target_flags()].concat();
+        let words = ["cargo", "test", "--no-fail-fast"].into_iter().chain(flags.iter().map(String::as_str));
+        let line = command_line(words.chain((!names.is_empty()).then_some("--")).chain(names));
+        self.spectra.seed.map_or(String::new(), |seed| format!("MORPHCHECK_SEED={seed} ")) + &line
+    }
+}

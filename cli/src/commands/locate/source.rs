@@ -1,0 +1,40 @@
+//! The text of the lines that spectra name.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::spectra::Place;
+
+type Lines = Rc<[String]>;
+
+pub(super) struct SourceFiles {
+    root: PathBuf,
+    known: RefCell<FxHashMap<String, Option<Lines>>>,
+}
+
+impl SourceFiles {
+    pub(super) fn under(root: &Path) -> Self {
+        Self { root: root.canonicalize().unwrap_or(root.to_owned()), known: RefCell::default() }
+    }
+
+    /// `None` for a file outside the root too: spectra from elsewhere must not pull one into a page.
+    pub(super) fn lines(&self, file: &str) -> Option<Lines> {
+        let read = || {
+            let path = self
+                .root
+                .join(file)
+                .canonicalize()
+                .ok()
+                .filter(|path| path.starts_with(&self.root) && path.is_file())?;
+            Some(crate::files::read(&path).ok()?.lines().map(str::to_owned).collect())
+        };
+        self.known.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
+    }
+
+    pub(super) fn line(&self, place: Place<'_>) -> Option<String> {
+        self.lines(place.file?)?.get((place.line? as usize).checked_sub(1)?).cloned()
+    }
+}

@@ -1,0 +1,33 @@
+//! The command line, and what each command prints.
+
+mod locate;
+mod order;
+mod spectra;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// The exit status of a command that found a failure. 0 is none found, and 2 is misuse or a build error.
+const FOUND: u8 = 1;
+
+#[derive(Parser)]
+#[command(name = "cargo-morphcheck", bin_name = "cargo morphcheck", version, about)]
+#[command(after_help = "Exit status: 0 nothing found, 1 a failure found, 2 misuse or a build error.")]
+enum Command {
+    /// Tests fail: how many faults are there, and on which lines?
+    Locate(locate::Locate),
+    /// In what order do the tests find a fault soonest?
+    Order(order::Order),
+}
+
+pub fn run() -> Result<ExitCode> {
+    // Cargo passes the subcommand's name first.
+    let arguments = std::env::args_os().enumerate().filter(|(at, word)| *at != 1 || word != "morphcheck");
+    let found = match Command::parse_from(arguments.map(|(_, word)| word)) {
+        Command::Locate(command) => command.run(),
+        Command::Order(command) => command.run(),
+    }?;
+    Ok(ExitCode::from(if found { FOUND } else { 0 }))
+}

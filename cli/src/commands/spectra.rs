@@ -1,0 +1,61 @@
+//! Where a command gets its spectra: from running the tests, or from a file.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::coverage;
+use crate::project::{Limits, Project, Selection};
+use crate::spectra::Spectra;
+use crate::terminal::count;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Spectra")]
+pub struct Source {
+    /// Read what each test covers from a JSON file or a folder of LCOV files, and run nothing
+    #[arg(long, value_name = "PATH")]
+    pub spectra: Option<PathBuf>,
+    /// Write what each test covers to a JSON file
+    #[arg(long, value_name = "FILE")]
+    save_spectra: Option<PathBuf>,
+    /// Count this test of the spectra as failed
+    #[arg(long, value_name = "TEST", requires = "spectra")]
+    failing: Vec<String>,
+    /// Count the lines of helpers in `#[cfg(test)]` and under `tests/` too
+    #[arg(long, conflicts_with = "spectra")]
+    include_test_code: bool,
+    #[command(flatten)]
+    pub limits: Limits,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+impl Source {
+    /// The spectra, and the project if its tests were run for them.
+    pub fn get(&self) -> Result<(Spectra, Option<Project>)> {
+        let (spectra, project) = if let Some(path) = &self.spectra {
+            let mut spectra = Spectra::read(path)?;
+            spectra.fail(&self.failing)?;
+            (spectra, None)
+        } else {
+            let project = Project::open(&self.selection)?;
+            (coverage::record(&project, &self.limits, self.include_test_code)?, Some(project))
+        };
+        if let Some(path) = &self.save_spectra {
+            spectra.write(path)?;
+        }
+        Ok((spectra, project))
+    }
+
+    /// Drops the tests that the filters leave out.
+    pub fn filter(&self, spectra: &mut Spectra) -> Result<()> {
+        let all = spectra.tests.len();
+        spectra.retain(|test| self.selection.wants(&test.name));
+        ensure!(
+            !spectra.tests.is_empty(),
+            "no tests match the filter, of {} in the spectra",
+            count(all, "test")
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! The special build: LLVM's sanitizer coverage in the workspace's crates, and a probe to take its calls.
+//!
+//! `-C instrument-coverage` would be the usual way. But it credits the lines after a panic, and tells neither which
+//! way a branch went nor what was compared.
+
+use std::fs;
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::FxBuildHasher;
+
+use super::tables::Tables;
+use crate::project::{Instrumentation, Project, Special, folder_of};
+
+/// Code that is linked into each program, and what it needs.
+pub struct Probe {
+    pub name: &'static str,
+    pub source: &'static str,
+    /// Each follows `-sanitizer-coverage-`.
+    pub features: &'static [&'static str],
+    pub flags: &'static [&'static str],
+    pub linker_flags: &'static [&'static str],
+}
+
+pub const RECORDER: Probe = Probe {
+    name: "coverage",
+    source: include_str!("../../probes/recorder.rs"),
+    features: &[],
+    flags: &["-Copt-level=0"],
+    linker_flags: &["--wrap=_Unwind_RaiseException", "--export-dynamic-symbol=morphcheck_case_1"],
+};
+
+const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
+
+/// Its own coverage would only hide the user's.
+pub fn is_library(package: &cargo_metadata::Package) -> bool {
+    package.name == "morphcheck"
+}
+
+impl Probe {
+    /// Compiles the probe, unless that is done, and says how to build with it.
+    pub fn prepare(&self, project: &Project) -> Result<Special> {
+        let triple = &project.tools.triple;
+        ensure!(
+            triple.contains("-linux-") && (triple.starts_with("x86_64") || triple.starts_with("aarch64")),
+            "coverage can only be recorded on 64-bit x86 or Arm Linux, not on {triple}; `locate` and `order` can \
+             read another tool's with `--spectra`"
+        );
+        let features = FEATURES
+            .iter()
+            .chain(self.features)
+            .map(|name| format!("-Cllvm-args=-sanitizer-coverage-{name}"));
+        let flags = ["-Cpasses=sancov-module", "-Cdebuginfo=line-tables-only", "-Csplit-debuginfo=off"];
+        let flags: Vec<String> =
+            flags.iter().chain(self.flags).map(|&flag| flag.to_owned()).chain(features).collect();
+        let version =
+            Command::new(&project.tools.rustc).arg("-vV").output().context("cannot run rustc")?.stdout;
+        // Cargo does not notice when a wrapper changes its mind, so other settings get another folder.
+        let key = FxBuildHasher.hash_one((self.source, self.linker_flags, &flags, version, triple));
+        let folder = project.folder(&format!("{}-{:08x}", self.name, key as u32))?;
+        let object = folder.join("probe.o");
+        let link_flags = |object: &Path| {
+            let own = self.linker_flags.iter().map(|flag| format!("-Clink-arg=-Wl,{flag}"));
+            let rest = [
+                format!("-Clink-arg={}", object.display()),
+                "-Clto=off".to_owned(),
+                "-Cstrip=none".to_owned(),
+            ];
+            own.chain(rest).collect::<Vec<_>>()
+        };
+        if !object.exists() {
+            let scratch = project.scratch()?;
+            let rustc = |name: &str, source: &str, flags: &[String]| {
+                let (file, output) = (scratch.path().join(format!("{name}.rs")), scratch.path().join(name));
+                fs::write(&file, source)?;
+                let mut rustc = Command::new(&project.tools.rustc);
+                rustc.arg(file).args(["--edition=2024", "--target", triple, "-o"]).arg(&output).args(flags);
+                rustc
+                    .args(project.tools.linker.iter().map(|linker| format!("-Clinker={}", linker.display())));
+                succeed(&mut rustc).map(|()| output)
+            };
+            let self_test = || {
+                let options = ["--crate-type=lib", "--emit=obj", "-Copt-level=3", "-Ccodegen-units=1"];
+                let draft = rustc("morphcheck_probe", self.source, &options.map(str::to_owned))?;
+                let main = "fn main() { if std::env::args().count() > 1 { panic!() } }";
+                let program = rustc("self_test", main, &[flags.clone(), link_flags(&draft)].concat())?;
+                ensure!(
+                    !Tables::read(&program)?.blocks.is_empty(),
+                    "an instrumented program has no table of blocks"
+                );
+                succeed(&mut Command::new(program)).map(|()| draft)
+            };
+            let draft = self_test().context("this toolchain cannot record coverage")?;
+            fs::rename(draft, &object)?;
+        }
+        let packages = project.members().iter().filter(|package| !is_library(package));
+        let packages = packages.map(|package| folder_of(package).to_owned()).collect();
+        Ok(Special {
+            instrumentation: Instrumentation { packages, flags, link_flags: link_flags(&object) },
+            folder,
+        })
+    }
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    if !output.status.success() {
+        bail!("{program} ended with {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Recording what each test, and each generated case, executes.
+
+mod instrument;
+mod program;
+mod sources;
+mod tables;
+mod trace;
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::project::{Ending, Limits, Project, Test, in_parallel};
+use crate::spectra::{self, Entities, Run, Spectra, Spectrum};
+use crate::terminal::{self, plain};
+use program::Program;
+use sources::{Role, Sources};
+use trace::Recording;
+
+/// Runs each selected test in a process of its own.
+pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Result<Spectra> {
+    let special = instrument::RECORDER.prepare(project)?;
+    let tests = project.tests(Some(&special), limits)?;
+    let seed = project.seed()?;
+    let progress = terminal::progress("Running", Some(tests.len()));
+    let outcomes = in_parallel(&tests, limits.jobs, |test| {
+        progress.set_message(plain(&test.name));
+        let (folder, seed) = (project.scratch()?, seed.to_string());
+        let variables = [
+            ("MORPHCHECK_COVERAGE", folder.path().as_os_str()),
+            ("MORPHCHECK_SEED", OsStr::new(&seed)),
+            ("MORPHCHECK_SAVE", OsStr::new("0")),
+            // Nobody reads it, and it takes longer than most tests.
+            ("RUST_BACKTRACE", OsStr::new("0")),
+        ];
+        let ending = test.run(&variables, limits.timeout)?.ending;
+        if ending == Ending::TimedOut {
+            let (name, limit) = (plain(&test.name), limits.timeout);
+            let message =
+                format!("`{name}` took over {limit:?}, and counts as failed; `--timeout` sets the limit");
+            progress.suspend(|| terminal::warn(&message));
+        }
+        progress.inc(1);
+        Ok((ending, trace::read(folder.path())?))
+    })?;
+    drop(progress);
+    let sources = Sources::of(project);
+    let translate = |widest| translate(&tests, &outcomes, &sources, widest);
+    let mut spectra = translate(if include_test_code { Role::TestSupport } else { Role::Product })?;
+    let is_blind = |failing: bool| {
+        let mut tests = spectra.tests.iter().filter(|test| !failing || !test.passed).peekable();
+        tests.peek().is_some() && tests.all(|test| test.spectrum.lines.is_empty())
+    };
+    if !include_test_code && (is_blind(true) || is_blind(false)) {
+        terminal::note("the tests at issue run only code that exists for tests, so that is included");
+        spectra = translate(Role::TestSupport)?;
+    }
+    spectra.seed = spectra.tests.iter().any(|test| !test.cases.is_empty()).then_some(seed);
+    Ok(spectra)
+}
+
+/// From blocks to lines, functions and branches.
+fn translate(
+    tests: &[Test],
+    outcomes: &[(Ending, Vec<Recording>)],
+    sources: &Sources,
+    widest: Role,
+) -> Result<Spectra> {
+    let names: FxHashSet<&str> = tests.iter().map(|test| test.name.as_str()).collect();
+    let mut entities = Entities::default();
+    let mut programs = FxHashMap::<&PathBuf, Program>::default();
+    let progress = terminal::progress("Reading", None);
+    for Recording { program, .. } in outcomes.iter().flat_map(|(_, recordings)| recordings) {
+        // A test may have run a copy of a program, and removed it.
+        if !programs.contains_key(program) && program.exists() {
+            progress.set_message(program.file_name().unwrap_or_default().display().to_string());
+            programs.insert(program, Program::read(program, sources, widest, &names, &mut entities)?);
+        }
+    }
+    let test = |(test, (ending, recordings)): (&Test, &(Ending, Vec<Recording>))| {
+        let (mut rest, mut cases) = (Spectrum::default(), Vec::new());
+        for recording in recordings {
+            let Some(program) = programs.get(&recording.program) else { continue };
+            rest.add(&program.spectrum(&recording.rest));
+            let run = |case: &trace::Case| Run {
+                passed: case.passed,
+                times: case.runs,
+                spectrum: program.spectrum(&case.trace),
+            };
+            cases.extend(recording.cases.iter().map(run));
+        }
+        let passed = *ending == Ending::Passed;
+        if !passed && !cases.is_empty() && cases.iter().all(|case| case.passed) {
+            // The last case hung or crashed.
+            cases.push(Run { passed, times: 1, spectrum: rest.clone() });
+        }
+        let cases = Run::merged(cases);
+        cases.iter().for_each(|case| rest.add(&case.spectrum));
+        spectra::Test {
+            name: test.name.clone(),
+            target: Some(test.binary.label()),
+            passed,
+            spectrum: rest,
+            cases,
+        }
+    };
+    let tests = tests.iter().zip(outcomes).map(test).collect();
+    Ok(Spectra { tests, entities, ..Spectra::default() })
+}

@@ -1,0 +1,26 @@
+//! `cargo morphcheck`: the analyses that need a special build or many processes.
+
+mod commands;
+mod coverage;
+mod files;
+mod locate;
+mod order;
+mod project;
+mod spectra;
+mod terminal;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let outcome = match project::serve_cargo() {
+        Some(served) => served,
+        None => commands::run(),
+    };
+    outcome.unwrap_or_else(|error| {
+        if project::is_interrupted() {
+            return ExitCode::from(130);
+        }
+        terminal::error(&format!("{error:#}"));
+        ExitCode::from(2)
+    })
+}

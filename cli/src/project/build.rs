@@ -1,0 +1,177 @@
+//! Building test binaries, and learning how cargo would start each.
+//!
+//! `cargo test` is given this program as its runner. Called so, it only prints the folder and the variables that
+//! it was given, which include what build scripts and `[env]` set.
+
+use std::collections::HashMap;
+use std::env;
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::thread;
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Artifact, Message, TargetKind};
+use serde::{Deserialize, Serialize};
+
+use super::{Instrumentation, Project};
+use crate::terminal;
+
+/// The first argument of this program as a runner.
+const DESCRIBE: &str = "--describe-binary";
+
+/// A build that differs from the user's own, and so has its own folder.
+pub struct Special {
+    pub folder: PathBuf,
+    pub instrumentation: Instrumentation,
+}
+
+/// How cargo starts a test binary.
+#[derive(Debug, Serialize, Deserialize)]
+struct Start {
+    program: OsString,
+    folder: OsString,
+    variables: Vec<(OsString, OsString)>,
+}
+
+#[derive(Debug)]
+pub struct Binary {
+    pub package: String,
+    /// `lib`, `bin-<name>`, `test-<name>` or `example-<name>`.
+    pub target: String,
+    start: Start,
+    /// The user's own runner.
+    runner: Option<cargo_config2::PathAndArgs>,
+}
+
+impl Binary {
+    pub fn path(&self) -> &Path {
+        self.start.program.as_ref()
+    }
+
+    /// Names it among all binaries of the workspace.
+    pub fn label(&self) -> String {
+        format!("{}/{}", self.package, self.target)
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = match &self.runner {
+            Some(runner) => Command::from(runner),
+            None => Command::new(self.path()),
+        };
+        command.args(self.runner.as_ref().map(|_| self.path()));
+        command
+            .current_dir(&self.start.folder)
+            .envs(self.start.variables.iter().map(|(name, value)| (name, value)));
+        command
+    }
+}
+
+pub(super) fn describe_binary() -> Option<Result<ExitCode>> {
+    let mut arguments = env::args_os().skip(1);
+    let program = arguments.next().filter(|first| first == DESCRIBE).and(arguments.next())?;
+    let describe = || {
+        let start =
+            Start { program, folder: env::current_dir()?.into(), variables: env::vars_os().collect() };
+        terminal::print(&(serde_json::to_string(&start)? + "\n")).map(|()| ExitCode::SUCCESS)
+    };
+    Some(describe())
+}
+
+impl Project {
+    /// Builds the selected test binaries.
+    pub(super) fn build(&self, special: Option<&Special>) -> Result<Vec<Binary>> {
+        let mut cargo = self.cargo_test(special)?;
+        let printed = run(&mut cargo)?;
+        let artifacts: HashMap<PathBuf, Artifact> = (printed.iter())
+            .filter_map(|line| match serde_json::from_str(line) {
+                Ok(Message::CompilerArtifact(artifact)) => {
+                    Some((artifact.executable.clone()?.into(), artifact))
+                }
+                _ => None,
+            })
+            .collect();
+        let binary = |mut start: Start| {
+            // What we told cargo is not for the tests, which may run cargo themselves.
+            start.variables.retain(|(name, _)| cargo.get_envs().all(|(ours, _)| ours != name));
+            let artifact = artifacts.get(Path::new(&start.program)).context("cargo ran an unknown binary")?;
+            let package = self.members().iter().find(|package| package.id == artifact.package_id);
+            let package = package.map_or(artifact.target.name.clone(), |package| package.name.to_string());
+            let target = match &artifact.target.kind[0] {
+                kind @ (TargetKind::Bin | TargetKind::Test | TargetKind::Example | TargetKind::Bench) => {
+                    format!("{kind}-{}", artifact.target.name)
+                }
+                _ => "lib".to_owned(),
+            };
+            Ok(Binary { package, target, start, runner: self.tools.runner.clone() })
+        };
+        printed.iter().filter_map(|line| serde_json::from_str(line).ok()).map(binary).collect()
+    }
+
+    fn cargo_test(&self, special: Option<&Special>) -> Result<Command> {
+        let (selection, triple) = (&self.selection, &self.tools.triple);
+        let mut cargo = Command::new(&self.tools.cargo);
+        cargo.args(["test", "--message-format=json-render-diagnostics"]);
+        cargo.arg(if console::colors_enabled_stderr() { "--color=always" } else { "--color=never" });
+        cargo.args([selection.package_flags(), selection.target_flags(), selection.network_flags()].concat());
+        cargo.arg("--target-dir").arg(special.map_or(self.target_folder(), |special| special.folder.clone()));
+        let program = env::current_exe().context("cannot find this program's own file")?;
+        if let Some(Special { instrumentation, folder }) = special {
+            // With `--target`, build scripts and proc macros are built apart, and stay as they are.
+            cargo.args(["--target", triple]).env("CARGO_BUILD_BUILD_DIR", folder);
+            instrumentation.apply(&mut cargo, &program, self.tools.wrapper.as_deref())?;
+        }
+        let mut runner = program.clone().into_os_string();
+        if let (true, Some(folder), Some(name)) =
+            (runner.to_string_lossy().contains(char::is_whitespace), program.parent(), program.file_name())
+        {
+            // Cargo splits a runner at spaces.
+            let paths = env::var_os("PATH").unwrap_or_default();
+            cargo.env(
+                "PATH",
+                env::join_paths([folder.to_owned()].into_iter().chain(env::split_paths(&paths)))?,
+            );
+            name.clone_into(&mut runner);
+        }
+        runner.push(format!(" {DESCRIBE}"));
+        cargo.env(format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_")), runner);
+        Ok(cargo)
+    }
+}
+
+/// Returns the lines of cargo's stdout. Its stderr is shown only if it fails.
+fn run(cargo: &mut Command) -> Result<Vec<String>> {
+    let progress = terminal::progress("Building", None);
+    let mut child = (cargo.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
+        .context("cannot run cargo")?;
+    let lines = |pipe: Box<dyn std::io::Read + Send>| {
+        BufReader::new(pipe)
+            .split(b'\n')
+            .map_while(Result::ok)
+            .map(|line| String::from_utf8_lossy(&line).into_owned())
+    };
+    let stdout = lines(Box::new(child.stdout.take().expect("it is piped")));
+    let stderr = lines(Box::new(child.stderr.take().expect("it is piped")));
+    let (printed, said) = thread::scope(|scope| {
+        let printed = scope.spawn(|| stdout.collect());
+        let is_status = |line: &String| {
+            let line = console::strip_ansi_codes(line);
+            let verb = line.split_whitespace().next().unwrap_or("");
+            let is_status =
+                ["Compiling", "Downloading", "Downloaded", "Blocking", "Updating"].contains(&verb);
+            if is_status {
+                progress.set_message(line.trim().to_owned());
+            }
+            is_status
+        };
+        let said: Vec<String> = stderr.filter(|line| !is_status(line)).collect();
+        (printed.join().expect("reading lines does not panic"), said)
+    });
+    if !child.wait()?.success() {
+        progress.finish_and_clear();
+        eprintln!("{}", said.join("\n"));
+        bail!("the tests do not build; cargo's messages are above");
+    }
+    Ok(printed)
+}

@@ -1,0 +1,101 @@
+//! The user's cargo project: building its tests, listing them, and running each in a process.
+
+mod build;
+mod process;
+mod selection;
+mod tests;
+mod tools;
+mod wrapper;
+
+use std::env;
+use std::ffi::OsStr;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use cargo_metadata::{Metadata, MetadataCommand, Package};
+
+pub use build::Special;
+pub use process::{Ending, Finished, in_parallel, is_interrupted};
+pub use selection::Selection;
+pub use tests::{Limits, Test};
+use tools::Tools;
+pub use wrapper::Instrumentation;
+
+/// Cargo runs this program too, in place of rustc and of test binaries. `None` if a user did.
+pub fn serve_cargo() -> Option<Result<ExitCode>> {
+    build::describe_binary().or_else(wrapper::wrap_rustc)
+}
+
+pub struct Project {
+    pub selection: Selection,
+    metadata: Metadata,
+    pub tools: Tools,
+}
+
+impl Project {
+    pub fn open(selection: &Selection) -> Result<Self> {
+        let mut command = MetadataCommand::new();
+        if let Some(path) = &selection.manifest_path {
+            command.manifest_path(path);
+        }
+        let metadata = command.no_deps().exec().map_err(|error| match error {
+            cargo_metadata::Error::CargoMetadata { stderr } => {
+                anyhow!("{}", stderr.trim().trim_start_matches("error: "))
+            }
+            other => anyhow!(other).context("cannot ask cargo about the project"),
+        })?;
+        let tools = Tools::configured().context("cannot read cargo's configuration")?;
+        Ok(Self { selection: selection.clone(), metadata, tools })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.metadata.workspace_root.as_std_path()
+    }
+
+    pub fn target_folder(&self) -> PathBuf {
+        match &self.selection.target_dir {
+            Some(folder) => std::path::absolute(folder).unwrap_or(folder.clone()),
+            None => self.metadata.target_directory.clone().into(),
+        }
+    }
+
+    /// A folder of our own in cargo's.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.target_folder().join("morphcheck").join(name);
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        Ok(folder)
+    }
+
+    /// A folder that lasts as long as the result.
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        tempfile::tempdir_in(self.folder("scratch")?).context("cannot create a temporary folder")
+    }
+
+    pub fn members(&self) -> &[Package] {
+        &self.metadata.packages
+    }
+
+    /// The seed that tests would get, from the environment or from cargo's `[env]`; or else a fresh one.
+    pub fn seed(&self) -> Result<u64> {
+        seed(self.tools.seed.as_deref())
+    }
+}
+
+const SEED: &str = "MORPHCHECK_SEED";
+
+/// The seed in the environment, or the configured one, or a fresh one that is short enough to type.
+pub fn seed(configured: Option<&OsStr>) -> Result<u64> {
+    let stated = env::var_os(SEED);
+    let Some(stated) = stated.as_deref().or(configured).filter(|value| !value.is_empty()) else {
+        return Ok(RandomState::new().hash_one(()) % 1_000_000_000);
+    };
+    let text = stated.to_string_lossy();
+    text.trim().parse().map_err(|_| anyhow!("{SEED} must be a whole number below 2^64, but is {text:?}"))
+}
+
+/// The folder of a package's manifest.
+pub fn folder_of(package: &Package) -> &Path {
+    package.manifest_path.parent().expect("a manifest is in a folder").as_std_path()
+}

@@ -1,0 +1,124 @@
+//! Running processes with a time limit, several at once, and leaving none behind.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::num::NonZero;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Once;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+/// How much of the end of a process's output is kept.
+const OUTPUT: u64 = 16 << 20;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static RUNNING: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether the user has pressed Ctrl-C.
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
+/// Children have their own process groups, so Ctrl-C does not reach them. Whoever waits for one ends it.
+fn catch_interrupts() {
+    static CATCH: Once = Once::new();
+    CATCH.call_once(|| {
+        // Without the handler Ctrl-C still works, only less tidily.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Relaxed) || RUNNING.load(Relaxed) == 0 {
+                std::process::exit(130);
+            }
+        });
+    });
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Passed,
+    Failed,
+    /// A signal ended it.
+    Crashed,
+    TimedOut,
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    /// Its stdout and stderr.
+    pub output: String,
+}
+
+pub fn run(command: &mut Command, timeout: Duration) -> Result<Finished> {
+    catch_interrupts();
+    // Not a pipe, which a process that the test leaves behind would hold open.
+    let mut file = tempfile::tempfile().context("cannot create a temporary file")?;
+    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    RUNNING.fetch_add(1, Relaxed);
+    let status = command.spawn().and_then(|child| wait(child, timeout));
+    RUNNING.fetch_sub(1, Relaxed);
+    let ending = match status.with_context(|| format!("cannot run {}", command.get_program().display()))? {
+        _ if is_interrupted() => bail!("interrupted"),
+        None => Ending::TimedOut,
+        Some(status) if status.success() => Ending::Passed,
+        Some(status) if status.code().is_some() => Ending::Failed,
+        Some(_) => Ending::Crashed,
+    };
+    let mut output = Vec::new();
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(OUTPUT)))?;
+    file.take(OUTPUT).read_to_end(&mut output)?;
+    Ok(Finished { ending, output: String::from_utf8_lossy(&output).into_owned() })
+}
+
+/// `None` if it had to be ended.
+fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while started.elapsed() < timeout && !is_interrupted() {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        thread::sleep((started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)));
+    }
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        // At each of the first, one thread of an instrumented program logs where it is stuck.
+        let warnings = if is_interrupted() { 0 } else { 4 };
+        for signal in std::iter::repeat_n(Signal::XCPU, warnings).chain([Signal::KILL]) {
+            let _ = kill_process_group(Pid::from_child(&child), signal);
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+    let _ = child.kill();
+    child.wait().map(|_| None)
+}
+
+/// The results for all items, in their order. After an error no more work begins.
+pub fn in_parallel<T: Sync, U: Send>(
+    items: &[T],
+    jobs: Option<NonZero<usize>>,
+    work: impl Fn(&T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    let jobs = jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let mut done = Vec::new();
+        loop {
+            let at = next.fetch_add(1, Relaxed);
+            let Some(item) = items.get(at) else { return done };
+            done.push((at, work(item).inspect_err(|_| next.store(items.len(), Relaxed))));
+        }
+    };
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}

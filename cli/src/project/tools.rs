@@ -1,0 +1,38 @@
+//! What the user has configured cargo to build and run with.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cargo_config2::{Config, PathAndArgs};
+
+pub struct Tools {
+    pub cargo: OsString,
+    pub rustc: PathBuf,
+    /// The platform that tests are built for.
+    pub triple: String,
+    pub linker: Option<PathBuf>,
+    pub(super) wrapper: Option<PathBuf>,
+    pub(super) runner: Option<PathAndArgs>,
+    /// `MORPHCHECK_SEED` in `[env]`.
+    pub(super) seed: Option<OsString>,
+}
+
+impl Tools {
+    pub(super) fn configured() -> Result<Self> {
+        let config = Config::load()?;
+        let triple = match config.build.target.as_deref() {
+            Some([target, ..]) => target.triple(),
+            _ => config.host_triple()?,
+        };
+        Ok(Self {
+            cargo: config.cargo().to_owned(),
+            rustc: config.build.rustc.clone().unwrap_or("rustc".into()),
+            triple: triple.to_owned(),
+            linker: config.linker(triple)?,
+            wrapper: config.build.rustc_wrapper.clone(),
+            runner: config.runner(triple)?,
+            seed: config.env.get(super::SEED).map(|seed| seed.value.clone()),
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! Spectra from a folder with one LCOV file for each test. Those of failing tests lie in its subfolder `failed`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Entities, Spectra, Spectrum, Test};
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "info" || extension == "lcov"));
+    files.sort();
+    Ok(files)
+}
+
+pub(super) fn read(folder: &Path) -> Result<Spectra> {
+    let (mut spectra, mut seen) = (Spectra::default(), FxHashSet::default());
+    let here = env::current_dir()?;
+    for (part, passed) in [("", true), ("passed", true), ("failed", false)] {
+        for file in if folder.join(part).is_dir() { files_in(&folder.join(part))? } else { Vec::new() } {
+            let read = crate::files::read(&file).and_then(|text| parse(&text, &here, &mut spectra.entities));
+            let spectrum =
+                read.with_context(|| file.strip_prefix(folder).unwrap_or(&file).display().to_string())?;
+            let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            if !seen.insert(name.clone()) {
+                bail!("two files are named after the test {name:?}");
+            }
+            spectra.tests.push(Test { name, passed, spectrum, ..Test::default() });
+        }
+    }
+    if spectra.tests.is_empty() {
+        bail!("the folder has no `.info` or `.lcov` files");
+    }
+    Ok(spectra)
+}
+
+/// Paths under `root` are made relative to it.
+fn parse(text: &str, root: &Path, entities: &mut Entities) -> Result<Spectrum> {
+    let (mut spectrum, mut file) = (Spectrum::default(), None);
+    let mut function_lines = FxHashMap::default();
+    for (number, line) in
+        (1..).zip(text.split(['\n']).flat_map(|line| line.trim().split('\r')).map(str::trim))
+    {
+        let mut record = || {
+            let Some((tag, rest)) = line.split_once(':') else {
+                return matches!(line, "" | "end_of_record").then_some(());
+            };
+            if tag == "SF" {
+                file =
+                    Some(Path::new(rest).strip_prefix(root).unwrap_or(rest.as_ref()).display().to_string());
+            }
+            let fields: Vec<&str> = rest.split(',').map(str::trim).collect();
+            let count = |text: &str| text.parse::<f64>().ok().map(|count| count as u32);
+            match (tag, &fields[..]) {
+                ("DA", [line, hits, ..]) => {
+                    let line =
+                        entities.lines.id(&format!("{}:{}", file.as_ref()?, line.parse::<u32>().ok()?));
+                    spectrum.lines.extend((count(hits)? > 0).then_some(line));
+                }
+                ("BRDA", [line, block, .., way, taken]) => {
+                    let name = format!("{}:{}:0#{block}>{way}", file.as_ref()?, line.parse::<u32>().ok()?);
+                    let taken = if *taken == "-" { 0 } else { count(taken)? };
+                    spectrum.branches.extend((taken > 0).then(|| (entities.branches.id(&name), taken)));
+                }
+                ("FN", [line, .., name]) => {
+                    _ = function_lines.insert((*name).to_owned(), line.parse::<u32>().ok()?);
+                }
+                ("FNDA", [hits, .., name]) | ("FNA", [_, hits, .., name]) if count(hits)? > 0 => {
+                    let place = function_lines.get(*name).map_or((*name).to_owned(), u32::to_string);
+                    spectrum.functions.push(entities.functions.id(&format!("{}:{place}", file.as_ref()?)));
+                }
+                ("DA" | "BRDA", _) => return None,
+                _ => {}
+            }
+            Some(())
+        };
+        if !line.starts_with('#') && record().is_none() {
+            bail!(
+                "line {number} is not LCOV, or stands before any `SF:`: {:?}",
+                line.chars().take(60).collect::<String>()
+            );
+        }
+    }
+    if file.is_none() {
+        bail!("it names no source file with `SF:`");
+    }
+    spectrum.tidy();
+    Ok(spectrum)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "TN:\nSF:/p/src/a.rs\nFN:1,f\nFNDA:2,f\nFNDA:0,g\nDA:1,2\nDA:2,0,sum\nBRDA:1,0,0,2\nBRDA:1,0,1,-\nLF:2\nend_of_record\n";
+
+    #[test]
+    fn lines_functions_and_branches_are_read_whatever_the_line_ends() {
+        for ending in ["\n", "\r\n", "\r", " \n\n"] {
+            let mut entities = Entities::default();
+            let spectrum = parse(&TEXT.replace('\n', ending), "/p".as_ref(), &mut entities).unwrap();
+            assert_eq!(spectrum, Spectrum { lines: vec![0], functions: vec![0], branches: vec![(0, 2)] });
+            assert_eq!(entities.lines.iter().collect::<Vec<_>>(), ["src/a.rs:1", "src/a.rs:2"]);
+            assert_eq!(
+                [entities.functions.name(0), entities.branches.name(0)],
+                ["src/a.rs:1", "src/a.rs:1:0#0>0"]
+            );
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_line() {
+        for (text, cause) in [
+            ("SF:a\nDA:x,1", "line 2"),
+            ("DA:1,1", "line 1"),
+            ("SF:a\nDA:1", "line 2"),
+            ("{}", "line 1"),
+            ("", "SF:"),
+        ] {
+            let error = parse(text, "/".as_ref(), &mut Entities::default()).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What each test executed, and the files that hold that.
+
+mod json;
+mod lcov;
+mod names;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::FxHashMap;
+
+pub use names::{Names, Place};
+
+#[derive(Debug, Default)]
+pub struct Spectra {
+    pub tests: Vec<Test>,
+    pub entities: Entities,
+    /// Each known fault, with the tests that expose it.
+    pub faults: Vec<(String, Vec<usize>)>,
+    /// The seed of the generated cases, if there are any.
+    pub seed: Option<u64>,
+}
+
+/// The names of all that can be covered. Some may be covered by no test.
+#[derive(Debug, Default)]
+pub struct Entities {
+    /// `file:line`, a bare line number, or any other name.
+    pub lines: Names,
+    pub functions: Names,
+    /// `file:line:column#nth>way`. Those that are the same before the `>` are the ways of one fork.
+    pub branches: Names,
+}
+
+#[derive(Debug, Default)]
+pub struct Test {
+    pub name: String,
+    /// Its package and cargo target.
+    pub target: Option<String>,
+    pub passed: bool,
+    pub spectrum: Spectrum,
+    /// Its generated cases, if it is one of morphcheck's.
+    pub cases: Vec<Run>,
+}
+
+/// Generated cases with one verdict and the same coverage.
+#[derive(Debug)]
+pub struct Run {
+    pub passed: bool,
+    pub times: u32,
+    pub spectrum: Spectrum,
+}
+
+/// What one test or case executed, by ascending numbers of [`Entities`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spectrum {
+    pub lines: Vec<u32>,
+    pub functions: Vec<u32>,
+    /// With how often each was taken.
+    pub branches: Vec<(u32, u32)>,
+}
+
+impl Spectrum {
+    /// Sorts, and joins repeats.
+    pub fn tidy(&mut self) {
+        for list in [&mut self.lines, &mut self.functions] {
+            list.sort_unstable();
+            list.dedup();
+            list.shrink_to_fit();
+        }
+        self.branches.sort_unstable();
+        self.branches.dedup_by(|next, kept| {
+            let is_repeat = next.0 == kept.0;
+            kept.1 = kept.1.saturating_add(if is_repeat { next.1 } else { 0 });
+            is_repeat
+        });
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.lines.extend(&other.lines);
+        self.functions.extend(&other.functions);
+        self.branches.extend(&other.branches);
+        self.tidy();
+    }
+
+    pub fn branches_taken(&self) -> Vec<u32> {
+        self.branches.iter().map(|&(branch, _)| branch).collect()
+    }
+}
+
+impl Run {
+    /// Joins the runs that ended alike and took the same lines and branches.
+    pub fn merged(runs: Vec<Self>) -> Vec<Self> {
+        let (mut merged, mut known) = (Vec::<Self>::new(), FxHashMap::default());
+        for run in runs {
+            let key = (run.passed, run.spectrum.lines.clone(), run.spectrum.branches_taken());
+            let at = *known.entry(key).or_insert(merged.len());
+            match merged.get_mut(at) {
+                Some(first) => first.times += run.times,
+                None => merged.push(run),
+            }
+        }
+        merged
+    }
+}
+
+impl Spectra {
+    /// Reads a JSON file, or a folder of LCOV files.
+    pub fn read(path: &Path) -> Result<Self> {
+        let read = || {
+            let spectra = if path.is_dir() { lcov::read(path)? } else { json::read(path)? };
+            ensure!(!spectra.tests.is_empty(), "there are no tests in them");
+            Ok(spectra)
+        };
+        read().with_context(|| format!("cannot read the spectra in {}", path.display()))
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        crate::files::replace(path, &json::to_text(self))
+    }
+
+    /// Marks the tests of these names as failed.
+    pub fn fail(&mut self, names: &[String]) -> Result<()> {
+        for name in names {
+            let Some(test) = self.tests.iter_mut().find(|test| test.name == *name) else {
+                bail!("`--failing` names {name:?}, which is no test of the spectra");
+            };
+            test.passed = false;
+        }
+        Ok(())
+    }
+
+    /// Keeps the wanted tests, and the faults that they expose.
+    pub fn retain(&mut self, mut wanted: impl FnMut(&Test) -> bool) {
+        let mut new = Vec::new();
+        for test in std::mem::take(&mut self.tests) {
+            let is_wanted = wanted(&test);
+            new.push(is_wanted.then_some(self.tests.len()));
+            self.tests.extend(is_wanted.then_some(test));
+        }
+        self.faults.retain_mut(|(_, tests)| {
+            *tests = tests.iter().filter_map(|&old| new[old]).collect();
+            !tests.is_empty()
+        });
+    }
+
+    /// A name for each test. It has the target too where that is needed to tell two apart.
+    pub fn labels(&self) -> Vec<String> {
+        let mut uses = FxHashMap::<&str, u32>::default();
+        for test in &self.tests {
+            *uses.entry(&test.name).or_default() += 1;
+        }
+        let label = |test: &Test| match &test.target {
+            Some(target) if uses[test.name.as_str()] > 1 => format!("{} ({target})", test.name),
+            _ => test.name.clone(),
+        };
+        self.tests.iter().map(label).collect()
+    }
+}
