@@ -36,13 +36,13 @@ fn layered(rng: &mut Rng) -> Vec<u32> {
 
 fn main() {
     let file = fresh_folder("order-cost").join("spectra.json");
-    println!("| Coverage | additional, s | art-maxmin | art-maxavg | art-maxmax |");
+    println!("| Coverage | random, s | additional | art-maxmin | art-maxavg | art-maxmax |");
     for (name, shape) in [("scattered", scattered as fn(&mut Rng) -> _), ("layered", layered)] {
         let mut rng = Rng::seed_from_u64(1);
         let test = |number| format!(r#"{{"name": "t{number}", "covers": {:?}}}"#, shape(&mut rng));
         fs::write(&file, format!(r#"{{"tests": [{}]}}"#, (0..TESTS).map(test).collect::<Vec<_>>().join(",")))
             .unwrap();
-        let times = ["additional", "art-maxmin", "art-maxavg", "art-maxmax"].map(|technique| {
+        let times = ["random", "additional", "art-maxmin", "art-maxavg", "art-maxmax"].map(|technique| {
             let mut order = Command::new("sh");
             order.args([
                 "-c",
@@ -56,7 +56,7 @@ fn main() {
                 assert_eq!(status, Some(0));
                 seconds
             };
-            format!("{:.1}", median((0..3).map(run).collect()))
+            format!("{:.1}", median((0..if technique.starts_with("art") { 1 } else { 5 }).map(run).collect()))
         });
         println!("| {name} | {} |", times.join(" | "));
     }

@@ -27,6 +27,7 @@ type Fault = (Slip, Tests);
 struct Trial {
     name: &'static str,
     faults: Vec<Fault>,
+    root: PathBuf,
     spectra: PathBuf,
 }
 
@@ -53,7 +54,7 @@ fn trials(folder: &Path, name: &'static str, version: &str) -> Vec<Trial> {
         let spectra = folder.join(format!("{name}+{}.json", lines.join("+")));
         let faults = faults(record(&root, slips, &spectra)?);
         eprintln!("{name}: {}", lines.join(" and "));
-        trials.push(Trial { name, faults: faults.clone(), spectra });
+        trials.push(Trial { name, faults: faults.clone(), root: root.clone(), spectra });
         Some(faults)
     };
     for slip in &slips {
@@ -80,8 +81,9 @@ fn trials(folder: &Path, name: &'static str, version: &str) -> Vec<Trial> {
 
 impl Trial {
     fn locate(&self, options: &[&str]) -> Value {
-        let mut locate = morphcheck(self.spectra.parent().unwrap(), &["locate", "--json", "--spectra"]);
-        json(locate.arg(&self.spectra).args(options)).unwrap()
+        let mut locate = morphcheck(&self.root, &["locate", "--json", "--spectra"]);
+        let slips: Vec<&Slip> = self.faults.iter().map(|(slip, _)| slip).collect();
+        slips::with(&self.root, &slips, || json(locate.arg(&self.spectra).args(options))).unwrap()
     }
 
     /// One cluster for each fault, of tests that it fails. A test that only both fail together may be in either.
@@ -141,6 +143,18 @@ fn main() {
         let own: Vec<&Trial> = singles.iter().filter(|trial| trial.name == name).collect();
         println!("| the default, on {name} | {} |", tops(&ranks(&own, &[])));
     }
+    // The faults are of the very kind that ties are settled for, so this shows the spectra alone.
+    let blind = |trial: &Trial| {
+        let located = json(
+            morphcheck(&folder, &["locate", "--json", "--manifest-path=/none", "--spectra"])
+                .arg(&trial.spectra),
+        );
+        rank(&located.unwrap(), &trial.faults[0].0)
+    };
+    println!(
+        "| the default, without the source | {} |",
+        tops(&singles.iter().map(blind).collect::<Vec<_>>())
+    );
     println!(
         "\n| Clusters | Right for one fault | Right for two | Each of two in a cluster's top 1 | 5 | 10 |"
     );

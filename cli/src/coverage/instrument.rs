@@ -52,7 +52,7 @@ impl Probe {
             .iter()
             .chain(self.features)
             .map(|name| format!("-Cllvm-args=-sanitizer-coverage-{name}"));
-        let flags = ["-Cpasses=sancov-module", "-Cdebuginfo=line-tables-only", "-Csplit-debuginfo=off"];
+        let flags = ["-Cpasses=sancov-module", "-Cdebuginfo=2", "-Csplit-debuginfo=off"];
         let flags: Vec<String> =
             flags.iter().chain(self.flags).map(|&flag| flag.to_owned()).chain(features).collect();
         let version =

@@ -68,7 +68,6 @@ fn translate(
     sources: &Sources,
     widest: Role,
 ) -> Result<Spectra> {
-    let names: FxHashSet<&str> = tests.iter().map(|test| test.name.as_str()).collect();
     let mut entities = Entities::default();
     let mut programs = FxHashMap::<&PathBuf, Program>::default();
     let progress = terminal::progress("Reading", None);
@@ -76,6 +75,9 @@ fn translate(
         // A test may have run a copy of a program, and removed it.
         if !programs.contains_key(program) && program.exists() {
             progress.set_message(program.file_name().unwrap_or_default().display().to_string());
+            // The `main` of a test binary is its harness.
+            let own = tests.iter().filter(|test| test.binary.path() == program);
+            let names: FxHashSet<&str> = own.flat_map(|test| [&test.name, "main"]).collect();
             programs.insert(program, Program::read(program, sources, widest, &names, &mut entities)?);
         }
     }

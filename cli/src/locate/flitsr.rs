@@ -43,7 +43,7 @@ mod tests {
     fn picked(failing: &[&[u32]], passing: &[&[u32]]) -> Vec<Vec<u32>> {
         let spectra = spectra(failing, passing);
         let suite = Suite::of(&spectra);
-        picks(&Ranker::new(&suite, Formula::Ochiai), &suite.failing)
+        picks(&Ranker::new(&suite, Formula::Ochiai, &[]), &suite.failing)
     }
 
     #[test]

@@ -3,11 +3,13 @@
 mod clusters;
 mod flitsr;
 mod formula;
+mod operations;
 mod ranking;
 mod suite;
 
 pub use clusters::{Clustering, Stopping};
 pub use formula::{Counts, Formula};
+pub use operations::operations;
 pub use ranking::Ranked;
 use ranking::Ranker;
 use suite::{Run, Suite};
@@ -18,7 +20,7 @@ use crate::spectra::Spectra;
 #[command(next_help_heading = "Ranking")]
 pub struct Method {
     /// How a line is scored, where ef of F failing and ep of P passing runs cover it
-    #[arg(long, value_enum, default_value_t = Formula::Ochiai)]
+    #[arg(long, value_enum, default_value_t = Formula::Dstar)]
     pub formula: Formula,
     /// Put the best line for each seeming fault on top (FLITSR), with any formula
     #[arg(long)]
@@ -44,9 +46,10 @@ pub struct Located {
     pub clusters: Vec<View>,
 }
 
-pub fn locate(spectra: &Spectra, method: Method) -> Located {
+/// `operations` has a number for each line, or is empty.
+pub fn locate(spectra: &Spectra, operations: &[usize], method: Method) -> Located {
     let suite = Suite::of(spectra);
-    let ranker = Ranker::new(&suite, method.formula);
+    let ranker = Ranker::new(&suite, method.formula, operations);
     let view = |failing: &[Run<'_>], mut ranking: Vec<Ranked>| {
         if method.flitsr {
             flitsr::improve(&mut ranking, &ranker, failing);
@@ -103,7 +106,7 @@ mod tests {
         };
         let method =
             Method { formula: Formula::Ochiai, flitsr, clusters: Clustering::None, stopping: STOPPING };
-        let located = locate(&spectra(&rows(failing), &rows(passing)), method);
+        let located = locate(&spectra(&rows(failing), &rows(passing)), &[], method);
         located.whole.suspects().map(|ranked| (ranked.line, ranked.score)).collect()
     }
 }

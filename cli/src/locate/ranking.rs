@@ -18,6 +18,7 @@ pub struct Ranked {
 pub struct Ranker<'a> {
     pub suite: &'a Suite<'a>,
     formula: Formula,
+    operations: &'a [usize],
     /// The place of each line when all are sorted by file and number.
     positions: Vec<usize>,
     /// The line that each branch leaves.
@@ -25,7 +26,7 @@ pub struct Ranker<'a> {
 }
 
 impl<'a> Ranker<'a> {
-    pub fn new(suite: &'a Suite<'a>, formula: Formula) -> Self {
+    pub fn new(suite: &'a Suite<'a>, formula: Formula, operations: &'a [usize]) -> Self {
         let (lines, branches) = (&suite.spectra.entities.lines, &suite.spectra.entities.branches);
         let mut sorted: Vec<_> = lines.iter().map(|name| (Place::of(name), name)).zip(0..).collect();
         sorted.sort_unstable();
@@ -34,7 +35,7 @@ impl<'a> Ranker<'a> {
             positions[line] = position;
         }
         let forks = branches.iter().map(|branch| lines.find(branch.rsplit_once(':')?.0)).collect();
-        Self { suite, formula, positions, forks }
+        Self { suite, formula, operations, positions, forks }
     }
 
     /// Every line, for these failing runs and all passing ones.
@@ -75,6 +76,7 @@ impl<'a> Ranker<'a> {
         ranking.sort_unstable_by(|a, b| {
             (b.score.total_cmp(&a.score))
                 .then(b.covering.failed.cmp(&a.covering.failed))
+                .then_with(|| self.operations.get(b.line as usize).cmp(&self.operations.get(a.line as usize)))
                 .then(b.branch_score.total_cmp(&a.branch_score))
                 .then(self.positions[a.line as usize].cmp(&self.positions[b.line as usize]))
         });

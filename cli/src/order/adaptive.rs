@@ -3,67 +3,59 @@
 
 use rand::RngExt;
 
-use super::bits::Bits;
-use super::{Rng, columns};
+use super::bits::{Bits, Packed};
+use super::{Columns, Rng};
 
 /// An entity is common if one test in this many covers it. From there on, comparing bits beats walking its tests.
 const COMMON: usize = 10;
 
 /// The coverage, split so that both real suites and sparse ones are quick to compare.
-struct Coverage<'a> {
+struct Distances<'a> {
     tests: &'a [&'a [u32]],
-    common: Vec<Bits>,
-    common_count: usize,
-    rare: Vec<Vec<u32>>,
-    /// The tests of each rare entity.
-    columns: Vec<Vec<u32>>,
+    /// For each test, `words` words with a bit for each common entity.
+    common: Vec<u64>,
+    words: usize,
+    /// The tests of the other entities.
+    rare: Columns,
 }
 
-impl<'a> Coverage<'a> {
+impl<'a> Distances<'a> {
     fn new(tests: &'a [&'a [u32]]) -> Self {
-        let mut columns = columns(tests);
-        let (mut common_count, mut numbers) = (0, Vec::new());
-        for column in &mut columns {
-            let is_common = column.len() * COMMON >= tests.len();
-            numbers.push(is_common.then_some(common_count as u32));
-            if is_common {
-                (*column, common_count) = (Vec::new(), common_count + 1);
-            }
+        let mut rare = Columns::of(tests);
+        let columns = rare.tests.iter_mut().filter(|column| column.len() * COMMON >= tests.len());
+        let columns: Vec<Vec<u32>> = columns.map(std::mem::take).collect();
+        let words = columns.len().div_ceil(64);
+        let mut common = vec![0; tests.len() * words];
+        for (bit, column) in columns.iter().enumerate() {
+            column.iter().for_each(|&test| common[test as usize * words + bit / 64] |= 1 << (bit % 64));
         }
-        let split = |test: &&[u32]| {
-            let mut common = Bits::below(common_count);
-            common.insert(&test.iter().filter_map(|&entity| numbers[entity as usize]).collect::<Vec<_>>());
-            (common, test.iter().copied().filter(|&entity| numbers[entity as usize].is_none()).collect())
-        };
-        let (common, rare) = tests.iter().map(split).unzip();
-        Self { tests, common, common_count, rare, columns }
+        Self { tests, common, words, rare }
     }
 
     /// The distance from one test to each of `others`.
-    fn distances(&self, test: usize, others: &[usize]) -> impl Iterator<Item = f64> {
-        let mut shared = vec![0_u32; self.tests.len()];
-        for &entity in &self.rare[test] {
-            self.columns[entity as usize].iter().for_each(|&other| shared[other as usize] += 1);
-        }
+    fn from(&self, test: usize, others: &[usize]) -> impl Iterator<Item = f64> {
+        let mut shared = vec![0; self.tests.len()];
+        self.rare.count(self.tests[test], &mut shared, 1);
+        let common = |test: usize| &self.common[test * self.words..][..self.words];
         others.iter().map(move |&other| {
-            let both = (shared[other] + self.common[test].count_shared(&self.common[other])) as usize;
-            let either = self.tests[test].len() + self.tests[other].len() - both;
-            if either == 0 { 0.0 } else { 1.0 - both as f64 / either as f64 }
+            let in_common: u64 =
+                common(test).iter().zip(common(other)).map(|(a, b)| u64::from((a & b).count_ones())).sum();
+            let both = shared[other] as u32 + in_common as u32;
+            let either = (self.tests[test].len() + self.tests[other].len()) as u32 - both;
+            if either == 0 { 0.0 } else { 1.0 - f64::from(both) / f64::from(either) }
         })
     }
+}
 
-    /// Moves random tests to the front until one adds nothing to those before it, and says how many did add.
-    fn draw_candidates(&self, waiting: &mut [usize], rng: &mut Rng) -> usize {
-        let (mut common, mut rare) = (Bits::below(self.common_count), Bits::below(self.columns.len()));
-        for drawn in 0..waiting.len() {
-            waiting.swap(drawn, rng.random_range(drawn as u64..waiting.len() as u64) as usize);
-            let adds = [common.join(&self.common[waiting[drawn]]), rare.insert(&self.rare[waiting[drawn]])];
-            if adds == [false; 2] {
-                return drawn.max(1);
-            }
+/// Moves random tests to the front until one adds nothing to those before it, and says how many did add.
+fn draw_candidates(pool: &mut [usize], tests: &[Packed], mut covered: Bits, rng: &mut Rng) -> usize {
+    for drawn in 0..pool.len() {
+        pool.swap(drawn, rng.random_range(drawn as u64..pool.len() as u64) as usize);
+        if !covered.join(&tests[pool[drawn]]) {
+            return drawn.max(1);
         }
-        waiting.len()
     }
+    pool.len()
 }
 
 /// A candidate's distances to the ordered tests are folded into one, beginning with `start`.
@@ -73,16 +65,20 @@ pub(super) fn order(
     fold: impl Fn(f64, f64) -> f64,
     rng: &mut Rng,
 ) -> Vec<usize> {
-    let coverage = Coverage::new(tests);
+    let mut distances = Distances::new(tests);
+    let packed: Vec<Packed> = tests.iter().map(|test| Packed::of(test)).collect();
+    // The same tests twice: in order, which is quicker to walk, and shuffled.
     let mut waiting: Vec<usize> = (0..tests.len()).collect();
+    let mut pool = waiting.clone();
     let (mut order, mut scores) = (Vec::new(), vec![start; tests.len()]);
-    while !waiting.is_empty() {
-        let candidates = coverage.draw_candidates(&mut waiting, rng);
-        let at =
-            (0..candidates).min_by(|&a, &b| scores[waiting[b]].total_cmp(&scores[waiting[a]])).unwrap_or(0);
-        let best = waiting.swap_remove(at);
+    while !pool.is_empty() {
+        let candidates = draw_candidates(&mut pool, &packed, Bits::below(distances.rare.tests.len()), rng);
+        let at = (0..candidates).min_by(|&a, &b| scores[pool[b]].total_cmp(&scores[pool[a]])).unwrap_or(0);
+        let best = pool.swap_remove(at);
         order.push(best);
-        for (&test, distance) in waiting.iter().zip(coverage.distances(best, &waiting)) {
+        waiting.remove(waiting.partition_point(|&test| test < best));
+        distances.rare.narrow_to(&waiting);
+        for (&test, distance) in waiting.iter().zip(distances.from(best, &waiting)) {
             scores[test] = fold(scores[test], distance);
         }
     }
@@ -109,7 +105,7 @@ mod tests {
     fn distances(tests: &[BTreeSet<u8>], from: usize) -> Vec<f64> {
         let rows = rows(tests);
         let rows: Vec<&[u32]> = rows.iter().map(Vec::as_slice).collect();
-        Coverage::new(&rows).distances(from, &(0..tests.len()).collect::<Vec<_>>()).collect()
+        Distances::new(&rows).from(from, &(0..tests.len()).collect::<Vec<_>>()).collect()
     }
 
     #[test]

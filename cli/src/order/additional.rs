@@ -3,57 +3,52 @@
 //!
 //! Gains are kept up to date through the tests of each entity, so a round costs at most one pass over the coverage.
 
-use std::cmp::Reverse;
-
+use super::Columns;
 use super::bits::Bits;
-use super::columns;
 
 pub(super) fn order(tests: &[&[u32]]) -> Vec<usize> {
-    let mut columns = columns(tests);
+    let mut columns = Columns::of(tests);
     let (mut order, mut waiting) = (Vec::new(), (0..tests.len()).collect::<Vec<_>>());
-    let mut in_columns = tests.len();
     while waiting.iter().any(|&test| !tests[test].is_empty()) {
-        if waiting.len() * 4 < in_columns * 3 {
-            let mut is_waiting = vec![false; tests.len()];
-            waiting.iter().for_each(|&test| is_waiting[test] = true);
-            columns.iter_mut().for_each(|column| column.retain(|&test| is_waiting[test as usize]));
-            in_columns = waiting.len();
-        }
-        round(tests, &columns, &mut waiting, &mut order);
+        columns.narrow_to(&waiting);
+        let mut gains = vec![0; tests.len()];
+        waiting.iter().for_each(|&test| gains[test] = tests[test].len() as i32);
+        let mut picks = round(tests, &columns, &mut gains);
+        order.extend(&picks);
+        picks.sort_unstable();
+        waiting.retain(|test| picks.binary_search(test).is_err());
     }
     order.extend(waiting);
     order
 }
 
-/// Orders waiting tests until none adds anything.
-fn round(tests: &[&[u32]], columns: &[Vec<u32>], waiting: &mut Vec<usize>, order: &mut Vec<usize>) {
-    let mut gains: Vec<u32> = tests.iter().map(|test| test.len() as u32).collect();
-    let mut covered = Bits::below(columns.len());
-    let mut uncovered_size: usize = columns.iter().map(Vec::len).sum();
-    while let Some(at) = (0..waiting.len()).min_by_key(|&at| Reverse(gains[waiting[at]]))
-        && gains[waiting[at]] > 0
+/// Orders tests until none adds anything. Those that are ordered already have no gain above zero.
+fn round(tests: &[&[u32]], columns: &Columns, gains: &mut [i32]) -> Vec<usize> {
+    let entities = columns.tests.len();
+    let (mut picks, mut covered) = (Vec::new(), Bits::below(entities));
+    let mut uncovered_size: usize = columns.tests.iter().map(Vec::len).sum();
+    while let most @ 1.. = gains.iter().fold(0, |most, &gain| most.max(gain))
+        && let Some(best) = gains.iter().position(|&gain| gain == most)
     {
-        let best = waiting.remove(at);
-        order.push(best);
-        let new: Vec<u32> = tests[best].iter().copied().filter(|&entity| covered.insert(&[entity])).collect();
-        let new_size: usize = new.iter().map(|&entity| columns[entity as usize].len()).sum();
+        picks.push(best);
+        let new: Vec<u32> = tests[best].iter().copied().filter(|&entity| covered.insert(entity)).collect();
+        let new_size: usize = new.iter().map(|&entity| columns.tests[entity as usize].len()).sum();
         uncovered_size -= new_size;
-        if new_size <= uncovered_size + columns.len() {
-            for &entity in &new {
-                columns[entity as usize].iter().for_each(|&test| gains[test as usize] -= 1);
-            }
+        if new_size <= uncovered_size + entities {
+            columns.count(&new, gains, -1);
         } else {
             // Where tests are much alike, the first one covers nearly all. What is left is then quicker to count.
-            gains.fill(0);
-            for (_, column) in (0..).zip(columns).filter(|&(entity, _)| !covered.contains(entity)) {
-                column.iter().for_each(|&test| gains[test as usize] += 1);
-            }
+            gains.iter_mut().for_each(|gain| *gain = if *gain > 0 { 0 } else { i32::MIN / 2 });
+            let left: Vec<u32> = (0..entities as u32).filter(|&entity| !covered.contains(entity)).collect();
+            columns.count(&left, gains, 1);
         }
     }
+    picks
 }
 
 #[cfg(test)]
 mod tests {
+    use std::cmp::Reverse;
     use std::collections::BTreeSet;
 
     use super::*;

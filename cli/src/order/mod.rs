@@ -3,12 +3,15 @@
 mod adaptive;
 mod additional;
 mod bits;
+mod columns;
 
 use std::cmp::Reverse;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::seq::SliceRandom;
+
+use columns::Columns;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -58,18 +61,6 @@ pub fn apfd<'a>(order: &[usize], faults: impl Iterator<Item = &'a [usize]>) -> O
         .collect();
     let (tests, faults) = (order.len() as f64, firsts.len() as f64);
     (!firsts.is_empty()).then(|| 1.0 - firsts.iter().sum::<usize>() as f64 / (tests * faults) + 0.5 / tests)
-}
-
-/// For each entity, the tests that cover it.
-fn columns(tests: &[&[u32]]) -> Vec<Vec<u32>> {
-    let entities = || tests.iter().flat_map(|test| test.iter().map(|&entity| entity as usize));
-    let mut lengths = vec![0; entities().max().map_or(0, |last| last + 1)];
-    entities().for_each(|entity| lengths[entity] += 1);
-    let mut columns: Vec<Vec<u32>> = lengths.into_iter().map(Vec::with_capacity).collect();
-    for (test, entities) in (0..).zip(tests) {
-        entities.iter().for_each(|&entity| columns[entity as usize].push(test));
-    }
-    columns
 }
 
 #[cfg(test)]

@@ -62,11 +62,8 @@ pub struct Spectrum {
 impl Spectrum {
     /// Sorts, and joins repeats.
     pub fn tidy(&mut self) {
-        for list in [&mut self.lines, &mut self.functions] {
-            list.sort_unstable();
-            list.dedup();
-            list.shrink_to_fit();
-        }
+        sort_distinct(&mut self.lines);
+        sort_distinct(&mut self.functions);
         self.branches.sort_unstable();
         self.branches.dedup_by(|next, kept| {
             let is_repeat = next.0 == kept.0;
@@ -85,6 +82,25 @@ impl Spectrum {
     pub fn branches_taken(&self) -> Vec<u32> {
         self.branches.iter().map(|&(branch, _)| branch).collect()
     }
+}
+
+fn sort_distinct(numbers: &mut Vec<u32>) {
+    let words = numbers.iter().max().map_or(0, |&last| last as usize / 64 + 1);
+    if words > 4 * numbers.len() {
+        numbers.sort_unstable();
+        numbers.dedup();
+    } else {
+        // Several times quicker, where the numbers lie close.
+        let mut bits = vec![0_u64; words];
+        numbers.drain(..).for_each(|number| bits[number as usize / 64] |= 1 << (number % 64));
+        for (first, mut word) in (0..).step_by(64).zip(bits) {
+            while word != 0 {
+                numbers.push(first + word.trailing_zeros());
+                word &= word - 1;
+            }
+        }
+    }
+    numbers.shrink_to_fit();
 }
 
 impl Run {
@@ -154,5 +170,15 @@ impl Spectra {
             _ => test.name.clone(),
         };
         self.tests.iter().map(label).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[morphcheck::metamorphic(ensures(out.iter().eq(&numbers.iter().map(|&n| n.into()).collect::<std::collections::BTreeSet<_>>())))]
+    fn sorted(numbers: &[u16]) -> Vec<u32> {
+        let mut numbers = numbers.iter().map(|&number| number.into()).collect();
+        super::sort_distinct(&mut numbers);
+        numbers
     }
 }

@@ -10,9 +10,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::spectra::Source;
-use crate::locate::{Located, Method, View, locate};
+use crate::locate::{Located, Method, View, locate, operations};
 use crate::project::{Project, Selection};
-use crate::spectra::Spectra;
+use crate::spectra::{Place, Spectra};
 use crate::terminal::{self, command_line, count};
 use source::SourceFiles;
 
@@ -53,13 +53,17 @@ impl Locate {
         let root = project
             .or_else(|| Project::open(selection).ok())
             .map_or(".".into(), |project| project.root().to_owned());
+        let files = SourceFiles::under(&root);
+        let text = |name| files.line(Place::of(name)).unwrap_or_default();
+        let operations: Vec<usize> =
+            spectra.entities.lines.iter().map(|name| operations(&text(name))).collect();
         let findings = Findings {
             spectra: &spectra,
             labels: spectra.labels(),
-            located: locate(&spectra, self.method),
+            located: locate(&spectra, &operations, self.method),
             method: self.method,
             selection,
-            files: SourceFiles::under(&root),
+            files,
         };
         let whole = &findings.located.whole;
         if whole.runs.failed == 0 {

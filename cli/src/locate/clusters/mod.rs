@@ -95,7 +95,7 @@ mod tests {
     fn clusters(failing: &[Vec<u32>], passing: &[Vec<u32>], method: Clustering) -> Vec<Vec<usize>> {
         let spectra = spectra(failing, passing);
         let suite = Suite::of(&spectra);
-        let clusters = split(&Ranker::new(&suite, Formula::Ochiai), method, STOPPING);
+        let clusters = split(&Ranker::new(&suite, Formula::Ochiai, &[]), method, STOPPING);
         clusters.iter().map(|runs| runs.iter().map(|run| run.test).collect()).collect()
     }
 
