@@ -175,7 +175,7 @@ impl Spectra {
 
 #[cfg(test)]
 mod tests {
-    #[morphcheck::metamorphic(ensures(out.iter().eq(&numbers.iter().map(|&n| n.into()).collect::<std::collections::BTreeSet<_>>())))]
+    #[morphcheck::metamorphic(ensures(out.iter().eq(&numbers.iter().map(|&n| u32::from(n)).collect::<std::collections::BTreeSet<_>>())))]
     fn sorted(numbers: &[u16]) -> Vec<u32> {
         let mut numbers = numbers.iter().map(|&number| number.into()).collect();
         super::sort_distinct(&mut numbers);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{Linkage, Node, Tree};
 use super::{Stopping, jaccard};
+use crate::locate::Counts;
 use crate::locate::ranking::Ranker;
 use crate::locate::suite::Run;
 use crate::spectra::Names;
@@ -72,8 +73,8 @@ impl Linkage for Chains {
 }
 
 pub(super) fn groups(runs: &[Run<'_>], ranker: &Ranker<'_>, stopping: Stopping) -> Vec<Vec<usize>> {
-    let suspects = ranker.suspects(runs).len();
-    let top = ((suspects as f64 * stopping.top_share).ceil() as usize).max(1);
+    let covered = ranker.rank(runs).iter().filter(|ranked| ranked.covering != Counts::default()).count();
+    let top = ((covered as f64 * stopping.top_share).ceil() as usize).max(1);
     let most_suspicious = |node: &Node| {
         let ranking = ranker.suspects(&node.members.iter().map(|&run| runs[run]).collect::<Vec<_>>());
         // Lines that tie with the last one count too.
