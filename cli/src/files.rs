@@ -1,5 +1,6 @@
 //! Reading files that people edit, and writing files without losing the old ones.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -31,18 +32,23 @@ pub fn read(path: &Path) -> Result<String> {
     String::from_utf8(bytes).context("the file is not UTF-8")
 }
 
-/// Writes a file in one step, so that a failure leaves the old one whole.
+/// Writes a file in one step, so that a failure leaves the old one whole. A `.gz` file is zipped.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || {
+        let mut bytes = Cow::from(text.as_bytes());
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            let mut zip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+            bytes = zip.write_all(&bytes).and_then(|()| zip.finish())?.into();
+        }
         // A link, a pipe or a device is to be written through.
         if fs::symlink_metadata(path).is_ok_and(|known| !known.is_file()) {
-            return fs::write(path, text);
+            return fs::write(path, bytes);
         }
         let folder = path.parent().unwrap_or("".as_ref());
         fs::create_dir_all(folder)?;
         let mut draft =
             tempfile::Builder::new().make_in(folder.join("."), |draft| fs::File::create_new(draft))?;
-        draft.write_all(text.as_bytes())?;
+        draft.write_all(&bytes)?;
         draft.persist(path).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))

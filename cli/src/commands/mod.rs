@@ -23,8 +23,10 @@ enum Command {
 }
 
 pub fn run() -> Result<ExitCode> {
-    // Cargo passes the subcommand's name first.
-    let arguments = std::env::args_os().enumerate().filter(|(at, word)| *at != 1 || word != "morphcheck");
+    // Cargo passes the subcommand's name first. And its users are used to a `--` before `--skip` and `--exact`.
+    let arguments = std::env::args_os()
+        .enumerate()
+        .filter(|(at, word)| (*at != 1 || word != "morphcheck") && word != "--");
     let found = match Command::parse_from(arguments.map(|(_, word)| word)) {
         Command::Locate(command) => command.run(),
         Command::Order(command) => command.run(),

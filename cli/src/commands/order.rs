@@ -71,8 +71,8 @@ impl Order {
     /// Returns whether a test failed.
     pub fn run(&self) -> Result<bool> {
         let seed = self.seed.map_or_else(|| project::seed(None), Ok)?;
-        let (mut spectra, recorded) = self.source.get()?;
-        let current = self.current_tests(&spectra, recorded.as_ref())?;
+        let (mut spectra, _) = self.source.get()?;
+        let current = self.current_tests(&spectra)?;
         let mut tests = Vec::new();
         match current {
             Some(current) => tests = align(&mut spectra, &current),
@@ -102,7 +102,7 @@ impl Order {
         };
         if self.run {
             self.run_in_order(numbers.iter().map(|&test| &tests[test].0), &mut result)?;
-        } else if recorded.is_some() {
+        } else if self.source.spectra.is_none() {
             result.failed = named(
                 &numbers.iter().copied().filter(|&test| !spectra.tests[test].passed).collect::<Vec<_>>(),
             );
@@ -112,17 +112,15 @@ impl Order {
     }
 
     /// The tests as they are now, where they are needed or may have changed since the spectra were recorded.
-    fn current_tests(&self, spectra: &Spectra, recorded: Option<&Project>) -> Result<Option<Vec<Test>>> {
-        let list = || match recorded {
-            Some(project) => project.tests(None, &self.source.limits),
-            None => Project::open(&self.source.selection)?.tests(None, &self.source.limits),
-        };
+    fn current_tests(&self, spectra: &Spectra) -> Result<Option<Vec<Test>>> {
+        let list = || Project::open(&self.source.selection)?.tests(None, &self.source.limits);
         if self.run {
             return list().map(Some);
         }
-        if recorded.is_some() || spectra.tests.iter().all(|test| test.target.is_none()) {
+        if self.source.spectra.is_none() || spectra.tests.iter().all(|test| test.target.is_none()) {
             return Ok(None);
         }
+        terminal::note("building the tests, to look for any that are newer than the spectra");
         let is_known = |test: &Test| spectra.tests.iter().any(|known| known.name == test.name);
         match list() {
             Ok(tests) if tests.iter().any(is_known) => return Ok(Some(tests)),

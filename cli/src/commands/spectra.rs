@@ -12,7 +12,7 @@ use crate::terminal::count;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Spectra")]
 pub struct Source {
-    /// Read what each test covers from a JSON file or a folder of LCOV files, and run nothing
+    /// Read what each test covers from a JSON file or a folder of LCOV files, and do not run them for it
     #[arg(long, value_name = "PATH")]
     pub spectra: Option<PathBuf>,
     /// Write what each test covers to a JSON file
@@ -31,29 +31,36 @@ pub struct Source {
 }
 
 impl Source {
-    /// The spectra, and the project if its tests were run for them.
-    pub fn get(&self) -> Result<(Spectra, Option<Project>)> {
-        let (spectra, project) = if let Some(path) = &self.spectra {
-            let mut spectra = Spectra::read(path)?;
+    /// The spectra, and the folder that their paths start from.
+    pub fn get(&self) -> Result<(Spectra, PathBuf)> {
+        let project = Project::open(&self.selection);
+        // Spectra can be read outside any project.
+        let root = project
+            .as_ref()
+            .map_or_else(|_| std::env::current_dir(), |project| Ok(project.root().to_owned()))?;
+        let spectra = if let Some(path) = &self.spectra {
+            let mut spectra = Spectra::read(path, &root)?;
             spectra.fail(&self.failing)?;
-            (spectra, None)
+            spectra
         } else {
-            let project = Project::open(&self.selection)?;
-            (coverage::record(&project, &self.limits, self.include_test_code)?, Some(project))
+            coverage::record(&project?, &self.limits, self.include_test_code)?
         };
         if let Some(path) = &self.save_spectra {
             spectra.write(path)?;
         }
-        Ok((spectra, project))
+        Ok((spectra, root))
     }
 
     /// Drops the tests that the filters leave out.
     pub fn filter(&self, spectra: &mut Spectra) -> Result<()> {
         let all = spectra.tests.len();
-        spectra.retain(|test| self.selection.wants(&test.name));
+        spectra.retain(|test| {
+            self.selection.wants(&test.name)
+                && test.target.as_ref().is_none_or(|label| self.selection.wants_binary(label))
+        });
         ensure!(
             !spectra.tests.is_empty(),
-            "no tests match the filter, of {} in the spectra",
+            "no tests match the selection, of {} in the spectra",
             count(all, "test")
         );
         Ok(())

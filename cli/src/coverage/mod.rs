@@ -49,13 +49,20 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
     let sources = Sources::of(project);
     let translate = |widest| translate(&tests, &outcomes, &sources, widest);
     let mut spectra = translate(if include_test_code { Role::TestSupport } else { Role::Product })?;
-    let is_blind = |failing: bool| {
-        let mut tests = spectra.tests.iter().filter(|test| !failing || !test.passed).peekable();
-        tests.peek().is_some() && tests.all(|test| test.spectrum.lines.is_empty())
+    let is_blind = |spectra: &Spectra| {
+        let all_pass = spectra.tests.iter().all(|test| test.passed);
+        spectra
+            .tests
+            .iter()
+            .filter(|test| all_pass || !test.passed)
+            .all(|test| test.spectrum.lines.is_empty())
     };
-    if !include_test_code && (is_blind(true) || is_blind(false)) {
-        terminal::note("the tests at issue run only code that exists for tests, so that is included");
-        spectra = translate(Role::TestSupport)?;
+    if !include_test_code && is_blind(&spectra) {
+        let wider = translate(Role::TestSupport)?;
+        if !is_blind(&wider) {
+            terminal::note("the tests at issue run only code that exists for tests, so that is included");
+            spectra = wider;
+        }
     }
     spectra.seed = spectra.tests.iter().any(|test| !test.cases.is_empty()).then_some(seed);
     Ok(spectra)

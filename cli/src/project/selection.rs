@@ -27,6 +27,9 @@ pub struct Selection {
     /// But not this one
     #[arg(long, value_name = "SPEC", requires = "workspace")]
     pub exclude: Vec<String>,
+    /// All targets that have tests, as by default
+    #[arg(long)]
+    tests: bool,
     /// The library's unit tests
     #[arg(long)]
     pub lib: bool,
@@ -95,7 +98,7 @@ impl Selection {
             &[("--lib", self.lib)],
             &[("--bin", &self.bin), ("--test", &self.test), ("--example", &self.example)],
         );
-        if named.is_empty() { vec!["--tests".to_owned()] } else { named }
+        [flags(&[("--tests", self.tests || named.is_empty())], &[]), named].concat()
     }
 
     pub fn network_flags(&self) -> Vec<String> {
@@ -105,6 +108,19 @@ impl Selection {
     /// Whether tests are chosen by name.
     pub fn has_filter(&self) -> bool {
         !self.filters.is_empty() || !self.skip.is_empty()
+    }
+
+    /// Whether the flags select the binary with this label, as far as that shows.
+    pub fn wants_binary(&self, label: &str) -> bool {
+        let (package, target) = label.split_once('/').unwrap_or((label, ""));
+        let is_package = |spec: &String| spec.split('@').next() == Some(package);
+        let named = [("bin-", &self.bin), ("test-", &self.test), ("example-", &self.example)];
+        let named =
+            named.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| format!("{kind}{name}")));
+        let targets: Vec<String> = named.chain(self.lib.then(|| "lib".to_owned())).collect();
+        (self.package.is_empty() || self.package.iter().any(is_package))
+            && !self.exclude.iter().any(is_package)
+            && (self.tests || targets.is_empty() || targets.iter().any(|named| named == target))
     }
 
     pub fn wants(&self, test: &str) -> bool {

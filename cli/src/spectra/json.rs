@@ -57,12 +57,17 @@ struct Entry {
 impl File {
     fn into_spectra(self) -> Result<Spectra> {
         let Some(entries) = self.tests else { bail!("there is no field `tests`") };
+        let has_verdicts = entries.iter().any(|entry| entry.passed == Some(true));
         let mut seen = FxHashSet::default();
         let mut numbers = FxHashMap::<&str, Vec<usize>>::default();
         for (number, entry) in entries.iter().enumerate() {
             let Some(name) = &entry.name else { bail!("test {} has no `name`", number + 1) };
             if !seen.insert((name, &entry.target)) {
                 bail!("two tests are named {name:?}");
+            }
+            // Most likely it is misspelt, and a failure would vanish.
+            if entry.passed.is_none() && has_verdicts && self.faults.is_empty() {
+                bail!("the test {name:?} has no `passed`, though others have");
             }
             numbers.entry(name).or_default().push(number);
         }
@@ -195,7 +200,7 @@ visitor! { Entity<'_> => u32, "a line number or a name",
     }
 
     fn visit_str<E: Error>(self, name: &str) -> Result<u32, E> {
-        Ok(self.0.id(name))
+        Ok(self.0.id(name.strip_prefix("./").unwrap_or(name)))
     }
 }
 
@@ -297,6 +302,10 @@ mod tests {
                 "two tests are named",
             ),
             (r#"{"tests": [], "faults": {"f": ["a"]}}"#, "which is no test"),
+            (
+                r#"{"tests": [{"name": "a", "covers": [], "passed": true}, {"name": "b", "covers": []}]}"#,
+                "no `passed`",
+            ),
             (r#"{"tests": 7, "format": 2}"#, "format 2 is newer"),
             (r#"{"format": 2, "tests": []}"#, "format 2 is newer"),
         ] {

@@ -1,34 +1,49 @@
 //! Spectra from a folder with one LCOV file for each test. Those of failing tests lie in its subfolder `failed`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entities, Spectra, Spectrum, Test};
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "info" || extension == "lcov"));
-    files.sort();
+pub(super) fn is_lcov(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "info" || extension == "lcov")
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    entries.sort();
+    Ok(entries)
+}
+
+/// Each file, and whether its test passed.
+fn files(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
+    let (folders, files): (Vec<_>, Vec<_>) = entries(folder)?.into_iter().partition(|entry| entry.is_dir());
+    let mut files: Vec<_> = files.into_iter().filter(|file| is_lcov(file)).map(|file| (file, true)).collect();
+    for inner in folders {
+        let name = inner.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        for file in entries(&inner)?.into_iter().filter(|file| is_lcov(file)) {
+            ensure!(
+                name == "passed" || name == "failed",
+                "the subfolder {name:?} is neither `passed` nor `failed`"
+            );
+            files.push((file, name == "passed"));
+        }
+    }
     Ok(files)
 }
 
-pub(super) fn read(folder: &Path) -> Result<Spectra> {
+pub(super) fn read(folder: &Path, root: &Path) -> Result<Spectra> {
     let (mut spectra, mut seen) = (Spectra::default(), FxHashSet::default());
-    let here = env::current_dir()?;
-    for (part, passed) in [("", true), ("passed", true), ("failed", false)] {
-        for file in if folder.join(part).is_dir() { files_in(&folder.join(part))? } else { Vec::new() } {
-            let read = crate::files::read(&file).and_then(|text| parse(&text, &here, &mut spectra.entities));
-            let spectrum =
-                read.with_context(|| file.strip_prefix(folder).unwrap_or(&file).display().to_string())?;
-            let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            if !seen.insert(name.clone()) {
-                bail!("two files are named after the test {name:?}");
-            }
-            spectra.tests.push(Test { name, passed, spectrum, ..Test::default() });
-        }
+    for (file, passed) in files(folder)? {
+        let read = crate::files::read(&file).and_then(|text| parse(&text, root, &mut spectra.entities));
+        let spectrum =
+            read.with_context(|| file.strip_prefix(folder).unwrap_or(&file).display().to_string())?;
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        ensure!(seen.insert(name.clone()), "two files are named after the test {name:?}");
+        spectra.tests.push(Test { name, passed, spectrum, ..Test::default() });
     }
     if spectra.tests.is_empty() {
         bail!("the folder has no `.info` or `.lcov` files");
@@ -48,8 +63,13 @@ fn parse(text: &str, root: &Path, entities: &mut Entities) -> Result<Spectrum> {
                 return matches!(line, "" | "end_of_record").then_some(());
             };
             if tag == "SF" {
-                file =
-                    Some(Path::new(rest).strip_prefix(root).unwrap_or(rest.as_ref()).display().to_string());
+                file = Some(
+                    Path::new(rest)
+                        .strip_prefix(root)
+                        .unwrap_or(rest.trim_start_matches("./").as_ref())
+                        .display()
+                        .to_string(),
+                );
             }
             let fields: Vec<&str> = rest.split(',').map(str::trim).collect();
             let count = |text: &str| text.parse::<f64>().ok().map(|count| count as u32);

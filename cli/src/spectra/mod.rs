@@ -120,10 +120,14 @@ impl Run {
 }
 
 impl Spectra {
-    /// Reads a JSON file, or a folder of LCOV files.
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Reads a JSON file, or a folder of LCOV files. Paths in those that lie under `root` are made relative to it.
+    pub fn read(path: &Path, root: &Path) -> Result<Self> {
         let read = || {
-            let spectra = if path.is_dir() { lcov::read(path)? } else { json::read(path)? };
+            ensure!(
+                path.is_dir() || !lcov::is_lcov(path),
+                "LCOV needs a folder, with one file for each test"
+            );
+            let spectra = if path.is_dir() { lcov::read(path, root)? } else { json::read(path)? };
             ensure!(!spectra.tests.is_empty(), "there are no tests in them");
             Ok(spectra)
         };

@@ -104,6 +104,7 @@ fn what_cannot_be_located_says_why() {
         "src/lib.rs",
         &format!("pub fn one() -> u8 {{ 1 }}\n{tests}\n#[test] #[ignore] fn later() {{}}"),
     );
+    scratch.run("locate -- --skip a").expect(0, &["no failing test among 1"]);
     scratch.run("locate good").expect(0, &["no failing test"]);
     assert_eq!(scratch.run("locate good --json").expect(0, &[]).json()["ranking"], json!([]));
     scratch.run("locate bad").expect(1, &["no passing test", "src/lib.rs:1"]);

@@ -7,11 +7,15 @@ fn format_1_is_read_whole() {
     let scratch = Scratch::folder("format-1", &[]);
     let path = fixture("spectra-1.json");
     let located = scratch
-        .run(&format!("locate --json --spectra '{path}' --save-spectra again.json"))
+        .run(&format!("locate --json --spectra '{path}' --save-spectra again.json.gz"))
         .expect(1, &[])
         .json();
     assert_eq!([&located["failed"], &located["passed"], &located["seed"]], [4, 41, 7]);
     assert_eq!(located["ranking"][0]["name"], "src/lib.rs:3");
+    scratch
+        .run("order --spectra again.json.gz --manifest-path none --save-spectra again.json")
+        .expect(0, &[]);
+    scratch.run("locate --spectra again.json -p other").expect(2, &["no tests match"]);
     let read = |text: String| serde_json::from_str::<serde_json::Value>(&text).unwrap();
     assert_eq!(read(scratch.read("again.json")), read(std::fs::read_to_string(path).unwrap()));
 }
@@ -29,6 +33,7 @@ fn a_folder_of_lcov_files_is_read() {
         (&"src/a.rs:2".into(), &1.0.into())
     );
     scratch.run("locate --spectra lcov --failing none").expect(2, &["\"none\", which is no test"]);
+    scratch.run("locate --spectra lcov/good.info").expect(2, &["needs a folder"]);
     scratch.write("lcov/broken.info", "SF:a\nDA:one");
     scratch.run("order --spectra lcov").expect(2, &["broken.info: line 2"]);
 }

@@ -11,9 +11,9 @@ use anyhow::Result;
 
 use super::spectra::Source;
 use crate::locate::{Located, Method, View, locate, operations};
-use crate::project::{Project, Selection};
+use crate::project::Selection;
 use crate::spectra::{Place, Spectra};
-use crate::terminal::{self, command_line, count};
+use crate::terminal::{self, command_line, count, plain};
 use source::SourceFiles;
 
 #[derive(Debug, clap::Args)]
@@ -46,17 +46,19 @@ struct Findings<'a> {
 impl Locate {
     /// Returns whether a test failed.
     pub fn run(&self) -> Result<bool> {
-        let (mut spectra, project) = self.source.get()?;
+        let (mut spectra, root) = self.source.get()?;
         self.source.filter(&mut spectra)?;
         let selection = &self.source.selection;
-        // Spectra can be read anywhere, but their paths start at the workspace's root.
-        let root = project
-            .or_else(|| Project::open(selection).ok())
-            .map_or(".".into(), |project| project.root().to_owned());
         let files = SourceFiles::under(&root);
         let text = |name| files.line(Place::of(name)).unwrap_or_default();
         let operations: Vec<usize> =
             spectra.entities.lines.iter().map(|name| operations(&text(name))).collect();
+        if let Some(file) = self.source.spectra.as_ref().and_then(|path| files.changed_since(path)) {
+            terminal::warn(&format!(
+                "{} has changed since the spectra were written, so its lines may have moved",
+                plain(&file)
+            ));
+        }
         let findings = Findings {
             spectra: &spectra,
             labels: spectra.labels(),
@@ -67,12 +69,13 @@ impl Locate {
         };
         let whole = &findings.located.whole;
         if whole.runs.failed == 0 {
+            let hint = if self.source.spectra.is_some() { "; `--failing TEST` marks one" } else { "" };
             let message =
-                format!("no failing test among {}, so there is nothing to locate", spectra.tests.len());
+                format!("no failing test among {}, so there is nothing to locate{hint}", spectra.tests.len());
             if self.json { terminal::note(&message) } else { terminal::print(&(message + "\n"))? }
         } else if whole.suspects().next().is_none() {
             terminal::warn(
-                "the failing tests ran no line of the workspace outside themselves, so the fault is in them or in a dependency",
+                "the failing tests ran no line of the workspace outside themselves; `cargo test` shows why they fail",
             );
         } else if whole.runs.passed == 0 {
             terminal::warn(

@@ -23,9 +23,11 @@ const scoreText = (score) => score.toFixed(Math.abs(score) < 100 ? 2 : 0);
 // The hue is the score. The strength is the larger of the shares of failing and of passing runs that cover the line.
 function tint(id, light = "var(--light)") {
   const { score = 0, failed = 0 } = state.suspects.get(id) ?? {};
-  const share = Math.max(failed / (state.view.failed || 1), data.passing[id] / (data.passed || 1));
+  const [failing, passing] = [failed / (state.view.failed || 1), data.passing[id] / (data.passed || 1)];
+  const share = Math.max(failing, passing);
   if (share === 0) return "rgb(128 128 128 / 0.16)";
-  const heat = Math.min(Math.max(score / state.view.scale, 0), 1);
+  // With several faults, a line that only one's tests run has a low score. It must not look innocent.
+  const heat = Math.min(Math.max(score / state.view.scale, (0.7 * failing) / (failing + passing)), 1);
   return `hsl(${120 * (1 - heat)} 85% ${light} / ${0.25 + 0.65 * share})`;
 }
 

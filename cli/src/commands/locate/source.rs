@@ -34,6 +34,14 @@ impl SourceFiles {
         self.known.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
     }
 
+    /// One of the files that were read, if it is newer than this one.
+    pub(super) fn changed_since(&self, spectra: &Path) -> Option<String> {
+        let modified = |path: &Path| path.metadata().and_then(|known| known.modified()).ok();
+        let (written, known) = (modified(spectra)?, self.known.borrow());
+        let read = known.iter().filter(|(_, lines)| lines.is_some()).map(|(file, _)| file);
+        read.filter(|file| modified(&self.root.join(file)) > Some(written)).min().cloned()
+    }
+
     pub(super) fn line(&self, place: Place<'_>) -> Option<String> {
         self.lines(place.file?)?.get((place.line? as usize).checked_sub(1)?).cloned()
     }

@@ -14,11 +14,13 @@ const SOURCE_WIDTH: usize = 90;
 
 pub(super) fn of(findings: &Findings<'_>, top: usize) -> String {
     let (whole, clusters) = (&findings.located.whole, &findings.located.clusters);
-    let mut parts = vec![
-        format!("{}: {}", style(findings.headline()).bold(), tests(findings, whole)),
-        format!("The most suspicious lines, by {}:", findings.formula()),
-        table(findings, whole, top),
-    ];
+    let mut parts = vec![format!("{}: {}", style(findings.headline()).bold(), tests(findings, whole))];
+    if whole.suspects().next().is_some() {
+        parts.extend([
+            format!("The most suspicious lines, by {}:", findings.formula()),
+            table(findings, whole, top),
+        ]);
+    }
     if clusters.len() > 1 {
         parts.push(style(format!("There seem to be {} faults.", clusters.len())).bold().to_string());
         for (number, cluster) in (1..).zip(clusters).take(CLUSTERS) {
