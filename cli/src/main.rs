@@ -3,9 +3,11 @@
 mod commands;
 mod coverage;
 mod files;
+mod learn;
 mod locate;
 mod order;
 mod project;
+mod score;
 mod spectra;
 mod terminal;
 

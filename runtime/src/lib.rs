@@ -34,10 +34,12 @@
 //! - [`relations`] has the same steps as plain functions.
 
 mod classify;
+mod discover;
 mod domain;
 mod executor;
 mod generate;
 mod input;
+mod model;
 mod real;
 mod reduce;
 mod regressions;
@@ -45,6 +47,7 @@ pub mod relations;
 mod report;
 mod run;
 mod sequences;
+mod storage;
 mod supervise;
 mod value;
 
@@ -55,7 +58,7 @@ pub mod __private;
 pub use executor::block_on;
 pub use input::Input;
 pub use real::set_violation_handler;
-pub use report::{Failure, FailureKind, Report};
+pub use report::{Failure, FailureKind, NearMiss, Report};
 pub use run::Overflow;
 
 #[doc = include_str!("metamorphic.md")]

@@ -51,7 +51,41 @@ pub fn timed(command: &mut Command) -> (f64, Option<i32>) {
     (started.elapsed().as_secs_f64(), status.code())
 }
 
-fn copy(from: &Path, to: &Path) {
+/// A package of this name that depends on morphcheck. `more` ends its manifest.
+pub fn package(root: &Path, name: &str, more: &str) {
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("runtime");
+    let dependency =
+        format!("morphcheck = {{ path = {:?}, default-features = false }}", runtime.to_str().unwrap());
+    fs::create_dir_all(root.join("src")).unwrap();
+    fs::write(
+        root.join("Cargo.toml"),
+        format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n{more}"),
+    )
+    .unwrap();
+}
+
+/// A folder of `subjects/`.
+pub fn subjects(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/subjects").join(name)
+}
+
+/// The reports of the generated tests that a command runs.
+pub fn reports(command: &mut Command) -> Vec<Value> {
+    let folder = tempfile::tempdir().unwrap();
+    let output = command
+        .env("MORPHCHECK_REPORT", folder.path())
+        .env("MORPHCHECK_SAVE", "0")
+        .env("RUST_BACKTRACE", "0")
+        .output()
+        .unwrap();
+    let files = fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+    let mut reports: Vec<Value> = files.map(|json| serde_json::from_slice(&json).unwrap()).collect();
+    assert!(!reports.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    reports.sort_by_key(|report| report["test"].to_string());
+    reports
+}
+
+pub fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         if entry.path().is_dir() {

@@ -1,7 +1,10 @@
 //! The command line, and what each command prints.
 
+mod discover;
+mod learn;
 mod locate;
 mod order;
+mod score;
 mod spectra;
 
 use std::process::ExitCode;
@@ -20,6 +23,12 @@ enum Command {
     Locate(locate::Locate),
     /// In what order do the tests find a fault soonest?
     Order(order::Order),
+    /// What seems always true of my objects, judging by my passing tests?
+    Learn(learn::Learn),
+    /// Which relations do my functions seem to have?
+    Discover(discover::Discover),
+    /// Which faults would my relations miss?
+    Score(score::Score),
 }
 
 pub fn run() -> Result<ExitCode> {
@@ -30,6 +39,9 @@ pub fn run() -> Result<ExitCode> {
     let found = match Command::parse_from(arguments.map(|(_, word)| word)) {
         Command::Locate(command) => command.run(),
         Command::Order(command) => command.run(),
+        Command::Learn(command) => command.run(),
+        Command::Discover(command) => command.run(),
+        Command::Score(command) => command.run(),
     }?;
     Ok(ExitCode::from(if found { FOUND } else { 0 }))
 }

@@ -98,7 +98,8 @@ impl Probe {
         let packages = project.members().iter().filter(|package| !is_library(package));
         let packages = packages.map(|package| folder_of(package).to_owned()).collect();
         Ok(Special {
-            instrumentation: Instrumentation { packages, flags, link_flags: link_flags(&object) },
+            instrumentation: Some(Instrumentation { packages, flags, link_flags: link_flags(&object) }),
+            switch: None,
             folder,
         })
     }

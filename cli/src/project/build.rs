@@ -24,7 +24,9 @@ const DESCRIBE: &str = "--describe-binary";
 /// A build that differs from the user's own, and so has its own folder.
 pub struct Special {
     pub folder: PathBuf,
-    pub instrumentation: Instrumentation,
+    pub instrumentation: Option<Instrumentation>,
+    /// A variable that tells morphcheck's macros to expand differently.
+    pub switch: Option<&'static str>,
 }
 
 /// How cargo starts a test binary.
@@ -117,9 +119,12 @@ impl Project {
         cargo.args([selection.package_flags(), selection.target_flags(), selection.network_flags()].concat());
         cargo.arg("--target-dir").arg(special.map_or(self.target_folder(), |special| special.folder.clone()));
         let program = env::current_exe().context("cannot find this program's own file")?;
-        if let Some(Special { instrumentation, folder }) = special {
+        if let Some(Special { folder, switch, .. }) = special {
+            cargo.env("CARGO_BUILD_BUILD_DIR", folder).envs(switch.map(|switch| (switch, "1")));
+        }
+        if let Some(Special { instrumentation: Some(instrumentation), .. }) = special {
             // With `--target`, build scripts and proc macros are built apart, and stay as they are.
-            cargo.args(["--target", triple]).env("CARGO_BUILD_BUILD_DIR", folder);
+            cargo.args(["--target", triple]);
             instrumentation.apply(&mut cargo, &program, self.tools.wrapper.as_deref())?;
         }
         let mut runner = program.clone().into_os_string();

@@ -17,9 +17,9 @@ use anyhow::{Context, Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 
 pub use build::Special;
-pub use process::{Ending, Finished, in_parallel, is_interrupted};
+pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
 pub use selection::Selection;
-pub use tests::{Limits, Test};
+pub use tests::{Limits, Test, is_generated};
 use tools::Tools;
 pub use wrapper::Instrumentation;
 

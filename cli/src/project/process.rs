@@ -13,6 +13,9 @@ use anyhow::{Context, Result, bail};
 
 /// How much of the end of a process's output is kept.
 const OUTPUT: u64 = 16 << 20;
+/// How long a process has to end by itself after Ctrl-C.
+#[cfg(unix)]
+const GRACE: Duration = Duration::from_secs(5);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
@@ -51,6 +54,11 @@ pub struct Finished {
 }
 
 pub fn run(command: &mut Command, timeout: Duration) -> Result<Finished> {
+    run_watched(command, timeout, &mut || {})
+}
+
+/// `look` is called about twice a second.
+pub fn run_watched(command: &mut Command, timeout: Duration, look: &mut dyn FnMut()) -> Result<Finished> {
     catch_interrupts();
     // Not a pipe, which a process that the test leaves behind would hold open.
     let mut file = tempfile::tempfile().context("cannot create a temporary file")?;
@@ -58,7 +66,7 @@ pub fn run(command: &mut Command, timeout: Duration) -> Result<Finished> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     RUNNING.fetch_add(1, Relaxed);
-    let status = command.spawn().and_then(|child| wait(child, timeout));
+    let status = command.spawn().and_then(|child| wait(child, timeout, look));
     RUNNING.fetch_sub(1, Relaxed);
     let ending = match status.with_context(|| format!("cannot run {}", command.get_program().display()))? {
         _ if is_interrupted() => bail!("interrupted"),
@@ -74,23 +82,36 @@ pub fn run(command: &mut Command, timeout: Duration) -> Result<Finished> {
 }
 
 /// `None` if it had to be ended.
-fn wait(mut child: Child, timeout: Duration) -> std::io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
+fn wait(mut child: Child, timeout: Duration, look: &mut dyn FnMut()) -> std::io::Result<Option<ExitStatus>> {
+    let (started, mut looked) = (Instant::now(), Instant::now());
     while started.elapsed() < timeout && !is_interrupted() {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
+        }
+        if looked.elapsed() > Duration::from_millis(500) {
+            look();
+            looked = Instant::now();
         }
         thread::sleep((started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)));
     }
     #[cfg(unix)]
     {
         use rustix::process::{Pid, Signal, kill_process_group};
-        // At each of the first, one thread of an instrumented program logs where it is stuck.
-        let warnings = if is_interrupted() { 0 } else { 4 };
-        for signal in std::iter::repeat_n(Signal::XCPU, warnings).chain([Signal::KILL]) {
-            let _ = kill_process_group(Pid::from_child(&child), signal);
-            thread::sleep(Duration::from_millis(10));
+        let (group, asked) = (Pid::from_child(&child), Instant::now());
+        if is_interrupted() {
+            // It may have children of its own to end, or work to save.
+            let _ = kill_process_group(group, Signal::INT);
+            while child.try_wait()?.is_none() && asked.elapsed() < GRACE {
+                thread::sleep(Duration::from_millis(10));
+            }
+        } else {
+            // At each of these, one thread of an instrumented program logs where it is stuck.
+            for _ in 0..4 {
+                let _ = kill_process_group(group, Signal::XCPU);
+                thread::sleep(Duration::from_millis(10));
+            }
         }
+        let _ = kill_process_group(group, Signal::KILL);
     }
     let _ = child.kill();
     child.wait().map(|_| None)

@@ -35,7 +35,19 @@ pub struct Test {
     is_whole: bool,
 }
 
+/// Whether `#[metamorphic]` or `#[sequences]` made the test of this name.
+pub fn is_generated(name: &str) -> bool {
+    name.rsplit("::")
+        .skip(1)
+        .take(2)
+        .any(|module| module.starts_with("metamorphic_") || module.starts_with("sequences_"))
+}
+
 impl Test {
+    pub fn is_generated(&self) -> bool {
+        is_generated(&self.name)
+    }
+
     pub fn run(&self, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
         let mut command = self.binary.command();
         if !self.is_whole {

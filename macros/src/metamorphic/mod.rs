@@ -11,6 +11,7 @@ use syn::{ImplItem, Item, ItemFn, ItemImpl};
 use crate::code::mention;
 use crate::errors::Errors;
 use crate::model::clauses::{self, Clauses, Context};
+use crate::model::relation::Expectation;
 use crate::model::{Annotated, signature, surroundings, take_attributes, validate};
 
 pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
@@ -106,6 +107,13 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
 impl Annotated<'_> {
     /// The tests and the guard for real calls. Nothing, if there are more errors than `before`.
     fn tests(mut self, before: usize, errors: &mut Errors) -> (TokenStream, Option<expand::Guard>) {
+        // Only where relations already compare outputs is it known that those can be compared.
+        let compares = self
+            .clauses
+            .relations
+            .iter()
+            .any(|relation| !matches!(relation.expectation, Expectation::Closure(..)));
+        self.clauses.discover |= surroundings::is_discovering() && compares && self.clauses.samples.is_none();
         let instances = signature::instances(&self, errors);
         if let Some(instance) = instances.first() {
             validate::validate(&mut self.clauses, &instance.arguments, self.signature, errors);

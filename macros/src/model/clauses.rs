@@ -13,6 +13,7 @@ use crate::sequences::SameEffect;
 
 const SETTINGS: [&str; 9] =
     ["timeout", "runtime", "observe", "tolerance", "samples", "cases", "overflow", "executor", "crate"];
+const SWITCHES: [&str; 2] = ["isolate", "discover"];
 const CALLS: [&str; 3] = ["requires", "ensures", "types"];
 
 /// `types(T = i32, N = 3)`
@@ -37,6 +38,7 @@ const ON_A_BLOCK: &str = "invariant same_effect observe steps part types cases t
 const ON_A_METHOD: &str = "requires ensures weight skip types";
 
 #[derive(Default)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a word that users may write")]
 pub(crate) struct Clauses {
     /// The first word of each.
     pub(crate) words: Vec<Ident>,
@@ -59,6 +61,7 @@ pub(crate) struct Clauses {
     pub(crate) overflow: Option<Ident>,
     pub(crate) timeout: Option<Expr>,
     pub(crate) isolate: bool,
+    pub(crate) discover: bool,
     pub(crate) runtime: Option<syn::LitBool>,
     pub(crate) executor: Option<Expr>,
     pub(crate) krate: Option<Path>,
@@ -117,9 +120,9 @@ impl Clauses {
                 }
                 _ => self.ensures.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?),
             }
-        } else if name == "isolate" && !ahead.peek(Token![:]) {
+        } else if SWITCHES.contains(&name.as_str()) && !ahead.peek(Token![:]) {
             input.parse::<Ident>()?;
-            self.isolate = true;
+            *if name == "isolate" { &mut self.isolate } else { &mut self.discover } = true;
         } else if SETTINGS.contains(&name.as_str()) && !ahead.peek(Token![:]) {
             return Err(syn::Error::new(word.span(), format!("`{word}` takes a value: `{word} = ...`")));
         } else {
@@ -192,8 +195,8 @@ impl Clauses {
             "overflow" => self.overflow.replace(overflow(input)?).is_some(),
             other => {
                 input.parse::<Expr>()?;
-                let hint = if other == "isolate" {
-                    "write `isolate` alone".to_owned()
+                let hint = if SWITCHES.contains(&other) {
+                    format!("write `{other}` alone")
                 } else if CALLS.contains(&other) {
                     format!("write `{other}(...)`")
                 } else {
@@ -213,7 +216,7 @@ impl Clauses {
 /// What a word that is no step might have been meant as.
 pub(crate) fn suggest_step(typed: &str) -> String {
     let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
-    let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS, &["isolate"]].concat());
+    let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS, &SWITCHES].concat());
     if hint.ends_with('?') { hint } else { suggest(typed, "steps", &steps) }
 }
 

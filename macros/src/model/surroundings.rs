@@ -11,6 +11,16 @@ pub(crate) fn checks_real_calls(clauses: &super::clauses::Clauses) -> bool {
         && (cfg!(feature = "release-checks") || !is_dependency())
 }
 
+/// Whether this is the build in which `cargo morphcheck learn` records calls.
+pub(crate) fn is_learning() -> bool {
+    env::var_os("MORPHCHECK_LEARNING").is_some() && !is_dependency()
+}
+
+/// Whether this is the build in which `cargo morphcheck discover --all` gives every function that test.
+pub(crate) fn is_discovering() -> bool {
+    env::var_os("MORPHCHECK_DISCOVERING").is_some()
+}
+
 /// The `cfg` condition of the builds that check them, if not all do, with a comma.
 pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
     (!cfg!(feature = "release-checks")).then(|| quote::quote!(debug_assertions,))

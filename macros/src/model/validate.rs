@@ -26,7 +26,7 @@ pub(crate) fn validate(
     for relation in &mut clauses.relations {
         scope.relation(relation, errors);
         let Some(name) = &relation.name else { continue };
-        if name == "contract" || names.contains(name) {
+        if name == "contract" || (name == "discover" && clauses.discover) || names.contains(name) {
             errors.at(name, format!("there is already a test called `{name}`"));
         }
         names.push(name.clone());
@@ -38,6 +38,10 @@ pub(crate) fn validate(
             "`requires` is about the input; a condition on the output goes in `ensures`",
             errors,
         );
+    }
+    if let (Some(samples), true) = (&clauses.samples, clauses.discover) {
+        errors
+            .at(samples, "`discover` compares single outputs, so it cannot serve a function that is random");
     }
     if let (Some(executor), None) = (&clauses.executor, signature.asyncness) {
         errors.at(executor, "`executor` drives an `async fn`, and this function is not one");

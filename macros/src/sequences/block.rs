@@ -6,13 +6,14 @@ use syn::spanned::Spanned;
 use syn::{Block, Ident, ItemImpl, Signature, parse_quote};
 
 use super::method::Expansion;
+use super::observe::Recording;
 use super::{Method, method};
 use crate::code::{allow_lints, at, compact};
 use crate::errors::Errors;
 use crate::metamorphic::expand::{names, options, outside_impl, test_functions};
 use crate::model::clauses::Clauses;
 use crate::model::signature::{Instance, instances};
-use crate::model::{Annotated, constants};
+use crate::model::{Annotated, constants, surroundings};
 
 /// One instance of the block.
 pub(super) struct Owner<'a> {
@@ -24,13 +25,14 @@ pub(super) struct Owner<'a> {
     pub(super) krate: TokenStream,
 }
 
+/// Returns the items, and for each method how its instances are recorded.
 pub(super) fn expand(
     block: &ItemImpl,
     clauses: &Clauses,
     conditions: &[TokenStream],
     methods: &[Method],
     errors: &mut Errors,
-) -> TokenStream {
+) -> (TokenStream, Vec<Vec<Recording>>) {
     // The block's generic parameters are found as those of a method without any would be.
     let (signature, body): (Signature, Block) = (parse_quote!(fn block()), parse_quote!({}));
     let stated = Clauses { types: clauses.types.clone(), ..Clauses::default() };
@@ -47,9 +49,10 @@ pub(super) fn expand(
     let (krate, allow) = (clauses.krate(), allow_lints());
     let module = format_ident!("sequences_{}", names::type_words(block).join("_"));
     let (mut items, mut modules) = (TokenStream::new(), TokenStream::new());
+    let mut recordings = vec![Vec::new(); methods.len()];
     for (number, (instance, level)) in instances.iter().zip(names::levels(&instances)).enumerate() {
         let owner = Owner { block, clauses, number, instance, krate: krate.clone() };
-        let (prelude, part) = (owner.prelude(), owner.part(methods, errors));
+        let (prelude, part) = (owner.prelude(), owner.part(methods, &mut recordings, errors));
         let description = if clauses.part { owner.needs_main_block() } else { owner.description() };
         items.extend(
             quote!(#[cfg(all(test, #(#conditions),*))] #allow const _: () = { #prelude #part #description };),
@@ -57,6 +60,12 @@ pub(super) fn expand(
         if clauses.part {
             continue;
         }
+        let path = level.as_ref().map_or(module.to_string(), |level| format!("{module}::{level}"));
+        let (stateful, only_in_tests) =
+            (owner.stateful(methods, &path), (!surroundings::is_learning()).then(|| quote!(test,)));
+        items.extend(
+            quote!(#[cfg(all(#only_in_tests #(#conditions),*))] #allow const _: () = { #prelude #stateful };),
+        );
         let checks =
             format_ident!("__{module}{}", level.as_ref().map_or(String::new(), |level| format!("_{level}")));
         let body = owner.checks(errors);
@@ -69,7 +78,7 @@ pub(super) fn expand(
     }
     let module = (!clauses.part)
         .then(|| quote!(#[cfg(all(test, #(#conditions),*))] #allow mod #module { use super::*; #modules }));
-    quote!(#items #module)
+    (quote!(#items #module), recordings)
 }
 
 impl Owner<'_> {
@@ -88,12 +97,18 @@ impl Owner<'_> {
         if ty.contains(['<', '[', '&', '(']) { format!("<{ty}>") } else { ty }
     }
 
-    fn part(&self, methods: &[Method], errors: &mut Errors) -> TokenStream {
+    fn part(
+        &self,
+        methods: &[Method],
+        recordings: &mut [Vec<Recording>],
+        errors: &mut Errors,
+    ) -> TokenStream {
         let (mut called, mut skipped) = (Vec::new(), Vec::new());
-        for method in methods {
+        for (method, recordings) in methods.iter().zip(recordings) {
             let conditions = &method.conditions;
             match method::expand(self, method, errors) {
-                Expansion::Called(value) => {
+                Expansion::Called(value, recording) => {
+                    recordings.extend(recording);
                     called.push(quote!(#[cfg(all(#(#conditions),*))] __methods.push(#value);));
                 }
                 Expansion::Skipped => skipped.push(method.name().to_string()),

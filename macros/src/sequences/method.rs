@@ -7,6 +7,7 @@ use syn::{FnArg, Ident, ImplItem, ReturnType, Type};
 
 use super::Method;
 use super::block::Owner;
+use super::observe::Recording;
 use crate::code::{compact, mention, text};
 use crate::errors::Errors;
 use crate::metamorphic::expand::{names, outside_impl, visible};
@@ -14,14 +15,15 @@ use crate::model::Annotated;
 use crate::model::clauses::Clauses;
 use crate::model::form::{Form, name_and_types, ungrouped};
 use crate::model::signature::{Argument, Instance, instances};
+use crate::model::surroundings::is_learning;
 use crate::model::validate::domains;
 
 /// The most objects that a method may take.
 const MOST_TAKEN: usize = 4;
 
 pub(super) enum Expansion {
-    /// A `Method` expression.
-    Called(TokenStream),
+    /// A `Method` expression; and in the build that learns, how a real call is recorded.
+    Called(TokenStream, Option<Recording>),
     /// Its signature rules out a call.
     Skipped,
     /// It neither takes nor returns an object.
@@ -33,10 +35,10 @@ pub(super) fn this(code: &dyn ToTokens) -> Ident {
     Ident::new("__self", mention(code, "self").unwrap_or_else(Span::call_site))
 }
 
-struct Call<'a> {
-    owner: &'a Owner<'a>,
-    method: &'a Method,
-    instance: Instance,
+pub(super) struct Call<'a> {
+    pub(super) owner: &'a Owner<'a>,
+    pub(super) method: &'a Method,
+    pub(super) instance: Instance,
     /// For each argument that is an object: its place among those, and a variant of `Access`.
     objects: Vec<Option<(usize, &'static str)>>,
 }
@@ -77,7 +79,7 @@ pub(super) fn expand(owner: &Owner<'_>, method: &Method, errors: &mut Errors) ->
     match call.objects.iter().flatten().count() {
         0 if method.item.sig.receiver().is_some() => Expansion::Skipped,
         0 if matches!(call.returns(), "Nothing" | "Other") => Expansion::Unrelated,
-        0..=MOST_TAKEN => Expansion::Called(call.method()),
+        0..=MOST_TAKEN => Expansion::Called(call.method(), is_learning().then(|| call.recording())),
         _ => Expansion::Skipped,
     }
 }
@@ -115,7 +117,9 @@ fn without_old(tokens: TokenStream, prefix: &str, found: &mut Vec<(Ident, TokenS
 }
 
 impl Call<'_> {
-    fn arguments(&self) -> impl Iterator<Item = (usize, &Argument, Option<(usize, &'static str)>)> {
+    pub(super) fn arguments(
+        &self,
+    ) -> impl Iterator<Item = (usize, &Argument, Option<(usize, &'static str)>)> {
         self.instance
             .arguments
             .iter()
@@ -157,7 +161,7 @@ impl Call<'_> {
     }
 
     /// A variant of `Returns`.
-    fn returns(&self) -> &'static str {
+    pub(super) fn returns(&self) -> &'static str {
         let is_object = |ty: &Type| compact(ty) == compact(&self.owner.instance.owner);
         match self.output() {
             None => "Nothing",
@@ -215,15 +219,22 @@ impl Call<'_> {
         argument.form.lend(quote!(&#value), &quote!((#kit.copy)), &format_ident!("{prefix}{index}"))
     }
 
-    fn method(&self) -> TokenStream {
-        let Method { clauses, item, .. } = self.method;
+    /// Its name in reports and files.
+    pub(super) fn name(&self) -> String {
         let traits = self
             .owner
             .block
             .trait_
             .iter()
             .map(|(path, _)| names::words(path.to_token_stream(), &[]).join("_"));
-        let name = traits.chain([item.sig.ident.unraw().to_string()]).collect::<Vec<_>>().join("__");
+        traits.chain([self.method.name().unraw().to_string()]).collect::<Vec<_>>().join("__")
+    }
+
+    fn method(&self) -> TokenStream {
+        let (name, clauses) = (self.name(), &self.method.clauses);
+        let mut parameters: Vec<_> = self.arguments().collect();
+        parameters.sort_by_key(|(.., object)| object.is_none());
+        let parameters = parameters.iter().map(|(_, argument, _)| &argument.name);
         let access = self.objects.iter().flatten().map(|(_, access)| format_ident!("{access}"));
         let slots = self.objects.iter().flatten().map(|(nth, _)| format_ident!("__object{nth}"));
         let values: Vec<&Argument> = self
@@ -249,6 +260,7 @@ impl Call<'_> {
             __private::Method {
                 name: #name,
                 objects: &[#(__private::Access::#access),*],
+                parameters: &[#(#parameters),*],
                 values: #count,
                 returns: __private::Returns::#returns,
                 weight: #weight,

@@ -4,6 +4,7 @@ mod block;
 mod effect;
 mod guard;
 mod method;
+mod observe;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -11,6 +12,7 @@ use syn::{Expr, ExprLit, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Lit, Meta,
 
 use crate::errors::Errors;
 use crate::model::clauses::{Clauses, Context};
+use crate::model::surroundings::is_learning;
 use crate::model::take_attributes;
 use crate::model::validate::numbers;
 
@@ -68,9 +70,19 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     methods.retain(|method| {
         !method.clauses.skip && (all_private || !is_private(method) || !method.clauses.words.is_empty())
     });
-    let tests = block::expand(&block, &clauses, &conditions, &methods, errors);
+    let (tests, recordings) = block::expand(&block, &clauses, &conditions, &methods, errors);
     if errors.count() > 0 {
         return block.into_token_stream();
+    }
+    if is_learning() {
+        for (method, recordings) in methods.iter().zip(recordings) {
+            if let (Some(body), ImplItem::Fn(item)) =
+                (observe::recorded(method, &recordings, &clauses.krate()), &mut block.items[method.index])
+            {
+                item.block = body;
+            }
+        }
+        return quote!(#block #tests);
     }
     let invariants = guard::add(&mut block, &clauses, &methods);
     quote!(#block #invariants #tests)

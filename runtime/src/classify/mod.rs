@@ -230,7 +230,7 @@ impl<'a> Classifier<'a> {
 }
 
 /// Why the trial does not count, if it does not.
-fn discarded(trial: &mut Trial) -> Option<Cow<'static, str>> {
+pub(crate) fn discarded(trial: &mut Trial) -> Option<Cow<'static, str>> {
     let panic = match &trial.outcome {
         Outcome::Stopped(Stop::Skip(skip)) => return Some(skip.0.into()),
         Outcome::Panicked(panic) => panic.clone(),

@@ -85,8 +85,14 @@ impl Draws {
         self.given.push(value);
     }
 
-    pub(crate) fn last_recorded(&self) -> Option<&Value> {
-        self.recorded.last()
+    /// Takes back the last draw, and makes this the next.
+    pub(crate) fn redraw_as(&mut self, value: Value) {
+        self.recorded.pop();
+        self.give(value);
+    }
+
+    pub(crate) fn recorded(&self) -> &[Value] {
+        &self.recorded
     }
 
     pub(crate) fn take_recorded(&mut self) -> Vec<Value> {

@@ -18,9 +18,11 @@ pub use probes::{
 pub use strategies::{probe_values, sampled, texts};
 
 pub use crate::block_on;
+pub use crate::discover::{Discovery, Misfits, Parameter, feeding, fits, swapping};
 pub use crate::domain::Domain;
 pub use crate::generate::{Constants, Source};
 pub use crate::input::{Drawable, NumberMap, census, derived};
+pub use crate::model::{Home, Recorder, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as};
 pub use crate::real::{Breaks, Invariants, broke};
 pub use crate::relations::elements::{exclusive_of, is_aligned};
 pub use crate::relations::place::visiting;
@@ -36,6 +38,12 @@ pub use crate::sequences::{
 pub use crate::value::Value;
 pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed};
 pub use std::format;
+
+/// What `cargo morphcheck` shares with the library, at exactly the same version.
+pub mod cli {
+    pub use crate::model::{FORMAT as MODEL_FORMAT, Formula, Gap, Line, Sample, Scene, Section, read_lines};
+    pub use crate::run::stable_hash;
+}
 
 use crate::relations::{Draws, Each, IntoOperand, Operand, Skip};
 use crate::run::Job;

@@ -29,8 +29,13 @@ struct Reducer<'a> {
 
 /// `test` says how a case fails, if it does so in the same way.
 pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) -> Option<Fault>) -> Fault {
-    let mut reducer =
-        Reducer { best: root(&fault.evidence.case), fault, test, deadline: Instant::now() + limit, kept: 0 };
+    let mut reducer = Reducer {
+        best: fault.evidence.case.to_root(),
+        fault,
+        test,
+        deadline: Instant::now() + limit,
+        kept: 0,
+    };
     reducer.simplify_samples();
     if reducer.fault.overflow().is_some() {
         // Many small numbers that overflow together are soonest replaced by a few large ones.
@@ -65,11 +70,7 @@ pub(crate) fn reduce(fault: Fault, limit: Duration, test: &mut dyn FnMut(&Case) 
 }
 
 pub(crate) fn is_simpler(a: &Case, b: &Case) -> bool {
-    simplicity(&root(a), &root(b)).is_lt()
-}
-
-fn root(case: &Case) -> Value {
-    Value::Tuple(vec![Value::Tuple(case.arguments.clone()), Value::Tuple(case.operands.clone())])
+    simplicity(&a.to_root(), &b.to_root()).is_lt()
 }
 
 /// Arguments count before operands.
@@ -107,7 +108,7 @@ impl Reducer<'_> {
             return false;
         }
         let Some(fault) = self.run(candidate) else { return false };
-        let ran = root(&fault.evidence.case);
+        let ran = fault.evidence.case.to_root();
         let simpler = simplicity(&ran, &self.best).is_lt();
         if simpler {
             self.keep(ran, fault);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Reducer, root};
+use super::Reducer;
 use crate::value::{Origin, Value};
 
 /// Each try builds the value anew from all moves so far, so there is a limit to them.
@@ -27,7 +27,7 @@ impl Reducer<'_> {
                 }
                 failed = fault.is_some();
                 if let Some(fault) = fault {
-                    self.keep(root(&fault.evidence.case), fault);
+                    self.keep(fault.evidence.case.to_root(), fault);
                 }
             }
         }

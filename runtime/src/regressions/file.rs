@@ -8,11 +8,11 @@
 //! Each line is one entry: the arguments, then the test that failed and what its steps drew. Changes keep every
 //! other line byte for byte, whether it can be read or not.
 
+use crate::storage::{self, BOM, Refusal, content, lines};
 use crate::value::{Reader, Samples, Value};
 
 pub(super) const FORMAT: u64 = 1;
 const COMMENT: &str = "# Inputs that once failed. morphcheck replays them first: commit this file.";
-const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Entry {
@@ -29,9 +29,6 @@ pub(super) struct Contents {
     pub(super) problems: Vec<(usize, String)>,
     has_format: bool,
 }
-
-/// Why a file can be neither read nor changed, and the line that shows it.
-pub(super) type Refusal = (usize, String);
 
 impl Entry {
     pub(super) fn to_line(&self) -> Option<String> {
@@ -71,61 +68,21 @@ impl Entry {
     }
 }
 
-/// Each line with its end: LF, CRLF or a lone CR.
-fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
-    file.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'))
-}
-
-/// A line without its BOM, which joining two files can leave anywhere, and its surrounding space.
-fn content(line: &[u8]) -> &[u8] {
-    line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
-}
-
-fn format_of(line: &str) -> Option<&str> {
-    line.strip_prefix("format")
-        .map(str::trim_start)
-        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-}
-
 pub(super) fn parse(file: &[u8]) -> Result<Contents, Refusal> {
-    if file.starts_with(b"\xFF\xFE") || file.starts_with(b"\xFE\xFF") {
-        return Err((1, "the file is UTF-16; save it as UTF-8".to_owned()));
-    }
+    storage::refuse_utf16(file)?;
     let mut contents = Contents::default();
     for (number, line) in (1..).zip(lines(file).map(content)) {
-        if line.is_empty() || line.starts_with(b"#") {
-            continue;
-        }
-        let problem = match str::from_utf8(line) {
-            Err(_) => "the line is not UTF-8".to_owned(),
-            Ok(line)
-                if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
-                    .iter()
-                    .any(|marker| line.starts_with(marker)) =>
-            {
-                "a merge-conflict marker; delete the markers and keep both sides".to_owned()
+        match str::from_utf8(line) {
+            _ if line.is_empty() || line.starts_with(b"#") => {}
+            Err(_) => contents.problems.push((number, "the line is not UTF-8".to_owned())),
+            Ok(line) if storage::is_format(line, FORMAT).map_err(|why| (number, why))? => {
+                contents.has_format = true;
             }
-            Ok(line) => match (format_of(line), Entry::parse(line)) {
-                (_, Ok(entry)) => {
-                    contents.entries.push((number, entry));
-                    continue;
-                }
-                (Some(format), _) if format.parse() == Ok(FORMAT) => {
-                    contents.has_format = true;
-                    continue;
-                }
-                (Some(format), _) => {
-                    return Err((
-                        number,
-                        format!(
-                            "format {format} is newer than this morphcheck, which reads format {FORMAT}; upgrade it"
-                        ),
-                    ));
-                }
-                (None, Err(problem)) => problem,
+            Ok(line) => match storage::refuse_conflict(line).and_then(|()| Entry::parse(line)) {
+                Ok(entry) => contents.entries.push((number, entry)),
+                Err(problem) => contents.problems.push((number, problem)),
             },
-        };
-        contents.problems.push((number, problem));
+        }
     }
     Ok(contents)
 }

@@ -1,6 +1,5 @@
 //! Saving failing inputs, and replaying them first.
 
-mod disk;
 mod file;
 
 use std::io;
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use file::Entry;
 
 use crate::run::{Runner, Test};
+use crate::storage;
 use crate::value::Case;
 
 /// The regression file of one function.
@@ -33,15 +33,9 @@ pub(crate) struct Added(String);
 
 impl Regressions {
     pub(crate) fn of(test: &Test, runner: &Runner<'_>, may_save: bool) -> Self {
-        let path = test.path.replace("r#", "");
-        let mut parts: Vec<&str> = path.split("::").skip(1).collect();
-        let name = parts.pop().unwrap_or_default().to_owned();
-        let parts: Vec<&str> =
-            parts.iter().map(|part| part.strip_prefix("metamorphic_").unwrap_or(part)).collect();
-        let shown = format!("morphcheck/regressions/{}/{}.txt", test.target, parts.join("."));
-        // Where the tests run counts before where they were built, as an archive of them may have moved.
-        let package =
-            std::env::var_os("CARGO_MANIFEST_DIR").map_or(test.package.unwrap_or(".").into(), PathBuf::from);
+        let (module, name) = test.path.rsplit_once("::").unwrap_or_default();
+        let (shown, name) = (storage::shown_path("regressions", test.target, module), name.replace("r#", ""));
+        let package = storage::package(test.package);
         let names = runner.spec.arguments.iter().zip(1..).map(|(argument, number)| {
             let is_pattern =
                 argument.name.contains(|c: char| c.is_ascii_punctuation() && c != '_' || c == ' ');
@@ -57,7 +51,7 @@ impl Regressions {
 
     /// The entries, and a warning for whatever cannot be replayed.
     pub(crate) fn load(&self) -> (Vec<Saved>, Vec<String>) {
-        let contents = match disk::read(&self.path).map(|bytes| file::parse(&bytes)) {
+        let contents = match storage::read(&self.path).map(|bytes| file::parse(&bytes)) {
             Ok(Ok(contents)) => contents,
             Ok(Err((line, why))) => {
                 return (
@@ -104,7 +98,7 @@ impl Regressions {
                 None,
             );
         };
-        let result = disk::update(&self.path, &|old| {
+        let result = storage::update(&self.path, &|old| {
             let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
             file::changed(old, &line, replacing.map(|added| added.0.as_str())).map_err(refused)
         });

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Failure, Report};
+use super::{Failure, NearMiss, Report};
 
 /// Raised only when a field changes its meaning. New fields may appear at any time.
 const FORMAT: u32 = 1;
@@ -52,6 +52,14 @@ fn failure(failure: &Failure) -> String {
     ])
 }
 
+fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
+    object([
+        ("clause", string(clause)),
+        ("held", format!("{held:.6}")),
+        ("counterexample", string(counterexample)),
+    ])
+}
+
 impl Report {
     pub(super) fn to_json(&self) -> String {
         object([
@@ -65,6 +73,9 @@ impl Report {
             ("calls_by_method", counts(&self.calls_by_method)),
             ("excused_panics", counts(&self.excused_panics)),
             ("skipped_methods", strings(&self.skipped_methods)),
+            ("discovered", strings(&self.discovered)),
+            ("near_misses", array(self.near_misses.iter().map(near_miss))),
+            ("notes", strings(&self.notes)),
             ("failures", array(self.failures.iter().map(failure))),
         ]) + "\n"
     }

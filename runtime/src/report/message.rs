@@ -48,7 +48,7 @@ impl<'a> Subject<'a> {
     fn claim(&self) -> String {
         match self.claim.expectation {
             Expectation::Contract => "the contract".to_owned(),
-            Expectation::Sequences => format!("`{}`", self.claim.text),
+            Expectation::Sequences | Expectation::Discover => format!("`{}`", self.claim.text),
             _ => format!("relation `{}`", self.claim.text),
         }
     }
@@ -64,7 +64,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The source and the follow-up, with their outputs lined up.
-    fn calls(&self, evidence: &Evidence, with_follow_up: bool, with_outputs: bool) -> Rows {
+    pub(super) fn calls(&self, evidence: &Evidence, with_follow_up: bool, with_outputs: bool) -> Rows {
         let mut calls = vec![("source", self.call(&evidence.source), &evidence.out)];
         match &evidence.follow_up {
             Some(follow_up) if with_follow_up => {
@@ -116,7 +116,7 @@ impl<'a> Subject<'a> {
             None => format!("`{text}`"),
         };
         match self.claim.expectation {
-            Expectation::Contract | Expectation::Sequences => String::new(),
+            Expectation::Contract | Expectation::Sequences | Expectation::Discover => String::new(),
             Expectation::Same => "the same output".to_owned(),
             Expectation::Equal(text) => stated(text),
             Expectation::Bound(Comparison::AtLeast, text) => format!("at least {}", stated(text)),

@@ -1,6 +1,7 @@
 //! The last stage: telling the user, and other programs, what happened.
 
 mod diff;
+mod discovery;
 mod json;
 mod message;
 mod sequence;
@@ -11,6 +12,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+pub use discovery::NearMiss;
 pub(crate) use message::Subject;
 
 use crate::classify::{Cause, Fault};
@@ -42,6 +44,12 @@ pub struct Report {
     pub excused_panics: Vec<(String, u64)>,
     /// For sequences: the methods that cannot be called.
     pub skipped_methods: Vec<String>,
+    /// For `discover`: the relations that held.
+    pub discovered: Vec<String>,
+    /// For `discover`: those that nearly did.
+    pub near_misses: Vec<NearMiss>,
+    /// What a test has to say even if it passes.
+    pub(crate) notes: Vec<String>,
     /// Empty if the test passed.
     pub failures: Vec<Failure>,
     /// Whether an attribute made the test.
@@ -81,6 +89,8 @@ pub enum FailureKind {
     Invariant,
     /// A law of `Eq`, `Ord`, `Hash` or `Clone` does not hold.
     Contract,
+    /// A call like those of the project's tests broke what was learned from them.
+    Model,
     /// A call did not return in time.
     Hang,
     /// A call ended the process: an abort, a stack overflow.
@@ -112,6 +122,7 @@ impl Failure {
             (_, Phase::Ensures(_)) => FailureKind::Ensures,
             (_, Phase::Invariant(_)) => FailureKind::Invariant,
             (_, Phase::Law(_)) => FailureKind::Contract,
+            (_, Phase::Model(_)) => FailureKind::Model,
             (_, Phase::Expectation) => FailureKind::Relation,
             _ => FailureKind::Panic,
         };
@@ -183,6 +194,9 @@ impl Report {
             calls_by_method: Vec::new(),
             excused_panics: Vec::new(),
             skipped_methods: Vec::new(),
+            discovered: Vec::new(),
+            near_misses: Vec::new(),
+            notes: Vec::new(),
             failures: Vec::new(),
             is_generated,
         }
@@ -212,7 +226,11 @@ impl Report {
     }
 
     fn summary(&self) -> Summary {
-        (self.warnings.clone(), self.failures.iter().map(ToString::to_string).collect())
+        let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
+        (
+            warnings.chain(self.notes.clone()).collect(),
+            self.failures.iter().map(ToString::to_string).collect(),
+        )
     }
 
     /// What `conclude` needs, for a worker to hand to its test.
@@ -249,7 +267,7 @@ impl Report {
     }
 }
 
-/// The warnings and the failures of a test.
+/// The warnings and notes, and the failures, of a test.
 type Summary = (Vec<String>, Vec<String>);
 
 /// Ends a test as its worker's report says.
@@ -278,6 +296,6 @@ fn show_once(warning: &str) {
     if !shown.contains(&headline) {
         shown.push(headline);
         // Past libtest's capture, which would hide it from a passing test.
-        let _ = std::io::stderr().write_all(format!("\nwarning: {warning}\n\n").as_bytes());
+        let _ = std::io::stderr().write_all(format!("\n{warning}\n\n").as_bytes());
     }
 }

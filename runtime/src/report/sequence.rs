@@ -21,6 +21,9 @@ impl Subject<'_> {
                 "keeps_the_invariant",
             ),
             (_, Phase::Law(law)) => (format!("{owner} breaks the law that {law}"), "keeps_the_laws"),
+            (_, Phase::Model(_)) => {
+                (format!("{owner} breaks its learned model in `{method}`"), "keeps_the_model")
+            }
             (_, Phase::Ensures(text)) => {
                 (format!("`ensures({text})` does not hold for `{method}` of {owner}"), "ensures")
             }
@@ -29,6 +32,11 @@ impl Subject<'_> {
             _ => (format!("a `requires` or guard of `{method}` panics for {owner}"), "is_reached"),
         };
         let mut rows = Rows::default();
+        if let Phase::Model(properties) = fault.phase {
+            rows.add("broken", properties);
+            rows.add("with", &script.finding);
+            rows.add("note", "if the type is right, delete the line; or add a test of this case and run `cargo morphcheck learn`");
+        }
         match &fault.cause {
             Cause::Panic(panic) => {
                 rows.add("panic", &panic.message);

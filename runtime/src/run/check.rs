@@ -6,6 +6,7 @@ use super::budget::Budget;
 use super::coverage::Coverage;
 use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Test};
 use crate::classify::{Cause, Classifier, Fault, Tally, Verdict};
+use crate::discover;
 use crate::generate::{Generator, Given, Random, SWEEP};
 use crate::reduce::{is_simpler, reduce};
 use crate::regressions::{Added, Regressions};
@@ -23,6 +24,8 @@ const OVERFLOW_SHRINKS: usize = 3;
 /// How many cases of one fault in a sequence are shrunk, and how many distinct faults are enough.
 const SEQUENCE_SHRINKS: usize = 4;
 const SEQUENCE_FAULTS: usize = 8;
+/// How many failing sequences are reported if they are neither grouped nor shrunk.
+const UNREDUCED: usize = 50;
 /// While coverage is recorded: how many failing cases are shrunk, each for a glance.
 const COVERED_SHRINKS: usize = 5;
 
@@ -66,6 +69,12 @@ impl<'a> Check<'a> {
         let settings = Settings::get();
         let mut runner = Runner::new(property, spec, claim, seed);
         runner.watch = generated.map(|(_, watch)| watch);
+        if let Some(plan) = property.plan() {
+            let (mut report, started) = (Report::new(generated.map(|(test, _)| test), seed), Instant::now());
+            let (cases, discarded) = discover::search(&runner, plan, &mut report);
+            report.finish(&runner, cases, discarded, started.elapsed());
+            return report;
+        }
         let mut check = Check {
             runner: &runner,
             classifier: Classifier::new(&runner),
@@ -213,7 +222,8 @@ impl<'a> Check<'a> {
     }
 
     fn is_over(&self) -> bool {
-        let is_enough = self.found.len() >= SEQUENCE_FAULTS || self.shrinking > 2 * SHRINK_TIME;
+        let most = if Settings::get().reduce { SEQUENCE_FAULTS } else { UNREDUCED };
+        let is_enough = self.found.len() >= most || self.shrinking > 2 * SHRINK_TIME;
         self.coverage.is_none() && !self.found.is_empty() && (is_enough || !self.runner.is_sequence())
     }
 
@@ -225,7 +235,8 @@ impl<'a> Check<'a> {
         };
         let is_known =
             |found: &Found| found.fault.is_like(&fault) || matches!(found.fault.cause, Cause::Flaky(_));
-        let at = self.found.iter().position(is_known).unwrap_or_else(|| {
+        let reduces = Settings::get().reduce;
+        let at = self.found.iter().position(is_known).filter(|_| reduces).unwrap_or_else(|| {
             // Shrinking may hang, crash or be killed, so the failure is made safe first.
             let replayed = line
                 .zip(self.regressions.as_ref())
@@ -239,7 +250,7 @@ impl<'a> Check<'a> {
             self.found.len() - 1
         });
         let found = &mut self.found[at];
-        if found.shrinks == SEQUENCE_SHRINKS {
+        if found.shrinks == SEQUENCE_SHRINKS || !reduces {
             return;
         }
         let started = Instant::now();

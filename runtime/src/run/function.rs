@@ -2,7 +2,10 @@
 
 use std::fmt::Debug;
 
-use super::{Check, Claim, Outcome, Phase, Property, Request, Settings, Spec, Stop, Trial, catch};
+use super::{
+    Check, Claim, Expectation, Outcome, Phase, Property, Request, Settings, Spec, Stop, Trial, catch,
+};
+use crate::discover::{Discovery, Plan};
 use crate::generate::Draws;
 use crate::input::{Input, NumberMap};
 use crate::relations::Skip;
@@ -76,13 +79,29 @@ impl<A> Debug for Function<'_, A> {
 impl<A> Function<'_, A> {
     /// Does for one claim what is requested.
     pub fn serve(&self, request: &mut Request<'_>, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) {
-        request.serve(&Applied { function: self, body }, spec, claim);
+        request.serve(&Applied { function: self, body, plan: None }, spec, claim);
+    }
+
+    /// Does for `discover` what is requested.
+    pub fn discover(
+        &self,
+        request: &mut Request<'_>,
+        spec: &Spec<'_>,
+        discovery: &Discovery<A>,
+        body: &Body<'_, A>,
+    ) {
+        let claim = Claim { text: "discover", steps: &[], expectation: Expectation::Discover };
+        request.serve(&Applied { function: self, body, plan: Some(&discovery.plan) }, spec, &claim);
+    }
+
+    pub(crate) fn values(&self, input: &mut A) -> Vec<Value> {
+        values(&mut |found| (self.views)(input, found))
     }
 
     /// Checks one claim of a `Subject`.
     pub(crate) fn check(&self, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) -> Report {
         let seed = spec.options.seed.unwrap_or_else(|| Settings::get().seed());
-        Check::test(&Applied { function: self, body }, spec, claim, seed, None)
+        Check::test(&Applied { function: self, body, plan: None }, spec, claim, seed, None)
     }
 
     /// To be called after each step.
@@ -129,9 +148,14 @@ impl<A> Function<'_, A> {
 struct Applied<'a, A> {
     function: &'a Function<'a, A>,
     body: &'a Body<'a, A>,
+    plan: Option<&'a Plan>,
 }
 
 impl<A> Property for Applied<'_, A> {
+    fn plan(&self) -> Option<&Plan> {
+        self.plan
+    }
+
     fn run(&self, trial: &mut Trial) {
         let function = self.function;
         // The inputs outlive a panic, to be looked at afterwards.

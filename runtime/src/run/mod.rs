@@ -24,6 +24,7 @@ pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec
 pub(crate) use trial::{Evidence, Mode, Outcome, Progress, Shown};
 pub use trial::{Phase, Stop, Trial};
 
+use crate::discover::Plan;
 use crate::generate::{Draws, Hints, Recipe, Source};
 use crate::report::Report;
 use crate::supervise::{Activity, Watch};
@@ -33,6 +34,11 @@ use crate::value::Case;
 pub(crate) trait Property {
     /// Takes its values from the trial's draws, and leaves the outcome there. It does not unwind.
     fn run(&self, trial: &mut Trial);
+
+    /// What to try, if this is no claim but a search for some.
+    fn plan(&self) -> Option<&Plan> {
+        None
+    }
 
     /// Adds what it has counted over all cases. `warn` words a warning.
     fn add_to(&self, _report: &mut Report, _warn: &dyn Fn(&str) -> String) {}
@@ -108,7 +114,7 @@ impl<'a> Runner<'a> {
 }
 
 /// FNV-1a, which unlike the hashers of `std` is the same everywhere and for ever.
-pub(crate) fn stable_hash(seed: u64, text: &str) -> u64 {
+pub fn stable_hash(seed: u64, text: &str) -> u64 {
     seed.to_le_bytes()
         .iter()
         .chain(text.as_bytes())

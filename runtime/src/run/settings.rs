@@ -18,6 +18,7 @@ pub(crate) enum RuntimeMode {
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     pub(crate) save: bool,
+    pub(crate) reduce: bool,
     pub(super) seed: Option<u64>,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
@@ -52,6 +53,7 @@ impl Settings {
         let switch = |text: &str| [("0", false), ("1", true)].into_iter().find(|known| known.0 == text);
         Ok(Self {
             save: parse(&var, "MORPHCHECK_SAVE", "0 or 1", switch)?.is_none_or(|known| known.1),
+            reduce: parse(&var, "MORPHCHECK_REDUCE", "0 or 1", switch)?.is_none_or(|known| known.1),
             seed: parse(&var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
             cases: parse(&var, "MORPHCHECK_CASES", "a whole number above 0", |text| {
                 text.parse().ok().filter(|&n| n > 0)
@@ -91,7 +93,10 @@ mod tests {
     fn values_are_read() {
         assert_eq!(with("MORPHCHECK_SEED", " 7 ").unwrap().seed, Some(7));
         assert_eq!(with("MORPHCHECK_TIME", "0.5").unwrap().time, Some(Duration::from_millis(500)));
-        assert_eq!(with("MORPHCHECK_CASES", "").unwrap(), Settings { save: true, ..Settings::default() });
+        assert_eq!(
+            with("MORPHCHECK_CASES", "").unwrap(),
+            Settings { save: true, reduce: true, ..Settings::default() }
+        );
     }
 
     #[test]
@@ -105,6 +110,7 @@ mod tests {
             ("TIME", "0"),
             ("TIME", "5s"),
             ("SAVE", "no"),
+            ("REDUCE", "2"),
             ("RUNTIME", "warn"),
         ] {
             let name = format!("MORPHCHECK_{name}");

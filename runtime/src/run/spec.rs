@@ -123,6 +123,8 @@ pub enum Expectation<'a> {
     Contract,
     /// No fault in any sequence of calls.
     Sequences,
+    /// Nothing yet: relations are sought.
+    Discover,
     /// The output stays the same.
     Same,
     /// The output equals an expression.

@@ -34,6 +34,8 @@ pub enum Phase {
     Invariant(&'static str),
     /// This law of a standard trait.
     Law(&'static str),
+    /// These properties of a learned model, one a line.
+    Model(&'static str),
 }
 
 /// Why a case ended without holding.

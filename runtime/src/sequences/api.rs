@@ -4,7 +4,9 @@ use std::any::{Any, TypeId};
 
 use super::{Call, Laws, Part};
 use crate::generate::Constants;
+use crate::model::{Sight, Stateful};
 use crate::run::Stop;
+use crate::value::Value;
 
 /// An object of the type under test, or nothing once a method has consumed it.
 pub type Object = Option<Box<dyn Any>>;
@@ -62,6 +64,8 @@ pub struct Method {
     pub name: &'static str,
     /// The objects that it takes, the receiver first.
     pub objects: &'static [Access],
+    /// The names of its parameters: those objects, then the others.
+    pub parameters: &'static [&'static str],
     /// How many other arguments it takes.
     pub values: usize,
     /// What it returns.
@@ -114,7 +118,7 @@ type Invariant = (&'static str, fn(&mut Object) -> bool);
     note = "drop `part` from one block; for a generic type, state the same `types(...)` on each",
     note = "an `impl` for a reference to the type cannot be a part"
 )]
-pub trait Sequences: Any + Sized {
+pub trait Sequences: Stateful + Sized {
     /// Describes it.
     fn block() -> Block;
 }
@@ -124,15 +128,17 @@ pub(super) struct Api {
     pub(super) block: Block,
     pub(super) methods: Vec<Method>,
     pub(super) skipped: Vec<&'static str>,
+    /// What a model sees of an object.
+    pub(super) state: fn(&mut Object) -> Value,
     parts: Vec<&'static Part>,
 }
 
 impl Api {
     pub(super) fn of<T: Sequences>() -> Self {
-        Self::gather(T::block(), TypeId::of::<T>())
+        Self::gather(T::block(), TypeId::of::<T>(), |object| Sight::of(borrowed::<T>(object)))
     }
 
-    fn gather(block: Block, owner: TypeId) -> Self {
+    fn gather(block: Block, owner: TypeId, state: fn(&mut Object) -> Value) -> Self {
         let parts = Part::all_of(owner);
         let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
             parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
@@ -149,7 +155,7 @@ impl Api {
             .copied()
             .chain(unusable.iter().map(|method| method.name))
             .collect();
-        Self { block, methods, skipped, parts }
+        Self { block, methods, skipped, state, parts }
     }
 
     pub(super) fn constants(&self) -> Constants {

@@ -3,8 +3,10 @@
 use std::any::{Any, TypeId};
 use std::fmt::Debug;
 
-use super::Object;
+use super::judge::Judge;
 use super::script::Line;
+use super::session::MOST_TAKEN;
+use super::{Method, Object};
 use crate::__private::{Kit, Stated};
 use crate::relations::Skip;
 use crate::run::{Phase, Stop, Trial};
@@ -64,7 +66,6 @@ pub trait IsNoIterator: Sized {
 impl<T> IsNoIterator for Iterates<'_, T> {}
 
 /// The state of one call.
-#[derive(Debug)]
 pub struct Call<'a> {
     pub(super) trial: &'a mut Trial,
     /// `None` in a replay.
@@ -81,6 +82,8 @@ pub struct Call<'a> {
     /// Whether its result is wanted as text, and that text.
     pub(super) observing: bool,
     pub(super) observed: Option<Observed>,
+    /// If only a call like those of the tests is to be made: who says so, of which method and objects.
+    pub(super) steering: Option<(&'a Judge<'a>, &'a Method, [usize; MOST_TAKEN])>,
 }
 
 impl Call<'_> {
@@ -104,12 +107,23 @@ impl Call<'_> {
                     draws.give(values[(r >> 4) as usize % values.len()].clone());
                 }
                 let drawn = (kit.draw)(draws);
-                if let (false, Ok(_), Some(value)) = (is_reused, &drawn, draws.last_recorded()) {
+                if let (false, Ok(_), Some(value)) = (is_reused, &drawn, draws.recorded().last()) {
                     remember(values, value.clone(), r >> 4);
                 }
                 drawn
             }
         };
+        if let (Ok(_), Some((judge, method, _))) = (&drawn, self.steering)
+            && let [earlier @ .., last] = self.trial.draws.recorded()
+            && let Some(steered) = judge.steered(method, earlier.len(), last)
+        {
+            let draws = &mut self.trial.draws;
+            draws.redraw_as(steered);
+            return Ok(match domain {
+                Some(domain) => domain.draw(draws),
+                None => (kit.draw)(draws),
+            }?);
+        }
         match drawn {
             Ok(value) => Ok(value),
             Err(skip) => Err(Stop::Skip(skip)),
@@ -150,8 +164,13 @@ impl Call<'_> {
     /// To be called just before the method is.
     ///
     /// # Errors
-    /// If the sequence is only to be described up to here.
+    /// If the sequence is only to be described up to here, or is steered away from this call.
     pub fn begin(&mut self) -> Result<(), Stop> {
+        if let Some((judge, method, objects)) = self.steering
+            && !judge.admits(method, &objects, self.trial.draws.recorded())
+        {
+            return Err(Self::ILLEGAL);
+        }
         self.began = true;
         self.trial.calling_next()
     }

@@ -15,6 +15,8 @@ const RECOVERIES: usize = 3;
 const SLOW_CALL: Duration = Duration::from_millis(20);
 /// Objects are not combined once they stand for this many calls, for the same reason.
 const HEAVIEST: usize = 1000;
+/// The most calls of a sequence that keeps to a model. Each costs many times what another does.
+const STEERED_STEPS: usize = 24;
 
 struct Plan {
     /// For each method, the sum of the weights up to it: of constructors, and of the others.
@@ -86,6 +88,11 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), End
         return Ok(());
     }
     let mut plan = Plan::draw(session, steps);
+    // Few random calls are like those of the tests, and a model can only blame those that are.
+    if let Some(judge) = &mut session.judge {
+        judge.is_steering = session.trial.draws.source.one_in(2);
+        plan.length = if judge.is_steering { plan.length.min(STEERED_STEPS) } else { plan.length };
+    }
     // How many calls each object stands for.
     let mut weights: Vec<usize> = Vec::new();
     let (mut burst, mut last, mut refused) = (0, (0, [0; MOST_TAKEN]), 0);
@@ -125,6 +132,10 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), End
                 other => other?,
             };
         if !was_made {
+            // Where the tests call little that can be called here, the other checks must still get their turn.
+            if let (Some(judge), 8..) = (&mut session.judge, refused) {
+                judge.is_steering &= session.calls.len() > 1;
+            }
             (burst, refused) = (0, refused + 1);
             continue;
         }

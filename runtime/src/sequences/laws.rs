@@ -68,6 +68,7 @@ impl<T> Lacks for Has<T> {}
 const STANDARD: Method = Method {
     name: "default",
     objects: &[],
+    parameters: &[],
     values: 0,
     returns: Returns::Object,
     weight: 1,
@@ -87,6 +88,7 @@ probes! {
     Clone: fn cloning -> Method = Method {
         name: CLONE,
         objects: &[Access::Shared],
+        parameters: &["self"],
         run: |call, objects| {
             if call.describing {
                 call.describe(format!("{}.clone()", call.name(0)), Vec::new());

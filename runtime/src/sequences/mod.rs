@@ -8,6 +8,7 @@ mod built;
 mod call;
 mod effect;
 mod explore;
+mod judge;
 mod laws;
 mod parts;
 mod script;
@@ -24,6 +25,7 @@ pub use parts::{Part, submit};
 pub(crate) use script::Script;
 
 use crate::generate::Constants;
+use crate::model::{Home, Model};
 use crate::relations::Skip;
 use crate::report::Report;
 use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec, Stop, Trial};
@@ -37,16 +39,23 @@ const EFFECT_STEPS: usize = 30;
 struct Explorer<'a> {
     api: Api,
     effect: Option<&'a SameEffect<'a>>,
+    model: Option<Model>,
     /// For each method: how often it was called, and how often a panic of it was excused.
     counts: RefCell<Vec<(u64, u64)>>,
 }
 
 /// Does for a type's sequences what is requested.
 pub fn serve<T: Sequences>(request: &mut Request<'_>, spec: &Spec<'_>, effect: Option<&SameEffect<'_>>) {
-    serve_api(request, spec, Api::of::<T>(), effect);
+    serve_api(request, spec, Api::of::<T>(), &T::HOME, effect);
 }
 
-fn serve_api(request: &mut Request<'_>, spec: &Spec<'_>, api: Api, effect: Option<&SameEffect<'_>>) {
+fn serve_api(
+    request: &mut Request<'_>,
+    spec: &Spec<'_>,
+    api: Api,
+    home: &Home,
+    effect: Option<&SameEffect<'_>>,
+) {
     let constants: &'static Constants = Box::leak(Box::new(api.constants()));
     let spec =
         Spec { arguments: &[Argument { name: "calls", prefix: "" }], constants, has_domains: true, ..*spec };
@@ -55,7 +64,9 @@ fn serve_api(request: &mut Request<'_>, spec: &Spec<'_>, api: Api, effect: Optio
         steps: &[],
         expectation: Expectation::Sequences,
     };
-    let explorer = Explorer { counts: RefCell::new(vec![(0, 0); api.methods.len()]), api, effect };
+    let names: Vec<&str> = api.methods.iter().map(|method| method.name).collect();
+    let model = if effect.is_none() { Model::load(home, &names) } else { None };
+    let explorer = Explorer { counts: RefCell::new(vec![(0, 0); api.methods.len()]), api, effect, model };
     request.serve(&explorer, &spec, &claim);
 }
 
@@ -94,6 +105,7 @@ impl Explorer<'_> {
 impl Property for Explorer<'_> {
     fn run(&self, trial: &mut Trial) {
         let mut session = Session::new(&self.api, trial);
+        session.judge_by(self.model.as_ref());
         let result = self.attempt(&mut session);
         trial.outcome = match session.end(result) {
             Ok(()) => Outcome::Held,
@@ -111,6 +123,7 @@ impl Property for Explorer<'_> {
             }
         }
         report.skipped_methods = self.api.skipped.iter().map(|&name| name.to_owned()).collect();
+        report.warnings.extend(self.model.as_ref().and_then(Model::warning).map(|text| warn(&text)));
         if self.effect.is_some() || !report.failures.is_empty() {
             return;
         }

@@ -134,6 +134,25 @@ impl Script {
         self.rewrite(String::new(), body);
     }
 
+    /// Ends the test by ruling out the values that broke a model, each an expression and its text. The model's own
+    /// formulas are not Rust.
+    pub(super) fn conclude_model(&mut self, finding: String, values: &[(String, String)]) {
+        let mut body = self.calls();
+        if let (true, Some(last)) = (values.iter().any(|(name, _)| name == "out"), body.last_mut()) {
+            *last = last.replacen("let _ =", "let out =", 1);
+        }
+        let (expressions, texts): (Vec<&str>, Vec<&str>) =
+            values.iter().map(|(code, text)| (&**code, &**text)).unzip();
+        let holes = vec!["{:?}"; values.len()].join(", ");
+        body.push(match values {
+            [] => "todo!(\"assert what should hold\");".to_owned(),
+            _ => {
+                format!("assert_ne!(format!({holes:?}, {}), {:?});", expressions.join(", "), texts.join(", "))
+            }
+        });
+        self.rewrite(finding, body);
+    }
+
     /// The calls in a block whose value is one of the objects.
     pub(super) fn block(&self, object: usize) -> String {
         format!("{{ {} {} }}", self.calls().join(" "), self.variable(object))

@@ -2,8 +2,10 @@
 
 use super::api::Api;
 use super::call::{Observed, Pool};
+use super::judge::Judge;
 use super::script::{Line, Script, with_self};
 use super::{Call, Object};
+use crate::model::Model;
 use crate::relations::Skip;
 use crate::run::{Panic, Phase, Stop, Trial, catch};
 use crate::value::{ListKind, Record, Value};
@@ -44,6 +46,9 @@ pub(super) struct Session<'a> {
     /// What the last call returned, if `observing`.
     pub(super) observed: Option<Observed>,
     pub(super) observing: bool,
+    /// For as long as a model has something to say of the sequence.
+    pub(super) judge: Option<Judge<'a>>,
+    model: Option<&'a Model>,
 }
 
 impl<'a> Session<'a> {
@@ -63,7 +68,14 @@ impl<'a> Session<'a> {
             script,
             observed: None,
             observing: false,
+            judge: None,
+            model: None,
         }
+    }
+
+    /// To be called before the first call.
+    pub(super) fn judge_by(&mut self, model: Option<&'a Model>) {
+        (self.model, self.judge) = (model, model.map(Judge::new));
     }
 
     /// Makes a call with these values, or with drawn ones. False if it is not legal just now.
@@ -95,7 +107,11 @@ impl<'a> Session<'a> {
             line: None,
             began: false,
             made: None,
-            observing: self.observing,
+            observing: self.observing || self.judge.is_some(),
+            steering: match &self.judge {
+                Some(judge) if judge.is_steering && values.is_none() => Some((judge, known, objects)),
+                _ => None,
+            },
             observed: None,
         };
         let result = catch(&mut || (known.run)(&mut call, &mut taken));
@@ -163,10 +179,10 @@ impl<'a> Session<'a> {
             }
             i += 1;
         }
-        match result {
-            Some(copy) if method.name == super::laws::CLONE => self.check_clone(objects[0], copy),
-            _ => Ok(()),
+        if let (Some(copy), super::laws::CLONE) = (result, method.name) {
+            self.check_clone(objects[0], copy)?;
         }
+        if self.judge.is_some() { self.check_model() } else { Ok(()) }
     }
 
     fn check_invariants(&mut self, object: usize, method: &'static str) -> Result<(), Ended> {
@@ -229,6 +245,7 @@ impl<'a> Session<'a> {
     pub(super) fn rebuild(&mut self, calls: &[Made]) -> Result<Vec<Object>, Ended> {
         let (old, script) = (std::mem::take(&mut self.objects), self.script.take());
         self.script = script.map(|_| Script::new(&self.api.block));
+        self.judge_by(self.model);
         self.live.clear();
         self.calls.clear();
         for call in calls {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::generate::Recipe;
-use crate::value::{Case, Reader, Samples, Value};
+use crate::value::{Case, Reader, Samples};
 
 /// Whose code is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,9 +122,7 @@ impl Watch {
 }
 
 pub(super) fn recipe_text(recipe: &Recipe) -> String {
-    let root = recipe.given.as_ref().map(|case| {
-        Value::Tuple(vec![Value::Tuple(case.arguments.clone()), Value::Tuple(case.operands.clone())])
-    });
+    let root = recipe.given.as_ref().map(Case::to_root);
     let given = root.map_or(Some(String::new()), |root| root.to_text(Samples::AsOrigins));
     format!(
         "{} {} {}",
@@ -136,11 +134,8 @@ pub(super) fn recipe_text(recipe: &Recipe) -> String {
 
 pub(super) fn read_recipe(text: &str) -> Option<Recipe> {
     let [index, foreign, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
-    let case = |root: Value| Case {
-        arguments: root.children()[0].children().to_vec(),
-        operands: root.children()[1].children().to_vec(),
-    };
-    let given = if given.is_empty() { None } else { Some(case(Reader::new(given).value().ok()?)) };
+    let given =
+        if given.is_empty() { None } else { Some(Case::from_root(&Reader::new(given).value().ok()?)) };
     Some(Recipe { given, index: index.parse().ok(), foreign: foreign == "true" })
 }
 

@@ -3,6 +3,7 @@
 //! The per-case loop works on users' own types. Everything slower (shrinking, varying, measuring) works on
 //! a [`Value`], so it is written once and compiled once.
 
+mod members;
 mod order;
 mod text;
 mod wide;
@@ -202,7 +203,7 @@ impl Value {
     }
 
     /// The elements, if this is a list.
-    pub(crate) fn items(&self) -> Option<&[Value]> {
+    pub fn items(&self) -> Option<&[Value]> {
         match self {
             Self::List(_, items) => Some(items),
             _ => None,
@@ -211,6 +212,16 @@ impl Value {
 }
 
 impl Case {
+    /// The case as one value: its arguments, then its operands.
+    pub(crate) fn to_root(&self) -> Value {
+        Value::Tuple(vec![Value::Tuple(self.arguments.clone()), Value::Tuple(self.operands.clone())])
+    }
+
+    pub(crate) fn from_root(root: &Value) -> Self {
+        let part = |at| root.at(&[at]).map_or(Vec::new(), |part| part.children().to_vec());
+        Self { arguments: part(0), operands: part(1) }
+    }
+
     /// How many elements and nested values the arguments hold.
     pub(crate) fn size(&self) -> usize {
         self.arguments.iter().map(Value::size).sum()

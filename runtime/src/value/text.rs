@@ -18,6 +18,12 @@ pub(crate) enum Samples {
     AsOrigins,
 }
 
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.to_text(Samples::AsValues).as_deref().unwrap_or("_"))
+    }
+}
+
 impl Value {
     /// `None` if it holds a strategy's value that is no `Input` and has no known origin.
     pub(crate) fn to_text(&self, samples: Samples) -> Option<String> {
@@ -124,6 +130,16 @@ impl<'a> Reader<'a> {
         if name.is_empty() { Err(self.unexpected("a name")) } else { Ok(name) }
     }
 
+    /// Takes a name if one comes next that could be a variable's.
+    pub(crate) fn variable(&mut self) -> Option<&'a str> {
+        let mut ahead = Self { rest: self.rest };
+        let name = ahead.name().ok().filter(|name| {
+            name.starts_with(|c: char| c.is_lowercase() || c == '_') && !KEYWORDS.contains(name)
+        })?;
+        *self = ahead;
+        Some(name)
+    }
+
     pub(crate) fn value(&mut self) -> Read<Value> {
         self.nested(0)
     }
@@ -136,6 +152,8 @@ impl<'a> Reader<'a> {
         let _ = self.eat("&mut ") || self.eat("&");
         if self.eat("[") || self.eat("vec![") {
             Ok(Value::List(ListKind::Items, self.parts("]", depth, None)?))
+        } else if self.eat("{") {
+            Ok(Value::List(ListKind::Items, self.parts("}", depth, None)?))
         } else if self.eat("(") {
             Ok(Value::Tuple(self.parts(")", depth, None)?))
         } else if self.eat("\"") {
@@ -190,7 +208,10 @@ impl<'a> Reader<'a> {
                 labels.push(self.name()?);
                 self.expect(":")?;
             }
-            parts.push(self.nested(depth + 1)?);
+            let part = self.nested(depth + 1)?;
+            // A map is a list of pairs.
+            let is_key = labels.is_none() && close == "}" && self.eat(":");
+            parts.push(if is_key { Value::Tuple(vec![part, self.nested(depth + 1)?]) } else { part });
             if !self.eat(",") {
                 self.expect(close)?;
                 break;

@@ -40,7 +40,9 @@ impl Scope<'_> {
         let clauses = &self.function.clauses;
         let relations =
             clauses.relations.iter().map(|relation| (self.relation(relation), !relation.needs_strategy()));
-        let claims = relations.chain([(self.contract(), !clauses.ensures.is_empty())]).enumerate();
+        let discover = clauses.discover.then(|| (self.discover(), false));
+        let claims =
+            relations.chain([(self.contract(), !clauses.ensures.is_empty())]).chain(discover).enumerate();
         let served = claims.map(|(number, (claim, at_run_time))| {
             let only_in_tests = (!at_run_time).then(|| quote!(#[cfg(test)]));
             quote!(#only_in_tests if __request.wants(#number, #at_run_time) { #claim; })
@@ -106,6 +108,11 @@ impl Scope<'_> {
             &expectation,
             &body,
         )
+    }
+
+    /// A statement that requires `__out` and `__new` to be the same.
+    pub(super) fn same(&self) -> TokenStream {
+        self.judge(&Expectation::Same, &[])
     }
 
     /// Statements that compare `__out` and `__new`.

@@ -62,7 +62,7 @@ impl Scope<'_> {
         }
     }
 
-    fn domain(&self, index: usize) -> Option<&Domain> {
+    pub(super) fn domain(&self, index: usize) -> Option<&Domain> {
         let bindings = &self.instance.arguments[index].bindings;
         let mut domains = self.function.clauses.domains.iter();
         domains
@@ -71,7 +71,7 @@ impl Scope<'_> {
     }
 
     /// The type that a case keeps for an argument.
-    fn kept(&self, index: usize) -> TokenStream {
+    pub(super) fn kept(&self, index: usize) -> TokenStream {
         let form = &self.instance.arguments[index].form;
         let ty = form.owned();
         if self.domain(index).is_some() || !form.may_be_built() {

@@ -4,6 +4,7 @@
 //! as the function does. Each `#[test]` only calls that.
 
 mod claims;
+mod discover;
 mod function;
 mod guard;
 pub(crate) mod names;
@@ -24,7 +25,7 @@ pub(crate) use scope::{outside_impl, visible};
 
 pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenStream, Option<Guard>) {
     let module = names::module(function);
-    let tests = names::tests(&function.clauses.relations);
+    let tests = names::tests(&function.clauses);
     let (conditions, allow) = (&function.conditions, allow_lints());
     let krate = function.clauses.krate();
     let mut items = TokenStream::new();

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Ident, Path, Type};
 
 use crate::model::Annotated;
+use crate::model::clauses::Clauses;
 use crate::model::form::ungrouped;
 use crate::model::relation::Relation;
 use crate::model::signature::Instance;
@@ -97,8 +98,9 @@ fn unique(name: &str, taken: &mut Vec<String>) -> String {
     free
 }
 
-/// One for each relation, and then `contract`.
-pub(crate) fn tests(relations: &[Relation]) -> Vec<Ident> {
+/// One for each relation, then `contract`, and `discover` if it is asked for.
+pub(crate) fn tests(clauses: &Clauses) -> Vec<Ident> {
+    let relations = &clauses.relations;
     let mut taken: Vec<String> =
         relations.iter().filter_map(|relation| Some(relation.name.as_ref()?.to_string())).collect();
     let name = |relation: &Relation| {
@@ -108,7 +110,12 @@ pub(crate) fn tests(relations: &[Relation]) -> Vec<Ident> {
             .clone()
             .unwrap_or_else(|| Ident::new(&unique(&steps.join("_"), &mut taken), Span::call_site()))
     };
-    relations.iter().map(name).chain([format_ident!("contract")]).collect()
+    relations
+        .iter()
+        .map(name)
+        .chain([format_ident!("contract")])
+        .chain(clauses.discover.then(|| format_ident!("discover")))
+        .collect()
 }
 
 /// The module that each `types(...)` adds.

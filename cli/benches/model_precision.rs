@@ -1,0 +1,84 @@
+//! How many of the tests that `explore` reports reveal a fault, with and without a learned model.
+//!
+//! Each type has one seeded fault that its own tests miss. A reported test is right if a faulty branch is taken when
+//! it runs. `SEEDS` is the number of runs.
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use common::{cargo, copy, fresh_folder, morphcheck, package, reports, setting, subjects};
+
+/// The module and the calls of each reported test.
+fn explore(root: &Path, seed: u64, has_faults: bool, reduces: bool) -> Vec<(String, String)> {
+    let mut test = cargo(root, &["test", "--lib", "::explore"]);
+    test.env("MORPHCHECK_SEED", seed.to_string()).env("MORPHCHECK_REDUCE", u8::from(reduces).to_string());
+    let of_type = |report: &serde_json::Value| {
+        let module = report["test"].as_str().unwrap().split("::").next().unwrap().to_owned();
+        let calls = |failure: &serde_json::Value| {
+            failure["calls"].as_array().unwrap().iter().map(|call| call.as_str().unwrap()).collect()
+        };
+        report["failures"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|failure| (module.clone(), calls(failure)))
+            .collect::<Vec<_>>()
+    };
+    reports(test.envs(has_faults.then_some(("FAULTS", "1")))).iter().flat_map(of_type).collect()
+}
+
+/// Compiles and runs the tests, and says of each whether it met its fault.
+fn are_right(root: &Path, tests: &[(String, String)]) -> Vec<bool> {
+    let mut main = "#![allow(unused)]\nuse std::sync::atomic::Ordering::Relaxed;\nfn main() {\n".to_owned();
+    for (module, calls) in tests {
+        writeln!(main, "(|| {{ use subjects::{module}::*; {calls} }})(); println!(\"{{}}\", subjects::HAS_FIRED.swap(false, Relaxed));").unwrap();
+    }
+    fs::create_dir_all(root.join("examples"))
+        .and_then(|()| fs::write(root.join("examples/reported.rs"), main + "}"))
+        .unwrap();
+    let output = cargo(root, &["run", "--example", "reported"]).env("FAULTS", "1").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap().lines().map(|line| line == "true").collect()
+}
+
+fn main() {
+    let (root, seeds) = (fresh_folder("model-precision"), setting("SEEDS", 5));
+    package(&root, "subjects", "[workspace]");
+    copy(&subjects("types"), &root.join("src"));
+    println!(
+        "| Classifier | Reducer | Tests reported | Distinct faults | Precision | Reported without the faults |"
+    );
+    for classifier in ["panics alone", "with the model"] {
+        for reduces in [false, true] {
+            let runs: Vec<_> = (1..=seeds).map(|seed| explore(&root, seed, true, reduces)).collect();
+            let mut verdicts = are_right(&root, &runs.concat()).into_iter();
+            let (mut right, mut faults) = (0, 0);
+            for run in &runs {
+                let (revealing, wrong): (Vec<_>, Vec<_>) = run.iter().partition(|_| verdicts.next().unwrap());
+                let modules: BTreeSet<_> = revealing.iter().map(|(module, _)| module).collect();
+                eprintln!(
+                    "found in {modules:?}; wrong in {:?}",
+                    wrong.iter().map(|(module, _)| module).collect::<BTreeSet<_>>()
+                );
+                (right, faults) = (right + revealing.len(), faults + modules.len());
+            }
+            let (reported, mean) =
+                (runs.concat().len(), |count: usize| format!("{:.1}", count as f64 / seeds as f64));
+            let alarms = (1..=seeds).map(|seed| explore(&root, seed, false, reduces).len()).sum();
+            let precision =
+                if reported == 0 { "-".to_owned() } else { format!("{:.2}", right as f64 / reported as f64) };
+            println!(
+                "| {classifier} | {} | {} | {} | {precision} | {} |",
+                if reduces { "yes" } else { "no" },
+                mean(reported),
+                mean(faults),
+                mean(alarms)
+            );
+        }
+        assert!(morphcheck(&root, &["learn", "--lib"]).env("FAULTS", "1").output().unwrap().status.success());
+    }
+}

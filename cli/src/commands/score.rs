@@ -1,0 +1,96 @@
+//! `cargo morphcheck score`.
+
+use anyhow::{Result, ensure};
+use console::style;
+use serde::Serialize;
+
+use crate::project::{Project, Selection};
+use crate::score::{self, Choice, Fate, Mutant, Relation};
+use crate::terminal::{self, count, plain};
+
+#[derive(Debug, clap::Args)]
+pub struct Score {
+    /// Fixes every draw
+    #[arg(long, value_name = "N", env = "MORPHCHECK_SEED", default_value_t = 1)]
+    seed: u64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Serialize)]
+struct Scored {
+    seed: u64,
+    viable: usize,
+    killed: usize,
+    relations: Vec<Relation>,
+    mutants: Vec<Mutant>,
+}
+
+impl Score {
+    /// Returns whether a mutant survived.
+    pub fn run(&self) -> Result<bool> {
+        let (tests, mutants) = score::run(&Project::open(&self.selection)?, &self.choice, self.seed)?;
+        let with = |fates: &[Fate]| mutants.iter().filter(|mutant| fates.contains(&mutant.fate)).count();
+        let killed = with(&[Fate::Killed, Fate::Timeout]);
+        let viable = killed + with(&[Fate::Survived]);
+        ensure!(viable > 0, "none of {} compiles, so nothing was scored", count(mutants.len(), "mutant"));
+        let scored = Scored {
+            seed: self.seed,
+            viable,
+            killed,
+            relations: score::relations(&tests, &mutants),
+            mutants,
+        };
+        if self.json { terminal::print_json(&scored) } else { terminal::print(&scored.text()) }?;
+        Ok(killed < viable)
+    }
+}
+
+impl Scored {
+    fn text(&self) -> String {
+        let headline = format!(
+            "{} of {} killed ({}%)",
+            self.killed,
+            count(self.viable, "viable mutant"),
+            self.killed * 100 / self.viable
+        );
+        let mut lines = vec![
+            style(headline).bold().to_string(),
+            String::new(),
+            style("  kills  alone  test").dim().to_string(),
+        ];
+        for Relation { test, kills, alone, redundant } in &self.relations {
+            lines.push(format!(
+                "  {kills:>5}  {alone:>5}  {}{}",
+                plain(test),
+                if *redundant { "  (redundant)" } else { "" }
+            ));
+        }
+        if self.relations.iter().any(|relation| relation.redundant) {
+            lines.push("\nWithout all the redundant ones, the same mutants are killed. They may still catch faults of other kinds.".to_owned());
+        }
+        let unnamed = |mutant: &Mutant| {
+            matches!(mutant.fate, Fate::Killed | Fate::Timeout) && mutant.killed_by.is_empty()
+        };
+        for (heading, wanted) in [
+            ("Killed by a hang or a crash that no test was named for:", &unnamed as &dyn Fn(&Mutant) -> bool),
+            ("Survivors:", &|mutant| mutant.fate == Fate::Survived),
+        ] {
+            let names: Vec<String> = self
+                .mutants
+                .iter()
+                .filter(|mutant| wanted(mutant))
+                .map(|mutant| format!("  {}", plain(&mutant.name)))
+                .collect();
+            lines.extend(
+                (!names.is_empty()).then(|| format!("\n{}\n{}", style(heading).bold(), names.join("\n"))),
+            );
+        }
+        lines.join("\n") + "\n"
+    }
+}

@@ -1,0 +1,122 @@
+//! Which test kills which mutant, and what follows from that.
+
+mod mutants;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub use mutants::{Choice, run};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    Killed,
+    /// The tests did not end. That counts as killed.
+    Timeout,
+    Survived,
+    /// It does not compile.
+    Unviable,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Mutant {
+    /// Its place, and what was changed.
+    pub name: String,
+    pub file: String,
+    pub line: u64,
+    pub function: Option<String>,
+    pub fate: Fate,
+    pub killed_by: BTreeSet<String>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Relation {
+    pub test: String,
+    pub kills: usize,
+    /// How many of them no other test kills.
+    pub alone: usize,
+    /// Whether it can go, with all others that can, and no mutant more survives.
+    pub redundant: bool,
+}
+
+/// One for each test, in order.
+pub fn relations(tests: &BTreeSet<String>, mutants: &[Mutant]) -> Vec<Relation> {
+    let killed =
+        |test: &String| mutants.iter().filter(|mutant| mutant.killed_by.contains(test)).collect::<Vec<_>>();
+    let kills: BTreeMap<&String, Vec<&Mutant>> = tests.iter().map(|test| (test, killed(test))).collect();
+    // One at a time, or each of two equal relations would make the other redundant.
+    let mut weakest_first: Vec<&String> = tests.iter().rev().filter(|test| is_optional(test)).collect();
+    weakest_first.sort_by_key(|test| kills[test].len());
+    let mut redundant = BTreeSet::new();
+    for test in weakest_first {
+        let has_other = |mutant: &&Mutant| {
+            mutant.killed_by.iter().any(|other| other != test && !redundant.contains(other))
+        };
+        // Of a function with no mutants, as after `--file`, nothing is known.
+        let module = |test: &str| test.rsplit_once("::").map(|(module, _)| module.to_owned());
+        let is_tried = kills.iter().any(|(other, kills)| module(other) == module(test) && !kills.is_empty());
+        if is_tried && kills[test].iter().all(has_other) {
+            redundant.insert(test);
+        }
+    }
+    let relation = |(test, kills): (&&String, &Vec<&Mutant>)| Relation {
+        test: (*test).clone(),
+        kills: kills.len(),
+        alone: kills.iter().filter(|mutant| mutant.killed_by.len() == 1).count(),
+        redundant: redundant.contains(*test),
+    };
+    kills.iter().map(relation).collect()
+}
+
+/// Each function and type has these two whatever its clauses.
+fn is_optional(test: &str) -> bool {
+    !test.ends_with("::contract") && !test.ends_with("::explore")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TESTS: [&str; 4] = ["f::a", "f::b", "f::c", "f::contract"];
+
+    fn scored(table: &[[bool; 4]]) -> Vec<Relation> {
+        let mutant = |kills: &[bool; 4]| Mutant {
+            name: String::new(),
+            file: String::new(),
+            line: 0,
+            function: None,
+            fate: Fate::Killed,
+            killed_by: TESTS
+                .iter()
+                .zip(kills)
+                .filter(|(_, kills)| **kills)
+                .map(|(test, _)| (*test).to_owned())
+                .collect(),
+        };
+        relations(&TESTS.map(str::to_owned).into(), &table.iter().map(mutant).collect::<Vec<_>>())
+    }
+
+    #[morphcheck::metamorphic(cases = 500)]
+    fn all_redundant_relations_can_go_together_and_no_other_can(table: &[[bool; 4]]) {
+        let relations = scored(table);
+        let killers = |kills: &[bool; 4]| {
+            (0..4).filter(|&test| kills[test] && !relations[test].redundant).collect::<Vec<_>>()
+        };
+        assert!(table.iter().all(|kills| killers(kills).is_empty() != kills.contains(&true)));
+        let is_needed = |test: usize| table.iter().any(|kills| killers(kills) == [test]);
+        assert!(
+            !table.concat().contains(&true)
+                || (0..3).all(|test| relations[test].redundant != is_needed(test))
+        );
+    }
+
+    #[test]
+    fn of_two_equal_relations_the_second_is_redundant() {
+        let summary: Vec<_> = scored(&[[true, true, false, false], [false, false, true, false]])
+            .iter()
+            .map(|r| (r.kills, r.alone, r.redundant))
+            .collect();
+        assert_eq!(summary, [(1, 0, false), (1, 0, true), (1, 1, false), (0, 0, false)]);
+    }
+}

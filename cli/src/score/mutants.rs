@@ -1,0 +1,184 @@
+//! Driving cargo-mutants, and reading what it leaves.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use super::{Fate, Mutant};
+use crate::project::{self, Project};
+use crate::terminal;
+
+/// The budget of each test, unless a variable sets one. A count makes the result the same on any machine.
+const CASES: &str = "1000";
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Mutants, as for `cargo mutants`")]
+pub struct Choice {
+    /// Only in these files
+    #[arg(long, value_name = "GLOB")]
+    file: Vec<String>,
+    /// Only those whose names match
+    #[arg(long, value_name = "REGEX")]
+    re: Vec<String>,
+    /// Not those whose names match
+    #[arg(long, value_name = "REGEX")]
+    exclude_re: Vec<String>,
+    /// Only in the lines of this diff
+    #[arg(long, value_name = "FILE")]
+    in_diff: Option<PathBuf>,
+    /// Only the Kth of N parts, counted from 0
+    #[arg(long, value_name = "K/N")]
+    shard: Option<String>,
+    /// How many mutants are tried at once
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<std::num::NonZero<usize>>,
+}
+
+/// The generated tests, and the mutants.
+pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<String>, Vec<Mutant>)> {
+    let is_installed = Command::new(&project.tools.cargo)
+        .args(["mutants", "--version"])
+        .output()
+        .is_ok_and(|output| output.status.success());
+    ensure!(
+        is_installed,
+        "`score` needs cargo-mutants; install it with `cargo install --locked cargo-mutants`"
+    );
+    let folder = project.folder("score")?;
+    let results = folder.join("mutants.out");
+    let _ = fs::remove_file(results.join("outcomes.json"));
+    let progress = terminal::progress("Mutating", None);
+    let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(results.join(name)).ok()?).ok();
+    let finished =
+        project::run_watched(&mut command(project, choice, seed, &folder), Duration::MAX, &mut || {
+            if let (false, Some(all), Some(done)) =
+                (progress.is_hidden(), read("mutants.json"), read("outcomes.json"))
+            {
+                progress.set_message(format!(
+                    "{} of {} mutants",
+                    done["total_mutants"],
+                    all.as_array().map_or(0, Vec::len)
+                ));
+            }
+        })?;
+    drop(progress);
+    let outcomes = read("outcomes.json");
+    let Some((baseline, mutants)) =
+        outcomes.as_ref().and_then(|outcomes| outcomes["outcomes"].as_array()?.split_first())
+    else {
+        bail!("cargo-mutants tried no mutants:\n{}", finished.output.trim());
+    };
+    let log = |outcome: &Value| {
+        let path = results.join(outcome["log_path"].as_str().unwrap_or(""));
+        fs::read(&path)
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .with_context(|| format!("cannot read {}", path.display()))
+    };
+    let unchanged = log(baseline)?;
+    let (tests, failed) = (generated_tests(&unchanged), failures(&unchanged));
+    ensure!(
+        failed.is_empty(),
+        "these fail with no mutant, under MORPHCHECK_SEED={seed}: {}",
+        Vec::from_iter(failed).join(", ")
+    );
+    ensure!(
+        baseline["summary"] == "Success",
+        "the tests do not build or end, with no mutant:\n{}",
+        finished.output.trim()
+    );
+    ensure!(!tests.is_empty(), "no selected test comes from `#[metamorphic]` or `#[sequences]`");
+    let mutant = |outcome: &Value| {
+        let mutant = &outcome["scenario"]["Mutant"];
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let fate = match outcome["summary"].as_str() {
+            Some("CaughtMutant") => Fate::Killed,
+            Some("Timeout") => Fate::Timeout,
+            Some("MissedMutant") => Fate::Survived,
+            _ => Fate::Unviable,
+        };
+        Ok(Mutant {
+            name: text(&mutant["name"]).context("this cargo-mutants names no mutants; upgrade it")?,
+            file: text(&mutant["file"]).unwrap_or_default(),
+            line: mutant["span"]["start"]["line"].as_u64().unwrap_or(0),
+            function: text(&mutant["function"]["function_name"]),
+            fate,
+            killed_by: killers(&log(outcome)?, &tests),
+        })
+    };
+    let mut mutants = mutants.iter().map(mutant).collect::<Result<Vec<_>>>()?;
+    mutants.sort_by(|a, b| (&a.file, a.line, &a.name).cmp(&(&b.file, b.line, &b.name)));
+    Ok((tests, mutants))
+}
+
+fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Command {
+    let selection = &project.selection;
+    let mut cargo = Command::new(&project.tools.cargo);
+    cargo
+        .args([
+            "mutants",
+            "--no-shuffle",
+            "--colors=never",
+            "--test-tool=cargo",
+            "--baseline=run",
+            "--cap-lints=true",
+            "--output",
+        ])
+        .arg(folder);
+    cargo.args(selection.package_flags()).args(
+        selection
+            .target_flags()
+            .iter()
+            .chain(&selection.network_flags())
+            .map(|flag| format!("--cargo-arg={flag}")),
+    );
+    for (flag, values) in [("file", &choice.file), ("re", &choice.re), ("exclude-re", &choice.exclude_re)] {
+        cargo.args(values.iter().map(|value| format!("--{flag}={value}")));
+    }
+    cargo.args(choice.in_diff.iter().flat_map(|diff| ["--in-diff".as_ref(), diff.as_os_str()]));
+    cargo
+        .args(choice.shard.iter().map(|shard| format!("--shard={shard}")))
+        .args(choice.jobs.map(|jobs| format!("--jobs={jobs}")));
+    cargo.args(["--", "--no-fail-fast", "--"]).args(selection.exact.then_some("--exact"));
+    let generated = ["metamorphic_", "sequences_"].map(str::to_owned);
+    cargo.args(if selection.filters.is_empty() { &generated[..] } else { &selection.filters });
+    cargo.args(
+        selection.skip.iter().map(String::as_str).chain(["::discover"]).flat_map(|skip| ["--skip", skip]),
+    );
+    cargo.env("MORPHCHECK_SEED", seed.to_string()).envs([
+        ("MORPHCHECK_SAVE", "0"),
+        ("MORPHCHECK_REDUCE", "0"),
+        ("MORPHCHECK_RUNTIME", "off"),
+        ("RUST_BACKTRACE", "0"),
+    ]);
+    if ["MORPHCHECK_CASES", "MORPHCHECK_TIME"].iter().all(|name| std::env::var_os(name).is_none()) {
+        cargo.env("MORPHCHECK_CASES", CASES);
+    }
+    // Copies of the tree must not share one.
+    cargo.env_remove("CARGO_TARGET_DIR");
+    cargo
+}
+
+fn generated_tests(log: &str) -> BTreeSet<String> {
+    let names = log.lines().filter_map(|line| Some(line.strip_prefix("test ")?.split_once(" ... ")?.0));
+    names.filter(|name| project::is_generated(name)).map(str::to_owned).collect()
+}
+
+/// A warning may stand between a name and its result, so the headings of their output count too.
+fn failures(log: &str) -> BTreeSet<&str> {
+    let headed = log.lines().filter_map(|line| line.strip_prefix("---- ")?.strip_suffix(" stdout ----"));
+    headed
+        .chain(log.lines().filter_map(|line| line.strip_prefix("test ")?.strip_suffix(" ... FAILED")))
+        .collect()
+}
+
+/// The tests that failed; and one that crashed, whose message names it though its binary is gone.
+fn killers(log: &str, tests: &BTreeSet<String>) -> BTreeSet<String> {
+    let named =
+        log.lines().filter_map(|line| line.trim().strip_prefix("to find the line: cargo morphcheck locate "));
+    named.chain(failures(log)).filter(|name| tests.contains(*name)).map(str::to_owned).collect()
+}

@@ -1,0 +1,92 @@
+//! The test `discover`: offering every target, for the library to find the steps that fit.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, Index};
+
+use super::scope::Scope;
+use crate::code::peeled;
+use crate::model::form::Form;
+
+/// With more arguments than this, pairs of them are not tried.
+const PAIRED: usize = 4;
+/// The most places in a tuple target.
+const TOGETHER: usize = 6;
+
+fn place(argument: usize) -> TokenStream {
+    let field = Index::from(argument);
+    quote!(__private::visiting(|__input: &mut __Arguments, __found| __found(&mut __input.#field)))
+}
+
+impl Scope<'_> {
+    /// Statements that add the steps on each argument, on each pair, and on all together.
+    fn moves(&self) -> TokenStream {
+        let count = self.instance.arguments.len();
+        let pairs = (0..count).filter(|_| count <= PAIRED).flat_map(|b| (0..b).map(move |a| vec![a, b]));
+        let all = (3..=TOGETHER).contains(&count).then(|| (0..count).collect());
+        let moves = (0..count).map(|one| vec![one]).chain(pairs).chain(all).map(|group: Vec<usize>| {
+            let places: Vec<TokenStream> = group.iter().map(|&argument| place(argument)).collect();
+            let fits = quote!(__private::fits::<__Arguments, _>(|| (#(#places),*)));
+            let mut moves =
+                vec![quote!(#fits.orders()), quote!(#fits.arithmetic()), quote!(#fits.inversion())];
+            match group[..] {
+                [one] => {
+                    let ty = self.kept(one);
+                    moves.extend([quote!(#fits.growth()), quote!(__private::feeding::<_, #ty>())]);
+                }
+                [a, b] if self.kept(a).to_string() == self.kept(b).to_string() => {
+                    moves.push(quote!(__private::swapping(#(#places),*)));
+                }
+                _ => {}
+            }
+            let group = quote!(&[#(#group),*]);
+            quote!(#(__discovery.add(#group, #moves);)*)
+        });
+        moves.collect()
+    }
+
+    pub(super) fn discover(&self) -> TokenStream {
+        let (function, arguments) = (self.function, &self.instance.arguments);
+        let is_plain = function.owner.is_none()
+            && function.signature.asyncness.is_none()
+            && function.clauses.observe.is_none()
+            && function.clauses.types.is_empty()
+            && arguments.iter().all(|argument| {
+                argument.pattern.is_none()
+                    && !argument.bindings.is_empty()
+                    && !matches!(argument.form, Form::Unique(_))
+            });
+        let option = |text: Option<String>| {
+            text.map_or(
+                quote!(::core::option::Option::None),
+                |text| quote!(::core::option::Option::Some(#text)),
+            )
+        };
+        let callee = option(is_plain.then(|| function.signature.ident.to_string()));
+        let described = arguments.iter().enumerate().map(|(index, argument)| {
+            let range = self.domain(index).filter(|domain| matches!(peeled(&domain.0.expr), Expr::Range(_)));
+            let range = option(range.map(|range| range.0.text.clone()));
+            // The type as a clause sees it. A borrowed number or an iterator is of no use in arithmetic.
+            let (ty, is_owned) = (self.kept(index), matches!(argument.form, Form::Owned(_)));
+            let has_length = !matches!(argument.form, Form::Iterator(_));
+            quote!(__private::Parameter { range: #range, type_name: ::core::any::type_name::<#ty>(), is_owned: #is_owned, may_have_length: #has_length })
+        });
+        let (moves, source, follow_up, same) =
+            (self.moves(), self.call_source(), self.call_follow_up(), self.same());
+        quote! {
+            use __private::Misfits as _;
+            let mut __discovery = __private::Discovery::new(#callee, __private::vec![#(#described),*]);
+            #moves
+            __function.discover(__request, &__spec, &__discovery, &|__function, __trial, __source, __follow_up| {
+                __discovery.step(__function, __trial, __source, __follow_up)?;
+                __function.admit(__trial, __source, __follow_up)?;
+                #source
+                #follow_up
+                __trial.phase = __private::Phase::Expectation;
+                __discovery.saw(::core::any::type_name_of_val(&__out), [__private::Shows(&__out).probed(), __private::Shows(&__new).probed()]);
+                #same
+                ::core::result::Result::Ok(())
+            })
+        }
+    }
+}

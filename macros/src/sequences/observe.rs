@@ -1,0 +1,183 @@
+//! What a learned model sees: the state of an object, and in the build that learns, each real call.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Block, Member, ReceiverKind, ReturnType, Safety, parse_quote};
+
+use super::Method;
+use super::block::Owner;
+use super::method::Call;
+use crate::code::{allow_lints, compact, mention};
+use crate::model::form::with_lifetimes;
+use crate::model::{constants, surroundings};
+
+/// Adds each field that the code reads as `self.field`. A macro on an `impl` cannot see the struct.
+fn fields(tokens: TokenStream, found: &mut Vec<Member>) {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    for (at, token) in tokens.iter().enumerate() {
+        let text = |ahead: usize| tokens.get(at + ahead).map_or(String::new(), ToString::to_string);
+        match token {
+            TokenTree::Group(group) => fields(group.stream(), found),
+            TokenTree::Ident(this)
+                if this == "self" && text(1) == "." && !text(3).starts_with(['(', ':']) =>
+            {
+                // `self.0.1` has a float in it.
+                let member = syn::parse_str(text(2).split('.').next().unwrap_or("")).ok();
+                found.extend(member.filter(|member| !found.contains(member)));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Method {
+    /// Whether `self` means the same throughout its body, and all of that is compiled.
+    fn is_plain(&self) -> bool {
+        self.conditions.is_empty()
+            && ["cfg", "impl", "trait"].iter().all(|word| mention(&self.item.block, word).is_none())
+    }
+
+    fn is_observer(&self, owner: &str) -> bool {
+        let signature = &self.item.sig;
+        let takes_shared = signature
+            .receiver()
+            .is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, None)));
+        let shows = matches!(&signature.output, ReturnType::Type(_, ty) if mention(ty, "Self").is_none() && compact(ty) != owner);
+        let is_ordinary = signature.asyncness.is_none() && !matches!(signature.safety, Safety::Unsafe(_));
+        takes_shared
+            && shows
+            && is_ordinary
+            && signature.inputs.len() == 1
+            && signature.generics.type_params().count() + signature.generics.const_params().count() == 0
+            && self.clauses.requires.is_empty()
+    }
+}
+
+impl Owner<'_> {
+    /// `impl Stateful`. `module` is the path of the tests, from that of the block.
+    pub(super) fn stateful(&self, methods: &[Method], module: &str) -> TokenStream {
+        let mut members = Vec::new();
+        methods
+            .iter()
+            .filter(|method| method.is_plain())
+            .for_each(|method| fields(method.item.block.to_token_stream(), &mut members));
+        let fields = members.iter().map(|member| {
+            let name = member.to_token_stream().to_string().replace("r#", "");
+            quote!(__sight.add(#name, &|| __private::Sees(&self.#member).seen());)
+        });
+        let owner = compact(&self.block.self_ty);
+        let observers = methods.iter().filter(|method| self.block.trait_.is_none() && method.is_observer(&owner)).map(|method| {
+            let (observer, name, conditions) = (method.name(), format!("{}()", method.name().unraw()), &method.conditions);
+            quote!(#[cfg(all(#(#conditions),*))] __sight.add(#name, &|| __private::Sees(&&Self::#observer(self)).seen());)
+        });
+        let (name, target) = (compact(&self.instance.owner), surroundings::target());
+        let literals =
+            constants::of(methods.iter().map(|method| method.item.block.to_token_stream()).collect());
+        quote! {
+            impl __private::Stateful for __Self {
+                const HOME: __private::Home = __private::Home {
+                    name: #name,
+                    package: ::core::option_env!("CARGO_MANIFEST_DIR"),
+                    target: #target,
+                    module: ::core::concat!(::core::module_path!(), "::", #module),
+                    literals: #literals.integers,
+                };
+
+                fn show(&self, __sight: &mut __private::Sight) {
+                    use __private::{SeesDebug as _, SeesNothing as _};
+                    #(#fields)*
+                    #(#observers)*
+                }
+            }
+        }
+    }
+}
+
+/// Statements that record how a call of one instance begins, and how it ends.
+pub(super) type Recording = [TokenStream; 2];
+
+impl Call<'_> {
+    pub(super) fn recording(&self) -> Recording {
+        let (owner, name) = (&self.owner.instance.owner, self.name());
+        let state = |object: TokenStream| quote!(__private::state_as::<#owner, Self>(#object));
+        let seen = |value: &dyn ToTokens, ty: &syn::Type| {
+            let ty = with_lifetimes(ty, "'_");
+            let is_named = mention(&ty, "impl").is_none();
+            is_named.then(|| quote!(__private::SeesAs::<#ty>(::core::marker::PhantomData).seen_in(&#value)))
+        };
+        let option = |value: Option<TokenStream>| value.unwrap_or(quote!(::core::option::Option::None));
+        let (mut this, mut access, mut arguments) = (None, "", Vec::new());
+        for (_, argument, object) in self.arguments().filter(|(_, argument, _)| argument.pattern.is_none()) {
+            let (Some((variable, _)), name) = (argument.bindings.first(), &argument.name) else { continue };
+            let value = if object.is_some() {
+                Some(state(quote!(&#variable)))
+            } else {
+                seen(variable, &argument.declared)
+            };
+            match object {
+                Some((_, taken)) if name == "self" => (this, access) = (value, taken),
+                _ => arguments.extend(value.map(|value| quote!((#name, #value)))),
+            }
+        }
+        let made = match self.returns() {
+            "Object" => Some(state(quote!(&__returned))),
+            "Option" => Some(quote!(__returned.as_ref())),
+            "Result" => Some(quote!(__returned.as_ref().ok())),
+            _ => None,
+        };
+        let of_inner = |inner| quote!(#inner.and_then(__private::state_as::<#owner, Self>));
+        let made = option(if self.returns() == "Object" { made } else { made.map(of_inner) });
+        let out = self
+            .instance
+            .output
+            .as_ref()
+            .filter(|_| self.returns() == "Other")
+            .and_then(|ty| seen(&quote!(__returned), ty));
+        let (changes, afterwards) = (access == "Unique", option(this.clone().filter(|_| access != "Owned")));
+        let (this, out) = (option(this), option(out));
+        [
+            quote!(__recorder.before::<#owner, Self>(#name, #changes, #this, __private::vec![#(#arguments),*]);),
+            quote!(__recorder.after::<#owner, Self>(#afterwards, #out, #made);),
+        ]
+    }
+}
+
+/// Whether the result may borrow, by its type's looks.
+fn may_borrow(output: &TokenStream) -> bool {
+    let text = output.to_string();
+    let hides_lifetime = |word: &str| {
+        ["Iter", "Mut", "Drain", "Entry", "Guard", "Ref", "Cursor"].iter().any(|end| word.ends_with(end))
+    };
+    text.contains(['&', '\'']) || text.split(|c: char| !c.is_alphanumeric()).any(hides_lifetime)
+}
+
+/// The method's body, between the statements for each instance. `None` if it cannot be moved into a closure.
+pub(super) fn recorded(method: &Method, recordings: &[Recording], krate: &TokenStream) -> Option<Block> {
+    let (signature, body, allow) = (&method.item.sig, &method.item.block, allow_lints());
+    let output =
+        if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
+    let is_unique = signature
+        .receiver()
+        .is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_))));
+    let is_special =
+        signature.constness.is_some() || signature.asyncness.is_some() || mention(&output, "impl").is_some();
+    if is_special || recordings.is_empty() || output.to_string() == "!" || (is_unique && may_borrow(&output))
+    {
+        return None;
+    }
+    let [before, after] = [0, 1].map(|side| recordings.iter().map(move |recording| &recording[side]));
+    Some(parse_quote!({
+        #allow
+        let __returned = {
+            use #krate::__private::{self, SeesNothing as _};
+            static __CALLS: ::core::sync::atomic::AtomicU64 = ::core::sync::atomic::AtomicU64::new(0);
+            let mut __recorder = __private::Recorder::enter(&__CALLS);
+            if __recorder.is_due { #(#before)* }
+            let __returned = __private::once(|| -> #output #body);
+            if __recorder.is_due { #(#after)* }
+            __returned
+        };
+        __returned
+    }))
+}

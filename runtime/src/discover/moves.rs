@@ -1,0 +1,130 @@
+//! The steps that fit a function's arguments.
+//!
+//! They are the very steps that a pasted clause would use. Generated code asks of each target which ones it allows.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+
+use crate::generate::Draws;
+use crate::input::Input;
+use crate::input::census::{Invertible, OneNumberType};
+use crate::relations::{self, Elements, Growable, Numbers, Place, Skip, Step, drawn};
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Permutative,
+    Reversed,
+    Additive,
+    Multiplicative,
+    Invertive,
+    Inclusive,
+    Exclusive,
+    Compositional,
+    Swap,
+    /// The output takes the place of an argument.
+    Transform,
+}
+
+/// Changes an input, and gives the operand.
+pub(super) type Apply<A> = Box<dyn Fn(&mut A, &mut Draws) -> Result<Option<Value>, Skip>>;
+
+/// One step on one target.
+pub struct Move<A> {
+    pub(super) kind: Kind,
+    /// The name of the operand's type; for a transform, that of the argument's.
+    pub(super) operand: &'static str,
+    pub(super) apply: Apply<A>,
+}
+
+fn plain<A: 'static>(kind: Kind, step: Step<A>) -> Move<A> {
+    Move { kind, operand: "", apply: Box::new(move |input, draws| step.apply(input, draws).map(|()| None)) }
+}
+
+fn with_operand<A: 'static, P: Input>(kind: Kind, step: Step<A, P>) -> Move<A> {
+    let apply = move |input: &mut A, draws: &mut Draws| {
+        step.apply(input, draws).map(|operand| Some(operand.encode()))
+    };
+    Move { kind, operand: type_name::<P>(), apply: Box::new(apply) }
+}
+
+/// Exchanges two arguments of one type.
+pub fn swapping<A: 'static, T: Clone + 'static>(a: Place<A, T>, b: Place<A, T>) -> Vec<Move<A>> {
+    vec![plain(Kind::Swap, relations::swap(a, b))]
+}
+
+/// Puts the output in the place of an argument of type `T`. That takes another run, so the step itself is idle.
+pub fn feeding<A, T>() -> Vec<Move<A>> {
+    vec![Move { kind: Kind::Transform, operand: type_name::<T>(), apply: Box::new(|_, _| Ok(None)) }]
+}
+
+/// Asks which steps a target allows. [`Misfits`] answers for the others.
+pub struct Fits<A, T>(fn() -> T, PhantomData<A>);
+
+/// Makes the question.
+pub fn fits<A, T>(target: fn() -> T) -> Fits<A, T> {
+    Fits(target, PhantomData)
+}
+
+impl<A: 'static, T: Numbers<A, Found: OneNumberType>> Fits<A, T> {
+    /// It has numbers of one type.
+    pub fn arithmetic(self) -> Vec<Move<A>> {
+        vec![
+            with_operand(
+                Kind::Additive,
+                relations::additive(self.0(), drawn::<<T::Found as OneNumberType>::Number>()),
+            ),
+            with_operand(
+                Kind::Multiplicative,
+                relations::multiplicative(self.0(), drawn::<<T::Found as OneNumberType>::Number>()),
+            ),
+        ]
+    }
+}
+
+impl<A: 'static, T: Numbers<A, Found: Invertible>> Fits<A, T> {
+    /// It has numbers or bools.
+    pub fn inversion(self) -> Vec<Move<A>> {
+        vec![plain(Kind::Invertive, relations::invertive(self.0()))]
+    }
+}
+
+impl<A: 'static, T: Elements<A>> Fits<A, T> {
+    /// It has elements.
+    pub fn orders(self) -> Vec<Move<A>> {
+        vec![
+            plain(Kind::Permutative, relations::permutative(self.0())),
+            plain(Kind::Reversed, relations::reversed(self.0())),
+        ]
+    }
+}
+
+impl<A: 'static, T: Growable<A, Item: Input, Whole: Input>> Fits<A, T> {
+    /// It can gain and lose them.
+    pub fn growth(self) -> Vec<Move<A>> {
+        vec![
+            with_operand(Kind::Inclusive, relations::inclusive(self.0(), drawn::<T::Item>())),
+            with_operand(Kind::Exclusive, relations::exclusive(self.0())),
+            with_operand(Kind::Compositional, relations::compositional(self.0(), drawn::<T::Whole>())),
+        ]
+    }
+}
+
+/// The answers for steps that a target does not allow.
+#[allow(missing_docs, reason = "as in `Fits`")]
+pub trait Misfits<A>: Sized {
+    fn arithmetic(self) -> Vec<Move<A>> {
+        Vec::new()
+    }
+    fn inversion(self) -> Vec<Move<A>> {
+        Vec::new()
+    }
+    fn orders(self) -> Vec<Move<A>> {
+        Vec::new()
+    }
+    fn growth(self) -> Vec<Move<A>> {
+        Vec::new()
+    }
+}
+
+impl<A, T> Misfits<A> for Fits<A, T> {}

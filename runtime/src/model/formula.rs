@@ -1,0 +1,218 @@
+//! The language of a model's properties. It reads like Rust, but is evaluated on values.
+
+use std::fmt;
+
+use crate::value::{Reader, Value};
+
+/// How deep a formula may nest. Reading and evaluating are recursive.
+const DEEPEST: usize = 64;
+/// By rising precedence. Of two that begin alike, the longer comes first.
+const OPERATORS: [&[&str]; 3] = [&["==", "!=", "<=", ">=", "<", ">"], &["+", "-"], &["*"]];
+
+/// A property, or a part of one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Formula {
+    /// A literal.
+    Constant(Value),
+    /// `self`, `out` or an argument.
+    Name(String),
+    /// `old(a)`
+    Old(Box<Self>),
+    /// `a.field` or `a.method()`. The name of a method ends in its brackets.
+    Member(Box<Self>, String),
+    /// `a.contains(b)`
+    Contains(Box<[Self; 2]>),
+    /// `!a`
+    Not(Box<Self>),
+    /// Arithmetic, or a comparison.
+    Binary(&'static str, Box<[Self; 2]>),
+    /// `1 <= a <= 9`
+    Between(Box<[Self; 3]>),
+}
+
+impl Formula {
+    /// # Errors
+    /// Says what was expected where.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut parser = Parser { reader: Reader::new(text), parts: 0 };
+        let formula = parser.binary(0)?;
+        if parser.reader.is_done() || parser.reader.eat("#") {
+            Ok(formula)
+        } else {
+            Err(parser.reader.unexpected("an operator"))
+        }
+    }
+
+    /// The bounds, if this is a range for that argument.
+    pub(super) fn range_of(&self, argument: &str) -> Option<[&Value; 2]> {
+        let (name, low, high) = match self {
+            Self::Between(parts) => (&parts[1], &parts[0], &parts[2]),
+            Self::Binary("==", parts) => (&parts[0], &parts[1], &parts[1]),
+            _ => return None,
+        };
+        match (name, low, high) {
+            (Self::Name(name), Self::Constant(low), Self::Constant(high)) if name == argument => {
+                Some([low, high])
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds the fields, observers and arguments that it reads.
+    pub(crate) fn reads<'a>(&'a self, found: &mut Vec<&'a Self>) {
+        match self {
+            Self::Constant(_) => {}
+            Self::Member(of, _) if !matches!(&**of, Self::Name(name) if name == "self") => of.reads(found),
+            Self::Name(_) | Self::Member(..) | Self::Old(_) => {
+                found.extend((!found.contains(&self)).then_some(self));
+            }
+            Self::Not(part) => part.reads(found),
+            Self::Contains(parts) | Self::Binary(_, parts) => parts.iter().for_each(|part| part.reads(found)),
+            Self::Between(parts) => parts.iter().for_each(|part| part.reads(found)),
+        }
+    }
+
+    fn precedence(&self) -> usize {
+        match self {
+            Self::Binary(operator, _) => {
+                OPERATORS.iter().position(|level| level.contains(operator)).unwrap_or(0)
+            }
+            Self::Between(_) => 0,
+            Self::Not(_) => OPERATORS.len(),
+            _ => OPERATORS.len() + 1,
+        }
+    }
+
+    /// Its text, in brackets unless it binds at least this tightly.
+    fn within(&self, precedence: usize) -> String {
+        if self.precedence() < precedence { format!("({self})") } else { self.to_string() }
+    }
+}
+
+impl fmt::Display for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let own = self.precedence();
+        match self {
+            Self::Constant(value) => value.fmt(f),
+            Self::Name(name) => f.write_str(name),
+            Self::Old(part) => write!(f, "old({part})"),
+            Self::Member(of, member) => write!(f, "{}.{member}", of.within(own)),
+            Self::Contains(parts) => write!(f, "{}.contains({})", parts[0].within(own), parts[1]),
+            Self::Not(part) => write!(f, "!{}", part.within(own)),
+            Self::Binary(operator, parts) => {
+                write!(f, "{} {operator} {}", parts[0].within(own.max(1)), parts[1].within(own + 1))
+            }
+            Self::Between(parts) => f.write_str(&parts.each_ref().map(|part| part.within(1)).join(" <= ")),
+        }
+    }
+}
+
+struct Parser<'a> {
+    reader: Reader<'a>,
+    parts: usize,
+}
+
+impl Parser<'_> {
+    fn count_part(&mut self) -> Result<(), String> {
+        self.parts += 1;
+        if self.parts > DEEPEST {
+            Err(format!("a property may have {DEEPEST} parts at most"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn binary(&mut self, level: usize) -> Result<Formula, String> {
+        let Some(operators) = OPERATORS.get(level) else { return self.operand() };
+        let mut left = self.binary(level + 1)?;
+        while let Some(operator) = operators.iter().find(|operator| self.reader.eat(operator)) {
+            let right = self.binary(level + 1)?;
+            left = if *operator == "<=" && self.reader.eat("<=") {
+                Formula::Between(Box::new([left, right, self.binary(level + 1)?]))
+            } else {
+                Formula::Binary(operator, Box::new([left, right]))
+            };
+        }
+        Ok(left)
+    }
+
+    fn closed(&mut self) -> Result<Formula, String> {
+        self.binary(0).and_then(|formula| self.reader.expect(")").map(|()| formula))
+    }
+
+    fn operand(&mut self) -> Result<Formula, String> {
+        self.count_part()?;
+        let mut formula = if self.reader.eat("!") {
+            return Ok(Formula::Not(Box::new(self.operand()?)));
+        } else if self.reader.eat("old(") {
+            Formula::Old(Box::new(self.closed()?))
+        } else if self.reader.eat("(") {
+            self.closed()?
+        } else if let Some(name) = self.reader.variable() {
+            Formula::Name(name.to_owned())
+        } else {
+            Formula::Constant(self.reader.value()?)
+        };
+        while self.reader.eat(".") {
+            self.count_part()?;
+            let name = self.reader.name()?;
+            formula = if self.reader.eat("()") {
+                Formula::Member(Box::new(formula), format!("{name}()"))
+            } else if name == "contains" && self.reader.eat("(") {
+                Formula::Contains(Box::new([formula, self.closed()?]))
+            } else {
+                Formula::Member(Box::new(formula), name.to_owned())
+            };
+        }
+        Ok(formula)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PIECES: [&str; 20] = [
+        "self",
+        "x",
+        "old(",
+        "(",
+        ")",
+        ".a",
+        ".0",
+        ".len()",
+        ".contains(",
+        "!",
+        " == ",
+        " <= ",
+        " + ",
+        " - ",
+        " * ",
+        "1 ",
+        "-2.5 ",
+        "[A, B]",
+        "true",
+        "\"#\"",
+    ];
+
+    #[crate::metamorphic(crate = crate, cases = 20_000)]
+    fn what_is_read_is_written_and_read_again(pieces: &[u8]) {
+        let text: String =
+            pieces.iter().take(9).map(|&piece| PIECES[usize::from(piece) % PIECES.len()]).collect();
+        if let Ok(formula) = Formula::parse(&text) {
+            assert_eq!(Formula::parse(&formula.to_string()), Ok(formula), "{text}");
+        }
+    }
+
+    #[test]
+    fn spacing_and_needless_brackets_do_not_matter() {
+        let text = "self.empty == (old(self.items).len() - (1 - x) * 2 == 0)";
+        assert_eq!(
+            Formula::parse("(self . empty)==((old(self.items).len() - (1 - x)*2)==0) # why")
+                .unwrap()
+                .to_string(),
+            text
+        );
+        assert!(Formula::parse(&"(".repeat(100_000)).unwrap_err().contains("parts at most"));
+    }
+}

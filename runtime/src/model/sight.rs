@@ -1,0 +1,134 @@
+//! Seeing objects, arguments and results as values.
+#![allow(unsafe_code)]
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use crate::input::{Drawable, Input};
+use crate::run::catch;
+use crate::value::{Reader, Value, Wide};
+
+/// Where the model of a type is kept.
+#[derive(Debug)]
+pub struct Home {
+    /// The type's name in messages.
+    pub name: &'static str,
+    /// The folder of its package, when it was built.
+    pub package: Option<&'static str>,
+    /// The kind and name of its cargo target.
+    pub target: &'static str,
+    /// The path of its test module, from the crate's name on.
+    pub module: &'static str,
+    /// The integer literals of its main block.
+    pub literals: &'static [u128],
+}
+
+impl Home {
+    pub(super) fn model(&self) -> String {
+        crate::storage::shown_path("models", self.target, self.module)
+    }
+}
+
+/// A type with `#[sequences]`, as a model sees it.
+pub trait Stateful: 'static {
+    /// Where its model is.
+    const HOME: Home;
+
+    /// Shows the fields that the main block mentions, and its observers.
+    fn show(&self, sight: &mut Sight);
+}
+
+/// What is seen of an object.
+#[derive(Debug, Default)]
+pub struct Sight(Vec<(&'static str, Value)>);
+
+impl Sight {
+    pub(crate) fn of<T: Stateful>(object: &T) -> Value {
+        let mut sight = Self::default();
+        object.show(&mut sight);
+        Value::record("Self", sight.0)
+    }
+
+    /// Adds a field or an observer. One that panics is seen as `None`.
+    pub fn add(&mut self, name: &'static str, look: &dyn Fn() -> Option<Value>) {
+        self.0.push((name, catch(&mut || look()).ok().flatten().unwrap_or_else(|| None::<()>.encode())));
+    }
+}
+
+/// The value that a `Debug` text stands for, if it has the usual form.
+pub(crate) fn read_debug(text: &str) -> Option<Value> {
+    let mut reader = Reader::new(text);
+    reader.value().ok().filter(|_| reader.is_done())
+}
+
+/// Asks for a value: that of an `Input`, or else what its `Debug` text says, or else nothing.
+#[derive(Debug)]
+pub struct Sees<'a, T>(pub &'a T);
+
+impl<T: Input> Sees<'_, T> {
+    /// It is an `Input`.
+    #[allow(clippy::unnecessary_wraps, reason = "the fallbacks have the same signature")]
+    pub fn seen(self) -> Option<Value> {
+        Some(self.0.encode())
+    }
+}
+
+/// For a type that is only `Debug`.
+pub trait SeesDebug {
+    /// What its text says.
+    fn seen(self) -> Option<Value>;
+}
+
+impl<T: Debug> SeesDebug for Sees<'_, T> {
+    fn seen(self) -> Option<Value> {
+        read_debug(&format!("{:?}", self.0))
+    }
+}
+
+/// For any other type.
+pub trait SeesNothing {
+    /// Nothing.
+    fn seen(&self) -> Option<Value> {
+        None
+    }
+
+    /// Likewise.
+    fn seen_in<T>(&self, _: &T) -> Option<Value> {
+        None
+    }
+}
+
+impl<T> SeesNothing for Sees<'_, T> {}
+impl<T> SeesNothing for SeesAs<T> {}
+
+/// Gives `look` the value as a `U`, if it is one. A generic method cannot otherwise tell its own instance.
+fn as_type<U, T: ?Sized, R>(value: &T, look: impl FnOnce(&U) -> R) -> Option<R> {
+    // SAFETY: the types are the same but perhaps for lifetimes. Both callers only look at the value, and what they
+    // return borrows nothing from it.
+    (typeid::of::<T>() == typeid::of::<U>()).then(|| look(unsafe { &*std::ptr::from_ref(value).cast::<U>() }))
+}
+
+/// Like [`Sees`], inside a generic method: `U` is the type in the instance that has the model.
+#[derive(Debug)]
+pub struct SeesAs<U>(pub PhantomData<U>);
+
+impl<U: Debug> SeesAs<U> {
+    /// It is `Debug`.
+    pub fn seen_in<T>(self, value: &T) -> Option<Value> {
+        as_type(value, |value: &U| SeesDebug::seen(Sees(value))).flatten()
+    }
+}
+
+/// The state of an object, if it is a `U`.
+pub fn state_as<U: Stateful, T: ?Sized>(object: &T) -> Option<Value> {
+    as_type(object, Sight::of::<U>)
+}
+
+/// The fields of a state that can be negative, which its text does not tell.
+pub(super) fn signed(state: &Value) -> Vec<String> {
+    let is_signed = |value: &Value| match value {
+        Value::Int(n) => n.min < Wide::ZERO,
+        other => matches!(other, Value::Float(_)),
+    };
+    state.members().into_iter().filter(|(_, value)| is_signed(value)).map(|(name, _)| name).collect()
+}

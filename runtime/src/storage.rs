@@ -1,0 +1,99 @@
+//! The files that are kept in a package's `morphcheck/` folder: where they are, and what their texts share.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// Why a file can be neither read nor changed, and the line that shows it.
+pub type Refusal = (usize, String);
+
+/// The folder of the package. Where the tests run counts before where they were built, as an archive may have moved.
+pub(crate) fn package(built_in: Option<&str>) -> PathBuf {
+    std::env::var_os("CARGO_MANIFEST_DIR").map_or(built_in.unwrap_or(".").into(), PathBuf::from)
+}
+
+/// The path in the package of the file for a generated module, whose own path begins with the crate's name.
+pub(crate) fn shown_path(kind: &str, target: &str, module: &str) -> String {
+    let module = module.replace("r#", "");
+    let parts: Vec<&str> =
+        module.split("::").skip(1).map(|part| part.strip_prefix("metamorphic_").unwrap_or(part)).collect();
+    format!("morphcheck/{kind}/{target}/{}.txt", parts.join("."))
+}
+
+/// Each line with its end: LF, CRLF or a lone CR.
+pub(crate) fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    file.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'))
+}
+
+/// A line without its BOM, which joining two files can leave anywhere, and its surrounding space.
+pub(crate) fn content(line: &[u8]) -> &[u8] {
+    line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
+}
+
+pub(crate) fn refuse_utf16(file: &[u8]) -> Result<(), Refusal> {
+    let is_utf16 = file.starts_with(b"\xFF\xFE") || file.starts_with(b"\xFE\xFF");
+    if is_utf16 { Err((1, "the file is UTF-16; save it as UTF-8".to_owned())) } else { Ok(()) }
+}
+
+pub(crate) fn refuse_conflict(line: &str) -> Result<(), String> {
+    let is_marker =
+        ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker));
+    if is_marker {
+        Err("a merge-conflict marker; delete the markers and keep both sides".to_owned())
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether the line states the format. It is an error if that is not the known one.
+pub(crate) fn is_format(line: &str, known: u64) -> Result<bool, String> {
+    match line
+        .strip_prefix("format ")
+        .map(str::trim_start)
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    {
+        Some(format) if format.parse() != Ok(known) => Err(format!(
+            "format {format} is newer than this morphcheck, which reads format {known}; upgrade it"
+        )),
+        format => Ok(format.is_some()),
+    }
+}
+
+/// A larger file is refused: every test of the function would have to read it.
+const LARGEST: u64 = 16 << 20;
+
+/// The new contents for the old, or `None` to leave them.
+type Change<'a> = dyn Fn(&[u8]) -> io::Result<Option<Vec<u8>>> + 'a;
+
+/// A missing file reads as empty. No lock is needed, as a write replaces the file in one step.
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    match fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(Vec::new())
+        }
+        Ok(file) if file.len() > LARGEST => {
+            Err(io::Error::other(format!("the file is larger than {} MiB", LARGEST >> 20)))
+        }
+        _ => fs::read(path),
+    }
+}
+
+/// Changes a file so that nothing in it is lost, whoever else writes and whenever the process dies. Returns whether
+/// it changed.
+pub(crate) fn update(path: &Path, change: &Change<'_>) -> io::Result<bool> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // The file itself is replaced, so its own lock would not last. Only Unix can lock a folder.
+    let lock = if cfg!(unix) { File::open(folder) } else { File::create(folder.join(".lock")) }?;
+    lock.lock()?;
+    let Some(contents) = change(&read(path)?)? else { return Ok(false) };
+    let draft = path.with_extension("tmp");
+    let written =
+        File::create(&draft).and_then(|mut file| file.write_all(&contents).and_then(|()| file.sync_all()));
+    written
+        .and_then(|()| fs::rename(&draft, path))
+        .map(|()| true)
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
+}
