@@ -3,12 +3,13 @@
 //! A property of entries only ever excuses a call, so those are learned eagerly. A property of exits accuses one, so
 //! it needs evidence, and a bound that is merely the largest that the tests reached is never one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use morphcheck::__private::Value;
 use morphcheck::__private::cli::{Formula, Gap, Sample, Scene, Section};
 use rustc_hash::FxHashSet;
 
+use super::evidence::Changes;
 use super::templates::{self, ENOUGH, VARIED, are_equal};
 use super::variables::{Kind, Origin, Variable, formula, gather};
 
@@ -28,10 +29,6 @@ impl Found {
             self.0.push(property);
         }
         holds
-    }
-
-    fn has(&self, section: &Section, text: &str) -> bool {
-        self.0.iter().any(|(known, formula)| known == section && formula.to_string() == text)
     }
 }
 
@@ -65,22 +62,15 @@ pub fn infer(samples: &[Sample]) -> Vec<(Section, Formula)> {
     let mut methods = BTreeMap::<&str, Vec<&Sample>>::new();
     samples.iter().for_each(|sample| methods.entry(&sample.method).or_default().push(sample));
     for (method, samples) in methods {
-        let has_arguments =
-            samples[0].values[1].as_ref().is_some_and(|arguments| !arguments.members().is_empty());
         // An observer is a part of the state, and all is said of it there.
-        if has_arguments || samples[0].changes || samples.iter().any(|sample| sample.makes) {
+        if samples[0].changes || samples.iter().any(|sample| sample.makes) {
             entry(&Section::Before(method.to_owned()), &samples, &state, &mut found);
-            let mut outcomes = BTreeMap::<Option<&str>, Vec<&Sample>>::new();
-            for sample in samples {
-                outcomes.entry(sample.values[3].as_ref().and_then(Value::outcome)).or_default().push(sample);
-            }
-            for (outcome, samples) in outcomes {
-                exit(
-                    &Section::After(method.to_owned(), outcome.map(str::to_owned)),
-                    &samples,
-                    &state,
-                    &mut found,
-                );
+            let outcome =
+                |sample: &Sample| sample.values[3].as_ref().and_then(Value::outcome).map(str::to_owned);
+            for wanted in samples.iter().map(|sample| outcome(sample)).collect::<BTreeSet<_>>() {
+                let (own, others): (Vec<&Sample>, Vec<&Sample>) =
+                    samples.iter().partition(|sample| outcome(sample) == wanted);
+                exit(&Section::After(method.to_owned(), wanted), &own, &others, &state, &mut found);
             }
         }
     }
@@ -93,15 +83,17 @@ fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Ve
     let mut always =
         |text: Option<String>| found.add(&Section::Always, text.filter(|_| states.len() >= ENOUGH), states);
     for variable in gather("self", states) {
+        // What follows from a list that is bound is bound too.
+        if variable.origin > Origin::Own && !free.iter().any(|list| variable.is_part_of(list)) {
+            continue;
+        }
         let same = free.iter().find(|earlier| templates::equal(earlier, &variable).is_some());
         // That a list's first is its least is for `is_sorted` to say.
         let is_bound = same.is_some_and(|same| {
             (same.origin > Origin::Own && variable.origin == Origin::Element)
                 || always(templates::equal(same, &variable))
         });
-        // What follows from a list that is bound is bound too.
-        if !is_bound && (variable.origin == Origin::Own || free.iter().any(|list| variable.is_part_of(list)))
-        {
+        if !is_bound {
             free.push(variable);
         }
     }
@@ -125,35 +117,50 @@ fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Ve
             free.remove(at);
         }
     }
-    for list in free.iter().filter(|variable| variable.kind == Kind::List) {
+    let changes = Changes::of(samples);
+    let mut seen: Vec<Option<String>> =
+        free.iter().filter(|variable| variable.origin <= Origin::Length).map(templates::values).collect();
+    // What the code is not seen to keep true is only what the tests have met.
+    let mut claim = |text: String, is_kept: bool| {
+        if !always(is_kept.then(|| text.clone())) {
+            seen.push(Some(text));
+        }
+    };
+    for list in
+        free.iter().filter(|variable| variable.kind == Kind::List && !variable.text.ends_with("values()"))
+    {
         if list.texts.iter().flatten().filter(|text| text.contains(',')).collect::<FxHashSet<_>>().len()
-            >= ENOUGH
+            >= VARIED
         {
-            let mut is = |what: &str| always(Some(format!("{}.{what}()", list.text)));
-            _ = (is("is_sorted") || is("is_descending"), is("is_distinct"));
+            for order in ["is_sorted", "is_descending"] {
+                claim(format!("{}.{order}()", list.text), changes.place(list));
+            }
+            claim(format!("{}.is_distinct()", list.text), changes.refuse_duplicates(list));
         }
     }
     let plain = numbers(&free, Origin::Length);
-    let (literals, signed) =
-        (&samples[0].literals, samples.iter().flat_map(|sample| &sample.signed).collect::<FxHashSet<_>>());
+    for (a, b) in pairs(&plain)
+        .filter(|(a, b)| overlap(a, b) && a.variety() + b.variety() > 2 && a.is_total() && b.is_total())
+    {
+        match templates::order(a, b) {
+            Some("<=") => claim(format!("{} <= {}", a.text, b.text), changes.hold_back(&a.text, &b.text)),
+            Some(">=") => claim(format!("{} <= {}", b.text, a.text), changes.hold_back(&b.text, &a.text)),
+            Some(order) => claim(format!("{} {order} {}", a.text, b.text), false),
+            None => {}
+        }
+    }
+    let signed: FxHashSet<String> =
+        samples.iter().flat_map(|sample| &sample.signed).map(|name| format!("self.{name}")).collect();
     for variable in plain.iter().filter(|variable| variable.variety() >= VARIED) {
         let (text, [low, high]) = (&variable.text, variable.range().unwrap_or_default());
-        always(
-            (low == 0.0 && signed.iter().any(|name| *text == format!("self.{name}")))
-                .then(|| format!("{text} >= 0")),
-        );
-        // A bound that the code itself names is no accident of the tests.
-        always(literals.iter().any(|&literal| literal as f64 == high).then(|| format!("{text} <= {high}")));
-    }
-    let mut seen: Vec<Option<String>> =
-        free.iter().filter(|variable| variable.origin <= Origin::Length).map(templates::values).collect();
-    for (a, b) in pairs(&plain).filter(|(a, b)| overlap(a, b) && a.variety() + b.variety() > 2) {
-        let Some(order) = templates::order(a, b) else { continue };
-        // A limit is one that the tests have run into.
-        let is_limit = order.len() == 2 && order != "==" && templates::meetings(a, b) >= 2;
-        if !always(is_limit.then(|| format!("{} {order} {}", a.text, b.text))) {
-            seen.push(Some(format!("{} {order} {}", a.text, b.text)));
-        }
+        let is_floor = low == 0.0
+            && signed.contains(text)
+            && (changes.take_no_negative() || changes.hold_back("0", text));
+        // A test may stop at any size, but only the code can name it too.
+        let is_ceiling = samples[0].literals.iter().any(|&literal| literal as f64 == high)
+            && changes.hold_back(text, &high.to_string());
+        always(is_floor.then(|| format!("{text} >= 0")));
+        always(is_ceiling.then(|| format!("{text} <= {high}")));
     }
     seen.into_iter().for_each(|text| _ = found.add(&Section::Seen, text, states));
     free
@@ -174,6 +181,36 @@ fn in_scenes<'a>(
         .iter()
         .filter_map(|overall| Some((Variable::of(name(&overall.text), overall.origin, scenes)?.0, overall)))
         .collect()
+}
+
+/// Whether an argument and a variable seem to be of one kind, so that comparing them says something.
+fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) -> bool {
+    if let Some(list) = variable.text.strip_suffix(".min()").or(variable.text.strip_suffix(".max()")) {
+        let contains = formula(&format!("{list}.contains({})", argument.text));
+        return contains.is_some_and(|contains| {
+            2 * exits.iter().filter(|exit| contains.holds(exit) == Ok(true)).count() > exits.len()
+        });
+    }
+    let after = Variable::of(variable.text.clone(), variable.origin, exits).map(|(after, _)| after.numbers);
+    let rows = || {
+        (0..exits.len()).filter_map(|row| {
+            Some((
+                argument.numbers[row]?,
+                variable.numbers[row]?,
+                after.as_ref().and_then(|after| after[row]),
+            ))
+        })
+    };
+    let moves = rows().filter(|&(amount, old, new)| {
+        amount.abs() > 1.0
+            && new.is_some_and(|new| new != old && (new == amount || (new - old).abs() == amount.abs()))
+    });
+    // An index or a limit comes close to it from below; an amount or a new value shows in it.
+    let is_below =
+        rows().all(|(amount, old, _)| amount <= old) && rows().any(|(amount, old, _)| old - amount <= 1.0);
+    is_below
+        || moves.count() >= 2
+        || (variable.variety() < VARIED && rows().all(|(_, old, new)| new == Some(old)))
 }
 
 /// What the tests' calls of a method had in common.
@@ -207,6 +244,7 @@ fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut
         texts.extend(lists.flat_map(|(list, _)| {
             ["", "!"].map(|not| Some(format!("{not}{}.contains({})", list.text, argument.text)))
         }));
+        texts.push((argument.kind == Kind::Other).then(|| format!("{}.is_ascii()", argument.text)));
         if argument.kind == Kind::List {
             texts
                 .extend(["is_sorted", "is_distinct"].map(|what| Some(format!("{}.{what}()", argument.text))));
@@ -223,12 +261,12 @@ fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut
             texts.extend(
                 numeric
                     .iter()
-                    .filter(|argument| overlap(argument, overall))
+                    .filter(|argument| overlap(argument, overall) && are_related(argument, variable, &exits))
                     .map(|argument| compared(argument, variable)),
             );
         }
         match (variable.kind, variable.range().zip(overall.range()), overall.range_texts()) {
-            _ if variable.origin > Origin::Length => {}
+            _ if variable.origin > Origin::Length || !overall.is_total() => {}
             // Code is special at its edges, so it matters if the method never met one.
             (Kind::Number, Some((own, all)), Some([low, high])) if is_changed(variable) => {
                 texts.extend([
@@ -245,103 +283,115 @@ fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut
     let plain: Vec<_> = before
         .iter()
         .filter(|(variable, _)| variable.kind == Kind::Number && variable.origin <= Origin::Length)
+        .filter(|(_, overall)| overall.is_total())
         .collect();
     for ((a, all_a), (b, all_b)) in pairs(&plain) {
         let is_new = templates::order(a, b) != templates::order(all_a, all_b)
             && templates::order(all_a, all_b).is_some();
-        texts.push(
-            compared(a, b).filter(|_| is_new && overlap(all_a, all_b) && (is_changed(a) || is_changed(b))),
-        );
+        texts.push(compared(a, b).filter(|_| is_new && overlap(all_a, all_b)));
     }
     texts.into_iter().for_each(|text| _ = found.add(section, text, &scenes));
 }
 
-/// What the calls with one outcome did.
-fn exit(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut Found) {
+/// What the calls with one outcome did. `others` are the method's calls with another.
+fn exit(section: &Section, samples: &[&Sample], others: &[&Sample], state: &[Variable], found: &mut Found) {
     let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.exit()).collect();
-    let (changes, makes, is_enough) = (samples[0].changes, samples[0].makes, samples.len() >= ENOUGH);
-    let is_unchanged =
-        changes && is_enough && found.add(section, Some("self == old(self)".to_owned()), &scenes);
+    let (changes, makes) = (samples[0].changes, samples[0].makes);
+    let (before, arguments) =
+        (in_scenes(state, |text| format!("old({text})"), &scenes), arguments(samples[0], &scenes));
+    // What follows from an argument that never varied would pass for a constant.
+    let is_varied = arguments.iter().all(|argument| argument.origin > Origin::Own || argument.variety() > 1);
+    let is_enough = samples.len() >= ENOUGH && is_varied;
+    let is_unchanged = changes
+        && samples.len() >= VARIED
+        && !others.is_empty()
+        && found.add(section, Some("self == old(self)".to_owned()), &scenes);
     let owner = if changes { "self" } else { "out" };
     let after = if (changes && !is_unchanged) || makes {
         in_scenes(state, |text| text.replacen("self", owner, 1), &scenes)
     } else {
         Vec::new()
     };
-    let (before, arguments) =
-        (in_scenes(state, |text| format!("old({text})"), &scenes), arguments(samples[0], &scenes));
-    let sources: Vec<&Variable> =
-        arguments.iter().chain(before.iter().map(|(variable, _)| variable)).collect();
-    let amounts =
-        numbers(arguments.iter().chain(gather("out", &scenes).iter().filter(|_| !makes)), Origin::Sum)
-            .into_iter()
-            .cloned()
-            .collect::<Vec<_>>();
+    let results = if makes { Vec::new() } else { gather("out", &scenes) };
+    let amounts = numbers(arguments.iter().chain(&results), Origin::Sum);
+    let olds = || before.iter().map(|(variable, _)| variable);
     let mut settled: Vec<&Variable> = Vec::new();
     for (variable, overall) in after.iter().filter(|(variable, _)| variable.origin <= Origin::Sum) {
-        if settled.iter().any(|whole| variable.is_part_of(whole)) {
-            continue;
-        }
         let old = before.iter().find(|(_, other)| other.text == overall.text).map(|(old, _)| old);
         let mut add = |text| found.add(section, text, &scenes);
         let is_settled = match old {
+            _ if settled.iter().any(|whole| variable.is_part_of(whole)) => continue,
+            // An observer may sum up the state, and so change only now and then.
             Some(old) if are_equal(variable, old) => {
-                add(is_enough.then(|| format!("{} == {}", variable.text, old.text)))
+                let is_stored = variable.origin == Origin::Length || !variable.text.contains('(');
+                add((is_enough && is_stored).then(|| format!("{} == {}", variable.text, old.text)))
             }
             _ if variable.variety() == 1 => {
-                let is_reset = old.map_or(arguments.is_empty() || is_enough, |old| old.variety() >= VARIED);
+                let is_reset = old.map_or(arguments.is_empty() || is_enough, |old| {
+                    old.variety() >= if arguments.is_empty() { 2 } else { VARIED } && is_varied
+                });
+                let is_blank =
+                    |value: &&String| ["0", "0.0", "[]", "\"\"", "false", "true"].contains(&value.as_str());
                 add(variable.texts[0]
                     .as_ref()
+                    .filter(is_blank)
                     .filter(|_| is_reset)
                     .map(|value| format!("{} == {value}", variable.text)))
             }
             _ => {
-                old.is_some_and(|old| {
-                    add(templates::linear(variable, old))
-                        || amounts.iter().any(|amount| add(templates::sum(variable, old, amount)))
-                }) || sources
-                    .iter()
-                    .any(|source| source.origin <= Origin::Length && add(templates::equal(variable, source)))
+                let by_amount =
+                    |old| amounts.iter().filter_map(move |amount| templates::sum(variable, old, amount));
+                let changed = old.into_iter().flat_map(|old| {
+                    templates::linear(variable, old).filter(|_| is_varied).into_iter().chain(by_amount(old))
+                });
+                let sources = arguments.iter().chain(olds()).filter(|source| source.origin <= Origin::Length);
+                changed
+                    .chain(sources.filter_map(|source| templates::equal(variable, source)))
+                    .any(|text| add(Some(text)))
             }
         };
         settled.extend(is_settled.then_some(variable));
     }
-    let results = if makes { Vec::new() } else { gather("out", &scenes) };
-    for result in results.iter().filter(|result| result.origin <= Origin::Length && result.kind != Kind::Flag)
-    {
-        let mut sources = sources.iter().copied().chain(after.iter().map(|(variable, _)| variable));
-        _ = sources.any(|source| {
-            found.add(section, templates::equal(result, source).filter(|_| samples.len() > VARIED), &scenes)
-        });
+    if !is_enough {
+        return;
     }
-    if is_enough {
-        membership(
-            section,
-            &scenes,
-            arguments.iter().chain(&results),
-            &before.iter().chain(&after).map(|(variable, _)| variable).collect::<Vec<_>>(),
-            found,
-        );
-    }
-}
-
-fn membership<'a>(
-    section: &Section,
-    scenes: &[Scene<'_>],
-    members: impl Iterator<Item = &'a Variable>,
-    lists: &[&Variable],
-    found: &mut Found,
-) {
     let is_member = |member: &&Variable| {
-        member.origin == Origin::Own && matches!(member.kind, Kind::Number | Kind::Other)
+        member.origin == Origin::Own
+            && matches!(member.kind, Kind::Number | Kind::Other)
+            && member.variety() >= VARIED
     };
-    for member in members.filter(is_member).filter(|member| member.variety() >= VARIED) {
-        for list in lists.iter().filter(|list| list.kind == Kind::List) {
-            let text = format!("{}.contains({})", list.text, member.text);
-            // That something is missing tells nothing, unless it was there before.
-            let was_there = found.has(section, &format!("old({}).contains({})", list.text, member.text));
-            _ = found.add(section, Some(text.clone()), scenes)
-                || found.add(section, was_there.then(|| format!("!{text}")), scenes);
-        }
+    let lists: Vec<&Variable> = state.iter().filter(|list| list.kind == Kind::List).collect();
+    let contains = |list: &str, member: &Variable| format!("{list}.contains({})", member.text);
+    let is_never = |text: &str, samples: &[&Sample]| {
+        samples.len() >= VARIED
+            && formula(text).is_some_and(|formula| {
+                samples.iter().all(|sample| formula.holds(&sample.exit()) == Ok(false))
+            })
+    };
+    for (list, argument) in
+        lists.iter().flat_map(|list| arguments.iter().filter(is_member).map(move |argument| (list, argument)))
+    {
+        let (now, then) =
+            (contains(&list.text, argument), contains(&format!("old({})", list.text), argument));
+        let is_put = changes
+            && formula(&then).is_some_and(|then| {
+                scenes.iter().filter(|scene| then.holds(scene) == Ok(false)).count() >= ENOUGH
+            });
+        found.add(section, is_put.then_some(now), &scenes);
+        // Membership decides the outcome only if it goes the other way with the other.
+        found.add(section, (changes && is_never(&then, others)).then_some(then), &scenes);
+    }
+    for result in results.iter().filter(is_member) {
+        let sources = olds()
+            .chain(after.iter().map(|(variable, _)| variable))
+            .filter(|source| arguments.is_empty() || source.origin <= Origin::Length);
+        let memberships = lists
+            .iter()
+            .filter(|_| arguments.is_empty())
+            .map(|list| contains(&format!("old({})", list.text), result));
+        _ = sources
+            .filter_map(|source| templates::equal(result, source))
+            .chain(memberships)
+            .any(|text| found.add(section, Some(text), &scenes));
     }
 }

@@ -1,5 +1,6 @@
 //! Inferring a model from recorded calls, as Daikon does. Nothing here runs a process.
 
+mod evidence;
 mod infer;
 mod merge;
 mod templates;

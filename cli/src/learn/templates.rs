@@ -101,11 +101,6 @@ pub(super) fn order(a: &Variable, b: &Variable) -> Option<&'static str> {
     }
 }
 
-/// In how many different ways the two meet, other than at zero.
-pub(super) fn meetings(a: &Variable, b: &Variable) -> usize {
-    rows([a, b]).filter(|&[a, b]| a == b && a != 0.0).count()
-}
-
 /// Its bounds, the few values that it takes, or that it is always true or false.
 pub(super) fn values(variable: &Variable) -> Option<String> {
     let text = &variable.text;

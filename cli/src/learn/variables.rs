@@ -65,6 +65,11 @@ impl Variable {
         Some((variable, values.into_iter().flatten().collect()))
     }
 
+    /// Whether it always has a value. One that may lack it is mostly an element, and no size or limit.
+    pub(super) fn is_total(&self) -> bool {
+        !self.texts.contains(&None)
+    }
+
     /// How many different values it takes.
     pub(super) fn variety(&self) -> usize {
         self.texts.iter().flatten().collect::<FxHashSet<_>>().len()
@@ -106,8 +111,9 @@ fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Scene<'_>], found: &
     let part = |name: &str, origin, found: &mut Vec<Variable>| {
         walk(&format!("{text}.{name}"), origin, depth + 1, scenes, found);
     };
-    if origin == Origin::Own && depth > 0 && variable.texts.contains(&None) {
-        found.extend(Variable::of(format!("{text}.is_some()"), origin, scenes).map(|(flag, _)| flag));
+    if origin == Origin::Own && depth > 0 && !variable.is_total() {
+        let flag = Variable::of(format!("{text}.is_some()"), origin, scenes).map(|(flag, _)| flag);
+        found.extend(flag.filter(|flag| flag.variety() == 2));
     }
     let members = values[0].members();
     if !members.is_empty() && values.iter().all(|value| value.variant() == values[0].variant()) {

@@ -1,7 +1,9 @@
 //! The subcommand, run on scratch projects as a user would run it.
 
 mod coverage;
+mod discover;
 mod harness;
+mod learn;
 mod locate;
 mod order;
 mod spectra;

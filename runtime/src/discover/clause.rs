@@ -98,8 +98,14 @@ impl Writer<'_> {
         let (operand, target) = (self.operand(), self.targets()[0]);
         // The parts of a tuple each make the call, so it must not consume anything.
         let passed = self.names.iter().zip(&self.plan.parameters).map(|(&name, parameter)| {
-            let is_moved = self.survey.shape.is_tuple && parameter.is_owned && Numeric::of(parameter.type_name).is_none();
-            format!("{}{}", if name == target { &operand } else { name }, if is_moved { ".clone()" } else { "" })
+            let is_moved = self.survey.shape.is_tuple
+                && parameter.is_owned
+                && Numeric::of(parameter.type_name).is_none();
+            format!(
+                "{}{}",
+                if name == target { &operand } else { name },
+                if is_moved { ".clone()" } else { "" }
+            )
         });
         let passed: Vec<String> = passed.collect();
         let appended = format!("{}({}){part}", self.plan.callee.unwrap_or(""), passed.join(", "));

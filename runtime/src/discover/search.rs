@@ -131,7 +131,12 @@ impl Search<'_> {
             && !self.runner.spec.has_domains
             && !names.contains(&"out");
         let takes_part = |&number: &usize| {
-            variation.kind == Kind::Swap || self.plan.variations.iter().any(|alone| alone.kind == variation.kind && alone.arguments == [number])
+            variation.kind == Kind::Swap
+                || self
+                    .plan
+                    .variations
+                    .iter()
+                    .any(|alone| alone.kind == variation.kind && alone.arguments == [number])
         };
         variation.arguments.iter().all(|number| is_named(number) && takes_part(number))
             && (is_arithmetic || self.plan.range(variation).is_none())

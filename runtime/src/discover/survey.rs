@@ -28,8 +28,8 @@ impl Count {
     }
 
     pub(super) fn is_near_miss(self, variation: &Variation) -> bool {
-let is_order = variation.kind == Kind::Permutative && variation.arguments.len() == 1;
-let nearly = if is_order { NEARLY_FOR_ORDER } else { NEARLY };
+        let is_order = variation.kind == Kind::Permutative && variation.arguments.len() == 1;
+        let nearly = if is_order { NEARLY_FOR_ORDER } else { NEARLY };
         self.failed > 0 && self.telling >= TELLING && self.failed * (nearly - 1) <= self.telling
     }
 

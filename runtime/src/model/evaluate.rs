@@ -75,6 +75,9 @@ impl Formula {
                 let unknown = || Gap::Misfit(format!("`{of}` has no `{name}`"));
                 let value = of.value(scene)?;
                 match &*value {
+                    text if name == "is_ascii()" && (text.is_text() || matches!(text, Value::Char(_))) => {
+                        flag(!text.any(&|part| matches!(part, Value::Char(c) if !c.is_ascii())))
+                    }
                     Value::List(kind, items) => {
                         of_list(*kind, items, name).ok_or_else(unknown)?.map(Cow::Owned)
                     }

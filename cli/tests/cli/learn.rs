@@ -1,0 +1,146 @@
+//! Learning models, and what `explore` makes of them.
+
+use crate::harness::{Said, Scratch, fixture};
+
+/// `Stack` and `Purse` are right, but their tests are full of accidents. `Bag` loses count at one size.
+const TYPES: &str = "
+#[derive(Default)]
+pub struct Stack<T> { items: Vec<T>, grown: bool }
+
+#[morphcheck::sequences(types(T = i32), cases = 400)]
+impl<T> Stack<T> {
+    pub fn push(&mut self, item: T) {
+        self.grown |= self.items.len() == 45;
+        self.items.push(item);
+    }
+    pub fn pop(&mut self) -> Option<T> { self.items.pop() }
+    pub fn top(&self) -> Option<&T> { self.items.last() }
+    pub fn top_mut(&mut self) -> Option<&mut T> { self.items.last_mut() }
+}
+
+pub struct Purse(i64);
+
+#[morphcheck::sequences(cases = 400)]
+impl Purse {
+    pub const fn empty() -> Self { Self(0) }
+    pub fn put(&mut self, cents: i16) { self.0 += i64::from(cents); }
+    pub fn take(&mut self, cents: i16) { self.0 -= i64::from(cents); }
+    pub fn joined(self, other: &Self) -> Self { Self(self.0 + other.0) }
+}
+
+#[derive(Default)]
+pub struct Bag { items: Vec<u8>, count: usize }
+
+#[morphcheck::sequences(cases = 400)]
+impl Bag {
+    pub fn add(&mut self, item: u8) {
+        self.items.push(item);
+        self.count += 1;
+    }
+    pub fn take(&mut self, item: u8) {
+        let before = self.items.len();
+        self.items.retain(|other| *other != item);
+        self.count -= usize::from(self.items.len() < before);
+    }
+}
+
+#[test]
+fn fails() {
+    let mut purse = Purse::empty();
+    purse.take(7);
+    assert_eq!(std::env::var(\"FAIL\").ok(), None);
+}
+";
+
+const TESTS: &str = "
+use models::*;
+
+#[test]
+fn stack() {
+    let (mut stack, mut other) = (Stack::default(), Stack::default());
+    (1..=40).for_each(|item| stack.push(item));
+    (1..=40).rev().for_each(|item| assert_eq!(stack.pop(), Some(item)));
+    other.push(\"of another instance\");
+}
+
+#[test]
+fn purse() {
+    let mut purse = Purse::empty();
+    (1..12).for_each(|cents| purse.put(cents * 5));
+    (1..12).for_each(|cents| purse.take(cents * 5));
+    purse.joined(&Purse::empty());
+}
+
+#[test]
+fn bag() {
+    let mut bag = Bag::default();
+    [3, 1, 4, 9, 5, 2, 6, 8, 8].into_iter().for_each(|item| bag.add(item));
+    [9, 1, 7, 4, 2, 6, 3].into_iter().for_each(|item| bag.take(item));
+}
+";
+
+const BAG: &str = "morphcheck/models/lib/sequences_bag.txt";
+
+fn explore(scratch: &Scratch, filter: &str) -> Said {
+    scratch.shell(&format!("MORPHCHECK_SAVE=0 cargo test --lib {filter}"))
+}
+
+#[test]
+fn a_model_finds_a_silent_fault_and_no_accident() {
+    let scratch = Scratch::annotated("models", TYPES);
+    Said::by(scratch.morphcheck("learn").env("FAIL", "1"))
+        .expect(2, &["what failed: fails", "no passing test calls"]);
+    scratch.write("tests/own.rs", TESTS);
+    explore(&scratch, "explore").expect(0, &[]);
+    scratch.run("learn --dry-run").expect(0, &["+ always: self.count == self.items.len()"]);
+    assert!(!scratch.root.join("morphcheck").exists());
+
+    let learned = Said::by(scratch.morphcheck("learn --json").env("FAIL", "1")).expect(1, &[]).json();
+    assert_eq!(learned["models"].as_array().unwrap().len(), 3);
+    let stack = scratch.read("morphcheck/models/lib/sequences_stack.i32.txt");
+    for line in [
+        "before push: 1 <= item <= 40",
+        "after push: self.grown == old(self.grown)",
+        "after pop -> Some: out == old(self.top())",
+    ] {
+        assert!(stack.contains(line), "no {line} in\n{stack}");
+    }
+    assert!(scratch.read("morphcheck/models/lib/sequences_purse.txt").contains("always: self.0 >= 0"));
+    explore(&scratch, "-- sequences_stack sequences_purse").expect(0, &["2 passed"]);
+    let found = explore(&scratch, "bag")
+        .expect(101, &["breaks its learned model in `take`", "always: self.count == self.items.len()"]);
+
+    // The printed test is the shortest, compiles, and fails.
+    let start = found.stdout.find("#[test]").unwrap();
+    let test = &found.stdout[start..start + found.stdout[start..].find("\n}").unwrap() + 2];
+    assert_eq!(test.matches("bag1.add(").count(), 2, "{test}");
+    scratch.write("src/lib.rs", &format!("{TYPES}{test}"));
+    explore(&scratch, "keeps_the_model").expect(101, &["left != right"]);
+    scratch.write("src/lib.rs", TYPES);
+
+    scratch.write(BAG, &scratch.read(BAG).replace("always: self.count == self.items.len()\n", ""));
+    scratch.run("learn").expect(0, &["1 that you deleted"]);
+    assert!(!scratch.read(BAG).contains("always: self.count"));
+
+    let stored = std::fs::read_to_string(fixture("model-1.txt")).unwrap();
+    let reversed: Vec<&str> = stored.lines().rev().collect();
+    for text in [stored.clone(), format!("\u{feff}{}", reversed.join("\r\n\r\n"))] {
+        scratch.write(BAG, &text);
+        assert!(
+            !explore(&scratch, "bag")
+                .expect(101, &["self.count == self.items.len()"])
+                .stderr
+                .contains("no longer fits")
+        );
+    }
+    scratch
+        .write(BAG, "format 1\ntested: add\nalways: self.size == 0\nafter gone: true\nalways: self.count ==");
+    explore(&scratch, "bag").expect(
+        0,
+        &["no longer fits", ":3: `self` has no `size`", ":4: no method `gone`", ":5: expected a value"],
+    );
+    scratch.write(BAG, "format 2");
+    explore(&scratch, "bag").expect(0, &["format 2 is newer"]);
+    scratch.run("learn").expect(2, &["sequences_bag.txt:1: format 2 is newer"]);
+    assert_eq!(scratch.read(BAG), "format 2");
+}
