@@ -87,7 +87,9 @@ fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Ve
         if variable.origin > Origin::Own && !free.iter().any(|list| variable.is_part_of(list)) {
             continue;
         }
-        let same = free.iter().find(|earlier| templates::equal(earlier, &variable).is_some());
+        let same = free.iter().find(|earlier| {
+            earlier.is_total() == variable.is_total() && templates::equal(earlier, &variable).is_some()
+        });
         // That a list's first is its least is for `is_sorted` to say.
         let is_bound = same.is_some_and(|same| {
             (same.origin > Origin::Own && variable.origin == Origin::Element)
@@ -99,10 +101,14 @@ fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Ve
     }
     for at in (0..free.len()).rev() {
         let variable = &free[at];
-        let others = numbers(free.iter().filter(|other| other.text != variable.text), Origin::Sum);
+        let others = numbers(
+            free.iter()
+                .filter(|other| other.text != variable.text && other.is_total() == variable.is_total()),
+            Origin::Sum,
+        );
         let is_bound = match (variable.kind, variable.origin) {
             (Kind::Number, Origin::Own) => {
-                others.iter().any(|other| always(templates::linear(variable, other)))
+                others.iter().any(|other| always(templates::linear(variable, other, VARIED + 2)))
                     || pairs(&others).any(|(a, b)| {
                         always(templates::sum(variable, a, b).or_else(|| templates::sum(variable, b, a)))
                     })
@@ -255,6 +261,14 @@ fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut
     };
     let numeric = numbers(&arguments, Origin::Length);
     texts.extend(pairs(&numeric).filter(|(a, b)| overlap(a, b)).map(|(a, b)| compared(a, b)));
+    // A loop that passes its counter ties the argument to the state, and many an equation follows from that alone.
+    for argument in &numeric {
+        let states = numbers(before.iter().map(|(variable, _)| variable), Origin::Length);
+        let (totals, others): (Vec<_>, Vec<_>) = states.into_iter().partition(|variable| variable.is_total());
+        texts.push(
+            totals.iter().chain(&others).find_map(|variable| templates::linear(argument, variable, VARIED)),
+        );
+    }
     for (variable, overall) in &before {
         let is_end = variable.text.ends_with("min()") || variable.text.ends_with("max()");
         if variable.kind == Kind::Number && (variable.origin <= Origin::Length || is_end) {
@@ -342,7 +356,10 @@ fn exit(section: &Section, samples: &[&Sample], others: &[&Sample], state: &[Var
                 let by_amount =
                     |old| amounts.iter().filter_map(move |amount| templates::sum(variable, old, amount));
                 let changed = old.into_iter().flat_map(|old| {
-                    templates::linear(variable, old).filter(|_| is_varied).into_iter().chain(by_amount(old))
+                    templates::linear(variable, old, VARIED + 2)
+                        .filter(|_| is_varied)
+                        .into_iter()
+                        .chain(by_amount(old))
                 });
                 let sources = arguments.iter().chain(olds()).filter(|source| source.origin <= Origin::Length);
                 changed

@@ -50,15 +50,15 @@ pub(super) fn equal(a: &Variable, b: &Variable) -> Option<String> {
         .then(|| format!("{} == {}", a.text, b.text))
 }
 
-/// `a == k * b + c`, for small whole `k` and whole `c`.
-pub(super) fn linear(a: &Variable, b: &Variable) -> Option<String> {
+/// `a == k * b + c`, for small whole `k` and whole `c`. Unless `k` is 1, `b` must take `needed` values.
+pub(super) fn linear(a: &Variable, b: &Variable, needed: usize) -> Option<String> {
     let mut rows = rows([a, b]);
     let ([a0, b0], all) = (rows.clone().next()?, rows.clone());
     let [a1, b1] = rows.find(|[_, b]| *b != b0)?;
     let factor = (a1 - a0) / (b1 - b0);
     let offset = a0 - factor * b0;
-    let needed = if factor == 1.0 { VARIED } else { VARIED + 2 };
-    let fits = factor != 0.0 && factor.fract() == 0.0 && factor.abs() <= 64.0 && offset.fract() == 0.0;
+    let needed = if factor == 1.0 { VARIED } else { needed };
+    let fits = factor != 0.0 && factor.fract() == 0.0 && factor.abs() <= 1000.0 && offset.fract() == 0.0;
     let times = if factor == 1.0 { String::new() } else { format!("{factor} * ") };
     (fits
         && all.clone().all(|[a, b]| is_close(a, factor * b + offset))

@@ -78,7 +78,13 @@ impl Scratch {
         let runtime = workspace().join("runtime");
         let dependency =
             format!("morphcheck = {{ path = {:?}, default-features = false }}", runtime.to_str().unwrap());
-        scratch.write("Cargo.toml", &format!("{}[workspace]\n[dependencies]\n{dependency}\n", package(name)));
+        scratch.write(
+            "Cargo.toml",
+            &format!(
+                "{}[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n{dependency}\n",
+                package(name)
+            ),
+        );
         fs::copy(workspace().join("Cargo.lock"), scratch.root.join("Cargo.lock")).unwrap();
         scratch.target.set_file_name("annotated-target");
         scratch

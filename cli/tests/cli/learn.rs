@@ -100,6 +100,7 @@ fn a_model_finds_a_silent_fault_and_no_accident() {
     let stack = scratch.read("morphcheck/models/lib/sequences_stack.i32.txt");
     for line in [
         "before push: 1 <= item <= 40",
+        "before push: item == self.",
         "after push: self.grown == old(self.grown)",
         "after pop -> Some: out == old(self.top())",
     ] {

@@ -209,7 +209,7 @@ impl Writer<'_> {
                 .filter(|_| !self.names.contains(&"out"));
             self.clause(&whole.map_or_else(|| leaves.collect(), |whole| vec![whole]), set)
         };
-        match (of_set(0), of_set(1)) {
+        match (of_set(0), self.survey.has_guard().then(|| of_set(1)).flatten()) {
             (Some(all), Some(some)) if !all.is_equation && some.expectation != all.expectation => {
                 vec![all, some]
             }

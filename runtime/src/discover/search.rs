@@ -213,9 +213,7 @@ pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (
                 }
                 _ => !is_growth,
             };
-            is_whole
-                && candidate.counts[0].is_near_miss(survey.variation)
-                && confirmed.iter().all(|clause| !clause.is_equation)
+            is_whole && survey.is_near_miss(candidate) && confirmed.iter().all(|clause| !clause.is_equation)
         };
         let best =
             survey.candidates.iter().filter(is_near).min_by_key(|candidate| candidate.counts[0].failed);

@@ -12,8 +12,9 @@ use crate::value::Value;
 const TELLING: u64 = 30;
 /// An expectation is a near miss if it fails in at most one of this many such cases.
 const NEARLY: u64 = 10;
-/// The same for the order of one collection, where a slip of one place shows in many cases.
+/// The same for the order of one collection. A slip of one place shows in most short ones, so only longer ones count.
 const NEARLY_FOR_ORDER: u64 = 4;
+const LONG: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Count {
@@ -25,12 +26,6 @@ pub(super) struct Count {
 impl Count {
     pub(super) fn is_confirmed(self) -> bool {
         self.failed == 0 && self.telling >= TELLING
-    }
-
-    pub(super) fn is_near_miss(self, variation: &Variation) -> bool {
-        let is_order = variation.kind == Kind::Permutative && variation.arguments.len() == 1;
-        let nearly = if is_order { NEARLY_FOR_ORDER } else { NEARLY };
-        self.failed > 0 && self.telling >= TELLING && self.failed * (nearly - 1) <= self.telling
     }
 
     fn is_hopeless(self) -> bool {
@@ -51,7 +46,7 @@ pub(super) enum Claim {
 
 pub(super) struct Candidate {
     pub(super) claim: Claim,
-    /// Over all cases, and over those with an operand above zero.
+    /// Over all cases; and over those with an operand above zero, or with a long collection to permute.
     pub(super) counts: [Count; 2],
     pub(super) counterexample: Option<Recipe>,
 }
@@ -143,6 +138,26 @@ impl<'a> Survey<'a> {
         }
     }
 
+    fn is_order(&self) -> bool {
+        self.variation.kind == Kind::Permutative && self.variation.arguments.len() == 1
+    }
+
+    /// Whether a clause can keep to the second set of cases.
+    pub(super) fn has_guard(&self) -> bool {
+        Numeric::of(self.variation.operand).is_some() && self.variation.kind != Kind::Transform
+    }
+
+    pub(super) fn is_near_miss(&self, candidate: &Candidate) -> bool {
+        let (count, nearly) = if self.is_order() {
+            (candidate.counts[1], NEARLY_FOR_ORDER)
+        } else {
+            (candidate.counts[0], NEARLY)
+        };
+        candidate.counts[0].failed > 0
+            && count.telling >= TELLING
+            && count.failed * (nearly - 1) <= count.telling
+    }
+
     /// Whether the claim holds, and whether that tells anything. `None` if a test would not count the case.
     pub(super) fn judge(&self, claim: &Claim, observation: &Observation) -> Option<(bool, bool)> {
         let Observation { sighting, is_same, appended } = observation;
@@ -196,14 +211,18 @@ impl<'a> Survey<'a> {
 
     pub(super) fn add(&mut self, observation: &Observation, recipe: &Recipe) {
         self.cases += 1;
-        let sets = 1 + usize::from(
-            observation
-                .sighting
-                .operand
-                .as_ref()
-                .and_then(Value::number)
-                .is_some_and(|operand| operand > 0.0),
-        );
+        let is_long = self.is_order()
+            && observation.sighting.source[self.variation.arguments[0]].children().len() >= LONG;
+        let sets = 1
+            + usize::from(is_long)
+            + usize::from(
+                observation
+                    .sighting
+                    .operand
+                    .as_ref()
+                    .and_then(Value::number)
+                    .is_some_and(|operand| operand > 0.0),
+            );
         if let [Some(old), Some(new)] = &observation.sighting.outputs {
             let [had, has] = [old, new].map(|output| self.shape.split(output).is_some());
             for set in 0..sets {
@@ -212,8 +231,7 @@ impl<'a> Survey<'a> {
             }
         }
         let mut candidates = std::mem::take(&mut self.candidates);
-        let has_guard =
-            Numeric::of(self.variation.operand).is_some() && self.variation.kind != Kind::Transform;
+        let has_two_sets = self.has_guard() || self.is_order();
         candidates.retain_mut(|candidate| {
             let Some((holds, is_telling)) = self.judge(&candidate.claim, observation) else { return true };
             for count in &mut candidate.counts[..sets] {
@@ -225,7 +243,7 @@ impl<'a> Survey<'a> {
             }
             let is_equation = !matches!(&candidate.claim, Claim::Leaf { law, .. } if !law.is_equation());
             let is_lost = |count: &Count| if is_equation { count.is_hopeless() } else { count.failed > 0 };
-            !candidate.counts[..=usize::from(has_guard)].iter().all(is_lost)
+            !candidate.counts[..=usize::from(has_two_sets)].iter().all(is_lost)
         });
         self.candidates = candidates;
     }
@@ -233,6 +251,6 @@ impl<'a> Survey<'a> {
     /// Whether more cases could confirm or refute anything.
     pub(super) fn is_open(&self) -> bool {
         let may_hold = |count: &Count| count.failed == 0 && count.telling > 0;
-        self.candidates.iter().any(|candidate| candidate.counts.iter().any(may_hold))
+        self.candidates.iter().any(|candidate| candidate.counts.iter().any(may_hold) || self.is_order())
     }
 }

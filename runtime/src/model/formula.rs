@@ -43,19 +43,14 @@ impl Formula {
         }
     }
 
-    /// The bounds, if this is a range for that argument.
-    pub(super) fn range_of(&self, argument: &str) -> Option<[&Value; 2]> {
+    /// The bounds, if this is a range or an equation for that argument.
+    pub(super) fn range_of(&self, argument: &str) -> Option<[&Self; 2]> {
         let (name, low, high) = match self {
             Self::Between(parts) => (&parts[1], &parts[0], &parts[2]),
             Self::Binary("==", parts) => (&parts[0], &parts[1], &parts[1]),
             _ => return None,
         };
-        match (name, low, high) {
-            (Self::Name(name), Self::Constant(low), Self::Constant(high)) if name == argument => {
-                Some([low, high])
-            }
-            _ => None,
-        }
+        matches!(name, Self::Name(name) if name == argument).then_some([low, high])
     }
 
     /// Adds the fields, observers and arguments that it reads.

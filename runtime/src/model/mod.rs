@@ -9,6 +9,7 @@ mod formula;
 mod record;
 mod sight;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
@@ -109,11 +110,20 @@ impl Model {
         self.properties.iter().filter(is_broken).collect()
     }
 
-    /// The least and the greatest value that the tests gave an argument.
-    pub(crate) fn range(&self, method: &str, argument: &str) -> Option<[&Value; 2]> {
+    /// The narrowest range that the tests would give an argument, for an object in this state.
+    pub(crate) fn range(&self, method: &str, argument: &str, this: Option<&Value>) -> Option<[Value; 2]> {
         let of_method =
             |property: &&Property| matches!(&property.section, Section::Before(name) if name == method);
-        self.properties.iter().filter(of_method).find_map(|property| property.formula.range_of(argument))
+        let bound =
+            |formula: &Formula| formula.value(&Scene { this, ..Scene::default() }).ok().map(Cow::into_owned);
+        let ranges = self
+            .properties
+            .iter()
+            .filter(of_method)
+            .filter_map(|property| property.formula.range_of(argument));
+        ranges
+            .filter_map(|[low, high]| Some([bound(low)?, bound(high)?]))
+            .min_by_key(|[low, high]| low != high)
     }
 
     /// One warning for all that is wrong with the file.

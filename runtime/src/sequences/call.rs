@@ -113,9 +113,9 @@ impl Call<'_> {
                 drawn
             }
         };
-        if let (Ok(_), Some((judge, method, _))) = (&drawn, self.steering)
+        if let (Ok(_), Some((judge, method, objects))) = (&drawn, self.steering)
             && let [earlier @ .., last] = self.trial.draws.recorded()
-            && let Some(steered) = judge.steered(method, earlier.len(), last)
+            && let Some(steered) = judge.steered(method, &objects, earlier.len(), last)
         {
             let draws = &mut self.trial.draws;
             draws.redraw_as(steered);

@@ -53,9 +53,15 @@ impl<'a> Judge<'a> {
     }
 
     /// A number for the `nth` drawn argument that lies in the range of the tests, if this one does not.
-    pub(super) fn steered(&self, method: &Method, nth: usize, value: &Value) -> Option<Value> {
-        let [low, high] =
-            self.model.range(method.name, method.parameters.get(method.objects.len() + nth)?)?;
+    pub(super) fn steered(
+        &self,
+        method: &Method,
+        objects: &[usize],
+        nth: usize,
+        value: &Value,
+    ) -> Option<Value> {
+        let argument = method.parameters.get(method.objects.len() + nth)?;
+        let [low, high] = &self.model.range(method.name, argument, self.this(method, objects))?;
         if (low.number()?..=high.number()?).contains(&value.number()?) {
             return None;
         }
