@@ -38,6 +38,7 @@ mod discover;
 mod domain;
 mod executor;
 mod generate;
+mod guided;
 mod input;
 mod model;
 mod real;

@@ -1,10 +1,13 @@
 //! The command line, and what each command prints.
 
 mod discover;
+mod fuzz;
 mod learn;
 mod locate;
 mod order;
+mod reach;
 mod score;
+mod search;
 mod spectra;
 
 use std::process::ExitCode;
@@ -29,6 +32,10 @@ enum Command {
     Discover(discover::Discover),
     /// Which faults would my relations miss?
     Score(score::Score),
+    /// What breaks, given more time and the guidance of coverage?
+    Fuzz(fuzz::Fuzz),
+    /// What input gets to this line?
+    Reach(reach::Reach),
 }
 
 pub fn run() -> Result<ExitCode> {
@@ -42,6 +49,8 @@ pub fn run() -> Result<ExitCode> {
         Command::Learn(command) => command.run(),
         Command::Discover(command) => command.run(),
         Command::Score(command) => command.run(),
+        Command::Fuzz(command) => command.run(),
+        Command::Reach(command) => command.run(),
     }?;
     Ok(ExitCode::from(if found { FOUND } else { 0 }))
 }

@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::hash::BuildHasher;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -20,17 +20,42 @@ pub struct Probe {
     pub source: &'static str,
     /// Each follows `-sanitizer-coverage-`.
     pub features: &'static [&'static str],
+    /// For the instrumented crates, and for all.
     pub flags: &'static [&'static str],
+    pub shared_flags: &'static [&'static str],
+    pub switch: Option<&'static str>,
     pub linker_flags: &'static [&'static str],
 }
+
+const FOR_LINES: &[&str] = &["-Copt-level=0", "-Cdebuginfo=2", "-Csplit-debuginfo=off"];
 
 pub const RECORDER: Probe = Probe {
     name: "coverage",
     source: include_str!("../../probes/recorder.rs"),
     features: &[],
-    flags: &["-Copt-level=0"],
+    flags: FOR_LINES,
+    shared_flags: &[],
+    switch: None,
     linker_flags: &["--wrap=_Unwind_RaiseException", "--export-dynamic-symbol=morphcheck_case_1"],
 };
+
+pub const FUZZER: Probe = Probe {
+    name: "fuzz",
+    source: include_str!("../../probes/tracer.rs"),
+    features: &["trace-compares"],
+    // Branches that are turned into selects would guide nothing.
+    flags: &[
+        "-Cllvm-args=-simplifycfg-branch-fold-threshold=0",
+        "-Cllvm-args=-phi-node-folding-threshold=0",
+        "-Cllvm-args=-two-entry-phi-node-folding-threshold=0",
+    ],
+    shared_flags: &["-Copt-level=2", "-Cdebuginfo=0"],
+    switch: None,
+    linker_flags: &["--wrap=memcmp", "--wrap=bcmp", "--export-dynamic-symbol=morphcheck_trace_1"],
+};
+
+pub const REACHER: Probe =
+    Probe { name: "reach", flags: FOR_LINES, switch: Some("MORPHCHECK_REACHING"), ..FUZZER };
 
 const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
 
@@ -40,8 +65,9 @@ pub fn is_library(package: &cargo_metadata::Package) -> bool {
 }
 
 impl Probe {
-    /// Compiles the probe, unless that is done, and says how to build with it.
-    pub fn prepare(&self, project: &Project) -> Result<Special> {
+    /// Compiles the probe, unless that is done, and says how to build with it. `more` are the folders of dependencies
+    /// to instrument too.
+    pub fn prepare(&self, project: &Project, more: &[PathBuf]) -> Result<Special> {
         let triple = &project.tools.triple;
         ensure!(
             triple.contains("-linux-") && (triple.starts_with("x86_64") || triple.starts_with("aarch64")),
@@ -52,13 +78,21 @@ impl Probe {
             .iter()
             .chain(self.features)
             .map(|name| format!("-Cllvm-args=-sanitizer-coverage-{name}"));
-        let flags = ["-Cpasses=sancov-module", "-Cdebuginfo=2", "-Csplit-debuginfo=off"];
+        let flags = ["-Cpasses=sancov-module"];
         let flags: Vec<String> =
             flags.iter().chain(self.flags).map(|&flag| flag.to_owned()).chain(features).collect();
         let version =
             Command::new(&project.tools.rustc).arg("-vV").output().context("cannot run rustc")?.stdout;
         // Cargo does not notice when a wrapper changes its mind, so other settings get another folder.
-        let key = FxBuildHasher.hash_one((self.source, self.linker_flags, &flags, version, triple));
+        let key = FxBuildHasher.hash_one((
+            self.source,
+            self.linker_flags,
+            self.shared_flags,
+            more,
+            &flags,
+            version,
+            triple,
+        ));
         let folder = project.folder(&format!("{}-{:08x}", self.name, key as u32))?;
         let object = folder.join("probe.o");
         let link_flags = |object: &Path| {
@@ -68,7 +102,7 @@ impl Probe {
                 "-Clto=off".to_owned(),
                 "-Cstrip=none".to_owned(),
             ];
-            own.chain(rest).collect::<Vec<_>>()
+            own.chain(rest).chain(self.shared_flags.iter().map(|&flag| flag.to_owned())).collect::<Vec<_>>()
         };
         if !object.exists() {
             let scratch = project.scratch()?;
@@ -85,7 +119,7 @@ impl Probe {
                 let options = ["--crate-type=lib", "--emit=obj", "-Copt-level=3", "-Ccodegen-units=1"];
                 let draft = rustc("morphcheck_probe", self.source, &options.map(str::to_owned))?;
                 let main = "fn main() { if std::env::args().count() > 1 { panic!() } }";
-                let program = rustc("self_test", main, &[flags.clone(), link_flags(&draft)].concat())?;
+                let program = rustc("self_test", main, &[link_flags(&draft), flags.clone()].concat())?;
                 ensure!(
                     !Tables::read(&program)?.blocks.is_empty(),
                     "an instrumented program has no table of blocks"
@@ -96,10 +130,11 @@ impl Probe {
             fs::rename(draft, &object)?;
         }
         let packages = project.members().iter().filter(|package| !is_library(package));
-        let packages = packages.map(|package| folder_of(package).to_owned()).collect();
+        let packages =
+            packages.map(|package| folder_of(package).to_owned()).chain(more.iter().cloned()).collect();
         Ok(Special {
-            instrumentation: Some(Instrumentation { packages, flags, link_flags: link_flags(&object) }),
-            switch: None,
+            instrumentation: Some(Instrumentation { packages, flags, shared_flags: link_flags(&object) }),
+            switch: self.switch,
             folder,
         })
     }

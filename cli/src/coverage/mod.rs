@@ -1,5 +1,6 @@
 //! Recording what each test, and each generated case, executes.
 
+mod approach;
 mod instrument;
 mod program;
 mod sources;
@@ -12,16 +13,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use approach::Approach;
+pub use instrument::{FUZZER, Probe, REACHER};
+pub use sources::Sources;
+
 use crate::project::{Ending, Limits, Project, Test, in_parallel};
 use crate::spectra::{self, Entities, Run, Spectra, Spectrum};
 use crate::terminal::{self, plain};
 use program::Program;
-use sources::{Role, Sources};
+use sources::Role;
 use trace::Recording;
 
 /// Runs each selected test in a process of its own.
 pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Result<Spectra> {
-    let special = instrument::RECORDER.prepare(project)?;
+    let special = instrument::RECORDER.prepare(project, &[])?;
     let tests = project.tests(Some(&special), limits)?;
     let seed = project.seed()?;
     let progress = terminal::progress("Running", Some(tests.len()));

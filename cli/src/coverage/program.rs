@@ -33,7 +33,7 @@ pub struct Program {
 }
 
 /// Looks up the places of addresses, and keeps those that are wanted.
-struct Finder<'a> {
+pub(super) struct Finder<'a> {
     loader: &'a Loader,
     sources: &'a Sources,
     widest: Role,
@@ -42,7 +42,16 @@ struct Finder<'a> {
 
 type Place = (Arc<File>, u32, u32);
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    pub(super) fn new(loader: &'a Loader, sources: &'a Sources, widest: Role) -> Self {
+        Self { loader, sources, widest, files: FxHashMap::default() }
+    }
+
+    /// Where a function begins, if that is in the workspace. Most are instances of the generics of `std`.
+    pub(super) fn home(&mut self, function: &Function) -> Option<Place> {
+        self.places(function.code.start).pop()
+    }
+
     /// The places in the workspace of an address: that of an inlined function, then those of its callers.
     fn places(&mut self, address: u64) -> Vec<Place> {
         let mut places = Vec::new();
@@ -58,7 +67,7 @@ impl Finder<'_> {
     }
 
     /// The wanted places in a range of code, each with its address.
-    fn rows(&mut self, code: &Range<u64>) -> Vec<(u64, Place)> {
+    pub(super) fn rows(&mut self, code: &Range<u64>) -> Vec<(u64, Place)> {
         let mut rows = Vec::new();
         for (address, ..) in self.loader.find_location_range(code.start, code.end).into_iter().flatten() {
             let address = address.max(code.start);
@@ -92,11 +101,10 @@ impl Program {
         let tables = Tables::read(path)?;
         let loader = Loader::new(path)
             .map_err(|error| anyhow!("cannot read the lines of {}: {error}", path.display()))?;
-        let mut finder = Finder { loader: &loader, sources, widest, files: FxHashMap::default() };
+        let mut finder = Finder::new(&loader, sources, widest);
         let mut blocks = FxHashMap::default();
         for function in &tables.functions {
-            // Most functions are instances of the generics of `std`.
-            let Some(home) = finder.places(function.code.start).pop() else { continue };
+            let Some(home) = finder.home(function) else { continue };
             let name = format!("{:#}", rustc_demangle::demangle(&function.symbol));
             if !is_scaffolding(&name, tests) {
                 blocks.extend(blocks_of(function, &home, &tables, &mut finder, entities));
@@ -150,15 +158,9 @@ fn blocks_of(
     finder: &mut Finder<'_>,
     entities: &mut Entities,
 ) -> Vec<(u32, Block)> {
-    let mut starts: Vec<(u64, u32)> = (function.blocks.clone())
-        .map(|number| (tables.blocks[number], number as u32))
-        .filter(|(address, _)| function.code.contains(address))
-        .collect();
-    starts.sort_unstable();
-    let ends = starts.iter().skip(1).map(|&(address, _)| address).chain([function.code.end]);
     let (mut blocks, mut branches) = (Vec::new(), FxHashMap::default());
     let mut forks = FxHashMap::<String, u32>::default();
-    for (&(start, number), end) in starts.iter().zip(ends) {
+    for (number, Range { start, end }) in tables.blocks_of(function) {
         let rows = finder.rows(&(start..end));
         let successors = tables.successors.get(&start).filter(|successors| successors.len() > 1);
         if let (Some(successors), Some((_, (file, line, column)))) = (successors, rows.last()) {

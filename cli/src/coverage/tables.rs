@@ -14,6 +14,8 @@ pub struct Tables {
     pub functions: Vec<Function>,
     /// Where each block may go next, by address. Unwinding is left out.
     pub successors: FxHashMap<u64, Vec<u64>>,
+    /// The functions that each block calls.
+    pub calls: FxHashMap<u64, Vec<u64>>,
     /// The address of the first byte of the file.
     pub base: u64,
     /// The code of the functions that catch a panic.
@@ -76,14 +78,23 @@ impl Tables {
         }
         // Each row is a block, its successors, a zero, the functions that it calls, and a zero.
         let (flow, pads) = (words("__sancov_cfs"), landing_pads(file).unwrap_or_default());
-        for row in flow.split(|&word| word == 0).step_by(2) {
-            if let [block, successors @ ..] = row {
-                tables
-                    .successors
-                    .insert(*block, successors.iter().copied().filter(|next| !pads.contains(next)).collect());
-            }
+        let mut parts = flow.split(|&word| word == 0);
+        while let (Some([block, successors @ ..]), Some(calls)) = (parts.next(), parts.next()) {
+            tables
+                .successors
+                .insert(*block, successors.iter().copied().filter(|next| !pads.contains(next)).collect());
+            tables.calls.insert(*block, calls.to_vec());
         }
         tables
+    }
+
+    /// The number and the code of each block of a function, by address. Each runs up to the next.
+    pub fn blocks_of(&self, function: &Function) -> Vec<(u32, std::ops::Range<u64>)> {
+        let starts = function.blocks.clone().map(|number| (self.blocks[number], number as u32));
+        let mut starts: Vec<_> = starts.filter(|(address, _)| function.code.contains(address)).collect();
+        starts.sort_unstable();
+        let ends = starts.iter().skip(1).map(|&(address, _)| address).chain([function.code.end]);
+        starts.iter().zip(ends).map(|(&(start, number), end)| (number, start..end)).collect()
     }
 }
 

@@ -19,7 +19,7 @@ use cargo_metadata::{Metadata, MetadataCommand, Package};
 pub use build::Special;
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
 pub use selection::Selection;
-pub use tests::{Limits, Test, is_generated};
+pub use tests::{Limits, Test, is_generated, seconds};
 use tools::Tools;
 pub use wrapper::Instrumentation;
 
@@ -75,6 +75,29 @@ impl Project {
 
     pub fn members(&self) -> &[Package] {
         &self.metadata.packages
+    }
+
+    /// The folders of the dependencies with these names.
+    pub fn dependencies(&self, names: &[String]) -> Result<Vec<PathBuf>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut command = MetadataCommand::new();
+        command.manifest_path(self.root().join("Cargo.toml")).features(cargo_metadata::CargoOpt::AllFeatures);
+        let all = command
+            .other_options(self.selection.network_flags())
+            .exec()
+            .context("cannot list the dependencies")?
+            .packages;
+        let is = |package: &Package, name: &str| package.name.replace('-', "_") == name.replace('-', "_");
+        if let Some(unknown) = names.iter().find(|name| !all.iter().any(|package| is(package, name))) {
+            return Err(anyhow!("`--instrument` names `{unknown}`, which is no dependency of the workspace"));
+        }
+        Ok(all
+            .iter()
+            .filter(|package| names.iter().any(|name| is(package, name)))
+            .map(|package| folder_of(package).to_owned())
+            .collect())
     }
 
     /// The seed that tests would get, from the environment or from cargo's `[env]`; or else a fresh one.

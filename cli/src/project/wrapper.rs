@@ -17,8 +17,8 @@ pub struct Instrumentation {
     /// The folders of the packages that get `flags`.
     pub packages: Vec<PathBuf>,
     pub flags: Vec<String>,
-    /// What every crate gets, as any program may link an instrumented one.
-    pub link_flags: Vec<String>,
+    /// What every crate gets first. Any program may link an instrumented one.
+    pub shared_flags: Vec<String>,
 }
 
 impl Instrumentation {
@@ -43,7 +43,12 @@ impl Instrumentation {
         if !text.lines().any(|word| word == "--target") || has("--print") {
             return given;
         }
-        let mut added = self.link_flags.clone();
+        let mut added = self.shared_flags.clone();
+        // The default follows the optimisation level, which our flags may change.
+        if !has("debug-assertions") {
+            let is_optimised = has("opt-level") && !has("opt-level=0");
+            added.push(format!("-Cdebug-assertions={}", if is_optimised { "off" } else { "on" }));
+        }
         let mut arguments = given;
         if self.packages.iter().any(|folder| Some(folder.as_path()) == package) {
             // Lines are found by the paths in the debug information.
@@ -52,11 +57,6 @@ impl Instrumentation {
             {
                 let length = if arguments[at] == "--remap-path-prefix" { 2 } else { 1 };
                 arguments.drain(at..(at + length).min(arguments.len()));
-            }
-            // The default follows the optimisation level, which our flags may change.
-            if !has("debug-assertions") {
-                let is_optimised = has("opt-level") && !has("opt-level=0");
-                added.push(format!("-Cdebug-assertions={}", if is_optimised { "off" } else { "on" }));
             }
             added.extend(self.flags.iter().cloned());
         }
@@ -91,7 +91,7 @@ mod tests {
         let instrumentation = Instrumentation {
             packages: vec!["/ours".into()],
             flags: vec!["FLAG".into()],
-            link_flags: vec!["LINK".into()],
+            shared_flags: vec!["LINK".into()],
         };
         let arguments =
             instrumentation.arguments(line.split(' ').map(OsString::from).collect(), Some(package.as_ref()));
@@ -102,7 +102,7 @@ mod tests {
     fn only_chosen_packages_built_for_the_target_are_instrumented() {
         assert_eq!(wrapped("rustc build.rs", "/ours"), "rustc build.rs");
         assert_eq!(wrapped("rustc --target t --print=cfg", "/ours"), "rustc --target t --print=cfg");
-        assert_eq!(wrapped("rustc --target t", "/theirs"), "rustc --target t LINK");
+        assert_eq!(wrapped("rustc --target t", "/theirs"), "rustc --target t LINK -Cdebug-assertions=on");
         assert_eq!(wrapped("rustc --target t", "/ours"), "rustc --target t LINK -Cdebug-assertions=on FLAG");
     }
 

@@ -11,8 +11,18 @@ use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
 use crate::sequences::SameEffect;
 
-const SETTINGS: [&str; 9] =
-    ["timeout", "runtime", "observe", "tolerance", "samples", "cases", "overflow", "executor", "crate"];
+const SETTINGS: [&str; 10] = [
+    "timeout",
+    "generator",
+    "runtime",
+    "observe",
+    "tolerance",
+    "samples",
+    "cases",
+    "overflow",
+    "executor",
+    "crate",
+];
 const SWITCHES: [&str; 2] = ["isolate", "discover"];
 const CALLS: [&str; 3] = ["requires", "ensures", "types"];
 
@@ -34,7 +44,7 @@ pub(crate) enum Context {
     Method,
 }
 
-const ON_A_BLOCK: &str = "invariant same_effect observe steps part types cases timeout isolate overflow tolerance executor runtime crate";
+const ON_A_BLOCK: &str = "invariant same_effect observe steps part types cases generator timeout isolate overflow tolerance executor runtime crate";
 const ON_A_METHOD: &str = "requires ensures weight skip types";
 
 #[derive(Default)]
@@ -59,6 +69,8 @@ pub(crate) struct Clauses {
     pub(crate) cases: Option<Expr>,
     /// A variant of `Overflow`.
     pub(crate) overflow: Option<Ident>,
+    /// Whether `generator` is `adaptive`.
+    pub(crate) adaptive: Option<bool>,
     pub(crate) timeout: Option<Expr>,
     pub(crate) isolate: bool,
     pub(crate) discover: bool,
@@ -192,6 +204,7 @@ impl Clauses {
             "runtime" => self.runtime.replace(input.parse()?).is_some(),
             "executor" => self.executor.replace(input.parse()?).is_some(),
             "crate" => self.krate.replace(input.call(Path::parse_mod_style)?).is_some(),
+            "generator" => self.adaptive.replace(is_adaptive(input)?).is_some(),
             "overflow" => self.overflow.replace(overflow(input)?).is_some(),
             other => {
                 input.parse::<Expr>()?;
@@ -226,6 +239,17 @@ fn type_value(input: ParseStream<'_>) -> syn::Result<(Ident, GenericArgument)> {
         .parse::<Token![=]>()
         .map_err(|error| syn::Error::new(error.span(), "name the parameter, as in `types(T = i32)`"))?;
     Ok((name, input.parse()?))
+}
+
+fn is_adaptive(input: ParseStream<'_>) -> syn::Result<bool> {
+    let span = input.span();
+    match input.parse::<Ident>() {
+        Ok(word) if word == "random" || word == "adaptive" => Ok(word == "adaptive"),
+        _ => Err(syn::Error::new(
+            span,
+            "`generator` is `random` or `adaptive`; for guided search, run `cargo morphcheck fuzz`",
+        )),
+    }
 }
 
 fn overflow(input: ParseStream<'_>) -> syn::Result<Ident> {

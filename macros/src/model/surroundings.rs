@@ -21,6 +21,11 @@ pub(crate) fn is_discovering() -> bool {
     env::var_os("MORPHCHECK_DISCOVERING").is_some()
 }
 
+/// Whether this is the build in which `cargo morphcheck reach` writes calls as Rust.
+pub(crate) fn is_reaching() -> bool {
+    env::var_os("MORPHCHECK_REACHING").is_some()
+}
+
 /// The `cfg` condition of the builds that check them, if not all do, with a comma.
 pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
     (!cfg!(feature = "release-checks")).then(|| quote::quote!(debug_assertions,))

@@ -85,10 +85,13 @@ impl Draws {
         self.given.push(value);
     }
 
-    /// Takes back the last draw, and makes this the next.
-    pub(crate) fn redraw_as(&mut self, value: Value) {
-        self.recorded.pop();
-        self.give(value);
+    pub(crate) fn has_given(&self) -> bool {
+        !self.given.is_empty()
+    }
+
+    /// Takes back the last draw.
+    pub(crate) fn take_last(&mut self) -> Option<Value> {
+        self.recorded.pop()
     }
 
     pub(crate) fn recorded(&self) -> &[Value] {

@@ -3,6 +3,7 @@
 //! A [`Source`] holds the randomness and the [`Theme`] of one case, and draws scalars and lengths. [`Draws`]
 //! sits on top of it, and can replay and record. A [`Generator`] says which case comes next.
 
+mod adaptive;
 mod draws;
 mod floats;
 mod given;
@@ -13,6 +14,7 @@ mod text;
 mod theme;
 mod vary;
 
+pub(crate) use adaptive::{Adaptive, CANDIDATES};
 pub use draws::Draws;
 pub(crate) use given::{Given, SWEEP};
 pub(crate) use integers::Width;
@@ -56,6 +58,14 @@ pub(crate) trait Generator {
     fn wants_follow_up(&self) -> bool {
         false
     }
+
+    /// Whether it learns from what the function executes.
+    fn is_traced(&self) -> bool {
+        false
+    }
+
+    /// If so: says that the case that it just gave has run.
+    fn ran(&mut self, _recipe: Recipe, _has_passed: bool) {}
 
     /// Says that the steps drew nothing for a foreign case, so that another round would be the same.
     fn drew_nothing(&mut self) {}

@@ -3,7 +3,7 @@
 mod file;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use file::Entry;
 
@@ -31,6 +31,10 @@ pub(crate) struct Saved {
 /// A line that this test has added, and may replace by a smaller one.
 pub(crate) struct Added(String);
 
+fn kept(file: &str, line: usize, problem: &str) -> String {
+    format!("{file}:{line}: {problem}; the line is kept, but not replayed")
+}
+
 impl Regressions {
     pub(crate) fn of(test: &Test, runner: &Runner<'_>, may_save: bool) -> Self {
         let (module, name) = test.path.rsplit_once("::").unwrap_or_default();
@@ -46,25 +50,27 @@ impl Regressions {
 
     /// A warning about a line that stays in the file.
     pub(crate) fn problem(&self, line: usize, problem: &str) -> String {
-        format!("{}:{line}: {problem}; the line is kept, but not replayed", self.shown)
+        kept(&self.shown, line, problem)
     }
 
     /// The entries, and a warning for whatever cannot be replayed.
     pub(crate) fn load(&self) -> (Vec<Saved>, Vec<String>) {
-        let contents = match storage::read(&self.path).map(|bytes| file::parse(&bytes)) {
+        self.load_from(&self.path, &self.shown)
+    }
+
+    /// The same for another file with entries of this function.
+    pub(crate) fn load_from(&self, path: &Path, shown: &str) -> (Vec<Saved>, Vec<String>) {
+        let contents = match storage::read(path).map(|bytes| file::parse(&bytes)) {
             Ok(Ok(contents)) => contents,
             Ok(Err((line, why))) => {
-                return (
-                    Vec::new(),
-                    vec![format!("{}:{line}: {why}; nothing in it is replayed", self.shown)],
-                );
+                return (Vec::new(), vec![format!("{shown}:{line}: {why}; nothing in it is replayed")]);
             }
             Err(error) => {
-                return (Vec::new(), vec![format!("{}: {error}; nothing in it is replayed", self.shown)]);
+                return (Vec::new(), vec![format!("{shown}: {error}; nothing in it is replayed")]);
             }
         };
         let mut warnings: Vec<String> =
-            contents.problems.iter().map(|(line, problem)| self.problem(*line, problem)).collect();
+            contents.problems.iter().map(|(line, problem)| kept(shown, *line, problem)).collect();
         let mut saved = Vec::new();
         for (line, entry) in contents.entries {
             let value = |name: &String| {
@@ -75,7 +81,8 @@ impl Regressions {
                     let operands = if entry.test == self.test { entry.operands } else { Vec::new() };
                     saved.push(Saved { line, case: Case { arguments, operands } });
                 }
-                _ => warnings.push(self.problem(
+                _ => warnings.push(kept(
+                    shown,
                     line,
                     &format!("the function's arguments are now `{}`", self.names.join("`, `")),
                 )),
@@ -84,15 +91,24 @@ impl Regressions {
         (saved, warnings)
     }
 
+    fn line_of(&self, case: &Case) -> Option<String> {
+        let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect();
+        Entry { arguments, test: self.test.clone(), operands: case.operands.clone() }
+            .to_line()
+            .filter(|line| !line.is_empty())
+    }
+
+    /// The text of a file with this one entry.
+    pub(crate) fn file_of(&self, case: &Case) -> Option<String> {
+        Some(format!("format {}\n{}\n", file::FORMAT, self.line_of(case)?))
+    }
+
     /// Saves a case in place of an earlier one. Returns what to tell the user, and the line if it is new.
     pub(crate) fn save(&self, case: &Case, replacing: Option<&Added>) -> (Option<String>, Option<Added>) {
         if !self.may_save || self.names.is_empty() || case.arguments.len() != self.names.len() {
             return (None, None);
         }
-        let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect();
-        let Some(line) =
-            (Entry { arguments, test: self.test.clone(), operands: case.operands.clone() }).to_line()
-        else {
+        let Some(line) = self.line_of(case) else {
             return (
                 Some("not saved: a value is no `Input`, and its strategy could not make it again".to_owned()),
                 None,

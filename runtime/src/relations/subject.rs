@@ -110,6 +110,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
             views: &|input, found| found(View::Input(input)),
             within: &|input| domain.contains(input),
             aligned: &|_| true,
+            code: None,
             requires: &|input| {
                 self.requires.iter().any(|holds| !holds(input)).then_some("`requires` was false")
             },

@@ -76,6 +76,7 @@ impl Report {
             ("discovered", strings(&self.discovered)),
             ("near_misses", array(self.near_misses.iter().map(near_miss))),
             ("notes", strings(&self.notes)),
+            ("search", object(self.search.iter().map(|(name, figure)| (*name, figure.to_string())))),
             ("failures", array(self.failures.iter().map(failure))),
         ]) + "\n"
     }

@@ -48,6 +48,8 @@ pub struct Report {
     pub discovered: Vec<String>,
     /// For `discover`: those that nearly did.
     pub near_misses: Vec<NearMiss>,
+    /// How far a guided search got.
+    pub(crate) search: Vec<(&'static str, u64)>,
     /// What a test has to say even if it passes.
     pub(crate) notes: Vec<String>,
     /// Empty if the test passed.
@@ -197,6 +199,7 @@ impl Report {
             discovered: Vec::new(),
             near_misses: Vec::new(),
             notes: Vec::new(),
+            search: Vec::new(),
             failures: Vec::new(),
             is_generated,
         }

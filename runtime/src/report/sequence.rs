@@ -2,10 +2,20 @@
 
 use super::message::{Rows, Subject};
 use crate::classify::{Cause, Fault};
-use crate::run::Phase;
+use crate::run::{Evidence, Phase};
 use crate::sequences::Script;
 
 impl Subject<'_> {
+    /// A test that runs a case, of a function or of a sequence.
+    pub(crate) fn test_of(&self, evidence: &Evidence) -> String {
+        let call = evidence.code.clone().unwrap_or_else(|| self.call(&evidence.source));
+        let body = evidence
+            .script
+            .as_ref()
+            .map_or(format!("let _ = {call};"), |script| script.calls().join("\n    "));
+        format!("#[test]\nfn reaches_the_line() {{\n    {body}\n}}")
+    }
+
     pub(super) fn describe_sequence(&self, fault: &Fault, script: &Script) -> String {
         let (owner, method) = (self.function(), script.method);
         let (headline, suffix) = match (&fault.cause, fault.phase) {

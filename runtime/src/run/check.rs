@@ -7,7 +7,8 @@ use super::coverage::Coverage;
 use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Test};
 use crate::classify::{Cause, Classifier, Fault, Tally, Verdict};
 use crate::discover;
-use crate::generate::{Generator, Given, Random, SWEEP};
+use crate::generate::{Adaptive, Generator, Given, Random, SWEEP};
+use crate::guided::{Guided, Task};
 use crate::reduce::{is_simpler, reduce};
 use crate::regressions::{Added, Regressions};
 use crate::relations::Skip;
@@ -45,6 +46,7 @@ pub(crate) struct Check<'a> {
     found: Vec<Found>,
     /// If it is recorded, a failure does not end the test: faults are located by comparing many cases.
     coverage: Option<Coverage>,
+    task: Option<&'static Task>,
 }
 
 /// The simplest case so far of one fault.
@@ -86,18 +88,32 @@ impl<'a> Check<'a> {
             excused_overflows: Vec::new(),
             warned_of_rounding: false,
             found: Vec::new(),
+            task: generated.and(settings.task.as_ref()),
             coverage: generated.and_then(|_| Coverage::find()),
         };
-        check.replay();
-        if check.found.is_empty() || check.coverage.is_some() {
-            check.tally = Tally::new(claim);
-            check.search(
-                &mut Random::new(!spec.has_domains),
-                Budget::new(settings, spec.options.cases),
-                None,
-            );
+        if check.task.is_none_or(Task::reports) {
+            check.replay();
+        }
+        if !check.found.is_empty() && !check.goes_on() {
+            return check.finish();
+        }
+        check.tally = Tally::new(claim);
+        let budget = Budget::new(settings, spec.options.cases);
+        if let (Some(task), Some((test, _))) = (check.task, generated) {
+            let mut guided = Guided::new(&runner, test, task, seed);
+            check.search(&mut guided, budget, None);
+            guided.finish(&mut check.report);
+        } else if spec.options.adaptive && !runner.is_sequence() {
+            check.search(&mut Adaptive::new(&runner), budget, None);
+        } else {
+            check.search(&mut Random::new(!spec.has_domains), budget, None);
         }
         check.finish()
+    }
+
+    /// Whether a failure does not end the test.
+    fn goes_on(&self) -> bool {
+        self.coverage.is_some() || self.task == Some(&Task::Fuzz)
     }
 
     /// Runs the saved regressions, whatever the budget.
@@ -121,6 +137,7 @@ impl<'a> Check<'a> {
     /// Runs cases until one fails, or the generator or the budget is spent. `line` is that of the regression
     /// being replayed, and the result says whether it did not fit.
     fn search(&mut self, generator: &mut dyn Generator, budget: Budget, line: Option<usize>) -> bool {
+        let traced = generator.is_traced();
         while !budget.is_spent(self.tally.cases, self.tally.discarded, &|| {
             self.started.elapsed().saturating_sub(self.shrinking)
         }) {
@@ -128,8 +145,12 @@ impl<'a> Check<'a> {
             if let Some(watch) = self.runner.watch {
                 watch.count(if line.is_some() { 0 } else { self.tally.cases + 1 });
             }
-            let mode =
-                Mode { follow_up: generator.wants_follow_up(), unbounded: recipe.foreign, ..Mode::FAST };
+            let mode = Mode {
+                follow_up: generator.wants_follow_up(),
+                unbounded: recipe.foreign,
+                traced,
+                ..Mode::FAST
+            };
             let mut trial = match self.coverage {
                 None => self.runner.run(&recipe, mode, self.tally.progress),
                 Some(coverage) => coverage.record(|| self.runner.run(&recipe, mode, self.tally.progress)),
@@ -140,10 +161,19 @@ impl<'a> Check<'a> {
             let verdict = match trial.outcome {
                 Outcome::Held if self.runner.spec.options.samples.is_none() => Verdict::Pass,
                 Outcome::Stopped(Stop::Skip(Skip::MISFIT)) if line.is_some() => return true,
+                Outcome::Panicked(_) | Outcome::Stopped(Stop::Mismatch | Stop::Rejected)
+                    if !self.task.is_none_or(Task::reports) =>
+                {
+                    Verdict::Discard("the case failed".into())
+                }
                 _ => self.classifier.first_sight(&recipe, &mut trial),
             };
-            if let (Some(coverage), Verdict::Pass | Verdict::Excused(_)) = (self.coverage, &verdict) {
+            let has_passed = matches!(verdict, Verdict::Pass | Verdict::Excused(_));
+            if let (Some(coverage), true) = (self.coverage, has_passed) {
                 coverage.verdict(true);
+            }
+            if traced {
+                generator.ran(recipe, has_passed);
             }
             match verdict {
                 Verdict::Pass => {
@@ -224,7 +254,8 @@ impl<'a> Check<'a> {
     fn is_over(&self) -> bool {
         let most = if Settings::get().reduce { SEQUENCE_FAULTS } else { UNREDUCED };
         let is_enough = self.found.len() >= most || self.shrinking > 2 * SHRINK_TIME;
-        self.coverage.is_none() && !self.found.is_empty() && (is_enough || !self.runner.is_sequence())
+        let wants_more = self.goes_on() || (self.runner.is_sequence() && self.task != Some(&Task::First));
+        self.coverage.is_none() && !self.found.is_empty() && (is_enough || !wants_more)
     }
 
     /// Saves and shrinks a fault, and keeps it if it is new or the simplest of its kind.
@@ -297,7 +328,7 @@ impl<'a> Check<'a> {
                 &footer,
             ));
         }
-        if self.report.failures.is_empty() {
+        if self.report.failures.is_empty() && self.task.is_none_or(Task::reports) {
             if let Some(cause) = self.tally.vacuous(self.runner.claim) {
                 let failure = Failure::vacuous(&self.subject(), &cause, &self.report);
                 self.report.failures.push(failure);

@@ -10,7 +10,7 @@ use std::ffi::{CStr, c_void};
 pub(super) struct Coverage(extern "C" fn(u32));
 
 /// The address of something that a special build exports.
-fn exported(name: &CStr) -> Option<*mut c_void> {
+pub(crate) fn exported(name: &CStr) -> Option<*mut c_void> {
     #[cfg(target_os = "linux")]
     // SAFETY: the name ends in a NUL, and a lookup has no other effect.
     let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };

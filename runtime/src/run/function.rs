@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::trial::STOPPED;
 use super::{
     Check, Claim, Expectation, Outcome, Phase, Property, Request, Settings, Spec, Stop, Trial, catch,
 };
@@ -66,6 +67,8 @@ pub struct Function<'a, A> {
     pub within: &'a dyn Fn(&A) -> bool,
     /// Whether the collections of tuple targets have equal lengths.
     pub aligned: &'a dyn Fn(&mut A) -> bool,
+    /// Writes the call as Rust. Only the build of `cargo morphcheck reach` has it.
+    pub code: Option<&'a dyn Fn(&A) -> String>,
     /// Which `requires` is false, if any.
     pub requires: &'a dyn Fn(&A) -> Option<&'static str>,
 }
@@ -167,6 +170,13 @@ impl<A> Property for Applied<'_, A> {
             };
             if !trial.mode.unbounded && !(function.within)(&drawn) {
                 return Err(Stop::Skip(Skip("a value lay outside its domain")));
+            }
+            if trial.mode.peek {
+                trial.evidence().case.arguments = trial.draws.take_recorded();
+                return function.require(&drawn).and(Err(Stop::Skip(STOPPED)));
+            }
+            if let (true, Some(code)) = (trial.mode.record, function.code) {
+                trial.evidence().code = Some(code(&drawn));
             }
             inputs = Some(((function.copy)(&drawn), drawn));
             let Some((source, follow_up)) = &mut inputs else { unreachable!() };

@@ -14,6 +14,7 @@ mod spec;
 mod trial;
 
 pub(crate) use check::{Check, SHRINK_TIME};
+pub(crate) use coverage::exported;
 pub use function::{Body, Function, View};
 pub(crate) use nudge::Nudge;
 pub(crate) use panics::{Panic, catch, is_in_case};
@@ -37,6 +38,11 @@ pub(crate) trait Property {
 
     /// What to try, if this is no claim but a search for some.
     fn plan(&self) -> Option<&Plan> {
+        None
+    }
+
+    /// For a sequence, the most calls.
+    fn steps(&self) -> Option<usize> {
         None
     }
 
@@ -86,6 +92,7 @@ impl<'a> Runner<'a> {
         };
         source.recording = mode.record;
         let mut trial = Trial::new(Draws::new(source), mode, progress, self.spec.options.tolerance);
+        trial.is_adaptive = self.spec.options.adaptive;
         trial.is_contract = matches!(self.claim.expectation, Expectation::Contract);
         if let Some(given) = &recipe.given {
             trial.draws.play(&mut given.arguments.clone(), true);
@@ -97,10 +104,17 @@ impl<'a> Runner<'a> {
         }
         trial.watch = self.watch;
         self.property.run(&mut trial);
+        if mode.traced {
+            crate::guided::listen(false);
+        }
         if let Some(watch) = self.watch {
             watch.enter(Activity::Idle);
         }
         trial
+    }
+
+    pub(crate) fn steps(&self) -> Option<usize> {
+        self.property.steps()
     }
 
     pub(crate) fn is_sequence(&self) -> bool {

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use crate::guided::Task;
+
 /// What a violation by a real call does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum RuntimeMode {
@@ -23,6 +25,7 @@ pub(crate) struct Settings {
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
     pub(crate) report: Option<PathBuf>,
+    pub(crate) task: Option<Task>,
 }
 
 impl Settings {
@@ -59,6 +62,12 @@ impl Settings {
                 text.parse().ok().filter(|&n| n > 0)
             })?,
             time: parse(&var, "MORPHCHECK_TIME", "a number of seconds above 0", seconds)?,
+            task: parse(
+                &var,
+                "MORPHCHECK_TASK",
+                "one that this version knows; upgrade morphcheck",
+                Task::read,
+            )?,
             report: var("MORPHCHECK_REPORT").map(PathBuf::from),
         })
     }

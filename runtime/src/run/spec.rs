@@ -74,6 +74,8 @@ pub struct Options {
     pub timeout: Option<f64>,
     /// `isolate`
     pub isolate: bool,
+    /// `generator = adaptive`
+    pub adaptive: bool,
     /// `overflow = ...`
     pub overflow: Overflow,
 }
@@ -87,6 +89,7 @@ impl Options {
         samples: None,
         timeout: None,
         isolate: false,
+        adaptive: false,
         overflow: Overflow::Warn,
     };
 }

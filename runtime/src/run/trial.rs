@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use super::{Comparison, Nudge, Panic};
 use crate::classify::nearly_equal;
 use crate::generate::Draws;
+use crate::guided::listen;
 use crate::relations::Skip;
 use crate::sequences::Script;
 use crate::supervise::{Activity, Watch};
@@ -54,7 +55,7 @@ impl Stop {
     pub const GUARD: Self = Self::Skip(Skip("the guard was false"));
 }
 
-const STOPPED: Skip = Skip("the case was only to be described");
+pub(super) const STOPPED: Skip = Skip("the case was only to be described");
 
 impl From<Skip> for Stop {
     fn from(skip: Skip) -> Self {
@@ -81,6 +82,10 @@ pub(crate) struct Mode {
     pub(crate) follow_up: bool,
     /// Whether given arguments may lie outside their stated domains.
     pub(crate) unbounded: bool,
+    /// Whether what the function executes is traced.
+    pub(crate) traced: bool,
+    /// Whether the case is only drawn, and checked for being legal.
+    pub(crate) peek: bool,
     pub(crate) nudge: Option<Nudge>,
     /// Ends the case before this activity, which is known to hang or crash.
     pub(crate) stop_at: Option<Activity>,
@@ -94,12 +99,15 @@ impl Mode {
         outputs: false,
         follow_up: false,
         unbounded: false,
+        traced: false,
+        peek: false,
         nudge: None,
         stop_at: None,
         stop_call: None,
     };
     /// For a case that is known to be legal.
     pub(crate) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
+    pub(crate) const PEEK: Self = Self { record: true, peek: true, ..Self::FAST };
     pub(crate) const FULL: Self = Self { record: true, outputs: true, ..Self::FAST };
 }
 
@@ -149,6 +157,8 @@ pub(crate) struct Evidence {
     pub(crate) strayed: bool,
     /// By how much the nudge of source and follow-up exceeds a real rounding error.
     pub(crate) exaggeration: [f64; 2],
+    /// The call on the source as Rust, in the build that can write it.
+    pub(crate) code: Option<String>,
     /// The calls of a sequence.
     pub(crate) script: Option<Script>,
 }
@@ -164,6 +174,7 @@ pub struct Trial {
     pub(crate) outcome: Outcome,
     pub(crate) progress: Progress,
     pub(super) is_contract: bool,
+    pub(crate) is_adaptive: bool,
     pub(super) given_operands: Vec<Value>,
     /// While `progress` is not done: the source, and the input after each step so far.
     pub(super) snapshots: Vec<Vec<Value>>,
@@ -184,6 +195,7 @@ impl Trial {
             outcome: Outcome::Held,
             progress,
             is_contract: false,
+            is_adaptive: false,
             given_operands: Vec::new(),
             snapshots: Vec::new(),
             changed: false,
@@ -221,6 +233,9 @@ impl Trial {
     /// If the case is only to be described.
     pub fn calling(&mut self, phase: Phase) -> Result<(), Stop> {
         self.phase = phase;
+        if self.mode.traced {
+            listen(true);
+        }
         self.enter(if let Phase::Source = phase { Activity::Source } else { Activity::FollowUp })
     }
 
@@ -252,6 +267,9 @@ impl Trial {
     /// Notes what the function returned in the current phase.
     #[inline(always)]
     pub fn returned(&mut self, output: Option<&dyn Debug>) {
+        if self.mode.traced {
+            listen(false);
+        }
         if let Some(watch) = self.watch {
             watch.enter(Activity::Clause);
         }

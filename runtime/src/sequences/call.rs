@@ -8,9 +8,10 @@ use super::script::Line;
 use super::session::MOST_TAKEN;
 use super::{Method, Object};
 use crate::__private::{Kit, Stated};
+use crate::generate::{CANDIDATES, Draws};
 use crate::relations::Skip;
 use crate::run::{Phase, Stop, Trial};
-use crate::value::Value;
+use crate::value::{Point, Value};
 
 /// How many values of each type are kept.
 const POOLED: usize = 24;
@@ -19,11 +20,27 @@ const POOLED: usize = 24;
 #[derive(Debug, Default)]
 pub(super) struct Pool {
     types: Vec<(TypeId, Vec<Value>)>,
+    /// The arguments that were chosen adaptively, by their types.
+    points: Vec<(TypeId, Point)>,
     /// Out of 16 arguments, how many come from here.
     pub(super) reuse: u64,
 }
 
 impl Pool {
+    /// Makes the next draw the one, of several, that is farthest from those that were chosen so in this sequence. A
+    /// whole sequence cannot be a candidate, as it is only known once it has run.
+    fn spread(&mut self, id: TypeId, draws: &mut Draws, draw: &dyn Fn(&mut Draws) -> bool) {
+        let earlier: Vec<Point> =
+            self.points.iter().filter(|known| known.0 == id).map(|known| known.1.clone()).collect();
+        let candidates = (0..CANDIDATES).filter_map(|_| draw(draws).then(|| draws.take_last()).flatten());
+        let placed = candidates.map(|value| (Point::of(std::slice::from_ref(&value)), value));
+        let scored = placed.map(|(point, value)| (point.isolation(&earlier, -1.0), point, value));
+        if let Some((_, point, value)) = scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            self.points.push((id, point));
+            draws.give(value);
+        }
+    }
+
     fn of(&mut self, id: TypeId) -> Option<&mut Vec<Value>> {
         let (types, mut at) = (&mut self.types[..], 0);
         while at < types.len() && types[at].0 != id {
@@ -92,7 +109,13 @@ impl Call<'_> {
     /// # Errors
     /// If its domain is empty.
     pub fn argument<T: Any>(&mut self, kit: &Kit<T>, domain: Option<&Stated<'_, T>>) -> Result<T, Stop> {
-        let draws = &mut self.trial.draws;
+        let (is_adaptive, draws) = (self.trial.is_adaptive, &mut self.trial.draws);
+        if let (true, Some(pool)) = (is_adaptive && draws.source.one_in(2), &mut self.pool) {
+            pool.spread(TypeId::of::<T>(), draws, &|draws| match domain {
+                Some(domain) => domain.draw(draws).is_ok(),
+                None => (kit.draw)(draws).is_ok(),
+            });
+        }
         let drawn = match (domain, &mut self.pool) {
             (Some(domain), _) => domain.draw(draws),
             (None, None) => (kit.draw)(draws),
@@ -102,7 +125,7 @@ impl Call<'_> {
                     pool.types.push((TypeId::of::<T>(), Vec::new()));
                     return self.argument(kit, None);
                 };
-                let is_reused = r & 15 < reuse && !values.is_empty();
+                let is_reused = r & 15 < reuse && !values.is_empty() && !draws.has_given();
                 if is_reused {
                     draws.give(values[(r >> 4) as usize % values.len()].clone());
                 }
@@ -118,7 +141,8 @@ impl Call<'_> {
             && let Some(steered) = judge.steered(method, &objects, earlier.len(), last)
         {
             let draws = &mut self.trial.draws;
-            draws.redraw_as(steered);
+            draws.take_last();
+            draws.give(steered);
             return Ok(match domain {
                 Some(domain) => domain.draw(draws),
                 None => (kit.draw)(draws),

@@ -76,9 +76,7 @@ impl Explorer<'_> {
         let built = if let Some(given) = session.trial.draws.take_given() {
             session.replay(&given[0])
         } else {
-            let steps =
-                self.api.block.steps.clamp(1, if self.effect.is_some() { EFFECT_STEPS } else { usize::MAX });
-            let result = explore::explore(session, steps);
+            let result = explore::explore(session, self.steps().unwrap_or(1));
             if !session.trial.mode.record {
                 session.count(&mut self.counts.borrow_mut());
             }
@@ -112,6 +110,10 @@ impl Property for Explorer<'_> {
             Err(Ended::Stopped(stop)) => Outcome::Stopped(stop),
             Err(Ended::Panicked(panic) | Ended::Excused(panic)) => Outcome::Panicked(panic),
         };
+    }
+
+    fn steps(&self) -> Option<usize> {
+        Some(self.api.block.steps.clamp(1, if self.effect.is_some() { EFFECT_STEPS } else { usize::MAX }))
     }
 
     fn add_to(&self, report: &mut Report, warn: &dyn Fn(&str) -> String) {

@@ -17,6 +17,7 @@ pub(crate) use watch::{Activity, Watch};
 use watch::{Position, Stall};
 
 use crate::classify::{Cause, Fault};
+use crate::guided::Task;
 use crate::regressions::Regressions;
 use crate::report::{Failure, Report, Subject};
 use crate::run::{
@@ -63,7 +64,7 @@ pub(crate) fn test(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>, 
         timeout,
         started: Instant::now(),
     };
-    if spec.options.isolate {
+    if spec.options.isolate || Settings::get().task == Some(Task::Isolate) {
         isolate::test(property, supervisor);
     } else {
         supervisor.on_a_thread(checks).conclude();

@@ -5,6 +5,7 @@
 
 mod members;
 mod order;
+mod position;
 mod text;
 mod wide;
 
@@ -14,6 +15,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
+pub(crate) use position::Point;
 pub(crate) use text::{Reader, Samples};
 pub use wide::Wide;
 

@@ -8,11 +8,12 @@ use syn::spanned::Spanned;
 
 use super::names;
 use super::scope::{Scope, kit, outside_impl};
-use crate::code::at;
+use crate::code::{at, compact};
 use crate::domain::Domain;
 use crate::model::clauses::Clauses;
 use crate::model::constants;
 use crate::model::relation::Step;
+use crate::model::surroundings::is_reaching;
 
 impl Scope<'_> {
     /// The body of the function that holds all checks.
@@ -24,6 +25,7 @@ impl Scope<'_> {
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
         let (draw, within, requires) = (self.draw(), self.within(), self.requires());
+        let code = self.code();
         let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
@@ -56,10 +58,27 @@ impl Scope<'_> {
                     true
                 },
                 aligned: &|__input| true #(&& __private::is_aligned(&#paired, __input))*,
+                code: ::core::option::Option::#code,
                 requires: &|__input| { #requires ::core::option::Option::None },
             };
             #claims
         }
+    }
+
+    /// `None`, or in the build that needs it `Some` closure that writes the call as Rust.
+    fn code(&self) -> TokenStream {
+        if !is_reaching() {
+            return quote!(None);
+        }
+        let parts = self.instance.arguments.iter().enumerate().map(|(index, argument)| {
+            let field = Index::from(index);
+            argument.form.code(&quote!(&__input.#field))
+        });
+        let (callee, is_async) =
+            (compact(&self.instance.callee), self.function.signature.asyncness.is_some());
+        let (open, close) =
+            if is_async { (format!("morphcheck::block_on({callee}("), "))") } else { (callee + "(", ")") };
+        quote!(Some(&|__input| { use __private::WritesDebug as _; __private::listed(#open, __private::vec![#(#parts),*], #close) }))
     }
 
     pub(super) fn domain(&self, index: usize) -> Option<&Domain> {
@@ -194,11 +213,12 @@ pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream
         let (name, value) = (quote::format_ident!("{name}"), value.as_ref()?);
         Some(quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),))
     });
-    let (overflow, isolate) = (clauses.overflow.iter(), clauses.isolate);
+    let (overflow, isolate, adaptive) =
+        (clauses.overflow.iter(), clauses.isolate, clauses.adaptive == Some(true));
     outside_impl(quote! {
         file: ::core::file!(),
         line: #line,
-        options: __private::Options { isolate: #isolate, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
+        options: __private::Options { isolate: #isolate, adaptive: #adaptive, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
         checks_overflow: || {
             static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
             __private::checks_overflow(&__KNOWN, |__n| __n + 1)

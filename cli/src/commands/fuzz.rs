@@ -1,0 +1,232 @@
+//! `cargo morphcheck fuzz`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use morphcheck::__private::cli::stable_hash;
+use serde::Serialize;
+
+use super::search::{Failure, Report, Search, slice};
+use crate::coverage::FUZZER;
+use crate::project::{Project, Test, in_parallel, is_interrupted};
+use crate::terminal::{self, count, plain};
+
+/// A test runs for this long at a time. Between slices, its processes learn from each other through the corpus.
+const SLICE: Duration = Duration::from_secs(3);
+
+#[derive(Debug, clap::Args)]
+pub struct Fuzz {
+    /// Take the Kth of N shares of the tests, counted from 1
+    #[arg(long, value_name = "K/N", default_value = "1/1", value_parser = shard)]
+    shard: (usize, usize),
+    /// Stop at the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    #[command(flatten)]
+    search: Search,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parts = text.split_once('/').and_then(|(own, all)| own.parse().ok().zip(all.parse().ok()));
+    parts.filter(|(own, all)| (1..=*all).contains(own)).ok_or("expected K/N, with K from 1 to N")
+}
+
+#[derive(Default, Serialize)]
+struct Searched {
+    test: String,
+    target: String,
+    cases: u64,
+    seconds: f64,
+    corpus: u64,
+    blocks: u64,
+    /// Set once more search would be of no use.
+    #[serde(skip)]
+    is_retired: bool,
+}
+
+#[derive(Serialize)]
+struct Found {
+    test: String,
+    /// The seconds from the start of the search to the end of the slice that found it.
+    after: f64,
+    #[serde(flatten)]
+    failure: Failure,
+}
+
+#[derive(Default)]
+struct Campaign {
+    tests: Vec<Searched>,
+    /// By what tells them apart.
+    failures: BTreeMap<String, Found>,
+    warnings: BTreeSet<String>,
+    slices: usize,
+}
+
+#[derive(Serialize)]
+struct Fuzzed<'a> {
+    seed: u64,
+    seconds: f64,
+    interrupted: bool,
+    tests: &'a [Searched],
+    failures: Vec<&'a Found>,
+    warnings: &'a BTreeSet<String>,
+}
+
+impl Campaign {
+    /// The next test in turn, and the number of its slice.
+    fn next(&mut self) -> Option<(usize, usize)> {
+        let count = self.tests.len();
+        let slice = (self.slices..self.slices + count).find(|slice| !self.tests[slice % count].is_retired)?;
+        self.slices = slice + 1;
+        Some((slice % count, slice))
+    }
+
+    fn add(&mut self, number: usize, report: Report, after: Duration) {
+        let test = &mut self.tests[number];
+        let figure = |name: &str| report.search.get(name).copied().unwrap_or(0);
+        (test.cases, test.seconds) = (test.cases + report.cases, test.seconds + report.seconds);
+        (test.corpus, test.blocks) = (figure("corpus"), test.blocks.max(figure("blocks")));
+        // Each slice begins with the saved failures, and would not get past these.
+        test.is_retired |= report
+            .failures
+            .iter()
+            .any(|failure| ["hang", "crash", "vacuous"].contains(&failure.kind.as_str()));
+        self.warnings.extend(
+            report.warnings.into_iter().map(|warning| warning.lines().next().unwrap_or("").to_owned()),
+        );
+        for failure in report.failures {
+            // Each test of a function meets the same panic.
+            let mut lines = failure.message.lines();
+            let key =
+                [lines.next(), lines.find(|line| line.starts_with("  at ") || line.starts_with("  broken "))]
+                    .map(Option::unwrap_or_default)
+                    .concat();
+            let known = self.failures.entry(key).or_insert(Found {
+                test: test.test.clone(),
+                after: after.as_secs_f64(),
+                failure: failure.clone(),
+            });
+            if failure.message.contains("; saved in") || !known.failure.message.contains("; saved in") {
+                known.failure = failure;
+            }
+        }
+    }
+
+    fn summary(&self) -> String {
+        let total = |figure: fn(&Searched) -> u64| self.tests.iter().map(figure).sum::<u64>();
+        format!(
+            "{}, {} in the corpus, {}",
+            count(total(|test| test.cases), "case"),
+            total(|test| test.corpus),
+            count(self.failures.len(), "failure")
+        )
+    }
+}
+
+impl Fuzz {
+    /// Returns whether a failure was found.
+    pub fn run(&self) -> Result<bool> {
+        let project = Project::open(&self.search.selection)?;
+        let all = self.search.tests(&project, &FUZZER, |name| !name.ends_with("::discover"))?;
+        // With more shards than tests, several search one test, each under its own seeds.
+        let shares = self.shard.1.min(all.len());
+        let tests: Vec<Test> = all.into_iter().skip((self.shard.0 - 1) % shares).step_by(shares).collect();
+        let searched = |test: &Test| Searched {
+            test: test.name.clone(),
+            target: test.binary.label(),
+            ..Searched::default()
+        };
+        let campaign =
+            Mutex::new(Campaign { tests: tests.iter().map(searched).collect(), ..Campaign::default() });
+        let (seed, started) = (project.seed()?, Instant::now());
+        let result = self
+            .search_all(&project, &tests, seed, &|| campaign.lock().unwrap_or_else(PoisonError::into_inner));
+        if !is_interrupted() {
+            result?;
+        }
+        let campaign = campaign.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Campaign { tests, failures, warnings, .. } = &campaign;
+        if self.search.json {
+            let (seconds, interrupted) = (started.elapsed().as_secs_f64(), is_interrupted());
+            terminal::print_json(&Fuzzed {
+                seed,
+                seconds,
+                interrupted,
+                tests,
+                failures: failures.values().collect(),
+                warnings,
+            })?;
+        } else {
+            warnings.iter().for_each(|warning| terminal::warn(warning));
+            let row = |test: &Searched| {
+                format!(
+                    "  {:>11}  {:>6}  {:>6}  {}\n",
+                    test.cases,
+                    test.blocks,
+                    test.corpus,
+                    plain(&test.test)
+                )
+            };
+            let messages: String =
+                failures.values().flat_map(|found| [&found.failure.message, "\n\n"]).collect();
+            let table: String = tests.iter().map(row).collect();
+            terminal::print(&format!(
+                "{messages}        cases  blocks  corpus  test\n{table}\n{}\n",
+                campaign.summary()
+            ))?;
+        }
+        if is_interrupted() {
+            terminal::note(
+                "interrupted; what the last few seconds found is saved but not shown, and `cargo test` replays it",
+            );
+        }
+        Ok(!failures.is_empty())
+    }
+
+    fn search_all<'a>(
+        &self,
+        project: &Project,
+        tests: &[Test],
+        seed: u64,
+        campaign: &(dyn Fn() -> MutexGuard<'a, Campaign> + Sync),
+    ) -> Result<()> {
+        let (jobs, started, time) = (self.search.jobs(), Instant::now(), self.search.time);
+        let length = time.div_f64(tests.len().div_ceil(jobs.get()) as f64).min(SLICE);
+        let progress = terminal::progress("Fuzzing", None);
+        let worker = |(): &()| {
+            while !self.fail_fast || campaign().failures.is_empty() {
+                let Some((number, count)) = campaign().next() else { break };
+                // However short the time, each test gets a turn.
+                let left = if count < tests.len() { length } else { time.saturating_sub(started.elapsed()) };
+                if left < length / 10 {
+                    break;
+                }
+                let (test, seed) =
+                    (&tests[number], stable_hash(seed, &format!("{} {count}", self.shard.0)) % 1_000_000_000);
+                let task = if self.fail_fast { "first" } else { "fuzz" };
+                let report = slice(project, test, task.as_ref(), seed, Some(left.min(length)))?;
+                let has_died =
+                    report.failures.iter().any(|failure| ["hang", "crash"].contains(&failure.kind.as_str()));
+                campaign().add(number, report, started.elapsed());
+                if has_died {
+                    let shrunk = slice(project, test, "isolate".as_ref(), seed, Some(length))?;
+                    campaign().add(number, shrunk, started.elapsed());
+                }
+                progress.set_message(campaign().summary());
+            }
+            Ok(())
+        };
+        in_parallel(&vec![(); jobs.get()], Some(jobs), worker)?;
+        progress.set_message("minimising the corpus");
+        let prune = |&number: &usize| {
+            if !campaign().tests[number].is_retired {
+                let report = slice(project, &tests[number], "prune".as_ref(), seed, None)?;
+                campaign().tests[number].corpus = report.search.get("corpus").copied().unwrap_or(0);
+            }
+            Ok(())
+        };
+        in_parallel(&(0..tests.len()).collect::<Vec<_>>(), Some(jobs), prune).map(drop)
+    }
+}

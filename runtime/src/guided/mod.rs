@@ -1,0 +1,229 @@
+//! The guided generator: it changes the cases that ran new code, or came closer on a comparison.
+//!
+//! It works only in the build that `cargo morphcheck fuzz` and `reach` make, and they run it in slices of time.
+
+mod corpus;
+mod goal;
+mod mutate;
+mod store;
+mod trace;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub(crate) use trace::listen;
+
+use crate::generate::{Generator, Recipe, Source};
+use crate::report::Report;
+use crate::run::{Mode, Progress, Runner, Test};
+use crate::value::{Case, Value};
+use corpus::{Corpus, Entry, hints};
+use goal::Goal;
+use mutate::Mutator;
+use store::Store;
+use trace::{Sides, Trace};
+
+/// How many random cases come first, and then one in how many is.
+const OPENING: u64 = 200;
+const RANDOM_EVERY: u64 = 16;
+/// How many random cases are kept, to take parts from.
+const DONORS: usize = 64;
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+/// What the subcommand asks of a test.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Task {
+    /// Search, and go on after a failure.
+    Fuzz,
+    /// Search until the first.
+    First,
+    /// Remove from the corpus what adds nothing.
+    Prune,
+    /// Replay a hang or crash in a worker, so that it is shrunk.
+    Isolate,
+    /// Get to the line that this file describes.
+    Reach(PathBuf),
+}
+
+impl Task {
+    pub(crate) fn read(text: &str) -> Option<Self> {
+        Some(match text {
+            "fuzz" => Self::Fuzz,
+            "first" => Self::First,
+            "prune" => Self::Prune,
+            "isolate" => Self::Isolate,
+            _ => Self::Reach(text.strip_prefix("reach ")?.into()),
+        })
+    }
+
+    /// Whether what fails on the way is of interest.
+    pub(crate) fn reports(&self) -> bool {
+        !matches!(self, Self::Prune | Self::Reach(_))
+    }
+}
+
+pub(crate) struct Guided<'a> {
+    runner: &'a Runner<'a>,
+    task: &'a Task,
+    corpus: Corpus,
+    store: Store,
+    goal: Option<Goal>,
+    source: Source,
+    /// The stored cases that have yet to run, last first; and the files of those that have passed.
+    stored: Vec<(PathBuf, Case)>,
+    current: Option<PathBuf>,
+    spent: Vec<PathBuf>,
+    donors: Vec<Value>,
+    /// What the last case compared, if it is to be changed again in that light. That mends a checksum.
+    retry: Option<(Case, Vec<Sides>)>,
+    /// The case that came nearest to the goal.
+    nearest: Option<Recipe>,
+    index: u64,
+    saved_at: Instant,
+}
+
+impl<'a> Guided<'a> {
+    pub(crate) fn new(runner: &'a Runner<'a>, test: &Test, task: &'a Task, seed: u64) -> Self {
+        let blocks =
+            Trace::connect().expect("MORPHCHECK_TASK is for `cargo morphcheck`, in a build of its own");
+        let mut store = Store::of(test, runner);
+        Self {
+            runner,
+            task,
+            corpus: Corpus::new(blocks),
+            goal: if let Task::Reach(path) = task { Some(Goal::read(path)) } else { None },
+            source: Source::new(seed, u64::MAX, runner.hints),
+            stored: store.load().into_iter().rev().collect(),
+            store,
+            current: None,
+            spent: Vec::new(),
+            donors: Vec::new(),
+            retry: None,
+            nearest: None,
+            index: 0,
+            saved_at: Instant::now(),
+        }
+    }
+
+    /// The case as values, with the bounds that its types give them.
+    fn recorded(&self, recipe: &Recipe) -> Case {
+        std::mem::take(
+            &mut self.runner.run(recipe, Mode { record: true, ..Mode::FAST }, Progress::DONE).evidence().case,
+        )
+    }
+
+    fn mutant(&mut self) -> Option<Case> {
+        let (retry, parent) = (self.retry.take(), self.corpus.choose(&mut self.source)?);
+        let is_retry = retry.is_some();
+        let (case, own_hints) = retry.unwrap_or_else(|| (parent.case.clone(), Vec::new()));
+        let (mut root, r) = (Value::Tuple(case.arguments), self.source.next());
+        let hints = if is_retry { &own_hints } else { &parent.hints };
+        let relative = (r & 3 == 0)
+            .then(|| self.corpus.choose(&mut self.source))
+            .flatten()
+            .map(|other| Value::Tuple(other.case.arguments.clone()));
+        let donor = relative.as_ref().or(self.donors.get((r >> 32) as usize % self.donors.len().max(1)))?;
+        let mut mutator = Mutator { source: &mut self.source, is_narrow: self.runner.hints.narrow };
+        let follows = !hints.is_empty() && (is_retry || r & 4 == 0);
+        if follows {
+            let among = if r & 8 == 0 { hints.len() } else { hints.len().min(4) };
+            let hint = &hints[mutator.source.below(among)];
+            mutator.follow(&mut root, hint);
+        }
+        for _ in 0..if follows { u64::from(r >> 4 & 7 == 0) } else { [1, 1, 2, 4][r as usize >> 4 & 3] } {
+            mutator.mutate(&mut root, donor);
+        }
+        let mut arguments = std::mem::take(root.children_mut()?);
+        if let (Some(steps), [Value::List(_, calls)]) = (self.runner.steps(), &mut arguments[..]) {
+            calls.truncate(steps);
+        }
+        // Without its operands, the steps draw new ones.
+        Some(Case { arguments, operands: if r >> 8 & 1 == 0 { case.operands } else { Vec::new() } })
+    }
+
+    fn save_all(&mut self) -> BTreeSet<PathBuf> {
+        self.saved_at = Instant::now();
+        self.corpus.entries.iter().filter_map(|entry| self.store.save(&entry.case)).collect()
+    }
+
+    /// Saves the corpus, and says in the report how far the search got.
+    pub(crate) fn finish(mut self, report: &mut Report) {
+        report.search =
+            vec![("corpus", self.corpus.entries.len() as u64), ("blocks", self.corpus.covered() as u64)];
+        if let Some(goal) = &self.goal {
+            report.search.extend([("distance", goal.nearest.0.into()), ("block", goal.nearest.1.into())]);
+            report.notes.extend(self.nearest.as_ref().and_then(|recipe| goal.test(self.runner, recipe)));
+            return;
+        }
+        let kept = self.save_all();
+        if *self.task == Task::Prune
+            && self.store.warnings.iter().all(|warning| !warning.contains("not saved"))
+        {
+            self.spent
+                .iter()
+                .filter(|file| !kept.contains(*file))
+                .for_each(|file| drop(std::fs::remove_file(file)));
+        }
+        report.warnings.extend(self.store.warnings);
+    }
+}
+
+impl Generator for Guided<'_> {
+    fn next(&mut self) -> Option<Recipe> {
+        if self.goal.as_ref().is_some_and(|goal| goal.nearest.0 == 0) {
+            return None;
+        }
+        self.index += 1;
+        let (file, stored) = self.stored.pop().unzip();
+        self.current = file;
+        let given = match stored {
+            None if *self.task == Task::Prune => return None,
+            None if self.index > OPENING && !self.index.is_multiple_of(RANDOM_EVERY) => self.mutant(),
+            stored => stored,
+        };
+        Some(Recipe { given, index: Some(self.index), foreign: false })
+    }
+
+    fn is_traced(&self) -> bool {
+        true
+    }
+
+    fn ran(&mut self, recipe: Recipe, has_passed: bool) {
+        // A random case has no size until it is recorded, so it only wins what nobody has.
+        let size = recipe.given.as_ref().map_or(u64::MAX - 1, |case| case.size() as u64);
+        let retries = recipe.given.is_some() && self.current.is_none() && self.source.one_in(4);
+        let (mut wins, hints, approach) = Trace::take(|trace| {
+            let wins = if has_passed { self.corpus.wins(trace, size) } else { Vec::new() };
+            let hints = if retries || !wins.is_empty() { hints(trace) } else { Vec::new() };
+            (wins, hints, self.goal.as_ref().map(|goal| goal.approach(trace)))
+        });
+        if let Some((goal, approach)) =
+            self.goal.as_mut().zip(approach).filter(|(goal, approach)| approach.0 < goal.nearest.0)
+        {
+            (goal.nearest, self.nearest) = (approach, Some(recipe.clone()));
+        }
+        self.spent.extend(self.current.take().filter(|_| has_passed));
+        if has_passed && recipe.given.is_none() && (self.donors.len() < DONORS || self.source.one_in(8)) {
+            self.donors.push(Value::Tuple(self.recorded(&recipe).arguments));
+            if self.donors.len() > DONORS {
+                self.donors.swap_remove(self.source.below(DONORS));
+            }
+        }
+        if wins.is_empty() {
+            self.retry = recipe.given.filter(|_| retries).map(|case| (case, hints));
+            return;
+        }
+        let case = self.recorded(&recipe);
+        wins.iter_mut().filter(|win| win.1 == u64::MAX - 1).for_each(|win| win.1 = case.size() as u64);
+        let is_new = self
+            .corpus
+            .add(Entry { case, hints, remoteness: approach.map_or(0, |approach| approach.0) }, &wins);
+        match self.corpus.entries.last() {
+            _ if self.goal.is_some() || !self.stored.is_empty() => {}
+            _ if self.saved_at.elapsed() > SAVE_EVERY => _ = self.save_all(),
+            Some(entry) if is_new => _ = self.store.save(&entry.case),
+            _ => {}
+        }
+    }
+}
