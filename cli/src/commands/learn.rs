@@ -59,7 +59,10 @@ impl Learn {
             }
         }
         if !failed.is_empty() {
-            terminal::warn(&format!("nothing was learned from what failed: {}", plain(&failed.join(", "))));
+            terminal::warn(&format!(
+                "nothing was learned from what failed: {}\nif it passes in `cargo test`, a `&self` method has effects; give that `#[sequences(skip)]`",
+                plain(&failed.join(", "))
+            ));
         }
         ensure!(
             !by_file.is_empty(),

@@ -87,8 +87,22 @@ fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Ve
         if variable.origin > Origin::Own && !free.iter().any(|list| variable.is_part_of(list)) {
             continue;
         }
+        // In a list that happens to be in order, the least and the greatest are only the ends again.
+        let is_in_order = |list: &str| {
+            let holds = |order| {
+                formula(&format!("{list}.{order}()"))
+                    .is_some_and(|order| states.iter().all(|state| order.holds(state) != Ok(false)))
+            };
+            holds("is_sorted") || holds("is_descending")
+        };
+        if variable.extreme_of().is_some_and(is_in_order) {
+            free.push(variable);
+            continue;
+        }
         let same = free.iter().find(|earlier| {
-            earlier.is_total() == variable.is_total() && templates::equal(earlier, &variable).is_some()
+            earlier.is_total() == variable.is_total()
+                && earlier.extreme_of().is_none()
+                && templates::equal(earlier, &variable).is_some()
         });
         // That a list's first is its least is for `is_sorted` to say.
         let is_bound = same.is_some_and(|same| {
@@ -191,7 +205,7 @@ fn in_scenes<'a>(
 
 /// Whether an argument and a variable seem to be of one kind, so that comparing them says something.
 fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) -> bool {
-    if let Some(list) = variable.text.strip_suffix(".min()").or(variable.text.strip_suffix(".max()")) {
+    if let Some(list) = variable.extreme_of() {
         let contains = formula(&format!("{list}.contains({})", argument.text));
         return contains.is_some_and(|contains| {
             2 * exits.iter().filter(|exit| contains.holds(exit) == Ok(true)).count() > exits.len()
@@ -270,7 +284,7 @@ fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut
         );
     }
     for (variable, overall) in &before {
-        let is_end = variable.text.ends_with("min()") || variable.text.ends_with("max()");
+        let is_end = variable.extreme_of().is_some();
         if variable.kind == Kind::Number && (variable.origin <= Origin::Length || is_end) {
             texts.extend(
                 numeric
@@ -313,9 +327,20 @@ fn exit(section: &Section, samples: &[&Sample], others: &[&Sample], state: &[Var
     let (changes, makes) = (samples[0].changes, samples[0].makes);
     let (before, arguments) =
         (in_scenes(state, |text| format!("old({text})"), &scenes), arguments(samples[0], &scenes));
+    // Code often trims or normalises a string, and tests seldom pass one that needs it.
+    let strings: Vec<Variable> = arguments
+        .iter()
+        .filter(|argument| argument.texts.iter().flatten().any(|text| text.starts_with('"')))
+        .cloned()
+        .collect();
     // What follows from an argument that never varied would pass for a constant.
     let is_varied = arguments.iter().all(|argument| argument.origin > Origin::Own || argument.variety() > 1);
     let is_enough = samples.len() >= ENOUGH && is_varied;
+    let takes_nothing = arguments.is_empty();
+    let arguments: Vec<Variable> = arguments
+        .into_iter()
+        .filter(|argument| !strings.iter().any(|string| argument.is_part_of(string)))
+        .collect();
     let is_unchanged = changes
         && samples.len() >= VARIED
         && !others.is_empty()
@@ -341,8 +366,8 @@ fn exit(section: &Section, samples: &[&Sample], others: &[&Sample], state: &[Var
                 add((is_enough && is_stored).then(|| format!("{} == {}", variable.text, old.text)))
             }
             _ if variable.variety() == 1 => {
-                let is_reset = old.map_or(arguments.is_empty() || is_enough, |old| {
-                    old.variety() >= if arguments.is_empty() { 2 } else { VARIED } && is_varied
+                let is_reset = old.map_or(takes_nothing || is_enough, |old| {
+                    old.variety() >= if takes_nothing { 2 } else { VARIED } && is_varied
                 });
                 let is_blank =
                     |value: &&String| ["0", "0.0", "[]", "\"\"", "false", "true"].contains(&value.as_str());
@@ -357,7 +382,7 @@ fn exit(section: &Section, samples: &[&Sample], others: &[&Sample], state: &[Var
                     |old| amounts.iter().filter_map(move |amount| templates::sum(variable, old, amount));
                 let changed = old.into_iter().flat_map(|old| {
                     templates::linear(variable, old, VARIED + 2)
-                        .filter(|_| is_varied)
+                        .filter(|_| is_varied && overall.is_total())
                         .into_iter()
                         .chain(by_amount(old))
                 });
@@ -401,10 +426,10 @@ fn exit(section: &Section, samples: &[&Sample], others: &[&Sample], state: &[Var
     for result in results.iter().filter(is_member) {
         let sources = olds()
             .chain(after.iter().map(|(variable, _)| variable))
-            .filter(|source| arguments.is_empty() || source.origin <= Origin::Length);
+            .filter(|source| takes_nothing || source.origin <= Origin::Length);
         let memberships = lists
             .iter()
-            .filter(|_| arguments.is_empty())
+            .filter(|_| takes_nothing)
             .map(|list| contains(&format!("old({})", list.text), result));
         _ = sources
             .filter_map(|source| templates::equal(result, source))

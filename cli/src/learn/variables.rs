@@ -70,6 +70,14 @@ impl Variable {
         !self.texts.contains(&None)
     }
 
+    /// The list that it is the least or the greatest of.
+    pub(super) fn extreme_of(&self) -> Option<&str> {
+        self.text
+            .strip_suffix(".min()")
+            .or(self.text.strip_suffix(".max()"))
+            .filter(|_| self.origin == Origin::Element)
+    }
+
     /// How many different values it takes.
     pub(super) fn variety(&self) -> usize {
         self.texts.iter().flatten().collect::<FxHashSet<_>>().len()

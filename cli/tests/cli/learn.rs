@@ -44,6 +44,20 @@ impl Bag {
     }
 }
 
+pub struct Ring { items: std::collections::VecDeque<i32>, name: String }
+
+#[morphcheck::sequences(cases = 400)]
+impl Ring {
+    pub fn new(name: &str) -> Self { Self { items: [].into(), name: name.trim().to_owned() } }
+    pub fn name(&self) -> &str { &self.name }
+    pub fn push(&mut self, item: i32) -> Result<(), &'static str> {
+        self.items.push_back(item);
+        self.items.drain(..self.items.len().saturating_sub(3));
+        Ok(())
+    }
+    pub fn peek(&self) -> Option<i32> { self.items.front().copied() }
+}
+
 #[test]
 fn fails() {
     let mut purse = Purse::empty();
@@ -61,6 +75,14 @@ fn stack() {
     (1..=40).for_each(|item| stack.push(item));
     (1..=40).rev().for_each(|item| assert_eq!(stack.pop(), Some(item)));
     other.push(\"of another instance\");
+}
+
+#[test]
+fn ring() {
+    for name in [\"a\", \"bb\", \"ccc\", \"dddd\"] {
+        let mut ring = Ring::new(name);
+        (0..10).for_each(|item| ring.push(item).unwrap());
+    }
 }
 
 #[test]
@@ -96,7 +118,7 @@ fn a_model_finds_a_silent_fault_and_no_accident() {
     assert!(!scratch.root.join("morphcheck").exists());
 
     let learned = Said::by(scratch.morphcheck("learn --json").env("FAIL", "1")).expect(1, &[]).json();
-    assert_eq!(learned["models"].as_array().unwrap().len(), 3);
+    assert_eq!(learned["models"].as_array().unwrap().len(), 4);
     let stack = scratch.read("morphcheck/models/lib/sequences_stack.i32.txt");
     for line in [
         "before push: 1 <= item <= 40",
@@ -107,7 +129,7 @@ fn a_model_finds_a_silent_fault_and_no_accident() {
         assert!(stack.contains(line), "no {line} in\n{stack}");
     }
     assert!(scratch.read("morphcheck/models/lib/sequences_purse.txt").contains("always: self.0 >= 0"));
-    explore(&scratch, "-- sequences_stack sequences_purse").expect(0, &["2 passed"]);
+    explore(&scratch, "-- sequences_stack sequences_purse sequences_ring").expect(0, &["3 passed"]);
     let found = explore(&scratch, "bag")
         .expect(101, &["breaks its learned model in `take`", "always: self.count == self.items.len()"]);
 

@@ -6,4 +6,5 @@ mod harness;
 mod learn;
 mod locate;
 mod order;
+mod search;
 mod spectra;

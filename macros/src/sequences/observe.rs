@@ -145,7 +145,7 @@ impl Call<'_> {
 
 /// Whether the result may borrow, by its type's looks.
 fn may_borrow(output: &TokenStream) -> bool {
-    let text = output.to_string();
+    let text = output.to_string().replace("& 'static", "").replace("&'static", "").replace("'static", "");
     let hides_lifetime = |word: &str| {
         ["Iter", "Mut", "Drain", "Entry", "Guard", "Ref", "Cursor"].iter().any(|end| word.ends_with(end))
     };

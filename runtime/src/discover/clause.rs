@@ -49,7 +49,7 @@ impl Writer<'_> {
             _ => "",
         }
         .to_owned();
-        while self.names.contains(&name.as_str()) {
+        while self.names.contains(&name.as_str()) || self.plan.callee == Some(&name) {
             name.push('2');
         }
         name

@@ -46,9 +46,7 @@ fn terms(context: &Context, own: Numeric) -> Vec<Term> {
     match (context.kind, operand.map(|from| (from, Term::Operand(from)))) {
         (Kind::Additive, Some((_, c))) => {
             let factors = context.others.iter().map(|&(number, from)| Term::Argument(number, from));
-            let factors = factors
-                .chain(context.is_list.then_some(Term::Length))
-                .chain([Term::One.join("+", Term::One)]);
+            let factors = factors.chain(context.is_list.then_some(Term::Length)).chain([Term::Literal(2)]);
             terms.extend(
                 both(c.clone())
                     .into_iter()
@@ -63,7 +61,7 @@ fn terms(context: &Context, own: Numeric) -> Vec<Term> {
             terms.extend(own.is_float().then(|| old("/", &k)));
         }
         (Kind::Inclusive | Kind::Exclusive, x) => {
-            terms.extend(both(Term::One));
+            terms.extend(both(Term::Literal(1)));
             if let Some((from, x)) = x {
                 let amounts = [x.clone(), x.clone().join("*", x.clone())]
                     .into_iter()
@@ -85,7 +83,7 @@ fn terms(context: &Context, own: Numeric) -> Vec<Term> {
         _ if context.is_list => {
             terms.extend([
                 Term::Length.join("-", Term::Old),
-                Term::Length.join("-", Term::One).join("-", Term::Old),
+                Term::Length.join("-", Term::Literal(1)).join("-", Term::Old),
             ]);
         }
         _ => {}

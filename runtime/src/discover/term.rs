@@ -15,7 +15,7 @@ pub(super) enum Term {
     /// The length of the target, and that of what was appended to it.
     Length,
     AppendedLength,
-    One,
+    Literal(usize),
     Negated(Box<Term>),
     /// Only of the operand.
     Magnitude(Numeric),
@@ -118,7 +118,11 @@ impl Term {
     pub(super) fn value(&self, values: &Values<'_>, own: Numeric) -> Result<Number, Lack> {
         let of = |value: Option<&Value>| Number::of(value.ok_or(Lack::Wrong)?, own);
         let count = |n: usize| of(Some(&Value::position(n, n + 1)));
-        let joined = |a: Number, operator, b| a.joined(operator, b).ok_or(Lack::Overflow)?.within(own);
+        // Integers are exact. A test would discard a case that overflows, but one that is false there is no relation.
+        let joined = |a: Number, operator, b| match a.joined(operator, b).ok_or(Lack::Overflow)? {
+            float @ Number::Float(_) => float.within(own),
+            exact @ Number::Int(_) => Ok(exact),
+        };
         match self {
             Self::Old => of(Some(values.old)),
             Self::Appended => of(values.appended),
@@ -126,7 +130,7 @@ impl Term {
             Self::Argument(number, _) => of(values.arguments.get(*number)),
             Self::Length => count(length(values.target)),
             Self::AppendedLength => count(length(values.operand.ok_or(Lack::Wrong)?)),
-            Self::One => count(1),
+            Self::Literal(n) => count(*n),
             Self::Negated(term) => joined(count(0)?, "-", term.value(values, own)?),
             Self::Magnitude(_) => match values.operand {
                 Some(Value::Int(n)) => of(Some(&Value::Int(crate::value::Int {
@@ -159,7 +163,7 @@ impl Term {
             Self::Argument(number, from) => cast(words.arguments[*number].to_owned(), *from),
             Self::Length => cast(format!("{}.len()", words.target), USIZE),
             Self::AppendedLength => cast(format!("{}.len()", words.operand), USIZE),
-            Self::One => (if own.is_float() { "1.0" } else { "1" }.to_owned(), 3),
+            Self::Literal(n) => (format!("{n}{}", if own.is_float() { ".0" } else { "" }), 3),
             Self::Negated(term) => (format!("-{}", part(term, 3)), 2),
             Self::Magnitude(from) => cast(format!("{}.abs()", words.operand), *from),
             Self::Joined(name @ ("min" | "max"), terms) => {

@@ -53,17 +53,21 @@ impl Formula {
         matches!(name, Self::Name(name) if name == argument).then_some([low, high])
     }
 
-    /// Adds the fields, observers and arguments that it reads.
-    pub(crate) fn reads<'a>(&'a self, found: &mut Vec<&'a Self>) {
+    /// Adds the fields, observers and arguments that it reads. `objects` are the names that stand for one.
+    pub(crate) fn reads<'a>(&'a self, objects: &[&str], found: &mut Vec<&'a Self>) {
         match self {
             Self::Constant(_) => {}
-            Self::Member(of, _) if !matches!(&**of, Self::Name(name) if name == "self") => of.reads(found),
+            Self::Member(of, _) if !matches!(&**of, Self::Name(name) if objects.contains(&name.as_str())) => {
+                of.reads(objects, found)
+            }
             Self::Name(_) | Self::Member(..) | Self::Old(_) => {
                 found.extend((!found.contains(&self)).then_some(self));
             }
-            Self::Not(part) => part.reads(found),
-            Self::Contains(parts) | Self::Binary(_, parts) => parts.iter().for_each(|part| part.reads(found)),
-            Self::Between(parts) => parts.iter().for_each(|part| part.reads(found)),
+            Self::Not(part) => part.reads(objects, found),
+            Self::Contains(parts) | Self::Binary(_, parts) => {
+                parts.iter().for_each(|part| part.reads(objects, found))
+            }
+            Self::Between(parts) => parts.iter().for_each(|part| part.reads(objects, found)),
         }
     }
 

@@ -168,22 +168,22 @@ impl Session<'_> {
         self.trial.phase =
             Phase::Model(interned(lines.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("\n")));
         let Some(script) = &mut self.script else { return };
+        let made = self.calls[self.calls.len() - 1].result;
         let (mut values, mut shown) = (Vec::new(), Vec::new());
         for (property, scene, object) in broken {
             let mut reads = Vec::new();
-            property.formula.reads(&mut reads);
+            property.formula.reads(if made.is_some() { &["self", "out"] } else { &["self"] }, &mut reads);
             for read in reads {
                 let Ok(text) = read.wrapped(scene).map(|value| value.to_string()) else { continue };
                 let value = format!("{read} = {text}");
                 if !values.contains(&value) {
                     values.push(value);
                     shown.extend(match read {
-                        Formula::Member(_, member) => {
-                            Some((format!("{}.{member}", script.variable(*object)), text))
+                        Formula::Member(of, member) => {
+                            let object = made.filter(|_| of.to_string() == "out").unwrap_or(*object);
+                            Some((format!("{}.{member}", script.variable(object)), text))
                         }
-                        Formula::Name(name) if name == "out" && self.observed.is_some() => {
-                            Some((name.clone(), text))
-                        }
+                        Formula::Name(name) if name == "out" && made.is_none() => Some((name.clone(), text)),
                         _ => None,
                     });
                 }

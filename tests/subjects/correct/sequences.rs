@@ -164,3 +164,14 @@ impl Seen {
         self.0.iter()
     }
 }
+
+#[derive(Default)]
+pub struct Spread(Vec<u8>);
+
+#[morphcheck::sequences(generator = adaptive, cases = 50, invariant(self.0.iter().all(|&level| level < 10)))]
+impl Spread {
+    #[sequences(level in 0..10)]
+    pub fn add(&mut self, level: u8, _label: &str) {
+        self.0.push(level);
+    }
+}

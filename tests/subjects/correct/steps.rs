@@ -85,3 +85,8 @@ fn others(
 ) -> usize {
     queue.len() + linked.len() + heap.len() + boxed.len() + array.len()
 }
+
+#[metamorphic(generator = adaptive, cases = 200, permutative(items), limit in 1..50, ensures(out <= limit))]
+fn spread_out(items: &[(u8, Option<String>)], limit: usize) -> usize {
+    items.len().min(limit)
+}
