@@ -37,7 +37,12 @@ pub fn fenced(n: u32, text: &str) -> u32 {
 
 /// A budget in cases, so that the result does not depend on the machine.
 fn search(scratch: &Scratch, arguments: &str, cases: &str) -> Said {
-    Said::by(scratch.morphcheck(&format!("{arguments} --lib --jobs 1")).env("MORPHCHECK_CASES", cases))
+    Said::by(
+        scratch
+            .morphcheck(&format!("{arguments} --lib --jobs 1"))
+            .env("MORPHCHECK_CASES", cases)
+            .env("MORPHCHECK_SAVE", "1"),
+    )
 }
 
 fn corpus(scratch: &Scratch, test: &str) -> BTreeSet<std::ffi::OsString> {

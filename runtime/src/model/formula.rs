@@ -58,14 +58,14 @@ impl Formula {
         match self {
             Self::Constant(_) => {}
             Self::Member(of, _) if !matches!(&**of, Self::Name(name) if objects.contains(&name.as_str())) => {
-                of.reads(objects, found)
+                of.reads(objects, found);
             }
             Self::Name(_) | Self::Member(..) | Self::Old(_) => {
                 found.extend((!found.contains(&self)).then_some(self));
             }
             Self::Not(part) => part.reads(objects, found),
             Self::Contains(parts) | Self::Binary(_, parts) => {
-                parts.iter().for_each(|part| part.reads(objects, found))
+                parts.iter().for_each(|part| part.reads(objects, found));
             }
             Self::Between(parts) => parts.iter().for_each(|part| part.reads(objects, found)),
         }
