@@ -7,7 +7,10 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=../guide/src");
     println!("cargo::rerun-if-changed=../README.md");
-    let chapters = fs::read_dir("../guide/src").unwrap().map(|entry| entry.unwrap().path());
+    let chapters = fs::read_dir("../guide/src")
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("md".as_ref()));
     let mut modules = String::new();
     for page in chapters.chain([PathBuf::from("../README.md")]) {
         let name = page.file_stem().unwrap().to_string_lossy().to_lowercase().replace('-', "_");

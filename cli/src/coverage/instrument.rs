@@ -43,8 +43,9 @@ pub const FUZZER: Probe = Probe {
     name: "fuzz",
     source: include_str!("../../probes/tracer.rs"),
     features: &["trace-compares"],
-    // Branches that are turned into selects would guide nothing.
+    // A `memcmp` that is inlined, or a branch that is turned into a select, would guide nothing.
     flags: &[
+        "-Cllvm-args=-force-attribute=memcmp:nobuiltin",
         "-Cllvm-args=-simplifycfg-branch-fold-threshold=0",
         "-Cllvm-args=-phi-node-folding-threshold=0",
         "-Cllvm-args=-two-entry-phi-node-folding-threshold=0",

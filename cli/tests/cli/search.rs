@@ -16,6 +16,11 @@ pub fn larger(a: u32, b: u32) -> u32 {
 }
 
 #[morphcheck::metamorphic]
+pub fn magic(bytes: &[u8]) {
+    assert!(!bytes.starts_with(b"PKT1"));
+}
+
+#[morphcheck::metamorphic]
 pub fn fatal(bytes: Vec<u8>, code: u32) {
     if code.wrapping_add(7) == 0x0BAD_F00D && !bytes.is_empty() {
         std::process::abort();
@@ -63,6 +68,7 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
             "panic",
             "left(4717);\n    lock1.right(9496);\n    lock1.left(301);\n    lock1.pull(191);\n}",
         ),
+        ("magic::", "panic", "magic(&[80, 75, 84, 49])"),
         ("larger::swap", "relation", "saved in"),
         ("fatal::", "crash", "fatal([0], 195948550)"),
     ] {

@@ -121,7 +121,7 @@ impl Source {
         // Weighting the ends, as `max - min` may overflow.
         let between = |t: f64| min * (1.0 - t) + max * t;
         let uniform = between(unit(r));
-        let x = match r & 15 {
+        let x = match self.way(r) {
             0 => min,
             1 => max,
             2 => between(((r >> 4) % 8) as f64 / 8.0),

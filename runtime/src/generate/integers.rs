@@ -151,7 +151,7 @@ impl Source {
         let span = max.bits().wrapping_sub(min.bits());
         let r = self.next();
         let near = (u128::from(r >> 8) % 4).min(span);
-        let offset = match r & 15 {
+        let offset = match self.way(r) {
             0 => 0,
             1 => span,
             2 => near,

@@ -48,6 +48,12 @@ pub struct Source {
 }
 
 impl Source {
+    /// Which way a range is drawn from, below 16. The last is the even one.
+    #[inline(always)]
+    pub(super) fn way(&mut self, roll: u64) -> u64 {
+        if self.hints.even && !self.one_in(16) { 15 } else { roll & 15 }
+    }
+
     /// A source that draws the simplest value of each type.
     pub(crate) fn simplest() -> Self {
         Self::with(None, Hints::NONE)

@@ -31,10 +31,13 @@ pub(crate) struct Hints {
     pub(crate) paired: bool,
     /// Overflow would go unnoticed, so integers stay below the square root of their limit.
     pub(crate) narrow: bool,
+    /// Ranges are mostly drawn from evenly, as the cases are to be spread over them.
+    pub(crate) even: bool,
 }
 
 impl Hints {
-    pub(crate) const NONE: Self = Self { constants: &Constants::NONE, paired: false, narrow: false };
+    pub(crate) const NONE: Self =
+        Self { constants: &Constants::NONE, paired: false, narrow: false, even: false };
 }
 
 #[derive(Clone, Copy, Debug)]

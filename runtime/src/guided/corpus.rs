@@ -10,10 +10,13 @@ use crate::value::Case;
 const COUNTS: [u8; 8] = [1, 2, 3, 4, 8, 16, 32, 128];
 /// More equal sides than this at one place are no progress.
 const MOST_EQUAL: u32 = 32;
+/// Larger cases count as equally large.
+const SIZES: u64 = 1 << 12;
 const MOST_HINTS: usize = 96;
 
 pub(super) struct Entry {
     pub(super) case: Case,
+    pub(super) size: u64,
     /// What it compared, and found unequal.
     pub(super) hints: Vec<Sides>,
     /// How many branches it stays from the goal.
@@ -54,10 +57,22 @@ impl Corpus {
         }
         for &site in &trace.sites {
             let (comparison, first) = (&trace.comparisons[site], self.blocks * COUNTS.len() + site * 3);
-            enter(first, comparison.distance);
-            enter(first + 1, if comparison.bits == u32::MAX { u64::MAX } else { comparison.bits.into() });
+            // Of two that are as close, the smaller is quicker to run and likelier to be changed where it matters.
+            let by_size = |score: u64| score.saturating_mul(SIZES).saturating_add(size.min(SIZES - 1));
+            enter(
+                first,
+                if comparison.distance >> 48 == 0 {
+                    by_size(comparison.distance)
+                } else {
+                    comparison.distance | 1 << 63
+                },
+            );
+            enter(
+                first + 1,
+                if comparison.bits == u32::MAX { u64::MAX } else { by_size(comparison.bits.into()) },
+            );
             if comparison.equal > 0 {
-                enter(first + 2, u64::from(MOST_EQUAL.saturating_sub(comparison.equal)));
+                enter(first + 2, by_size(MOST_EQUAL.saturating_sub(comparison.equal).into()));
             }
         }
         wins
@@ -84,13 +99,14 @@ impl Corpus {
             .count()
     }
 
-    /// Mostly a recent entry, as that is where the search is getting on; and of three, the nearest to the goal.
+    /// Mostly a recent entry, as that is where the search is getting on; and of three, the nearest to the goal, and
+    /// then one that is not large.
     pub(super) fn choose(&self, source: &mut Source) -> Option<&Rc<Entry>> {
         let count = self.entries.len();
         let any = |_| {
             let among = [count, count, 16, 4][source.below(4)].min(count).max(1);
             self.entries.get(count.checked_sub(1 + source.below(among))?)
         };
-        (0..3).filter_map(any).min_by_key(|entry| entry.remoteness)
+        (0..3).filter_map(any).min_by_key(|entry| (entry.remoteness, entry.size / 32))
     }
 }

@@ -216,9 +216,15 @@ impl Generator for Guided<'_> {
         }
         let case = self.recorded(&recipe);
         wins.iter_mut().filter(|win| win.1 == u64::MAX - 1).for_each(|win| win.1 = case.size() as u64);
-        let is_new = self
-            .corpus
-            .add(Entry { case, hints, remoteness: approach.map_or(0, |approach| approach.0) }, &wins);
+        let is_new = self.corpus.add(
+            Entry {
+                size: case.size() as u64,
+                case,
+                hints,
+                remoteness: approach.map_or(0, |approach| approach.0),
+            },
+            &wins,
+        );
         match self.corpus.entries.last() {
             _ if self.goal.is_some() || !self.stored.is_empty() => {}
             _ if self.saved_at.elapsed() > SAVE_EVERY => _ = self.save_all(),

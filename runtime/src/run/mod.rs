@@ -71,7 +71,12 @@ impl<'a> Runner<'a> {
         seed: u64,
     ) -> Self {
         let checks_overflow = (spec.checks_overflow)();
-        let hints = Hints { constants: spec.constants, paired: spec.paired, narrow: !checks_overflow };
+        let hints = Hints {
+            constants: spec.constants,
+            paired: spec.paired,
+            narrow: !checks_overflow,
+            even: spec.options.adaptive,
+        };
         Self { property, spec, claim, hints, stream: stable_hash(seed, claim.text), real: false, watch: None }
     }
 

@@ -91,6 +91,15 @@ fn is_plain(method: &Method) -> bool {
     method.values == 0 && matches!(method.objects, [] | [Access::Shared])
 }
 
+/// A field or an observer that the call changed, and its new text.
+fn first_change(scene: &Scene<'_>) -> Option<(String, String)> {
+    let members = scene.this?.members().into_iter().map(|(name, value)| (name, value.to_string()));
+    members
+        .zip(scene.old?.members())
+        .find(|((_, new), (_, old))| *new != old.to_string())
+        .map(|(changed, _)| changed)
+}
+
 /// The same text for the same set of properties, which is how faults are told apart.
 fn interned(text: String) -> &'static str {
     static KNOWN: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
@@ -183,6 +192,8 @@ impl Session<'_> {
                             let object = made.filter(|_| of.to_string() == "out").unwrap_or(*object);
                             Some((format!("{}.{member}", script.variable(object)), text))
                         }
+                        Formula::Name(name) if name == "self" => first_change(scene)
+                            .map(|(member, text)| (format!("{}.{member}", script.variable(*object)), text)),
                         Formula::Name(name) if name == "out" && made.is_none() => Some((name.clone(), text)),
                         _ => None,
                     });

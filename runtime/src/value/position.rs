@@ -7,13 +7,14 @@ const DIMENSIONS: usize = 24;
 /// How many elements of a list count.
 const ELEMENTS: usize = 6;
 
-/// Each coordinate is from 0 to 1.
+/// Each coordinate lies on a circle of length 1. A range goes all the way round, or its ends would be the farthest from
+/// everything and get most of the cases. All else keeps to one half.
 #[derive(Clone, Debug)]
 pub(crate) struct Point(Vec<f64>);
 
 /// Where no range is stated, magnitudes matter and not differences.
 fn by_magnitude(number: f64, largest: f64) -> f64 {
-    0.5 + 0.5 * (number.abs().ln_1p() / largest.ln_1p()).min(1.0).copysign(number)
+    0.25 + 0.25 * (number.abs().ln_1p() / largest.ln_1p()).min(1.0).copysign(number)
 }
 
 fn in_range(number: f64, min: f64, max: f64) -> f64 {
@@ -36,9 +37,11 @@ fn width(value: &Value) -> usize {
 fn place(value: &Value, slots: &mut [f64]) {
     let Some((first, rest)) = slots.split_first_mut() else { return };
     match value {
-        Value::Bool(flag) => *first = f64::from(u8::from(*flag)),
-        Value::Char(c) => *first = f64::from(super::char_rank(*c).min(127)) / 127.0,
-        Value::Int(n) if n.bounded => *first = in_range(n.value.to_f64(), n.min.to_f64(), n.max.to_f64()),
+        Value::Bool(flag) => *first = f64::from(u8::from(*flag)) / 2.0,
+        Value::Char(c) => *first = f64::from(super::char_rank(*c).min(127)) / 254.0,
+        Value::Int(n) if n.bounded => {
+            *first = in_range(n.value.to_f64(), n.min.to_f64(), n.max.to_f64() + 1.0)
+        }
         Value::Int(n) => *first = by_magnitude(n.value.to_f64(), n.max.to_f64()),
         Value::Float(x) if x.max - x.min < 1e30 => *first = in_range(x.value, x.min, x.max),
         Value::Float(x) => *first = by_magnitude(x.value, 1e6),
@@ -47,14 +50,14 @@ fn place(value: &Value, slots: &mut [f64]) {
             None => *first = crate::run::stable_hash(0, &sample.text) as f64 / u64::MAX as f64,
         },
         Value::List(_, items) if value.is_resizable() => {
-            *first = 2.0 * by_magnitude(items.len() as f64, 100.0) - 1.0;
+            *first = 2.0 * by_magnitude(items.len() as f64, 100.0) - 0.5;
             items
                 .iter()
                 .zip(rest.chunks_mut(rest.len().div_ceil(ELEMENTS).max(1)))
                 .for_each(|(item, slots)| place(item, slots));
         }
         Value::Record(record) if record.family.is_some_and(|family| family.variants > 1) => {
-            *first = record.family.map_or(0.0, |family| family.rank as f64 / (family.variants - 1) as f64);
+            *first = record.family.map_or(0.0, |family| family.rank as f64 / family.variants as f64);
             share(&record.fields, rest);
         }
         _ => share(value.children(), slots),
@@ -83,7 +86,8 @@ impl Point {
         while at < others.len() && nearest > enough {
             let (other, mut sum, mut i) = (&others[at].0[..], 0.0, 0);
             while i < own.len() && i < other.len() && sum < nearest {
-                sum += (own[i] - other[i]) * (own[i] - other[i]);
+                let gap = if own[i] > other[i] { own[i] - other[i] } else { other[i] - own[i] };
+                sum += if gap < 0.5 { gap * gap } else { (1.0 - gap) * (1.0 - gap) };
                 i += 1;
             }
             nearest = if sum < nearest { sum } else { nearest };
