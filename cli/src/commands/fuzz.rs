@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use morphcheck::__private::cli::stable_hash;
 use serde::Serialize;
 
@@ -176,6 +176,14 @@ impl Fuzz {
                 "{messages}        cases  blocks  corpus  test\n{table}\n{}\n",
                 campaign.summary()
             ))?;
+        }
+        if let (Some(idle), true) =
+            (tests.iter().find(|test| test.cases == 0), failures.is_empty() && !is_interrupted())
+        {
+            bail!(
+                "`{}` checked no case in its time; `cargo test` says why, or give it more `--time`",
+                plain(&idle.test)
+            );
         }
         if is_interrupted() {
             terminal::note(

@@ -1,7 +1,7 @@
 //! The things that properties can be about, and the value of each in each sample.
 
 use morphcheck::__private::Value;
-use morphcheck::__private::cli::{Formula, Scene};
+use morphcheck::__private::cli::{Formula, Sample, Scene};
 use rustc_hash::FxHashSet;
 
 /// How deep into fields of fields to look, and at how many of each.
@@ -149,4 +149,40 @@ fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Scene<'_>], found: &
         }
         _ => {}
     }
+}
+
+pub(super) fn numbers<'a>(
+    variables: impl IntoIterator<Item = &'a Variable>,
+    widest: Origin,
+) -> Vec<&'a Variable> {
+    variables
+        .into_iter()
+        .filter(|variable| variable.kind == Kind::Number && variable.origin <= widest)
+        .collect()
+}
+
+pub(super) fn pairs<T: Copy>(items: &[T]) -> impl Iterator<Item = (T, T)> {
+    (0..items.len()).flat_map(move |b| (0..b).map(move |a| (items[a], items[b])))
+}
+
+/// Whether the ranges alone do not settle which is the greater.
+pub(super) fn overlap(a: &Variable, b: &Variable) -> bool {
+    a.range().zip(b.range()).is_some_and(|(a, b)| a[0] <= b[1] && b[0] <= a[1])
+}
+
+pub(super) fn arguments(sample: &Sample, scenes: &[Scene<'_>]) -> Vec<Variable> {
+    let names = sample.values[1].as_ref().map_or(Vec::new(), Value::members);
+    names.iter().flat_map(|(name, _)| gather(name, scenes)).collect()
+}
+
+/// The variables of the state in these scenes, under another name, each beside itself over all states.
+pub(super) fn in_scenes<'a>(
+    state: &'a [Variable],
+    name: impl Fn(&str) -> String,
+    scenes: &[Scene<'_>],
+) -> Vec<(Variable, &'a Variable)> {
+    state
+        .iter()
+        .filter_map(|overall| Some((Variable::of(name(&overall.text), overall.origin, scenes)?.0, overall)))
+        .collect()
 }

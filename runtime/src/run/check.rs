@@ -29,6 +29,8 @@ const SEQUENCE_FAULTS: usize = 8;
 const UNREDUCED: usize = 50;
 /// While coverage is recorded: how many failing cases are shrunk, each for a glance.
 const COVERED_SHRINKS: usize = 5;
+/// How many cases a slice of a search must draw before it can be vacuous.
+const TELLING: u64 = 2000;
 
 pub(crate) struct Check<'a> {
     runner: &'a Runner<'a>,
@@ -328,7 +330,10 @@ impl<'a> Check<'a> {
                 &footer,
             ));
         }
-        if self.report.failures.is_empty() && self.task.is_none_or(Task::reports) {
+        // A slice of a search may be too short to tell whether the test checks anything.
+        let is_telling =
+            self.task.is_none_or(|task| task.reports() && self.tally.cases + self.tally.discarded >= TELLING);
+        if self.report.failures.is_empty() && is_telling {
             if let Some(cause) = self.tally.vacuous(self.runner.claim) {
                 let failure = Failure::vacuous(&self.subject(), &cause, &self.report);
                 self.report.failures.push(failure);

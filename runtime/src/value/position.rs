@@ -40,7 +40,7 @@ fn place(value: &Value, slots: &mut [f64]) {
         Value::Bool(flag) => *first = f64::from(u8::from(*flag)) / 2.0,
         Value::Char(c) => *first = f64::from(super::char_rank(*c).min(127)) / 254.0,
         Value::Int(n) if n.bounded => {
-            *first = in_range(n.value.to_f64(), n.min.to_f64(), n.max.to_f64() + 1.0)
+            *first = in_range(n.value.to_f64(), n.min.to_f64(), n.max.to_f64() + 1.0);
         }
         Value::Int(n) => *first = by_magnitude(n.value.to_f64(), n.max.to_f64()),
         Value::Float(x) if x.max - x.min < 1e30 => *first = in_range(x.value, x.min, x.max),

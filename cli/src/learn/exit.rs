@@ -1,0 +1,130 @@
+//! The properties of a method's exits: `after`.
+
+use morphcheck::__private::cli::{Sample, Scene, Section};
+
+use super::infer::Found;
+use super::templates::{self, ENOUGH, VARIED, are_equal};
+use super::variables::{Kind, Origin, Variable, arguments, formula, gather, in_scenes, numbers};
+
+/// What the calls with one outcome did. `others` are the method's calls with another.
+pub(super) fn exit(
+    section: &Section,
+    samples: &[&Sample],
+    others: &[&Sample],
+    state: &[Variable],
+    found: &mut Found,
+) {
+    let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.exit()).collect();
+    let (changes, makes) = (samples[0].changes, samples[0].makes);
+    let (before, arguments) =
+        (in_scenes(state, |text| format!("old({text})"), &scenes), arguments(samples[0], &scenes));
+    // Code often trims or normalises a string, and tests seldom pass one that needs it.
+    let strings: Vec<Variable> = arguments
+        .iter()
+        .filter(|argument| argument.texts.iter().flatten().any(|text| text.starts_with('"')))
+        .cloned()
+        .collect();
+    // What follows from an argument that never varied would pass for a constant.
+    let is_varied = arguments.iter().all(|argument| argument.origin > Origin::Own || argument.variety() > 1);
+    let is_enough = samples.len() >= ENOUGH && is_varied;
+    let takes_nothing = arguments.is_empty();
+    let arguments: Vec<Variable> = arguments
+        .into_iter()
+        .filter(|argument| !strings.iter().any(|string| argument.is_part_of(string)))
+        .collect();
+    let is_unchanged = changes
+        && samples.len() >= VARIED
+        && !others.is_empty()
+        && found.add(section, Some("self == old(self)".to_owned()), &scenes);
+    let owner = if changes { "self" } else { "out" };
+    let after = if (changes && !is_unchanged) || makes {
+        in_scenes(state, |text| text.replacen("self", owner, 1), &scenes)
+    } else {
+        Vec::new()
+    };
+    let results = if makes { Vec::new() } else { gather("out", &scenes) };
+    let amounts = numbers(arguments.iter().chain(&results), Origin::Sum);
+    let olds = || before.iter().map(|(variable, _)| variable);
+    let mut settled: Vec<&Variable> = Vec::new();
+    for (variable, overall) in after.iter().filter(|(variable, _)| variable.origin <= Origin::Sum) {
+        let old = before.iter().find(|(_, other)| other.text == overall.text).map(|(old, _)| old);
+        let mut add = |text| found.add(section, text, &scenes);
+        let is_settled = match old {
+            _ if settled.iter().any(|whole| variable.is_part_of(whole)) => continue,
+            // An observer may sum up the state, and so change only now and then.
+            Some(old) if are_equal(variable, old) => {
+                let is_stored = variable.origin == Origin::Length || !variable.text.contains('(');
+                add((is_enough && is_stored).then(|| format!("{} == {}", variable.text, old.text)))
+            }
+            _ if variable.variety() == 1 => {
+                let is_reset = old.map_or(takes_nothing || is_enough, |old| {
+                    old.variety() >= if takes_nothing { 2 } else { VARIED } && is_varied
+                });
+                let is_blank =
+                    |value: &&String| ["0", "0.0", "[]", "\"\"", "false", "true"].contains(&value.as_str());
+                add(variable.texts[0]
+                    .as_ref()
+                    .filter(is_blank)
+                    .filter(|_| is_reset)
+                    .map(|value| format!("{} == {value}", variable.text)))
+            }
+            _ => {
+                let by_amount =
+                    |old| amounts.iter().filter_map(move |amount| templates::sum(variable, old, amount));
+                let changed = old.into_iter().flat_map(|old| {
+                    templates::linear(variable, old, VARIED + 2)
+                        .filter(|_| is_varied && overall.is_total())
+                        .into_iter()
+                        .chain(by_amount(old))
+                });
+                let sources = arguments.iter().chain(olds()).filter(|source| source.origin <= Origin::Length);
+                changed
+                    .chain(sources.filter_map(|source| templates::equal(variable, source)))
+                    .any(|text| add(Some(text)))
+            }
+        };
+        settled.extend(is_settled.then_some(variable));
+    }
+    if !is_enough {
+        return;
+    }
+    let is_member = |member: &&Variable| {
+        member.origin == Origin::Own
+            && matches!(member.kind, Kind::Number | Kind::Other)
+            && member.variety() >= VARIED
+    };
+    let lists: Vec<&Variable> = state.iter().filter(|list| list.kind == Kind::List).collect();
+    let contains = |list: &str, member: &Variable| format!("{list}.contains({})", member.text);
+    let is_never = |text: &str, samples: &[&Sample]| {
+        samples.len() >= VARIED
+            && formula(text).is_some_and(|formula| {
+                samples.iter().all(|sample| formula.holds(&sample.exit()) == Ok(false))
+            })
+    };
+    for (list, argument) in
+        lists.iter().flat_map(|list| arguments.iter().filter(is_member).map(move |argument| (list, argument)))
+    {
+        let (now, then) =
+            (contains(&list.text, argument), contains(&format!("old({})", list.text), argument));
+        let is_put = changes
+            && formula(&then).is_some_and(|then| {
+                scenes.iter().filter(|scene| then.holds(scene) == Ok(false)).count() >= ENOUGH
+            });
+        found.add(section, is_put.then_some(now), &scenes);
+        // Membership decides the outcome only if it goes the other way with the other.
+        found.add(section, (changes && is_never(&then, others)).then_some(then), &scenes);
+    }
+    for result in results.iter().filter(is_member) {
+        let sources = olds()
+            .chain(after.iter().map(|(variable, _)| variable))
+            .filter(|source| takes_nothing || source.origin <= Origin::Length);
+        let memberships = lists
+            .iter()
+            .filter(|_| takes_nothing)
+            .map(|list| contains(&format!("old({})", list.text), result));
+        _ = sources
+            .filter_map(|source| templates::equal(result, source))
+            .chain(memberships)
+            .any(|text| found.add(section, Some(text), &scenes));
+    }
+}
