@@ -88,43 +88,58 @@ pub(super) fn exit(
     if !is_enough {
         return;
     }
-    let is_member = |member: &&Variable| {
-        member.origin == Origin::Own
-            && matches!(member.kind, Kind::Number | Kind::Other)
-            && member.variety() >= VARIED
-    };
-    let lists: Vec<&Variable> = state.iter().filter(|list| list.kind == Kind::List).collect();
-    let contains = |list: &str, member: &Variable| format!("{list}.contains({})", member.text);
-    let is_never = |text: &str, samples: &[&Sample]| {
-        samples.len() >= VARIED
-            && formula(text).is_some_and(|formula| {
-                samples.iter().all(|sample| formula.holds(&sample.exit()) == Ok(false))
-            })
-    };
-    for (list, argument) in
-        lists.iter().flat_map(|list| arguments.iter().filter(is_member).map(move |argument| (list, argument)))
-    {
-        let (now, then) =
-            (contains(&list.text, argument), contains(&format!("old({})", list.text), argument));
-        let is_put = changes
-            && formula(&then).is_some_and(|then| {
-                scenes.iter().filter(|scene| then.holds(scene) == Ok(false)).count() >= ENOUGH
-            });
-        found.add(section, is_put.then_some(now), &scenes);
-        // Membership decides the outcome only if it goes the other way with the other.
-        found.add(section, (changes && is_never(&then, others)).then_some(then), &scenes);
+    if changes {
+        membership(section, &scenes, &arguments, others, state, found);
     }
-    for result in results.iter().filter(is_member) {
+    for result in results.iter().filter(|result| is_member(result)) {
         let sources = olds()
             .chain(after.iter().map(|(variable, _)| variable))
             .filter(|source| takes_nothing || source.origin <= Origin::Length);
-        let memberships = lists
+        let memberships = state
             .iter()
+            .filter(|list| list.kind == Kind::List)
             .filter(|_| takes_nothing)
             .map(|list| contains(&format!("old({})", list.text), result));
         _ = sources
             .filter_map(|source| templates::equal(result, source))
             .chain(memberships)
             .any(|text| found.add(section, Some(text), &scenes));
+    }
+}
+
+fn is_member(variable: &Variable) -> bool {
+    variable.origin == Origin::Own
+        && matches!(variable.kind, Kind::Number | Kind::Other)
+        && variable.variety() >= VARIED
+}
+
+fn contains(list: &str, member: &Variable) -> String {
+    format!("{list}.contains({})", member.text)
+}
+
+/// Whether an argument is put in a list, or being there decides the outcome.
+fn membership(
+    section: &Section,
+    scenes: &[Scene<'_>],
+    arguments: &[Variable],
+    others: &[&Sample],
+    state: &[Variable],
+    found: &mut Found,
+) {
+    for list in state.iter().filter(|list| list.kind == Kind::List) {
+        for argument in arguments.iter().filter(|argument| is_member(argument)) {
+            let (now, then) =
+                (contains(&list.text, argument), contains(&format!("old({})", list.text), argument));
+            let Some(was_there) = formula(&then) else { continue };
+            let is_missing = |scene: &Scene<'_>| was_there.holds(scene) == Ok(false);
+            found.add(
+                section,
+                (scenes.iter().filter(|scene| is_missing(scene)).count() >= ENOUGH).then_some(now),
+                scenes,
+            );
+            // It decides the outcome only if it goes the other way with the other.
+            let decides = others.len() >= VARIED && others.iter().all(|other| is_missing(&other.exit()));
+            found.add(section, decides.then_some(then), scenes);
+        }
     }
 }
