@@ -5,10 +5,9 @@
 mod common;
 
 use std::fs;
+use std::path::Path;
 
-use common::{
-    cargo, copy, fresh_folder, json, median, morphcheck, package, reports, setting, subjects, timed,
-};
+use common::{cargo, copy, json, median, morphcheck, package, reports, setting, subjects, timed};
 
 const SUBJECTS: [&str; 8] = ["arithmetic", "keyword", "checksum", "lock", "jaro", "digits", "slab", "queue"];
 const DEPENDENCIES: [&str; 4] =
@@ -34,12 +33,24 @@ fn summary(times: &[f64]) -> String {
 }
 
 fn main() {
-    let (root, seeds, limit) =
-        (fresh_folder("search"), 1..=setting("SEEDS", 20), setting("LIMIT", 3).to_string());
-    package(&root, "subjects", &(DEPENDENCIES.join("\n") + "\n[workspace]"));
+    let (root, seeds, limit) = (
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("search"),
+        1..=setting("SEEDS", 20),
+        setting("LIMIT", 3).to_string(),
+    );
+    package(&root, "subjects", &format!("[dependencies]\n{}\n[workspace]", DEPENDENCIES.join("\n")));
+    // Only tests use morphcheck, so the peer need not build it.
+    let manifest = fs::read_to_string(root.join("Cargo.toml")).unwrap().replacen(
+        "[dependencies]",
+        "[dev-dependencies]",
+        1,
+    );
+    fs::write(root.join("Cargo.toml"), manifest).unwrap();
     copy(&subjects("search"), &root.join("src"));
     fs::write(root.join("src/lib.rs"), "pub mod guards;\npub mod published;").unwrap();
-    fs::create_dir(root.join("fuzz")).and_then(|()| fs::write(root.join("fuzz/Cargo.toml"), PEER)).unwrap();
+    fs::create_dir_all(root.join("fuzz"))
+        .and_then(|()| fs::write(root.join("fuzz/Cargo.toml"), PEER))
+        .unwrap();
     let built = cargo(&root, &["fuzz", "build", "--sanitizer=none"]).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let mut targets = fs::read_dir(root.join("fuzz/target"))

@@ -77,6 +77,8 @@ pub(crate) struct Guided<'a> {
     donors: Vec<Value>,
     /// What the last case compared, if it is to be changed again in that light. That mends a checksum.
     retry: Option<(Case, Vec<Sides>)>,
+    /// Whether the last case came of that. One change may break several checks, so it mostly goes on.
+    is_retrying: bool,
     /// The case that came nearest to the goal.
     nearest: Option<Recipe>,
     index: u64,
@@ -100,6 +102,7 @@ impl<'a> Guided<'a> {
             spent: Vec::new(),
             donors: Vec::new(),
             retry: None,
+            is_retrying: false,
             nearest: None,
             index: 0,
             saved_at: Instant::now(),
@@ -116,6 +119,7 @@ impl<'a> Guided<'a> {
     fn mutant(&mut self) -> Option<Case> {
         let (retry, parent) = (self.retry.take(), self.corpus.choose(&mut self.source)?);
         let is_retry = retry.is_some();
+        self.is_retrying = is_retry;
         let (case, own_hints) = retry.unwrap_or_else(|| (parent.case.clone(), Vec::new()));
         let (mut root, r) = (Value::Tuple(case.arguments), self.source.next());
         let hints = if is_retry { &own_hints } else { &parent.hints };
@@ -127,7 +131,14 @@ impl<'a> Guided<'a> {
         let mut mutator = Mutator { source: &mut self.source, is_narrow: self.runner.hints.narrow };
         let follows = !hints.is_empty() && (is_retry || r & 4 == 0);
         if follows {
-            let among = if r & 8 == 0 { hints.len() } else { hints.len().min(4) };
+            // What stopped a changed case is most likely what the change broke.
+            let among = hints.len().min(if is_retry {
+                2
+            } else if r & 8 == 0 {
+                usize::MAX
+            } else {
+                4
+            });
             let hint = &hints[mutator.source.below(among)];
             mutator.follow(&mut root, hint);
         }
@@ -192,7 +203,9 @@ impl Generator for Guided<'_> {
     fn ran(&mut self, recipe: Recipe, has_passed: bool) {
         // A random case has no size until it is recorded, so it only wins what nobody has.
         let size = recipe.given.as_ref().map_or(u64::MAX - 1, |case| case.size() as u64);
-        let retries = recipe.given.is_some() && self.current.is_none() && self.source.one_in(4);
+        let retries = recipe.given.is_some()
+            && self.current.is_none()
+            && if self.is_retrying { !self.source.one_in(4) } else { self.source.one_in(4) };
         let (mut wins, hints, approach) = Trace::take(|trace| {
             let wins = if has_passed { self.corpus.wins(trace, size) } else { Vec::new() };
             let hints = if retries || !wins.is_empty() { hints(trace) } else { Vec::new() };
