@@ -108,7 +108,7 @@ impl Campaign {
                 after: after.as_secs_f64(),
                 failure: failure.clone(),
             });
-            if failure.message.contains("; saved in") || !known.failure.message.contains("; saved in") {
+            if failure.message.contains("saved in") || !known.failure.message.contains("saved in") {
                 known.failure = failure;
             }
         }
