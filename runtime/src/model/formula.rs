@@ -77,7 +77,8 @@ impl Formula {
                 OPERATORS.iter().position(|level| level.contains(operator)).unwrap_or(0)
             }
             Self::Between(_) => 0,
-            Self::Not(_) => OPERATORS.len(),
+            // A point after a number would be read as a part of it.
+            Self::Not(_) | Self::Constant(Value::Int(_) | Value::Float(_)) => OPERATORS.len(),
             _ => OPERATORS.len() + 1,
         }
     }
