@@ -1,0 +1,253 @@
+//! Lowering one instruction.
+
+use super::builder::{Builder, Lanes};
+use super::cursor::{Cursor, Unread};
+use super::types::Type;
+use super::{Op, Operand};
+use crate::terms::Operator::{self, Add, Eq, Mul, SLess, ULess, Xor};
+use crate::terms::signed;
+
+/// No frame is larger. It keeps offsets within 32 bits.
+const LARGEST_FRAME: u64 = 1 << 30;
+
+pub(super) fn operator(name: &str) -> Option<Operator> {
+    Some(match name {
+        "add" => Add,
+        "sub" => Operator::Sub,
+        "mul" => Mul,
+        "udiv" => Operator::UDiv,
+        "sdiv" => Operator::SDiv,
+        "urem" => Operator::URem,
+        "srem" => Operator::SRem,
+        "and" => Operator::And,
+        "or" => Operator::Or,
+        "xor" => Xor,
+        "shl" => Operator::Shl,
+        "lshr" => Operator::LShr,
+        "ashr" => Operator::AShr,
+        _ => return None,
+    })
+}
+
+impl<'t> Builder<'_, 't> {
+    pub(super) fn instruction(
+        &mut self,
+        name: Option<&'t str>,
+        cursor: &mut Cursor<'t>,
+    ) -> Result<(), Unread> {
+        while ["tail", "musttail", "notail"].contains(&cursor.next_word()) {
+            cursor.word();
+        }
+        let opcode = cursor.word();
+        let lanes = match opcode {
+            "ret" | "br" | "switch" | "resume" | "unreachable" => return self.terminator(opcode, cursor),
+            "call" | "invoke" => return self.call(name, cursor),
+            "alloca" => vec![self.alloca(cursor)?],
+            "getelementptr" => vec![self.address(cursor)?],
+            "load" | "store" => self.access(opcode == "store", cursor)?,
+            "atomicrmw" | "cmpxchg" => self.atomic(opcode, cursor)?,
+            "fence" => Vec::new(),
+            "landingpad" => vec![self.compute(|to| Op::Land { to }), self.constant(0)],
+            "freeze" => self.typed(cursor)?.1,
+            "icmp" => self.compare(cursor)?,
+            "select" => {
+                let [(_, conditions), (of, a), (_, b)] =
+                    [self.typed(cursor)?, self.typed(cursor)?, self.typed(cursor)?];
+                let lanes = conditions.into_iter().cycle().zip(a.into_iter().zip(b)).zip(of.scalars());
+                lanes.map(|((condition, (a, b)), (_, width))| self.select(condition, a, b, width)).collect()
+            }
+            "trunc" | "zext" | "sext" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" => {
+                let (old, lanes) = self.typed(cursor)?;
+                let widths = [old.width(), self.module.read_type(cursor)?.width()];
+                match opcode {
+                    "bitcast" => self.regroup(&lanes, widths)?,
+                    _ => lanes.into_iter().map(|lane| self.resize(lane, widths, opcode == "sext")).collect(),
+                }
+            }
+            "extractvalue" | "insertvalue" => self.member(opcode == "insertvalue", cursor)?,
+            "extractelement" | "insertelement" | "shufflevector" => self.shuffle(opcode, cursor)?,
+            _ => match operator(opcode) {
+                Some(operator) => {
+                    let (of, pairs) = self.pairs(cursor)?;
+                    pairs.into_iter().map(|(a, b)| self.binary(operator, of.width(), a, b)).collect()
+                }
+                None => self.float_instruction(opcode, cursor)?,
+            },
+        };
+        if let Some(name) = name {
+            self.define(name, lanes);
+        }
+        Ok(())
+    }
+
+    /// Reads a type and two values of it.
+    pub(super) fn pairs(
+        &mut self,
+        cursor: &mut Cursor<'t>,
+    ) -> Result<(Type, Vec<(Operand, Operand)>), Unread> {
+        let (of, a) = self.typed(cursor)?;
+        let pairs = a.into_iter().zip(self.value(cursor, &of)?).collect();
+        Ok((of, pairs))
+    }
+
+    fn terminator(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<(), Unread> {
+        let op = match opcode {
+            "ret" if cursor.eat("void") => Op::Return(Box::default()),
+            "ret" => Op::Return(self.typed(cursor)?.1.into()),
+            "resume" => Op::Resume(*self.typed(cursor)?.1.first().ok_or("an empty `resume`")?),
+            "br" if cursor.next_word() == "label" => Op::Jump(self.edge(cursor)?),
+            "br" => {
+                let (condition, then, _) = (self.scalar(cursor)?.1, self.edge(cursor)?, cursor.eat(","));
+                Op::Branch { condition, edges: [self.edge(cursor)?, then] }
+            }
+            "switch" => {
+                let ((width, value), otherwise) = (self.scalar(cursor)?, self.edge(cursor)?);
+                cursor.expect("[")?;
+                let mut cases = cursor.list("]", |cursor| {
+                    let case = self.scalar(cursor)?.1;
+                    Ok((self.known(case).ok_or("a case that is no constant")?, cursor.label()?))
+                })?;
+                // Cases that go the same way are one edge, and so one path.
+                cases.sort_by_key(|(_, label)| *label);
+                let mut edges = Vec::new();
+                for same in cases.chunk_by(|a, b| a.1 == b.1) {
+                    edges.extend(same.iter().map(|(case, _)| (*case, self.edges.len() as u32)));
+                    self.edges.push([self.block, same[0].1]);
+                }
+                Op::Switch { value, width, cases: edges.into(), otherwise }
+            }
+            _ => Op::Stuck("it has undefined behaviour: it gets to code that is marked unreachable".into()),
+        };
+        self.push(op);
+        Ok(())
+    }
+
+    fn alloca(&mut self, cursor: &mut Cursor<'t>) -> Result<Operand, Unread> {
+        let size = self.module.read_type(cursor)?.size();
+        cursor.expect(", align")?;
+        let alignment = cursor.number()?;
+        let offset = u64::from(self.function.frame_size).next_multiple_of(alignment);
+        if offset + size > LARGEST_FRAME {
+            return Err("a frame of over a gigabyte".into());
+        }
+        self.function.frame_size = (offset + size) as u32;
+        self.function.frame_alignment = self.function.frame_alignment.max(alignment as u32);
+        Ok(Operand::Local(offset as u32))
+    }
+
+    fn address(&mut self, cursor: &mut Cursor<'t>) -> Result<Operand, Unread> {
+        let indexed = Type::Array(0, Box::new(self.module.read_type(cursor)?));
+        cursor.expect(",")?;
+        let (mut address, mut inner) = (self.scalar(cursor)?.1, &indexed);
+        while !cursor.rest().is_empty() && !cursor.rest().starts_with('!') {
+            let (width, index) = self.scalar(cursor)?;
+            let known = self.known(index).map(|index| signed(index, width));
+            let offset = if let Type::Array(_, element) | Type::Vector(_, element) = inner {
+                inner = element;
+                let index = match known {
+                    Some(index) => self.constant((index as u64).into()),
+                    None => self.resize(index, [width, 64], true),
+                };
+                self.binary_with(Mul, 64, index, element.size().into())
+            } else {
+                let (offset, field) =
+                    known.and_then(|at| inner.parts().nth(at as usize)).ok_or("an index of no field")?;
+                inner = field;
+                self.constant(offset.into())
+            };
+            address = self.binary(Add, 64, address, offset);
+        }
+        Ok(address)
+    }
+
+    fn access(&mut self, is_store: bool, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+        let of = self.module.read_type(cursor)?;
+        let values = if is_store { self.value(cursor, &of)? } else { Vec::new() };
+        cursor.eat(",");
+        let (start, mut loaded) = (self.scalar(cursor)?.1, Vec::new());
+        if matches!(of, Type::Vector(..)) && !(of.width() >= 8 && of.width().is_power_of_two()) {
+            return Err("a vector of odd bits in memory".into());
+        }
+        for (lane, (offset, width)) in of.scalars().into_iter().enumerate() {
+            let address = self.binary_with(Add, 64, start, offset.into());
+            match values.get(lane) {
+                Some(&value) => self.push(Op::Store { value, address, width }),
+                None => loaded.push(self.compute(|to| Op::Load { to, address, width })),
+            }
+        }
+        Ok(loaded)
+    }
+
+    /// There is one thread, so these are a load and a store.
+    fn atomic(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+        cursor.eat("volatile");
+        let how = if opcode == "cmpxchg" { opcode } else { cursor.word() };
+        let (address, (width, operand)) = (self.scalar(cursor)?.1, self.scalar(cursor)?);
+        let mut results = vec![self.compute(|to| Op::Load { to, address, width })];
+        let value = match how {
+            "cmpxchg" => {
+                results.push(self.binary(Eq, width, results[0], operand));
+                let new = self.scalar(cursor)?.1;
+                self.select(results[1], new, results[0], width)
+            }
+            "xchg" => operand,
+            "min" | "max" => self.combine(&format!("s{how}"), width, results[0], operand)?,
+            _ => self.combine(how, width, results[0], operand)?,
+        };
+        self.push(Op::Store { value, address, width });
+        Ok(results)
+    }
+
+    fn compare(&mut self, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+        cursor.eat("samesign");
+        let (predicate, (of, pairs)) = (cursor.word(), self.pairs(cursor)?);
+        let operator = match predicate {
+            "eq" | "ne" => Eq,
+            _ if predicate.starts_with('s') => SLess,
+            _ => ULess,
+        };
+        let ends_in = |ends: [&str; 3]| ends.iter().any(|end| predicate.ends_with(end));
+        let (is_swapped, is_negated) = (ends_in(["gt", "le", "eq"]), ends_in(["ge", "le", "ne"]));
+        let lane = |(a, b)| {
+            let holds = if is_swapped {
+                self.binary(operator, of.width(), b, a)
+            } else {
+                self.binary(operator, of.width(), a, b)
+            };
+            if is_negated { self.binary_with(Xor, 1, holds, 1) } else { holds }
+        };
+        Ok(pairs.into_iter().map(lane).collect())
+    }
+
+    fn member(&mut self, inserts: bool, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+        let (whole, mut lanes) = self.typed(cursor)?;
+        let inserted = if inserts { Some(self.typed(cursor)?.1) } else { None };
+        let (mut first, mut inner) = (0, &whole);
+        while let Ok(index) = cursor.number() {
+            first += inner.parts().take(index as usize).map(|(_, part)| part.scalars().len()).sum::<usize>();
+            inner = inner.parts().nth(index as usize).ok_or("an index of no field")?.1;
+            cursor.eat(",");
+        }
+        let member = lanes.get_mut(first..first + inner.scalars().len()).ok_or("an index of no field")?;
+        let Some(inserted) = inserted else { return Ok(member.to_vec()) };
+        member.iter_mut().zip(inserted).for_each(|(old, new)| *old = new);
+        Ok(lanes)
+    }
+
+    fn shuffle(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+        let mut lanes = self.typed(cursor)?.1;
+        let more = if opcode == "extractelement" { Vec::new() } else { self.typed(cursor)?.1 };
+        let indices: Option<Vec<u128>> =
+            self.typed(cursor)?.1.into_iter().map(|index| self.known(index)).collect();
+        let indices = indices.ok_or("a lane whose number is computed")?;
+        if opcode == "insertelement" {
+            *lanes.get_mut(indices[0] as usize).ok_or("a lane past the end")? = more[0];
+            return Ok(lanes);
+        }
+        lanes.extend(more);
+        indices
+            .iter()
+            .map(|&index| lanes.get(index as usize).copied().ok_or("a lane past the end".into()))
+            .collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! Reading LLVM IR. A program has tens of megabytes of it, so it is only indexed, and each part is read when it is used.
+
+mod builder;
+mod calls;
+mod code;
+mod constants;
+mod cursor;
+mod floats;
+mod function;
+mod instructions;
+mod intrinsics;
+mod lines;
+mod types;
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+pub use code::{Call, Count, Function, Op, Operand};
+use cursor::{Cursor, Unread};
+pub use floats::Float;
+pub use lines::Line;
+
+/// An address is the number of an object, and then 32 bits of offset. Symbols have the numbers from this one up.
+pub const FIRST_SYMBOL: u64 = 2;
+
+/// The text of a whole program, indexed.
+pub struct Module<'t> {
+    text: &'t str,
+    symbols: Vec<Symbol<'t>>,
+    numbers: FxHashMap<&'t str, usize>,
+    types: FxHashMap<&'t str, &'t str>,
+    /// The definition of each numbered piece of debug information.
+    metadata: OnceLock<Vec<&'t str>>,
+}
+
+pub struct Symbol<'t> {
+    pub name: &'t str,
+    pub kind: Kind<'t>,
+}
+
+pub enum Kind<'t> {
+    Function(&'t str, OnceLock<Result<Function, Unread>>),
+    Global {
+        text: &'t str,
+        is_constant: bool,
+        bytes: OnceLock<Result<Vec<u8>, Unread>>,
+    },
+    /// It is defined outside, as in the C library.
+    Declared,
+}
+
+impl<'t> Module<'t> {
+    /// Indexes the text.
+    ///
+    /// # Errors
+    /// If it is not for a 64-bit little-endian machine.
+    pub fn new(text: &'t str) -> Result<Self, String> {
+        let (numbers, types) = Default::default();
+        let mut module = Self { text, symbols: Vec::new(), numbers, types, metadata: OnceLock::new() };
+        let (mut rest, mut layout, mut aliases) = (text, "", Vec::new());
+        let (end_of_body, name) = (memchr::memmem::Finder::new("\n}\n"), |line: &'t str| {
+            let mut cursor = Cursor::new(&line[line.find('@').map_or(0, |at| at + 1)..]);
+            (cursor.name(), cursor)
+        });
+        // All that follows the first `!` is debug information.
+        while !rest.is_empty() && !rest.starts_with('!') {
+            let length = if rest.starts_with("define ") {
+                end_of_body.find(rest.as_bytes())
+            } else {
+                memchr::memchr(b'\n', rest.as_bytes())
+            };
+            let (item, after) = rest.split_at(length.map_or(rest.len(), |length| length + 1));
+            rest = after;
+            if item.starts_with("define ") {
+                module.add(name(item).0, Kind::Function(item, OnceLock::new()));
+            } else if item.starts_with("declare ") {
+                module.add(name(item).0, Kind::Declared);
+            } else if item.starts_with('@') {
+                let (own, mut cursor) = name(item);
+                cursor.eat("=");
+                let is_declared = ["external", "extern_weak"].contains(&cursor.next_word());
+                cursor.skip_until(|word| ["global", "constant", "alias"].contains(&word));
+                match (cursor.word(), cursor.rest()) {
+                    ("alias", target) => aliases.push((own, name(target).0)),
+                    _ if is_declared => module.add(own, Kind::Declared),
+                    (word, text) => module.add(
+                        own,
+                        Kind::Global { text, is_constant: word == "constant", bytes: OnceLock::new() },
+                    ),
+                }
+            } else if let Some(("", definition)) = item.split_once('%') {
+                let mut cursor = Cursor::new(definition);
+                module.types.insert(cursor.name(), cursor.rest().trim_start_matches("= type"));
+            } else if let Some(stated) = item.strip_prefix("target datalayout = ") {
+                layout = stated;
+            }
+        }
+        for (alias, target) in aliases {
+            module.numbers.extend(module.numbers.get(target).map(|&number| (alias, number)));
+        }
+        let is_supported =
+            layout.starts_with("\"e-") && !layout.contains("-p:") && layout.contains("-i128:128");
+        is_supported
+            .then_some(module)
+            .ok_or("the program is not for a 64-bit little-endian machine".to_owned())
+    }
+
+    fn add(&mut self, name: &'t str, kind: Kind<'t>) {
+        self.numbers.insert(name, self.symbols.len());
+        self.symbols.push(Symbol { name, kind });
+    }
+
+    fn address_of(&self, name: &str) -> Option<u64> {
+        self.numbers.get(name).map(|&number| (FIRST_SYMBOL + number as u64) << 32)
+    }
+
+    pub(crate) fn symbols(&self) -> &[Symbol<'t>] {
+        &self.symbols
+    }
+
+    /// The number of the Rust function whose path, after the name of its crate, is this.
+    pub(crate) fn function_at(&self, path: &str) -> Option<usize> {
+        let path = path.replace("r#", "");
+        let name = path.rsplit("::").next().filter(|name| name.is_ascii()).unwrap_or("");
+        self.symbols.iter().position(|symbol| {
+            let demangled = || format!("{:#}", rustc_demangle::demangle(symbol.name));
+            matches!(symbol.kind, Kind::Function(..))
+                && symbol.name.contains(name)
+                && demangled().split_once("::").is_some_and(|(_, own)| own == path)
+        })
+    }
+
+    /// The globals that point to what the loader calls before `main`, less those of the standard library.
+    pub(crate) fn constructors(&self) -> impl Iterator<Item = usize> {
+        let is_listed = |symbol: &Symbol<'_>| matches!(symbol.kind, Kind::Global { text, .. } if text.contains("section \".init_array\"") || text.contains("__mod_init_func,"));
+        (0..self.symbols.len()).filter(move |&number| is_listed(&self.symbols[number]))
+    }
+
+    /// `None` for any other kind of symbol.
+    pub(crate) fn function(&self, number: usize) -> Option<&Result<Function, Unread>> {
+        let Kind::Function(text, code) = &self.symbols.get(number)?.kind else { return None };
+        Some(code.get_or_init(|| function::lower(self, number, text)))
+    }
+
+    /// What a global holds at the start, and whether it is constant.
+    pub(crate) fn global(&self, number: usize) -> Option<(&Result<Vec<u8>, Unread>, bool)> {
+        let Kind::Global { text, is_constant, bytes } = &self.symbols.get(number)?.kind else { return None };
+        Some((bytes.get_or_init(|| self.read_bytes(&mut Cursor::new(text))), *is_constant))
+    }
+}

@@ -1,0 +1,106 @@
+//! The few functions of the C library that pure Rust code calls.
+
+use super::{Halt, Machine};
+use crate::memory::Stuck;
+use crate::terms::Operator::{Eq, Or, Sub, Xor};
+use crate::value::Value;
+
+const THREADS: [&str; 4] = ["pthread_", "sched_", "syscall", "dlsym"];
+const CLOCKS: [&str; 4] = ["clock_", "nanosleep", "gettimeofday", "mach_"];
+
+impl Machine<'_> {
+    pub(super) fn system(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Halt> {
+        let numbers = [0, 1, 2].map(|at| self.pin(arguments.get(at).copied().unwrap_or_default()));
+        let memory = &mut self.state.memory;
+        let result = match (name, numbers) {
+            ("malloc", [size, ..]) => memory.allocate(size)?,
+            ("calloc", [count, size, _]) => memory.allocate(count.saturating_mul(size))?,
+            ("posix_memalign", [out, _, size]) => {
+                let block = memory.allocate(size)?;
+                memory.write(out, &block.to_le_bytes()).map(|()| 0)?
+            }
+            ("realloc", [old, size, _]) => {
+                let (kept, new) = (size.min(memory.bytes_from(old)?.len() as u64), memory.allocate(size)?);
+                memory.copy(new, old, kept).and_then(|()| memory.free(old)).map(|()| new)?
+            }
+            ("free", [0, ..]) => 0,
+            ("free", [block, ..]) => memory.free(block).map(|()| 0)?,
+            ("memcmp" | "bcmp", [a, b, length]) => return Ok(self.compare(a, b, length, name == "bcmp")?),
+            ("memcpy" | "memmove", [to, from, length]) => memory.copy(to, from, length).map(|()| to)?,
+            ("strlen", [text, ..]) => self.c_text(text)?.len() as u64,
+            ("memchr" | "memrchr", [start, byte, length]) => {
+                self.find(start, byte as u8, length, name == "memrchr")?
+            }
+            ("getenv", [name, ..]) => self.variable(name)?,
+            // What a function prints changes nothing that a claim can see.
+            ("write", [1 | 2, _, length]) => length,
+            ("getrandom", [buffer, length, _]) => {
+                memory.fill(buffer, Value::plain(0x5A), length, &mut self.terms)?;
+                self.state.is_seeded = true;
+                self.gap("it uses randomness, as the order of a `HashMap` or `HashSet` does, and only one outcome was tried");
+                length
+            }
+            // The thread never ends, and is the only one.
+            ("__cxa_thread_atexit_impl" | "_tlv_atexit" | "pthread_setspecific", _) => 0,
+            ("pthread_key_create", [key, ..]) => memory.write(key, &1_u32.to_le_bytes()).map(|()| 0)?,
+            ("abort" | "exit" | "_exit", _) => return Err(Halt::Stuck("it ends the process".to_owned())),
+            _ => {
+                let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+                return Err(Halt::Stuck(match () {
+                    () if is_among(&CLOCKS) => format!("it uses the clock (`{name}`)"),
+                    () if is_among(&THREADS) => format!("it uses threads or the operating system (`{name}`)"),
+                    () => format!("it does I/O or calls foreign code (`{name}`)"),
+                }));
+            }
+        };
+        Ok(Value::plain(result.into()))
+    }
+
+    fn byte(&mut self, address: u64) -> Result<Value, Stuck> {
+        self.load(Value::plain(address.into()), 8)
+    }
+
+    /// One term for the whole, so that equal texts take one branch and not one for each byte.
+    fn compare(&mut self, a: u64, b: u64, length: u64, is_for_equality: bool) -> Result<Value, Stuck> {
+        let mut order = Value::plain(0);
+        for at in (0..length).rev() {
+            let [a, b] = [self.byte(a.wrapping_add(at))?, self.byte(b.wrapping_add(at))?]
+                .map(|byte| byte.resize([8, 32], false, &mut self.terms));
+            let terms = &mut self.terms;
+            order = if is_for_equality {
+                a.binary(Xor, b, 32, terms).binary(Or, order, 32, terms)
+            } else {
+                a.binary(Eq, b, 32, terms).choose(order, a.binary(Sub, b, 32, terms), 32, terms)
+            };
+        }
+        Ok(order)
+    }
+
+    /// The address of the first or last such byte, or 0.
+    fn find(&mut self, start: u64, wanted: u8, length: u64, is_backwards: bool) -> Result<u64, Stuck> {
+        for step in 0..length {
+            let address = start.wrapping_add(if is_backwards { length - 1 - step } else { step });
+            let is_it = self.byte(address)?.binary_with(Eq, wanted.into(), 8, &mut self.terms);
+            if self.decide(is_it) {
+                return Ok(address);
+            }
+        }
+        Ok(0)
+    }
+
+    fn c_text(&mut self, start: u64) -> Result<Vec<Value>, Stuck> {
+        let end = self.find(start, 0, u64::MAX, false)?;
+        (start..end).map(|address| self.byte(address)).collect()
+    }
+
+    fn variable(&mut self, name: u64) -> Result<u64, Stuck> {
+        let name: Vec<u8> = self.c_text(name)?.into_iter().map(|byte| self.pin(byte) as u8).collect();
+        let Some((_, value)) =
+            self.setup.variables.iter().find(|(known, _)| known.as_encoded_bytes() == name)
+        else {
+            return Ok(0);
+        };
+        let copy = self.state.memory.allocate(value.len() as u64 + 1)?;
+        self.state.memory.write(copy, value.as_encoded_bytes()).map(|()| copy)
+    }
+}

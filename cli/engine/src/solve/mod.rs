@@ -1,0 +1,173 @@
+//! Finding inputs that meet conditions, or showing that there are none.
+
+mod blast;
+mod circuit;
+mod smt;
+
+use std::io;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use crate::terms::{Term, Terms};
+
+/// How many answers are remembered.
+const REMEMBERED: usize = 100_000;
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// A value for some places of the tape. Other inputs must stay as they are.
+    Inputs(Vec<(u32, u128)>),
+    /// These of the conditions contradict each other.
+    Impossible(Vec<Term>),
+    /// The time or the memory did not suffice.
+    Unknown,
+}
+
+pub struct Solver {
+    external: Option<smt::External>,
+    /// For a goal, sets of conditions that rule it out. The same overflow check is on thousands of paths.
+    refutations: FxHashMap<Term, Vec<Vec<Term>>>,
+    solutions: FxHashMap<Vec<Term>, Vec<(u32, u128)>>,
+}
+
+impl Solver {
+    /// With a command, that program does the solving.
+    pub fn new(command: Option<Vec<String>>) -> Self {
+        Self {
+            external: command.map(smt::External::new),
+            refutations: FxHashMap::default(),
+            solutions: FxHashMap::default(),
+        }
+    }
+
+    /// Changes inputs that meet the `given` conditions, so that they meet the goal too.
+    pub fn solve(
+        &mut self,
+        terms: &Terms,
+        given: &[Term],
+        goal: Term,
+        deadline: Instant,
+        memory: usize,
+    ) -> io::Result<Answer> {
+        let conditions = related(terms, given, goal);
+        let applies = |core: &&Vec<Term>| core.iter().all(|term| conditions.binary_search(term).is_ok());
+        if let Some(core) = self.refutations.get(&goal).and_then(|cores| cores.iter().find(applies)) {
+            return Ok(Answer::Impossible(core.clone()));
+        }
+        if let Some(inputs) = self.solutions.get(&conditions) {
+            return Ok(Answer::Inputs(inputs.clone()));
+        }
+        if self.solutions.len() + self.refutations.len() > REMEMBERED {
+            (self.solutions, self.refutations) = Default::default();
+        }
+        let answer = match &mut self.external {
+            Some(external) => external.solve(terms, &conditions, deadline)?,
+            None => blast::solve(terms, &conditions, deadline, memory),
+        };
+        match &answer {
+            Answer::Inputs(inputs) => _ = self.solutions.insert(conditions, inputs.clone()),
+            Answer::Impossible(core) => self.refutations.entry(goal).or_default().push(core.clone()),
+            Answer::Unknown => {}
+        }
+        Ok(answer)
+    }
+}
+
+/// The goal, and the conditions that share inputs with it, even through others. They are sorted.
+fn related(terms: &Terms, given: &[Term], goal: Term) -> Vec<Term> {
+    let (mut inputs, mut before) = (terms.inputs(goal), 0);
+    while inputs != std::mem::replace(&mut before, inputs) {
+        for &condition in given {
+            inputs |= if terms.inputs(condition) & inputs == 0 { 0 } else { terms.inputs(condition) };
+        }
+    }
+    let mut related: Vec<Term> = given
+        .iter()
+        .copied()
+        .filter(|&condition| terms.inputs(condition) & inputs != 0)
+        .chain([goal])
+        .collect();
+    related.sort_unstable();
+    related.dedup();
+    related
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::terms::arbitrary::Example;
+    use crate::terms::{Operator, mask};
+
+    fn far() -> Instant {
+        Instant::now() + Duration::from_secs(3600)
+    }
+
+    fn equals(terms: &mut Terms, term: Term, value: u128) -> Term {
+        let value = terms.constant(value, terms.width(term));
+        terms.binary(Operator::Eq, term, value)
+    }
+
+    /// Whether there is a solution. One that is given must be one, and a core must be impossible by itself.
+    fn is_possible(terms: &Terms, conditions: &[Term], answer: Answer) -> bool {
+        match answer {
+            Answer::Inputs(inputs) => {
+                let input = |place| inputs.iter().find(|input| input.0 == place).unwrap().1;
+                assert!(terms.evaluate(conditions, input).iter().all(|&holds| holds == 1));
+                true
+            }
+            Answer::Impossible(core) => {
+                assert!(matches!(blast::solve(terms, &core, far(), usize::MAX), Answer::Impossible(_)));
+                false
+            }
+            Answer::Unknown => panic!("there is no limit"),
+        }
+    }
+
+    #[test]
+    fn circuits_compute_what_operators_do() {
+        for seed in 0..1500 {
+            let widths: &[u8] = if seed % 50 == 0 { &[64, 128] } else { &[1, 2, 3, 8, 13] };
+            let Example { mut terms, inputs, made } = Example::draw(seed, widths, 10);
+            let mut conditions: Vec<Term> =
+                (0..3).map(|at| equals(&mut terms, made[at].0, inputs[at])).collect();
+            let all = made.iter().fold(terms.constant(1, 1), |all, &(term, value)| {
+                let one = equals(&mut terms, term, value);
+                terms.binary(Operator::And, all, one)
+            });
+            conditions.push(terms.not(all));
+            let answer = blast::solve(&terms, &conditions, far(), usize::MAX);
+            assert!(matches!(answer, Answer::Impossible(_)), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn the_embedded_solver_agrees_with_z3() {
+        let (mut z3, mut possible) = (smt::External::new(vec!["z3".into(), "-in".into()]), 0);
+        for seed in 0..400 {
+            let Example { mut terms, made, .. } = Example::draw(seed, &[1, 3, 5, 8, 12], 9);
+            let mut wanted = |&(term, value): &(Term, u128), off: u64| {
+                let value = (value + u128::from(off)) & mask(terms.width(term));
+                equals(&mut terms, term, value)
+            };
+            let conditions = [wanted(&made[9], 0), wanted(&made[10], 0), wanted(&made[11], seed % 3)];
+            let theirs =
+                z3.solve(&terms, &conditions, far()).expect("this test needs z3, which `.ci/run` installs");
+            let ours = is_possible(&terms, &conditions, blast::solve(&terms, &conditions, far(), usize::MAX));
+            assert_eq!(ours, is_possible(&terms, &conditions, theirs), "seed {seed}");
+            possible += usize::from(ours);
+        }
+        assert!((100..350).contains(&possible), "{possible}");
+    }
+
+    #[test]
+    fn only_conditions_that_share_inputs_are_asked() {
+        let mut terms = Terms::default();
+        let [a, b, c, d] = [0, 1, 2, 3].map(|place| terms.input(place, 255));
+        let given = [(b, c), (d, d), (a, b)].map(|(x, y)| terms.binary(Operator::UMulOverflows, x, y));
+        let goal = equals(&mut terms, a, 7);
+        assert_eq!(related(&terms, &given, goal), [given[0], given[2], goal]);
+    }
+}

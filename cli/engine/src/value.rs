@@ -1,0 +1,137 @@
+//! What a register holds: its bits on this path, and how they depend on the inputs.
+
+use crate::ir::Count;
+use crate::terms::{Operator, Term, Terms, Width, mask, signed};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Value {
+    pub bits: u128,
+    /// An [`Origin`], packed so that one test tells whether two values are plain.
+    origin: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is the same for all inputs that take this path.
+    Plain,
+    Term(Term),
+    /// It depends on the inputs through float arithmetic. That does no harm until something is decided by it.
+    Untracked,
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn plain(bits: u128) -> Self {
+        Self { bits, origin: 0 }
+    }
+
+    pub fn new(bits: u128, origin: Origin, terms: &Terms) -> Self {
+        let origin = match origin {
+            Origin::Term(term) if terms.value(term).is_none() => term.0,
+            Origin::Untracked => u32::MAX,
+            _ => 0,
+        };
+        Self { bits, origin }
+    }
+
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        self.origin == 0
+    }
+
+    #[inline(always)]
+    pub fn origin(self) -> Origin {
+        match self.origin {
+            0 => Origin::Plain,
+            u32::MAX => Origin::Untracked,
+            term => Origin::Term(Term(term)),
+        }
+    }
+
+    /// A value that comes of others, which have these widths. `make` gives its term from theirs.
+    #[inline(always)]
+    fn of<const N: usize>(
+        bits: u128,
+        parts: [(Self, Width); N],
+        terms: &mut Terms,
+        make: impl FnOnce(&mut Terms, [Term; N]) -> Term,
+    ) -> Self {
+        match parts.iter().fold(0, |all, (part, _)| all | part.origin) {
+            origin @ (0 | u32::MAX) => Self { bits, origin },
+            _ => {
+                let parts = parts.map(|(part, width)| match part.origin {
+                    0 => terms.constant(part.bits, width),
+                    term => Term(term),
+                });
+                Self::new(bits, Origin::Term(make(terms, parts)), terms)
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn binary(self, operator: Operator, other: Self, width: Width, terms: &mut Terms) -> Self {
+        let bits = operator.apply(self.bits, other.bits, width);
+        Self::of(bits, [(self, width), (other, width)], terms, |terms, [a, b]| terms.binary(operator, a, b))
+    }
+
+    pub fn binary_with(self, operator: Operator, constant: u128, width: Width, terms: &mut Terms) -> Self {
+        self.binary(operator, Self::plain(constant), width, terms)
+    }
+
+    #[inline(always)]
+    pub fn resize(self, [old, new]: [Width; 2], is_signed: bool, terms: &mut Terms) -> Self {
+        let bits = if is_signed { signed(self.bits, old) as u128 } else { self.bits };
+        Self::of(bits & mask(new), [(self, old)], terms, |terms, [term]| match is_signed {
+            _ if new < old => terms.extract(term, 0, new),
+            true => terms.sign_extend(term, new),
+            false => terms.zero_extend(term, new),
+        })
+    }
+
+    /// Of the high bits, and the low ones.
+    pub fn concat(self, low: Self, widths: [Width; 2], terms: &mut Terms) -> Self {
+        let parts = [(self, widths[0]), (low, widths[1])];
+        Self::of(self.bits << widths[1] | low.bits, parts, terms, |terms, [high, low]| {
+            terms.concat(high, low)
+        })
+    }
+
+    /// Of a condition.
+    #[inline(always)]
+    pub fn choose(self, a: Self, b: Self, width: Width, terms: &mut Terms) -> Self {
+        let chosen = if self.bits == 1 { a } else { b };
+        if self.is_plain() {
+            return chosen;
+        }
+        Self::of(chosen.bits, [(self, 1), (a, width), (b, width)], terms, |terms, [condition, a, b]| {
+            terms.choose(condition, a, b)
+        })
+    }
+
+    pub fn count(self, what: Count, width: Width, terms: &mut Terms) -> Self {
+        let bits = match what {
+            Count::Ones => self.bits.count_ones(),
+            Count::LeadingZeros => self.bits.leading_zeros() - (128 - u32::from(width)),
+            Count::TrailingZeros => self.bits.trailing_zeros().min(width.into()),
+        };
+        Self::of(bits.into(), [(self, width)], terms, |terms, [term]| {
+            let narrow = width.min(8);
+            let none = terms.constant(if let Count::Ones = what { 0 } else { width.into() }, narrow);
+            // Of the zeros, the nearest bit has the last word.
+            let count = (0..width).rev().fold(none, |count, distance| {
+                let bit = terms.extract(
+                    term,
+                    if let Count::LeadingZeros = what { width - 1 - distance } else { distance },
+                    1,
+                );
+                if let Count::Ones = what {
+                    let bit = terms.zero_extend(bit, narrow);
+                    return terms.binary(Operator::Add, count, bit);
+                }
+                let distance = terms.constant(distance.into(), narrow);
+                terms.choose(bit, distance, count)
+            });
+            terms.zero_extend(count, width)
+        })
+    }
+}
