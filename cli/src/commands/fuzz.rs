@@ -41,6 +41,7 @@ struct Searched {
     seconds: f64,
     corpus: u64,
     blocks: u64,
+    failed: bool,
     /// Set once more search would be of no use.
     #[serde(skip)]
     is_retired: bool,
@@ -85,14 +86,14 @@ impl Campaign {
 
     fn add(&mut self, number: usize, report: Report, after: Duration) {
         let test = &mut self.tests[number];
-        let figure = |name: &str| report.search.get(name).copied().unwrap_or(0);
         (test.cases, test.seconds) = (test.cases + report.cases, test.seconds + report.seconds);
-        (test.corpus, test.blocks) = (figure("corpus"), test.blocks.max(figure("blocks")));
+        // A slice that died has no figures.
+        test.corpus = report.search.get("corpus").copied().unwrap_or(test.corpus);
+        test.blocks = test.blocks.max(report.search.get("blocks").copied().unwrap_or(0));
+        test.failed |= !report.failures.is_empty();
         // Each slice begins with the saved failures, and would not get past these.
-        test.is_retired |= report
-            .failures
-            .iter()
-            .any(|failure| ["hang", "crash", "vacuous"].contains(&failure.kind.as_str()));
+        test.is_retired |=
+            report.failures.iter().any(|failure| failure.is_fatal() || failure.kind == "vacuous");
         self.warnings.extend(
             report.warnings.into_iter().map(|warning| warning.lines().next().unwrap_or("").to_owned()),
         );
@@ -108,8 +109,10 @@ impl Campaign {
                 after: after.as_secs_f64(),
                 failure: failure.clone(),
             });
-            if failure.message.contains("saved in") || !known.failure.message.contains("saved in") {
-                known.failure = failure;
+            // A replay says less than the slice that found it did.
+            let worth = |failure: &Failure| (failure.is_saved(), failure.message.contains("saved in"));
+            if worth(&failure) >= worth(&known.failure) {
+                (known.test, known.failure) = (test.test.clone(), failure);
             }
         }
     }
@@ -143,6 +146,7 @@ impl Fuzz {
         let (seed, started) = (project.seed()?, Instant::now());
         let result = self
             .search_all(&project, &tests, seed, &|| campaign.lock().unwrap_or_else(PoisonError::into_inner));
+        let is_whole = result.is_ok();
         if !is_interrupted() {
             result?;
         }
@@ -162,11 +166,12 @@ impl Fuzz {
             warnings.iter().for_each(|warning| terminal::warn(warning));
             let row = |test: &Searched| {
                 format!(
-                    "  {:>11}  {:>6}  {:>6}  {}\n",
+                    "  {:>11}  {:>6}  {:>6}  {}{}\n",
                     test.cases,
                     test.blocks,
                     test.corpus,
-                    plain(&test.test)
+                    plain(&test.test),
+                    if test.failed { "  FAILED" } else { "" }
                 )
             };
             let messages: String =
@@ -186,9 +191,11 @@ impl Fuzz {
             );
         }
         if is_interrupted() {
-            terminal::note(
-                "interrupted; what the last few seconds found is saved but not shown, and `cargo test` replays it",
-            );
+            terminal::note(if is_whole {
+                "interrupted"
+            } else {
+                "interrupted before each test could report; `cargo test` replays any failure that is not shown"
+            });
         }
         Ok(!failures.is_empty())
     }
@@ -204,7 +211,7 @@ impl Fuzz {
         let length = time.div_f64(tests.len().div_ceil(jobs.get()) as f64).min(SLICE);
         let progress = terminal::progress("Fuzzing", None);
         let worker = |(): &()| {
-            while !self.fail_fast || campaign().failures.is_empty() {
+            while !is_interrupted() && (!self.fail_fast || campaign().failures.is_empty()) {
                 let Some((number, count)) = campaign().next() else { break };
                 // However short the time, each test gets a turn.
                 let left = if count < tests.len() { length } else { time.saturating_sub(started.elapsed()) };
@@ -215,10 +222,9 @@ impl Fuzz {
                     (&tests[number], stable_hash(seed, &format!("{} {count}", self.shard.0)) % 1_000_000_000);
                 let task = if self.fail_fast { "first" } else { "fuzz" };
                 let report = slice(project, test, task.as_ref(), seed, Some(left.min(length)))?;
-                let has_died =
-                    report.failures.iter().any(|failure| ["hang", "crash"].contains(&failure.kind.as_str()));
+                let has_died = report.failures.iter().any(Failure::is_fatal);
                 campaign().add(number, report, started.elapsed());
-                if has_died {
+                if has_died && !is_interrupted() {
                     let shrunk = slice(project, test, "isolate".as_ref(), seed, Some(length))?;
                     campaign().add(number, shrunk, started.elapsed());
                 }
@@ -229,7 +235,7 @@ impl Fuzz {
         in_parallel(&vec![(); jobs.get()], Some(jobs), worker)?;
         progress.set_message("minimising the corpus");
         let prune = |&number: &usize| {
-            if !campaign().tests[number].is_retired {
+            if !is_interrupted() && !campaign().tests[number].is_retired {
                 let report = slice(project, &tests[number], "prune".as_ref(), seed, None)?;
                 campaign().tests[number].corpus = report.search.get("corpus").copied().unwrap_or(0);
             }

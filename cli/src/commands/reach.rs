@@ -1,21 +1,26 @@
 //! `cargo morphcheck reach`.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::search::{Search, slice};
+use super::search::{Failure, Search, slice};
 use crate::coverage::{Approach, REACHER, Sources};
 use crate::project::{Project, Test, in_parallel};
 use crate::terminal::{self, plain};
 
 /// Each test gets this long at first. Then those that came nearest get four times as long, and so on.
 const FIRST_SLICE: Duration = Duration::from_millis(250);
+/// Once one test has got there, the rest get only this long to do so more simply.
+const GLANCE: Duration = Duration::from_millis(10);
 
 #[derive(Debug, clap::Args)]
 pub struct Reach {
@@ -27,8 +32,12 @@ pub struct Reach {
 }
 
 fn place(text: &str) -> Result<(PathBuf, u32), &'static str> {
-    let parts = text.rsplit_once(':').and_then(|(file, line)| Some((file.into(), line.parse().ok()?)));
-    parts.ok_or("expected a file and a line, as in `src/lib.rs:42`")
+    fn split(text: &str) -> Option<(&str, u32)> {
+        text.rsplit_once(':').and_then(|(file, number)| Some((file, number.parse().ok()?)))
+    }
+    // A place that is copied from a panic ends in a column.
+    let parts = split(text).map(|parts| split(parts.0).unwrap_or(parts)).filter(|(_, line)| *line > 0);
+    parts.map(|(file, line)| (file.into(), line)).ok_or("expected a file and a line, as in `src/lib.rs:42`")
 }
 
 #[derive(Serialize)]
@@ -46,6 +55,8 @@ struct Outcome {
     from: Option<String>,
     /// The branch that never went the other way.
     nearest: Option<Place>,
+    /// The hangs and crashes that cut the search short, one a test.
+    failures: Vec<Failure>,
 }
 
 /// How near one test has come.
@@ -54,6 +65,25 @@ struct Attempt<'a> {
     distance: u64,
     block: usize,
     text: Option<String>,
+    death: Option<Failure>,
+}
+
+/// Refuses what no build is needed to rule out.
+fn check_line(path: &Path, name: &str, line: u32) -> Result<()> {
+    let source = fs::read_to_string(path)?;
+    let text = source.lines().nth(line as usize - 1).map(str::trim);
+    let text = text.with_context(|| format!("{name} ends at line {}", source.lines().count()))?;
+    ensure!(
+        !text.is_empty() && !text.starts_with("//"),
+        "{name}:{line} has no code; name a line with a statement"
+    );
+    Ok(())
+}
+
+/// The module in which a generated test's function or type is, unless that is the crate's root.
+fn module_of(test: &str) -> Option<&str> {
+    let at = ["::metamorphic_", "::sequences_"].iter().filter_map(|generated| test.rfind(generated)).max()?;
+    Some(&test[..at])
 }
 
 impl Reach {
@@ -66,9 +96,11 @@ impl Reach {
             .ok()
             .filter(|path| path.exists())
             .unwrap_or(project.root().join(given));
+        ensure!(path.exists(), "there is no file {}", given.display());
         let file = sources
             .file(&path)
             .with_context(|| format!("{} is no source file of the workspace", given.display()))?;
+        check_line(&path, &file.name, line)?;
         let tests = self
             .search
             .tests(&project, &REACHER, |name| name.ends_with("::contract") || name.ends_with("::explore"))?;
@@ -97,7 +129,14 @@ impl Reach {
             "{}:{line} has no code in the selected tests; name a line with a statement, in a function that they can call",
             file.name
         );
-        let best = self.nearest(&project, tests, &|test| goals[test.binary.path()].0.clone())?;
+        let mut attempts = self.attempts(&project, tests, &|test| goals[test.binary.path()].0.clone())?;
+        let deaths: BTreeMap<_, _> = attempts
+            .iter_mut()
+            .filter_map(|attempt| {
+                Some(((attempt.test.binary.label(), &attempt.test.name), attempt.death.take()?))
+            })
+            .collect();
+        let best = attempts.swap_remove(0);
         let end = goals[best.test.binary.path()]
             .1
             .ends
@@ -108,40 +147,51 @@ impl Reach {
             from: best.text.is_some().then(|| best.test.name.clone()),
             test: best.text,
             nearest: end.map(|(file, line)| Place { file: file.clone(), line: *line }),
+            failures: deaths.into_values().collect(),
         };
         if self.search.json {
             terminal::print_json(&result)
         } else {
+            for failure in &result.failures {
+                terminal::warn(&format!("the search was cut short, as {}\n", failure.message));
+            }
             terminal::print(&result.text(&format!("{}:{line}", file.name), project.root()))
         }?;
         Ok(!result.reached)
     }
 
-    fn nearest<'a>(
+    /// The nearest first.
+    fn attempts<'a>(
         &self,
         project: &Project,
         mut tests: Vec<&'a Test>,
         task: &(dyn Fn(&Test) -> OsString + Sync),
-    ) -> Result<Attempt<'a>> {
+    ) -> Result<Vec<Attempt<'a>>> {
         let (jobs, started, seed) = (self.search.jobs(), Instant::now(), project.seed()?);
         let progress = terminal::progress("Searching", None);
-        let (mut length, mut attempts) = (FIRST_SLICE.min(self.search.time), Vec::<Attempt<'a>>::new());
+        // However many tests there are, half of the time is left for the nearest.
+        let share = self.search.time.div_f64(2.0 * tests.len().div_ceil(jobs.get()) as f64);
+        let (mut length, mut attempts) = (FIRST_SLICE.min(share), Vec::<Attempt<'a>>::new());
+        let is_reached = AtomicBool::new(false);
         loop {
             let numbered: Vec<(u64, &'a Test)> = (attempts.len() as u64..).zip(tests).collect();
             attempts.extend(in_parallel(&numbered, Some(jobs), |&(number, test)| {
+                let length = if is_reached.load(Relaxed) { length.min(GLANCE) } else { length };
                 let mut report = slice(project, test, &task(test), seed.wrapping_add(number), Some(length))?;
                 let figure = |name| report.search.get(name).copied().unwrap_or(u32::MAX.into());
+                is_reached.fetch_or(figure("distance") == 0, Relaxed);
                 Ok(Attempt {
                     test,
                     distance: figure("distance"),
                     block: figure("block") as usize,
                     text: report.notes.pop(),
+                    death: report.failures.into_iter().find(Failure::is_fatal),
                 })
             })?);
             attempts.sort_by_key(|attempt| (attempt.distance, attempt.text.as_ref().map(String::len)));
             let left = self.search.time.saturating_sub(started.elapsed());
             if attempts[0].distance == 0 || left < FIRST_SLICE {
-                return Ok(attempts.swap_remove(0));
+                return Ok(attempts);
             }
             progress.set_message(format!("nearest so far: {}", plain(&attempts[0].test.name)));
             tests =
@@ -159,17 +209,23 @@ impl Reach {
 
 impl Outcome {
     fn text(&self, goal: &str, root: &Path) -> String {
+        let module = self.from.as_deref().and_then(module_of);
+        let home = module
+            .map_or(String::new(), |module| format!("// Paste it in the module `{}`.\n", plain(module)));
         match (&self.test, &self.nearest) {
-            (Some(test), _) if self.reached => format!("// Runs {goal}.\n{test}\n"),
+            (Some(test), _) if self.reached => format!("// Runs {goal}.\n{home}{test}\n"),
             (Some(test), Some(Place { file, line })) => {
                 let source = fs::read_to_string(root.join(file)).unwrap_or_default();
                 let source = plain(source.lines().nth(*line as usize - 1).unwrap_or("").trim());
                 format!(
-                    "{goal} was not reached. The nearest branch that never went the other way:\n\n  {file}:{line}  {source}\n\nThis gets to it:\n\n{test}\n"
+                    "{goal} was not reached. The nearest branch that never went the other way:\n\n  {file}:{line}  {source}\n\nThis gets to it:\n\n{home}{test}\n"
                 )
             }
+            _ if !self.failures.is_empty() => format!(
+                "{goal} was not seen to run. Mend the hang or crash, or rule its input out with `requires`, and try again.\n"
+            ),
             _ => format!(
-                "{goal} was not reached, nor any function that is seen to call it; annotate one that does\n"
+                "{goal} was not reached, nor any function that is seen to call it. Annotate one that does; a call from a clause does not count.\n"
             ),
         }
     }

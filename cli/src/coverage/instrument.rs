@@ -51,12 +51,11 @@ pub const FUZZER: Probe = Probe {
         "-Cllvm-args=-two-entry-phi-node-folding-threshold=0",
     ],
     shared_flags: &["-Copt-level=2", "-Cdebuginfo=0"],
-    switch: None,
+    switch: Some("MORPHCHECK_REACHING"),
     linker_flags: &["--wrap=memcmp", "--wrap=bcmp", "--export-dynamic-symbol=morphcheck_trace_1"],
 };
 
-pub const REACHER: Probe =
-    Probe { name: "reach", flags: FOR_LINES, switch: Some("MORPHCHECK_REACHING"), ..FUZZER };
+pub const REACHER: Probe = Probe { name: "reach", flags: FOR_LINES, ..FUZZER };
 
 const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
 
@@ -89,6 +88,7 @@ impl Probe {
             self.source,
             self.linker_flags,
             self.shared_flags,
+            self.switch,
             more,
             &flags,
             version,

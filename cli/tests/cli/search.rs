@@ -38,6 +38,44 @@ pub fn fenced(n: u32, text: &str) -> u32 {
     }
     0
 }
+
+#[derive(Clone, Debug, morphcheck::Input)]
+pub enum Order {
+    Wait,
+    Move(Vec<u8>, u32),
+}
+
+#[morphcheck::metamorphic(isolate)]
+pub fn obey(order: Order) {
+    assert!(!matches!(order, Order::Move(_, far) if far.wrapping_add(9) == 0x0DEA_D000));
+}
+"#;
+
+const FOR_REACH: &str = r#"
+pub mod inner {
+    #[derive(Default)]
+    pub struct Bag(Vec<u8>);
+
+    #[morphcheck::sequences]
+    impl Bag {
+        pub fn put(&mut self, item: u8) {
+            self.0.push(item);
+        }
+        pub fn halves(&self) -> impl Iterator<Item = u8> {
+            self.0.iter().map(|item| {
+                std::hint::black_box(item / 2)
+            })
+        }
+    }
+}
+
+#[morphcheck::metamorphic]
+pub fn doomed(n: u8) -> u8 {
+    if std::hint::black_box(true) {
+        std::process::abort();
+    }
+    std::hint::black_box(n / 3)
+}
 "#;
 
 /// A budget in cases, so that the result does not depend on the machine.
@@ -79,6 +117,10 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
             failure["kind"] == kind && failure["message"].as_str().unwrap().contains(piece),
             "{fuzzed:#}"
         );
+        assert_eq!(
+            fuzzed["tests"].as_array().unwrap().iter().filter(|test| test["failed"] == true).count(),
+            1
+        );
         scratch.shell(&format!("MORPHCHECK_CASES=1 cargo test --lib {name}")).expect(101, &[]);
     }
 
@@ -108,24 +150,35 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
     scratch.run("fuzz --shard 0/2").expect(2, &["K from 1 to N"]);
     scratch.run("fuzz --instrument nothing").expect(2, &["no dependency"]);
 
-    // Ctrl-C ends it with a summary, and what it had found is there.
-    let mut running = scratch.morphcheck("fuzz --lib --time 600 larger::contract");
+    // Ctrl-C ends it with a summary, which has what the unfinished slice found.
+    let mut running = scratch.morphcheck("fuzz --lib --time 600 --jobs 1 obey::");
+    running.env("MORPHCHECK_SAVE", "1");
     let running = running.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    while corpus(&scratch, "larger.contract").is_empty() {
+    while !scratch.root.join("morphcheck/regressions/lib/obey.txt").exists() {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     scratch.shell(&format!("kill -INT {}", running.id())).expect(0, &[]);
-    assert!(String::from_utf8(running.wait_with_output().unwrap().stderr).unwrap().contains("interrupted"));
+    let output = running.wait_with_output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    for piece in [
+        "as Rust     obey(Order::Move(vec![], 233492471))",
+        "again: cargo test metamorphic_obey::contract\n",
+        "metamorphic_obey::contract  FAILED",
+        "interrupted\n",
+    ] {
+        assert!(said.contains(piece), "no {piece:?} in {said}");
+    }
+    assert_eq!(output.status.code(), Some(1));
 }
 
 #[test]
 fn reach_prints_a_test_or_the_branch_that_it_could_not_flip() {
-    let source = format!("{GUARDS}{MORE}");
+    let source = format!("{GUARDS}{MORE}{FOR_REACH}");
     let scratch = Scratch::annotated("reached", &source);
     let reach = |text: &str, options: &str| {
         search(&scratch, &format!("reach src/lib.rs:{} {options}", line_of(&source, text)), "")
     };
-    reach("black_box(2)", "--time 300").expect(0, &["let _ = fenced(93, \"go:far\");"]);
+    reach("black_box(2)", "--time 300 --skip doomed").expect(0, &["let _ = fenced(93, \"go:far\");"]);
     reach("(2, 903) => 3", "--time 300 lock")
         .expect(0, &["left(4717);\n    lock1.right(9496);\n    lock1.left(301);\n}"]);
     let missed = reach("black_box(1)", "--time 1 --json fenced").expect(1, &[]).json();
@@ -134,5 +187,11 @@ fn reach_prints_a_test_or_the_branch_that_it_could_not_flip() {
         (&false.into(), &line_of(&source, "n * n == 50").into())
     );
     reach("A wrong call starts", "").expect(2, &["has no code"]);
-    scratch.run("reach src/none.rs:1").expect(2, &["no source file"]);
+    reach("pub enum Order", "").expect(2, &["has no code in the selected tests"]);
+    search(&scratch, &format!("reach src/lib.rs:{}:17 bag", line_of(&source, "item / 2")), "")
+        .expect(0, &["in the module `inner`", "bag1.halves().take(1000)"]);
+    reach("n / 3", "--time 0.1 doomed").expect(1, &["cut short", "crashes", "was not seen to run"]);
+    scratch.run("reach src/none.rs:1").expect(2, &["there is no file"]);
+    scratch.run("reach src/lib.rs:9999").expect(2, &["ends at line"]);
+    scratch.run("reach src/lib.rs:0").expect(2, &["expected a file and a line"]);
 }

@@ -21,7 +21,7 @@ pub(crate) fn is_discovering() -> bool {
     env::var_os("MORPHCHECK_DISCOVERING").is_some()
 }
 
-/// Whether this is the build in which `cargo morphcheck reach` writes calls as Rust.
+/// Whether this is a build in which `cargo morphcheck fuzz` or `reach` writes calls as Rust.
 pub(crate) fn is_reaching() -> bool {
     env::var_os("MORPHCHECK_REACHING").is_some()
 }

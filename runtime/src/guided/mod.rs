@@ -4,6 +4,7 @@
 
 mod corpus;
 mod goal;
+mod interrupt;
 mod mutate;
 mod store;
 mod trace;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub(crate) use interrupt::catch_interrupt;
 pub(crate) use trace::listen;
 
 use crate::generate::{Generator, Recipe, Source};
@@ -20,6 +22,7 @@ use crate::run::{Mode, Progress, Runner, Test};
 use crate::value::{Case, Value};
 use corpus::{Corpus, Entry, hints};
 use goal::Goal;
+use interrupt::is_interrupted;
 use mutate::Mutator;
 use store::Store;
 use trace::{Sides, Trace};
@@ -182,7 +185,7 @@ impl<'a> Guided<'a> {
 
 impl Generator for Guided<'_> {
     fn next(&mut self) -> Option<Recipe> {
-        if self.goal.as_ref().is_some_and(|goal| goal.nearest.0 == 0) {
+        if is_interrupted() || self.goal.as_ref().is_some_and(|goal| goal.nearest.0 == 0) {
             return None;
         }
         self.index += 1;

@@ -66,7 +66,10 @@ impl<T: Iterator<Item: Debug>> Iterates<'_, T> {
     pub fn run(self, call: &mut Call<'_>) {
         const SUFFIX: &str = ".take(1000).collect::<Vec<_>>()";
         call.line.iter_mut().for_each(|line| line.expression += SUFFIX);
+        let listen = |is_on| call.trial.mode.traced.then(|| crate::guided::listen(is_on));
+        listen(true);
         let items: Vec<T::Item> = self.0.take(1000).collect();
+        listen(false);
         if call.observing {
             call.observed = Some((format!("{items:?}"), SUFFIX));
         }

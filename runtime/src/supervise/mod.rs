@@ -17,7 +17,7 @@ pub(crate) use watch::{Activity, Watch};
 use watch::{Position, Stall};
 
 use crate::classify::{Cause, Fault};
-use crate::guided::Task;
+use crate::guided::{Task, catch_interrupt};
 use crate::regressions::Regressions;
 use crate::report::{Failure, Report, Subject};
 use crate::run::{
@@ -64,6 +64,7 @@ pub(crate) fn test(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>, 
         timeout,
         started: Instant::now(),
     };
+    catch_interrupt(Settings::get().task.as_ref());
     if spec.options.isolate || Settings::get().task == Some(Task::Isolate) {
         isolate::test(property, supervisor);
     } else {
