@@ -51,7 +51,7 @@ pub fn obey(order: Order) {
 }
 "#;
 
-const FOR_REACH: &str = r#"
+const FOR_REACH: &str = r"
 pub mod inner {
     #[derive(Default)]
     pub struct Bag(Vec<u8>);
@@ -76,7 +76,7 @@ pub fn doomed(n: u8) -> u8 {
     }
     std::hint::black_box(n / 3)
 }
-"#;
+";
 
 /// A budget in cases, so that the result does not depend on the machine.
 fn search(scratch: &Scratch, arguments: &str, cases: &str) -> Said {
