@@ -9,6 +9,7 @@ mod order;
 mod project;
 mod score;
 mod spectra;
+mod symbolic;
 mod terminal;
 
 use std::process::ExitCode;

@@ -35,13 +35,18 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Writes the one object of `--json`.
 pub fn print_json(result: &impl Serialize) -> Result<()> {
+    print(&json(result)?)
+}
+
+/// A line of JSON, with the number of its format.
+pub fn json(result: &impl Serialize) -> Result<String> {
     #[derive(Serialize)]
     struct Versioned<T> {
         format: u32,
         #[serde(flatten)]
         result: T,
     }
-    print(&(serde_json::to_string(&Versioned { format: JSON_FORMAT, result })? + "\n"))
+    Ok(serde_json::to_string(&Versioned { format: JSON_FORMAT, result })? + "\n")
 }
 
 /// A bar, or a spinner where the length is unknown. It shows only on a terminal, and goes when it is dropped.

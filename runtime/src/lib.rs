@@ -50,6 +50,7 @@ mod run;
 mod sequences;
 mod storage;
 mod supervise;
+mod symbolic;
 mod value;
 
 #[doc(hidden)]

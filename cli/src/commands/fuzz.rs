@@ -8,9 +8,9 @@ use anyhow::{Result, bail};
 use morphcheck::__private::cli::stable_hash;
 use serde::Serialize;
 
-use super::search::{Failure, Report, Search, slice};
+use super::search::Search;
 use crate::coverage::FUZZER;
-use crate::project::{Project, Test, in_parallel, is_interrupted};
+use crate::project::{Failure, Project, Report, Test, in_parallel, is_interrupted, slice};
 use crate::terminal::{self, count, plain};
 
 /// A test runs for this long at a time. Between slices, its processes learn from each other through the corpus.

@@ -8,6 +8,7 @@ mod order;
 mod reach;
 mod score;
 mod search;
+mod solve;
 mod spectra;
 
 use std::process::ExitCode;
@@ -36,6 +37,10 @@ enum Command {
     Fuzz(fuzz::Fuzz),
     /// What input gets to this line?
     Reach(reach::Reach),
+    /// What breaks behind guards that only a solver gets past? What input takes each path?
+    Solve(solve::Solve),
+    /// Do my claims hold for every input up to a bound?
+    Prove(solve::Prove),
 }
 
 pub fn run() -> Result<ExitCode> {
@@ -51,6 +56,8 @@ pub fn run() -> Result<ExitCode> {
         Command::Score(command) => command.run(),
         Command::Fuzz(command) => command.run(),
         Command::Reach(command) => command.run(),
+        Command::Solve(command) => command.run(),
+        Command::Prove(command) => command.run(),
     }?;
     Ok(ExitCode::from(if found { FOUND } else { 0 }))
 }

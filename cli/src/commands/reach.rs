@@ -12,9 +12,9 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::search::{Failure, Search, slice};
+use super::search::Search;
 use crate::coverage::{Approach, REACHER, Sources};
-use crate::project::{Project, Test, in_parallel};
+use crate::project::{Failure, Project, Test, in_parallel, slice};
 use crate::terminal::{self, plain};
 
 /// Each test gets this long at first. Then those that came nearest get four times as long, and so on.

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxBuildHasher;
 
 use super::tables::Tables;
-use crate::project::{Instrumentation, Project, Special, folder_of};
+use crate::project::{Instrumentation, Project, Special};
 
 /// Code that is linked into each program, and what it needs.
 pub struct Probe {
@@ -58,11 +58,6 @@ pub const FUZZER: Probe = Probe {
 pub const REACHER: Probe = Probe { name: "reach", flags: FOR_LINES, ..FUZZER };
 
 const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
-
-/// Its own coverage would only hide the user's.
-pub fn is_library(package: &cargo_metadata::Package) -> bool {
-    package.name == "morphcheck"
-}
 
 impl Probe {
     /// Compiles the probe, unless that is done, and says how to build with it. `more` are the folders of dependencies
@@ -130,11 +125,13 @@ impl Probe {
             let draft = self_test().context("this toolchain cannot record coverage")?;
             fs::rename(draft, &object)?;
         }
-        let packages = project.members().iter().filter(|package| !is_library(package));
-        let packages =
-            packages.map(|package| folder_of(package).to_owned()).chain(more.iter().cloned()).collect();
         Ok(Special {
-            instrumentation: Some(Instrumentation { packages, flags, shared_flags: link_flags(&object) }),
+            instrumentation: Some(Instrumentation {
+                packages: [&project.own_folders(), more].concat(),
+                flags,
+                shared_flags: link_flags(&object),
+                test_flags: Vec::new(),
+            }),
             switch: self.switch,
             folder,
         })

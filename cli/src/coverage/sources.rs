@@ -11,8 +11,7 @@ use rustc_hash::FxHashMap;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
-use super::instrument::is_library;
-use crate::project::{Project, folder_of};
+use crate::project::{Project, folder_of, is_library};
 
 /// What a line holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

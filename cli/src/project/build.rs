@@ -52,6 +52,11 @@ impl Binary {
         self.start.program.as_ref()
     }
 
+    /// Its environment.
+    pub fn variables(&self) -> &[(OsString, OsString)] {
+        &self.start.variables
+    }
+
     /// Names it among all binaries of the workspace.
     pub fn label(&self) -> String {
         format!("{}/{}", self.package, self.target)

@@ -3,6 +3,7 @@
 mod build;
 mod process;
 mod selection;
+mod task;
 mod tests;
 mod tools;
 mod wrapper;
@@ -19,6 +20,7 @@ use cargo_metadata::{Metadata, MetadataCommand, Package};
 pub use build::Special;
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
 pub use selection::Selection;
+pub use task::{Failure, OVERTIME, Report, slice};
 pub use tests::{Limits, Test, is_generated, seconds};
 use tools::Tools;
 pub use wrapper::Instrumentation;
@@ -77,6 +79,12 @@ impl Project {
         &self.metadata.packages
     }
 
+    /// The folders of the workspace's packages, less the library, whose own code would only hide the user's.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        let packages = self.members().iter().filter(|package| !is_library(package));
+        packages.map(|package| folder_of(package).to_owned()).collect()
+    }
+
     /// The folders of the dependencies with these names.
     pub fn dependencies(&self, names: &[String]) -> Result<Vec<PathBuf>> {
         if names.is_empty() {
@@ -116,6 +124,10 @@ pub fn seed(configured: Option<&OsStr>) -> Result<u64> {
     };
     let text = stated.to_string_lossy();
     text.trim().parse().map_err(|_| anyhow!("{SEED} must be a whole number below 2^64, but is {text:?}"))
+}
+
+pub fn is_library(package: &Package) -> bool {
+    package.name == "morphcheck"
 }
 
 /// The folder of a package's manifest.

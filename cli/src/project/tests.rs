@@ -48,6 +48,11 @@ impl Test {
         is_generated(&self.name)
     }
 
+    /// Whether `#[sequences]` made it.
+    pub fn is_sequence(&self) -> bool {
+        self.name.rsplit("::").skip(1).take(2).any(|module| module.starts_with("sequences_"))
+    }
+
     pub fn run(&self, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
         let mut command = self.binary.command();
         if !self.is_whole {

@@ -19,6 +19,8 @@ pub struct Instrumentation {
     pub flags: Vec<String>,
     /// What every crate gets first. Any program may link an instrumented one.
     pub shared_flags: Vec<String>,
+    /// What every test binary gets too.
+    pub test_flags: Vec<String>,
 }
 
 impl Instrumentation {
@@ -48,6 +50,9 @@ impl Instrumentation {
         if !has("debug-assertions") {
             let is_optimised = has("opt-level") && !has("opt-level=0");
             added.push(format!("-Cdebug-assertions={}", if is_optimised { "off" } else { "on" }));
+        }
+        if text.lines().any(|word| word == "--test") {
+            added.extend(self.test_flags.iter().cloned());
         }
         let mut arguments = given;
         if self.packages.iter().any(|folder| Some(folder.as_path()) == package) {
@@ -92,6 +97,7 @@ mod tests {
             packages: vec!["/ours".into()],
             flags: vec!["FLAG".into()],
             shared_flags: vec!["LINK".into()],
+            test_flags: vec!["TEST".into()],
         };
         let arguments =
             instrumentation.arguments(line.split(' ').map(OsString::from).collect(), Some(package.as_ref()));
@@ -104,6 +110,10 @@ mod tests {
         assert_eq!(wrapped("rustc --target t --print=cfg", "/ours"), "rustc --target t --print=cfg");
         assert_eq!(wrapped("rustc --target t", "/theirs"), "rustc --target t LINK -Cdebug-assertions=on");
         assert_eq!(wrapped("rustc --target t", "/ours"), "rustc --target t LINK -Cdebug-assertions=on FLAG");
+        assert_eq!(
+            wrapped("rustc --test --target t", "/theirs"),
+            "rustc --test --target t LINK -Cdebug-assertions=on TEST"
+        );
     }
 
     #[test]

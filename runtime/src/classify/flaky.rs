@@ -74,8 +74,9 @@ fn answers(trial: &mut Trial) -> [Option<String>; 2] {
 
 /// Whether two outputs differ by more than the order of a map's entries and the tolerance.
 pub(crate) fn differ(a: &str, b: &str, tolerance: Option<f64>) -> bool {
-    if a == b {
-        return false;
+    // The native replay will see whether order or floats explain it.
+    if a == b || crate::symbolic::is_interpreted() {
+        return a != b;
     }
     let (a, b) = (Reading::of_text(a), Reading::of_text(b));
     a.text() != b.text() && gaps(&a, &b, None, tolerance).is_none_or(|gaps| !gaps.is_empty())

@@ -75,12 +75,7 @@ impl Fault {
     /// The panic, if the source overflowed.
     pub(crate) fn overflow(&self) -> Option<&Panic> {
         match &self.cause {
-            Cause::Panic(panic)
-                if matches!(self.phase, Phase::Source | Phase::Invariant(_) | Phase::Law(_))
-                    && panic.is_overflow() =>
-            {
-                Some(panic)
-            }
+            Cause::Panic(panic) if overflow(panic, self.phase) => Some(panic),
             _ => None,
         }
     }
@@ -227,6 +222,11 @@ impl<'a> Classifier<'a> {
             _ => None,
         })
     }
+}
+
+/// Whether the panic is overflow of the source.
+pub(crate) fn overflow(panic: &Panic, phase: Phase) -> bool {
+    matches!(phase, Phase::Source | Phase::Invariant(_) | Phase::Law(_)) && panic.is_overflow()
 }
 
 /// Why the trial does not count, if it does not.

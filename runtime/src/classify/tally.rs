@@ -1,6 +1,6 @@
 //! Counting what a test checked, so that it cannot pass having checked nothing.
 
-use crate::run::{Claim, Expectation, Progress, Trial};
+use crate::run::{Claim, Progress, Trial};
 
 /// How many different reasons for discarding are kept.
 const REASONS: usize = 16;
@@ -11,30 +11,18 @@ pub(crate) struct Tally {
     pub(crate) cases: u64,
     pub(crate) discarded: u64,
     pub(crate) progress: Progress,
-    /// Whether outputs that are all `None` or `Err` are an empty pass.
-    needs_outputs: bool,
     reasons: Vec<(String, u64)>,
 }
 
 impl Tally {
     pub(crate) fn new(claim: &Claim<'_>) -> Self {
-        let progress = match claim.expectation {
-            Expectation::Contract | Expectation::Sequences => Progress::DONE,
-            _ => Progress {
-                idle_steps: u64::MAX >> (64 - claim.steps.len().clamp(1, 64)),
-                changed: false,
-                compared: false,
-            },
-        };
-        let needs_outputs = matches!(claim.expectation, Expectation::Same);
-        Self { cases: 0, discarded: 0, progress, needs_outputs, reasons: Vec::new() }
+        Self { cases: 0, discarded: 0, progress: Progress::start(claim), reasons: Vec::new() }
     }
 
     #[inline(always)]
-    pub(crate) fn passed(&mut self, trial: &Trial) {
+    pub(crate) fn passed(&mut self, trial: &Trial, claim: &Claim<'_>) {
         self.cases += 1;
-        self.progress = trial.progress;
-        self.progress.compared |= self.progress.changed && !self.needs_outputs;
+        self.progress = trial.progress.settled(claim);
     }
 
     pub(crate) fn discard(&mut self, reason: &str) {

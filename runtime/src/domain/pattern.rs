@@ -64,7 +64,13 @@ fn write(hir: &Hir, source: &mut Source, text: &mut String) -> Option<()> {
         HirKind::Repetition(repeat) => {
             let open = (source.theme.sizes[usize::from(source.nesting > 0)] as u32).min(OPEN_REPEATS);
             let spare = repeat.max.map_or(open, |max| max - repeat.min);
-            let count = repeat.min as usize + source.position(spare as usize + 1);
+            let more = if source.is_symbolic {
+                source.note("a repetition in a regex goes at most N past its minimum");
+                source.any_size(repeat.max.map_or(usize::MAX, |_| spare as usize).min(source.bound()))
+            } else {
+                source.position(spare as usize + 1)
+            };
+            let count = repeat.min as usize + more;
             source.nesting += 1;
             let written = (0..count).try_for_each(|_| write(&repeat.sub, source, text));
             source.nesting -= 1;
@@ -75,9 +81,11 @@ fn write(hir: &Hir, source: &mut Source, text: &mut String) -> Option<()> {
 }
 
 fn draw_member(class: &Class, source: &mut Source) -> Option<char> {
-    let themed = source.character();
-    if holds(class, themed) && !source.one_in(4) {
-        return Some(themed);
+    if !source.is_symbolic {
+        let themed = source.character();
+        if holds(class, themed) && !source.one_in(4) {
+            return Some(themed);
+        }
     }
     let count = match class {
         Class::Unicode(class) => class.ranges().len(),
@@ -90,6 +98,9 @@ fn draw_member(class: &Class, source: &mut Source) -> Option<char> {
             class.ranges().get(at).map(|range| (range.start().into(), range.end().into()))?
         }
     };
+    if source.is_symbolic {
+        return (start..=end).draw(source);
+    }
     // Where values repeat, only the first few members are used.
     let members =
         (end as usize - start as usize + 1).min(if source.theme.repeats > 4 { 2 } else { usize::MAX });

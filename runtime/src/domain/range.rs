@@ -125,9 +125,11 @@ impl Ranged for char {
     fn draw_in(ends: Ends<'_, Self>, source: &mut Source) -> Option<Self> {
         let code = |c: &char| u32::from(*c).wide();
         let (min, max) = closed(ends, code, (Wide::ZERO, code(&char::MAX)))?;
-        let themed = source.character();
-        if ends.contains(&themed) && !source.one_in(2) {
-            return Some(themed);
+        if !source.is_symbolic {
+            let themed = source.character();
+            if ends.contains(&themed) && !source.one_in(2) {
+                return Some(themed);
+            }
         }
         // A surrogate is no char; the range's start stands in for it.
         Self::from_u32(source.integer_in(min, max).magnitude as u32).or(Self::from_u32(min.magnitude as u32))
@@ -139,7 +141,8 @@ impl Ranged for Duration {
         let nanos = |duration: &Self| Wide::unsigned(duration.as_nanos());
         let (min, max) = closed(ends, nanos, (Wide::ZERO, nanos(&Self::MAX)))?;
         let drawn = source.integer_in(min, max).magnitude;
-        let round = drawn - drawn % [1, 1_000_000, 1_000_000_000][source.below(3)];
+        let unit = if source.is_symbolic { 1 } else { [1, 1_000_000, 1_000_000_000][source.below(3)] };
+        let round = drawn - drawn % unit;
         let nanos = round.max(min.magnitude);
         Some(Self::new((nanos / 1_000_000_000) as u64, (nanos % 1_000_000_000) as u32))
     }

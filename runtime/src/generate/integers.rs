@@ -145,6 +145,9 @@ impl Source {
 
     /// An integer of a range that is not empty. Its ends and round numbers are favoured.
     pub(crate) fn integer_in(&mut self, min: Wide, max: Wide) -> Wide {
+        if self.is_symbolic {
+            return self.any_integer_in(min, max);
+        }
         if self.is_simplest() {
             return Wide::ZERO.clamp(min, max);
         }

@@ -18,6 +18,7 @@ pub(super) const RECENT: usize = 8;
 
 /// Where a case's values come from.
 #[derive(Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Source {
     /// Without a generator every draw is zero.
     rng: Option<Xoshiro256PlusPlus>,
@@ -45,6 +46,8 @@ pub struct Source {
     round: Option<usize>,
     /// Whether the case is being recorded.
     pub(crate) recording: bool,
+    /// Whether its draws are the `any_` ones, which come from a tape. It has a generator only once it had to sample.
+    pub(crate) is_symbolic: bool,
 }
 
 impl Source {
@@ -76,6 +79,12 @@ impl Source {
         source
     }
 
+    /// The source of `solve` and `prove`.
+    pub(crate) fn symbolic(bound: usize, hints: Hints) -> Self {
+        let theme = Theme { repeats: 0, depth: bound, ..Theme::VARIED };
+        Self { theme, exhausted: false, is_symbolic: true, ..Self::with(None, hints) }
+    }
+
     /// The position that a step chooses, below `count`. A sweep takes the last, the first, and then each in turn.
     pub(crate) fn step_position(&mut self, count: usize) -> usize {
         self.round.map_or_else(|| self.position(count), |round| (round + count - 1) % count)
@@ -101,6 +110,7 @@ impl Source {
             rejected: None,
             round: None,
             recording: false,
+            is_symbolic: false,
         }
     }
 
@@ -115,13 +125,17 @@ impl Source {
     }
 
     pub(crate) fn is_simplest(&self) -> bool {
-        self.rng.is_none()
+        self.rng.is_none() && !self.is_symbolic
     }
 
     #[inline(always)]
     pub(crate) fn next(&mut self) -> u64 {
         match &mut self.rng {
             Some(rng) => rng.next_u64(),
+            None if self.is_symbolic => {
+                let seed = self.any_seed();
+                self.rng.insert(Xoshiro256PlusPlus::seed_from_u64(seed)).next_u64()
+            }
             None => 0,
         }
     }
@@ -129,7 +143,7 @@ impl Source {
     /// A number below `count`, which must not be zero.
     #[inline(always)]
     pub(crate) fn below(&mut self, count: usize) -> usize {
-        (self.next() % count as u64) as usize
+        if self.is_symbolic { self.any_below(count) } else { (self.next() % count as u64) as usize }
     }
 
     /// True once in `times`, and never for the simplest source.
@@ -138,8 +152,17 @@ impl Source {
         self.next() % times == times - 1
     }
 
+    /// Like `one_in`, for a case that only makes some values likelier. A symbolic source covers those anyway.
+    #[inline(always)]
+    pub(crate) fn at_times(&mut self, times: u64) -> bool {
+        !self.is_symbolic && self.one_in(times)
+    }
+
     /// A position below `count`. Both ends are favoured.
     pub(crate) fn position(&mut self, count: usize) -> usize {
+        if self.is_symbolic {
+            return self.any_below(count);
+        }
         let r = self.next();
         match r & 3 {
             0 => 0,
@@ -152,6 +175,9 @@ impl Source {
     pub(crate) fn length(&mut self, element: TypeId) -> usize {
         if self.exhausted {
             return 0;
+        }
+        if self.is_symbolic {
+            return self.any_length();
         }
         let size = self.theme.sizes[(self.nesting > 0) as usize];
         let r = self.next();
@@ -199,6 +225,9 @@ impl Source {
 
     /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
     pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
+        if self.is_symbolic {
+            return self.any_permutation(count);
+        }
         let mut result = vec![0; count];
         let order = &mut result[..];
         let r = self.next();

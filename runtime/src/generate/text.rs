@@ -62,6 +62,9 @@ const PUNCTUATION: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
 
 impl Source {
     pub(crate) fn character(&mut self) -> char {
+        if self.is_symbolic {
+            return self.any_character();
+        }
         let r = self.next();
         let pick = (r >> 8) as u32 as usize;
         let letters: &[u8] = match self.theme.alphabet {
@@ -105,6 +108,9 @@ impl Source {
     }
 
     pub(crate) fn text(&mut self) -> String {
+        if self.is_symbolic {
+            return self.any_text();
+        }
         if self.theme.repeats > 0 && !self.texts.is_empty() && self.next() & 15 < self.theme.repeats {
             let at = self.below(self.texts.len());
             return self.texts[at].clone();

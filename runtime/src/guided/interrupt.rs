@@ -4,7 +4,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Task;
+use crate::run::Task;
 
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 

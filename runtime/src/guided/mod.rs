@@ -18,7 +18,7 @@ pub(crate) use trace::listen;
 
 use crate::generate::{Generator, Recipe, Source};
 use crate::report::Report;
-use crate::run::{Mode, Progress, Runner, Test};
+use crate::run::{Mode, Progress, Runner, Task, Test};
 use crate::value::{Case, Value};
 use corpus::{Corpus, Entry, hints};
 use goal::Goal;
@@ -33,38 +33,6 @@ const RANDOM_EVERY: u64 = 16;
 /// How many random cases are kept, to take parts from.
 const DONORS: usize = 64;
 const SAVE_EVERY: Duration = Duration::from_secs(1);
-
-/// What the subcommand asks of a test.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Task {
-    /// Search, and go on after a failure.
-    Fuzz,
-    /// Search until the first.
-    First,
-    /// Remove from the corpus what adds nothing.
-    Prune,
-    /// Replay a hang or crash in a worker, so that it is shrunk.
-    Isolate,
-    /// Get to the line that this file describes.
-    Reach(PathBuf),
-}
-
-impl Task {
-    pub(crate) fn read(text: &str) -> Option<Self> {
-        Some(match text {
-            "fuzz" => Self::Fuzz,
-            "first" => Self::First,
-            "prune" => Self::Prune,
-            "isolate" => Self::Isolate,
-            _ => Self::Reach(text.strip_prefix("reach ")?.into()),
-        })
-    }
-
-    /// Whether what fails on the way is of interest.
-    pub(crate) fn reports(&self) -> bool {
-        !matches!(self, Self::Prune | Self::Reach(_))
-    }
-}
 
 pub(crate) struct Guided<'a> {
     runner: &'a Runner<'a>,

@@ -92,7 +92,7 @@ pub fn draw<T: Derived>(source: &mut Source) -> T {
         let (theme, fuel) = (source.theme, source.fuel);
         let mut tries = 1;
         while source.rejected.is_none() && !holds(&value) {
-            if tries == TRIES || source.is_simplest() {
+            if tries == TRIES || source.is_simplest() || source.is_symbolic {
                 source.rejected = Some(T::UNMET);
                 break;
             }
@@ -126,7 +126,10 @@ fn enter(source: &mut Source, id: TypeId) -> bool {
         nested += (*enclosing == id) as usize;
     }
     source.enclosing.push(id);
-    if nested > 0 {
+    if nested > 0 && source.is_symbolic {
+        source.note("a recursive value has at most N levels");
+        source.exhausted |= nested >= source.bound();
+    } else if nested > 0 {
         source.fuel = source.fuel.saturating_sub(8);
         source.exhausted |= nested >= source.theme.depth || source.fuel == 0;
     }
@@ -134,7 +137,13 @@ fn enter(source: &mut Source, id: TypeId) -> bool {
 }
 
 fn choose(source: &mut Source, count: usize, fits_in: fn(usize, usize) -> bool, name: &str) -> usize {
-    if !source.exhausted {
+    if source.is_symbolic {
+        let lowest = (0..DEEPEST).find_map(|depth| (0..count).find(|&variant| fits_in(variant, depth)));
+        // What is exhausted lies beyond the bound, so one variant will do.
+        if let Some(lowest) = lowest {
+            return if source.exhausted { lowest } else { source.any_variant(count, lowest) };
+        }
+    } else if !source.exhausted {
         return if count == 1 { 0 } else { source.below(count) };
     }
     let first = source.below(count);

@@ -101,8 +101,13 @@ macro_rules! integers {
 
             #[inline(always)]
             fn narrow(wide: Wide) -> Option<Self> {
-                let limit = if wide.negative { <Self as Integer>::MIN } else { <Self as Integer>::MAX };
-                if wide.magnitude <= limit.magnitude { Some(wide.bits() as Self) } else { None }
+                // An unsigned type has no room below zero, and a signed one has one more than above.
+                let fits = if $t::MIN == 0 {
+                    !wide.negative & (wide.magnitude <= $t::MAX as u128)
+                } else {
+                    wide.magnitude <= $t::MAX as u128 + wide.negative as u128
+                };
+                if fits { Some(wide.bits() as Self) } else { None }
             }
         }
 
@@ -113,8 +118,14 @@ macro_rules! integers {
 
             fn draw_operand(source: &mut Source) -> Self {
                 let signed = $t::MIN != 0;
-                let r = source.next();
-                if r & 1 == 0 || source.hints.narrow || $bits == SIZE_BITS {
+                let is_small = source.hints.narrow || $bits == SIZE_BITS;
+                if source.is_symbolic && is_small {
+                    source.note("the operand of a numeric step is at most 10 in size");
+                    let least = Wide::signed(if signed { -10 } else { 0 });
+                    return source.any_integer_in(least, Wide::signed(10)).bits() as Self;
+                }
+                let r = if source.is_symbolic { 1 } else { source.next() };
+                if r & 1 == 0 || is_small {
                     let n = i128::from((r >> 8) % 11);
                     return if signed && r & 2 != 0 { -n as Self } else { n as Self };
                 }
@@ -125,6 +136,11 @@ macro_rules! integers {
         impl Drawable for $t {
             #[inline(always)]
             fn draw(source: &mut Source) -> Self {
+                if source.is_symbolic {
+                    let bits = if source.hints.narrow || $bits == SIZE_BITS { $narrow + ($t::MIN != 0) as u32 } else { $t::BITS };
+                    let root = const { if $bits == SIZE_BITS { None } else { Some($t::MAX.isqrt() as u128) } };
+                    return source.any_integer($t::MIN != 0, bits, root) as Self;
+                }
                 let n = source.integer(if source.hints.narrow {
                     const { &Width::new($t::MIN != 0, $narrow) }
                 } else {

@@ -15,6 +15,9 @@ use crate::value::Value;
 
 impl Drawable for bool {
     fn draw(source: &mut Source) -> Self {
+        if source.is_symbolic {
+            return source.any_bool();
+        }
         // Where values repeat, bools lean one way, or long runs of them would never be seen.
         let r = source.next();
         if r >> 1 & 15 < source.theme.repeats { source.theme.shared & 2 != 0 } else { r & 1 == 1 }
@@ -93,9 +96,12 @@ impl Derived for Duration {
     const VARIANTS: &[Variant] = &[Variant { name: "Duration", labels: &["secs", "nanos"], fields: 2 }];
 
     fn draw_variant(_: usize, source: &mut Source) -> Self {
-        let secs = if source.one_in(4) { 0 } else { u64::draw(source) };
+        let secs = if source.at_times(4) { 0 } else { u64::draw(source) };
         let nanos = NANOS.draw(source).unwrap_or(0);
-        Self::new(secs, [0, nanos, nanos - nanos % 1_000_000][source.below(3)])
+        Self::new(
+            secs,
+            if source.is_symbolic { nanos } else { [0, nanos, nanos - nanos % 1_000_000][source.below(3)] },
+        )
     }
 
     fn encode_fields(&self) -> (usize, Vec<Value>) {

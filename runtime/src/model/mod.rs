@@ -43,7 +43,9 @@ impl Model {
     /// `None` if the type has none. `methods` are those that it has now.
     pub(crate) fn load(home: &Home, methods: &[&str]) -> Option<Self> {
         let shown = home.model();
-        let bytes = crate::storage::read(&crate::storage::package(home.package).join(&shown));
+        let read =
+            if crate::symbolic::is_interpreted() { crate::symbolic::read } else { crate::storage::read };
+        let bytes = read(&crate::storage::package(home.package).join(&shown));
         let lines = bytes.map_err(|error| (1, error.to_string())).and_then(|bytes| read_lines(&bytes));
         let (mut properties, mut tested, mut problems) = (Vec::new(), Vec::new(), BTreeMap::new());
         match lines {

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use crate::input::{Drawable, Input};
 use crate::run::catch;
+use crate::symbolic;
 use crate::value::{Reader, Value, Wide};
 
 /// Where the model of a type is kept.
@@ -58,7 +59,11 @@ impl Sight {
 /// The value that a `Debug` text stands for, if it has the usual form.
 pub(crate) fn read_debug(text: &str) -> Option<Value> {
     let mut reader = Reader::new(text);
-    reader.value().ok().filter(|_| reader.is_done())
+    let mut value = reader.value().ok().filter(|_| reader.is_done());
+    if symbolic::is_interpreted() {
+        value.iter_mut().for_each(symbolic::restore);
+    }
+    value
 }
 
 /// Asks for a value: that of an `Input`, or else what its `Debug` text says, or else nothing.
@@ -81,7 +86,7 @@ pub trait SeesDebug {
 
 impl<T: Debug> SeesDebug for Sees<'_, T> {
     fn seen(self) -> Option<Value> {
-        read_debug(&format!("{:?}", self.0))
+        read_debug(&symbolic::readable(self.0))
     }
 }
 

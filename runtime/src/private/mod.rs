@@ -35,6 +35,7 @@ pub use crate::sequences::{
     Access, Block, Call, Has, IsNoIterator, Iterates, Keep, Kept, Lacks, Laws, Method, Part, Returns,
     SameEffect, Sequences, Unbuilt, borrowed, consumed, serve as serve_sequences,
 };
+pub use crate::symbolic::comparable;
 pub use crate::value::Value;
 pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed};
 pub use std::format;
@@ -43,6 +44,7 @@ pub use std::format;
 pub mod cli {
     pub use crate::model::{FORMAT as MODEL_FORMAT, Formula, Gap, Line, Sample, Scene, Section, read_lines};
     pub use crate::run::stable_hash;
+    pub use crate::symbolic::{Ending, Plan, Wish};
 }
 
 use crate::relations::{Draws, Each, IntoOperand, Operand, Skip};

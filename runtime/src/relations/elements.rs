@@ -238,7 +238,7 @@ fn element<A, T: Growable<A>>(
     draws: &mut Draws,
 ) -> Result<T::Item, Skip> {
     operand.get(draws, &mut |domain, source| {
-        if count > 0 && source.one_in(4) {
+        if count > 0 && source.at_times(4) {
             return target.get(input, source.position(count));
         }
         source.nesting += 1;

@@ -8,12 +8,20 @@ use crate::sequences::Script;
 impl Subject<'_> {
     /// A test that runs a case, of a function or of a sequence.
     pub(crate) fn test_of(&self, evidence: &Evidence) -> String {
+        format!("#[test]\nfn reaches_the_line() {{\n    {}\n}}", self.statements(evidence, false))
+    }
+
+    /// The body of a test that makes the calls of a case. If it `pins` what a function gives, that is asserted.
+    pub(crate) fn statements(&self, evidence: &Evidence, pins: bool) -> String {
         let call = evidence.code.clone().unwrap_or_else(|| self.call(&evidence.source));
-        let body = evidence
-            .script
-            .as_ref()
-            .map_or(format!("let _ = {call};"), |script| script.calls().join("\n    "));
-        format!("#[test]\nfn reaches_the_line() {{\n    {body}\n}}")
+        let is_returned =
+            !self.spec.is_observed && self.spec.arguments.iter().all(|argument| argument.prefix != "&mut ");
+        match (&evidence.script, evidence.out.as_ref().filter(|_| pins)) {
+            (Some(script), _) => script.calls().join("\n    "),
+            (None, Some(out)) if is_returned => format!("assert_eq!(format!(\"{{:?}}\", {call}), {out:?});"),
+            (None, Some(out)) => format!("let _ = {call}; // gives {}", out.replace(['\n', '\r'], " ")),
+            (None, None) => format!("let _ = {call};"),
+        }
     }
 
     pub(super) fn describe_sequence(&self, fault: &Fault, script: &Script) -> String {

@@ -4,16 +4,17 @@ use std::time::{Duration, Instant};
 
 use super::budget::Budget;
 use super::coverage::Coverage;
-use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Test};
+use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Task, Test};
 use crate::classify::{Cause, Classifier, Fault, Tally, Verdict};
 use crate::discover;
 use crate::generate::{Adaptive, Generator, Given, Random, SWEEP};
-use crate::guided::{Guided, Task};
+use crate::guided::Guided;
 use crate::reduce::{is_simpler, reduce};
 use crate::regressions::{Added, Regressions};
 use crate::relations::Skip;
 use crate::report::{Failure, Report, Subject};
 use crate::supervise::Watch;
+use crate::symbolic::{Solved, Tapes, Wish};
 use crate::value::Case;
 
 /// How long a failure may take to shrink.
@@ -93,6 +94,13 @@ impl<'a> Check<'a> {
             task: generated.and(settings.task.as_ref()),
             coverage: generated.and_then(|_| Coverage::find()),
         };
+        if let Some(tapes) = check.tapes() {
+            if tapes.plan.wish == Wish::Tests {
+                check.report.notes = Solved::new(tapes).tests(&runner);
+            }
+            check.search(&mut Solved::new(tapes), Budget::NO_LIMIT, None);
+            return check.finish();
+        }
         if check.task.is_none_or(Task::reports) {
             check.replay();
         }
@@ -111,6 +119,11 @@ impl<'a> Check<'a> {
             check.search(&mut Random::new(!spec.has_domains), budget, None);
         }
         check.finish()
+    }
+
+    /// The cases that the interpreter has found, if those are the ones to run.
+    fn tapes(&self) -> Option<&'static Tapes> {
+        self.task.and_then(|_| Tapes::get())
     }
 
     /// Whether a failure does not end the test.
@@ -179,7 +192,7 @@ impl<'a> Check<'a> {
             }
             match verdict {
                 Verdict::Pass => {
-                    self.tally.passed(&trial);
+                    self.tally.passed(&trial, self.runner.claim);
                     if mode.follow_up
                         && let Some(arguments) = trial.evidence().follow_up_values.take()
                     {
@@ -187,7 +200,7 @@ impl<'a> Check<'a> {
                     }
                 }
                 Verdict::Excused(fault) => {
-                    self.tally.passed(&trial);
+                    self.tally.passed(&trial, self.runner.claim);
                     if !std::mem::replace(&mut self.warned_of_rounding, true) {
                         self.report.warnings.push(self.subject().rounding_warning(&fault));
                     }
@@ -230,7 +243,9 @@ impl<'a> Check<'a> {
         }
         // Large draws overflow often, so only small ones earn another look.
         let known = self.excused_overflows.iter().filter(|known| **known == place).count();
-        if known >= if fault.has_large_draw() { 1 } else { OVERFLOW_SHRINKS } {
+        // A proof rests on each one.
+        let most = if self.tapes().is_some() { usize::MAX } else { OVERFLOW_SHRINKS };
+        if known >= if fault.has_large_draw() { 1 } else { most } {
             return None;
         }
         // A passing test should not take seconds. If this is too hasty, small draws will meet the overflow too.
@@ -331,13 +346,17 @@ impl<'a> Check<'a> {
             ));
         }
         // A slice of a search may be too short to tell whether the test checks anything.
-        let is_telling =
-            self.task.is_none_or(|task| task.reports() && self.tally.cases + self.tally.discarded >= TELLING);
+        let is_telling = match self.tapes() {
+            Some(tapes) => tapes.plan.wish == Wish::Substance,
+            None => self
+                .task
+                .is_none_or(|task| task.reports() && self.tally.cases + self.tally.discarded >= TELLING),
+        };
         if self.report.failures.is_empty() && is_telling {
             if let Some(cause) = self.tally.vacuous(self.runner.claim) {
                 let failure = Failure::vacuous(&self.subject(), &cause, &self.report);
                 self.report.failures.push(failure);
-            } else if let Some(cause) = self.tally.thin() {
+            } else if let Some(cause) = self.tally.thin().filter(|_| self.tapes().is_none()) {
                 self.report.warnings.push(self.subject().warning(&cause));
             }
         }

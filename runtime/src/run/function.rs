@@ -225,6 +225,9 @@ fn note_source(trial: &mut Trial, views: &mut Views<'_>) {
     if !trial.progress.is_done() {
         trial.snapshots.push(values(views));
     }
+    if trial.draws.source.is_symbolic {
+        crate::symbolic::end_arguments();
+    }
     trial.draws.play(&mut trial.given_operands, false);
     trial.phase = Phase::Requires;
 }

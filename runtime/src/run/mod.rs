@@ -11,6 +11,7 @@ mod panics;
 mod request;
 mod settings;
 mod spec;
+mod task;
 mod trial;
 
 pub(crate) use check::{Check, SHRINK_TIME};
@@ -22,6 +23,7 @@ pub(crate) use request::Job;
 pub use request::{Checks, Request, Test};
 pub(crate) use settings::{RuntimeMode, Settings};
 pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec, checks_overflow};
+pub(crate) use task::Task;
 pub(crate) use trial::{Evidence, Mode, Outcome, Progress, Shown};
 pub use trial::{Phase, Stop, Trial};
 
@@ -29,6 +31,7 @@ use crate::discover::Plan;
 use crate::generate::{Draws, Hints, Recipe, Source};
 use crate::report::Report;
 use crate::supervise::{Activity, Watch};
+use crate::symbolic::{FIRST_TAPE, Tapes};
 use crate::value::Case;
 
 /// Something that can be tried on a case.
@@ -90,11 +93,25 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn run(&self, recipe: &Recipe, mode: Mode, progress: Progress) -> Trial {
-        let mut source = match recipe.index {
+        let source = match recipe.index {
+            Some(index @ FIRST_TAPE..) => {
+                Tapes::get().expect("only a tape has such a number").source(index, self.hints)
+            }
             Some(round) if recipe.foreign => Source::sweeping(self.stream, round, self.hints),
             Some(index) => Source::new(self.stream, index, self.hints),
             None => Source::simplest(),
         };
+        self.run_with(source, recipe, mode, progress)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run_with(
+        &self,
+        mut source: Source,
+        recipe: &Recipe,
+        mode: Mode,
+        progress: Progress,
+    ) -> Trial {
         source.recording = mode.record;
         let mut trial = Trial::new(Draws::new(source), mode, progress, self.spec.options.tolerance);
         trial.is_adaptive = self.spec.options.adaptive;

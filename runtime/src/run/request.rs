@@ -4,6 +4,7 @@ use super::check::Check;
 use super::{Claim, Property, Spec};
 use crate::real::RealCall;
 use crate::supervise::{self, Search};
+use crate::symbolic;
 
 /// That function.
 pub type Checks = fn(&mut Request<'_>);
@@ -49,6 +50,7 @@ impl Request<'_> {
 
     pub(crate) fn serve(&mut self, property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) {
         match &mut self.0 {
+            Job::Test(..) if symbolic::is_interpreted() => symbolic::test(property, spec, claim),
             Job::Test(test, checks) => supervise::test(property, spec, claim, test, *checks),
             Job::Search(search) => {
                 search.report =

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::guided::Task;
+use super::Task;
 
 /// What a violation by a real call does.
 #[derive(Clone, Copy, Debug, PartialEq)]

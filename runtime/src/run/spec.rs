@@ -26,6 +26,8 @@ pub struct Spec<'a> {
     pub has_domains: bool,
     /// Whether a step needs collections of equal lengths.
     pub paired: bool,
+    /// Whether `observe` stands between what it returns and its output.
+    pub is_observed: bool,
     /// Its settings.
     pub options: Options,
     /// Whether its crate was built with overflow checks.
@@ -42,6 +44,7 @@ impl Spec<'_> {
         constants: &Constants::NONE,
         has_domains: false,
         paired: false,
+        is_observed: false,
         options: Options::DEFAULT,
         checks_overflow: || {
             static KNOWN: OnceLock<bool> = OnceLock::new();

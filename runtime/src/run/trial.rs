@@ -3,13 +3,13 @@
 use std::any::type_name;
 use std::fmt::Debug;
 
-use super::{Comparison, Nudge, Panic};
+use super::{Claim, Comparison, Expectation, Nudge, Panic};
 use crate::classify::nearly_equal;
 use crate::generate::Draws;
-use crate::guided::listen;
 use crate::relations::Skip;
 use crate::sequences::Script;
 use crate::supervise::{Activity, Watch};
+use crate::symbolic;
 use crate::value::{Case, Value};
 
 /// Whose code is running. It decides what a panic means.
@@ -125,6 +125,25 @@ pub(crate) struct Progress {
 impl Progress {
     pub(crate) const DONE: Self = Self { idle_steps: 0, changed: true, compared: true };
 
+    /// Before the first case of a claim.
+    pub(crate) fn start(claim: &Claim<'_>) -> Self {
+        match claim.expectation {
+            Expectation::Contract | Expectation::Sequences => Self::DONE,
+            _ => Self {
+                idle_steps: u64::MAX >> (64 - claim.steps.len().clamp(1, 64)),
+                changed: false,
+                compared: false,
+            },
+        }
+    }
+
+    /// After a case has passed. Where an expectation is stated, outputs that are all `None` or `Err` are no empty pass.
+    #[inline(always)]
+    pub(crate) fn settled(self, claim: &Claim<'_>) -> Self {
+        let is_stated = !matches!(claim.expectation, Expectation::Same);
+        Self { compared: self.compared || (self.changed && is_stated), ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn is_done(self) -> bool {
         self.idle_steps == 0 && self.compared
@@ -222,6 +241,16 @@ impl Trial {
         }
     }
 
+    /// Says whether the code that runs next is under test, to whoever follows its branches.
+    #[inline(always)]
+    pub(crate) fn listen(&self, is_on: bool) {
+        if self.mode.traced {
+            crate::guided::listen(is_on);
+        } else if self.draws.source.is_symbolic {
+            symbolic::listen(is_on);
+        }
+    }
+
     /// Whether the case got as far as it was to go.
     pub(crate) fn was_stopped(&self) -> bool {
         matches!(self.outcome, Outcome::Stopped(Stop::Skip(STOPPED)))
@@ -233,9 +262,7 @@ impl Trial {
     /// If the case is only to be described.
     pub fn calling(&mut self, phase: Phase) -> Result<(), Stop> {
         self.phase = phase;
-        if self.mode.traced {
-            listen(true);
-        }
+        self.listen(true);
         self.enter(if let Phase::Source = phase { Activity::Source } else { Activity::FollowUp })
     }
 
@@ -253,6 +280,7 @@ impl Trial {
 
     /// Turns from the calls of a sequence to the operands that follow them.
     pub(crate) fn begin_operands(&mut self, again: Option<&[Value]>) {
+        symbolic::end_arguments();
         self.draws.begin_call(again.or(Some(&self.given_operands)));
     }
 
@@ -267,9 +295,7 @@ impl Trial {
     /// Notes what the function returned in the current phase.
     #[inline(always)]
     pub fn returned(&mut self, output: Option<&dyn Debug>) {
-        if self.mode.traced {
-            listen(false);
-        }
+        self.listen(false);
         if let Some(watch) = self.watch {
             watch.enter(Activity::Clause);
         }
@@ -309,6 +335,10 @@ impl Trial {
         if holds && !self.mode.outputs {
             return Ok(());
         }
+        // The native replay will see whether floats explain it.
+        if symbolic::is_interpreted() {
+            return Err(Stop::Mismatch);
+        }
         let texts = [format!("{expected:?}"), format!("{new:?}")];
         let single = name.contains("f32") && !name.contains("f64");
         let holds = holds || nearly_equal(&texts[0], &texts[1], single, self.tolerance);
@@ -331,8 +361,8 @@ fn is_blank(output: &dyn Debug, type_name: &str) -> bool {
     let is = |wrapper: &str| type_name.starts_with(wrapper);
     type_name == "()"
         || (matches!(type_name, "f32" | "f64") && format!("{output:?}") == "NaN")
-        || (is("core::option::Option<") && format!("{output:?}") == "None")
-        || (is("core::result::Result<") && format!("{output:?}").starts_with("Err("))
+        || (is("core::option::Option<") && symbolic::comparable(output) == "None")
+        || (is("core::result::Result<") && symbolic::comparable(output).starts_with("Err("))
 }
 
 /// What a relation can compare for equality.

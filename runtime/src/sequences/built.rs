@@ -91,10 +91,13 @@ impl<T: Sequences> fmt::Debug for Built<T> {
 impl<T: Sequences> Drawable for Built<T> {
     fn draw(source: &mut Source) -> Self {
         let (index, hints) = (source.index, source.hints);
-        let mut tries = (0..8).map(|_| {
-            run(Source::new(source.next(), index, hints), Mode::FAST, &|session| {
-                explore::explore(session, STEPS).is_ok()
-            })
+        let mut tries = (0..if source.is_symbolic { 1 } else { 8 }).map(|_| {
+            let own = if source.is_symbolic {
+                Source::symbolic(source.bound(), hints)
+            } else {
+                Source::new(source.next(), index, hints)
+            };
+            run(own, Mode::FAST, &|session| explore::explore(session, STEPS).is_ok())
         });
         let built = tries.find_map(|built| built.map(Self::of));
         built.unwrap_or_else(|| {

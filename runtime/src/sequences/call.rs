@@ -66,12 +66,11 @@ impl<T: Iterator<Item: Debug>> Iterates<'_, T> {
     pub fn run(self, call: &mut Call<'_>) {
         const SUFFIX: &str = ".take(1000).collect::<Vec<_>>()";
         call.line.iter_mut().for_each(|line| line.expression += SUFFIX);
-        let listen = |is_on| call.trial.mode.traced.then(|| crate::guided::listen(is_on));
-        listen(true);
+        call.trial.listen(true);
         let items: Vec<T::Item> = self.0.take(1000).collect();
-        listen(false);
-        if call.observing {
-            call.observed = Some((format!("{items:?}"), SUFFIX));
+        call.trial.listen(false);
+        if let Some(show) = call.show {
+            call.observed = Some((show(&items), SUFFIX));
         }
     }
 }
@@ -99,8 +98,8 @@ pub struct Call<'a> {
     /// Whether the method itself was entered.
     pub(super) began: bool,
     pub(super) made: Object,
-    /// Whether its result is wanted as text, and that text.
-    pub(super) observing: bool,
+    /// How to put its result in words, if that is wanted; and those words.
+    pub(super) show: Option<fn(&dyn Debug) -> String>,
     pub(super) observed: Option<Observed>,
     /// If only a call like those of the tests is to be made: who says so, of which method and objects.
     pub(super) steering: Option<(&'a Judge<'a>, &'a Method, [usize; MOST_TAKEN])>,
@@ -113,7 +112,7 @@ impl Call<'_> {
     /// If its domain is empty.
     pub fn argument<T: Any>(&mut self, kit: &Kit<T>, domain: Option<&Stated<'_, T>>) -> Result<T, Stop> {
         let (is_adaptive, draws) = (self.trial.is_adaptive, &mut self.trial.draws);
-        if let (true, Some(pool)) = (is_adaptive && draws.source.one_in(2), &mut self.pool) {
+        if let (true, Some(pool)) = (is_adaptive && draws.source.at_times(2), &mut self.pool) {
             pool.spread(TypeId::of::<T>(), draws, &|draws| match domain {
                 Some(domain) => domain.draw(draws).is_ok(),
                 None => (kit.draw)(draws).is_ok(),
@@ -205,8 +204,8 @@ impl Call<'_> {
     /// Notes what the method returned.
     pub fn returned(&mut self, output: Option<&dyn Debug>) {
         self.trial.returned(None);
-        if self.observing {
-            self.observed = output.map(|output| (format!("{output:?}"), ""));
+        if let Some(show) = self.show {
+            self.observed = output.map(|output| (show(output), ""));
         }
     }
 

@@ -73,7 +73,7 @@ impl SameEffect<'_> {
             sights.retain(|Sight { seen: [a, b], .. }| differ(a, b, self.tolerance));
             let operands = session.trial.evidence().case.operands.clone();
             for _ in 0..CONFIRMATIONS {
-                if sights.is_empty() {
+                if sights.is_empty() || crate::symbolic::is_interpreted() {
                     break;
                 }
                 let calls = session.calls.clone();

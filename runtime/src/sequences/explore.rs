@@ -87,6 +87,9 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), End
     if session.api.methods.is_empty() {
         return Ok(());
     }
+    if session.trial.draws.source.is_symbolic {
+        return super::enumerate::enumerate(session, steps);
+    }
     let mut plan = Plan::draw(session, steps);
     // Few random calls are like those of the tests, and a model can only blame those that are.
     if let Some(judge) = &mut session.judge {

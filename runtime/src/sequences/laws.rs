@@ -18,7 +18,22 @@ const OTHERS: usize = 3;
 type Equal = fn(&dyn Any, &dyn Any) -> (bool, bool);
 /// `cmp` and `partial_cmp`.
 type Compare = fn(&dyn Any, &dyn Any) -> (Ordering, Option<Ordering>);
-type Digest = fn(&dyn Any) -> u64;
+type Digest = fn(&dyn Any) -> Vec<u8>;
+
+/// Keeps what is hashed. Unlike a hash, that neither collides nor stalls a solver.
+struct Written(Vec<u8>);
+
+impl Hasher for Written {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&self.0);
+        hasher.finish()
+    }
+}
 
 /// The standard traits of a type.
 #[derive(Debug)]
@@ -81,9 +96,9 @@ probes! {
     Eq: fn equality -> Equal = |a, b| (typed::<T>(a) == typed::<T>(b), typed::<T>(a) != typed::<T>(b));
     Ord: fn order -> Compare = |a, b| (typed::<T>(a).cmp(typed(b)), typed::<T>(a).partial_cmp(typed(b)));
     Hash: fn digest -> Digest = |object| {
-        let mut hasher = DefaultHasher::new();
-        typed::<T>(object).hash(&mut hasher);
-        hasher.finish()
+        let mut written = Written(Vec::new());
+        typed::<T>(object).hash(&mut written);
+        written.0
     };
     Clone: fn cloning -> Method = Method {
         name: CLONE,

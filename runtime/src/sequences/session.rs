@@ -8,6 +8,7 @@ use super::{Call, Object};
 use crate::model::Model;
 use crate::relations::Skip;
 use crate::run::{Panic, Phase, Stop, Trial, catch};
+use crate::symbolic;
 use crate::value::{ListKind, Record, Value};
 
 /// The most objects that a method may take.
@@ -107,7 +108,11 @@ impl<'a> Session<'a> {
             line: None,
             began: false,
             made: None,
-            observing: self.observing || self.judge.is_some(),
+            show: match self.judge {
+                Some(_) => Some(symbolic::readable),
+                None if self.observing => Some(symbolic::comparable),
+                None => None,
+            },
             steering: match &self.judge {
                 Some(judge) if judge.is_steering && values.is_none() => Some((judge, known, objects)),
                 _ => None,

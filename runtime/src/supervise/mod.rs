@@ -17,11 +17,11 @@ pub(crate) use watch::{Activity, Watch};
 use watch::{Position, Stall};
 
 use crate::classify::{Cause, Fault};
-use crate::guided::{Task, catch_interrupt};
+use crate::guided::catch_interrupt;
 use crate::regressions::Regressions;
 use crate::report::{Failure, Report, Subject};
 use crate::run::{
-    Checks, Claim, Job, Mode, Phase, Progress, Property, Request, Runner, Settings, Spec, Test,
+    Checks, Claim, Job, Mode, Phase, Progress, Property, Request, Runner, Settings, Spec, Task, Test,
 };
 
 /// How long one call may take, unless `timeout` is stated.
@@ -65,7 +65,7 @@ pub(crate) fn test(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>, 
         started: Instant::now(),
     };
     catch_interrupt(Settings::get().task.as_ref());
-    if spec.options.isolate || Settings::get().task == Some(Task::Isolate) {
+    if spec.options.isolate || matches!(Settings::get().task, Some(Task::Isolate | Task::Solved(_))) {
         isolate::test(property, supervisor);
     } else {
         supervisor.on_a_thread(checks).conclude();

@@ -2,12 +2,21 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 /// Sign and magnitude, so that `u128::MAX` and `i128::MIN` both fit. Zero is never negative.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// Nothing here branches on a sign, as that would double the paths of `cargo morphcheck solve` for each number.
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Wide {
     pub(crate) negative: bool,
     pub(crate) magnitude: u128,
+}
+
+#[inline(always)]
+const fn negated_if(condition: bool, bits: u128) -> u128 {
+    let mask = -(condition as i128) as u128;
+    (bits ^ mask).wrapping_sub(mask)
 }
 
 impl Wide {
@@ -16,7 +25,7 @@ impl Wide {
 
     #[inline(always)]
     pub(crate) const fn new(negative: bool, magnitude: u128) -> Self {
-        Self { negative: negative && magnitude != 0, magnitude }
+        Self { negative: negative & (magnitude != 0), magnitude }
     }
 
     #[inline(always)]
@@ -26,13 +35,13 @@ impl Wide {
 
     #[inline(always)]
     pub(crate) const fn signed(n: i128) -> Self {
-        Self { negative: n < 0, magnitude: if n < 0 { !(n as u128) + 1 } else { n as u128 } }
+        Self { negative: n < 0, magnitude: negated_if(n < 0, n as u128) }
     }
 
     /// The low 128 bits in two's complement, which `as` narrows to any type that holds the number.
     #[inline(always)]
     pub(crate) const fn bits(self) -> u128 {
-        if self.negative { !self.magnitude + 1 } else { self.magnitude }
+        negated_if(self.negative, self.magnitude)
     }
 
     pub(crate) const fn negated(self) -> Self {
@@ -40,6 +49,9 @@ impl Wide {
     }
 
     pub(crate) fn plus(self, other: Self) -> Option<Self> {
+        if (self.magnitude | other.magnitude) >> 126 == 0 {
+            return Some(Self::signed(self.bits().wrapping_add(other.bits()) as i128));
+        }
         Some(if self.negative == other.negative {
             Self { negative: self.negative, magnitude: self.magnitude.checked_add(other.magnitude)? }
         } else if self.magnitude >= other.magnitude {
@@ -54,11 +66,14 @@ impl Wide {
     }
 
     pub(crate) fn times(self, other: Self) -> Option<Self> {
+        if (self.magnitude | other.magnitude) >> 63 == 0 {
+            return Some(Self::signed(self.bits().wrapping_mul(other.bits()) as i128));
+        }
         Some(Self::new(self.negative != other.negative, self.magnitude.checked_mul(other.magnitude)?))
     }
 
     pub(crate) fn to_f64(self) -> f64 {
-        if self.negative { -(self.magnitude as f64) } else { self.magnitude as f64 }
+        f64::from_bits((self.magnitude as f64).to_bits() | (self.negative as u64) << 63)
     }
 
     /// Rounds towards zero, and saturates.
@@ -67,14 +82,24 @@ impl Wide {
     }
 }
 
+impl PartialEq for Wide {
+    fn eq(&self, other: &Self) -> bool {
+        (self.negative == other.negative) & (self.bits() == other.bits())
+    }
+}
+
+impl Hash for Wide {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.negative, self.magnitude).hash(state);
+    }
+}
+
 impl Ord for Wide {
     fn cmp(&self, other: &Self) -> Ordering {
-        match (self.negative, other.negative) {
-            (false, false) => self.magnitude.cmp(&other.magnitude),
-            (true, true) => other.magnitude.cmp(&self.magnitude),
-            (true, false) => Ordering::Less,
-            (false, true) => Ordering::Greater,
-        }
+        let is_less = |a: &Self, b: &Self| {
+            (a.negative & !b.negative) | ((a.negative == b.negative) & (a.bits() < b.bits()))
+        };
+        u8::from(is_less(other, self)).cmp(&u8::from(is_less(self, other)))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Module;
 use super::cursor::{Cursor, Unread, unescaped};
 use super::types::Type;
+use super::wide;
 use crate::terms::{Width, mask, signed};
 
 /// Takes each scalar in turn: its offset, width and bits.
@@ -90,6 +91,11 @@ impl Module<'_> {
             "c" => {
                 cursor.word();
                 (offset..).zip(unescaped(cursor.name())).for_each(|(at, byte)| sink(at, 8, byte.into()));
+            }
+            digits if *of == wide::wide() => {
+                let limbs = wide::limbs(digits).ok_or_else(|| cursor.unexpected())?;
+                (0..).zip(limbs).for_each(|(at, limb)| sink(offset + 8 * at, 64, limb.into()));
+                cursor.word();
             }
             _ => fill(self.read_scalar(cursor, of)? & mask(of.width())),
         }

@@ -80,7 +80,9 @@ impl<'t> Cursor<'t> {
         while depth > 0 && !self.0.is_empty() {
             self.take(self.0.find(['(', ')', '"']).unwrap_or(self.0.len()));
             depth = depth + usize::from(self.eat("(")) - usize::from(self.eat(")"));
-            self.name();
+            if depth > 0 && self.0.starts_with('"') {
+                self.name();
+            }
         }
     }
 

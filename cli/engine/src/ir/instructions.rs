@@ -3,6 +3,7 @@
 use super::builder::{Builder, Lanes};
 use super::cursor::{Cursor, Unread};
 use super::types::Type;
+use super::wide::wide;
 use super::{Op, Operand};
 use crate::terms::Operator::{self, Add, Eq, Mul, SLess, ULess, Xor};
 use crate::terms::signed;
@@ -58,8 +59,12 @@ impl<'t> Builder<'_, 't> {
             }
             "trunc" | "zext" | "sext" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" => {
                 let (old, lanes) = self.typed(cursor)?;
-                let widths = [old.width(), self.module.read_type(cursor)?.width()];
+                let new = self.module.read_type(cursor)?;
+                let widths = [old.width(), new.width()];
                 match opcode {
+                    "zext" if new == wide() => self.widen(lanes[0], widths[0])?,
+                    "trunc" if old == wide() => self.narrow(&lanes, widths[1])?,
+                    _ if old == wide() || new == wide() => return Err(format!("`{opcode}` on 256 bits")),
                     "bitcast" => self.regroup(&lanes, widths)?,
                     _ => lanes.into_iter().map(|lane| self.resize(lane, widths, opcode == "sext")).collect(),
                 }
@@ -67,6 +72,11 @@ impl<'t> Builder<'_, 't> {
             "extractvalue" | "insertvalue" => self.member(opcode == "insertvalue", cursor)?,
             "extractelement" | "insertelement" | "shufflevector" => self.shuffle(opcode, cursor)?,
             _ => match operator(opcode) {
+                Some(operator) if self.module.read_type(&mut { *cursor })? == wide() => {
+                    let (of, a) = self.typed(cursor)?;
+                    let b = self.value(cursor, &of)?;
+                    self.wide_binary(operator, &a, &b)?
+                }
                 Some(operator) => {
                     let (of, pairs) = self.pairs(cursor)?;
                     pairs.into_iter().map(|(a, b)| self.binary(operator, of.width(), a, b)).collect()
@@ -86,6 +96,9 @@ impl<'t> Builder<'_, 't> {
         cursor: &mut Cursor<'t>,
     ) -> Result<(Type, Vec<(Operand, Operand)>), Unread> {
         let (of, a) = self.typed(cursor)?;
+        if of == wide() {
+            return Err("a comparison of 256 bits".into());
+        }
         let pairs = a.into_iter().zip(self.value(cursor, &of)?).collect();
         Ok((of, pairs))
     }

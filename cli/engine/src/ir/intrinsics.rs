@@ -17,6 +17,9 @@ impl Builder<'_, '_> {
         arguments: &[(Type, Lanes)],
         returns: &Type,
     ) -> Result<Lanes, Unread> {
+        if name.contains(".i256") {
+            return Err(format!("`llvm.{name}`"));
+        }
         let family = name.split('.').next().unwrap_or(name);
         let scalars: Lanes = arguments.iter().flat_map(|(_, lanes)| lanes).copied().collect();
         let width = arguments.first().map_or(1, |(of, _)| of.width());

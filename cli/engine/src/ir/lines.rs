@@ -34,13 +34,14 @@ impl<'t> Module<'t> {
                 self.text[start..].lines().filter_map(|line| line.strip_prefix('!')?.split_once(" = "))
             {
                 if let Ok(number) = number.parse::<usize>() {
-                    nodes.resize(nodes.len().max(number + 1), "");
-                    nodes[number] = node;
+                    nodes.resize(nodes.len().max(number + 1), 0..0);
+                    let start = node.as_ptr().addr() - self.text.as_ptr().addr();
+                    nodes[number] = start..start + node.len();
                 }
             }
             nodes
         };
-        self.metadata.get_or_init(index).get(number as usize).copied()
+        self.text.get(self.metadata.get_or_init(index).get(number as usize)?.clone())
     }
 
     /// The innermost line of the location that is in this folder. Inlined code has several.

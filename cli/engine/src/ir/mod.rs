@@ -11,6 +11,7 @@ mod instructions;
 mod intrinsics;
 mod lines;
 mod types;
+mod wide;
 
 use std::sync::OnceLock;
 
@@ -30,8 +31,8 @@ pub struct Module<'t> {
     symbols: Vec<Symbol<'t>>,
     numbers: FxHashMap<&'t str, usize>,
     types: FxHashMap<&'t str, &'t str>,
-    /// The definition of each numbered piece of debug information.
-    metadata: OnceLock<Vec<&'t str>>,
+    /// Where each numbered piece of debug information is defined.
+    metadata: OnceLock<Vec<std::ops::Range<usize>>>,
 }
 
 pub struct Symbol<'t> {

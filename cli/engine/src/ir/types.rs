@@ -56,6 +56,7 @@ impl Module<'_> {
         Ok(match cursor.word() {
             "void" => Type::Struct { fields: Vec::new(), is_packed: false },
             "ptr" => Type::Bits(64),
+            "i256" => super::wide::wide(),
             "half" => Type::Float(16),
             "float" => Type::Float(32),
             "double" => Type::Float(64),

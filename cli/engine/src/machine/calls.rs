@@ -3,6 +3,7 @@
 use super::hooks::Hook;
 use super::{Frame, Halt, Machine};
 use crate::ir::{Call, FIRST_SYMBOL, Kind, Op, Operand};
+use crate::terms::Width;
 use crate::value::Value;
 
 /// A test's thread has two megabytes of stack, and a frame here leaves out what registers would spill.
@@ -20,21 +21,42 @@ pub(super) enum Role {
     BeginsPanic,
     /// The end of std's hash function.
     Hashes,
+    /// The `Debug` of an integer.
+    Shows {
+        width: Width,
+        is_signed: bool,
+    },
 }
 
 impl Role {
     fn of(name: &str, kind: &Kind<'_>) -> Self {
-        let is_hash = || {
-            format!("{:#}", rustc_demangle::demangle(name))
-                .ends_with("DefaultHasher as core::hash::Hasher>::finish")
-        };
         match Hook::named(name) {
             Some(hook) => Self::Hook(hook),
             _ if matches!(kind, Kind::Declared) => Self::System,
             _ if name.ends_with("rust_begin_unwind") => Self::BeginsPanic,
-            _ if name.contains("DefaultHasher") && is_hash() => Self::Hashes,
+            _ if name.contains("Debug") || name.contains("DefaultHasher") => {
+                Self::of_method(&format!("{:#}", rustc_demangle::demangle(name))).unwrap_or(Self::Plain)
+            }
             _ => Self::Plain,
         }
+    }
+
+    /// The two manglings word a path differently.
+    fn of_method(path: &str) -> Option<Self> {
+        if path.ends_with("DefaultHasher as core::hash::Hasher>::finish") {
+            return Some(Self::Hashes);
+        }
+        let legacy = path
+            .strip_prefix("core::fmt::num::<impl core::fmt::Debug for ")
+            .and_then(|rest| rest.strip_suffix(">::fmt"));
+        let (sign, bits) = legacy
+            .or(path.strip_suffix(" as core::fmt::Debug>::fmt").map(|rest| &rest[1..]))?
+            .split_at_checked(1)?;
+        let width = [("8", 8), ("16", 16), ("32", 32), ("64", 64), ("size", 64), ("128", 128)]
+            .iter()
+            .find(|known| known.0 == bits)?
+            .1;
+        ["i", "u"].contains(&sign).then_some(Self::Shows { width, is_signed: sign == "i" })
     }
 }
 
@@ -58,24 +80,38 @@ impl<'m> Machine<'m> {
         let number = symbol_at(self.pin(self.get(frame, call.callee))).ok_or_else(no_function)?;
         let symbol = self.module.symbols().get(number).ok_or_else(no_function)?;
         let role = *self.roles[number].get_or_insert_with(|| Role::of(symbol.name, &symbol.kind));
-        let arguments = || call.arguments.iter().map(|&operand| self.get(frame, operand)).collect::<Vec<_>>();
-        let result = match role {
-            Role::Hook(hook) => self.hook(hook, &arguments())?,
-            Role::System if symbol.name == "_Unwind_RaiseException" => {
-                return self.unwind(arguments().first().copied().unwrap_or_default());
-            }
-            Role::System => self.system(symbol.name, &arguments())?,
-            // No solver gets through SipHash. With equal hashes a table still works, in an order of its own.
-            Role::Hashes if self.state.is_seeded => Value::plain(0),
-            _ => {
-                self.state.is_quiet |= matches!(role, Role::BeginsPanic) && self.is_caught_by_the_test();
-                return self.enter(number, &call.arguments);
-            }
-        };
-        if !call.results.is_empty() {
+        let mut arguments = std::mem::take(&mut self.arguments);
+        arguments.clear();
+        arguments.extend(call.arguments.iter().map(|&operand| self.get(frame, operand)));
+        if let (Some(result), false) = (self.play(role, number, &arguments)?, call.results.is_empty()) {
             self.state.registers[frame.base + call.results.start as usize] = result;
         }
+        self.arguments = arguments;
         Ok(())
+    }
+
+    /// The result of the call, if it is over already.
+    fn play(&mut self, role: Role, symbol: usize, arguments: &[Value]) -> Result<Option<Value>, Halt> {
+        let name = self.module.symbols()[symbol].name;
+        match (role, self.state.number_writer, arguments) {
+            (Role::Hook(hook), ..) => return self.hook(hook, arguments).map(Some),
+            (Role::System, _, &[exception]) if name == "_Unwind_RaiseException" => self.unwind(exception),
+            (Role::System, ..) => return self.system(name, arguments).map(Some),
+            // No solver gets through SipHash. With equal hashes a table still works, in an order of its own.
+            (Role::Hashes, ..) if self.state.is_seeded => return Ok(Some(Value::plain(0))),
+            (Role::Shows { width, is_signed }, Some(writer), &[address, formatter]) => {
+                let bits = self.load(address, width)?.resize([width, 128], is_signed, &mut self.terms);
+                self.enter(
+                    writer,
+                    &[bits, Value::plain(width.into()), Value::plain(is_signed.into()), formatter],
+                )
+            }
+            _ => {
+                self.state.is_quiet |= matches!(role, Role::BeginsPanic) && self.is_caught_by_the_test();
+                self.enter(symbol, arguments)
+            }
+        }
+        .map(|()| None)
     }
 
     /// Whether a panic would be caught by the library, and not by code that might read its message.
@@ -85,8 +121,7 @@ impl<'m> Machine<'m> {
         names.skip_while(|name| !name.starts_with("__rust_try")).take(4).any(|name| name.contains(CATCH))
     }
 
-    /// The arguments are operands of the function that runs now.
-    pub(super) fn enter(&mut self, symbol: usize, arguments: &[Operand]) -> Result<(), Halt> {
+    pub(super) fn enter(&mut self, symbol: usize, arguments: &[Value]) -> Result<(), Halt> {
         let function = self.module.function(symbol).ok_or_else(no_function)?.as_ref();
         let function =
             function.map_err(|what| format!("it has a function that is not understood: {what}"))?;
@@ -108,13 +143,8 @@ impl<'m> Machine<'m> {
         if self.state.registers.len() < base + function.registers as usize {
             self.state.registers.resize(base + function.registers as usize, Value::default());
         }
-        let mut context = 0;
-        if let Some(caller) = caller {
-            for (register, &argument) in (base..).zip(arguments) {
-                self.state.registers[register] = self.get(&caller, argument);
-            }
-            context = self.site();
-        }
+        self.state.registers[base..][..arguments.len()].copy_from_slice(arguments);
+        let context = if caller.is_some() { self.site() } else { 0 };
         self.state.frames.push(Frame { function, at: 0, base, locals, below, context });
         Ok(())
     }

@@ -22,6 +22,8 @@ pub(super) enum Hook {
     Note,
     /// `(bool)`: whether branches are of interest.
     Listen,
+    /// `(Option<fn(u128, u32, bool, &mut Formatter)>)`: what to call in place of the `Debug` of an integer.
+    Numbers,
     /// `(u64)`: how the case ended.
     End,
 }
@@ -39,6 +41,7 @@ impl Hook {
             ("gap_1", Self::Gap),
             ("note_1", Self::Note),
             ("listen_1", Self::Listen),
+            ("numbers_1", Self::Numbers),
             ("end_1", Self::End),
         ];
         // Nothing follows but a hash. More would be a closure in it.
@@ -87,6 +90,7 @@ impl Machine<'_> {
                 self.state.is_listening = is_on == 1 && self.setup.lists_branches;
                 self.branches.extend(self.state.is_listening.then(Vec::new));
             }
+            (Hook::Numbers, &[writer]) => self.state.number_writer = super::calls::symbol_at(writer),
             (Hook::End, &[code]) => return Err(Halt::Ended(code)),
             _ => {
                 return Err(Halt::Stuck(

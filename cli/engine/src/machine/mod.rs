@@ -68,6 +68,8 @@ pub struct State<'m> {
     /// Whether the program has asked for random bytes.
     is_seeded: bool,
     is_listening: bool,
+    /// The function that is called in place of the `Debug` of an integer.
+    number_writer: Option<usize>,
 }
 
 pub struct Machine<'m> {
@@ -80,6 +82,8 @@ pub struct Machine<'m> {
     pub branches: Vec<Vec<Branch>>,
     /// What the program has said of its bounds, on any path.
     pub notes: std::collections::BTreeSet<String>,
+    /// Those of the call that is being made. It is kept only to save allocating.
+    arguments: Vec<Value>,
     roles: Vec<Option<Role>>,
     sources: Sources<'m>,
 }
@@ -94,6 +98,7 @@ impl<'m> Machine<'m> {
             is_quiet: false,
             is_seeded: false,
             is_listening: false,
+            number_writer: None,
         };
         Self {
             module,
@@ -103,6 +108,7 @@ impl<'m> Machine<'m> {
             trail: Trail::default(),
             branches: Vec::new(),
             notes: std::collections::BTreeSet::new(),
+            arguments: Vec::new(),
             roles: vec![None; module.symbols().len()],
             sources: Sources::new(module, &setup.sources),
         }

@@ -35,11 +35,34 @@ impl Terms {
             (Sub | Xor | ULess | SLess, _) if a == b => self.constant(0, operator.result(self.width(a))),
             (Eq, _) if a == b => self.constant(1, 1),
             (And | Or, _) if a == b => a,
+            (Sub, Node::Constant(0)) => {
+                let Node::Concat(zeros, bit) = self.node(b) else { return None };
+                (self.value(zeros) == Some(0) && self.width(bit) == 1)
+                    .then(|| self.sign_extend(bit, self.width(a)))?
+            }
+            (Sub, _) if self.negated_by(a, b).is_some() => self.negated_by(a, b)?,
             // The length of a slice, from its ends.
             (Sub, Node::Binary(Add, start, length)) if start == b => length,
             (Sub, Node::Binary(Add, length, start)) if start == b => length,
             _ => return None,
         })
+    }
+
+    /// The `x` in `((x ^ mask) - mask) ^ mask`, where the mask is all zeros or all ones. Less the mask again, that is
+    /// `x` negated twice, which is how every signed number gets through the library.
+    fn negated_by(&self, term: Term, mask: Term) -> Option<Term> {
+        let without_mask = |term| match self.node(term) {
+            Node::Binary(Xor, a, b) if a == mask || b == mask => Some(if a == mask { b } else { a }),
+            _ => None,
+        };
+        match (self.node(mask), self.node(without_mask(term)?)) {
+            (Node::SignExtend(bit), Node::Binary(Sub, flipped, same))
+                if self.width(bit) == 1 && same == mask =>
+            {
+                without_mask(flipped)
+            }
+            _ => None,
+        }
     }
 
     fn with_constant(&mut self, operator: Operator, a: Term, constant: u128) -> Option<Term> {
@@ -55,6 +78,12 @@ impl Terms {
             (LShr, _) if constant < width.into() => {
                 let high = self.extract(a, constant as Width, width - constant as Width);
                 self.zero_extend(high, width)
+            }
+            (Operator::AShr, Node::Binary(Shl, x, y))
+                if self.value(y) == Some(constant) && constant < width.into() =>
+            {
+                let low = self.extract(x, 0, width - constant as Width);
+                self.sign_extend(low, width)
             }
             (Add | Xor | And | Or, Node::Binary(inner, x, y)) if inner == operator => {
                 self.binary_with(operator, x, operator.apply(self.value(y)?, constant, width))
@@ -183,6 +212,7 @@ impl Terms {
 
 #[cfg(test)]
 mod tests {
+    use crate::terms::Operator::{AShr, SLess, Shl, Sub, Xor};
     use crate::terms::Terms;
     use crate::terms::arbitrary::Example;
 
@@ -198,6 +228,26 @@ mod tests {
                 assert!((range.low..=range.high).contains(&value), "seed {seed}: {:?}", terms.node(term));
             }
         }
+    }
+
+    #[test]
+    fn a_sign_that_is_taken_off_and_put_back_leaves_the_number() {
+        let mut terms = Terms::default();
+        let (input, zero, by) = (terms.input(0, 255), terms.constant(0, 128), terms.constant(120, 128));
+        let wide = terms.zero_extend(input, 128);
+        let high = terms.binary(Shl, wide, by);
+        let number = terms.binary(AShr, high, by);
+        let is_negative = terms.binary(SLess, number, zero);
+        let bit = terms.zero_extend(is_negative, 128);
+        let mask = terms.binary(Sub, zero, bit);
+        let mut negate = |term| {
+            let flipped = terms.binary(Xor, term, mask);
+            terms.binary(Sub, flipped, mask)
+        };
+        let magnitude = negate(number);
+        let again = negate(magnitude);
+        assert_eq!(terms.evaluate(&[magnitude], |_| 0xFD), [3]);
+        assert_eq!(terms.extract(again, 0, 8), input);
     }
 
     #[test]

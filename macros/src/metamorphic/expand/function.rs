@@ -137,6 +137,7 @@ impl Scope<'_> {
         );
         let constants = constants::of(source);
         let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
+        let is_observed = clauses.observe.is_some();
         let rest = options(clauses, function.signature.ident.span());
         quote! {
             __private::Spec {
@@ -145,6 +146,7 @@ impl Scope<'_> {
                 constants: &#constants,
                 has_domains: #has_domains,
                 paired: #paired,
+                is_observed: #is_observed,
                 #rest
             }
         }

@@ -1,0 +1,243 @@
+//! `cargo morphcheck solve` and `prove`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use morphcheck::__private::cli::{Plan, Wish, stable_hash};
+use morphcheck_engine::{MOST_MEMORY, Module};
+use serde::Serialize;
+
+use crate::project::{Limits, Project, Selection, Test, in_parallel, seconds};
+use crate::symbolic::{self, Budget, Examined, Examiner, Verdict};
+use crate::terminal::{self, count, plain};
+
+#[derive(Debug, clap::Args)]
+pub struct Solve {
+    /// Print a test for each path through the code, with the branches that it takes
+    #[arg(long)]
+    paths: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Prove {
+    /// Exit with 1 unless every test is proved
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Debug, clap::Args)]
+struct Options {
+    /// The most elements in a collection, calls in a sequence and levels of a recursive value [default: 16 to solve, 2
+    /// for paths, 4 to prove]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    bound: Option<u8>,
+    /// How long each test may take [default: 10 to solve, 60 to prove]
+    #[arg(long, value_name = "SECS", env = "MORPHCHECK_TIME", value_parser = seconds)]
+    time: Option<Duration>,
+    /// How many paths each test may take
+    #[arg(long, value_name = "N", default_value = "1000000")]
+    max_paths: NonZero<u64>,
+    /// About how many megabytes each test may take
+    #[arg(long, value_name = "MB", default_value = "2048", value_parser = clap::value_parser!(u64).range(1..=MOST_MEMORY >> 20))]
+    memory: u64,
+    /// An SMT-LIB solver to use in place of the embedded one, as in `--solver "z3 -in"`
+    #[arg(long, value_name = "COMMAND")]
+    solver: Option<String>,
+    /// How many tests are examined at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    verdict: Verdict,
+    bound: usize,
+    tests: Vec<Examined>,
+}
+
+impl Outcome {
+    fn has_failure(&self) -> bool {
+        self.tests.iter().any(|test| !test.failures.is_empty())
+    }
+}
+
+impl Solve {
+    pub fn run(&self) -> Result<bool> {
+        let (bound, wish) = if self.paths { (2, Wish::Tests) } else { (16, Wish::Failures) };
+        Ok(self.options.run(Plan { bound, has_model: true, wish }, 10)?.has_failure())
+    }
+}
+
+impl Prove {
+    pub fn run(&self) -> Result<bool> {
+        // A learned model is a guess, and no claim to prove.
+        let outcome = self.options.run(Plan { bound: 4, has_model: false, wish: Wish::Failures }, 60)?;
+        Ok(outcome.has_failure() || (self.strict && outcome.verdict != Verdict::Proved))
+    }
+}
+
+impl Options {
+    /// The plan and the seconds are the command's defaults.
+    fn run(&self, plan: Plan, seconds: u64) -> Result<Outcome> {
+        let plan = Plan { bound: self.bound.map_or(plan.bound, usize::from), ..plan };
+        let time =
+            self.time.unwrap_or(Duration::from_secs(seconds)).min(Duration::from_secs(u32::MAX.into()));
+        let budget = Budget { time, paths: self.max_paths.get(), megabytes: self.memory };
+        let words = |command: &String| {
+            shlex::split(command)
+                .filter(|words| !words.is_empty())
+                .context("`--solver` needs a command, as in `--solver \"z3 -in\"`")
+        };
+        let solver = self.solver.as_ref().map(words).transpose()?;
+        let project = Project::open(&self.selection)?;
+        let tests = self.tests(&project, plan)?;
+        let (progress, mut examined) = (terminal::progress("Solving", Some(tests.len())), Vec::new());
+        for tests in tests.chunk_by(|a, b| Arc::ptr_eq(&a.binary, &b.binary)) {
+            let file = tests[0].binary.path().with_extension("ll");
+            let text = fs::read_to_string(&file).with_context(|| {
+                format!(
+                    "{} has no LLVM IR, as the tests of a proc-macro crate cannot; leave it out",
+                    tests[0].binary.label()
+                )
+            })?;
+            let module = &Module::new(&text).map_err(|why| anyhow!(why))?;
+            examined.extend(in_parallel(tests, self.jobs, |test| {
+                let show = |paths: u64, open| {
+                    if paths % 32 == 1 {
+                        progress.set_message(format!(
+                            "{}, {open} to try: {}",
+                            count(paths, "path"),
+                            plain(&test.name)
+                        ));
+                    }
+                };
+                let examiner = Examiner {
+                    project: &project,
+                    module,
+                    test,
+                    plan,
+                    budget: &budget,
+                    solver: solver.clone(),
+                    progress: &show,
+                };
+                let examined = examiner.examine()?;
+                progress.inc(1);
+                write_report(test, &examined)?;
+                if !self.json {
+                    progress.suspend(|| terminal::print(&text_of(&examined, plan)))?;
+                }
+                Ok(examined)
+            })?);
+        }
+        drop(progress);
+        let verdict = examined.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Incomplete);
+        let outcome = Outcome { verdict, bound: plan.bound, tests: examined };
+        if self.json { terminal::print_json(&outcome) } else { conclude(&outcome.tests, plan) }?;
+        Ok(outcome)
+    }
+
+    fn tests(&self, project: &Project, plan: Plan) -> Result<Vec<Test>> {
+        let limits = Limits { jobs: self.jobs, timeout: Duration::from_secs(60) };
+        let mut tests = project.tests(Some(&symbolic::special(project)?), &limits)?;
+        tests.retain(|test| {
+            let has_paths = test.name.ends_with("::contract") || test.name.ends_with("::explore");
+            test.is_generated()
+                && !test.name.ends_with("::discover")
+                && (has_paths || plan.wish != Wish::Tests)
+        });
+        ensure!(
+            !tests.is_empty(),
+            "no selected test {}, so there is nothing to solve for",
+            if plan.wish == Wish::Tests {
+                "is the `contract` of a function or the `explore` of a type"
+            } else {
+                "comes from `#[metamorphic]` or `#[sequences]`"
+            }
+        );
+        Ok(tests)
+    }
+}
+
+/// Writes the file that `MORPHCHECK_REPORT` asks of each test.
+fn write_report(test: &Test, examined: &Examined) -> Result<()> {
+    let Some(folder) =
+        std::env::var_os("MORPHCHECK_REPORT").filter(|folder| !folder.is_empty()).map(PathBuf::from)
+    else {
+        return Ok(());
+    };
+    let name: String = test
+        .name
+        .replace("::", ".")
+        .chars()
+        .filter(|c| c.is_alphanumeric() || "._".contains(*c))
+        .take(60)
+        .collect();
+    let file = folder
+        .join(format!("{name}-{:08x}.json", stable_hash(0, &(test.binary.label() + &test.name)) as u32));
+    let json = terminal::json(examined)?;
+    (fs::create_dir_all(&folder).and_then(|()| fs::write(&file, json)))
+        .with_context(|| format!("MORPHCHECK_REPORT: cannot write {}", file.display()))
+}
+
+fn text_of(examined: &Examined, plan: Plan) -> String {
+    let Examined { test, verdict, paths, seconds, .. } = examined;
+    let mut lines = vec![format!(
+        "{:<14}  {}  ({}, {seconds:.1} s)",
+        format!("{verdict:?}").to_lowercase(),
+        plain(test),
+        count(*paths, "path")
+    )];
+    match verdict {
+        Verdict::Proved if examined.bounds.is_empty() => lines.push("  for all inputs".to_owned()),
+        Verdict::Proved => lines.extend(examined.bounds.iter().map(|bound| format!("  where {bound}"))),
+        _ => lines.extend(examined.reasons.iter().map(|reason| format!("  because {}", plain(reason)))),
+    }
+    for failure in &examined.failures {
+        lines.extend(
+            [String::new()]
+                .into_iter()
+                .chain(failure.message.lines().map(str::to_owned))
+                .chain([String::new()]),
+        );
+    }
+    if plan.wish != Wish::Tests {
+        return lines.join("\n") + "\n";
+    }
+    // All of it can be pasted.
+    let comments = lines.iter().map(|line| format!("// {line}").trim_end().to_owned() + "\n");
+    comments.chain(examined.path_tests.iter().map(|test| format!("\n{}\n", test.code))).collect::<String>()
+        + "\n"
+}
+
+fn conclude(tests: &[Examined], plan: Plan) -> Result<()> {
+    // Each test of a function finds the same overflow.
+    let mut headlines = BTreeSet::new();
+    let warnings = tests.iter().flat_map(|test| &test.warnings);
+    warnings
+        .filter(|warning| headlines.insert(warning.lines().next()))
+        .for_each(|warning| terminal::warn(warning));
+    if plan.wish == Wish::Tests {
+        return Ok(());
+    }
+    let with = |verdict| tests.iter().filter(|test| test.verdict == verdict).count();
+    terminal::print(&format!(
+        "\n{} proved, {} incomplete, {}\n",
+        with(Verdict::Proved),
+        with(Verdict::Incomplete),
+        count(with(Verdict::Counterexample), "counterexample")
+    ))
+}

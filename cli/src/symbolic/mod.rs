@@ -1,0 +1,273 @@
+//! Examining one test: the engine finds a tape for each path, and the test itself, run natively, judges them.
+
+mod build;
+mod paths;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use morphcheck::__private::cli::{Ending, Plan, Wish};
+use morphcheck_engine::{Exploration, Limit, Module, Path, Setup};
+use serde::Serialize;
+
+use crate::project::{Failure, Project, Report, Test, is_interrupted, slice};
+use crate::terminal::count;
+pub use build::special;
+pub use paths::PathTest;
+
+/// How many paths that seem to pass are run natively too, as a check on the interpreter.
+const REPLAYED: usize = 20_000;
+/// How many paths that did not get to their end are. One may be a hang or a crash.
+const REPLAYED_STUCK: usize = 200;
+/// After the first failing sequence, twice as many paths and this many more may show other faults.
+const AFTERMATH: u64 = 500;
+/// How many reasons are given for a proof that is incomplete.
+const REASONS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Budget {
+    pub time: Duration,
+    pub paths: u64,
+    pub megabytes: u64,
+}
+
+pub struct Examiner<'a> {
+    pub project: &'a Project,
+    pub module: &'a Module<'a>,
+    pub test: &'a Test,
+    pub plan: Plan,
+    pub budget: &'a Budget,
+    pub solver: Option<Vec<String>>,
+    /// Is told the number of paths, and of open ways.
+    pub progress: &'a dyn Fn(u64, usize),
+}
+
+/// They are in order of urgency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Proved,
+    Incomplete,
+    Counterexample,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Examined {
+    pub test: String,
+    pub verdict: Verdict,
+    pub paths: u64,
+    /// Those on which the claim was checked, and held.
+    pub cases: u64,
+    pub discarded: u64,
+    pub seconds: f64,
+    pub bounds: Vec<String>,
+    pub reasons: Vec<String>,
+    pub warnings: Vec<String>,
+    pub failures: Vec<Failure>,
+    pub path_tests: Vec<PathTest>,
+}
+
+type Tape = Vec<u128>;
+
+/// The paths so far, by how they ended.
+#[derive(Default)]
+struct Tapes {
+    paths: u64,
+    /// For each `Ending`.
+    counts: [u64; Ending::ALL.len()],
+    /// Those that seem to fail, and have not been run natively.
+    suspect: Vec<Tape>,
+    /// Those that seem not to, and how many of them seem to hold.
+    passing: Vec<Tape>,
+    held: u64,
+    stuck: Vec<Tape>,
+    /// Whether one that seemed to fail for sure did not.
+    has_misjudged: bool,
+    has_sure_suspect: bool,
+}
+
+fn ending(path: &Path) -> Option<Ending> {
+    Ending::ALL.get(path.ending? as usize).copied()
+}
+
+impl Tapes {
+    fn add(&mut self, path: Path) {
+        self.paths += 1;
+        let Some(ending) = ending(&path) else {
+            return self.stuck.extend((self.stuck.len() < REPLAYED_STUCK).then_some(path.tape));
+        };
+        self.counts[ending as usize] += 1;
+        self.has_sure_suspect |= ending == Ending::Failed;
+        // Each kind has its share, as a test gives up when nearly all its cases are discarded.
+        match ending {
+            Ending::Failed | Ending::Doubtful => self.suspect.push(path.tape),
+            _ if self.counts[ending as usize] > REPLAYED as u64 / 2 => {}
+            _ => {
+                self.held += u64::from(matches!(ending, Ending::Held | Ending::Idle));
+                self.passing.push(path.tape);
+            }
+        }
+    }
+
+    fn count(&self, endings: &[Ending]) -> u64 {
+        endings.iter().map(|&ending| self.counts[ending as usize]).sum()
+    }
+}
+
+impl Examiner<'_> {
+    fn setup(&self, wish: Wish, deadline: Instant) -> Setup {
+        Setup {
+            settings: Plan { wish, ..self.plan }.settings().map(|number| number as u64).into(),
+            variables: self.test.binary.variables().to_vec(),
+            sources: self.project.root().to_owned(),
+            lists_branches: wish == Wish::Tests,
+            solver: self.solver.clone(),
+            deadline,
+            memory: usize::try_from(self.budget.megabytes << 20).unwrap_or(usize::MAX),
+        }
+    }
+
+    fn next_path(&self, exploration: &mut Exploration<'_>) -> Result<Option<Path>> {
+        anyhow::ensure!(!is_interrupted(), "interrupted");
+        let solver = || {
+            format!(
+                "the solver `{}` does not work",
+                self.solver.iter().flatten().next().map_or("", |name| name)
+            )
+        };
+        exploration.next_path().with_context(solver)
+    }
+
+    /// Has the test run these cases natively. It shrinks and saves those that fail.
+    fn replay<'t>(&self, wish: Wish, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
+        let line =
+            |numbers: &[u128]| numbers.iter().map(|number| format!("{number} ")).collect::<String>() + "\n";
+        let settings = Plan { wish, ..self.plan }.settings().map(|number| number as u128);
+        let (folder, lines) = (self.project.scratch()?, tapes.into_iter().map(|tape| line(tape)));
+        let file = folder.path().join("tapes");
+        fs::write(&file, line(&settings) + &lines.collect::<String>())?;
+        slice(self.project, self.test, &OsString::from_iter(["solved ".as_ref(), file.as_os_str()]), 0, None)
+    }
+
+    fn replay_suspects(&self, tapes: &mut Tapes) -> Result<Report> {
+        let report = self.replay(Wish::Failures, &std::mem::take(&mut tapes.suspect))?;
+        tapes.has_misjudged |= report.cases > 0 || std::mem::take(&mut tapes.has_sure_suspect);
+        Ok(report)
+    }
+
+    pub fn examine(&self) -> Result<Examined> {
+        let started = Instant::now();
+        let setup = self.setup(self.plan.wish, started + self.budget.time);
+        let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
+        let (mut tapes, mut listing) =
+            (Tapes::default(), paths::Listing::new(self.project.root(), self.test.is_sequence()));
+        let (mut report, mut due, mut replays) = (Report::default(), None, 0);
+        while report.failures.is_empty() && tapes.paths < self.budget.paths {
+            let Some(path) = self.next_path(&mut exploration)? else { break };
+            listing.add(&path);
+            tapes.add(path);
+            (self.progress)(tapes.paths, exploration.open());
+            if !tapes.suspect.is_empty() && self.plan.wish != Wish::Tests {
+                // Each replay that finds nothing doubles the wait for the next.
+                let wait = if self.test.is_sequence() { tapes.paths + AFTERMATH } else { (1 << replays) - 1 };
+                if tapes.paths >= *due.get_or_insert(tapes.paths + wait) {
+                    (report, due, replays) = (self.replay_suspects(&mut tapes)?, None, replays + 1);
+                }
+            }
+        }
+        if !tapes.suspect.is_empty() {
+            report = self.replay_suspects(&mut tapes)?;
+        }
+        let mut reasons = self.reasons(&exploration, &tapes);
+        if report.failures.is_empty() {
+            let warnings = report.warnings;
+            report = self.confirm(&mut tapes, &mut reasons, setup.deadline)?;
+            report.warnings.extend(warnings);
+        }
+        let mut bounds: BTreeSet<String> =
+            exploration.notes().iter().map(|note| note.replace('N', &self.plan.bound.to_string())).collect();
+        if tapes.count(&[Ending::Doubtful, Ending::Excused]) > 0 && report.failures.is_empty() {
+            bounds.insert(
+                "overflow that needs numbers near or beyond the square root of their limit is excused"
+                    .to_owned(),
+            );
+        }
+        let verdict = if report.failures.iter().any(|failure| failure.kind != "vacuous") {
+            reasons.clear();
+            Verdict::Counterexample
+        } else if reasons.is_empty() {
+            Verdict::Proved
+        } else {
+            Verdict::Incomplete
+        };
+        Ok(Examined {
+            test: self.test.name.clone(),
+            verdict,
+            paths: tapes.paths,
+            cases: tapes.count(&[Ending::Held, Ending::Idle]),
+            discarded: tapes.count(&[Ending::Discarded, Ending::Excused]),
+            bounds: bounds.into_iter().collect(),
+            reasons,
+            warnings: report.warnings,
+            failures: report.failures,
+            path_tests: listing.tests(&self.test.name, |tapes| Ok(self.replay(Wish::Tests, tapes)?.notes))?,
+            seconds: started.elapsed().as_secs_f64(),
+        })
+    }
+
+    /// Why the paths do not stand for all inputs within the bounds.
+    fn reasons(&self, exploration: &Exploration<'_>, tapes: &Tapes) -> Vec<String> {
+        let limit = match exploration.limit() {
+            Some(Limit::Time) => Some(format!("`--time {}`", self.budget.time.as_secs_f64())),
+            Some(Limit::Memory) => Some(format!("`--memory {}`", self.budget.megabytes)),
+            None => (exploration.open() > 0).then(|| format!("`--max-paths {}`", self.budget.paths)),
+        };
+        let hard = match exploration.hard() {
+            0 => String::new(),
+            hard => format!(", {hard} of them too hard for the solver so far"),
+        };
+        let limit = limit.map(|limit| {
+            format!("{limit} was reached, with {} left to try{hard}", count(exploration.open().max(1), "way"))
+        });
+        let misjudged = tapes
+            .has_misjudged
+            .then(|| "a case that failed in the interpreter did not fail natively".to_owned());
+        limit.into_iter().chain(exploration.gaps().iter().take(REASONS).cloned()).chain(misjudged).collect()
+    }
+
+    /// Runs the paths that seemed to pass natively. A proof also needs a case that checks something.
+    fn confirm(&self, tapes: &mut Tapes, reasons: &mut Vec<String>, deadline: Instant) -> Result<Report> {
+        let mut wish = Wish::Failures;
+        if reasons.is_empty() {
+            // The first inputs of a path are mostly zeros, which no permutation changes. So this is a search of its own.
+            let setup = self.setup(Wish::Substance, deadline.max(Instant::now() + self.budget.time / 4));
+            let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
+            let mut idle = 0;
+            while let Some(path) = self.next_path(&mut exploration)? {
+                let is_telling = ending(&path) == Some(Ending::Held);
+                idle += usize::from(ending(&path) == Some(Ending::Idle));
+                if is_telling || (ending(&path) == Some(Ending::Idle) && idle < REPLAYED) {
+                    tapes.held += 1;
+                    tapes.passing.push(path.tape);
+                }
+                if is_telling {
+                    break;
+                }
+            }
+            match exploration.limit() {
+                Some(_) => reasons.push("no case that checks anything was found in time".to_owned()),
+                None => wish = Wish::Substance,
+            }
+        }
+        let report = self.replay(wish, tapes.passing.iter().chain(&tapes.stuck))?;
+        if !report.failures.is_empty() {
+            reasons.push("no case within the bounds checks anything".to_owned());
+        } else if report.cases != tapes.held && reasons.is_empty() {
+            reasons.push("a case went another way natively than in the interpreter".to_owned());
+        }
+        Ok(report)
+    }
+}

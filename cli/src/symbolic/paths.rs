@@ -1,0 +1,127 @@
+//! `solve --paths`: one test for each way through the user's own code.
+
+use std::fs;
+use std::path::{Path as FilePath, PathBuf};
+
+use anyhow::Result;
+use morphcheck::__private::cli::Ending;
+use morphcheck_engine::{Branch, Line, Path};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::{Tape, ending};
+use crate::terminal::plain;
+
+/// How many branches the comment before a test shows.
+const SHOWN: usize = 24;
+
+#[derive(Debug, Serialize)]
+pub struct PathTest {
+    pub branches: Vec<Taken>,
+    pub fails: bool,
+    /// The test, with a comment that lists its branches.
+    pub code: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Taken {
+    file: PathBuf,
+    line: u32,
+    /// The line that it went on to.
+    to: u32,
+}
+
+pub(super) struct Listing<'a> {
+    root: &'a FilePath,
+    is_sequence: bool,
+    sources: FxHashMap<PathBuf, Vec<String>>,
+    /// Paths that differ only inside other crates are one.
+    known: FxHashSet<(Vec<Vec<Branch>>, bool)>,
+    paths: Vec<(Tape, Vec<Branch>, bool)>,
+}
+
+impl<'a> Listing<'a> {
+    pub(super) fn new(root: &'a FilePath, is_sequence: bool) -> Self {
+        Self {
+            root,
+            is_sequence,
+            sources: FxHashMap::default(),
+            known: FxHashSet::default(),
+            paths: Vec::new(),
+        }
+    }
+
+    fn text(&mut self, line: &Line) -> &str {
+        let read = || {
+            fs::read_to_string(self.root.join(&line.file)).unwrap_or_default().lines().map(plain).collect()
+        };
+        self.sources
+            .entry(line.file.clone())
+            .or_insert_with(read)
+            .get(line.number as usize - 1)
+            .map_or("", |text| text.trim())
+    }
+
+    /// Whether the user wrote it. The compiler puts its own at the end of a block, and a macro's at its attribute.
+    fn is_written(&mut self, branch: &Branch) -> bool {
+        let text = self.text(&branch.from);
+        !text.starts_with("#[") && !text.trim_matches(['}', ')', ';', ',']).is_empty()
+    }
+
+    pub(super) fn add(&mut self, path: &Path) {
+        let fails = match ending(path) {
+            _ if path.branches.is_empty() => return,
+            Some(Ending::Held) => false,
+            Some(Ending::Failed) => true,
+            _ => return,
+        };
+        // A function is called again for each `ensures`.
+        let calls = &path.branches[..if self.is_sequence { path.branches.len() } else { 1 }];
+        let calls: Vec<Vec<Branch>> = calls
+            .iter()
+            .map(|call| call.iter().filter(|branch| self.is_written(branch)).cloned().collect())
+            .collect();
+        if self.known.insert((calls.clone(), fails)) {
+            self.paths.push((path.tape.clone(), calls.concat(), fails));
+        }
+    }
+
+    /// `write` gives the statements of a test for each tape.
+    pub(super) fn tests(
+        mut self,
+        test: &str,
+        write: impl Fn(&[Tape]) -> Result<Vec<String>>,
+    ) -> Result<Vec<PathTest>> {
+        let mut paths = std::mem::take(&mut self.paths);
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        paths.sort_by(|a, b| (a.1.len(), &a.1).cmp(&(b.1.len(), &b.1)));
+        let bodies = write(&paths.iter().map(|(tape, ..)| tape.clone()).collect::<Vec<_>>())?;
+        let parts = test
+            .split("::")
+            .skip_while(|part| !part.starts_with("metamorphic_") && !part.starts_with("sequences_"));
+        let name =
+            parts.collect::<Vec<_>>().split_last().map_or(String::new(), |(_, modules)| modules.join("_"));
+        let name = name.split_once('_').map_or("", |(_, name)| name).to_lowercase();
+        let test = |(number, ((_, branches, fails), body)): (usize, ((Tape, Vec<Branch>, bool), String))| {
+            let mut comments: Vec<String> =
+                branches.iter().take(SHOWN).map(|branch| self.describe(branch)).collect();
+            comments.extend((branches.len() > SHOWN).then(|| format!("and {} more", branches.len() - SHOWN)));
+            comments.extend(branches.is_empty().then(|| "No branch.".to_owned()));
+            comments.extend(fails.then(|| "This path fails.".to_owned()));
+            let code = format!(
+                "// {}\n#[test]\nfn {name}_path_{number}() {{\n    {body}\n}}",
+                comments.join("\n// ")
+            );
+            let taken = |Branch { from, to, .. }| Taken { file: from.file, line: from.number, to: to.number };
+            PathTest { branches: branches.into_iter().map(taken).collect(), fails, code }
+        };
+        Ok((1..).zip(paths.into_iter().zip(bodies)).map(test).collect())
+    }
+
+    fn describe(&mut self, Branch { from, to, .. }: &Branch) -> String {
+        let to = if to == from { String::new() } else { format!("  -> line {}", to.number) };
+        format!("{}  {}{to}", plain(&from.to_string()), self.text(from))
+    }
+}
