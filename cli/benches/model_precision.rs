@@ -1,7 +1,7 @@
-//! How many of the tests that `explore` reports reveal a fault, with and without a learned model.
+//! How many of the tests that `explore` reports reveal a fault: random or solved, with and without a learned model.
 //!
 //! Each type has one seeded fault that its own tests miss. A reported test is right if a faulty branch is taken when
-//! it runs. `SEEDS` is the number of runs.
+//! it runs. `SEEDS` is the number of random runs.
 
 mod common;
 
@@ -12,23 +12,30 @@ use std::path::Path;
 
 use common::{cargo, copy, fresh_folder, morphcheck, package, reports, setting, subjects};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Generator {
+    Unreduced,
+    Random,
+    Symbolic,
+}
+
 /// The module and the calls of each reported test.
-fn explore(root: &Path, seed: u64, has_faults: bool, reduces: bool) -> Vec<(String, String)> {
-    let mut test = cargo(root, &["test", "--lib", "::explore"]);
-    test.env("MORPHCHECK_SEED", seed.to_string()).env("MORPHCHECK_REDUCE", u8::from(reduces).to_string());
+fn explore(root: &Path, generator: Generator, seed: u64, has_faults: bool) -> Vec<(String, String)> {
+    let mut command = match generator {
+        Generator::Symbolic => morphcheck(root, &["solve", "--lib", "::explore"]),
+        _ => cargo(root, &["test", "--lib", "::explore"]),
+    };
+    command.env("MORPHCHECK_SEED", seed.to_string()).envs(has_faults.then_some(("FAULTS", "1")));
+    command.env("MORPHCHECK_REDUCE", u8::from(generator != Generator::Unreduced).to_string());
     let of_type = |report: &serde_json::Value| {
         let module = report["test"].as_str().unwrap().split("::").next().unwrap().to_owned();
         let calls = |failure: &serde_json::Value| {
             failure["calls"].as_array().unwrap().iter().map(|call| call.as_str().unwrap()).collect()
         };
-        report["failures"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|failure| (module.clone(), calls(failure)))
-            .collect::<Vec<_>>()
+        let failures = report["failures"].as_array().unwrap().iter();
+        failures.map(|failure| (module.clone(), calls(failure))).collect::<Vec<_>>()
     };
-    reports(test.envs(has_faults.then_some(("FAULTS", "1")))).iter().flat_map(of_type).collect()
+    reports(&mut command).iter().flat_map(of_type).collect()
 }
 
 /// Compiles and runs the tests, and says of each whether it met its fault.
@@ -50,11 +57,15 @@ fn main() {
     package(&root, "subjects", "[workspace]");
     copy(&subjects("types"), &root.join("src"));
     println!(
-        "| Classifier | Reducer | Tests reported | Distinct faults | Precision | Reported without the faults |"
+        "| Classifier | Generator | Tests reported | Distinct faults | Precision | Reported without the faults |"
     );
     for classifier in ["panics alone", "with the model"] {
-        for reduces in [false, true] {
-            let runs: Vec<_> = (1..=seeds).map(|seed| explore(&root, seed, true, reduces)).collect();
+        for (generator, name, seeds) in [
+            (Generator::Unreduced, "random, no reducer", seeds),
+            (Generator::Random, "random", seeds),
+            (Generator::Symbolic, "symbolic", 1),
+        ] {
+            let runs: Vec<_> = (1..=seeds).map(|seed| explore(&root, generator, seed, true)).collect();
             let mut verdicts = are_right(&root, &runs.concat()).into_iter();
             let (mut right, mut faults) = (0, 0);
             for run in &runs {
@@ -68,12 +79,11 @@ fn main() {
             }
             let (reported, mean) =
                 (runs.concat().len(), |count: usize| format!("{:.1}", count as f64 / seeds as f64));
-            let alarms = (1..=seeds).map(|seed| explore(&root, seed, false, reduces).len()).sum();
+            let alarms = (1..=seeds).map(|seed| explore(&root, generator, seed, false).len()).sum();
             let precision =
                 if reported == 0 { "-".to_owned() } else { format!("{:.2}", right as f64 / reported as f64) };
             println!(
-                "| {classifier} | {} | {} | {} | {precision} | {} |",
-                if reduces { "yes" } else { "no" },
+                "| {classifier} | {name} | {} | {} | {precision} | {} |",
                 mean(reported),
                 mean(faults),
                 mean(alarms)

@@ -60,6 +60,11 @@ impl<'m> Memory<'m> {
         Self { module, stack: Object::default(), globals: FxHashMap::default(), heap: Vec::new(), room }
     }
 
+    /// Stands in for a global of the C library.
+    pub fn define(&mut self, symbol: usize, bytes: Vec<u8>) {
+        self.globals.insert(FIRST_SYMBOL + symbol as u64, Rc::new(Object { bytes, marks: Vec::new() }));
+    }
+
     /// The address of the end of the stack.
     pub fn top(&self) -> u64 {
         STACK << 32 | self.stack.bytes.len() as u64

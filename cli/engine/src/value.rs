@@ -56,16 +56,16 @@ impl Value {
         terms: &mut Terms,
         make: impl FnOnce(&mut Terms, [Term; N]) -> Term,
     ) -> Self {
-        match parts.iter().fold(0, |all, (part, _)| all | part.origin) {
-            origin @ (0 | u32::MAX) => Self { bits, origin },
-            _ => {
-                let parts = parts.map(|(part, width)| match part.origin {
-                    0 => terms.constant(part.bits, width),
-                    term => Term(term),
-                });
-                Self::new(bits, Origin::Term(make(terms, parts)), terms)
-            }
+        if let origin @ (0 | u32::MAX) = parts.iter().fold(0, |all, (part, _)| all | part.origin) {
+            return Self { bits, origin };
         }
+        let parts =
+            parts.map(
+                |(part, width)| {
+                    if part.is_plain() { terms.constant(part.bits, width) } else { Term(part.origin) }
+                },
+            );
+        Self::new(bits, Origin::Term(make(terms, parts)), terms)
     }
 
     #[inline(always)]

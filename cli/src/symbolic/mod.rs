@@ -2,6 +2,7 @@
 
 mod build;
 mod paths;
+mod tapes;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -17,11 +18,8 @@ use crate::project::{Failure, Project, Report, Test, is_interrupted, slice};
 use crate::terminal::count;
 pub use build::special;
 pub use paths::PathTest;
+use tapes::{REPLAYED, Tape, Tapes, ending};
 
-/// How many paths that seem to pass are run natively too, as a check on the interpreter.
-const REPLAYED: usize = 20_000;
-/// How many paths that did not get to their end are. One may be a hang or a crash.
-const REPLAYED_STUCK: usize = 200;
 /// After the first failing sequence, twice as many paths and this many more may show other faults.
 const AFTERMATH: u64 = 500;
 /// How many reasons are given for a proof that is incomplete.
@@ -70,53 +68,6 @@ pub struct Examined {
     pub path_tests: Vec<PathTest>,
 }
 
-type Tape = Vec<u128>;
-
-/// The paths so far, by how they ended.
-#[derive(Default)]
-struct Tapes {
-    paths: u64,
-    /// For each `Ending`.
-    counts: [u64; Ending::ALL.len()],
-    /// Those that seem to fail, and have not been run natively.
-    suspect: Vec<Tape>,
-    /// Those that seem not to, and how many of them seem to hold.
-    passing: Vec<Tape>,
-    held: u64,
-    stuck: Vec<Tape>,
-    /// Whether one that seemed to fail for sure did not.
-    has_misjudged: bool,
-    has_sure_suspect: bool,
-}
-
-fn ending(path: &Path) -> Option<Ending> {
-    Ending::ALL.get(path.ending? as usize).copied()
-}
-
-impl Tapes {
-    fn add(&mut self, path: Path) {
-        self.paths += 1;
-        let Some(ending) = ending(&path) else {
-            return self.stuck.extend((self.stuck.len() < REPLAYED_STUCK).then_some(path.tape));
-        };
-        self.counts[ending as usize] += 1;
-        self.has_sure_suspect |= ending == Ending::Failed;
-        // Each kind has its share, as a test gives up when nearly all its cases are discarded.
-        match ending {
-            Ending::Failed | Ending::Doubtful => self.suspect.push(path.tape),
-            _ if self.counts[ending as usize] > REPLAYED as u64 / 2 => {}
-            _ => {
-                self.held += u64::from(matches!(ending, Ending::Held | Ending::Idle));
-                self.passing.push(path.tape);
-            }
-        }
-    }
-
-    fn count(&self, endings: &[Ending]) -> u64 {
-        endings.iter().map(|&ending| self.counts[ending as usize]).sum()
-    }
-}
-
 impl Examiner<'_> {
     fn setup(&self, wish: Wish, deadline: Instant) -> Setup {
         Setup {
@@ -144,7 +95,7 @@ impl Examiner<'_> {
     /// Has the test run these cases natively. It shrinks and saves those that fail.
     fn replay<'t>(&self, wish: Wish, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
         let line =
-            |numbers: &[u128]| numbers.iter().map(|number| format!("{number} ")).collect::<String>() + "\n";
+            |numbers: &[u128]| numbers.iter().map(u128::to_string).collect::<Vec<_>>().join(" ") + "\n";
         let settings = Plan { wish, ..self.plan }.settings().map(|number| number as u128);
         let (folder, lines) = (self.project.scratch()?, tapes.into_iter().map(|tape| line(tape)));
         let file = folder.path().join("tapes");

@@ -9,7 +9,7 @@ use morphcheck_engine::{Branch, Line, Path};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{Tape, ending};
+use super::tapes::{Tape, ending};
 use crate::terminal::plain;
 
 /// How many branches the comment before a test shows.
@@ -31,13 +31,16 @@ pub struct Taken {
     to: u32,
 }
 
+/// A path's tape and branches, and whether it fails.
+type Listed = (Tape, Vec<Branch>, bool);
+
 pub(super) struct Listing<'a> {
     root: &'a FilePath,
     is_sequence: bool,
     sources: FxHashMap<PathBuf, Vec<String>>,
     /// Paths that differ only inside other crates are one.
     known: FxHashSet<(Vec<Vec<Branch>>, bool)>,
-    paths: Vec<(Tape, Vec<Branch>, bool)>,
+    paths: Vec<Listed>,
 }
 
 impl<'a> Listing<'a> {
@@ -104,7 +107,7 @@ impl<'a> Listing<'a> {
         let name =
             parts.collect::<Vec<_>>().split_last().map_or(String::new(), |(_, modules)| modules.join("_"));
         let name = name.split_once('_').map_or("", |(_, name)| name).to_lowercase();
-        let test = |(number, ((_, branches, fails), body)): (usize, ((Tape, Vec<Branch>, bool), String))| {
+        let test = |(number, ((_, branches, fails), body)): (usize, (Listed, String))| {
             let mut comments: Vec<String> =
                 branches.iter().take(SHOWN).map(|branch| self.describe(branch)).collect();
             comments.extend((branches.len() > SHOWN).then(|| format!("and {} more", branches.len() - SHOWN)));

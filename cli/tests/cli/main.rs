@@ -8,3 +8,4 @@ mod locate;
 mod order;
 mod search;
 mod spectra;
+mod symbolic;

@@ -2,6 +2,8 @@
 //!
 //! Numbers and chars are inputs, which cost one path for all their values. Lengths, variants and positions are choices,
 //! which cost a path each. Whatever else asks a symbolic source for randomness gets a sample, and that ends the proof.
+#![allow(clippy::needless_bitwise_bool, reason = "`||` is a branch")]
+#![allow(clippy::unused_self, reason = "only a symbolic source may read the tape")]
 
 use std::cell::Cell;
 
@@ -33,19 +35,16 @@ impl Source {
     }
 
     /// States a bound that now applies. `N` stands for its number.
-    #[allow(clippy::unused_self, reason = "only a symbolic source has bounds")]
     pub(crate) fn note(&self, bound: &str) {
         hooks::morphcheck_hook_note_1(bound);
     }
 
     /// Any number below `count`, each as good as another.
-    #[allow(clippy::unused_self, reason = "only a symbolic source has a tape")]
     pub(crate) fn any_below(&mut self, count: usize) -> usize {
         if count > 1 { choice(count, 0) } else { 0 }
     }
 
     /// Any number up to `most`, where a larger one makes a larger input.
-    #[allow(clippy::unused_self, reason = "only a symbolic source has a tape")]
     pub(crate) fn any_size(&mut self, most: usize) -> usize {
         if most > 0 { choice(most + 1, most) } else { 0 }
     }
@@ -56,7 +55,6 @@ impl Source {
     }
 
     /// Any variant. The lowest comes first, so that the first path is short.
-    #[allow(clippy::unused_self, reason = "only a symbolic source has a tape")]
     pub(crate) fn any_variant(&mut self, count: usize, lowest: usize) -> usize {
         if count > 1 { (lowest + choice(count, 1)) % count } else { 0 }
     }
@@ -84,7 +82,6 @@ impl Source {
         n
     }
 
-    #[allow(clippy::unused_self, reason = "only a symbolic source has a tape")]
     pub(crate) fn any_integer_in(&mut self, min: Wide, max: Wide) -> Wide {
         let bits = min.bits().wrapping_add(input(max.bits().wrapping_sub(min.bits())));
         if min.negative { Wide::signed(bits as i128) } else { Wide::unsigned(bits) }

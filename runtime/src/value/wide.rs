@@ -1,4 +1,5 @@
 //! An integer wide enough for every primitive one.
+#![allow(clippy::needless_bitwise_bool, reason = "`&&` is a branch")]
 
 use std::cmp::Ordering;
 use std::fmt;

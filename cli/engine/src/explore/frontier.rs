@@ -25,18 +25,20 @@ pub(super) struct Way {
     bytes: usize,
 }
 
+/// The size of a way, and its age.
+type Key = (u32, u64);
+
 #[derive(Default)]
 struct Site {
     turns: u64,
-    /// By size, and then by age.
-    ways: BTreeMap<(u32, u64), Way>,
+    ways: BTreeMap<Key, Way>,
 }
 
 #[derive(Default)]
 pub(super) struct Frontier {
     sites: FxHashMap<u64, Site>,
     /// Each site that has ways: its turns, the key of a way, and the site.
-    queue: BinaryHeap<Reverse<(u64, (u32, u64), u64)>>,
+    queue: BinaryHeap<Reverse<(u64, Key, u64)>>,
     added: u64,
     pub(super) count: usize,
     pub(super) bytes: usize,

@@ -9,11 +9,13 @@ use super::{Function, Module, Op};
 /// What a block calls if it is where a check of the compiler's fails.
 const FAILED_CHECKS: [&str; 4] = ["panic_const", "panic_bounds_check", "panic_misaligned", "panic_null"];
 
+/// Its registers, and its value for each block that leads to it.
+type Phi<'t> = (Lanes, Vec<(&'t str, Lanes)>);
+
 #[derive(Default)]
 struct Block<'t> {
     start: u32,
-    /// The registers of each `phi`, and its value for each block that leads here.
-    phis: Vec<(Lanes, Vec<(&'t str, Lanes)>)>,
+    phis: Vec<Phi<'t>>,
     is_failed_check: bool,
 }
 
@@ -73,11 +75,7 @@ pub(super) fn lower<'t>(module: &Module<'t>, symbol: usize, text: &'t str) -> Re
 }
 
 impl<'t> Builder<'_, 't> {
-    fn phi(
-        &mut self,
-        name: &'t str,
-        cursor: &mut Cursor<'t>,
-    ) -> Result<(Lanes, Vec<(&'t str, Lanes)>), Unread> {
+    fn phi(&mut self, name: &'t str, cursor: &mut Cursor<'t>) -> Result<Phi<'t>, Unread> {
         let (of, mut sources) = (self.module.read_type(cursor)?, Vec::new());
         while cursor.eat("[") {
             let value = self.value(cursor, &of)?;

@@ -178,17 +178,27 @@ impl<'t> Builder<'_, 't> {
         let values = if is_store { self.value(cursor, &of)? } else { Vec::new() };
         cursor.eat(",");
         let (start, mut loaded) = (self.scalar(cursor)?.1, Vec::new());
-        if matches!(of, Type::Vector(..)) && !(of.width() >= 8 && of.width().is_power_of_two()) {
-            return Err("a vector of odd bits in memory".into());
-        }
-        for (lane, (offset, width)) in of.scalars().into_iter().enumerate() {
+        // The lanes of a vector lie without gaps, so odd ones are one integer.
+        let packed = match of {
+            Type::Vector(count, _) if of.width() < 8 || !of.width().is_power_of_two() => Some(
+                u8::try_from(count * u64::from(of.width()))
+                    .ok()
+                    .filter(|&bits| bits <= 128)
+                    .ok_or("a long vector of odd lanes")?,
+            ),
+            _ => None,
+        };
+        let values = packed.map_or(Ok(values.clone()), |bits| self.regroup(&values, [of.width(), bits]))?;
+        for (lane, (offset, width)) in
+            packed.map_or(of.scalars(), |bits| vec![(0, bits)]).into_iter().enumerate()
+        {
             let address = self.binary_with(Add, 64, start, offset.into());
             match values.get(lane) {
                 Some(&value) => self.push(Op::Store { value, address, width }),
                 None => loaded.push(self.compute(|to| Op::Load { to, address, width })),
             }
         }
-        Ok(loaded)
+        packed.map_or(Ok(loaded.clone()), |bits| self.regroup(&loaded, [bits, of.width()]))
     }
 
     /// There is one thread, so these are a load and a store.

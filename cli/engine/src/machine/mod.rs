@@ -116,6 +116,9 @@ impl<'m> Machine<'m> {
 
     /// Does what the loader would, and then runs this function, which has no parameters.
     pub fn start(&mut self, function: usize, deadline: Instant) -> Halt {
+        if let Err(reason) = self.define_environment() {
+            return Halt::Stuck(reason);
+        }
         let pointers =
             self.module.constructors().filter_map(|global| self.module.global(global)?.0.as_ref().ok());
         let constructors: Vec<usize> = (pointers.flat_map(|bytes| bytes.chunks(8)))

@@ -69,9 +69,9 @@ impl Machine<'_> {
             edges.iter().any(|edge| *edge != taken && function.failed_checks.contains(edge));
         if let Some(from) = self.sources.line(function, at).filter(|_| !is_passed_check) {
             let to = self.sources.destination(function, function.edges[taken as usize] as usize, &from);
-            self.branches.last_mut().into_iter().for_each(|branches| {
-                branches.push(Branch { from: from.clone(), to: to.clone(), edge: taken })
-            });
+            if let Some(branches) = self.branches.last_mut() {
+                branches.push(Branch { from, to, edge: taken });
+            }
         }
     }
 }

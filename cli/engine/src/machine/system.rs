@@ -23,8 +23,7 @@ impl Machine<'_> {
                 let (kept, new) = (size.min(memory.bytes_from(old)?.len() as u64), memory.allocate(size)?);
                 memory.copy(new, old, kept).and_then(|()| memory.free(old)).map(|()| new)?
             }
-            ("free", [0, ..]) => 0,
-            ("free", [block, ..]) => memory.free(block).map(|()| 0)?,
+            ("free", [block, ..]) if block != 0 => memory.free(block).map(|()| 0)?,
             ("memcmp" | "bcmp", [a, b, length]) => return Ok(self.compare(a, b, length, name == "bcmp")?),
             ("memcpy" | "memmove", [to, from, length]) => memory.copy(to, from, length).map(|()| to)?,
             ("strlen", [text, ..]) => self.c_text(text)?.len() as u64,
@@ -40,8 +39,8 @@ impl Machine<'_> {
                 self.gap("it uses randomness, as the order of a `HashMap` or `HashSet` does, and only one outcome was tried");
                 length
             }
-            // The thread never ends, and is the only one.
-            ("__cxa_thread_atexit_impl" | "_tlv_atexit" | "pthread_setspecific", _) => 0,
+            // Nothing is freed; or the thread's end is prepared for, which never comes.
+            ("free" | "__cxa_thread_atexit_impl" | "_tlv_atexit" | "pthread_setspecific", _) => 0,
             ("pthread_key_create", [key, ..]) => memory.write(key, &1_u32.to_le_bytes()).map(|()| 0)?,
             ("abort" | "exit" | "_exit", _) => return Err(Halt::Stuck("it ends the process".to_owned())),
             _ => {
@@ -93,14 +92,32 @@ impl Machine<'_> {
         (start..end).map(|address| self.byte(address)).collect()
     }
 
+    /// A copy of the bytes on the heap, and a NUL.
+    fn allocated(&mut self, bytes: &[u8]) -> Result<u64, Stuck> {
+        let copy = self.state.memory.allocate(bytes.len() as u64 + 1)?;
+        self.state.memory.write(copy, bytes).map(|()| copy)
+    }
+
     fn variable(&mut self, name: u64) -> Result<u64, Stuck> {
         let name: Vec<u8> = self.c_text(name)?.into_iter().map(|byte| self.pin(byte) as u8).collect();
-        let Some((_, value)) =
-            self.setup.variables.iter().find(|(known, _)| known.as_encoded_bytes() == name)
-        else {
-            return Ok(0);
+        let known = self.setup.variables.iter().find(|(known, _)| known.as_encoded_bytes() == name);
+        known.map_or(Ok(0), |(_, value)| self.allocated(value.as_encoded_bytes()))
+    }
+
+    /// Lists the variables where `std::env::vars` looks for them.
+    pub(super) fn define_environment(&mut self) -> Result<(), Stuck> {
+        let Some(symbol) = self.module.symbols().iter().position(|symbol| symbol.name == "environ") else {
+            return Ok(());
         };
-        let copy = self.state.memory.allocate(value.len() as u64 + 1)?;
-        self.state.memory.write(copy, value.as_encoded_bytes()).map(|()| copy)
+        let mut list = Vec::new();
+        for (name, value) in &self.setup.variables {
+            list.extend(
+                self.allocated(&[name.as_encoded_bytes(), b"=", value.as_encoded_bytes()].concat())?
+                    .to_le_bytes(),
+            );
+        }
+        let list = self.allocated(&[&list[..], &[0; 8]].concat())?;
+        self.state.memory.define(symbol, list.to_le_bytes().into());
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(test)]
 pub(crate) mod arbitrary;
 mod operator;
+mod polynomial;
 mod range;
 mod simplify;
 

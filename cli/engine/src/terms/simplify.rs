@@ -34,6 +34,7 @@ impl Terms {
         Some(match (operator, self.node(a)) {
             (Sub | Xor | ULess | SLess, _) if a == b => self.constant(0, operator.result(self.width(a))),
             (Eq, _) if a == b => self.constant(1, 1),
+            (Eq, Node::Binary(..)) => self.constant((self.constant_difference(a, b)? == 0).into(), 1),
             (And | Or, _) if a == b => a,
             (Sub, Node::Constant(0)) => {
                 let Node::Concat(zeros, bit) = self.node(b) else { return None };

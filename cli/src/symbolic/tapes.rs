@@ -1,0 +1,56 @@
+//! The tapes that are to be run natively.
+
+use morphcheck::__private::cli::Ending;
+use morphcheck_engine::Path;
+
+/// How many paths that seem to pass are run natively too, as a check on the interpreter.
+pub(super) const REPLAYED: usize = 20_000;
+/// How many paths that did not get to their end are. One may be a hang or a crash.
+const REPLAYED_STUCK: usize = 200;
+
+pub(super) type Tape = Vec<u128>;
+
+/// The paths so far, by how they ended.
+#[derive(Default)]
+pub(super) struct Tapes {
+    pub(super) paths: u64,
+    /// For each `Ending`.
+    counts: [u64; Ending::ALL.len()],
+    /// Those that seem to fail, and have not been run natively.
+    pub(super) suspect: Vec<Tape>,
+    /// Those that seem not to, and how many of them seem to hold.
+    pub(super) passing: Vec<Tape>,
+    pub(super) held: u64,
+    pub(super) stuck: Vec<Tape>,
+    /// Whether one that seemed to fail for sure did not.
+    pub(super) has_misjudged: bool,
+    pub(super) has_sure_suspect: bool,
+}
+
+pub(super) fn ending(path: &Path) -> Option<Ending> {
+    Ending::ALL.get(path.ending? as usize).copied()
+}
+
+impl Tapes {
+    pub(super) fn add(&mut self, path: Path) {
+        self.paths += 1;
+        let Some(ending) = ending(&path) else {
+            return self.stuck.extend((self.stuck.len() < REPLAYED_STUCK).then_some(path.tape));
+        };
+        self.counts[ending as usize] += 1;
+        self.has_sure_suspect |= ending == Ending::Failed;
+        // Each kind has its share, as a test gives up when nearly all its cases are discarded.
+        match ending {
+            Ending::Failed | Ending::Doubtful => self.suspect.push(path.tape),
+            _ if self.counts[ending as usize] > REPLAYED as u64 / 2 => {}
+            _ => {
+                self.held += u64::from(matches!(ending, Ending::Held | Ending::Idle));
+                self.passing.push(path.tape);
+            }
+        }
+    }
+
+    pub(super) fn count(&self, endings: &[Ending]) -> u64 {
+        endings.iter().map(|&ending| self.counts[ending as usize]).sum()
+    }
+}
