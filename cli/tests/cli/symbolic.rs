@@ -94,8 +94,7 @@ fn false_claims_are_refuted_and_shrunk() {
 fn a_counterexample_is_replayed_by_plain_tests() {
     let test = "cargo test --lib bad_guard";
     CRATE.shell(test).expect(0, &["1 passed"]);
-    CRATE
-        .run("solve bad_guard --time 600")
+    Said::by(CRATE.morphcheck("solve bad_guard --time 600").env("MORPHCHECK_SAVE", "1"))
         .expect(1, &["saved in morphcheck/regressions/", "again: cargo test"]);
     CRATE.shell(test).expect(101, &["replayed from"]);
 }

@@ -64,7 +64,7 @@ impl Source {
         match root {
             None => self.note("a `usize` or `isize` without a stated range is below 8,192 in size"),
             _ if self.hints.narrow => {
-                self.note("overflow checks are off, so integers use half of their bits")
+                self.note("overflow checks are off, so integers use half of their bits");
             }
             _ => {}
         }

@@ -149,7 +149,7 @@ impl<'m> Exploration<'m> {
                         self.setup.memory / 2,
                     )? {
                         Answer::Inputs(inputs) => {
-                            inputs.into_iter().for_each(|(place, value)| tape[place as usize] = value)
+                            inputs.into_iter().for_each(|(place, value)| tape[place as usize] = value);
                         }
                         Answer::Impossible(_) => continue,
                         Answer::Unknown if Instant::now() < deadline => {

@@ -32,7 +32,7 @@ impl Machine<'_> {
             _ if self.state.is_quiet => {}
             Origin::Plain => {}
             Origin::Untracked => {
-                self.gap("it decides by float arithmetic on its input, which is not solved for")
+                self.gap("it decides by float arithmetic on its input, which is not solved for");
             }
             Origin::Term(term) => {
                 let holds = if condition.bits == 1 { term } else { self.terms.not(term) };

@@ -69,7 +69,7 @@ impl Machine<'_> {
         let mut result = 0;
         match (hook, &numbers[..]) {
             (Hook::Setting, &[number]) => {
-                result = self.setup.settings.get(number as usize).copied().unwrap_or(0)
+                result = self.setup.settings.get(number as usize).copied().unwrap_or(0);
             }
             (Hook::Read, &[path, length, buffer, room]) => {
                 let bytes = std::fs::read(self.text(path, length)?).unwrap_or_default();

@@ -31,7 +31,7 @@ impl Terms {
             Node::Binary(operator @ (Operator::Add | Operator::Sub), a, b) => {
                 let (mut sum, sign) = (of(a)?, if operator == Operator::Add { 1 } else { u128::MAX });
                 of(b)?.into_iter().for_each(|(factors, coefficient)| {
-                    add(&mut sum, factors, coefficient.wrapping_mul(sign))
+                    add(&mut sum, factors, coefficient.wrapping_mul(sign));
                 });
                 return Some(sum);
             }

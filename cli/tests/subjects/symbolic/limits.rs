@@ -42,7 +42,7 @@ pub fn hashes(a: u8, b: u8) -> bool {
 
 #[metamorphic(ensures(out))]
 pub fn endless(n: u32) -> bool {
-    (0..n % 1000).count() < 1000
+    (0..n % 1000).filter(|n| n % 2 == 0).count() < 1000
 }
 
 #[metamorphic(transform(n = n | 0))]
