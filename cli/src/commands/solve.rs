@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use morphcheck::__private::cli::{Plan, Wish, stable_hash};
+use morphcheck::__private::cli::{Inquiry, Wish, report_file};
 use morphcheck_engine::{MOST_MEMORY, Module};
 use serde::Serialize;
 
@@ -78,22 +78,22 @@ impl Outcome {
 impl Solve {
     pub fn run(&self) -> Result<bool> {
         let (bound, wish) = if self.paths { (2, Wish::Tests) } else { (16, Wish::Failures) };
-        Ok(self.options.run(Plan { bound, has_model: true, wish }, 10)?.has_failure())
+        Ok(self.options.run(Inquiry { bound, has_model: true, wish }, 10)?.has_failure())
     }
 }
 
 impl Prove {
     pub fn run(&self) -> Result<bool> {
         // A learned model is a guess, and no claim to prove.
-        let outcome = self.options.run(Plan { bound: 4, has_model: false, wish: Wish::Failures }, 60)?;
+        let outcome = self.options.run(Inquiry { bound: 4, has_model: false, wish: Wish::Failures }, 60)?;
         Ok(outcome.has_failure() || (self.strict && outcome.verdict != Verdict::Proved))
     }
 }
 
 impl Options {
-    /// The plan and the seconds are the command's defaults.
-    fn run(&self, plan: Plan, seconds: u64) -> Result<Outcome> {
-        let plan = Plan { bound: self.bound.map_or(plan.bound, usize::from), ..plan };
+    /// The inquiry and the seconds are the command's defaults.
+    fn run(&self, inquiry: Inquiry, seconds: u64) -> Result<Outcome> {
+        let inquiry = Inquiry { bound: self.bound.map_or(inquiry.bound, usize::from), ..inquiry };
         let time =
             self.time.unwrap_or(Duration::from_secs(seconds)).min(Duration::from_secs(u32::MAX.into()));
         let budget = Budget { time, paths: self.max_paths.get(), megabytes: self.memory };
@@ -104,7 +104,7 @@ impl Options {
         };
         let solver = self.solver.as_ref().map(words).transpose()?;
         let project = Project::open(&self.selection)?;
-        let tests = self.tests(&project, plan)?;
+        let tests = self.tests(&project, inquiry)?;
         let (progress, mut examined) = (terminal::progress("Solving", Some(tests.len())), Vec::new());
         for tests in tests.chunk_by(|a, b| Arc::ptr_eq(&a.binary, &b.binary)) {
             let file = tests[0].binary.path().with_extension("ll");
@@ -129,7 +129,7 @@ impl Options {
                     project: &project,
                     module,
                     test,
-                    plan,
+                    inquiry,
                     budget: &budget,
                     solver: solver.clone(),
                     progress: &show,
@@ -138,31 +138,31 @@ impl Options {
                 progress.inc(1);
                 write_report(test, &examined)?;
                 if !self.json {
-                    progress.suspend(|| terminal::print(&text_of(&examined, plan)))?;
+                    progress.suspend(|| terminal::print(&text_of(&examined, inquiry)))?;
                 }
                 Ok(examined)
             })?);
         }
         drop(progress);
         let verdict = examined.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Incomplete);
-        let outcome = Outcome { verdict, bound: plan.bound, tests: examined };
-        if self.json { terminal::print_json(&outcome) } else { conclude(&outcome.tests, plan) }?;
+        let outcome = Outcome { verdict, bound: inquiry.bound, tests: examined };
+        if self.json { terminal::print_json(&outcome) } else { conclude(&outcome.tests, inquiry) }?;
         Ok(outcome)
     }
 
-    fn tests(&self, project: &Project, plan: Plan) -> Result<Vec<Test>> {
+    fn tests(&self, project: &Project, inquiry: Inquiry) -> Result<Vec<Test>> {
         let limits = Limits { jobs: self.jobs, timeout: Duration::from_secs(60) };
         let mut tests = project.tests(Some(&symbolic::special(project)?), &limits)?;
         tests.retain(|test| {
             let has_paths = test.name.ends_with("::contract") || test.name.ends_with("::explore");
             test.is_generated()
                 && !test.name.ends_with("::discover")
-                && (has_paths || plan.wish != Wish::Tests)
+                && (has_paths || inquiry.wish != Wish::Tests)
         });
         ensure!(
             !tests.is_empty(),
             "no selected test {}, so there is nothing to solve for",
-            if plan.wish == Wish::Tests {
+            if inquiry.wish == Wish::Tests {
                 "is the `contract` of a function or the `explore` of a type"
             } else {
                 "comes from `#[metamorphic]` or `#[sequences]`"
@@ -179,21 +179,13 @@ fn write_report(test: &Test, examined: &Examined) -> Result<()> {
     else {
         return Ok(());
     };
-    let name: String = test
-        .name
-        .replace("::", ".")
-        .chars()
-        .filter(|c| c.is_alphanumeric() || "._".contains(*c))
-        .take(60)
-        .collect();
-    let file = folder
-        .join(format!("{name}-{:08x}.json", stable_hash(0, &(test.binary.label() + &test.name)) as u32));
+    let file = folder.join(report_file(&test.name, &(test.binary.label() + &test.name)));
     let json = terminal::json(examined)?;
     (fs::create_dir_all(&folder).and_then(|()| fs::write(&file, json)))
         .with_context(|| format!("MORPHCHECK_REPORT: cannot write {}", file.display()))
 }
 
-fn text_of(examined: &Examined, plan: Plan) -> String {
+fn text_of(examined: &Examined, inquiry: Inquiry) -> String {
     let Examined { test, verdict, paths, seconds, .. } = examined;
     let mut lines = vec![format!(
         "{:<14}  {}  ({}, {seconds:.1} s)",
@@ -214,7 +206,7 @@ fn text_of(examined: &Examined, plan: Plan) -> String {
                 .chain([String::new()]),
         );
     }
-    if plan.wish != Wish::Tests {
+    if inquiry.wish != Wish::Tests {
         return lines.join("\n") + "\n";
     }
     // All of it can be pasted.
@@ -223,14 +215,14 @@ fn text_of(examined: &Examined, plan: Plan) -> String {
         + "\n"
 }
 
-fn conclude(tests: &[Examined], plan: Plan) -> Result<()> {
+fn conclude(tests: &[Examined], inquiry: Inquiry) -> Result<()> {
     // Each test of a function finds the same overflow.
     let mut headlines = BTreeSet::new();
     let warnings = tests.iter().flat_map(|test| &test.warnings);
     warnings
         .filter(|warning| headlines.insert(warning.lines().next()))
         .for_each(|warning| terminal::warn(warning));
-    if plan.wish == Wish::Tests {
+    if inquiry.wish == Wish::Tests {
         return Ok(());
     }
     let with = |verdict| tests.iter().filter(|test| test.verdict == verdict).count();

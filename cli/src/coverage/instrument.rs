@@ -51,7 +51,7 @@ pub const FUZZER: Probe = Probe {
         "-Cllvm-args=-two-entry-phi-node-folding-threshold=0",
     ],
     shared_flags: &["-Copt-level=2", "-Cdebuginfo=0"],
-    switch: Some("MORPHCHECK_REACHING"),
+    switch: Some("MORPHCHECK_WRITING_CALLS"),
     linker_flags: &["--wrap=memcmp", "--wrap=bcmp", "--export-dynamic-symbol=morphcheck_trace_1"],
 };
 

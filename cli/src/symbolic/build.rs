@@ -28,6 +28,6 @@ pub fn special(project: &Project) -> Result<Special> {
             shared_flags,
             test_flags,
         }),
-        switch: Some("MORPHCHECK_REACHING"),
+        switch: Some("MORPHCHECK_WRITING_CALLS"),
     })
 }

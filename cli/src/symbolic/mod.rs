@@ -10,7 +10,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use morphcheck::__private::cli::{Ending, Plan, Wish};
+use morphcheck::__private::cli::{Ending, Inquiry, Wish};
 use morphcheck_engine::{Exploration, Limit, Module, Path, Setup};
 use serde::Serialize;
 
@@ -36,7 +36,7 @@ pub struct Examiner<'a> {
     pub project: &'a Project,
     pub module: &'a Module<'a>,
     pub test: &'a Test,
-    pub plan: Plan,
+    pub inquiry: Inquiry,
     pub budget: &'a Budget,
     pub solver: Option<Vec<String>>,
     /// Is told the number of paths, and of open ways.
@@ -71,7 +71,7 @@ pub struct Examined {
 impl Examiner<'_> {
     fn setup(&self, wish: Wish, deadline: Instant) -> Setup {
         Setup {
-            settings: Plan { wish, ..self.plan }.settings().map(|number| number as u64).into(),
+            settings: Inquiry { wish, ..self.inquiry }.settings().map(|number| number as u64).into(),
             variables: self.test.binary.variables().to_vec(),
             sources: self.project.root().to_owned(),
             lists_branches: wish == Wish::Tests,
@@ -96,7 +96,7 @@ impl Examiner<'_> {
     fn replay<'t>(&self, wish: Wish, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
         let line =
             |numbers: &[u128]| numbers.iter().map(u128::to_string).collect::<Vec<_>>().join(" ") + "\n";
-        let settings = Plan { wish, ..self.plan }.settings().map(|number| number as u128);
+        let settings = Inquiry { wish, ..self.inquiry }.settings().map(|number| number as u128);
         let (folder, lines) = (self.project.scratch()?, tapes.into_iter().map(|tape| line(tape)));
         let file = folder.path().join("tapes");
         fs::write(&file, line(&settings) + &lines.collect::<String>())?;
@@ -111,7 +111,7 @@ impl Examiner<'_> {
 
     pub fn examine(&self) -> Result<Examined> {
         let started = Instant::now();
-        let setup = self.setup(self.plan.wish, started + self.budget.time);
+        let setup = self.setup(self.inquiry.wish, started + self.budget.time);
         let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
         let (mut tapes, mut listing) =
             (Tapes::default(), paths::Listing::new(self.project.root(), self.test.is_sequence()));
@@ -121,7 +121,7 @@ impl Examiner<'_> {
             listing.add(&path);
             tapes.add(path);
             (self.progress)(tapes.paths, exploration.open());
-            if !tapes.suspect.is_empty() && self.plan.wish != Wish::Tests {
+            if !tapes.suspect.is_empty() && self.inquiry.wish != Wish::Tests {
                 // Each replay that finds nothing doubles the wait for the next.
                 let wait = if self.test.is_sequence() { tapes.paths + AFTERMATH } else { (1 << replays) - 1 };
                 if tapes.paths >= *due.get_or_insert(tapes.paths + wait) {
@@ -138,8 +138,11 @@ impl Examiner<'_> {
             report = self.confirm(&mut tapes, &mut reasons, setup.deadline)?;
             report.warnings.extend(warnings);
         }
-        let mut bounds: BTreeSet<String> =
-            exploration.notes().iter().map(|note| note.replace('N', &self.plan.bound.to_string())).collect();
+        let mut bounds: BTreeSet<String> = exploration
+            .notes()
+            .iter()
+            .map(|note| note.replace('N', &self.inquiry.bound.to_string()))
+            .collect();
         if tapes.count(&[Ending::Doubtful, Ending::Excused]) > 0 && report.failures.is_empty() {
             bounds.insert(
                 "overflow that needs numbers near or beyond the square root of their limit is excused"

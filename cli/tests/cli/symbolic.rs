@@ -141,7 +141,10 @@ fn an_external_solver_gives_the_same_verdicts() {
         let results = results(&format!("prove enumerated::metamorphic_s bad_guard {flag}"));
         results.into_iter().map(|(test, result)| (test, result["verdict"].clone())).collect::<Vec<_>>()
     };
-    assert_eq!(verdicts("--solver 'z3 -in'"), verdicts(""));
+    // `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
+    if CRATE.shell("z3 --version").status == 0 {
+        assert_eq!(verdicts("--solver 'z3 -in'"), verdicts(""));
+    }
     run("prove bad_guard --solver no-such-solver").expect(2, &["the solver `no-such-solver` does not work"]);
     run("prove bad_guard --solver cat").expect(2, &["it answered"]);
 }

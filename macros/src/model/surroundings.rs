@@ -21,9 +21,9 @@ pub(crate) fn is_discovering() -> bool {
     env::var_os("MORPHCHECK_DISCOVERING").is_some()
 }
 
-/// Whether this is a build in which `cargo morphcheck fuzz` or `reach` writes calls as Rust.
-pub(crate) fn is_reaching() -> bool {
-    env::var_os("MORPHCHECK_REACHING").is_some()
+/// Whether this is a build in which the subcommand has calls written as Rust.
+pub(crate) fn is_writing_calls() -> bool {
+    env::var_os("MORPHCHECK_WRITING_CALLS").is_some()
 }
 
 /// The `cfg` condition of the builds that check them, if not all do, with a comma.

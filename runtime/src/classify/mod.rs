@@ -2,6 +2,7 @@
 
 mod distribution;
 mod flaky;
+mod overflow;
 mod reading;
 mod rounding;
 mod tally;
@@ -12,6 +13,7 @@ use std::cell::OnceCell;
 use std::time::Duration;
 
 pub(crate) use flaky::differ;
+pub(crate) use overflow::{Overflows, is_source_overflow};
 pub(crate) use reading::Reading;
 use rounding::Rounding;
 pub(crate) use tally::Tally;
@@ -20,7 +22,7 @@ pub(crate) use tolerance::nearly_equal;
 use crate::generate::Recipe;
 use crate::reduce::reduce;
 use crate::run::{Evidence, Expectation, Mode, Outcome, Panic, Phase, Progress, Runner, Stop, Trial};
-use crate::value::{Case, Value};
+use crate::value::Case;
 
 /// What went wrong in a case.
 #[derive(Clone, Debug)]
@@ -70,29 +72,6 @@ impl Fault {
             }
             (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b) && self.phase == other.phase,
         }
-    }
-
-    /// The panic, if the source overflowed.
-    pub(crate) fn overflow(&self) -> Option<&Panic> {
-        match &self.cause {
-            Cause::Panic(panic) if overflow(panic, self.phase) => Some(panic),
-            _ => None,
-        }
-    }
-
-    /// Whether an argument holds a default draw beyond the square root of its type's limit.
-    pub(crate) fn has_large_draw(&self) -> bool {
-        self.exceeds_root(1)
-    }
-
-    /// Whether one comes close to that.
-    pub(crate) fn has_nearly_large_draw(&self) -> bool {
-        self.exceeds_root(2)
-    }
-
-    fn exceeds_root(&self, divisor: u128) -> bool {
-        let large = |value: &Value| matches!(value, Value::Int(n) if n.exceeds_root(divisor));
-        self.evidence.case.arguments.iter().any(|argument| argument.any(&large))
     }
 }
 
@@ -199,12 +178,6 @@ impl<'a> Classifier<'a> {
         discarded(trial)
     }
 
-    /// How `case` fails, if its source overflows anywhere.
-    pub(crate) fn overflowing(&self, case: &Case) -> Option<Fault> {
-        let Verdict::Fail(found) = self.judge(&mut self.runner.replay(case, Mode::FULL)) else { return None };
-        found.overflow().is_some().then_some(*found)
-    }
-
     /// How `case` fails, if it does so in the way of `fault`.
     fn again(&self, case: &Case, fault: &Fault) -> Option<Fault> {
         let mode = Mode { unbounded: fault.unbounded, ..Mode::FULL };
@@ -222,11 +195,6 @@ impl<'a> Classifier<'a> {
             _ => None,
         })
     }
-}
-
-/// Whether the panic is overflow of the source.
-pub(crate) fn overflow(panic: &Panic, phase: Phase) -> bool {
-    matches!(phase, Phase::Source | Phase::Invariant(_) | Phase::Law(_)) && panic.is_overflow()
 }
 
 /// Why the trial does not count, if it does not.

@@ -43,8 +43,9 @@ pub use std::format;
 /// What `cargo morphcheck` shares with the library, at exactly the same version.
 pub mod cli {
     pub use crate::model::{FORMAT as MODEL_FORMAT, Formula, Gap, Line, Sample, Scene, Section, read_lines};
+    pub use crate::report::report_file;
     pub use crate::run::stable_hash;
-    pub use crate::symbolic::{Ending, Plan, Wish};
+    pub use crate::symbolic::{Ending, Inquiry, Wish};
 }
 
 use crate::relations::{Draws, Each, IntoOperand, Operand, Skip};

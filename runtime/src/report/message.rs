@@ -162,7 +162,7 @@ impl<'a> Subject<'a> {
             rows.add("expected", &self.expected(evidence, with_outputs));
         }
         self.add_cause(&mut rows, fault);
-        // Only the builds of `fuzz` and `reach` have it. `Debug` text leaves out paths, `vec!` and the like.
+        // Only the subcommand's searches have it. `Debug` text leaves out paths, `vec!` and the like.
         if let Some(code) = evidence.code.as_ref().filter(|code| **code != self.call(&evidence.source)) {
             rows.add("as Rust", code);
         }

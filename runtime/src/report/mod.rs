@@ -244,16 +244,9 @@ impl Report {
     /// Writes the JSON file. If it cannot, the test fails, but not in place of a failure that it found.
     fn write_to(&self, folder: &Path, runner: &Runner<'_>) {
         let (spec, claim) = (runner.spec, runner.claim);
-        let name: String = self
-            .test
-            .replace("::", ".")
-            .chars()
-            .filter(|c| c.is_alphanumeric() || "._".contains(*c))
-            .take(60)
-            .collect();
         // Tests of several targets share the folder, and one test may check several subjects.
         let whole = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
-        let path = folder.join(format!("{name}-{:08x}.json", stable_hash(0, &whole) as u32));
+        let path = folder.join(report_file(&self.test, &whole));
         // In one step, as another test may crash the process at any moment.
         let draft = path.with_extension("tmp");
         let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&draft, self.to_json()));
@@ -268,6 +261,17 @@ impl Report {
     pub(crate) fn conclude(self) {
         conclude(&self.summary());
     }
+}
+
+/// The name of a test's JSON file. `whole` tells apart tests of one name.
+pub fn report_file(test: &str, whole: &str) -> String {
+    let name: String = test
+        .replace("::", ".")
+        .chars()
+        .filter(|c| c.is_alphanumeric() || "._".contains(*c))
+        .take(60)
+        .collect();
+    format!("{name}-{:08x}.json", stable_hash(0, whole) as u32)
 }
 
 /// The warnings and notes, and the failures, of a test.

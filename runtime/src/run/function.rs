@@ -67,7 +67,7 @@ pub struct Function<'a, A> {
     pub within: &'a dyn Fn(&A) -> bool,
     /// Whether the collections of tuple targets have equal lengths.
     pub aligned: &'a dyn Fn(&mut A) -> bool,
-    /// Writes the call as Rust. Only the build of `cargo morphcheck reach` has it.
+    /// Writes the call as Rust. Only the builds of the subcommand's searches have it.
     pub code: Option<&'a dyn Fn(&A) -> String>,
     /// Which `requires` is false, if any.
     pub requires: &'a dyn Fn(&A) -> Option<&'static str>,

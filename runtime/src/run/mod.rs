@@ -4,7 +4,9 @@
 
 mod budget;
 mod check;
+mod compare;
 mod coverage;
+mod findings;
 mod function;
 mod nudge;
 mod panics;
@@ -14,8 +16,9 @@ mod spec;
 mod task;
 mod trial;
 
-pub(crate) use check::{Check, SHRINK_TIME};
+pub(crate) use check::Check;
 pub(crate) use coverage::exported;
+pub(crate) use findings::{GLANCE, SHRINK_TIME};
 pub use function::{Body, Function, View};
 pub(crate) use nudge::Nudge;
 pub(crate) use panics::{Panic, catch, is_in_case};

@@ -30,7 +30,7 @@ use crate::model::{Home, Model};
 use crate::relations::Skip;
 use crate::report::Report;
 use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec, Stop, Trial};
-use crate::symbolic::Plan;
+use crate::symbolic::Inquiry;
 use api::Api;
 use session::{Ended, Session};
 
@@ -67,7 +67,7 @@ fn serve_api(
         expectation: Expectation::Sequences,
     };
     let names: Vec<&str> = api.methods.iter().map(|method| method.name).collect();
-    let has_model = effect.is_none() && Plan::current().is_none_or(|plan| plan.has_model);
+    let has_model = effect.is_none() && Inquiry::current().is_none_or(|inquiry| inquiry.has_model);
     let model = if has_model { Model::load(home, &names) } else { None };
     let explorer = Explorer { counts: RefCell::new(vec![(0, 0); api.methods.len()]), api, effect, model };
     request.serve(&explorer, &spec, &claim);

@@ -29,7 +29,7 @@ pub(super) fn morphcheck_hook_choice_1(count: usize, _dearest: usize) -> usize {
     morphcheck_hook_input_1(count.saturating_sub(1) as u128) as usize
 }
 
-/// One of the numbers of a [`Plan`](super::Plan).
+/// One of the numbers of an [`Inquiry`](super::Inquiry).
 #[inline(never)]
 pub(super) fn morphcheck_hook_setting_1(_number: usize) -> usize {
     0

@@ -17,13 +17,13 @@ pub use numbers::comparable;
 pub(crate) use numbers::{readable, restore};
 pub(crate) use solved::{FIRST_TAPE, Solved, Tapes};
 
-use crate::classify::{discarded, overflow};
+use crate::classify::{discarded, is_source_overflow};
 use crate::generate::{Recipe, Source};
 use crate::run::{Claim, Mode, Outcome, Overflow, Progress, Property, Runner, Spec, Trial};
 
 /// What the subcommand asks of a test, both interpreted and native.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Plan {
+pub struct Inquiry {
     /// The most elements, calls and levels. It is above 0.
     pub bound: usize,
     /// Whether a learned model judges.
@@ -44,8 +44,8 @@ pub enum Wish {
     Tests,
 }
 
-impl Plan {
-    /// The plan as numbers.
+impl Inquiry {
+    /// The inquiry as numbers.
     pub fn settings(self) -> [usize; 3] {
         [self.bound, self.has_model.into(), self.wish as usize]
     }
@@ -60,7 +60,7 @@ impl Plan {
         if is_interpreted() {
             Some(Self::read(hooks::morphcheck_hook_setting_1))
         } else {
-            Tapes::get().map(|tapes| tapes.plan)
+            Tapes::get().map(|tapes| tapes.inquiry)
         }
     }
 }
@@ -95,7 +95,7 @@ impl Ending {
             Outcome::Held if trial.progress.settled(claim).is_done() => Self::Held,
             Outcome::Held => Self::Idle,
             Outcome::Panicked(panic)
-                if overflow(panic, trial.phase) && spec.options.overflow != Overflow::Fail =>
+                if is_source_overflow(panic, trial.phase) && spec.options.overflow != Overflow::Fail =>
             {
                 match draws::sizes() {
                     [false, _] => Self::Failed,
@@ -127,8 +127,8 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Is a test, in the interpreter.
 pub(crate) fn test(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) {
-    let (plan, runner) =
-        (Plan::read(hooks::morphcheck_hook_setting_1), Runner::new(property, spec, claim, 0));
+    let (inquiry, runner) =
+        (Inquiry::read(hooks::morphcheck_hook_setting_1), Runner::new(property, spec, claim, 0));
     if spec.options.samples.is_some() {
         hooks::morphcheck_hook_gap_1("`samples` compares distributions, which are not solved for");
     }
@@ -136,8 +136,8 @@ pub(crate) fn test(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) 
         // A regex is parsed when it is first drawn from, which need not be on every path.
         runner.run(&Recipe { given: None, index: None, foreign: false }, Mode::PEEK, Progress::DONE);
     }
-    let progress = if plan.wish == Wish::Substance { Progress::start(claim) } else { Progress::DONE };
-    let source = Source::symbolic(plan.bound, runner.hints);
+    let progress = if inquiry.wish == Wish::Substance { Progress::start(claim) } else { Progress::DONE };
+    let source = Source::symbolic(inquiry.bound, runner.hints);
     hooks::morphcheck_hook_begin_1();
     let mut trial = runner.run_with(source, &Recipe::drawn(0), Mode::FAST, progress);
     hooks::morphcheck_hook_end_1(Ending::of(&mut trial, spec, claim) as usize);

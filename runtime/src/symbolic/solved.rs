@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{Plan, hooks};
+use super::{Inquiry, hooks};
 use crate::generate::{Generator, Hints, Recipe, Source};
 use crate::report::Subject;
 use crate::run::{Mode, Progress, Runner, Settings, Task};
@@ -13,7 +13,7 @@ pub(crate) const FIRST_TAPE: u64 = 1 << 62;
 
 /// What the subcommand has written: a line of settings, and a line for each tape.
 pub(crate) struct Tapes {
-    pub(crate) plan: Plan,
+    pub(crate) inquiry: Inquiry,
     tapes: Vec<Vec<u128>>,
 }
 
@@ -27,14 +27,14 @@ impl Tapes {
             let numbers = |line: &str| line.split_whitespace().flat_map(str::parse).collect::<Vec<u128>>();
             let mut tapes: Vec<_> = text.lines().map(numbers).collect();
             let settings = tapes.remove(0);
-            Self { plan: Plan::read(|at| settings[at] as usize), tapes }
+            Self { inquiry: Inquiry::read(|at| settings[at] as usize), tapes }
         }))
     }
 
     /// The source of the case with this number.
     pub(crate) fn source(&'static self, index: u64, hints: Hints) -> Source {
         hooks::play(&self.tapes[(index - FIRST_TAPE) as usize]);
-        Source::symbolic(self.plan.bound, hints)
+        Source::symbolic(self.inquiry.bound, hints)
     }
 }
 

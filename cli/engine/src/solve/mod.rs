@@ -145,6 +145,10 @@ mod tests {
 
     #[test]
     fn the_embedded_solver_agrees_with_z3() {
+        // `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
+        if std::process::Command::new("z3").arg("--version").output().is_err() {
+            return eprintln!("not run: z3 is not installed");
+        }
         let (mut z3, mut possible) = (smt::External::new(vec!["z3".into(), "-in".into()]), 0);
         for seed in 0..400 {
             let Example { mut terms, made, .. } = Example::draw(seed, &[1, 3, 5, 8, 12], 9);
@@ -153,8 +157,7 @@ mod tests {
                 equals(&mut terms, term, value)
             };
             let conditions = [wanted(&made[9], 0), wanted(&made[10], 0), wanted(&made[11], seed % 3)];
-            let theirs =
-                z3.solve(&terms, &conditions, far()).expect("this test needs z3, which `.ci/run` installs");
+            let theirs = z3.solve(&terms, &conditions, far()).unwrap();
             let ours = is_possible(&terms, &conditions, blast::solve(&terms, &conditions, far(), usize::MAX));
             assert_eq!(ours, is_possible(&terms, &conditions, theirs), "seed {seed}");
             possible += usize::from(ours);

@@ -13,7 +13,7 @@ use crate::domain::Domain;
 use crate::model::clauses::Clauses;
 use crate::model::constants;
 use crate::model::relation::Step;
-use crate::model::surroundings::is_reaching;
+use crate::model::surroundings::is_writing_calls;
 
 impl Scope<'_> {
     /// The body of the function that holds all checks.
@@ -67,7 +67,7 @@ impl Scope<'_> {
 
     /// `None`, or in the build that needs it `Some` closure that writes the call as Rust.
     fn code(&self) -> TokenStream {
-        if !is_reaching() {
+        if !is_writing_calls() {
             return quote!(None);
         }
         let parts = self.instance.arguments.iter().enumerate().map(|(index, argument)| {

@@ -1,0 +1,80 @@
+//! The overflow rule: a source that overflows is a fault, unless that takes large default draws.
+
+use super::{Cause, Classifier, Fault, Verdict};
+use crate::reduce::reduce;
+use crate::run::{GLANCE, Mode, Panic, Phase, SHRINK_TIME};
+use crate::value::{Case, Value};
+
+/// How many overflows at one place are shrunk, to see whether they need large numbers.
+const SHRINKS: usize = 3;
+
+/// Whether the panic is overflow of the source.
+pub(crate) fn is_source_overflow(panic: &Panic, phase: Phase) -> bool {
+    matches!(phase, Phase::Source | Phase::Invariant(_) | Phase::Law(_)) && panic.is_overflow()
+}
+
+impl Fault {
+    /// The panic, if the source overflowed.
+    pub(crate) fn overflow(&self) -> Option<&Panic> {
+        match &self.cause {
+            Cause::Panic(panic) if is_source_overflow(panic, self.phase) => Some(panic),
+            _ => None,
+        }
+    }
+
+    /// Whether an argument holds a default draw beyond the square root of its type's limit.
+    pub(crate) fn has_large_draw(&self) -> bool {
+        self.exceeds_root(1)
+    }
+
+    fn exceeds_root(&self, divisor: u128) -> bool {
+        let large = |value: &Value| matches!(value, Value::Int(n) if n.exceeds_root(divisor));
+        self.evidence.case.arguments.iter().any(|argument| argument.any(&large))
+    }
+}
+
+/// The overflows that one test has excused.
+#[derive(Default)]
+pub(crate) struct Overflows {
+    places: Vec<Option<String>>,
+    /// The first, shrunk, until it is warned of.
+    pub(crate) first: Option<Fault>,
+    /// Whether each that may be small is shrunk, as a proof needs.
+    pub(crate) is_thorough: bool,
+}
+
+impl Overflows {
+    /// The fault, unless it is overflow that needs large default draws.
+    pub(crate) fn unless_large(&mut self, fault: Fault, classifier: &Classifier<'_>) -> Option<Fault> {
+        let Some(place) = fault.overflow().map(|panic| panic.location.clone()) else { return Some(fault) };
+        // Large draws overflow often, so only small ones earn another look.
+        let known = self.places.iter().filter(|known| **known == place).count();
+        if (known > 0 && fault.has_large_draw()) || (known >= SHRINKS && !self.is_thorough) {
+            return None;
+        }
+        // A passing test should not take seconds. If this is too hasty, small draws will meet the overflow too.
+        let mut shrunk = classifier.shrink(fault, GLANCE);
+        if !shrunk.has_large_draw() {
+            shrunk = classifier.shrink(shrunk, SHRINK_TIME);
+        }
+        let mut large = shrunk.clone();
+        if !large.has_large_draw() && large.exceeds_root(2) {
+            // A sum of squares overflows in its `+` just short of where it would in its `*`.
+            large = reduce(large, SHRINK_TIME, &mut |case| classifier.overflowing(case));
+        }
+        if large.overflow().is_none() || !large.has_large_draw() {
+            return Some(shrunk);
+        }
+        self.first = self.places.is_empty().then_some(large);
+        self.places.push(place);
+        None
+    }
+}
+
+impl Classifier<'_> {
+    /// How `case` fails, if its source overflows anywhere.
+    fn overflowing(&self, case: &Case) -> Option<Fault> {
+        let Verdict::Fail(found) = self.judge(&mut self.runner.replay(case, Mode::FULL)) else { return None };
+        found.overflow().is_some().then_some(*found)
+    }
+}
