@@ -7,6 +7,10 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=../guide/src");
     println!("cargo::rerun-if-changed=../README.md");
+    // `cargo package` builds this package apart from the guide.
+    if !Path::new("../guide").exists() {
+        return;
+    }
     let chapters = fs::read_dir("../guide/src")
         .unwrap()
         .map(|entry| entry.unwrap().path())

@@ -6,6 +6,7 @@ mod harness;
 mod learn;
 mod locate;
 mod order;
+mod released;
 mod search;
 mod spectra;
 mod symbolic;

@@ -1,6 +1,7 @@
 //! `#[sequences]`: reading a block, and deciding which of its methods are called.
 
 mod block;
+mod describe;
 mod effect;
 mod guard;
 mod method;

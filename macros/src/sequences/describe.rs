@@ -1,0 +1,63 @@
+//! Emitting the code that writes one call down as Rust.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::method::{Call, value};
+use crate::code::compact;
+
+impl Call<'_> {
+    /// Statements that write the call down as Rust.
+    pub(super) fn describe(&self) -> TokenStream {
+        let signature = &self.method.item.sig;
+        let is_plain_method = self.owner.block.trait_.is_none() && signature.receiver().is_some();
+        let mut parts: Vec<TokenStream> = Vec::new();
+        let mut bindings = Vec::new();
+        for (index, argument, object) in self.arguments() {
+            let value = value(index);
+            let part = object.map_or_else(
+                || argument.form.code(&quote!(&#value)),
+                |(nth, access)| {
+                    let prefix = [("Shared", "&"), ("Unique", "&mut ")]
+                        .iter()
+                        .find(|known| known.0 == access)
+                        .map_or("", |known| known.1);
+                    quote!(__private::format!("{}{}", #prefix, __call.name(#nth)))
+                },
+            );
+            if object.is_none() && !self.method.clauses.ensures.is_empty() {
+                let (name, start) =
+                    (&argument.name, format!("let {}: {} = ", argument.name, compact(&argument.declared)));
+                bindings.push(quote!((#name, __private::format!("{}{};", #start, #part))));
+            }
+            parts.push(part);
+        }
+        let objects =
+            self.arguments().filter(|(.., object)| object.is_some()).map(|(_, argument, _)| &argument.name);
+        let callee = compact(&self.instance.callee);
+        let turbofish =
+            callee.rsplit_once(&format!("::{}", signature.ident)).map_or("", |(_, turbofish)| turbofish);
+        let tail = format!("{}{turbofish}(", signature.ident);
+        let open = if is_plain_method {
+            drop(parts.remove(0));
+            quote!(&__private::format!("{}.{}", __call.name(0), #tail))
+        } else if self.owner.block.trait_.is_some() {
+            format!("{callee}(").into_token_stream()
+        } else {
+            format!("{}::{tail}", self.owner.path()).into_token_stream()
+        };
+        let executor = self
+            .owner
+            .clauses
+            .executor
+            .as_ref()
+            .map_or(format!("{}::block_on", compact(&self.owner.krate).trim_start_matches(':')), compact);
+        let (before, after) =
+            if signature.asyncness.is_some() { (executor + "(", ")") } else { (String::new(), "") };
+        quote! {
+            let __code = __private::listed(#open, __private::vec![#(#parts),*], ")");
+            __call.describe(__private::format!("{}{}{}", #before, __code, #after), __private::vec![#(#bindings),*]);
+            __call.name_objects(&[#(#objects),*]);
+        }
+    }
+}
