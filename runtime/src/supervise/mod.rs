@@ -8,6 +8,7 @@ mod isolate;
 mod signals;
 mod watch;
 
+#[cfg(unix)]
 use std::io::Write;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
