@@ -51,4 +51,6 @@ pub struct Branch {
     pub to: Line,
     /// Tells apart the ways that lead from one line to one other.
     pub edge: u32,
+    /// Whether its condition was true, if it has only two ways.
+    pub holds: Option<bool>,
 }

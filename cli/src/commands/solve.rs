@@ -194,7 +194,7 @@ fn text_of(examined: &Examined, inquiry: Inquiry) -> String {
         count(*paths, "path")
     )];
     match verdict {
-        Verdict::Proved if examined.bounds.is_empty() => lines.push("  for all inputs".to_owned()),
+        Verdict::Proved if examined.bounds.is_empty() => lines.push("  for all legal inputs".to_owned()),
         Verdict::Proved => lines.extend(examined.bounds.iter().map(|bound| format!("  where {bound}"))),
         _ => lines.extend(examined.reasons.iter().map(|reason| format!("  because {}", plain(reason)))),
     }

@@ -105,7 +105,7 @@ impl Examiner<'_> {
 
     fn replay_suspects(&self, tapes: &mut Tapes) -> Result<Report> {
         let report = self.replay(Wish::Failures, &std::mem::take(&mut tapes.suspect))?;
-        tapes.has_misjudged |= report.cases > 0 || std::mem::take(&mut tapes.has_sure_suspect);
+        tapes.has_misjudged |= report.cases > 0;
         Ok(report)
     }
 
@@ -141,7 +141,7 @@ impl Examiner<'_> {
         let mut bounds: BTreeSet<String> = exploration
             .notes()
             .iter()
-            .map(|note| note.replace('N', &self.inquiry.bound.to_string()))
+            .map(|note| note.replace(" N ", &format!(" {} ", self.inquiry.bound)))
             .collect();
         if tapes.count(&[Ending::Doubtful, Ending::Excused]) > 0 && report.failures.is_empty() {
             bounds.insert(
@@ -186,10 +186,19 @@ impl Examiner<'_> {
         let limit = limit.map(|limit| {
             format!("{limit} was reached, with {} left to try{hard}", count(exploration.open().max(1), "way"))
         });
-        let misjudged = tapes
-            .has_misjudged
-            .then(|| "a case that failed in the interpreter did not fail natively".to_owned());
-        limit.into_iter().chain(exploration.gaps().iter().take(REASONS).cloned()).chain(misjudged).collect()
+        // These count only if no replay has failed.
+        let doubts = [
+            (
+                tapes.has_misjudged || tapes.count(&[Ending::Failed]) > 0,
+                "a case failed in the interpreter but not natively, as where rounding or the order of a map is excused",
+            ),
+            (
+                tapes.count(&[Ending::Overflowed]) > 0,
+                "it overflows on small numbers, which is excused as they shrink to large ones; `overflow = fail` reports it",
+            ),
+        ];
+        let doubts = doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, doubt)| doubt.to_owned());
+        limit.into_iter().chain(exploration.gaps().iter().take(REASONS).cloned()).chain(doubts).collect()
     }
 
     /// Runs the paths that seemed to pass natively. A proof also needs a case that checks something.

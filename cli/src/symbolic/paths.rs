@@ -75,7 +75,7 @@ impl<'a> Listing<'a> {
         let fails = match ending(path) {
             _ if path.branches.is_empty() => return,
             Some(Ending::Held) => false,
-            Some(Ending::Failed) => true,
+            Some(Ending::Failed | Ending::Overflowed) => true,
             _ => return,
         };
         // A function is called again for each `ensures`.
@@ -123,8 +123,12 @@ impl<'a> Listing<'a> {
         Ok((1..).zip(paths.into_iter().zip(bodies)).map(test).collect())
     }
 
-    fn describe(&mut self, Branch { from, to, .. }: &Branch) -> String {
-        let to = if to == from { String::new() } else { format!("  -> line {}", to.number) };
+    fn describe(&mut self, Branch { from, to, holds, .. }: &Branch) -> String {
+        let to = match holds {
+            _ if to != from => format!("  -> line {}", to.number),
+            Some(holds) => format!("  -> {holds} at column {}", from.column),
+            None => String::new(),
+        };
         format!("{}  {}{to}", plain(&from.to_string()), self.text(from))
     }
 }

@@ -22,9 +22,8 @@ pub(super) struct Tapes {
     pub(super) passing: Vec<Tape>,
     pub(super) held: u64,
     pub(super) stuck: Vec<Tape>,
-    /// Whether one that seemed to fail for sure did not.
+    /// Whether a suspect has passed natively.
     pub(super) has_misjudged: bool,
-    pub(super) has_sure_suspect: bool,
 }
 
 pub(super) fn ending(path: &Path) -> Option<Ending> {
@@ -38,10 +37,9 @@ impl Tapes {
             return self.stuck.extend((self.stuck.len() < REPLAYED_STUCK).then_some(path.tape));
         };
         self.counts[ending as usize] += 1;
-        self.has_sure_suspect |= ending == Ending::Failed;
         // Each kind has its share, as a test gives up when nearly all its cases are discarded.
         match ending {
-            Ending::Failed | Ending::Doubtful => self.suspect.push(path.tape),
+            Ending::Failed | Ending::Overflowed | Ending::Doubtful => self.suspect.push(path.tape),
             _ if self.counts[ending as usize] > REPLAYED as u64 / 2 => {}
             _ => {
                 self.held += u64::from(matches!(ending, Ending::Held | Ending::Idle));

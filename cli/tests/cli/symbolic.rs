@@ -61,7 +61,7 @@ fn the_interpreter_computes_what_native_code_does() {
 #[test]
 fn true_claims_are_proved_within_stated_bounds() {
     let results = results("prove good_");
-    assert_eq!(results.len(), 15);
+    assert_eq!(results.len(), 17);
     for result in results.values() {
         assert!(result["verdict"] == "proved" && result["cases"] != 0, "{result:#}");
     }
@@ -69,6 +69,8 @@ fn true_claims_are_proved_within_stated_bounds() {
     assert_eq!(bounds("good_while_short::contract"), "collections and strings have at most 4 elements");
     assert_eq!(bounds("good_width::contract"), "");
     assert!(bounds("good_stack::same_effect").contains("at most 4 calls"));
+    assert!(bounds("good_stack::explore").contains("documents `# Panics`"));
+    assert_eq!(bounds("good_where_it_fits::contract"), "a case is left out if an `ensures` overflowed");
     assert!(bounds("good_sum::swap").contains("overflow"));
     assert!(strings(&results["good_sum::swap"]["warnings"])[0].contains("overflows on very large inputs"));
     run("prove good_while_short --bound 5")
@@ -78,13 +80,14 @@ fn true_claims_are_proved_within_stated_bounds() {
 #[test]
 fn false_claims_are_refuted_and_shrunk() {
     let results = results("solve bad_ --skip bad_minimum::contract --skip bad_cell::explore");
-    assert_eq!(results.len(), 12);
+    assert_eq!(results.len(), 13);
     results.values().for_each(|result| assert_eq!(result["verdict"], "counterexample", "{result:#}"));
     let failure = |test: &str| &results[test]["failures"][0];
     assert_eq!(failure("bad_keyword::contract")["source"]["text"], "\"open sesame\"");
     assert_eq!(failure("bad_minimum::permutative")["source"]["xs"], "[0, 1]");
     assert_eq!(failure("bad_sum::swap")["source"]["b"], "1001");
     assert_eq!(failure("bad_stack::explore")["calls"].as_array().unwrap().len(), 5);
+    assert_eq!(failure("bad_heap::contract")["kind"], "ensures");
     assert_eq!(failure("bad_meter::explore")["kind"], "model");
     // A model is no claim.
     run("prove bad_meter").expect(0, &["1 proved"]);
@@ -151,11 +154,13 @@ fn an_external_solver_gives_the_same_verdicts() {
 
 #[test]
 fn each_path_gets_a_test_that_passes() {
-    let said = run("solve --paths good_sign").expect(0, &["if a < 0 {  -> line ", "fn good_sign_path_4()"]);
+    let said = run("solve --paths good_sign good_parity")
+        .expect(0, &["if a < 0 {  -> line ", "fn good_sign_path_4()"]);
     let source = CRATE.read("src/functions.rs");
-    let function = &source[source.find("pub fn good_sign").unwrap()..];
+    let lines = source[source.find("pub fn good_sign").unwrap()..].lines();
+    let function = lines.filter(|line| !line.starts_with("#[")).collect::<Vec<_>>().join("\n");
     Scratch::library("pasted-paths", &format!("{function}{}", said.stdout))
         .shell("cargo test --lib")
-        .expect(0, &["4 passed"]);
+        .expect(0, &["6 passed"]);
     (0..4).for_each(|out| assert!(said.stdout.contains(&format!(", \"{out}\");")), "{}", said.stdout));
 }

@@ -44,6 +44,10 @@ pub(super) struct Call<'a> {
 }
 
 pub(super) fn expand(owner: &Owner<'_>, method: &Method, errors: &mut Errors) -> Expansion {
+    // Drawn arguments need not meet its conditions. With clauses, that is an error below.
+    if matches!(method.item.sig.safety, syn::Safety::Unsafe(_)) && method.clauses.words.is_empty() {
+        return Expansion::Skipped;
+    }
     let mut types: Vec<_> = owner.clauses.types.get(owner.number).cloned().into_iter().collect();
     match (types.first_mut(), method.clauses.types.first()) {
         (Some(shared), Some(own)) => shared.values.extend(own.values.iter().cloned()),

@@ -112,6 +112,9 @@ macro_rules! through_vec {
             const CONSTRAINED: bool = <$item>::CONSTRAINED;
 
             fn draw(source: &mut Source) -> Self {
+                if source.is_symbolic {
+                    source.note("each collection is as `collect` builds it");
+                }
                 Vec::<$item>::draw(source).into_iter().collect()
             }
 
@@ -153,7 +156,7 @@ through_vec! {
     [T: Input] VecDeque<T>, T: |items| items.iter().cloned().collect();
     [T: Input] LinkedList<T>, T: |items| items.iter().cloned().collect();
     [T: Input + Ord] BTreeSet<T>, T: |items| items.iter().cloned().collect();
-    [T: Input + Ord] BinaryHeap<T>, T: |items| items.clone().into_sorted_vec();
+    [T: Input + Ord] BinaryHeap<T>, T: |items| items.iter().cloned().collect();
     [K: Input + Ord, V: Input] BTreeMap<K, V>, (K, V): |items| items.clone().into_iter().collect();
     [T: Input + Eq + Hash, S: BuildHasher + Default + Clone + 'static]
         HashSet<T, S>, T: |items| sorted_by_value(items.iter().cloned().collect());

@@ -56,6 +56,9 @@ macro_rules! texts {
     ($($t:ty: |$text:ident| $as_str:expr;)*) => {$(
         impl Drawable for $t {
             fn draw(source: &mut Source) -> Self {
+                if source.is_symbolic && ["Cow", "PathBuf", "OsString"].iter().any(|name| stringify!($t).starts_with(name)) {
+                    source.note("a `Cow` is owned, and a path or an `OsString` is Unicode");
+                }
                 source.text().into()
             }
 

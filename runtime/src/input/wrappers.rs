@@ -75,6 +75,9 @@ macro_rules! ranges {
             const CONSTRAINED: bool = true;
 
             fn draw(source: &mut Source) -> Self {
+                if source.is_symbolic {
+                    source.note("no range runs backwards");
+                }
                 let (a, b) = (T::draw(source), T::draw(source));
                 if b < a { b $dots a } else { a $dots b }
             }

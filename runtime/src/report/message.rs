@@ -247,7 +247,10 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn overflow_warning(&self, fault: &Fault) -> String {
         let mut rows = Rows::default();
-        rows.add("call", &self.call(&fault.evidence.source));
+        match &fault.evidence.script {
+            Some(script) => rows.add("calls", &script.calls().join("\n")),
+            None => rows.add("call", &self.call(&fault.evidence.source)),
+        }
         if let Cause::Panic(panic) = &fault.cause {
             rows.add("panic", &panic.message);
         }

@@ -30,6 +30,13 @@ impl Subject<'_> {
             (Cause::Flaky(_), _) => {
                 (format!("{owner} is flaky: the same calls fail only now and then"), "is_flaky")
             }
+            // The run that would have named it went another way.
+            (_, Phase::Invariant(_)) if script.finding.is_empty() => (
+                format!(
+                    "an invariant of {owner} failed once after these calls; look for state outside the object"
+                ),
+                "is_flaky",
+            ),
             (Cause::Hang(_), _) => (format!("{owner} hangs in `{method}`, or in a check after it"), "hangs"),
             (Cause::Crash(_), _) => {
                 (format!("{owner} crashes in `{method}`, or in a check after it"), "crashes")

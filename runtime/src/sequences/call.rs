@@ -69,6 +69,9 @@ impl<T: Iterator<Item: Debug>> Iterates<'_, T> {
         call.trial.listen(true);
         let items: Vec<T::Item> = self.0.take(1000).collect();
         call.trial.listen(false);
+        if items.len() == 1000 {
+            call.trial.draws.source.note("an iterator that a method returns is run for 1,000 items");
+        }
         if let Some(show) = call.show {
             call.observed = Some((show(&items), SUFFIX));
         }

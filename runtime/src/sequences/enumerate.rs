@@ -36,6 +36,10 @@ pub(super) fn enumerate(session: &mut Session<'_>, steps: usize) -> Result<(), E
         "a sequence has at most as many calls as `steps` allows"
     });
     source.note(OBJECTS[wanted - 1]);
+    source.note("objects come only from results that are `Self`, or an `Option` or a `Result` of it");
+    if api.methods.iter().any(|method| method.objects.len() > 1) {
+        source.note("no call takes one object twice");
+    }
     if !api.skipped.is_empty() {
         source.note("the methods that are skipped are not called");
     }
@@ -68,13 +72,20 @@ pub(super) fn enumerate(session: &mut Session<'_>, steps: usize) -> Result<(), E
         for object in &mut objects[..api.methods[method].objects.len()] {
             *object = free.remove(source.any_below(free.len()));
         }
-        match session.perform(method, objects, Some(&[])) {
-            Ok(true) => {}
-            // The calls before it are a sequence of their own.
-            Ok(false) | Err(Ended::Excused(_)) => {
-                return Err(Ended::Stopped(Stop::Skip(Skip("a call was not legal"))));
+        let is_legal = match session.perform(method, objects, Some(&[])) {
+            Err(Ended::Excused(_)) => {
+                session
+                    .trial
+                    .draws
+                    .source
+                    .note("any panic but overflow is excused in a method that documents `# Panics`");
+                false
             }
-            Err(ended) => return Err(ended),
+            other => other?,
+        };
+        if !is_legal {
+            // The calls before it are a sequence of their own.
+            return Err(Ended::Stopped(Stop::Skip(Skip("a call was not legal"))));
         }
     }
     Ok(())

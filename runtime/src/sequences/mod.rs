@@ -145,7 +145,7 @@ impl Property for Explorer<'_> {
             ),
             (
                 &self.api.skipped,
-                "skipped, as an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`",
+                "skipped, as it is unsafe or an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`",
             ),
         ] {
             if !names.is_empty() {

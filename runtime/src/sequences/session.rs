@@ -133,6 +133,10 @@ impl<'a> Session<'a> {
         let result = match result {
             Ok(Err(Stop::Skip(_))) if !began => return Ok(false),
             Err(panic) if !began && (self.trial.phase == Phase::Domain || panic.is_overflow()) => {
+                self.trial
+                    .draws
+                    .source
+                    .note("a call is left out if its domain panics, or its `requires` or `old` overflows");
                 return Ok(false);
             }
             Err(panic) if known.may_panic && self.trial.phase == Phase::Source && !panic.is_overflow() => {

@@ -34,7 +34,7 @@ impl Source {
         self.theme.depth
     }
 
-    /// States a bound that now applies. `N` stands for its number.
+    /// States a bound that now applies, if there is a proof. `N` stands for its number.
     pub(crate) fn note(&self, bound: &str) {
         hooks::morphcheck_hook_note_1(bound);
     }

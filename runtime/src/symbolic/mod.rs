@@ -76,6 +76,8 @@ pub enum Ending {
     Discarded,
     /// It seems to fail.
     Failed,
+    /// The source overflows, on small numbers.
+    Overflowed,
     /// The source overflows, on numbers so nearly large that only shrinking can tell whether that is excused.
     Doubtful,
     /// The source overflows, on large numbers.
@@ -84,11 +86,23 @@ pub enum Ending {
 
 impl Ending {
     /// Each stands at its number.
-    pub const ALL: [Self; 6] =
-        [Self::Held, Self::Idle, Self::Discarded, Self::Failed, Self::Doubtful, Self::Excused];
+    pub const ALL: [Self; 7] = [
+        Self::Held,
+        Self::Idle,
+        Self::Discarded,
+        Self::Failed,
+        Self::Overflowed,
+        Self::Doubtful,
+        Self::Excused,
+    ];
 
     fn of(trial: &mut Trial, spec: &Spec<'_>, claim: &Claim<'_>) -> Self {
-        if discarded(trial).is_some() {
+        if let Some(reason) = discarded(trial) {
+            // Unlike a false `requires`, this is nothing that the user has asked for.
+            if let Outcome::Panicked(_) = trial.outcome {
+                let reason = reason.split(':').next().unwrap_or("");
+                trial.draws.source.note(&format!("a case is left out if {reason}"));
+            }
             return Self::Discarded;
         }
         match &trial.outcome {
@@ -98,7 +112,7 @@ impl Ending {
                 if is_source_overflow(panic, trial.phase) && spec.options.overflow != Overflow::Fail =>
             {
                 match draws::sizes() {
-                    [false, _] => Self::Failed,
+                    [false, _] => Self::Overflowed,
                     [_, false] => Self::Doubtful,
                     _ => Self::Excused,
                 }

@@ -12,6 +12,8 @@ pub struct Line {
     pub file: PathBuf,
     /// From 1.
     pub number: u32,
+    /// From 1, or 0 if it is not known.
+    pub column: u32,
 }
 
 impl std::fmt::Display for Line {
@@ -53,7 +55,9 @@ impl<'t> Module<'t> {
                 |name| Some(String::from_utf8_lossy(&unescaped(field(file, name)?.name())).into_owned());
             let path = Path::new(&text("directory: ")?).join(text("filename: ")?);
             let number = field(location, "line: ")?.number().ok().filter(|&number| number > 0)? as u32;
-            Some(Line { file: path.strip_prefix(folder).ok()?.to_owned(), number })
+            let column =
+                field(location, "column: ").and_then(|mut column| column.number().ok()).unwrap_or(0) as u32;
+            Some(Line { file: path.strip_prefix(folder).ok()?.to_owned(), number, column })
         };
         let first = self.node(location.into()).filter(|_| location != 0);
         std::iter::successors(first, |location| linked(location, "inlinedAt: !")).find_map(own)

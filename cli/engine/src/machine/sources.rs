@@ -30,7 +30,9 @@ impl<'m> Sources<'m> {
     /// The first line from this operation on that is not `from`, as far as that is certain.
     fn destination(&mut self, function: &Function, mut at: usize, from: &Line) -> Line {
         for _ in 0..LOOKAHEAD {
-            if let Some(line) = self.line(function, at).filter(|line| line != from) {
+            if let Some(line) =
+                self.line(function, at).filter(|line| (&line.file, line.number) != (&from.file, from.number))
+            {
                 return line;
             }
             at = match function.ops.get(at) {
@@ -53,7 +55,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Takes one of the edges of a branch.
+    /// Takes an edge of a `switch`, or one of the `edges` for false and true.
     #[inline(always)]
     pub(super) fn branch(&mut self, taken: u32, edges: &[u32]) {
         if self.state.is_listening {
@@ -70,7 +72,12 @@ impl Machine<'_> {
         if let Some(from) = self.sources.line(function, at).filter(|_| !is_passed_check) {
             let to = self.sources.destination(function, function.edges[taken as usize] as usize, &from);
             if let Some(branches) = self.branches.last_mut() {
-                branches.push(Branch { from, to, edge: taken });
+                branches.push(Branch {
+                    from,
+                    to,
+                    edge: taken,
+                    holds: edges.get(1).map(|&edge| edge == taken),
+                });
             }
         }
     }

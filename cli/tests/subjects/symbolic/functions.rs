@@ -109,3 +109,18 @@ pub fn good_sign(a: i32, b: Option<u8>) -> u8 {
         None => 3,
     }
 }
+
+#[metamorphic(ensures(out == a + b))]
+pub fn good_where_it_fits(a: u8, b: u8) -> u8 {
+    a.wrapping_add(b)
+}
+
+#[metamorphic(ensures(out))]
+pub fn bad_heap(heap: std::collections::BinaryHeap<u8>) -> bool {
+    heap.into_vec() != [9, 1, 8]
+}
+
+#[metamorphic(ensures(out < 2))]
+pub fn good_parity(n: impl Into<u64>) -> u64 {
+    if n.into() % 2 == 0 { 0 } else { 1 }
+}

@@ -8,10 +8,11 @@ use syn::spanned::Spanned;
 
 use super::names;
 use super::scope::{Scope, kit, outside_impl};
-use crate::code::{at, compact};
+use crate::code::{at, compact, mention};
 use crate::domain::Domain;
 use crate::model::clauses::Clauses;
 use crate::model::constants;
+use crate::model::form::Form;
 use crate::model::relation::Step;
 use crate::model::surroundings::is_writing_calls;
 
@@ -72,7 +73,15 @@ impl Scope<'_> {
         }
         let parts = self.instance.arguments.iter().enumerate().map(|(index, argument)| {
             let field = Index::from(index);
-            argument.form.code(&quote!(&__input.#field))
+            let code = argument.form.code(&quote!(&__input.#field));
+            // `impl Into<u64>` gives a literal no type.
+            if mention(&self.function.signature.inputs[index], "impl").is_none()
+                || !matches!(argument.form, Form::Owned(_))
+            {
+                return code;
+            }
+            let open = format!("std::convert::identity::<{}>(", compact(argument.form.owned()));
+            quote!(__private::listed(#open, [#code], ")"))
         });
         let (callee, is_async) =
             (compact(&self.instance.callee), self.function.signature.asyncness.is_some());
