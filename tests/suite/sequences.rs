@@ -77,7 +77,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
     assert!(
         run.passed
             && run.output.contains("`compact`: never reached")
-            && run.output.contains("`retain`: skipped"),
+            && run.output.contains("`retain`, `take`: skipped"),
         "{}",
         run.output
     );
@@ -87,7 +87,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
     );
     assert_eq!(
         (&report["calls_by_method"]["compact"], &report["skipped_methods"]),
-        (&json!(0), &json!(["retain"]))
+        (&json!(0), &json!(["retain", "take"]))
     );
 }
 
