@@ -155,7 +155,7 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
             .map(|(_, name)| quote!(__private::Writes(#name).code(__private::Shows(#name).probed())));
         quote!(__private::derived::code(#path, &Self::VARIANTS[#rank], __private::vec![#(#fields),*]))
     });
-    let requires = requires(name, model);
+    let (requires, fields) = (requires(name, model), named_fields(model));
     quote! {
         const VARIANTS: &'static [__private::derived::Variant] = &[#(#variants),*];
 
@@ -171,8 +171,24 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
 
         fn code_of(&self) -> __private::String { #code }
 
+        #fields
         #requires
     }
+}
+
+/// What `discover` needs to name the fields of a struct.
+fn named_fields(model: &Model) -> Option<TokenStream> {
+    let record = model.variants.first().filter(|variant| variant.path.segments.len() == 1)?;
+    let fields = record.fields.iter().enumerate().filter(|(_, field)| field.is_free()).map(|(at, field)| {
+        let (ty, name) = (&field.ty, field.member.to_token_stream().to_string());
+        let visibility = field.visibility.to_token_stream().to_string().replace(' ', "");
+        quote!(__private::Field::new::<#ty>(#at, #name, #visibility, ::core::module_path!()))
+    });
+    Some(quote!(
+        fn fields() -> __private::Vec<__private::Field> {
+            __private::vec![#(#fields),*]
+        }
+    ))
 }
 
 fn requires(name: &Ident, Model { requires, .. }: &Model) -> Option<TokenStream> {

@@ -2,7 +2,7 @@
 
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Token, Type, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Token, Type, Visibility, parse_quote};
 
 use crate::code::Code;
 use crate::domain::Domain;
@@ -23,6 +23,7 @@ pub(super) struct Variant {
 
 pub(super) struct Field {
     pub(super) member: Member,
+    pub(super) visibility: Visibility,
     pub(super) ty: Type,
     pub(super) domain: Option<Domain>,
     pub(super) fixed: bool,
@@ -127,7 +128,7 @@ fn fields(fields: &Fields, errors: &mut Errors) -> Vec<Field> {
             }
             Ok(())
         });
-        Field { member, ty: field.ty.clone(), domain, fixed }
+        Field { member, visibility: field.vis.clone(), ty: field.ty.clone(), domain, fixed }
     };
     fields.iter().zip(fields.members()).map(read).collect()
 }

@@ -1,24 +1,27 @@
 //! Wording what a survey found, as a clause that compiles.
 
-use super::Plan;
-use super::family::Law;
+use super::family::{Law, Measure};
 use super::moves::Kind;
-use super::shape::{Leaf, Numeric};
-use super::survey::{Claim, Survey};
+use super::shape::{Leaf, Numeric, STRING, element};
+use super::survey::{Candidate, Claim, Survey};
 use super::term::Words;
+use super::variation::{Given, Variation};
+use super::{Passed, Plan};
+use crate::value::Value;
 
-pub(super) struct Clause {
-    kind: Kind,
-    arguments: &'static [usize],
+pub(super) struct Clause<'a> {
+    pub(super) variation: &'a Variation,
     step: String,
-    guards: Vec<String>,
+    pub(super) guards: Vec<String>,
     /// Empty for the same output.
-    expectation: String,
+    pub(super) expectation: String,
     /// Whether it says what the output is.
     pub(super) is_equation: bool,
+    /// Whether that is always the same.
+    pub(super) is_constant: bool,
 }
 
-impl std::fmt::Display for Clause {
+impl std::fmt::Display for Clause<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let guard =
             if self.guards.is_empty() { String::new() } else { format!(" if {}", self.guards.join(" && ")) };
@@ -35,75 +38,105 @@ impl std::fmt::Display for Clause {
 /// Words the clauses of one survey.
 pub(super) struct Writer<'a> {
     pub(super) plan: &'a Plan,
-    pub(super) names: &'a [&'a str],
     pub(super) survey: &'a Survey<'a>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn operand(&self) -> String {
-        let mut name = match self.survey.variation.kind {
-            Kind::Additive => "c",
-            Kind::Multiplicative => "k",
-            Kind::Inclusive | Kind::Exclusive => "x",
-            Kind::Compositional => "ys",
-            _ => "",
+        let (variation, plan) = (&self.survey.variation, self.plan);
+        let target = variation.places[0].type_name;
+        match (&variation.given, variation.kind) {
+            (Some(Given::Literal(Value::List(..))), _) if target == STRING => "String::new()".to_owned(),
+            (Some(Given::Literal(Value::List(..))), _) if element(target).is_some() => "vec![]".to_owned(),
+            (Some(Given::Literal(Value::List(..))), _) => "Default::default()".to_owned(),
+            (Some(Given::Literal(value)), _) => value.to_string(),
+            (Some(Given::Argument(number)), kind) => match &plan.parameters[*number] {
+                other if kind == Kind::Additive && other.type_name != target => {
+                    format!("{} as {target}", other.name)
+                }
+                other if other.passed == Passed::Unique => format!("{}.to_owned()", other.name),
+                other => other.name.to_owned(),
+            },
+            (None, Kind::Additive) => plan.fresh("c"),
+            (None, Kind::Multiplicative) => plan.fresh("k"),
+            (None, Kind::Inclusive | Kind::Exclusive) => plan.fresh("x"),
+            (None, Kind::Compositional) => plan.fresh("ys"),
+            _ => String::new(),
         }
-        .to_owned();
-        while self.names.contains(&name.as_str()) || self.plan.callee == Some(&name) {
-            name.push('2');
-        }
-        name
     }
 
-    fn targets(&self) -> Vec<&str> {
-        self.survey.variation.arguments.iter().map(|&number| self.names[number]).collect()
+    fn targets(&self) -> Vec<String> {
+        self.survey.variation.places.iter().map(|place| place.text(&self.plan.names)).collect()
+    }
+
+    fn step(&self) -> String {
+        let (variation, operand, targets) = (&self.survey.variation, self.operand(), self.targets());
+        let target = if targets.len() > 1 { format!("({})", targets.join(", ")) } else { targets.concat() };
+        match variation.kind {
+            Kind::Transform => format!("transform({target} = out)"),
+            Kind::Assignment => format!("transform({target} = {operand})"),
+            Kind::Rewritten(method) => format!("transform({target} = {target}.{method}())"),
+            Kind::Swap => targets
+                .chunks(2)
+                .map(|pair| format!("swap({})", pair.join(", ")))
+                .collect::<Vec<_>>()
+                .join(" + "),
+            Kind::Few(count) => {
+                let names: Vec<&str> = self.survey.atoms[..count].iter().map(|atom| &*atom.text).collect();
+                // Any other type may go by another name here, so it is left to be inferred.
+                let ty = Some(variation.operand).filter(|ty| ty.chars().all(char::is_alphanumeric));
+                let drawn: Vec<String> = names
+                    .iter()
+                    .map(|name| ty.map_or((*name).to_owned(), |ty| format!("{name}: {ty}")))
+                    .collect();
+                let (names, drawn) = (names.join(", "), drawn.join(", "));
+                if variation.places[0].type_name == STRING {
+                    format!("transform({target} = String::from_iter([{names}]), {drawn})")
+                } else {
+                    format!("transform({target} = vec![{names}], {drawn})")
+                }
+            }
+            kind => {
+                let name = format!("{kind:?}").to_lowercase();
+                if operand.is_empty() {
+                    format!("{name}({target})")
+                } else {
+                    format!("{name}({target}, {operand})")
+                }
+            }
+        }
     }
 
     /// The step, for the cases in one of the survey's two sets.
-    fn bare(&self, set: usize) -> Clause {
-        let (variation, operand, targets) = (self.survey.variation, self.operand(), self.targets());
-        let (kind, list) = (variation.kind, targets.join(", "));
-        let target = if targets.len() > 1 && kind != Kind::Swap { format!("({list})") } else { list };
-        let step = match kind {
-            Kind::Transform => format!("transform({target} = out)"),
-            _ => format!(
-                "{}({target}{}{operand})",
-                format!("{kind:?}").to_lowercase(),
-                if operand.is_empty() { "" } else { ", " }
-            ),
-        };
+    fn bare(&self, set: usize) -> Clause<'a> {
+        let (variation, operand, targets) = (&*self.survey.variation, self.operand(), self.targets());
         let zero = if Numeric::of(variation.operand).is_some_and(Numeric::is_float) { "0.0" } else { "0" };
-        let in_range = variation.arguments.iter().zip(&targets).filter_map(|(&number, name)| {
-            let moved = match kind {
+        let in_range = variation.places.iter().zip(&targets).filter_map(|(place, name)| {
+            let moved = match variation.kind {
                 Kind::Additive => format!("({name} + {operand})"),
                 Kind::Multiplicative => format!("({name} * {operand})"),
-                _ => format!("-{name}"),
+                Kind::Invertive => format!("-{name}"),
+                _ => return None,
             };
-            Some(format!("({}).contains(&{moved})", self.plan.parameters[number].range?))
+            Some(format!("({}).contains(&{moved})", self.plan.parameters[place.argument].range?))
         });
         let guards = (set == 1).then(|| format!("{operand} > {zero}")).into_iter().chain(in_range).collect();
-        Clause {
-            kind,
-            arguments: variation.arguments,
-            step,
-            guards,
-            expectation: String::new(),
-            is_equation: true,
-        }
+        let (step, expectation) = (self.step(), String::new());
+        Clause { variation, step, guards, expectation, is_equation: true, is_constant: false }
     }
 
     /// Gives `write` the words for a leaf that follows from the leaf `from` of `old`.
     fn with_words(&self, old: &str, from: usize, write: impl FnOnce(&Words<'_>) -> String) -> String {
-        let part = if self.survey.shape.is_tuple { format!(".{from}") } else { String::new() };
-        let (operand, target) = (self.operand(), self.targets()[0]);
+        let is_tuple = self.survey.outputs.shape.is_tuple;
+        let part = if is_tuple { format!(".{from}") } else { String::new() };
+        let (operand, target) = (self.operand(), &self.targets()[0]);
         // The parts of a tuple each make the call, so it must not consume anything.
-        let passed = self.names.iter().zip(&self.plan.parameters).map(|(&name, parameter)| {
-            let is_moved = self.survey.shape.is_tuple
-                && parameter.is_owned
-                && Numeric::of(parameter.type_name).is_none();
+        let passed = self.plan.parameters.iter().map(|parameter| {
+            let is_moved =
+                is_tuple && parameter.passed == Passed::Owned && Numeric::of(parameter.type_name).is_none();
             format!(
                 "{}{}",
-                if name == target { &operand } else { name },
+                if parameter.name == target { &operand } else { parameter.name },
                 if is_moved { ".clone()" } else { "" }
             )
         });
@@ -113,21 +146,31 @@ impl Writer<'_> {
             old: &format!("{old}{part}"),
             appended: &appended,
             operand: &operand,
-            arguments: self.names,
+            atoms: &self.survey.atoms,
             target,
         })
     }
 
-    /// The clause for claims that each hold in this set: one on the whole, or at most one for each leaf.
-    pub(super) fn clause(&self, claims: &[&Claim], set: usize) -> Option<Clause> {
-        let (survey, shape, mut clause) = (self.survey, self.survey.shape, self.bare(set));
+    /// The clause for candidates that each hold in this set: one on the whole, or some on the leaves.
+    pub(super) fn clause(&self, candidates: &[&Candidate], set: usize) -> Option<Clause<'a>> {
+        let (survey, shape, mut clause) = (self.survey, &self.survey.outputs.shape, self.bare(set));
+        if candidates.iter().any(|candidate| candidate.needs_elements) {
+            clause.guards.push(format!("!{}.is_empty()", self.targets()[0]));
+        }
         let mut laws = Vec::new();
-        for claim in claims {
-            match claim {
+        for candidate in candidates {
+            match &candidate.claim {
                 Claim::Same => return Some(clause),
                 Claim::Restored => {
                     return Some(Clause {
                         expectation: format!("{}.to_owned()", self.targets()[0]),
+                        ..clause
+                    });
+                }
+                Claim::Present => {
+                    return Some(Clause {
+                        expectation: "|new| new.is_some()".to_owned(),
+                        is_equation: false,
                         ..clause
                     });
                 }
@@ -152,18 +195,20 @@ impl Writer<'_> {
             return Some(clause);
         }
         clause.is_equation = false;
-        if let ([(_, Leaf::Number(_) | Leaf::Bool, _, Law::Monotonic(direction))], false) =
-            (&laws[..], shape.is_optional || shape.is_tuple)
+        if let ([(_, Leaf::Number(_) | Leaf::Bool, _, Law::Monotonic(direction, false))], false) =
+            (&laws[..], shape.is_tuple)
         {
-            return Some(Clause {
-                expectation: if direction.is_gt() { ">= out" } else { "<= out" }.to_owned(),
-                ..clause
-            });
+            // `None` is less than any `Some`.
+            let contrary = if direction.is_gt() { survey.vanished } else { survey.appeared };
+            if contrary[set] == 0 {
+                let expectation = if direction.is_gt() { ">= out" } else { "<= out" }.to_owned();
+                return Some(Clause { expectation, ..clause });
+            }
         }
         // A closure is exact, so it must not compare floats; nor what may differ in more than its text.
         laws.retain(|&(leaf, kind, _, law)| {
-            let is_length = matches!(law, Law::Length(_))
-                || (matches!(law, Law::Monotonic(_)) && !matches!(kind, Leaf::Number(_)));
+            let is_length = matches!(law, Law::Measured(Measure::Length, _))
+                || (matches!(law, Law::Monotonic(..) | Law::Near) && !matches!(kind, Leaf::Number(_)));
             is_length
                 || !(kind == Leaf::Other
                     || ["f32", "f64"].iter().any(|float| shape.leaves[leaf].1.contains(float)))
@@ -187,64 +232,29 @@ impl Writer<'_> {
     }
 
     /// The strongest clause that holds of all cases; and a stronger one for operands above zero, if there is one.
-    pub(super) fn confirmed(&self) -> Vec<Clause> {
+    pub(super) fn confirmed(&self) -> Vec<Clause<'a>> {
+        if let Some(guess) = self.survey.formula() {
+            let (expectation, is_constant) = (guess.text(&self.survey.atoms), guess.is_constant());
+            return vec![Clause { expectation, is_constant, ..self.bare(0) }];
+        }
         let of_set = |set: usize| {
-            let confirmed = || {
-                self.survey
-                    .candidates
-                    .iter()
-                    .filter(|candidate| candidate.counts[set].is_confirmed())
-                    .map(|candidate| &candidate.claim)
-            };
-            let of_leaf = |wanted: usize| {
-                let mut own = confirmed()
-                    .filter(move |claim| matches!(claim, Claim::Leaf { leaf, .. } if *leaf == wanted));
-                own.clone()
-                    .find(|claim| matches!(claim, Claim::Leaf { law, .. } if law.is_equation()))
-                    .or_else(|| own.next())
-            };
-            let whole = confirmed().find(|claim| !matches!(claim, Claim::Leaf { .. }));
-            let leaves = (0..self.survey.shape.leaves.len())
-                .filter_map(of_leaf)
-                .filter(|_| !self.names.contains(&"out"));
-            self.clause(&whole.map_or_else(|| leaves.collect(), |whole| vec![whole]), set)
+            let mut chosen: Vec<&Candidate> = Vec::new();
+            for candidate in
+                self.survey.candidates.iter().filter(|candidate| candidate.counts[set].is_confirmed())
+            {
+                let is_hidden =
+                    matches!(candidate.claim, Claim::Leaf { .. }) && self.plan.names.contains(&"out");
+                if !is_hidden && !chosen.iter().any(|known| known.claim.covers(&candidate.claim)) {
+                    chosen.push(candidate);
+                }
+            }
+            self.clause(&chosen, set)
         };
-        match (of_set(0), self.survey.has_guard().then(|| of_set(1)).flatten()) {
+        match (of_set(0), self.survey.has_guard.then(|| of_set(1)).flatten()) {
             (Some(all), Some(some)) if !all.is_equation && some.expectation != all.expectation => {
                 vec![all, some]
             }
             (all, some) => all.or(some).into_iter().collect(),
         }
-    }
-}
-
-impl Clause {
-    fn is_same(&self) -> bool {
-        self.expectation.is_empty() && self.guards.is_empty()
-    }
-
-    /// Whether the others say all that it does.
-    pub(super) fn is_implied(&self, all: &[Self]) -> bool {
-        let any = |kind: Kind, arguments: &[usize], says: &dyn Fn(&Self) -> bool| {
-            all.iter().any(|other| other.kind == kind && other.arguments == arguments && says(other))
-        };
-        let agrees = |other: &Self| other.expectation == self.expectation && other.guards.is_empty();
-        let by_step = match self.kind {
-            Kind::Reversed => any(Kind::Permutative, self.arguments, &agrees),
-            Kind::Compositional => any(Kind::Inclusive, self.arguments, &agrees),
-            Kind::Exclusive => any(Kind::Inclusive, self.arguments, &|other| {
-                other.is_equation || (other.guards.is_empty() && !self.is_equation)
-            }),
-            Kind::Invertive => any(Kind::Multiplicative, self.arguments, &|other| {
-                other.is_equation && other.guards.is_empty()
-            }),
-            _ => false,
-        };
-        let by_parts = self.arguments.len() > 1
-            && self.arguments.iter().all(|&part| {
-                any(self.kind, &[part], &|other| other.is_same() || (!self.is_equation && agrees(other)))
-            });
-        let by_symmetry = matches!(self.arguments, &[second] if (0..second).any(|first| any(Kind::Swap, &[first, second], &Self::is_same)));
-        by_step || by_parts || by_symmetry
     }
 }

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use super::moves::Kind;
-use super::shape::{Leaf, Numeric, USIZE};
+use super::shape::{Leaf, Numeric, STRING, USIZE};
 use super::term::{Lack, Number, Term, Values, Words, length};
 use crate::input::Drawable;
-use crate::value::Value;
+use crate::value::{Int, Value, Wide};
 
 /// How a leaf of the follow-up's output follows from one of the source's.
 #[derive(Clone, Debug)]
@@ -21,20 +21,64 @@ pub(super) enum Law {
     Concatenated,
     /// The same elements, in any order.
     Permuted,
-    Length(Term),
-    /// It, or its length, never moves the other way.
-    Monotonic(Ordering),
+    /// A number that sums it up follows by the term.
+    Measured(Measure, Term),
+    /// It, or its length, never moves the other way; and never stays, if the flag is set.
+    Monotonic(Ordering, bool),
+    /// It, or its length, moves by at most one.
+    Near,
+    /// It holds the operand.
+    Contains,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Measure {
+    Length,
+    Sum(Numeric),
+    Product(Numeric),
+}
+
+impl Measure {
+    fn numeric(self) -> Numeric {
+        match self {
+            Self::Length => USIZE,
+            Self::Sum(own) | Self::Product(own) => own,
+        }
+    }
+
+    fn of(self, list: &Value) -> Result<Value, Lack> {
+        let (start, combine): (_, fn(Wide, Wide) -> Option<Wide>) = match self {
+            Self::Length => return Ok(length(list).encode()),
+            Self::Sum(_) => (Wide::ZERO, Wide::plus),
+            Self::Product(_) => (Wide::ONE, Wide::times),
+        };
+        let add = |total, item: &Value| if let Value::Int(n) = item { combine(total, n.value) } else { None };
+        let [min, max] = self.numeric().limits();
+        let total = list.children().iter().try_fold(start, add).filter(|total| (min..=max).contains(total));
+        total.map(|value| Value::Int(Int { value, min, max, bounded: false })).ok_or(Lack::Overflow)
+    }
+
+    fn text(self, list: &str) -> String {
+        match self {
+            Self::Length => format!("{list}.len()"),
+            Self::Sum(own) => format!("{list}.iter().sum::<{}>()", own.0),
+            Self::Product(own) => format!("{list}.iter().product::<{}>()", own.0),
+        }
+    }
 }
 
 /// What a law may refer to.
 pub(super) struct Context {
     pub(super) kind: Kind,
-    pub(super) operand: Option<Numeric>,
+    /// The name of the operand's type.
+    pub(super) operand: &'static str,
+    /// Whether the operand is one that is not drawn.
+    pub(super) is_given: bool,
     /// Whether the target has a length.
     pub(super) is_list: bool,
     /// Whether the function can be called on what was appended.
     pub(super) can_call: bool,
-    /// The arguments that are numbers, and stay as they are.
+    /// The atoms that are numbers.
     pub(super) others: Vec<(usize, Numeric)>,
 }
 
@@ -42,10 +86,15 @@ fn terms(context: &Context, own: Numeric) -> Vec<Term> {
     let old = |operator, other: &Term| Term::Old.join(operator, other.clone());
     let both = |amount: Term| [old("+", &amount), old("-", &amount)];
     let mut terms = Vec::from_iter(own.is_signed().then(|| Term::Negated(Box::new(Term::Old))));
-    let operand = context.operand.filter(|from| own.is_float() || !from.is_float());
+    if context.is_given {
+        terms.extend(both(Term::Literal(1)).into_iter().chain([old("*", &Term::Literal(2))]));
+        return terms;
+    }
+    let operand = Numeric::of(context.operand).filter(|from| own.is_float() || !from.is_float());
     match (context.kind, operand.map(|from| (from, Term::Operand(from)))) {
         (Kind::Additive, Some((_, c))) => {
-            let factors = context.others.iter().map(|&(number, from)| Term::Argument(number, from));
+            let others = context.others.iter().filter(|(_, from)| own.is_float() || !from.is_float());
+            let factors = others.map(|&(at, from)| Term::Atom(at, from));
             let factors = factors.chain(context.is_list.then_some(Term::Length)).chain([Term::Literal(2)]);
             terms.extend(
                 both(c.clone())
@@ -92,7 +141,7 @@ fn terms(context: &Context, own: Numeric) -> Vec<Term> {
 }
 
 pub(super) fn laws(leaf: Leaf, context: &Context) -> Vec<Law> {
-    let appends = context.kind == Kind::Compositional && context.can_call;
+    let appends = context.kind == Kind::Compositional && context.can_call && !context.is_given;
     let mut laws = vec![Law::Same];
     match leaf {
         Leaf::Number(own) => laws.extend(terms(context, own).into_iter().map(|term| Law::Number(term, own))),
@@ -103,11 +152,9 @@ pub(super) fn laws(leaf: Leaf, context: &Context) -> Vec<Law> {
             laws.extend([Law::Each(None, true)].into_iter().chain(appends.then_some(Law::Concatenated)));
         }
         Leaf::List(element) => {
-            let is_arithmetic =
-                matches!(context.kind, Kind::Additive | Kind::Multiplicative | Kind::Invertive);
             let own = Numeric::of(element);
             let terms = own
-                .filter(|_| is_arithmetic)
+                .filter(|_| context.kind.is_arithmetic())
                 .into_iter()
                 .flat_map(|own| terms(context, own).into_iter().map(move |term| (term, own)));
             laws.push(Law::Each(None, true));
@@ -115,18 +162,50 @@ pub(super) fn laws(leaf: Leaf, context: &Context) -> Vec<Law> {
                 terms.flat_map(|term| [false, true].map(|reversed| Law::Each(Some(term.clone()), reversed))),
             );
             laws.extend(appends.then_some(Law::Concatenated));
-            let is_ordered = own
-                .map_or(matches!(element, "char" | "bool" | "alloc::string::String"), |own| !own.is_float());
+            let is_ordered = own.map_or(matches!(element, "char" | "bool" | STRING), |own| !own.is_float());
             laws.extend(is_ordered.then_some(Law::Permuted));
         }
         Leaf::Counted => {}
         Leaf::Other => return laws,
     }
+    laws.extend(weaker_laws(leaf, context));
+    laws
+}
+
+/// Those that only say something about the leaf.
+fn weaker_laws(leaf: Leaf, context: &Context) -> Vec<Law> {
+    let mut laws = Vec::new();
+    let context = &Context { can_call: false, others: Vec::new(), ..*context };
+    let measured = |measure: Measure| {
+        let terms = [Term::Old].into_iter().chain(terms(context, measure.numeric()));
+        terms.map(move |term| Law::Measured(measure, term))
+    };
+    let item = match leaf {
+        Leaf::List(element) => element,
+        Leaf::String => "char",
+        _ => "",
+    };
     if !matches!(leaf, Leaf::Number(_) | Leaf::Bool) {
-        let context = Context { can_call: false, others: Vec::new(), ..*context };
-        laws.extend([Term::Old].into_iter().chain(terms(&context, USIZE)).map(Law::Length));
+        laws.extend(measured(Measure::Length));
     }
-    laws.extend([Ordering::Greater, Ordering::Less].map(Law::Monotonic));
+    // These need a closure, which does not allow for rounding.
+    let is_exact = !matches!(leaf, Leaf::Bool | Leaf::Number(Numeric("f32" | "f64")));
+    for is_strict in [true, false].into_iter().filter(|&is_strict| is_exact || !is_strict) {
+        laws.extend(
+            [Ordering::Greater, Ordering::Less].map(|direction| Law::Monotonic(direction, is_strict)),
+        );
+    }
+    if context.kind == Kind::Inclusive {
+        laws.extend(is_exact.then_some(Law::Near));
+        laws.extend((item == context.operand).then_some(Law::Contains));
+    }
+    if let Some(own) = Numeric::of(item).filter(|own| !own.is_float()) {
+        laws.extend(measured(Measure::Sum(own)));
+        let factor = Numeric::of(context.operand).filter(|_| context.kind == Kind::Multiplicative);
+        laws.extend(
+            factor.map(|k| Law::Measured(Measure::Product(own), Term::Old.join("*", Term::Operand(k)))),
+        );
+    }
     laws
 }
 
@@ -140,7 +219,9 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    fn compare(self, new: Number, expected: Number) -> Result<Ordering, Lack> {
+    pub(super) const NONE: Self = Self { relative: 0.0, noise: 0.0 };
+
+    pub(super) fn compare(self, new: Number, expected: Number) -> Result<Ordering, Lack> {
         match (new, expected) {
             (Number::Int(a), Number::Int(b)) => Ok(a.cmp(&b)),
             (Number::Float(a), Number::Float(b)) => match (a - b).abs() {
@@ -160,7 +241,8 @@ impl Allowance {
             (Value::Float(a), Value::Float(b)) => {
                 self.compare(Number::Float(a.value), Number::Float(b.value)).map(Ordering::is_eq)
             }
-            _ if a.is_scalar() => Ok(a == b),
+            (Value::Int(a), Value::Int(b)) => Ok(a.value == b.value),
+            _ if a.is_scalar() || matches!(a, Value::Sample(_)) => Ok(a == b),
             _ => Ok(a.variant() == b.variant()
                 && all(a.children().iter(), b.children(), |a, b| self.is_same(a, b))?),
         }
@@ -169,18 +251,36 @@ impl Allowance {
 
 /// Whether the lists are as long as each other, and each pair of elements holds.
 fn all<'a>(
-    old: impl Iterator<Item = &'a Value>,
+    mut old: impl ExactSizeIterator<Item = &'a Value>,
     new: &[Value],
     holds: impl Fn(&Value, &Value) -> Result<bool, Lack>,
 ) -> Result<bool, Lack> {
-    let old: Vec<&Value> = old.collect();
-    old.iter().zip(new).try_fold(old.len() == new.len(), |all, (old, new)| Ok(all && holds(old, new)?))
+    let (mut is_alike, mut at) = (old.len() == new.len(), 0);
+    while is_alike && let Some(old) = old.next() {
+        is_alike = holds(old, &new[at])?;
+        at += 1;
+    }
+    Ok(is_alike)
 }
 
 impl Law {
     /// Whether it says what the leaf is, and not only something about it.
     pub(super) fn is_equation(&self) -> bool {
-        !matches!(self, Self::Permuted | Self::Length(_) | Self::Monotonic(_))
+        !matches!(
+            self,
+            Self::Permuted | Self::Measured(..) | Self::Monotonic(..) | Self::Near | Self::Contains
+        )
+    }
+
+    /// Whether a later law of the same leaf adds nothing to this one.
+    pub(super) fn covers(&self, later: &Self) -> bool {
+        match (self, later) {
+            (Self::Measured(own, _), Self::Measured(other, _)) => own == other,
+            (Self::Measured(Measure::Length, _), Self::Monotonic(..) | Self::Near)
+            | (Self::Monotonic(..), Self::Monotonic(..))
+            | (Self::Permuted, _) => true,
+            _ => self.is_equation(),
+        }
     }
 
     pub(super) fn holds(&self, values: &Values<'_>, new: &Value, allowance: Allowance) -> Result<bool, Lack> {
@@ -212,8 +312,10 @@ impl Law {
                 })
             }
             Self::Concatenated => {
-                let items = old.children().iter().chain(values.appended.ok_or(Lack::Wrong)?.children());
-                all(items, new.children(), |old, new| allowance.is_same(old, new))
+                let (old, more) = (old.children(), values.appended.ok_or(Lack::Wrong)?.children());
+                let (start, end) = new.children().split_at_checked(old.len()).ok_or(Lack::Wrong)?;
+                let is_same = |old: &Value, new: &Value| allowance.is_same(old, new);
+                Ok(all(old.iter(), start, is_same)? && all(more.iter(), end, is_same)?)
             }
             Self::Permuted => {
                 let [old, new] = [old, new].map(|list| {
@@ -223,8 +325,19 @@ impl Law {
                 });
                 Ok(old == new)
             }
-            Self::Length(term) => follows(term, USIZE, &length(old).encode(), &length(new).encode()),
-            Self::Monotonic(direction) => {
+            Self::Measured(measure, term) => {
+                follows(term, measure.numeric(), &measure.of(old)?, &measure.of(new)?)
+            }
+            Self::Near => Ok(match (old, new) {
+                (Value::Int(old), Value::Int(new)) => {
+                    new.value.minus(old.value).is_some_and(|gap| gap.magnitude <= 1)
+                }
+                _ => length(new).abs_diff(length(old)) <= 1,
+            }),
+            Self::Contains => {
+                Ok(new.children().contains(values.sighting.operand.as_ref().ok_or(Lack::Wrong)?))
+            }
+            Self::Monotonic(direction, is_strict) => {
                 let order = match (old, new) {
                     (Value::Float(old), Value::Float(new)) => {
                         allowance.compare(Number::Float(new.value), Number::Float(old.value))?
@@ -232,7 +345,7 @@ impl Law {
                     (Value::List(..), _) => length(new).cmp(&length(old)),
                     _ => new.natural(old),
                 };
-                Ok(order != direction.reverse())
+                Ok(order == *direction || (order.is_eq() && !is_strict))
             }
         }
     }
@@ -263,24 +376,29 @@ impl Law {
 
     /// A condition on the new leaf.
     pub(super) fn condition(&self, leaf: Leaf, words: &Words<'_>, new: &str) -> String {
-        let (old, length) = (words.old, format!("{}.len()", words.old));
+        let old = words.old;
+        let size = |value: &str| {
+            if matches!(leaf, Leaf::Number(_) | Leaf::Bool) {
+                value.to_owned()
+            } else {
+                Measure::Length.text(value)
+            }
+        };
         match self {
             Self::Permuted => format!(
                 "{{ let (mut a, mut b) = ({old}.clone(), {new}.clone()); a.sort(); b.sort(); a == b }}"
             ),
-            Self::Length(term) => {
-                format!("{new}.len() == {}", term.text(&Words { old: &length, ..*words }, USIZE))
+            Self::Measured(measure, term) => {
+                let expected = term.text(&Words { old: &measure.text(old), ..*words }, measure.numeric());
+                format!("{} == {expected}", measure.text(new))
             }
-            Self::Monotonic(direction) => {
-                let (operator, is_scalar) = (
-                    if direction.is_gt() { ">=" } else { "<=" },
-                    matches!(leaf, Leaf::Number(_) | Leaf::Bool),
-                );
-                if is_scalar {
-                    format!("{new} {operator} {old}")
-                } else {
-                    format!("{new}.len() {operator} {length}")
-                }
+            Self::Monotonic(direction, is_strict) => {
+                let operator = if direction.is_gt() { ">" } else { "<" };
+                format!("{} {operator}{} {}", size(new), if *is_strict { "" } else { "=" }, size(old))
+            }
+            Self::Near => format!("{}.abs_diff({}) <= 1", size(new), size(old)),
+            Self::Contains => {
+                format!("{new}.contains({}{})", if leaf == Leaf::String { "" } else { "&" }, words.operand)
             }
             Self::Logic("&&" | "||") => format!("{new} == ({})", self.expression(leaf, words)),
             _ => format!("{new} == {}", self.expression(leaf, words)),

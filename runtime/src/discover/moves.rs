@@ -5,6 +5,7 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
+use crate::domain::Codec;
 use crate::generate::Draws;
 use crate::input::Input;
 use crate::input::census::{Invertible, OneNumberType};
@@ -24,6 +25,30 @@ pub(super) enum Kind {
     Swap,
     /// The output takes the place of an argument.
     Transform,
+    /// The target is set to the operand.
+    Assignment,
+    /// It is set to this many drawn elements.
+    Few(usize),
+    /// It is set to what this method of `str` gives.
+    Rewritten(&'static str),
+}
+
+impl Kind {
+    pub(super) fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Additive | Self::Multiplicative | Self::Invertive)
+    }
+}
+
+/// Sets one argument, unless the value is not a legal one of its type.
+pub type Setter<A> = Box<dyn Fn(&mut A, &Value) -> bool>;
+
+/// `None` if the argument is no `Input`.
+pub fn setter<A: 'static, T: 'static>(
+    codec: Option<Codec<T>>,
+    argument: fn(&mut A) -> &mut T,
+) -> Option<Setter<A>> {
+    let (_, decode) = codec?;
+    Some(Box::new(move |input, value| decode(value).map(|new| *argument(input) = new).is_some()))
 }
 
 /// Changes an input, and gives the operand.

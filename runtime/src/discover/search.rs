@@ -1,12 +1,16 @@
 //! The loop of the test `discover`.
 
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::clause::{Clause, Writer};
 use super::family::Law;
 use super::moves::Kind;
+use super::place::Place;
+use super::proposals::proposals;
 use super::shape::Shape;
-use super::survey::{Candidate, Claim, Observation, Survey};
+use super::survey::{Candidate, Claim, Observation, Outputs, Survey, differs};
+use super::variation::{Given, Variation};
 use super::{Plan, Sighting};
 use crate::classify::{Cause, Fault, discarded};
 use crate::generate::Recipe;
@@ -17,6 +21,8 @@ use crate::value::{Case, Value};
 
 /// Each step gets this many cases. Those under which anything still holds go on, on fresh inputs.
 const SCREENING: u64 = 300;
+/// How often it is looked at again which steps are worth more cases.
+const REVIEW: u64 = 100;
 const MOST_CASES: u64 = 20_000;
 const TIME: Duration = Duration::from_millis(1500);
 /// How many calls show what the outputs are made of.
@@ -33,20 +39,30 @@ struct Search<'a> {
     source_panics: bool,
 }
 
-/// The step makes the function panic, so no clause with it can hold.
-struct Panics;
+/// The step makes the function panic or leaves its domain, so no clause with it can hold.
+struct Unfit;
+
+/// A survey, and its share of the cases.
+struct Entry<'a> {
+    survey: Survey<'a>,
+    /// How many cases were drawn for it.
+    rounds: u64,
+    /// Whether others imply all that it has found, so that more cases would be wasted for now.
+    is_resting: bool,
+}
 
 impl Search<'_> {
     fn run(
         &mut self,
-        variation: Option<usize>,
+        variation: Option<&Rc<Variation>>,
         recipe: &Recipe,
         mode: Mode,
-    ) -> (Trial, Result<Option<Sighting>, Panics>) {
-        self.plan.chosen.set(variation);
+    ) -> (Trial, Result<Option<Sighting>, Unfit>) {
+        self.plan.chosen.replace(variation.cloned());
         let mut trial = self.runner.run(recipe, mode, Progress::DONE);
         let sighting = self.plan.sighting.take();
         let result = match (discarded(&mut trial), &trial.outcome) {
+            _ if sighting.has_strayed => Err(Unfit),
             (Some(reason), _) => {
                 self.reason = reason.into_owned();
                 Ok(None)
@@ -56,7 +72,7 @@ impl Search<'_> {
                 self.source_panics = true;
                 Ok(None)
             }
-            (None, Outcome::Panicked(_)) => Err(Panics),
+            (None, Outcome::Panicked(_)) => Err(Unfit),
             _ => Ok(Some(sighting)),
         };
         (trial, result)
@@ -65,48 +81,45 @@ impl Search<'_> {
     /// One case of one variation, if it counts.
     fn observe(
         &mut self,
-        number: usize,
+        variation: &Rc<Variation>,
         recipe: &Recipe,
         mode: Mode,
-    ) -> Result<Option<(Trial, Observation)>, Panics> {
-        let (variation, can_call) = (&self.plan.variations[number], self.plan.callee.is_some());
-        let (trial, sighting) = self.run(Some(number), recipe, mode);
+    ) -> Result<Option<(Trial, Observation)>, Unfit> {
+        let can_call = self.plan.callee.is_some() && variation.given.is_none();
+        let (trial, sighting) = self.run(Some(variation), recipe, mode);
         let Some(mut sighting) = sighting? else { return Ok(None) };
+        let target = variation.places[0].argument;
         let mut with_argument = |value| {
             let mut case = Case { arguments: sighting.source.clone(), operands: Vec::new() };
-            case.arguments[variation.arguments[0]] = value;
-            let earlier = self.plan.last_output.take();
-            let output =
-                self.run(None, &Recipe::replay(&case), Mode::FAST).1.map(|other| other?.outputs[0].take());
-            self.plan.last_output.replace(earlier);
-            output
+            case.arguments[target] = value;
+            self.run(None, &Recipe::replay(&case), Mode::FAST).1.map(|other| other?.outputs.pop())
         };
         let (mut is_same, mut appended) = (!matches!(trial.outcome, Outcome::Stopped(Stop::Mismatch)), None);
-        match (variation.kind, &sighting.operand, &sighting.outputs[0]) {
+        match (variation.kind, &sighting.operand, sighting.outputs.first()) {
             (Kind::Compositional, Some(more), _) if can_call => {
                 appended = with_argument(more.clone()).ok().flatten();
             }
             (Kind::Transform, _, Some(out)) => {
                 let Some(new) = with_argument(out.clone())? else { return Ok(None) };
-                sighting.is_changed = out.to_string() != sighting.source[variation.arguments[0]].to_string();
-                (sighting.outputs[1], is_same) = (Some(new), false);
+                sighting.is_changed = differs(out, &sighting.source[target]);
+                (sighting.outputs[1], is_same) = (new, false);
             }
             _ => {}
         }
-        Ok(sighting.is_changed.then_some((trial, Observation { sighting, is_same, appended })))
+        Ok(Some((trial, Observation { sighting, is_same, appended })))
     }
 
     /// The expectation with the smallest case that breaks it.
     fn near_miss(
         &mut self,
-        number: usize,
         survey: &Survey<'_>,
         candidate: &Candidate,
-        clause: &Clause,
+        clause: &Clause<'_>,
     ) -> Option<NearMiss> {
         let mut failing = |recipe: &Recipe| {
-            let (mut trial, observation) = self.observe(number, recipe, Mode::FULL).ok()??;
-            matches!(survey.judge(&candidate.claim, &observation), Some((false, _)))
+            let (mut trial, observation) = self.observe(&survey.variation, recipe, Mode::FULL).ok()??;
+            let allowance = survey.allowance(&observation.sighting);
+            (survey.judge(&candidate.claim, &observation, allowance) == Some(false))
                 .then(|| Fault::new(Cause::Rejected, &mut trial))
         };
         let first = failing(candidate.counterexample.as_ref()?)?;
@@ -119,126 +132,178 @@ impl Search<'_> {
         })
     }
 
-    /// Whether a variation can be written as a clause that means what is tried here.
-    fn fits(&self, number: usize, names: &[&str]) -> bool {
-        let variation = &self.plan.variations[number];
-        let is_named = |&number: &usize| {
-            names[number].starts_with(char::is_alphabetic)
-                && names[number].chars().all(|c| c == '_' || c.is_alphanumeric())
-        };
-        let is_arithmetic = matches!(variation.kind, Kind::Additive | Kind::Multiplicative | Kind::Invertive);
-        let is_fed = variation.operand == self.plan.output_type.get()
-            && !self.runner.spec.has_domains
-            && !names.contains(&"out");
-        let takes_part = |&number: &usize| {
-            variation.kind == Kind::Swap
-                || self
-                    .plan
-                    .variations
-                    .iter()
-                    .any(|alone| alone.kind == variation.kind && alone.arguments == [number])
-        };
-        variation.arguments.iter().all(|number| is_named(number) && takes_part(number))
-            && (is_arithmetic || self.plan.range(variation).is_none())
-            && (variation.kind != Kind::Transform || is_fed)
+    /// The best few of what nearly holds.
+    fn near_misses(&mut self, entries: &[Entry<'_>]) -> Vec<NearMiss> {
+        let mut near = Vec::new();
+        for Entry { survey, .. } in entries {
+            let writer = Writer { plan: self.plan, survey };
+            let is_near = |candidate: &&Candidate| {
+                let is_growth = matches!(
+                    survey.variation.kind,
+                    Kind::Inclusive | Kind::Exclusive | Kind::Compositional | Kind::Transform
+                );
+                // One element more or less often changes nothing, and that is no sign of a bug.
+                let is_whole = match &candidate.claim {
+                    Claim::Leaf { law, .. } => {
+                        survey.outputs.shape.leaves.len() == 1
+                            && law.is_equation()
+                            && !matches!(law, Law::Same)
+                    }
+                    _ => !is_growth,
+                };
+                is_whole && survey.is_near_miss(candidate)
+            };
+            let best =
+                survey.candidates.iter().filter(is_near).min_by_key(|candidate| candidate.counts[0].failed);
+            let best = best.filter(|_| writer.confirmed().iter().all(|clause| !clause.is_equation));
+            near.extend(
+                best.and_then(|candidate| Some((survey, candidate, writer.clause(&[candidate], 0)?))),
+            );
+        }
+        near.sort_by_key(|(survey, candidate, _)| {
+            (survey.variation.kind != Kind::Permutative, candidate.counts[0].failed * 1000 / survey.cases)
+        });
+        near.truncate(NEAR_MISSES);
+        near.iter()
+            .filter_map(|(survey, candidate, clause)| self.near_miss(survey, candidate, clause))
+            .collect()
     }
+
+    /// Whether a typed variation can be written as a clause that means what is tried here.
+    fn fits(&self, variation: &Variation) -> bool {
+        let (plan, kind) = (self.plan, variation.kind);
+        let is_fed = variation.operand == plan.output_type.get()
+            && !self.runner.spec.has_domains
+            && !plan.names.contains(&"out");
+        let takes_part = |argument| kind == Kind::Swap || plan.step(kind, argument).is_some();
+        variation.places.iter().all(|place| plan.is_named(place.argument) && takes_part(place.argument))
+            && (kind.is_arithmetic() || plan.range(variation).is_none())
+            && (kind != Kind::Transform || is_fed)
+    }
+
+    /// A survey for each variation. `samples` show what the arguments are made of.
+    fn entries<'o>(&self, samples: &[Sighting], outputs: &'o Outputs) -> Vec<Entry<'o>> {
+        let plan = self.plan;
+        let with_fields = |&argument: &usize| {
+            let values: Vec<&Value> = samples.iter().map(|sighting| &sighting.source[argument]).collect();
+            let fields = plan.whole(argument).fields(&values, plan.module);
+            [plan.whole(argument)].into_iter().chain(fields)
+        };
+        let named = plan.settable.iter().filter(|&&argument| plan.is_named(argument));
+        let places: Vec<Place> = named.flat_map(with_fields).collect();
+        let typed = plan.variations.iter().filter(|variation| self.fits(variation)).cloned();
+        typed
+            .chain(proposals(plan, &places, self.runner.spec.constants))
+            .map(|variation| Entry {
+                survey: Survey::new(plan, &places, variation, outputs),
+                rounds: 0,
+                is_resting: false,
+            })
+            .collect()
+    }
+
+    /// Gives the surveys their cases in turn, so that all have had as many whenever the time is up. Returns how many.
+    fn try_all(&mut self, entries: &mut [Entry<'_>], most: u64, is_late: &dyn Fn() -> bool) -> u64 {
+        let count = entries.len() as u64;
+        for round in 1..=most {
+            if round > REVIEW && round % REVIEW == 1 {
+                review(self.plan, entries, round > SCREENING);
+            }
+            let is_due = |(_, entry): &(u64, &mut Entry<'_>)| {
+                !entry.is_resting && entry.survey.is_alive() && (round <= SCREENING || entry.survey.is_open())
+            };
+            let mut due = (0..).zip(entries.iter_mut()).filter(is_due).peekable();
+            if due.peek().is_none() || is_late() {
+                return round - 1;
+            }
+            for (number, Entry { survey, rounds, .. }) in due {
+                // One that has rested catches up.
+                for _ in 0..(round - *rounds).min(4) {
+                    *rounds += 1;
+                    // Each its own inputs, which like a test's begin small.
+                    let recipe =
+                        Recipe::drawn(if *rounds <= SCREENING { *rounds } else { *rounds * count + number });
+                    match self.observe(&survey.variation, &recipe, Mode::FAST) {
+                        Ok(Some((_, observation))) => survey.add(observation, &recipe),
+                        Ok(None) => self.discarded += 1,
+                        Err(Unfit) => survey.abandon(),
+                    }
+                }
+            }
+        }
+        most
+    }
+}
+
+/// Whether its follow-up is the same in every case.
+fn is_fixed(plan: &Plan, variation: &Variation) -> bool {
+    plan.parameters.len() == 1
+        && variation.kind == Kind::Assignment
+        && variation.places[0].is_whole()
+        && matches!(variation.given, Some(Given::Literal(_)))
+}
+
+/// Saves the time for the clauses that will be shown.
+fn review(plan: &Plan, entries: &mut [Entry<'_>], is_screened: bool) {
+    if is_screened {
+        entries.iter_mut().for_each(|entry| entry.survey.prune());
+    }
+    let clauses: Vec<Clause<'_>> =
+        entries.iter().flat_map(|entry| Writer { plan, survey: &entry.survey }.confirmed()).collect();
+    let is_resting = |entry: &Entry<'_>| {
+        let variation = &*entry.survey.variation;
+        let mut own = clauses.iter().filter(|clause| std::ptr::eq(clause.variation, variation)).peekable();
+        // A weak clause may yet be joined by an equation, until the screening is over.
+        own.peek().is_some()
+            && own.all(|clause| {
+                (is_screened || clause.is_equation)
+                    && (is_fixed(plan, variation) || clause.is_implied(&clauses))
+            })
+    };
+    let resting: Vec<bool> = entries.iter().map(is_resting).collect();
+    entries.iter_mut().zip(resting).for_each(|(entry, is_resting)| entry.is_resting = is_resting);
 }
 
 /// Fills in the report of the test, and returns how many cases were checked and discarded.
 pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (u64, u64) {
     let (started, settings, subject) = (Instant::now(), Settings::get(), Subject::of(runner));
     let mut search = Search { runner, plan, discarded: 0, reason: String::new(), source_panics: false };
-    let names: Vec<&str> = runner.spec.arguments.iter().map(|argument| argument.name).collect();
     let returned = (1..=MOST_CASES)
         .filter_map(|index| search.run(None, &Recipe::drawn(index), Mode::FAST).1.ok().flatten());
-    let first: Vec<Sighting> = returned.take(SAMPLES).collect();
-    if first.is_empty() {
+    let samples: Vec<Sighting> = returned.take(SAMPLES).collect();
+    if samples.is_empty() {
         let cause = if search.source_panics { "the function panicked" } else { &search.reason };
         report.failures.push(Failure::vacuous(&subject, &format!("no call returned, as {cause}"), report));
         return (0, MOST_CASES);
     }
-    let has_floats = first
-        .iter()
-        .flat_map(|sighting| &sighting.outputs[0])
-        .any(|out| out.any(&|part| matches!(part, Value::Float(_))));
-    let shape = Shape::of(plan.output_type.get());
-    let survey = |number| {
-        (
-            number,
-            Survey::new(plan, &plan.variations[number], &shape, has_floats, runner.spec.options.tolerance),
-        )
+    let (type_name, tolerance) = (plan.output_type.get(), runner.spec.options.tolerance);
+    let has_floats = |out: &Value| out.any(&|part| matches!(part, Value::Float(_)));
+    let outputs = Outputs {
+        type_name,
+        shape: Shape::of(type_name),
+        has_floats: samples.iter().flat_map(|sighting| &sighting.outputs).any(has_floats),
+        relative: tolerance.unwrap_or(if type_name.contains("f32") { 1e-4 } else { 1e-9 }),
+        allows_noise: tolerance.is_none(),
     };
-    let mut surveys: Vec<_> =
-        (0..plan.variations.len()).filter(|&number| search.fits(number, &names)).map(survey).collect();
+    let mut entries = search.entries(&samples, &outputs);
     let cases = settings.cases.or(runner.spec.options.cases);
     let time = settings.time.or(cases.is_none().then_some(TIME));
-    // In turn, so that all have had as many cases whenever the time is up.
-    for index in 1..=cases.unwrap_or(if settings.time.is_some() { u64::MAX } else { MOST_CASES }) {
-        let mut open = surveys
-            .iter_mut()
-            .filter(|(_, survey)| !survey.candidates.is_empty() && (index <= SCREENING || survey.is_open()))
-            .peekable();
-        if open.peek().is_none() || time.is_some_and(|time| started.elapsed() > time) {
-            break;
-        }
-        for (number, survey) in open {
-            // Each its own inputs, which like a test's begin small.
-            let recipe = Recipe::drawn(if index <= SCREENING {
-                index
-            } else {
-                index * plan.variations.len() as u64 + *number as u64
-            });
-            plan.last_output.replace(std::mem::take(&mut survey.last_output));
-            match search.observe(*number, &recipe, Mode::FAST) {
-                Ok(Some((_, observation))) => survey.add(&observation, &recipe),
-                Ok(None) => search.discarded += 1,
-                Err(Panics) => survey.candidates.clear(),
-            }
-            survey.last_output = plan.last_output.take();
-        }
-    }
-    let (mut clauses, mut near) = (Vec::new(), Vec::new());
-    for (number, survey) in &surveys {
-        let writer = Writer { plan, names: &names, survey };
-        let confirmed = writer.confirmed();
-        let is_near = |candidate: &&Candidate| {
-            let is_growth = matches!(
-                survey.variation.kind,
-                Kind::Inclusive | Kind::Exclusive | Kind::Compositional | Kind::Transform
-            );
-            // One element more or less often changes nothing, and that is no sign of a bug.
-            let is_whole = match &candidate.claim {
-                Claim::Leaf { law, .. } => {
-                    shape.leaves.len() == 1 && law.is_equation() && !matches!(law, Law::Same)
-                }
-                _ => !is_growth,
-            };
-            is_whole && survey.is_near_miss(candidate) && confirmed.iter().all(|clause| !clause.is_equation)
-        };
-        let best =
-            survey.candidates.iter().filter(is_near).min_by_key(|candidate| candidate.counts[0].failed);
-        near.extend(best.and_then(|candidate| {
-            Some((*number, survey, candidate, writer.clause(&[&candidate.claim], 0)?))
-        }));
-        clauses.extend(confirmed);
-    }
-    near.sort_by_key(|(_, survey, candidate, _)| {
-        (survey.variation.kind != Kind::Permutative, candidate.counts[0].failed * 1000 / survey.cases)
-    });
-    near.truncate(NEAR_MISSES);
-    report.near_misses = near
-        .iter()
-        .filter_map(|(number, survey, candidate, clause)| {
-            search.near_miss(*number, survey, candidate, clause)
-        })
-        .collect();
+    let most = cases.unwrap_or(if settings.time.is_some() { u64::MAX } else { MOST_CASES });
+    let rounds = search.try_all(&mut entries, most, &|| time.is_some_and(|time| started.elapsed() > time));
+
+    // One that rested while a stronger clause seemed to hold may not have caught up.
+    let is_tried = |entry: &&Entry<'_>| entry.rounds * 2 >= rounds || is_fixed(plan, &entry.survey.variation);
+    let confirmed = |entry| Writer { plan, survey: entry }.confirmed();
+    let all: Vec<Clause<'_>> = entries.iter().flat_map(|entry| confirmed(&entry.survey)).collect();
+    let tried = entries.iter().filter(is_tried).flat_map(|entry| confirmed(&entry.survey));
     report.discovered =
-        clauses.iter().filter(|clause| !clause.is_implied(&clauses)).map(Clause::to_string).collect();
+        tried.filter(|clause| !clause.is_implied(&all)).map(|clause| clause.to_string()).collect();
+    report.near_misses = search.near_misses(&entries);
     report.notes.push(subject.discovery(report));
     if search.source_panics {
         report.warnings.push(subject.warning(
             "the function panics on some inputs, which were left out; its test `contract` shows one",
         ));
     }
-    (surveys.iter().map(|(_, survey)| survey.cases).sum(), search.discarded)
+    (entries.iter().map(|entry| entry.survey.cases).sum(), search.discarded)
 }

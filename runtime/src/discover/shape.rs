@@ -1,5 +1,6 @@
 //! The shape of an output, from the name of its type. A clause must be written for that type to compile.
 
+use crate::input::Drawable;
 use crate::value::{Value, Wide};
 
 /// A primitive number type.
@@ -7,6 +8,7 @@ use crate::value::{Value, Wide};
 pub(super) struct Numeric(pub(super) &'static str);
 
 pub(super) const USIZE: Numeric = Numeric("usize");
+pub(super) const STRING: &str = "alloc::string::String";
 
 impl Numeric {
     pub(super) fn of(name: &'static str) -> Option<Self> {
@@ -15,18 +17,42 @@ impl Numeric {
     }
 
     pub(super) fn is_float(self) -> bool {
-        self.0.starts_with('f')
+        self.0.as_bytes()[0] == b'f'
     }
 
     pub(super) fn is_signed(self) -> bool {
-        !self.0.starts_with('u')
+        self.0.as_bytes()[0] != b'u'
     }
 
     /// The least and the greatest integer.
     pub(super) fn limits(self) -> [Wide; 2] {
-        let bits = self.0[1..].parse().unwrap_or(usize::BITS) - u32::from(self.is_signed());
+        // This runs for each number of each case, where parsing would be slow.
+        let width = match self.0.as_bytes() {
+            [_, b'8'] => 8,
+            [_, b'1', b'6'] => 16,
+            [_, b'3', _] => 32,
+            [_, b'6', _] => 64,
+            [_, b'1', ..] => 128,
+            _ => usize::BITS,
+        };
+        let bits = width - self.is_signed() as u32;
         let greatest = u128::MAX >> (128 - bits);
         [Wide::new(true, if self.is_signed() { greatest + 1 } else { 0 }), Wide::unsigned(greatest)]
+    }
+
+    /// Whether every number of the other type is one of this.
+    pub(super) fn holds(self, other: Self) -> bool {
+        let ([least, most], [min, max]) = (self.limits(), other.limits());
+        self == other || (!self.is_float() && !other.is_float() && least <= min && max <= most)
+    }
+
+    /// The number, if it is one of this type.
+    pub(super) fn literal(self, n: u128) -> Option<Value> {
+        if self.is_float() {
+            Some((n as f64).encode())
+        } else {
+            (n <= self.limits()[1].magnitude).then(|| n.encode())
+        }
     }
 }
 
@@ -50,24 +76,50 @@ pub(super) struct Shape {
     pub(super) leaves: Vec<(Leaf, &'static str)>,
 }
 
-fn inside(name: &'static str, open: &str, close: char) -> Option<&'static str> {
+pub(super) fn inside(name: &'static str, open: &str, close: char) -> Option<&'static str> {
     name.strip_prefix(open)?.strip_suffix(close)
+}
+
+/// The types in a list of them.
+pub(super) fn parts(names: &'static str) -> Vec<&'static str> {
+    let mut depth = 0;
+    let is_between = |c| {
+        depth += i32::from("<([".contains(c)) - i32::from(">)]".contains(c));
+        c == ',' && depth == 0
+    };
+    names.split(is_between).map(str::trim).collect()
+}
+
+/// The parts of a tuple, if it has several.
+pub(super) fn tuple(name: &'static str) -> Option<Vec<&'static str>> {
+    inside(name, "(", ')').filter(|names| !names.is_empty() && !names.ends_with(',')).map(parts)
+}
+
+/// The element of a `Vec`.
+pub(super) fn element(name: &'static str) -> Option<&'static str> {
+    inside(name, "alloc::vec::Vec<", '>')
+}
+
+pub(super) fn is_sequence(name: &'static str) -> bool {
+    name == STRING || element(name).is_some()
+}
+
+/// Whether it has `len` and `is_empty`.
+pub(super) fn is_collection(name: &'static str) -> bool {
+    is_sequence(name) || leaf(name) == Leaf::Counted
 }
 
 fn leaf(name: &'static str) -> Leaf {
     match name {
         "bool" => Leaf::Bool,
-        "alloc::string::String" => Leaf::String,
+        STRING => Leaf::String,
         _ if ["&str", "&[", "std::collections::", "alloc::collections::"]
             .iter()
             .any(|start| name.starts_with(start)) =>
         {
             Leaf::Counted
         }
-        _ => inside(name, "alloc::vec::Vec<", '>')
-            .map(Leaf::List)
-            .or(Numeric::of(name).map(Leaf::Number))
-            .unwrap_or(Leaf::Other),
+        _ => element(name).map(Leaf::List).or(Numeric::of(name).map(Leaf::Number)).unwrap_or(Leaf::Other),
     }
 }
 
@@ -75,15 +127,9 @@ impl Shape {
     pub(super) fn of(name: &'static str) -> Self {
         let optional = inside(name, "core::option::Option<", '>');
         let name = optional.unwrap_or(name);
-        let tuple = inside(name, "(", ')').filter(|parts| !parts.is_empty() && !parts.ends_with(','));
-        let mut depth = 0;
-        let is_between = |c| {
-            depth += i32::from("<([".contains(c)) - i32::from(">)]".contains(c));
-            c == ',' && depth == 0
-        };
-        let leaves =
-            tuple.unwrap_or(name).split(is_between).map(|part| (leaf(part.trim()), part.trim())).collect();
-        Self { is_optional: optional.is_some(), is_tuple: tuple.is_some(), leaves }
+        let (is_tuple, names) = tuple(name).map_or((false, vec![name]), |names| (true, names));
+        let leaves = names.into_iter().map(|name| (leaf(name), name)).collect();
+        Self { is_optional: optional.is_some(), is_tuple, leaves }
     }
 
     /// The value of each leaf. `None` for a `None`.

@@ -1,10 +1,16 @@
 //! Keeping count of how each expectation fares under one step.
 
+use std::rc::Rc;
+
+use super::atom::Atom;
 use super::family::{Allowance, Context, Law, laws};
+use super::formula::Guess;
 use super::moves::Kind;
-use super::shape::{Leaf, Numeric, Shape};
+use super::place::Place;
+use super::shape::{Leaf, Numeric, Shape, is_collection};
 use super::term::{Lack, Values};
-use super::{Plan, Sighting, Variation};
+use super::variation::{Given, Variation};
+use super::{Passed, Plan, Sighting};
 use crate::generate::Recipe;
 use crate::value::Value;
 
@@ -15,6 +21,7 @@ const NEARLY: u64 = 10;
 /// The same for the order of one collection. A slip of one place shows in most short ones, so only longer ones count.
 const NEARLY_FOR_ORDER: u64 = 4;
 const LONG: usize = 6;
+const PLENTY: u64 = 1000;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Count {
@@ -40,8 +47,29 @@ pub(super) enum Claim {
     Same,
     /// It is the argument that it took the place of.
     Restored,
+    /// It is `Some`.
+    Present,
     /// A leaf follows from the leaf `from` of the source's, where both are there.
     Leaf { leaf: usize, from: usize, law: Law },
+}
+
+impl Claim {
+    fn is_equation(&self) -> bool {
+        match self {
+            Self::Leaf { law, .. } => law.is_equation(),
+            other => !matches!(other, Self::Present),
+        }
+    }
+
+    /// Whether a later claim adds nothing to this one.
+    pub(super) fn covers(&self, later: &Self) -> bool {
+        match (self, later) {
+            (Self::Leaf { leaf, law, .. }, Self::Leaf { leaf: other, law: later, .. }) => {
+                leaf == other && law.covers(later)
+            }
+            _ => matches!(self, Self::Same | Self::Restored),
+        }
+    }
 }
 
 pub(super) struct Candidate {
@@ -49,6 +77,8 @@ pub(super) struct Candidate {
     /// Over all cases; and over those with an operand above zero, or with a long collection to permute.
     pub(super) counts: [Count; 2],
     pub(super) counterexample: Option<Recipe>,
+    /// Whether it failed on an empty target. That is not counted, as a guard can rule it out.
+    pub(super) needs_elements: bool,
 }
 
 /// One case, with all that is needed to judge it.
@@ -59,92 +89,150 @@ pub(super) struct Observation {
     pub(super) appended: Option<Value>,
 }
 
+/// What is known of the outputs before any step is tried.
+pub(super) struct Outputs {
+    pub(super) type_name: &'static str,
+    pub(super) shape: Shape,
+    pub(super) has_floats: bool,
+    /// How far apart floats may be, relatively.
+    pub(super) relative: f64,
+    /// Whether a test would also excuse what rounding explains.
+    pub(super) allows_noise: bool,
+}
+
+/// The search for a formula that gives the new output without the old.
+enum Base {
+    Unseen,
+    /// With the number of cases in which the old output was another.
+    Open(Guess, u64),
+    Closed,
+}
+
 pub(super) struct Survey<'a> {
-    pub(super) variation: &'a Variation,
-    pub(super) shape: &'a Shape,
+    pub(super) variation: Rc<Variation>,
+    pub(super) outputs: &'a Outputs,
+    pub(super) atoms: Vec<Atom>,
     pub(super) candidates: Vec<Candidate>,
+    base: Base,
     /// How often an output that was there went missing, and the reverse. Both by `Candidate::counts`' two sets.
     pub(super) vanished: [u64; 2],
     pub(super) appeared: [u64; 2],
     pub(super) cases: u64,
-    pub(super) last_output: String,
-    /// Whether the output may hold floats.
-    has_floats: bool,
-    tolerance: Option<f64>,
+    /// Whether a clause can ask for the target's length.
+    is_list: bool,
+    /// Whether a clause can keep to the second set of cases.
+    pub(super) has_guard: bool,
+    last_output: Option<Value>,
 }
 
 fn largest(value: &Value) -> f64 {
-    value.children().iter().map(largest).fold(value.number().map_or(0.0, f64::abs), f64::max)
+    match value {
+        Value::Float(x) => x.value.abs(),
+        Value::Int(n) => n.value.magnitude as f64,
+        _ => {
+            let (parts, mut most, mut at) = (value.children(), 0.0, 0);
+            // Unoptimised, this is several times faster than a fold.
+            while at < parts.len() {
+                most = largest(&parts[at]).max(most);
+                at += 1;
+            }
+            most
+        }
+    }
+}
+
+/// Unlike `!=`, it tells apart variants that were read from a text.
+pub(super) fn differs(a: &Value, b: &Value) -> bool {
+    Allowance::NONE.is_same(a, b) != Ok(true)
+}
+
+fn claims(plan: &Plan, variation: &Variation, outputs: &Outputs, context: &Context) -> Vec<Claim> {
+    let (kind, shape) = (variation.kind, &outputs.shape);
+    let is_rounded = kind.is_arithmetic() && Numeric::of(variation.operand).is_some_and(Numeric::is_float);
+    match kind {
+        Kind::Transform if plan.parameters[variation.places[0].argument].passed.is_plain() => {
+            return vec![Claim::Same, Claim::Restored];
+        }
+        Kind::Transform | Kind::Rewritten(_) => return vec![Claim::Same],
+        // Rounding would now and then tip an output that has no floats to allow for it in.
+        _ if variation.is_base_case() || (is_rounded && !outputs.has_floats) => return Vec::new(),
+        _ => {}
+    }
+    // A weak law of a narrow step says little, and is apt to fail only in rare cases.
+    let is_narrow = context.is_given
+        || (!variation.is_typed() && !matches!(kind, Kind::Additive | Kind::Exclusive | Kind::Permutative));
+    let mut claims = vec![Claim::Same];
+    for (leaf, &(own, name)) in shape.leaves.iter().enumerate() {
+        // A part of a tuple may follow from another of its type, as when a minimum becomes a maximum.
+        let alike = (0..shape.leaves.len())
+            .filter(|&from| from != leaf && shape.leaves[from].1 == name && matches!(own, Leaf::Number(_)));
+        let (equations, weaker): (Vec<Law>, Vec<Law>) =
+            laws(own, context).into_iter().partition(Law::is_equation);
+        for from in [leaf].into_iter().chain(alike) {
+            claims.extend(equations.iter().map(|law| Claim::Leaf { leaf, from, law: law.clone() }));
+        }
+        claims.extend(weaker.into_iter().filter(|_| !is_narrow).map(|law| Claim::Leaf {
+            leaf,
+            from: leaf,
+            law,
+        }));
+    }
+    claims.extend((shape.is_optional && inserts_argument(variation)).then_some(Claim::Present));
+    claims
+}
+
+/// What was put in may then be what the function looks for.
+fn inserts_argument(variation: &Variation) -> bool {
+    variation.kind == Kind::Inclusive && matches!(variation.given, Some(Given::Argument(_)))
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(
-        plan: &Plan,
-        variation: &'a Variation,
-        shape: &'a Shape,
-        has_floats: bool,
-        tolerance: Option<f64>,
-    ) -> Self {
-        let others = plan
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|(number, other)| other.is_owned && !variation.arguments.contains(number));
-        let target = &plan.parameters[variation.arguments[0]];
-        let has_length = matches!(Shape::of(target.type_name), Shape { is_optional: false, is_tuple: false, leaves } if matches!(leaves[0].0, Leaf::String | Leaf::List(_) | Leaf::Counted));
+    pub(super) fn new(plan: &Plan, places: &[Place], variation: Variation, outputs: &'a Outputs) -> Self {
+        let (target, atoms) = (&variation.places[0], Atom::all(plan, places, &variation));
+        let is_list = target.is_single()
+            && is_collection(target.type_name)
+            && plan.parameters[target.argument].passed != Passed::Iterator;
         let context = Context {
             kind: variation.kind,
-            operand: Numeric::of(variation.operand),
-            is_list: target.may_have_length && has_length,
-            can_call: plan.callee.is_some() && !shape.is_optional,
-            others: others
-                .filter_map(|(number, other)| Some((number, Numeric::of(other.type_name)?)))
-                .collect(),
+            operand: variation.operand,
+            is_given: variation.given.is_some(),
+            is_list,
+            can_call: plan.callee.is_some() && !outputs.shape.is_optional,
+            others: atoms.iter().enumerate().filter_map(|(at, atom)| Some((at, atom.numeric()?))).collect(),
         };
-        let mut claims = vec![Claim::Same];
-        if variation.kind == Kind::Transform {
-            claims.push(Claim::Restored);
-        } else if Numeric::of(variation.operand).is_some_and(Numeric::is_float)
-            && matches!(variation.kind, Kind::Additive | Kind::Multiplicative)
-            && !has_floats
-        {
-            // Rounding would now and then tip an output that has no floats to allow for it in.
-            claims.clear();
-        } else {
-            for (leaf, &(kind, name)) in shape.leaves.iter().enumerate() {
-                // A part of a tuple may follow from another of its type, as when a minimum becomes a maximum.
-                let alike = (0..shape.leaves.len()).filter(|&from| {
-                    from != leaf && shape.leaves[from].1 == name && matches!(kind, Leaf::Number(_))
-                });
-                for from in [leaf].into_iter().chain(alike) {
-                    let laws =
-                        laws(kind, &context).into_iter().filter(|law| from == leaf || law.is_equation());
-                    claims.extend(laws.map(|law| Claim::Leaf { leaf, from, law }));
-                }
-            }
-        }
-        let candidate = |claim| Candidate { claim, counts: Default::default(), counterexample: None };
-        let candidates = claims.into_iter().map(candidate).collect();
+        let candidate = |claim| Candidate {
+            claim,
+            counts: Default::default(),
+            counterexample: None,
+            needs_elements: false,
+        };
         Self {
-            variation,
-            shape,
-            candidates,
+            candidates: claims(plan, &variation, outputs, &context).into_iter().map(candidate).collect(),
+            base: if variation.is_base_case() || inserts_argument(&variation) {
+                Base::Unseen
+            } else {
+                Base::Closed
+            },
+            has_guard: Numeric::of(variation.operand).is_some()
+                && variation.kind != Kind::Transform
+                && !context.is_given,
+            variation: Rc::new(variation),
+            outputs,
+            atoms,
             vanished: [0; 2],
             appeared: [0; 2],
             cases: 0,
-            last_output: String::new(),
-            has_floats,
-            tolerance,
+            is_list,
+            last_output: None,
         }
     }
 
     fn is_order(&self) -> bool {
-        self.variation.kind == Kind::Permutative && self.variation.arguments.len() == 1
+        self.variation.kind == Kind::Permutative && self.variation.places.len() == 1
     }
 
-    /// Whether a clause can keep to the second set of cases.
-    pub(super) fn has_guard(&self) -> bool {
-        Numeric::of(self.variation.operand).is_some() && self.variation.kind != Kind::Transform
+    fn seeks_near_misses(&self) -> bool {
+        self.variation.is_typed() || self.is_order()
     }
 
     pub(super) fn is_near_miss(&self, candidate: &Candidate) -> bool {
@@ -153,104 +241,181 @@ impl<'a> Survey<'a> {
         } else {
             (candidate.counts[0], NEARLY)
         };
-        candidate.counts[0].failed > 0
+        self.seeks_near_misses()
+            && candidate.counts[0].failed > 0
             && count.telling >= TELLING
             && count.failed * (nearly - 1) <= count.telling
     }
 
-    /// Whether the claim holds, and whether that tells anything. `None` if a test would not count the case.
-    pub(super) fn judge(&self, claim: &Claim, observation: &Observation) -> Option<(bool, bool)> {
-        let Observation { sighting, is_same, appended } = observation;
-        let is_single = self.shape.leaves.iter().any(|leaf| leaf.1.contains("f32"));
-        let relative = self.tolerance.unwrap_or(if is_single { 1e-4 } else { 1e-9 });
-        let scale = || {
-            sighting
-                .source
-                .iter()
-                .chain(&sighting.operand)
-                .chain(sighting.outputs.iter().flatten())
-                .map(largest)
-                .fold(0.0, f64::max)
-        };
-        let allowance = Allowance {
-            relative,
-            noise: if self.has_floats && self.tolerance.is_none() { scale() * relative * 10.0 } else { 0.0 },
-        };
-        let target = &sighting.source[self.variation.arguments[0]];
-        let (holds, is_telling) = match (claim, &sighting.outputs) {
-            (Claim::Same, _) if *is_same => (Ok(true), sighting.is_varied),
-            (Claim::Same, [Some(old), Some(new)]) => (
-                allowance.is_same(old, new).map(|is_same| is_same && self.variation.kind == Kind::Transform),
-                sighting.is_varied,
-            ),
-            (Claim::Restored, [_, Some(new)]) => (allowance.is_same(target, new), true),
-            (Claim::Leaf { leaf, from, law }, [Some(old), Some(new)]) => {
-                let (old, new) = (self.shape.split(old)?, &self.shape.split(new)?[*leaf]);
-                let appended = appended
-                    .as_ref()
-                    .and_then(|appended| self.shape.split(appended))
-                    .map(|leaves| &leaves[*from]);
-                let values = Values {
-                    old: &old[*from],
-                    appended,
-                    operand: sighting.operand.as_ref(),
-                    arguments: &sighting.source,
-                    target,
-                };
-                let is_telling = if matches!(law, Law::Same) && leaf == from {
-                    sighting.is_varied
-                } else {
-                    old[*leaf] != *new
-                };
-                (law.holds(&values, new, allowance), is_telling)
-            }
-            _ => (Ok(false), false),
-        };
-        if holds == Err(Lack::Overflow) { None } else { Some((holds == Ok(true), is_telling)) }
+    /// The formula of the base case, if it is confirmed.
+    pub(super) fn formula(&self) -> Option<&Guess> {
+        if let Base::Open(guess, TELLING..) = &self.base { Some(guess) } else { None }
     }
 
-    pub(super) fn add(&mut self, observation: &Observation, recipe: &Recipe) {
-        self.cases += 1;
-        let is_long = self.is_order()
-            && observation.sighting.source[self.variation.arguments[0]].children().len() >= LONG;
-        let sets = 1
-            + usize::from(is_long)
-            + usize::from(
-                observation
-                    .sighting
-                    .operand
-                    .as_ref()
-                    .and_then(Value::number)
-                    .is_some_and(|operand| operand > 0.0),
-            );
-        if let [Some(old), Some(new)] = &observation.sighting.outputs {
-            let [had, has] = [old, new].map(|output| self.shape.split(output).is_some());
-            for set in 0..sets {
-                self.vanished[set] += u64::from(had && !has);
-                self.appeared[set] += u64::from(has && !had);
+    pub(super) fn allowance(&self, sighting: &Sighting) -> Allowance {
+        let Outputs { relative, has_floats, allows_noise, .. } = *self.outputs;
+        if !(has_floats && allows_noise) {
+            return Allowance { relative, noise: 0.0 };
+        }
+        let most = |values: &[Value]| values.iter().map(largest).fold(0.0, f64::max);
+        let (source, operand) = (most(&sighting.source), most(sighting.operand.as_slice()));
+        let scale = source.max(operand).max(most(&sighting.outputs));
+        // Products of two inputs may cancel too, as in an area.
+        let input = if self.variation.kind == Kind::Multiplicative {
+            source * operand.max(1.0)
+        } else {
+            source + operand
+        };
+        Allowance { relative, noise: relative * (scale * 10.0 + input * input * 1e-6) }
+    }
+
+    fn values<'b>(&'b self, sighting: &'b Sighting, old: &'b Value) -> Values<'b> {
+        let target = self.variation.places[0].get(&sighting.source);
+        Values { old, appended: None, sighting, atoms: &self.atoms, target }
+    }
+
+    /// Whether the claim holds. `None` if a test would not count the case.
+    pub(super) fn judge(
+        &self,
+        claim: &Claim,
+        observation: &Observation,
+        allowance: Allowance,
+    ) -> Option<bool> {
+        let (Observation { sighting, is_same, appended }, shape) = (observation, &self.outputs.shape);
+        let holds = match (claim, &sighting.outputs[..]) {
+            (Claim::Same, _) if *is_same => Ok(true),
+            (_, [Value::Sample(_), _] | [_, Value::Sample(_)]) => Ok(false),
+            (Claim::Same, [old, new]) => {
+                allowance.is_same(old, new).map(|is_same| is_same && self.variation.kind == Kind::Transform)
+            }
+            (Claim::Restored, [_, new]) => {
+                allowance.is_same(self.variation.places[0].get(&sighting.source)?, new)
+            }
+            (Claim::Present, [_, new]) => Ok(shape.split(new).is_some()),
+            (Claim::Leaf { leaf, from, law }, [old, new]) => {
+                let (old, new) = (&shape.split(old)?[*from], &shape.split(new)?[*leaf]);
+                let appended =
+                    appended.as_ref().and_then(|appended| shape.split(appended)).map(|leaves| &leaves[*from]);
+                law.holds(&Values { appended, ..self.values(sighting, old) }, new, allowance)
+            }
+            _ => Ok(false),
+        };
+        if holds == Err(Lack::Overflow) { None } else { Some(holds == Ok(true)) }
+    }
+
+    /// Whether a claim that held could well have failed.
+    fn is_telling(&self, claim: &Claim, old: &Value, new: &Value) -> bool {
+        let leaf = |output, leaf: usize| Some(&self.outputs.shape.split(output)?[leaf]);
+        match claim {
+            Claim::Same => self.last_output.as_ref().is_some_and(|last| differs(last, old)),
+            Claim::Restored => true,
+            Claim::Present => leaf(old, 0).is_none(),
+            Claim::Leaf { leaf: at, from, law } => {
+                let other = if matches!(law, Law::Same) && at == from {
+                    self.last_output.as_ref()
+                } else {
+                    Some(new)
+                };
+                leaf(old, *at)
+                    .zip(other.and_then(|other| leaf(other, *at)))
+                    .is_some_and(|(a, b)| differs(a, b))
             }
         }
+    }
+
+    /// A case that the step left unchanged tells nothing, but a test checks it all the same.
+    pub(super) fn add(&mut self, mut observation: Observation, recipe: &Recipe) {
+        let (sighting, shape) = (&observation.sighting, &self.outputs.shape);
+        let [old, new] = &sighting.outputs[..] else { return };
+        self.cases += 1;
+        self.refine(sighting, old, new);
+        let length =
+            self.variation.places[0].get(&sighting.source).map_or(0, |target| target.children().len());
+        let is_positive =
+            sighting.operand.as_ref().and_then(Value::number).is_some_and(|operand| operand > 0.0);
+        let sets = 1 + usize::from(is_positive || (self.is_order() && length >= LONG));
+        let (had, has) = (shape.split(old).is_some(), shape.split(new).is_some());
+        for set in 0..sets {
+            self.vanished[set] += u64::from(had && !has);
+            self.appeared[set] += u64::from(has && !had);
+        }
         let mut candidates = std::mem::take(&mut self.candidates);
-        let has_two_sets = self.has_guard() || self.is_order();
+        let allowance = if candidates.is_empty() { Allowance::NONE } else { self.allowance(sighting) };
         candidates.retain_mut(|candidate| {
-            let Some((holds, is_telling)) = self.judge(&candidate.claim, observation) else { return true };
-            for count in &mut candidate.counts[..sets] {
-                *if holds { &mut count.held } else { &mut count.failed } += 1;
-                count.telling += u64::from(holds && is_telling);
+            let Some(holds) = self.judge(&candidate.claim, &observation, allowance) else { return true };
+            if holds {
+                // Telling cases are slow to count, and so many are enough for a near miss too.
+                let is_known =
+                    candidate.counts[..sets].iter().all(|count| count.telling > PLENTY && count.failed == 0);
+                let is_telling =
+                    sighting.is_changed && !is_known && self.is_telling(&candidate.claim, old, new);
+                for count in &mut candidate.counts[..sets] {
+                    count.held += sighting.is_changed as u64;
+                    count.telling += is_telling as u64;
+                }
+                return true;
             }
-            if !holds && candidate.counterexample.is_none() {
-                candidate.counterexample = Some(recipe.clone());
+            if self.is_list && length == 0 && candidate.claim.is_equation() {
+                candidate.needs_elements = true;
+                return true;
             }
-            let is_equation = !matches!(&candidate.claim, Claim::Leaf { law, .. } if !law.is_equation());
-            let is_lost = |count: &Count| if is_equation { count.is_hopeless() } else { count.failed > 0 };
-            !candidate.counts[..=usize::from(has_two_sets)].iter().all(is_lost)
+            candidate.counts[..sets].iter_mut().for_each(|count| count.failed += 1);
+            candidate.counterexample.get_or_insert_with(|| recipe.clone());
+            let may_be_near = candidate.claim.is_equation() && self.seeks_near_misses();
+            let is_lost = |count: &Count| if may_be_near { count.is_hopeless() } else { count.failed > 0 };
+            !candidate.counts[..=usize::from(self.has_guard || self.is_order())].iter().all(is_lost)
         });
         self.candidates = candidates;
+        self.last_output = Some(observation.sighting.outputs.swap_remove(0));
+    }
+
+    fn refine(&mut self, sighting: &Sighting, old: &Value, new: &Value) {
+        let (mut guess, telling) = match std::mem::replace(&mut self.base, Base::Closed) {
+            _ if matches!(new, Value::Sample(_)) => return,
+            Base::Closed => return,
+            Base::Unseen => (Guess::new(self.outputs.type_name, new, &self.atoms), 0),
+            Base::Open(guess, telling) => (guess, telling),
+        };
+        let allowance = Allowance { relative: self.outputs.relative, noise: 0.0 };
+        if guess.refine(new, &self.values(sighting, old), allowance) {
+            self.base = Base::Open(guess, telling + u64::from(telling < TELLING && differs(old, new)));
+        }
+    }
+
+    /// Forgets the weak claims that a confirmed one covers, and what has failed and is no near miss.
+    pub(super) fn prune(&mut self) {
+        let mut kept: Vec<Candidate> = Vec::new();
+        for candidate in std::mem::take(&mut self.candidates) {
+            let covers = |known: &Candidate| {
+                known.counts[0].is_confirmed()
+                    && !known.needs_elements
+                    && known.claim.covers(&candidate.claim)
+            };
+            let may_hold =
+                candidate.counts[..=usize::from(self.has_guard)].iter().any(|count| count.failed == 0);
+            if !kept.iter().any(covers) && (may_hold || self.is_order() || self.is_near_miss(&candidate)) {
+                kept.push(candidate);
+            }
+        }
+        self.candidates = kept;
+    }
+
+    /// No clause with this step can hold.
+    pub(super) fn abandon(&mut self) {
+        (self.candidates, self.base) = (Vec::new(), Base::Closed);
+    }
+
+    pub(super) fn is_alive(&self) -> bool {
+        !self.candidates.is_empty() || !matches!(self.base, Base::Closed)
     }
 
     /// Whether more cases could confirm or refute anything.
     pub(super) fn is_open(&self) -> bool {
         let may_hold = |count: &Count| count.failed == 0 && count.telling > 0;
-        self.candidates.iter().any(|candidate| candidate.counts.iter().any(may_hold) || self.is_order())
+        matches!(self.base, Base::Open(_, 1..))
+            || self
+                .candidates
+                .iter()
+                .any(|candidate| candidate.counts.iter().any(may_hold) || self.is_order())
     }
 }

@@ -1,5 +1,9 @@
 //! Arithmetic that can be both tried on a case and written as Rust, with the same result.
 
+use std::borrow::Cow;
+
+use super::Sighting;
+use super::atom::Atom;
 use super::shape::{Numeric, USIZE};
 use crate::value::{Value, Wide};
 
@@ -11,15 +15,16 @@ pub(super) enum Term {
     /// The same for what was appended.
     Appended,
     Operand(Numeric),
-    Argument(usize, Numeric),
+    Atom(usize, Numeric),
     /// The length of the target, and that of what was appended to it.
     Length,
     AppendedLength,
     Literal(usize),
     Negated(Box<Term>),
+    Absolute(Box<Term>),
     /// Only of the operand.
     Magnitude(Numeric),
-    /// An operator, `min` or `max`.
+    /// An operator, or a method such as `min`.
     Joined(&'static str, Box<[Term; 2]>),
     /// The operand to the power of the target's length.
     Power(Numeric),
@@ -30,9 +35,15 @@ pub(super) enum Term {
 pub(super) struct Values<'a> {
     pub(super) old: &'a Value,
     pub(super) appended: Option<&'a Value>,
-    pub(super) operand: Option<&'a Value>,
-    pub(super) arguments: &'a [Value],
-    pub(super) target: &'a Value,
+    pub(super) sighting: &'a Sighting,
+    pub(super) atoms: &'a [Atom],
+    pub(super) target: Option<&'a Value>,
+}
+
+impl<'a> Values<'a> {
+    pub(super) fn atom(&self, at: usize) -> Option<Cow<'a, Value>> {
+        self.atoms[at].value(self.sighting)
+    }
 }
 
 /// The same in a clause.
@@ -40,7 +51,7 @@ pub(super) struct Words<'a> {
     pub(super) old: &'a str,
     pub(super) appended: &'a str,
     pub(super) operand: &'a str,
-    pub(super) arguments: &'a [&'a str],
+    pub(super) atoms: &'a [Atom],
     pub(super) target: &'a str,
 }
 
@@ -76,7 +87,7 @@ impl Number {
 
     fn within(self, own: Numeric) -> Result<Self, Lack> {
         let fits = match self {
-            Self::Int(n) => own.limits()[0] <= n && n <= own.limits()[1],
+            Self::Int(n) => n.magnitude <= own.limits()[!n.negative as usize].magnitude,
             Self::Float(x) => {
                 if own.0 == "f32" {
                     !(x as f32).is_infinite()
@@ -94,6 +105,10 @@ impl Number {
                 "+" => a.plus(b)?,
                 "-" => a.minus(b)?,
                 "*" => a.times(b)?,
+                "/" => Wide::new(a.negative != b.negative, a.magnitude.checked_div(b.magnitude)?),
+                "%" => Wide::new(a.negative, a.magnitude.checked_rem(b.magnitude)?),
+                "saturating_sub" => a.minus(b)?.max(Wide::ZERO),
+                "abs_diff" => Wide::unsigned(a.minus(b)?.magnitude),
                 "min" => a.min(b),
                 _ => a.max(b),
             }),
@@ -102,6 +117,7 @@ impl Number {
                 "-" => a - b,
                 "*" => a * b,
                 "/" => a / b,
+                "%" => a % b,
                 "min" => a.min(b),
                 _ => a.max(b),
             }),
@@ -118,6 +134,7 @@ impl Term {
     pub(super) fn value(&self, values: &Values<'_>, own: Numeric) -> Result<Number, Lack> {
         let of = |value: Option<&Value>| Number::of(value.ok_or(Lack::Wrong)?, own);
         let count = |n: usize| of(Some(&Value::position(n, n + 1)));
+        let operand = values.sighting.operand.as_ref();
         // Integers are exact. A test would discard a case that overflows, but one that is false there is no relation.
         let joined = |a: Number, operator, b| match a.joined(operator, b).ok_or(Lack::Overflow)? {
             float @ Number::Float(_) => float.within(own),
@@ -126,13 +143,17 @@ impl Term {
         match self {
             Self::Old => of(Some(values.old)),
             Self::Appended => of(values.appended),
-            Self::Operand(_) => of(values.operand),
-            Self::Argument(number, _) => of(values.arguments.get(*number)),
-            Self::Length => count(length(values.target)),
-            Self::AppendedLength => count(length(values.operand.ok_or(Lack::Wrong)?)),
+            Self::Operand(_) => of(operand),
+            Self::Atom(at, _) => of(values.atom(*at).as_deref()),
+            Self::Length => count(length(values.target.ok_or(Lack::Wrong)?)),
+            Self::AppendedLength => count(length(operand.ok_or(Lack::Wrong)?)),
             Self::Literal(n) => count(*n),
             Self::Negated(term) => joined(count(0)?, "-", term.value(values, own)?),
-            Self::Magnitude(_) => match values.operand {
+            Self::Absolute(term) => {
+                let value = term.value(values, own)?;
+                joined(value, "max", joined(count(0)?, "-", value)?)
+            }
+            Self::Magnitude(_) => match operand {
                 Some(Value::Int(n)) => of(Some(&Value::Int(crate::value::Int {
                     value: Wide::unsigned(n.value.magnitude),
                     ..*n
@@ -142,8 +163,8 @@ impl Term {
             Self::Joined(operator, terms) => {
                 joined(terms[0].value(values, own)?, operator, terms[1].value(values, own)?)
             }
-            Self::Power(_) => (0..length(values.target))
-                .try_fold(count(1)?, |power, _| joined(power, "*", of(values.operand)?)),
+            Self::Power(_) => (0..length(values.target.ok_or(Lack::Wrong)?))
+                .try_fold(count(1)?, |power, _| joined(power, "*", of(operand)?)),
         }
     }
 
@@ -160,17 +181,18 @@ impl Term {
             Self::Old => (words.old.to_owned(), 3),
             Self::Appended => (words.appended.to_owned(), 3),
             Self::Operand(from) => cast(words.operand.to_owned(), *from),
-            Self::Argument(number, from) => cast(words.arguments[*number].to_owned(), *from),
+            Self::Atom(at, from) => cast(words.atoms[*at].text.clone(), *from),
             Self::Length => cast(format!("{}.len()", words.target), USIZE),
             Self::AppendedLength => cast(format!("{}.len()", words.operand), USIZE),
             Self::Literal(n) => (format!("{n}{}", if own.is_float() { ".0" } else { "" }), 3),
             Self::Negated(term) => (format!("-{}", part(term, 3)), 2),
+            Self::Absolute(term) => (format!("{}.abs()", part(term, 3)), 3),
             Self::Magnitude(from) => cast(format!("{}.abs()", words.operand), *from),
-            Self::Joined(name @ ("min" | "max"), terms) => {
+            Self::Joined(name, terms) if name.len() > 1 => {
                 (format!("{}.{name}({})", part(&terms[0], 3), part(&terms[1], 0)), 3)
             }
             Self::Joined(operator, terms) => {
-                let binding = u8::from(matches!(*operator, "*" | "/"));
+                let binding = u8::from(matches!(*operator, "*" | "/" | "%"));
                 (format!("{} {operator} {}", part(&terms[0], binding), part(&terms[1], binding + 1)), binding)
             }
             Self::Power(from) => {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::Input;
 use crate::__private::listed;
+use crate::discover::Field;
 use crate::domain::Domain;
 use crate::generate::{Source, Theme};
 use crate::value::{Family, Record, Value};
@@ -48,6 +49,11 @@ pub trait Derived: Input {
 
     /// Builds a variant from the right number of fields.
     fn decode_fields(variant: usize, fields: &[&Value]) -> Option<Self>;
+
+    /// The fields of a struct on which `discover` may try a step.
+    fn fields() -> Vec<Field> {
+        Vec::new()
+    }
 
     /// The type's own `requires`.
     fn requires(&self) -> bool {
@@ -168,7 +174,13 @@ pub fn decode_field<T>(domain: &impl Domain<T>, value: &Value) -> Option<T> {
 pub fn encode<T: Derived>(value: &T) -> Value {
     let (rank, fields) = value.encode_fields();
     let draw_variant = |variant, source: &mut Source| T::draw_variant(variant, source).encode();
-    let family = Family { type_name: type_name::<T>(), rank, variants: T::VARIANTS.len(), draw_variant };
+    let family = Family {
+        type_name: type_name::<T>(),
+        rank,
+        variants: T::VARIANTS.len(),
+        draw_variant,
+        fields: T::fields,
+    };
     record(&T::VARIANTS[rank], fields, family)
 }
 

@@ -18,7 +18,9 @@ pub use probes::{
 pub use strategies::{probe_values, sampled, texts};
 
 pub use crate::block_on;
-pub use crate::discover::{Discovery, Misfits, Parameter, feeding, fits, swapping};
+pub use crate::discover::{
+    Discovery, Field, Misfits, Parameter, Passed, Reads, ReadsDebug, feeding, fits, setter, swapping,
+};
 pub use crate::domain::Domain;
 pub use crate::generate::{Constants, Source};
 pub use crate::input::{Drawable, NumberMap, census, derived};

@@ -19,6 +19,7 @@ pub(crate) use position::Point;
 pub(crate) use text::{Reader, Samples};
 pub use wide::Wide;
 
+use crate::discover::Field;
 use crate::generate::Source;
 
 /// An input, or a part of one.
@@ -90,6 +91,7 @@ pub(crate) struct Family {
     pub(crate) rank: usize,
     pub(crate) variants: usize,
     pub(crate) draw_variant: fn(usize, &mut Source) -> Value,
+    pub(crate) fields: fn() -> Vec<Field>,
 }
 
 /// A value from a proptest strategy. Only the strategy knows which other values are in its domain.

@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Index};
 
-use super::scope::Scope;
+use super::scope::{Scope, kit};
 use crate::code::peeled;
+use crate::domain::Domain;
 use crate::model::form::Form;
 
 /// With more arguments than this, pairs of them are not tried.
@@ -16,6 +17,21 @@ const TOGETHER: usize = 6;
 fn place(argument: usize) -> TokenStream {
     let field = Index::from(argument);
     quote!(__private::visiting(|__input: &mut __Arguments, __found| __found(&mut __input.#field)))
+}
+
+/// The variant of `Passed`.
+fn passed(form: &Form) -> TokenStream {
+    let is_plain = |inner: &Form| match inner {
+        Form::Slice(element) => matches!(**element, Form::Owned(_)),
+        _ => matches!(inner, Form::Owned(_) | Form::Str),
+    };
+    match form {
+        Form::Shared { inner, .. } if is_plain(inner) => quote!(Shared),
+        Form::Unique(inner) if is_plain(inner) => quote!(Unique),
+        Form::Iterator(_) => quote!(Iterator),
+        _ if is_plain(form) => quote!(Owned),
+        _ => quote!(Nested),
+    }
 }
 
 impl Scope<'_> {
@@ -66,16 +82,21 @@ impl Scope<'_> {
         let described = arguments.iter().enumerate().map(|(index, argument)| {
             let range = self.domain(index).filter(|domain| matches!(peeled(&domain.0.expr), Expr::Range(_)));
             let range = option(range.map(|range| range.0.text.clone()));
-            // The type as a clause sees it. A borrowed number or an iterator is of no use in arithmetic.
-            let (ty, is_owned) = (self.kept(index), matches!(argument.form, Form::Owned(_)));
-            let has_length = !matches!(argument.form, Form::Iterator(_));
-            quote!(__private::Parameter { range: #range, type_name: ::core::any::type_name::<#ty>(), is_owned: #is_owned, may_have_length: #has_length })
+            let (name, ty, passed) = (&argument.name, self.kept(index), passed(&argument.form));
+            // Only a strategy knows which other values are in its domain.
+            let setter = if self.domain(index).is_some_and(Domain::is_strategy) {
+                quote!(::core::option::Option::None)
+            } else {
+                let (kit, field) = (kit(index), Index::from(index));
+                quote!(__private::setter(#kit.codec, |__input: &mut __Arguments| &mut __input.#field))
+            };
+            quote!((__private::Parameter { name: #name, range: #range, type_name: ::core::any::type_name::<#ty>(), passed: __private::Passed::#passed }, #setter))
         });
         let (moves, source, follow_up, same) =
             (self.moves(), self.call_source(), self.call_follow_up(), self.same());
         quote! {
-            use __private::Misfits as _;
-            let mut __discovery = __private::Discovery::new(#callee, __private::vec![#(#described),*]);
+            use __private::{Misfits as _, ReadsDebug as _};
+            let mut __discovery = __private::Discovery::new(#callee, ::core::module_path!(), __private::vec![#(#described),*]);
             #moves
             __function.discover(__request, &__spec, &__discovery, &|__function, __trial, __source, __follow_up| {
                 __discovery.step(__function, __trial, __source, __follow_up)?;
@@ -83,7 +104,10 @@ impl Scope<'_> {
                 #source
                 #follow_up
                 __trial.phase = __private::Phase::Expectation;
-                __discovery.saw(::core::any::type_name_of_val(&__out), [__private::Shows(&__out).probed(), __private::Shows(&__new).probed()]);
+                __discovery.saw(::core::any::type_name_of_val(&__out), [
+                    __private::Reads(&__out).read(__private::Shows(&__out).probed()),
+                    __private::Reads(&__new).read(__private::Shows(&__new).probed()),
+                ]);
                 #same
                 ::core::result::Result::Ok(())
             })
