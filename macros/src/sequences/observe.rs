@@ -64,7 +64,11 @@ impl Owner<'_> {
             .for_each(|method| fields(method.item.block.to_token_stream(), &mut members));
         let fields = members.iter().map(|member| {
             let name = member.to_token_stream().to_string().replace("r#", "");
-            quote!(__sight.add(#name, &|| __private::Sees(&self.#member).seen());)
+            // The struct may be packed, which forbids a borrow. The `let` keeps out unions, whose fields may be invalid.
+            quote!(__sight.add(#name, &|| {
+                let _ = self.#member;
+                unsafe { __private::with_field(self, &raw const self.#member, |__field| __private::Sees(__field).seen()) }
+            });)
         });
         let owner = compact(&self.block.self_ty);
         let observers = methods.iter().filter(|method| self.block.trait_.is_none() && method.is_observer(&owner)).map(|method| {

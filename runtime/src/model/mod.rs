@@ -18,7 +18,7 @@ pub use file::{FORMAT, Line, Section, read_lines};
 pub use formula::Formula;
 pub use record::{Recorder, Sample};
 pub(crate) use sight::read_debug;
-pub use sight::{Home, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as};
+pub use sight::{Home, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as, with_field};
 
 use crate::value::Value;
 

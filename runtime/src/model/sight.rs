@@ -3,6 +3,7 @@
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use crate::input::{Drawable, Input};
 use crate::run::catch;
@@ -53,6 +54,30 @@ impl Sight {
     pub fn add(&mut self, name: &'static str, look: &dyn Fn() -> Option<Value>) {
         self.0.push((name, catch(&mut || look()).ok().flatten().unwrap_or_else(|| None::<()>.encode())));
     }
+}
+
+/// Gives `look` a field of `_object`. In a packed struct it cannot be borrowed, so `look` gets a copy; or, if the
+/// field owns something, is not called.
+///
+/// # Safety
+/// `field` must point to a valid value that the borrow of `_object` keeps from change.
+pub unsafe fn with_field<S, T>(
+    _object: &S,
+    field: *const T,
+    look: impl FnOnce(&T) -> Option<Value>,
+) -> Option<Value> {
+    // By the types too, or what is seen would depend on where the object happens to lie.
+    if align_of::<S>() >= align_of::<T>() && field.is_aligned() {
+        // SAFETY: it is valid and aligned.
+        return look(unsafe { &*field });
+    }
+    if std::mem::needs_drop::<T>() {
+        return None;
+    }
+    // SAFETY: it is valid to read. The copy owns nothing, and is never dropped.
+    let copy = unsafe { field.cast::<MaybeUninit<T>>().read_unaligned() };
+    // SAFETY: it is a copy of a valid value.
+    look(unsafe { copy.assume_init_ref() })
 }
 
 /// The value that a `Debug` text stands for, if it has the usual form.

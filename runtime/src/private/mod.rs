@@ -24,7 +24,9 @@ pub use crate::discover::{
 pub use crate::domain::Domain;
 pub use crate::generate::{Constants, Source};
 pub use crate::input::{Drawable, NumberMap, census, derived};
-pub use crate::model::{Home, Recorder, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as};
+pub use crate::model::{
+    Home, Recorder, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as, with_field,
+};
 pub use crate::real::{Breaks, Invariants, broke};
 pub use crate::relations::elements::{exclusive_of, is_aligned};
 pub use crate::relations::place::visiting;

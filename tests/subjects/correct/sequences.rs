@@ -151,6 +151,33 @@ methods! {
     i0 i1 i2 i3 i4 i5 i6 i7 i8 i9 j0 j1 j2 j3 j4 j5 j6 j7 j8 j9
 }
 
+/// Its fields cannot be borrowed.
+#[derive(Default)]
+#[repr(C, packed)]
+pub struct Header {
+    flags: u8,
+    length: u64,
+    name: String,
+}
+
+#[sequences(invariant(self.flags < 2), cases = 50)]
+impl Header {
+    pub fn grow(&mut self, by: u8) {
+        self.flags ^= 1;
+        self.length += u64::from(by);
+    }
+    pub fn rename(&mut self, name: String) {
+        self.name = name;
+    }
+}
+
+#[test]
+fn a_model_sees_the_plain_fields_of_a_packed_struct() {
+    let header = Header { flags: 1, length: 300, name: "a".to_owned() };
+    let seen = morphcheck::__private::state_as::<Header, _>(&header).unwrap();
+    assert_eq!(seen.to_string(), "Self { flags: 1, length: 300, name: None }");
+}
+
 /// Its one observer comes in hash order.
 #[derive(Default)]
 pub struct Seen(std::collections::HashSet<u8>);
