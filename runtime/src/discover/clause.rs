@@ -147,6 +147,7 @@ impl<'a> Writer<'a> {
             appended: &appended,
             operand: &operand,
             atoms: &self.survey.atoms,
+            each: &self.plan.fresh("each"),
             target,
         })
     }
@@ -177,10 +178,11 @@ impl<'a> Writer<'a> {
                 Claim::Leaf { leaf, from, law } => laws.push((*leaf, shape.leaves[*leaf].0, *from, law)),
             }
         }
+        let (inner, new) = (self.plan.fresh("old"), self.plan.fresh("new"));
+        let old = if shape.is_optional { &inner } else { "out" };
         let is_whole = laws.len() == shape.leaves.len() && laws.iter().all(|(.., law)| law.is_equation());
         let is_unchanged = laws.iter().all(|(leaf, _, from, law)| leaf == from && matches!(law, Law::Same));
         if is_whole && survey.vanished[set] == 0 && !(is_unchanged && survey.appeared[set] == 0) {
-            let old = if shape.is_optional { "old" } else { "out" };
             let parts: Vec<String> = laws
                 .iter()
                 .map(|&(_, kind, from, law)| self.with_words(old, from, |words| law.expression(kind, words)))
@@ -189,7 +191,7 @@ impl<'a> Writer<'a> {
             clause.guards.extend((survey.appeared[set] > 0).then(|| "out.is_some()".to_owned()));
             clause.expectation = match () {
                 () if is_unchanged => String::new(),
-                () if shape.is_optional => format!("out.map(|old| {whole})"),
+                () if shape.is_optional => format!("out.map(|{old}| {whole})"),
                 () => whole,
             };
             return Some(clause);
@@ -213,9 +215,8 @@ impl<'a> Writer<'a> {
                 || !(kind == Leaf::Other
                     || ["f32", "f64"].iter().any(|float| shape.leaves[leaf].1.contains(float)))
         });
-        let old = if shape.is_optional { "old" } else { "out" };
         let condition = |&(leaf, kind, from, law): &(usize, Leaf, usize, &Law)| {
-            let new = if shape.is_tuple { format!("new.{leaf}") } else { "new".to_owned() };
+            let new = if shape.is_tuple { format!("{new}.{leaf}") } else { new.clone() };
             self.with_words(old, from, |words| law.condition(kind, words, &new))
         };
         let conditions = laws
@@ -224,9 +225,9 @@ impl<'a> Writer<'a> {
             .map(|text| if laws.len() > 1 && text.starts_with('{') { format!("({text})") } else { text });
         let all = conditions.collect::<Vec<_>>().join(" && ");
         clause.expectation = if shape.is_optional {
-            format!("|new| out.zip(new).is_none_or(|(old, new)| {all})")
+            format!("|{new}| out.zip({new}).is_none_or(|({old}, {new})| {all})")
         } else {
-            format!("|new| {all}")
+            format!("|{new}| {all}")
         };
         (!(laws.is_empty() || is_whole && is_unchanged && !shape.is_optional)).then_some(clause)
     }

@@ -352,7 +352,7 @@ impl Law {
 
     /// For an equation, an expression for the new leaf.
     pub(super) fn expression(&self, leaf: Leaf, words: &Words<'_>) -> String {
-        let Words { old, appended, .. } = words;
+        let Words { old, appended, each, .. } = words;
         match self {
             Self::Number(term, own) => term.text(words, *own),
             Self::Logic("!") => format!("!{old}"),
@@ -360,7 +360,7 @@ impl Law {
             Self::Each(..) if leaf == Leaf::String => format!("{old}.chars().rev().collect::<String>()"),
             Self::Each(term, reversed) => {
                 let map = term.as_ref().map(|(term, own)| {
-                    format!(".map(|each| {})", term.text(&Words { old: "each", ..*words }, *own))
+                    format!(".map(|{each}| {})", term.text(&Words { old: each, ..*words }, *own))
                 });
                 format!(
                     "{old}.into_iter(){}{}.collect::<Vec<_>>()",

@@ -11,6 +11,8 @@ use crate::value::Value;
 /// A longer list is not written out.
 const LONGEST: usize = 3;
 const LONGEST_TEXT: usize = 20;
+/// How many numbers are tried in pairs.
+const PAIRED: usize = 12;
 
 enum Formula {
     Literal(Value),
@@ -57,8 +59,8 @@ fn terms(own: Numeric, atoms: &[Atom]) -> Vec<Term> {
         terms.extend(["-", "/", "%"].map(|operator| Term::Literal(1).join(operator, a.clone())));
         terms.push(a.clone().join("*", a.clone()));
     }
-    for (at, a) in numbers.iter().enumerate() {
-        for b in &numbers[at + 1..] {
+    for (at, b) in numbers.iter().enumerate().take(PAIRED) {
+        for a in &numbers[..at] {
             terms.extend(operators.iter().flat_map(|operator| {
                 [a.clone().join(operator, b.clone()), b.clone().join(operator, a.clone())]
             }));
@@ -70,7 +72,7 @@ fn terms(own: Numeric, atoms: &[Atom]) -> Vec<Term> {
 
 fn comparisons(own: Option<Numeric>, atoms: &[Atom]) -> Vec<Formula> {
     let is_scalar = |atom: &Atom| atom.is_value && (atom.numeric().is_some() || atom.type_name == "char");
-    let pairs = (0..atoms.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+    let pairs = (0..atoms.len().min(2 * PAIRED)).flat_map(|b| (0..b).map(move |a| (a, b)));
     pairs
         .filter(|&(a, b)| {
             is_scalar(&atoms[a]) && is_scalar(&atoms[b]) && atoms[a].type_name == atoms[b].type_name
@@ -156,7 +158,7 @@ impl Formula {
                 format!("{}.iter().map(|&each| each as {}).collect::<Vec<_>>()", atoms[*at].text, own.0)
             }
             Self::Number(term, own) => {
-                term.text(&Words { old: "", appended: "", operand: "", target: "", atoms }, *own)
+                term.text(&Words { old: "", appended: "", operand: "", target: "", each: "", atoms }, *own)
             }
             Self::Compared(a, operator, b, own) => {
                 let condition = format!("{} {operator} {}", atoms[*a].text, atoms[*b].text);

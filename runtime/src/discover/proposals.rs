@@ -4,7 +4,7 @@ use super::moves::Kind;
 use super::place::Place;
 use super::shape::{Numeric, STRING, element, is_collection, is_sequence};
 use super::variation::{Given, Variation};
-use super::{Passed, Plan};
+use super::{Passed, Plan, Sighting};
 use crate::generate::Constants;
 use crate::input::Drawable;
 use crate::value::{ListKind, Value};
@@ -16,13 +16,21 @@ const LARGEST_FACTOR: u128 = 16;
 const LARGEST_SIZE: u128 = 8192;
 /// The most places in a tuple target.
 const TOGETHER: usize = 6;
+const MOST_GROUPS: usize = 100;
 
 const ARITHMETIC: [Kind; 3] = [Kind::Additive, Kind::Multiplicative, Kind::Invertive];
 
 /// `places` are the arguments that can be set, and their fields.
-pub(super) fn proposals(plan: &Plan, places: &[Place], constants: &Constants) -> Vec<Variation> {
-    let mut all: Vec<Variation> = number_groups(plan, places)
+pub(super) fn proposals(
+    plan: &Plan,
+    places: &[Place],
+    samples: &[Sighting],
+    constants: &Constants,
+) -> Vec<Variation> {
+    let mut all: Vec<Variation> = number_groups(places)
         .into_iter()
+        .filter(|group| !is_typed(plan, group, samples))
+        .take(MOST_GROUPS)
         .flat_map(|group| ARITHMETIC.map(|kind| Variation::new(kind, group.clone())))
         .chain(transposed(places))
         .collect();
@@ -37,35 +45,48 @@ pub(super) fn proposals(plan: &Plan, places: &[Place], constants: &Constants) ->
 }
 
 /// Fields with numbers: each alone, with those of other arguments that may match it, and with all of its type.
-fn number_groups(plan: &Plan, places: &[Place]) -> Vec<Vec<Place>> {
+fn number_groups(places: &[Place]) -> Vec<Vec<Place>> {
     let numeric: Vec<&Place> = places.iter().filter(|place| place.numbers().is_some()).collect();
     let such = |wanted: &dyn Fn(&Place) -> bool| -> Vec<Place> {
         numeric.iter().copied().filter(|place| wanted(place)).cloned().collect()
     };
     let mut groups: Vec<Vec<Place>> = numeric.iter().map(|&place| vec![place.clone()]).collect();
+    let mut pairs = Vec::new();
     for (at, &a) in numeric.iter().enumerate() {
         let alike = |b: &Place| b.numbers() == a.numbers();
-        let name = |place: &Place| place.suffix.rsplit('.').next().map(str::to_owned);
-        let namesakes = such(&|b| alike(b) && !b.is_whole() && name(b) == name(a));
+        let namesakes = such(&|b| {
+            alike(b) && !b.is_whole() && b.suffix.rsplit('.').next() == a.suffix.rsplit('.').next()
+        });
         // Where names do not say which fields match, any two may.
-        let partners =
-            numeric[at..].iter().filter(|b| namesakes.len() < 2 && b.argument != a.argument && alike(b));
-        groups.extend(partners.map(|&b| vec![a.clone(), b.clone()]).collect::<Vec<_>>());
-        groups.extend([namesakes, such(&alike)]);
-    }
-    // A typed step does the same already, if the group is all the numbers of its arguments.
-    let is_typed = |group: &[Place]| {
-        let is_reached = |place: &Place| group.iter().any(|own| own.argument == place.argument);
-        such(&is_reached) == group
-            && group.iter().all(|place| plan.step(Kind::Additive, place.argument).is_some())
-    };
-    let mut kept = Vec::new();
-    for group in groups {
-        if group.len() <= TOGETHER && !is_typed(&group) && !kept.contains(&group) {
-            kept.push(group);
+        if namesakes.len() < 2 {
+            let partners = numeric[at..].iter().filter(|b| b.argument != a.argument && alike(b));
+            pairs.extend(partners.map(|&b| vec![a.clone(), b.clone()]));
+        }
+        for group in [namesakes, such(&alike)] {
+            if (2..=TOGETHER).contains(&group.len()) && !groups.contains(&group) {
+                groups.push(group);
+            }
         }
     }
-    kept
+    pairs.retain(|pair| !groups.contains(pair));
+    [groups, pairs].concat()
+}
+
+/// Whether a typed step does the same, as the group has all the numbers of its arguments.
+fn is_typed(plan: &Plan, group: &[Place], samples: &[Sighting]) -> bool {
+    let mut wholes: Vec<Place> = group.iter().map(|place| plan.whole(place.argument)).collect();
+    wholes.dedup();
+    let count = |places: &[Place], sighting: &Sighting| {
+        let (mut arguments, mut count) = (sighting.source.clone(), 0);
+        for place in places {
+            place.visit(&mut arguments, &mut |value| {
+                count += value.paths(&|part| part.number().is_some()).len()
+            });
+        }
+        count
+    };
+    plan.variations.iter().any(|typed| typed.kind == Kind::Additive && typed.places == wholes)
+        && samples.iter().all(|sighting| count(group, sighting) == count(&wholes, sighting))
 }
 
 /// Exchanges the axes: every two fields of a struct that are alone in their type of number, all at once.

@@ -193,7 +193,7 @@ impl Search<'_> {
         let places: Vec<Place> = named.flat_map(with_fields).collect();
         let typed = plan.variations.iter().filter(|variation| self.fits(variation)).cloned();
         typed
-            .chain(proposals(plan, &places, self.runner.spec.constants))
+            .chain(proposals(plan, &places, samples, self.runner.spec.constants))
             .map(|variation| Entry {
                 survey: Survey::new(plan, &places, variation, outputs),
                 rounds: 0,
@@ -213,10 +213,13 @@ impl Search<'_> {
                 !entry.is_resting && entry.survey.is_alive() && (round <= SCREENING || entry.survey.is_open())
             };
             let mut due = (0..).zip(entries.iter_mut()).filter(is_due).peekable();
-            if due.peek().is_none() || is_late() {
+            if due.peek().is_none() {
                 return round - 1;
             }
             for (number, Entry { survey, rounds, .. }) in due {
+                if is_late() {
+                    return round - 1;
+                }
                 // One that has rested catches up.
                 for _ in 0..(round - *rounds).min(4) {
                     *rounds += 1;

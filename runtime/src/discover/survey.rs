@@ -232,7 +232,9 @@ impl<'a> Survey<'a> {
     }
 
     fn seeks_near_misses(&self) -> bool {
-        self.variation.is_typed() || self.is_order()
+        // An output that may hold the field itself often hides a change of its order, but not always.
+        let is_scalar = |leaf: &(Leaf, _)| matches!(leaf.0, Leaf::Number(_) | Leaf::Bool);
+        self.variation.is_typed() || (self.is_order() && self.outputs.shape.leaves.iter().all(is_scalar))
     }
 
     pub(super) fn is_near_miss(&self, candidate: &Candidate) -> bool {

@@ -53,6 +53,8 @@ pub(super) struct Words<'a> {
     pub(super) operand: &'a str,
     pub(super) atoms: &'a [Atom],
     pub(super) target: &'a str,
+    /// A free name for an element.
+    pub(super) each: &'a str,
 }
 
 #[derive(Clone, Copy, Debug)]
