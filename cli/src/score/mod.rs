@@ -25,6 +25,8 @@ pub struct Mutant {
     pub name: String,
     pub file: String,
     pub line: u64,
+    #[serde(skip)]
+    pub column: u64,
     pub function: Option<String>,
     pub fate: Fate,
     pub killed_by: BTreeSet<String>,
@@ -85,6 +87,7 @@ mod tests {
             name: String::new(),
             file: String::new(),
             line: 0,
+            column: 0,
             function: None,
             fate: Fate::Killed,
             killed_by: TESTS

@@ -95,7 +95,11 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
     let mutant = |outcome: &Value| {
         let mutant = &outcome["scenario"]["Mutant"];
         let text = |value: &Value| value.as_str().map(str::to_owned);
+        let log = log(outcome)?;
+        let killed_by = killers(&log, &tests);
         let fate = match outcome["summary"].as_str() {
+            // A filter may match ordinary tests too.
+            Some("CaughtMutant") if killed_by.is_empty() && !failures(&log).is_empty() => Fate::Survived,
             Some("CaughtMutant") => Fate::Killed,
             Some("Timeout") => Fate::Timeout,
             Some("MissedMutant") => Fate::Survived,
@@ -105,13 +109,14 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
             name: text(&mutant["name"]).context("this cargo-mutants names no mutants; upgrade it")?,
             file: text(&mutant["file"]).unwrap_or_default(),
             line: mutant["span"]["start"]["line"].as_u64().unwrap_or(0),
+            column: mutant["span"]["start"]["column"].as_u64().unwrap_or(0),
             function: text(&mutant["function"]["function_name"]),
             fate,
-            killed_by: killers(&log(outcome)?, &tests),
+            killed_by,
         })
     };
     let mut mutants = mutants.iter().map(mutant).collect::<Result<Vec<_>>>()?;
-    mutants.sort_by(|a, b| (&a.file, a.line, &a.name).cmp(&(&b.file, b.line, &b.name)));
+    mutants.sort_by(|a, b| (&a.file, a.line, a.column, &a.name).cmp(&(&b.file, b.line, b.column, &b.name)));
     Ok((tests, mutants))
 }
 
@@ -144,8 +149,13 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
         .args(choice.shard.iter().map(|shard| format!("--shard={shard}")))
         .args(choice.jobs.map(|jobs| format!("--jobs={jobs}")));
     cargo.args(["--", "--no-fail-fast", "--"]).args(selection.exact.then_some("--exact"));
+    cargo.args(selection.include_ignored.then_some("--include-ignored"));
     let generated = ["metamorphic_", "sequences_"].map(str::to_owned);
-    cargo.args(if selection.filters.is_empty() { &generated[..] } else { &selection.filters });
+    cargo.args(if selection.filters.is_empty() && !selection.exact {
+        &generated[..]
+    } else {
+        &selection.filters
+    });
     cargo.args(
         selection.skip.iter().map(String::as_str).chain(["::discover"]).flat_map(|skip| ["--skip", skip]),
     );
@@ -165,7 +175,10 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
 
 fn generated_tests(log: &str) -> BTreeSet<String> {
     let names = log.lines().filter_map(|line| Some(line.strip_prefix("test ")?.split_once(" ... ")?.0));
-    names.filter(|name| project::is_generated(name)).map(str::to_owned).collect()
+    names
+        .filter(|name| project::is_generated(name) && !name.ends_with("::discover"))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// A warning may stand between a name and its result, so the headings of their output count too.
