@@ -33,6 +33,32 @@ impl Point {
     pub fn distance(&self, other: &Self) -> f64 { (self.x - other.x).hypot(self.y - other.y) }
 }
 
+pub mod stock {
+    #[derive(Clone, Debug, morphcheck::Input)]
+    pub struct Shelf { pub start: i16, pub width: u8, pub loads: Vec<u8>, secret: u8 }
+}
+
+#[metamorphic(discover)]
+pub fn room(shelf: &stock::Shelf, at: i16) -> i32 { (i32::from(shelf.start) + i32::from(shelf.width) - i32::from(at)).max(0) }
+
+#[metamorphic(discover)]
+pub fn load(shelf: &stock::Shelf) -> u32 { shelf.loads.iter().map(|&load| u32::from(load)).sum() }
+
+#[metamorphic(discover)]
+pub fn weekday(day: u32) -> u32 { (day + 3) % 14 % 7 }
+
+#[metamorphic(requires(size > 0), discover)]
+pub fn pages(items: u16, size: u8) -> u16 { items.div_ceil(size.into()) }
+
+#[metamorphic(discover)]
+pub fn greatest(xs: &[i8]) -> i8 { xs.iter().copied().max().unwrap_or(0) }
+
+#[metamorphic(discover)]
+pub fn lifted(old: &[u8], new: u8) -> Option<u32> { Some(old.iter().map(|&x| u32::from(x) + u32::from(new)).sum()) }
+
+#[metamorphic(discover)]
+pub fn joined(a: &[&str], b: &[&str]) -> Vec<String> { a.iter().chain(b).map(|word| word.to_string()).collect() }
+
 #[metamorphic(requires(!xs.is_empty()), discover)]
 pub fn least(xs: &[i32]) -> i32 { xs[..(xs.len() - 1).max(1)].iter().copied().min().unwrap() }
 ";
@@ -60,11 +86,42 @@ fn discovered_clauses_compile_and_hold_when_pasted() {
         ("fibonacci", "additive(n, c) if (0..12).contains(&(n + c)) => >= out"),
         ("distance", "multiplicative((self, other), k) => out * k.abs()"),
         ("distance", "swap(self, other)"),
+        // Fields.
+        ("distance", "additive((self.x, other.x), c)"),
+        ("distance", "swap(self.x, self.y) + swap(other.x, other.y)"),
+        ("room", "additive((shelf.start, at), c)"),
+        ("room", "additive(shelf.width, c) => >= out"),
+        ("load", "exclusive(shelf.loads, x) => out - x as u32"),
+        // Operands that are not drawn.
+        ("weekday", "additive(day, 7)"),
+        ("pages", "additive(items, size as u16) => out + 1"),
+        ("span", "compositional(xs, xs)"),
+        ("shout", "transform(text = text.to_ascii_uppercase())"),
+        // Base cases.
+        ("span", "transform(xs = vec![]) => None"),
+        ("span", "transform(xs = vec![x], x: i32) => Some((x, x))"),
+        ("pages", "transform(size = 1) => items"),
+        ("fibonacci", "transform(n = 1) => 1"),
+        ("distance", "transform(other = self) => 0.0"),
+        // A test checks the empty list too, though the step leaves it as it is.
+        ("greatest", "additive(xs, c) if !xs.is_empty() => out + c"),
+        (
+            "sort",
+            "inclusive(xs, x) => |new| new.len() == out.len() + 1 && new.contains(&x) && new.iter().sum",
+        ),
+        ("lifted", "additive(old, c) => out.map(|old2| old2 + c as u32 * old.len() as u32)"),
     ] {
         let clauses = strings(&function(name)["discovered"]);
         assert!(clauses.iter().any(|found| found.starts_with(clause)), "{name}: no {clause} in {clauses:#?}");
     }
-    assert!(!strings(&function("sum")["discovered"]).contains(&"reversed(xs)"), "it is implied");
+    for (name, implied) in [
+        ("sum", "reversed(xs)"),
+        ("sum", "compositional(xs, xs)"),
+        ("span", "transform(xs = vec![x, y]"),
+        ("weekday", "additive(day, 14)"),
+    ] {
+        assert!(!function(name)["discovered"].to_string().contains(implied), "{name}: {implied}");
+    }
     assert_eq!(function("least")["near_misses"][0]["clause"], "permutative(xs)");
 
     let mut pasted = FUNCTIONS.to_owned();
@@ -89,12 +146,31 @@ fn the_clause_says_what_it_found_in_a_plain_test() {
 }
 
 #[test]
+fn all_takes_each_function_whose_relations_compare_outputs() {
+    let source = "
+        use morphcheck::metamorphic;
+        pub struct Opaque(usize);
+        #[metamorphic(permutative(xs))]
+        pub fn count(xs: &[u8]) -> usize { xs.len() }
+        #[metamorphic(permutative(xs) => |new| new.0 == out.0)]
+        pub fn opaque(xs: &[u8]) -> Opaque { Opaque(xs.len()) }";
+    let scratch = Scratch::annotated("discovered_all", source);
+    let found = Said::by(scratch.morphcheck("discover --all --json").env("MORPHCHECK_CASES", "200"))
+        .expect(0, &[])
+        .json();
+    let [function] = &found["functions"].as_array().unwrap()[..] else { panic!("{found}") };
+    assert_eq!(function["test"], "metamorphic_count::discover");
+    assert!(strings(&function["discovered"]).contains(&"inclusive(xs, x) => out + 1"), "{function}");
+    assert_eq!(scratch.read("src/lib.rs"), source);
+}
+
+#[test]
 fn score_shows_who_kills_what() {
     let source = "
         #[morphcheck::metamorphic(additive(xs, c) => out + c * xs.len() as i64, permutative(xs))]
         pub fn sum(xs: &[i64]) -> i64 { xs.iter().fold(0, |sum, x| sum + x) }
         pub fn forgotten() -> bool { true }
-        #[test] fn ordinary() { assert!(forgotten()); }";
+        #[test] fn metamorphic_in_name_only() { assert!(forgotten()); }";
     let scratch = Scratch::annotated("scored", source);
     // `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
     if scratch.shell("cargo mutants --version").status != 0 {

@@ -1,9 +1,10 @@
 //! Wording what a survey found, as a clause that compiles.
 
+use super::claim::Claim;
 use super::family::{Law, Measure};
 use super::moves::Kind;
 use super::shape::{Leaf, Numeric, STRING, element};
-use super::survey::{Candidate, Claim, Survey};
+use super::survey::{Candidate, Survey};
 use super::term::Words;
 use super::variation::{Given, Variation};
 use super::{Passed, Plan};

@@ -3,7 +3,7 @@
 //! Most relations are as true of a constant as of the right function. A base case is not.
 
 use super::atom::Atom;
-use super::family::Allowance;
+use super::compare::Allowance;
 use super::shape::{Numeric, STRING, element, inside, is_collection, parts, tuple};
 use super::term::{Number, Term, Values, Words};
 use crate::value::Value;

@@ -50,6 +50,8 @@ impl Clause<'_> {
     /// By the same step on each part of its target in turn.
     fn is_implied_by_parts(&self, all: &[Self]) -> bool {
         let mut left: Vec<&Place> = self.variation.places.iter().collect();
+        // If the rest changes nothing, one part may account for all of the change.
+        let mut is_explained = false;
         for other in all
             .iter()
             .filter(|other| other.variation.kind == self.variation.kind && other.variation.given.is_none())
@@ -57,7 +59,10 @@ impl Clause<'_> {
             let part = &other.variation.places;
             let is_part =
                 part.len() < self.variation.places.len() && part.iter().all(|place| left.contains(&place));
-            if is_part && (other.is_same() || (!self.is_equation && self.agrees(other))) {
+            let explains =
+                !is_explained && other.expectation == self.expectation && other.guards == self.guards;
+            if is_part && (other.is_same() || explains || (!self.is_equation && self.agrees(other))) {
+                is_explained |= !other.is_same();
                 left.retain(|place| !part.contains(place));
             }
         }

@@ -1,7 +1,9 @@
 //! `discover`: trying each step that fits against a family of expectations, and wording those that hold.
 
 mod atom;
+mod claim;
 mod clause;
+mod compare;
 mod family;
 mod formula;
 mod implied;
@@ -9,6 +11,7 @@ mod moves;
 mod place;
 mod proposals;
 mod reading;
+mod schedule;
 mod search;
 mod shape;
 mod survey;

@@ -80,7 +80,7 @@ fn is_typed(plan: &Plan, group: &[Place], samples: &[Sighting]) -> bool {
         let (mut arguments, mut count) = (sighting.source.clone(), 0);
         for place in places {
             place.visit(&mut arguments, &mut |value| {
-                count += value.paths(&|part| part.number().is_some()).len()
+                count += value.paths(&|part| part.number().is_some()).len();
             });
         }
         count

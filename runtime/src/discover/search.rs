@@ -1,16 +1,19 @@
-//! The loop of the test `discover`.
+//! The course of the test `discover`, and its cases.
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use super::claim::Claim;
 use super::clause::{Clause, Writer};
+use super::compare::differs;
 use super::family::Law;
 use super::moves::Kind;
 use super::place::Place;
 use super::proposals::proposals;
+use super::schedule::confirm;
 use super::shape::Shape;
-use super::survey::{Candidate, Claim, Observation, Outputs, Survey, differs};
-use super::variation::{Given, Variation};
+use super::survey::{Candidate, Observation, Outputs, Survey};
+use super::variation::Variation;
 use super::{Plan, Sighting};
 use crate::classify::{Cause, Fault, discarded};
 use crate::generate::Recipe;
@@ -19,10 +22,6 @@ use crate::report::{Failure, NearMiss, Report, Subject};
 use crate::run::{Mode, Outcome, Phase, Progress, Runner, Settings, Stop, Trial};
 use crate::value::{Case, Value};
 
-/// Each step gets this many cases. Those under which anything still holds go on, on fresh inputs.
-const SCREENING: u64 = 300;
-/// How often it is looked at again which steps are worth more cases.
-const REVIEW: u64 = 100;
 const MOST_CASES: u64 = 20_000;
 const TIME: Duration = Duration::from_millis(1500);
 /// How many calls show what the outputs are made of.
@@ -41,15 +40,6 @@ struct Search<'a> {
 
 /// The step makes the function panic or leaves its domain, so no clause with it can hold.
 struct Unfit;
-
-/// A survey, and its share of the cases.
-struct Entry<'a> {
-    survey: Survey<'a>,
-    /// How many cases were drawn for it.
-    rounds: u64,
-    /// Whether others imply all that it has found, so that more cases would be wasted for now.
-    is_resting: bool,
-}
 
 impl Search<'_> {
     fn run(
@@ -133,9 +123,9 @@ impl Search<'_> {
     }
 
     /// The best few of what nearly holds.
-    fn near_misses(&mut self, entries: &[Entry<'_>]) -> Vec<NearMiss> {
+    fn near_misses(&mut self, surveys: &[Survey<'_>]) -> Vec<NearMiss> {
         let mut near = Vec::new();
-        for Entry { survey, .. } in entries {
+        for survey in surveys {
             let writer = Writer { plan: self.plan, survey };
             let is_near = |candidate: &&Candidate| {
                 let is_growth = matches!(
@@ -182,7 +172,7 @@ impl Search<'_> {
     }
 
     /// A survey for each variation. `samples` show what the arguments are made of.
-    fn entries<'o>(&self, samples: &[Sighting], outputs: &'o Outputs) -> Vec<Entry<'o>> {
+    fn surveys<'o>(&self, samples: &[Sighting], outputs: &'o Outputs) -> Vec<Survey<'o>> {
         let plan = self.plan;
         let with_fields = |&argument: &usize| {
             let values: Vec<&Value> = samples.iter().map(|sighting| &sighting.source[argument]).collect();
@@ -194,77 +184,18 @@ impl Search<'_> {
         let typed = plan.variations.iter().filter(|variation| self.fits(variation)).cloned();
         typed
             .chain(proposals(plan, &places, samples, self.runner.spec.constants))
-            .map(|variation| Entry {
-                survey: Survey::new(plan, &places, variation, outputs),
-                rounds: 0,
-                is_resting: false,
-            })
+            .map(|variation| Survey::new(plan, &places, variation, outputs))
             .collect()
     }
 
-    /// Gives the surveys their cases in turn, so that all have had as many whenever the time is up. Returns how many.
-    fn try_all(&mut self, entries: &mut [Entry<'_>], most: u64, is_late: &dyn Fn() -> bool) -> u64 {
-        let count = entries.len() as u64;
-        for round in 1..=most {
-            if round > REVIEW && round % REVIEW == 1 {
-                review(self.plan, entries, round > SCREENING);
-            }
-            let is_due = |(_, entry): &(u64, &mut Entry<'_>)| {
-                !entry.is_resting && entry.survey.is_alive() && (round <= SCREENING || entry.survey.is_open())
-            };
-            let mut due = (0..).zip(entries.iter_mut()).filter(is_due).peekable();
-            if due.peek().is_none() {
-                return round - 1;
-            }
-            for (number, Entry { survey, rounds, .. }) in due {
-                if is_late() {
-                    return round - 1;
-                }
-                // One that has rested catches up.
-                for _ in 0..(round - *rounds).min(4) {
-                    *rounds += 1;
-                    // Each its own inputs, which like a test's begin small.
-                    let recipe =
-                        Recipe::drawn(if *rounds <= SCREENING { *rounds } else { *rounds * count + number });
-                    match self.observe(&survey.variation, &recipe, Mode::FAST) {
-                        Ok(Some((_, observation))) => survey.add(observation, &recipe),
-                        Ok(None) => self.discarded += 1,
-                        Err(Unfit) => survey.abandon(),
-                    }
-                }
-            }
+    /// Gives a survey one more case.
+    fn try_once(&mut self, survey: &mut Survey<'_>, recipe: &Recipe) {
+        match self.observe(&survey.variation, recipe, Mode::FAST) {
+            Ok(Some((_, observation))) => survey.add(observation, recipe),
+            Ok(None) => self.discarded += 1,
+            Err(Unfit) => survey.abandon(),
         }
-        most
     }
-}
-
-/// Whether its follow-up is the same in every case.
-fn is_fixed(plan: &Plan, variation: &Variation) -> bool {
-    plan.parameters.len() == 1
-        && variation.kind == Kind::Assignment
-        && variation.places[0].is_whole()
-        && matches!(variation.given, Some(Given::Literal(_)))
-}
-
-/// Saves the time for the clauses that will be shown.
-fn review(plan: &Plan, entries: &mut [Entry<'_>], is_screened: bool) {
-    if is_screened {
-        entries.iter_mut().for_each(|entry| entry.survey.prune());
-    }
-    let clauses: Vec<Clause<'_>> =
-        entries.iter().flat_map(|entry| Writer { plan, survey: &entry.survey }.confirmed()).collect();
-    let is_resting = |entry: &Entry<'_>| {
-        let variation = &*entry.survey.variation;
-        let mut own = clauses.iter().filter(|clause| std::ptr::eq(clause.variation, variation)).peekable();
-        // A weak clause may yet be joined by an equation, until the screening is over.
-        own.peek().is_some()
-            && own.all(|clause| {
-                (is_screened || clause.is_equation)
-                    && (is_fixed(plan, variation) || clause.is_implied(&clauses))
-            })
-    };
-    let resting: Vec<bool> = entries.iter().map(is_resting).collect();
-    entries.iter_mut().zip(resting).for_each(|(entry, is_resting)| entry.is_resting = is_resting);
 }
 
 /// Fills in the report of the test, and returns how many cases were checked and discarded.
@@ -288,25 +219,19 @@ pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (
         relative: tolerance.unwrap_or(if type_name.contains("f32") { 1e-4 } else { 1e-9 }),
         allows_noise: tolerance.is_none(),
     };
-    let mut entries = search.entries(&samples, &outputs);
+    let mut surveys = search.surveys(&samples, &outputs);
     let cases = settings.cases.or(runner.spec.options.cases);
     let time = settings.time.or(cases.is_none().then_some(TIME));
     let most = cases.unwrap_or(if settings.time.is_some() { u64::MAX } else { MOST_CASES });
-    let rounds = search.try_all(&mut entries, most, &|| time.is_some_and(|time| started.elapsed() > time));
-
-    // One that rested while a stronger clause seemed to hold may not have caught up.
-    let is_tried = |entry: &&Entry<'_>| entry.rounds * 2 >= rounds || is_fixed(plan, &entry.survey.variation);
-    let confirmed = |entry| Writer { plan, survey: entry }.confirmed();
-    let all: Vec<Clause<'_>> = entries.iter().flat_map(|entry| confirmed(&entry.survey)).collect();
-    let tried = entries.iter().filter(is_tried).flat_map(|entry| confirmed(&entry.survey));
+    let is_late = || time.is_some_and(|time| started.elapsed() > time);
     report.discovered =
-        tried.filter(|clause| !clause.is_implied(&all)).map(|clause| clause.to_string()).collect();
-    report.near_misses = search.near_misses(&entries);
+        confirm(plan, &mut surveys, most, &is_late, &mut |survey, recipe| search.try_once(survey, recipe));
+    report.near_misses = search.near_misses(&surveys);
     report.notes.push(subject.discovery(report));
     if search.source_panics {
         report.warnings.push(subject.warning(
             "the function panics on some inputs, which were left out; its test `contract` shows one",
         ));
     }
-    (entries.iter().map(|entry| entry.survey.cases).sum(), search.discarded)
+    (surveys.iter().map(|survey| survey.cases).sum(), search.discarded)
 }

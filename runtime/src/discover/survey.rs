@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use super::atom::Atom;
-use super::family::{Allowance, Context, Law, laws};
+use super::claim::{Claim, claims};
+use super::compare::{Allowance, differs, largest};
+use super::family::{Context, Law};
 use super::formula::Guess;
 use super::moves::Kind;
 use super::place::Place;
 use super::shape::{Leaf, Numeric, Shape, is_collection};
 use super::term::{Lack, Values};
-use super::variation::{Given, Variation};
+use super::variation::Variation;
 use super::{Passed, Plan, Sighting};
 use crate::generate::Recipe;
 use crate::value::Value;
@@ -21,6 +23,7 @@ const NEARLY: u64 = 10;
 /// The same for the order of one collection. A slip of one place shows in most short ones, so only longer ones count.
 const NEARLY_FOR_ORDER: u64 = 4;
 const LONG: usize = 6;
+/// Telling cases are slow to count, and so many are enough for any purpose.
 const PLENTY: u64 = 1000;
 
 #[derive(Clone, Copy, Default)]
@@ -37,38 +40,6 @@ impl Count {
 
     fn is_hopeless(self) -> bool {
         self.failed > 10 && self.failed * 2 > self.telling
-    }
-}
-
-/// What is expected of the output.
-#[derive(Clone)]
-pub(super) enum Claim {
-    /// It stays the same, as its own `==` has it.
-    Same,
-    /// It is the argument that it took the place of.
-    Restored,
-    /// It is `Some`.
-    Present,
-    /// A leaf follows from the leaf `from` of the source's, where both are there.
-    Leaf { leaf: usize, from: usize, law: Law },
-}
-
-impl Claim {
-    fn is_equation(&self) -> bool {
-        match self {
-            Self::Leaf { law, .. } => law.is_equation(),
-            other => !matches!(other, Self::Present),
-        }
-    }
-
-    /// Whether a later claim adds nothing to this one.
-    pub(super) fn covers(&self, later: &Self) -> bool {
-        match (self, later) {
-            (Self::Leaf { leaf, law, .. }, Self::Leaf { leaf: other, law: later, .. }) => {
-                leaf == other && law.covers(later)
-            }
-            _ => matches!(self, Self::Same | Self::Restored),
-        }
     }
 }
 
@@ -125,67 +96,6 @@ pub(super) struct Survey<'a> {
     last_output: Option<Value>,
 }
 
-fn largest(value: &Value) -> f64 {
-    match value {
-        Value::Float(x) => x.value.abs(),
-        Value::Int(n) => n.value.magnitude as f64,
-        _ => {
-            let (parts, mut most, mut at) = (value.children(), 0.0, 0);
-            // Unoptimised, this is several times faster than a fold.
-            while at < parts.len() {
-                most = largest(&parts[at]).max(most);
-                at += 1;
-            }
-            most
-        }
-    }
-}
-
-/// Unlike `!=`, it tells apart variants that were read from a text.
-pub(super) fn differs(a: &Value, b: &Value) -> bool {
-    Allowance::NONE.is_same(a, b) != Ok(true)
-}
-
-fn claims(plan: &Plan, variation: &Variation, outputs: &Outputs, context: &Context) -> Vec<Claim> {
-    let (kind, shape) = (variation.kind, &outputs.shape);
-    let is_rounded = kind.is_arithmetic() && Numeric::of(variation.operand).is_some_and(Numeric::is_float);
-    match kind {
-        Kind::Transform if plan.parameters[variation.places[0].argument].passed.is_plain() => {
-            return vec![Claim::Same, Claim::Restored];
-        }
-        Kind::Transform | Kind::Rewritten(_) => return vec![Claim::Same],
-        // Rounding would now and then tip an output that has no floats to allow for it in.
-        _ if variation.is_base_case() || (is_rounded && !outputs.has_floats) => return Vec::new(),
-        _ => {}
-    }
-    // A weak law of a narrow step says little, and is apt to fail only in rare cases.
-    let is_narrow = context.is_given
-        || (!variation.is_typed() && !matches!(kind, Kind::Additive | Kind::Exclusive | Kind::Permutative));
-    let mut claims = vec![Claim::Same];
-    for (leaf, &(own, name)) in shape.leaves.iter().enumerate() {
-        // A part of a tuple may follow from another of its type, as when a minimum becomes a maximum.
-        let alike = (0..shape.leaves.len())
-            .filter(|&from| from != leaf && shape.leaves[from].1 == name && matches!(own, Leaf::Number(_)));
-        let (equations, weaker): (Vec<Law>, Vec<Law>) =
-            laws(own, context).into_iter().partition(Law::is_equation);
-        for from in [leaf].into_iter().chain(alike) {
-            claims.extend(equations.iter().map(|law| Claim::Leaf { leaf, from, law: law.clone() }));
-        }
-        claims.extend(weaker.into_iter().filter(|_| !is_narrow).map(|law| Claim::Leaf {
-            leaf,
-            from: leaf,
-            law,
-        }));
-    }
-    claims.extend((shape.is_optional && inserts_argument(variation)).then_some(Claim::Present));
-    claims
-}
-
-/// What was put in may then be what the function looks for.
-fn inserts_argument(variation: &Variation) -> bool {
-    variation.kind == Kind::Inclusive && matches!(variation.given, Some(Given::Argument(_)))
-}
-
 impl<'a> Survey<'a> {
     pub(super) fn new(plan: &Plan, places: &[Place], variation: Variation, outputs: &'a Outputs) -> Self {
         let (target, atoms) = (&variation.places[0], Atom::all(plan, places, &variation));
@@ -208,7 +118,7 @@ impl<'a> Survey<'a> {
         };
         Self {
             candidates: claims(plan, &variation, outputs, &context).into_iter().map(candidate).collect(),
-            base: if variation.is_base_case() || inserts_argument(&variation) {
+            base: if variation.is_base_case() || variation.inserts_argument() {
                 Base::Unseen
             } else {
                 Base::Closed
@@ -346,7 +256,6 @@ impl<'a> Survey<'a> {
         candidates.retain_mut(|candidate| {
             let Some(holds) = self.judge(&candidate.claim, &observation, allowance) else { return true };
             if holds {
-                // Telling cases are slow to count, and so many are enough for a near miss too.
                 let is_known =
                     candidate.counts[..sets].iter().all(|count| count.telling > PLENTY && count.failed == 0);
                 let is_telling =

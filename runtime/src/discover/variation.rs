@@ -83,6 +83,11 @@ impl Variation {
         matches!(self.kind, Kind::Assignment | Kind::Few(_))
     }
 
+    /// Whether it puts one argument in another, where the function may be looking for it.
+    pub(super) fn inserts_argument(&self) -> bool {
+        self.kind == Kind::Inclusive && matches!(self.given, Some(Given::Argument(_)))
+    }
+
     /// Whether generated code supplies all of it.
     pub(super) fn is_typed(&self) -> bool {
         self.step.is_some() && !self.is_base_case()
