@@ -146,6 +146,7 @@ impl Formula {
         match self {
             Self::Literal(text) if name == STRING && text.children().is_empty() => "String::new()".to_owned(),
             Self::Literal(text) if name == STRING => format!("String::from({text})"),
+            Self::Literal(Value::Float(x)) if x.value == 0.0 => "0.0".to_owned(),
             Self::Literal(value) => value.to_string(),
             Self::Copy(at)
                 if atoms[*at].is_value
