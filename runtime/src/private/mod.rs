@@ -18,11 +18,15 @@ pub use probes::{
 pub use strategies::{probe_values, sampled, texts};
 
 pub use crate::block_on;
-pub use crate::discover::{Discovery, Misfits, Parameter, feeding, fits, swapping};
+pub use crate::discover::{
+    Discovery, Field, Misfits, Parameter, Passed, Reads, ReadsDebug, feeding, fits, setter, swapping,
+};
 pub use crate::domain::Domain;
 pub use crate::generate::{Constants, Source};
 pub use crate::input::{Drawable, NumberMap, census, derived};
-pub use crate::model::{Home, Recorder, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as};
+pub use crate::model::{
+    Home, Recorder, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as, with_field,
+};
 pub use crate::real::{Breaks, Invariants, broke};
 pub use crate::relations::elements::{exclusive_of, is_aligned};
 pub use crate::relations::place::visiting;
