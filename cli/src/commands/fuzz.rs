@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::search::Search;
 use crate::coverage::FUZZER;
-use crate::project::{Failure, Project, Report, Test, in_parallel, is_interrupted, slice};
+use crate::project::{Failure, Project, Report, Test, in_parallel, is_interrupted, shard, slice};
 use crate::terminal::{self, count, plain};
 
 /// A test runs for this long at a time. Between slices, its processes learn from each other through the corpus.
@@ -26,11 +26,6 @@ pub struct Fuzz {
     fail_fast: bool,
     #[command(flatten)]
     search: Search,
-}
-
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let parts = text.split_once('/').and_then(|(own, all)| own.parse().ok().zip(all.parse().ok()));
-    parts.filter(|(own, all)| (1..=*all).contains(own)).ok_or("expected K/N, with K from 1 to N")
 }
 
 #[derive(Default, Serialize)]

@@ -19,7 +19,7 @@ use cargo_metadata::{Metadata, MetadataCommand, Package};
 
 pub use build::Special;
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
-pub use selection::Selection;
+pub use selection::{Selection, shard};
 pub use task::{Failure, OVERTIME, Report, slice};
 pub use tests::{Limits, Test, is_generated, seconds};
 use tools::Tools;

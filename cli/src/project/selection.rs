@@ -65,6 +65,12 @@ pub struct Selection {
     pub offline: bool,
 }
 
+/// Reads the `K/N` of a `--shard`.
+pub fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parts = text.split_once('/').and_then(|(own, all)| own.parse().ok().zip(all.parse().ok()));
+    parts.filter(|(own, all)| (1..=*all).contains(own)).ok_or("expected K/N, with K from 1 to N")
+}
+
 fn flags(switches: &[(&str, bool)], options: &[(&str, &[String])]) -> Vec<String> {
     let switches = switches.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| (*flag).to_owned());
     let options = options

@@ -31,9 +31,9 @@ pub struct Choice {
     /// Only in the lines of this diff
     #[arg(long, value_name = "FILE")]
     in_diff: Option<PathBuf>,
-    /// Only the Kth of N parts, counted from 0
-    #[arg(long, value_name = "K/N")]
-    shard: Option<String>,
+    /// Only the Kth of N parts, counted from 1
+    #[arg(long, value_name = "K/N", value_parser = project::shard)]
+    shard: Option<(usize, usize)>,
     /// How many mutants are tried at once
     #[arg(short, long, value_name = "N")]
     jobs: Option<std::num::NonZero<usize>>,
@@ -146,7 +146,8 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
     }
     cargo.args(choice.in_diff.iter().flat_map(|diff| ["--in-diff".as_ref(), diff.as_os_str()]));
     cargo
-        .args(choice.shard.iter().map(|shard| format!("--shard={shard}")))
+        // It counts from 0.
+        .args(choice.shard.map(|(own, all)| format!("--shard={}/{all}", own - 1)))
         .args(choice.jobs.map(|jobs| format!("--jobs={jobs}")));
     cargo.args(["--", "--no-fail-fast", "--"]).args(selection.exact.then_some("--exact"));
     cargo.args(selection.include_ignored.then_some("--include-ignored"));
