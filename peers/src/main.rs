@@ -1,0 +1,74 @@
+//! Measures morphcheck beside its peers, and prints Markdown tables. It needs a Unix.
+//!
+//! Every time is the CPU time of a process, and the tools take turns, so that a busy machine slows all alike.
+
+mod bugs;
+mod builds;
+mod cost;
+mod process;
+mod scaling;
+mod shrinking;
+mod suite;
+mod table;
+
+use std::process::ExitCode;
+
+use suite::Tool;
+
+const USAGE: &str = "usage: peers [PART]... [TOOL]... [--only TEXT] [--seeds N] [--cases N]
+  PART     cost, cost-release, bugs, shrinking, builds, scaling; all by default
+  TOOL     morphcheck, proptest, quickcheck, bolero, hegel; all by default
+  --only   the subjects whose name holds this text
+  --seeds  for `bugs` and `shrinking`; 20 by default
+  --cases  for `bugs`: this many for each tool, in place of its default";
+
+type Part = fn(&Options);
+
+const PARTS: [(&str, Part); 6] = [
+    ("cost", |options| cost::run(options, "dev")),
+    ("cost-release", |options| cost::run(options, "release")),
+    ("bugs", bugs::run),
+    ("shrinking", shrinking::run),
+    ("builds", builds::run),
+    ("scaling", scaling::run),
+];
+
+struct Options {
+    parts: Vec<Part>,
+    tools: Vec<Tool>,
+    only: String,
+    seeds: u64,
+    cases: Option<u64>,
+}
+
+fn options(mut words: impl Iterator<Item = String>) -> Option<Options> {
+    let mut options = Options { parts: vec![], tools: vec![], only: String::new(), seeds: 20, cases: None };
+    let count = |word: String| word.parse().ok().filter(|&count| count > 0);
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--only" => options.only = words.next()?,
+            "--seeds" => options.seeds = count(words.next()?)?,
+            "--cases" => options.cases = Some(count(words.next()?)?),
+            _ => match PARTS.iter().find(|(name, _)| *name == word) {
+                Some(&(_, part)) => options.parts.push(part),
+                None => options.tools.push(Tool::ALL.into_iter().find(|tool| tool.name() == word)?),
+            },
+        }
+    }
+    if options.parts.is_empty() {
+        options.parts = PARTS.map(|(_, part)| part).into();
+    }
+    if options.tools.is_empty() {
+        options.tools = Tool::ALL.into();
+    }
+    Some(options)
+}
+
+fn main() -> ExitCode {
+    let Some(options) = options(std::env::args().skip(1)) else {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
+    };
+    options.parts.iter().for_each(|part| part(&options));
+    ExitCode::SUCCESS
+}

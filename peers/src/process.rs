@@ -1,0 +1,60 @@
+//! Runs a process, and reads what it used.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub struct Usage {
+    pub succeeded: bool,
+    /// User and system time, with that of the processes that it waited for.
+    pub seconds: f64,
+    pub peak_mib: f64,
+    /// Both streams.
+    pub output: String,
+}
+
+/// The folder of this package.
+pub fn home() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn scratch(name: &str) -> PathBuf {
+    let folder = home().join("target/scratch").join(name);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
+pub fn measure(command: &mut Command) -> Usage {
+    let path = scratch("output").join(std::process::id().to_string());
+    let log = File::create(&path).unwrap();
+    let child = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+    let mut status = 0;
+    // SAFETY: zeros are a valid `rusage`, and both pointers outlive the call.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        assert!(libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) > 0);
+        usage
+    };
+    let output = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+    fs::remove_file(path).unwrap();
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    Usage {
+        succeeded: status == 0,
+        seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        peak_mib: usage.ru_maxrss as f64 / if cfg!(target_os = "macos") { 1_048_576.0 } else { 1024.0 },
+        output,
+    }
+}
+
+impl Usage {
+    pub fn passed(self) -> Self {
+        assert!(self.succeeded, "{}", self.output);
+        self
+    }
+
+    /// The rest of each line that starts so.
+    pub fn lines_after<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a str> {
+        self.output.lines().filter_map(move |line| line.strip_prefix(start))
+    }
+}
