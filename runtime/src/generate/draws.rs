@@ -37,6 +37,7 @@ impl fmt::Debug for Draws {
 }
 
 impl Draws {
+    #[inline(always)]
     pub(crate) fn new(source: Source) -> Self {
         Self {
             source,
@@ -107,7 +108,16 @@ impl Draws {
     /// # Errors
     /// Skips the case if the conditions of a derived type could not be met.
     pub fn any<T: Input>(&mut self) -> Result<T, Skip> {
-        self.from(&Whole)
+        // Nearly every draw is neither played back nor recorded.
+        if !self.given.is_empty() || self.source.recording {
+            return self.from(&Whole);
+        }
+        self.used = !self.strict;
+        let value = self.source.argument();
+        match self.source.rejected {
+            Some(reason) => Err(Skip(reason)),
+            None => Ok(value),
+        }
     }
 
     /// Draws a value of a range, a regex or a strategy.

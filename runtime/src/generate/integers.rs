@@ -63,63 +63,72 @@ static POWERS_OF_TEN: [i128; 39] = {
     powers
 };
 
+/// Defines a method that draws an integer, and does its arithmetic in `$t`, which must hold the whole width.
+macro_rules! integer {
+    ($name:ident, $t:ident) => {
+        pub(crate) fn $name(&mut self, width: &Width) -> $t {
+            let (r, max) = (self.next(), width.max as $t);
+            let rest = r >> 16;
+            let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
+                let known = if self.int_count < RECENT { self.int_count } else { RECENT };
+                let earlier = self.ints[rest as usize % known] as $t;
+                let n = match r >> 8 & 7 {
+                    0 if earlier < $t::MAX => earlier + 1,
+                    1 if earlier > $t::MIN => earlier - 1,
+                    2 if earlier > $t::MIN => -earlier,
+                    _ => earlier,
+                };
+                if n < 0 && !width.signed { !n } else { n }
+            } else {
+                let style = self.theme.ints[(r & 3) as usize];
+                let magnitude = match style {
+                    IntStyle::Tiny => (rest % 3) as $t,
+                    IntStyle::Small => (rest % 13) as $t,
+                    IntStyle::Medium => (rest % if self.theme.shared & 1 == 0 { 101 } else { 1001 }) as $t,
+                    IntStyle::Limit => max - if r >> 8 & 7 < 5 { 0 } else { (rest % 3) as $t },
+                    IntStyle::Uniform | IntStyle::Bits => {
+                        let bits = width.bits;
+                        let random = if bits > 40 { self.many_bits() as $t } else { rest as $t };
+                        let dropped = if let IntStyle::Bits = style { (r >> 56) as u32 % bits } else { 0 };
+                        (random & max) >> dropped
+                    }
+                    IntStyle::Cluster => {
+                        let dropped = (self.theme.shared & 255) as u32 % width.bits;
+                        ((self.theme.shared >> 8) as $t & max >> dropped) ^ (rest & 7) as $t
+                    }
+                    IntStyle::Round | IntStyle::Constant => {
+                        self.notable(style, width.bits, r >> 8 & 7, rest) as $t & $t::MAX
+                    }
+                };
+                // All ones to negate. A branch here would be mispredicted half of the time.
+                let sign = match self.theme.signs {
+                    _ if !width.signed => 0,
+                    Signs::Positive => 0,
+                    Signs::Negative => -1,
+                    Signs::Mixed if matches!(style, IntStyle::Cluster) => {
+                        ((self.theme.shared << 55) as i64 >> 63) as $t
+                    }
+                    Signs::Mixed => ((r << 57) as i64 >> 63) as $t,
+                };
+                if let IntStyle::Limit = style { magnitude ^ sign } else { (magnitude ^ sign) - sign }
+            };
+            if n > max || n < !max {
+                n &= max;
+            }
+            self.ints[self.int_count & (RECENT - 1)] = n as i128;
+            self.int_count += 1;
+            n
+        }
+    };
+}
+
 impl Source {
-    pub(crate) fn integer(&mut self, &Width { signed, bits, max }: &Width) -> i128 {
-        let r = self.next();
-        let (roll, rest) = (r >> 8 & 7, r >> 16);
-        let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
-            let known = if self.int_count < RECENT { self.int_count } else { RECENT };
-            let earlier = self.ints[rest as usize % known];
-            match roll {
-                0 if earlier < i128::MAX => earlier + 1,
-                1 if earlier > i128::MIN => earlier - 1,
-                2 if earlier > i128::MIN => -earlier,
-                _ => earlier,
-            }
-        } else {
-            let style = self.theme.ints[(r & 3) as usize];
-            let magnitude = match style {
-                IntStyle::Tiny => (rest % 3) as i128,
-                IntStyle::Small => (rest % 13) as i128,
-                IntStyle::Medium => (rest % if self.theme.shared & 1 == 0 { 101 } else { 1001 }) as i128,
-                IntStyle::Limit => max - if roll < 5 { 0 } else { (rest % 3) as i128 },
-                IntStyle::Uniform | IntStyle::Bits => {
-                    let random = if bits > 40 {
-                        (self.next() as i128) << 63 ^ self.next() as i128
-                    } else {
-                        rest as i128
-                    };
-                    let dropped = if let IntStyle::Bits = style { (r >> 56) as u32 % bits } else { 0 };
-                    (random & max) >> dropped
-                }
-                IntStyle::Cluster => {
-                    let centre =
-                        (self.theme.shared >> 8) as i128 & max >> ((self.theme.shared & 255) as u32 % bits);
-                    centre ^ (rest & 7) as i128
-                }
-                IntStyle::Round | IntStyle::Constant => self.notable(style, bits, roll, rest),
-            };
-            let negative = match self.theme.signs {
-                Signs::Positive => false,
-                Signs::Negative => true,
-                Signs::Mixed if matches!(style, IntStyle::Cluster) => self.theme.shared & 256 != 0,
-                Signs::Mixed => r & 64 != 0,
-            };
-            match style {
-                _ if !negative || !signed => magnitude,
-                IntStyle::Limit => !magnitude,
-                _ => -magnitude,
-            }
-        };
-        if n < 0 && !signed {
-            n = !n;
-        }
-        if n > max || n < !max {
-            n &= max;
-        }
-        self.ints[self.int_count & (RECENT - 1)] = n;
-        self.int_count += 1;
-        n
+    integer!(integer, i128);
+    // Most types fit, and a machine word takes far fewer instructions.
+    integer!(short_integer, i64);
+
+    fn many_bits(&mut self) -> i128 {
+        (self.next() as i128) << 63 ^ self.next() as i128
     }
 
     /// A round number or a constant of the source, or a multiple or neighbour of one.

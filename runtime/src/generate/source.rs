@@ -5,7 +5,7 @@
 use std::any::{Any, TypeId};
 
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
+use rand::{Rng, SeedableRng, TryRng};
 
 use super::theme::Lengths;
 use super::{Hints, Theme, vary};
@@ -35,8 +35,9 @@ pub struct Source {
     lengths: Vec<(TypeId, usize)>,
     /// How many collections enclose the value being drawn.
     pub(crate) nesting: usize,
-    /// The derived types that enclose it.
-    pub(crate) enclosing: Vec<TypeId>,
+    /// How many values of derived types enclose it: in all, and of each type met so far.
+    pub(crate) enclosing: usize,
+    pub(crate) enclosing_by_type: Vec<(TypeId, usize)>,
     pub(crate) fuel: usize,
     /// Set where recursion has to end: collections come out empty, and enums take their lowest variant.
     pub(crate) exhausted: bool,
@@ -90,6 +91,7 @@ impl Source {
         self.round.map_or_else(|| self.position(count), |round| (round + count - 1) % count)
     }
 
+    #[inline(always)]
     fn with(rng: Option<Xoshiro256PlusPlus>, hints: Hints) -> Self {
         Self {
             exhausted: rng.is_none(),
@@ -105,7 +107,8 @@ impl Source {
             arguments: Vec::new(),
             lengths: Vec::new(),
             nesting: 0,
-            enclosing: Vec::new(),
+            enclosing: 0,
+            enclosing_by_type: Vec::new(),
             fuel: FUEL,
             rejected: None,
             round: None,
@@ -131,13 +134,20 @@ impl Source {
     #[inline(always)]
     pub(crate) fn next(&mut self) -> u64 {
         match &mut self.rng {
-            Some(rng) => rng.next_u64(),
-            None if self.is_symbolic => {
-                let seed = self.any_seed();
-                self.rng.insert(Xoshiro256PlusPlus::seed_from_u64(seed)).next_u64()
+            Some(rng) => {
+                let Ok(bits) = rng.try_next_u64();
+                bits
             }
+            None if self.is_symbolic => self.first_sample(),
             None => 0,
         }
+    }
+
+    /// Apart from `next`, which is inlined into every draw.
+    #[cold]
+    fn first_sample(&mut self) -> u64 {
+        let seed = self.any_seed();
+        self.rng.insert(Xoshiro256PlusPlus::seed_from_u64(seed)).next_u64()
     }
 
     /// A number below `count`, which must not be zero.
@@ -220,7 +230,7 @@ impl Source {
     /// Draws a part of a tuple. The parts of an outermost tuple are as good as arguments.
     #[inline(always)]
     pub(crate) fn part<T: Input>(&mut self) -> T {
-        if self.nesting == 0 && self.enclosing.is_empty() { self.argument() } else { T::draw(self) }
+        if self.nesting == 0 && self.enclosing == 0 { self.argument() } else { T::draw(self) }
     }
 
     /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
@@ -249,15 +259,19 @@ impl Source {
             }
             return result;
         }
-        let (mut bits, mut moved) = (0, false);
+        let (mut bits, mut moved) = (1, false);
         while i < count {
-            // One draw serves three elements.
-            bits = if i % 3 == 0 { self.next() } else { bits >> 21 };
-            let j = (bits & 0x1F_FFFF) as usize % (i + 1);
+            // One draw serves three elements. The bit above them shows when it is used up.
+            if bits == 1 {
+                bits = self.next() | 1 << 63;
+            }
+            let next = i + 1;
+            let j = (bits & 0x1F_FFFF) as usize % next;
             order[i] = order[j];
             order[j] = i;
             moved |= i != j;
-            i += 1;
+            bits >>= 21;
+            i = next;
         }
         if !moved {
             order.reverse();

@@ -85,10 +85,10 @@ pub use __derived_input as delegate;
 
 /// `Input::draw` for a derived type.
 pub fn draw<T: Derived>(source: &mut Source) -> T {
-    let was_exhausted = enter(source, TypeId::of::<T>());
-    let variant = choose(source, T::VARIANTS.len(), T::variant_fits_in, type_name::<T>());
-    let mut value = T::draw_variant(variant, source);
-    if !T::UNMET.is_empty() {
+    let was_exhausted = source.exhausted;
+    let slot = enter(source, TypeId::of::<T>());
+    let mut value = T::draw_variant(choose::<T>(source), source);
+    if const { !T::UNMET.is_empty() } {
         let (theme, fuel) = (source.theme, source.fuel);
         let mut tries = 1;
         while source.rejected.is_none() && !holds(&value) {
@@ -102,30 +102,38 @@ pub fn draw<T: Derived>(source: &mut Source) -> T {
                 source.exhausted = was_exhausted;
             }
             source.fuel = fuel.max(16);
-            let variant = choose(source, T::VARIANTS.len(), T::variant_fits_in, type_name::<T>());
-            value = T::draw_variant(variant, source);
+            value = T::draw_variant(choose::<T>(source), source);
             tries += 1;
         }
         source.theme = theme;
     }
-    source.enclosing.pop();
+    source.enclosing -= 1;
+    source.enclosing_by_type.as_mut_slice()[slot].1 -= 1;
     source.exhausted = was_exhausted;
     value
 }
 
 /// A `requires` that panics, as by overflow, does not hold.
+#[inline(always)]
 pub fn holds<T: Derived>(value: &T) -> bool {
-    T::UNMET.is_empty() || crate::run::catch(&mut || value.requires()).unwrap_or(false)
+    (const { T::UNMET.is_empty() }) || crate::run::catch(&mut || value.requires()).unwrap_or(false)
 }
 
-/// Notes that a value of this type is being drawn, and returns whether the source was exhausted before.
-fn enter(source: &mut Source, id: TypeId) -> bool {
-    let was_exhausted = source.exhausted;
-    let mut nested = 0;
-    for enclosing in &source.enclosing {
-        nested += (*enclosing == id) as usize;
-    }
-    source.enclosing.push(id);
+/// Notes that a value of this type is being drawn, and returns where the type is counted.
+fn enter(source: &mut Source, id: TypeId) -> usize {
+    let (mut slot, mut known) = (0, source.enclosing_by_type.as_mut_slice());
+    let nested = loop {
+        let [(other, count), rest @ ..] = known else {
+            source.enclosing_by_type.push((id, 1));
+            break 0;
+        };
+        if *other == id {
+            *count += 1;
+            break *count - 1;
+        }
+        (slot, known) = (slot + 1, rest);
+    };
+    source.enclosing += 1;
     if nested > 0 && source.is_symbolic {
         source.note("a recursive value has at most N levels");
         source.exhausted |= nested >= source.bound();
@@ -133,24 +141,41 @@ fn enter(source: &mut Source, id: TypeId) -> bool {
         source.fuel = source.fuel.saturating_sub(8);
         source.exhausted |= nested >= source.theme.depth || source.fuel == 0;
     }
-    was_exhausted
+    slot
 }
 
-fn choose(source: &mut Source, count: usize, fits_in: fn(usize, usize) -> bool, name: &str) -> usize {
+#[inline(always)]
+fn choose<T: Derived>(source: &mut Source) -> usize {
+    match const { T::VARIANTS.len() } {
+        count if source.exhausted || source.is_symbolic => {
+            choose_by_depth(source, count, T::variant_fits_in, type_name::<T>())
+        }
+        1 => 0,
+        count => source.below(count),
+    }
+}
+
+fn choose_by_depth(
+    source: &mut Source,
+    count: usize,
+    fits_in: fn(usize, usize) -> bool,
+    name: &str,
+) -> usize {
     if source.is_symbolic {
         let lowest = (0..DEEPEST).find_map(|depth| (0..count).find(|&variant| fits_in(variant, depth)));
         // What is exhausted lies beyond the bound, so one variant will do.
         if let Some(lowest) = lowest {
             return if source.exhausted { lowest } else { source.any_variant(count, lowest) };
         }
-    } else if !source.exhausted {
-        return if count == 1 { 0 } else { source.below(count) };
     }
     let first = source.below(count);
-    for depth in 0..DEEPEST {
-        if let Some(variant) = (first..count).chain(0..first).find(|&variant| fits_in(variant, depth)) {
+    let mut tried = 0;
+    while tried < DEEPEST * count {
+        let variant = (first + tried) % count;
+        if fits_in(variant, tried / count) {
             return variant;
         }
+        tried += 1;
     }
     panic!("`{name}` has no finite value: every variant holds the type itself")
 }

@@ -59,10 +59,10 @@ macro_rules! draw_many_numbers {
         fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
             let mut result = vec![0 as Self; count];
             let items = &mut result[..];
-            let mut i = 0;
-            while i < count {
-                items[i] = Self::draw(source);
-                i += 1;
+            let mut undrawn = &mut *items;
+            while let [item, rest @ ..] = undrawn {
+                *item = Self::draw(source);
+                undrawn = rest;
             }
             if let Order::Any = source.theme.order {
                 return result;
@@ -70,8 +70,8 @@ macro_rules! draw_many_numbers {
             // Unoptimised, a plain Shell sort beats the standard one several times over.
             let mut gap = count;
             while gap > 1 {
-                gap = gap / 4 + 1;
-                i = gap;
+                gap = if gap < 8 { 1 } else { gap / 4 + 1 };
+                let mut i = gap;
                 while i < count {
                     let (item, mut at) = (items[i], i);
                     while at >= gap && items[at - gap] > item {
@@ -141,11 +141,15 @@ macro_rules! integers {
                     let root = const { if $bits == SIZE_BITS { None } else { Some($t::MAX.isqrt() as u128) } };
                     return source.any_integer($t::MIN != 0, bits, root) as Self;
                 }
-                let n = source.integer(if source.hints.narrow {
+                let width = if source.hints.narrow {
                     const { &Width::new($t::MIN != 0, $narrow) }
                 } else {
                     const { &Width::new($t::MIN != 0, $bits) }
-                });
+                };
+                if const { $bits < 64 } {
+                    return source.short_integer(width) as Self;
+                }
+                let n = source.integer(width);
                 // The top half of `u128` is out of an `i128`'s reach.
                 if const { $t::MIN == 0 && $bits == 127 } && n >> 126 == 1 && source.one_in(2) {
                     (n | i128::MIN) as Self

@@ -21,6 +21,25 @@ pub trait Collection: Clone + 'static {
     /// Hands over the elements, in an order that is the same in every run, and takes them back.
     #[doc(hidden)]
     fn edit(&mut self, edit: &mut dyn FnMut(&mut Vec<Self::Item>));
+
+    /// Element `i` becomes the old `order[i]`. Positions that it does not have are passed over.
+    #[doc(hidden)]
+    fn reorder(&mut self, order: &[usize]) {
+        self.edit(&mut |items| reorder(&items.clone(), items, order));
+    }
+}
+
+fn reorder<T: Clone>(old: &[T], mut items: &mut [T], mut order: &[usize]) {
+    let count = old.len();
+    // Unoptimised, slice patterns are the cheapest way to walk: no calls, and no checks of bounds or overflow.
+    while let [index, later @ ..] = order {
+        order = later;
+        if *index < count {
+            let [item, rest @ ..] = items else { break };
+            *item = old[*index].clone();
+            items = rest;
+        }
+    }
 }
 
 /// A [`Collection`] whose length can change: any but an array.
@@ -72,6 +91,10 @@ impl<T: Clone + 'static, const N: usize> Collection for [T; N] {
         let mut items = self.to_vec();
         edit(&mut items);
         self.clone_from_slice(&items);
+    }
+
+    fn reorder(&mut self, order: &[usize]) {
+        reorder(&self.clone(), self, order);
     }
 }
 

@@ -18,6 +18,9 @@ pub trait Elements<A>: 'static {
     /// Element `i` becomes the old `order[i]`. Shorter collections pass over what they do not have.
     #[doc(hidden)]
     fn reorder(&self, input: &mut A, order: &[usize]);
+
+    #[doc(hidden)]
+    fn reverse(&self, input: &mut A);
 }
 
 /// [`Elements`] whose collections can grow and shrink.
@@ -56,21 +59,11 @@ impl<A: 'static, C: Collection> Elements<A> for Place<A, C> {
     }
 
     fn reorder(&self, input: &mut A, order: &[usize]) {
-        (self.visit)(input, &mut |collection| collection.edit(&mut |items| reorder(items, order)));
+        (self.visit)(input, &mut |collection| collection.reorder(order));
     }
-}
 
-fn reorder<T: Clone>(items: &mut [T], order: &[usize]) {
-    let copy = items.to_vec();
-    let (old, count) = (&copy[..], items.len());
-    let (mut from, mut to) = (0, 0);
-    while to < count {
-        let index = order[from];
-        if index < count {
-            items[to] = old[index].clone();
-            to += 1;
-        }
-        from += 1;
+    fn reverse(&self, input: &mut A) {
+        (self.visit)(input, &mut |collection| collection.edit(&mut |items| items.reverse()));
     }
 }
 
@@ -135,6 +128,10 @@ macro_rules! tuples {
 
             fn reorder(&self, input: &mut A, order: &[usize]) {
                 $(self.$i.reorder(input, order);)*
+            }
+
+            fn reverse(&self, input: &mut A) {
+                $(self.$i.reverse(input);)*
             }
         }
 
@@ -223,8 +220,8 @@ pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
 
 /// Puts the target's elements in reverse order.
 pub fn reversed<A, T: Elements<A>>(target: T) -> Step<A> {
-    on_elements("reversed", target, |target, (_, longest), input, _| {
-        target.reorder(input, &(0..longest).rev().collect::<Vec<_>>());
+    on_elements("reversed", target, |target, _, input, _| {
+        target.reverse(input);
         Ok(())
     })
 }

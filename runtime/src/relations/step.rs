@@ -1,5 +1,6 @@
 //! What a step is, and the steps that work on any type.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Add;
 
@@ -28,7 +29,7 @@ type Apply<A, P> = dyn Fn(&mut A, &mut Draws) -> Result<P, Skip>;
 #[must_use = "a step does nothing until it is part of a relation"]
 pub struct Step<A, P = ()> {
     /// One name for each step that went into this one.
-    pub(crate) names: Vec<&'static str>,
+    pub(crate) name: Cow<'static, str>,
     pub(crate) apply: Box<Apply<A, P>>,
     /// Whether the step needs collections of equal lengths.
     pub(crate) paired: bool,
@@ -48,7 +49,7 @@ impl<A, P> Step<A, P> {
     /// Subject::new("max", |xs: &Vec<u8>| xs.iter().copied().max()).relation(rotated).check();
     /// ```
     pub fn new(name: &'static str, apply: impl Fn(&mut A, &mut Draws) -> Result<P, Skip> + 'static) -> Self {
-        Self { names: vec![name], apply: Box::new(apply), paired: false }
+        Self { name: Cow::Borrowed(name), apply: Box::new(apply), paired: false }
     }
 
     pub(super) fn paired(mut self, paired: bool) -> Self {
@@ -71,7 +72,7 @@ impl<A: 'static, P: 'static, Q: 'static> Add<Step<A, Q>> for Step<A, P> {
 
     fn add(self, next: Step<A, Q>) -> Self::Output {
         Step {
-            names: [&self.names[..], &next.names].concat(),
+            name: format!("{} + {}", self.name, next.name).into(),
             paired: self.paired || next.paired,
             apply: Box::new(move |input, draws| Ok((self.apply(input, draws)?, next.apply(input, draws)?))),
         }
@@ -80,7 +81,7 @@ impl<A: 'static, P: 'static, Q: 'static> Add<Step<A, Q>> for Step<A, P> {
 
 impl<A, P> fmt::Debug for Step<A, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.names.join(" + "))
+        f.write_str(&self.name)
     }
 }
 

@@ -217,8 +217,8 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
     /// # Panics
     /// If a `MORPHCHECK_*` variable is malformed.
     pub fn run(self) -> Report {
-        let text = self.step.names.join(" + ");
-        let claim = Claim { text: &text, steps: &[&text], expectation: self.expectation };
+        let text = &*self.step.name;
+        let claim = Claim { text, steps: &[text], expectation: self.expectation };
         self.subject.run(&claim, self.step.paired, self.location, &|function, trial, source, follow_up| {
             let operand = self.step.apply(follow_up, &mut trial.draws)?;
             function.stepped(trial, follow_up);

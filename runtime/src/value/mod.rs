@@ -131,7 +131,9 @@ impl Int {
 
     /// The same, for the root divided by `divisor`.
     pub(crate) fn exceeds_root(&self, divisor: u128) -> bool {
-        !self.bounded && self.value.magnitude > self.max.magnitude.isqrt() / divisor
+        // Squaring is much cheaper than taking the root.
+        let scaled = self.value.magnitude.saturating_mul(divisor);
+        !self.bounded && scaled.checked_mul(scaled).is_none_or(|square| square > self.max.magnitude)
     }
 }
 
