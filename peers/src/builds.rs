@@ -9,11 +9,10 @@ use crate::process::{home, measure, scratch};
 use crate::suite::Tool;
 use crate::table::{figure, head_of_tools, in_turns, row};
 
-const COLD_ROUNDS: u64 = 3;
-const ROUNDS: u64 = 5;
+const ROUNDS: u64 = 3;
 
-/// In this and the templates below, `NUMBER` tells the copies apart.
-const FUNCTION: &str = "pub fn scaled_NUMBER(xs: &[i32], k: u8) -> i64 {
+/// In this and the templates below, `NUMBER` tells the copies apart, and `ITEM` and `FACTOR` are types.
+const FUNCTION: &str = "pub fn scaled_NUMBER(xs: &[ITEM], k: FACTOR) -> i64 {
     xs.iter().map(|&x| i64::from(x) * i64::from(k)).sum::<i64>() + NUMBER
 }";
 
@@ -23,19 +22,19 @@ const ANNOTATION: &str =
 const BY_HAND: &str = "#[cfg(test)]
 proptest::proptest! {
     #[test]
-    fn permutative_NUMBER(xs: Vec<i32>, k: u8, seed: u64) {
+    fn permutative_NUMBER(xs: Vec<ITEM>, k: FACTOR, seed: u64) {
         proptest::prop_assert_eq!(scaled_NUMBER(&xs, k), scaled_NUMBER(&shuffled(&xs, seed), k));
     }
 
     #[test]
-    fn contract_NUMBER(xs: Vec<i32>, k: u8) {
+    fn contract_NUMBER(xs: Vec<ITEM>, k: FACTOR) {
         let out = scaled_NUMBER(&xs, k);
         proptest::prop_assert!(k > 0 || out == NUMBER);
     }
 }";
 
 const SHUFFLE: &str = "#[cfg(test)]
-fn shuffled(xs: &[i32], mut seed: u64) -> Vec<i32> {
+fn shuffled<T: Clone>(xs: &[T], mut seed: u64) -> Vec<T> {
     let mut xs = xs.to_vec();
     for i in 1..xs.len() {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1);
@@ -69,21 +68,25 @@ impl Project {
             Tool::Proptest => (SHUFFLE, format!("\n{FUNCTION}\n{BY_HAND}\n")),
             _ => ("", FUNCTION.to_owned()),
         };
-        let copies: String =
-            (0..functions).map(|number| each.replace("NUMBER", &number.to_string())).collect();
+        // Ten signatures, as functions with the same one share their generic code.
+        let copy = |number: usize| {
+            each.replace("NUMBER", &number.to_string())
+                .replace("ITEM", ["i32", "u32", "i16", "u16", "u8"][number % 5])
+                .replace("FACTOR", ["u8", "u16"][number % 2])
+        };
+        let copies: String = (0..functions).map(copy).collect();
         fs::write(self.folder.join("lib.rs"), format!("{shared}{copies}")).unwrap();
     }
 
     fn cargo(&self, words: &[&str]) -> f64 {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(words).current_dir(&self.folder).env("CARGO_TARGET_DIR", "target");
-        cargo.env_remove("CARGO_PROFILE_DEV_DEBUG").env_remove("CARGO_INCREMENTAL");
+        // Cargo builds a path dependency incrementally, which is slower at first, and one from a registry not.
+        cargo.env("CARGO_INCREMENTAL", "0").env_remove("CARGO_PROFILE_DEV_DEBUG");
         measure(&mut cargo).passed().seconds
     }
 
-    /// Builds after removing this part of the target folder.
-    fn build(&self, functions: usize, stale: &str) -> f64 {
-        _ = fs::remove_dir_all(self.folder.join(stale));
+    fn build(&self, functions: usize) -> f64 {
         self.write(functions);
         self.cargo(&["test", "--no-run", "--lib"])
     }
@@ -104,14 +107,17 @@ pub fn run(options: &Options) {
     // The others are far from these two, and slow, so they are built once.
     let (rivals, others): (Vec<_>, Vec<_>) =
         projects.partition(|project| matches!(project.label, "morphcheck" | "proptest"));
-    let cold = |project: &Project, _| project.build(1, "target");
+    let cold = |project: &Project, _| {
+        _ = fs::remove_dir_all(project.folder.join("target"));
+        project.build(1)
+    };
 
     head_of_tools("Seconds to build", &rivals.iter().map(|project| project.tool).collect::<Vec<_>>());
-    row("cold, with one function", in_turns(&rivals, COLD_ROUNDS, cold).into_iter().map(figure));
-    let hundred = in_turns(&rivals, ROUNDS, |project, _| project.build(100, "target/debug/incremental"));
+    row("cold, with one function", in_turns(&rivals, options.rounds(ROUNDS), cold).into_iter().map(figure));
+    let hundred = in_turns(&rivals, options.rounds(ROUNDS), |project, _| project.build(100));
     row("100 functions with two tests each", hundred.into_iter().map(figure));
     println!();
-    for project in &others {
+    for project in others.iter().filter(|project| project.label.contains(&options.only)) {
         println!("Cold, {}: {} s", project.label, figure(cold(project, 0)));
     }
 }

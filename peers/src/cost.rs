@@ -4,23 +4,22 @@ use crate::Options;
 use crate::suite::{Suite, Tool};
 use crate::table::{figure, head_of_tools, in_turns, row};
 
-const ROUNDS: u64 = 7;
+const ROUNDS: u64 = 15;
 /// The least that one run takes, beside starting its process.
-const SECONDS: f64 = 0.1;
+const SECONDS: f64 = 0.04;
 
 pub fn run(options: &Options, profile: &str) {
     let suite = Suite::build("cost", profile);
     let tools = [&options.tools[..], &[Tool::Bare]].concat();
     head_of_tools(&format!("µs a case in the {profile} profile, and the mean size of its input"), &tools);
     for subject in suite.subjects(&options.only).into_iter().filter(|subject| !subject.ends_with("::size")) {
-        let seconds = |tool, seed, cases| {
-            suite.pass(subject, tool, seed, cases).seconds - suite.pass(subject, tool, seed, 1).seconds
-        };
+        let seconds = |tool, seed, cases| suite.seconds(subject, tool, seed, cases);
         let enough =
-            |tool| (0..).map(|n| 250 << n).find(|&cases| seconds(tool, 0, cases) >= SECONDS).unwrap();
+            |tool| (0..).map(|n| 100 << n).find(|&cases| seconds(tool, 0, cases) >= SECONDS).unwrap();
         let runs: Vec<(Tool, u64)> = tools.iter().map(|&tool| (tool, enough(tool))).collect();
-        let micros =
-            in_turns(&runs, ROUNDS, |&(tool, cases), seed| seconds(tool, seed, cases) * 1e6 / cases as f64);
+        let micros = in_turns(&runs, options.rounds(ROUNDS), |&(tool, cases), seed| {
+            seconds(tool, seed, cases) * 1e6 / cases as f64
+        });
         let cell = |(&tool, micros)| match tool {
             Tool::Bare => figure(micros),
             _ => format!("{} ({:.0})", figure(micros), mean_size(&suite, subject, tool)),
@@ -30,7 +29,7 @@ pub fn run(options: &Options, profile: &str) {
 }
 
 fn mean_size(suite: &Suite, subject: &str, tool: Tool) -> f64 {
-    let usage = suite.pass(&format!("{subject}::size"), tool, 1, 2000);
+    let usage = suite.pass(&format!("{subject}::size"), tool, 1, 1000);
     let sizes: Vec<f64> = usage.lines_after("size: ").map(|size| size.parse().unwrap()).collect();
     sizes.iter().sum::<f64>() / sizes.len() as f64
 }

@@ -15,12 +15,13 @@ use std::process::ExitCode;
 
 use suite::Tool;
 
-const USAGE: &str = "usage: peers [PART]... [TOOL]... [--only TEXT] [--seeds N] [--cases N]
+const USAGE: &str = "usage: peers [PART]... [TOOL]... [--only TEXT] [--seeds N] [--cases N] [--rounds N]
   PART     cost, cost-release, bugs, shrinking, builds, scaling; all by default
   TOOL     morphcheck, proptest, quickcheck, bolero, hegel; all by default
   --only   the subjects whose name holds this text
   --seeds  for `bugs` and `shrinking`; 20 by default
-  --cases  for `bugs`: this many for each tool, in place of its default";
+  --cases  for `bugs`: this many for each tool, in place of its default
+  --rounds for `cost` and `builds`: how many times go into a median";
 
 type Part = fn(&Options);
 
@@ -39,16 +40,25 @@ struct Options {
     only: String,
     seeds: u64,
     cases: Option<u64>,
+    rounds: Option<u64>,
+}
+
+impl Options {
+    fn rounds(&self, usual: u64) -> u64 {
+        self.rounds.unwrap_or(usual)
+    }
 }
 
 fn options(mut words: impl Iterator<Item = String>) -> Option<Options> {
-    let mut options = Options { parts: vec![], tools: vec![], only: String::new(), seeds: 20, cases: None };
+    let mut options =
+        Options { parts: vec![], tools: vec![], only: String::new(), seeds: 20, cases: None, rounds: None };
     let count = |word: String| word.parse().ok().filter(|&count| count > 0);
     while let Some(word) = words.next() {
         match word.as_str() {
             "--only" => options.only = words.next()?,
             "--seeds" => options.seeds = count(words.next()?)?,
             "--cases" => options.cases = Some(count(words.next()?)?),
+            "--rounds" => options.rounds = Some(count(words.next()?)?),
             _ => match PARTS.iter().find(|(name, _)| *name == word) {
                 Some(&(_, part)) => options.parts.push(part),
                 None => options.tools.push(Tool::ALL.into_iter().find(|tool| tool.name() == word)?),

@@ -18,15 +18,14 @@ pub fn run(_: &Options) {
 }
 
 fn series(suite: &Suite, title: &str, runs: &[(String, u64)]) {
-    let run = |subject, seed, cases| suite.pass(subject, Tool::Morphcheck, seed, cases);
     let seconds = in_turns(&Vec::from_iter(runs), ROUNDS, |(subject, cases), seed| {
-        run(subject, seed, *cases).seconds - run(subject, seed, 1).seconds
+        suite.seconds(subject, Tool::Morphcheck, seed, *cases)
     });
     head(title, ["ms", "times the last", "peak MiB"]);
     for (i, (subject, cases)) in runs.iter().enumerate() {
         let growth =
             i.checked_sub(1).map_or(String::new(), |last| format!("{:.1}", seconds[i] / seconds[last]));
-        let peak = format!("{:.1}", run(subject, 1, *cases).peak_mib);
+        let peak = format!("{:.1}", suite.pass(subject, Tool::Morphcheck, 1, *cases).peak_mib);
         row(&format!("{subject}, {cases} cases"), [figure(seconds[i] * 1e3), growth, peak]);
     }
 }

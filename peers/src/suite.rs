@@ -100,6 +100,13 @@ impl Suite {
             .passed()
     }
 
+    /// The time of so many cases, without that of starting a process.
+    pub fn seconds(&self, subject: &str, tool: Tool, seed: u64, cases: u64) -> f64 {
+        // With fewer, morphcheck may call the test vacuous.
+        const FEW: u64 = 20;
+        self.pass(subject, tool, seed, FEW + cases).seconds - self.pass(subject, tool, seed, FEW).seconds
+    }
+
     /// Runs a test that should fail, and gives its failing input. A tool that gives up has none.
     pub fn refute(&self, subject: &str, tool: Tool, settings: Settings) -> (Usage, Option<String>) {
         let reports = scratch(&format!("reports-{}", std::process::id()));
