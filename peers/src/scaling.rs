@@ -4,7 +4,7 @@ use crate::Options;
 use crate::suite::{Suite, Tool};
 use crate::table::{figure, head, in_turns, row};
 
-const ROUNDS: u64 = 3;
+const ROUNDS: u64 = 5;
 
 pub fn run(_: &Options) {
     let suite = Suite::build("cost", "dev");
