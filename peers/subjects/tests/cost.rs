@@ -31,6 +31,7 @@ macro_rules! beside {
             use super::*;
 
             #[metamorphic(runtime = false)]
+            #[allow(clippy::ptr_arg)]
             fn print($input: &$type) -> bool {
                 println!("\nsize: {}", $size);
                 true
@@ -62,8 +63,10 @@ mod vector {
     }
 
     peers!(|(xs, seed): (Vec<i32>, u64)| Some(total(xs) == total(&shuffled(xs, *seed))));
-    beside!(|state| ((0..next(state) % 17).map(|_| next(state) as i32).collect(), *state), |xs: Vec<i32>| xs
-        .len());
+    beside! {
+        |state| ((0..next(state) % 17).map(|_| next(state) as i32).collect(), *state),
+        |xs: Vec<i32>| xs.len()
+    }
 }
 
 mod string {
