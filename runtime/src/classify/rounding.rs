@@ -43,6 +43,14 @@ struct Gap {
     usual: (f64, f64),
 }
 
+impl Gap {
+    /// A few times what a square root makes of one rounding.
+    fn negligible(&self) -> f64 {
+        let scale = if self.epsilon > f64::EPSILON { self.usual.0 } else { self.usual.1 };
+        scale * self.epsilon.sqrt() * 8.0
+    }
+}
+
 /// Both sides of a nudged case.
 struct Point {
     sides: [Reading; 2],
@@ -114,7 +122,7 @@ impl Classifier<'_> {
         for (done, line) in lines(case, all[0].epsilon).into_iter().enumerate() {
             // Most differences are plain bugs: large, and far beyond anything that the first lines showed.
             if open.is_empty()
-                || (done == 4
+                || (done == 5
                     && !has_ints(case)
                     && open.iter().any(|gap| gap.size > (1e6 * seen).max(1e-4 * gap.usual.1)))
             {
@@ -123,6 +131,13 @@ impl Classifier<'_> {
             let points: Vec<Point> = line.into_iter().filter_map(|nudge| self.point(case, nudge)).collect();
             let is_far = done == FAR_LINE && has_floats(case);
             open.retain(|gap| !covers(&points, is_far, sides, gap, &mut seen));
+        }
+        // Where a huge term absorbs a small one, the same digits are lost all along each of those lines.
+        if !open.is_empty()
+            && open.iter().all(|gap| gap.size <= gap.negligible())
+            && self.holds_afar(case, all[0].epsilon)
+        {
+            open.clear();
         }
         open.is_empty().then_some(if is_large { Rounding::Large } else { Rounding::Slight })
     }
@@ -181,6 +196,15 @@ impl Classifier<'_> {
         has_floats(case) && (0..6).any(|line| (-4..=4).any(|step| holds(line, step)))
     }
 
+    /// Whether the case passes somewhere once its floats are moved by some percent. A small bias never would.
+    fn holds_afar(&self, case: &Case, epsilon: f64) -> bool {
+        let stride = (0.001_618 / epsilon) as i64;
+        let holds = |line, step: i64| {
+            matches!(self.nudged(case, Nudge::Floats { line, step: step * stride }).outcome, Outcome::Held)
+        };
+        has_floats(case) && (1..=16).any(|step| [1, 3, 5].into_iter().any(|line| holds(line, step)))
+    }
+
     /// Notes on a fault that is about to be reported whether rounding may be its cause.
     pub(crate) fn explained(&self, mut fault: Fault) -> Fault {
         if matches!(fault.cause, Cause::Mismatch | Cause::Rejected)
@@ -203,11 +227,12 @@ fn lines(case: &Case, epsilon: f64) -> Vec<Vec<Nudge>> {
     let mut lines = Vec::new();
     if has_floats(case) {
         let (wide, far) = if epsilon > f64::EPSILON { (3, 211) } else { (37, 10_000_019) };
-        let shapes = [(4, 1), (4, 1), (4, 1), (4, 1), (24, 1), (8, wide), (24, wide), (12, far)];
-        let along = |(line, (reach, stride)): (u64, (i32, i32))| {
+        let shapes = [(4, 1), (4, 1), (4, 1), (4, 1), (8, wide), (24, 1), (24, wide), (12, far)];
+        let along = |(line, (reach, stride)): (u64, (i64, i64))| {
             (-reach..=reach).map(|step| Nudge::Floats { line, step: step * stride }).collect()
         };
-        lines.extend((0..).zip(shapes).map(along));
+        // Three that part equal numbers come early, as two may happen to move a pair alike.
+        lines.extend([0, 1, 2, 3, 5, 4, 6, 7].into_iter().zip(shapes).map(along));
     }
     if has_ints(case) {
         lines.extend(
@@ -262,9 +287,8 @@ fn covers(points: &[Point], is_far: bool, sides: &[Reading; 2], gap: &Gap, seen:
             values = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
         }
         *seen = seen.max(if values.len() < 3 { f64::INFINITY } else { noise(&values, f64::INFINITY) });
-        // A few steps of the size that a square root makes of one rounding are no jump either.
-        let scale = if gap.epsilon > f64::EPSILON { gap.usual.0 } else { gap.usual.1 };
-        total += noise(&values, scale * gap.epsilon.sqrt() * 8.0) / exaggeration;
+        // Steps that are negligible are no jump either.
+        total += noise(&values, gap.negligible()) / exaggeration;
     }
     gap.size <= MULTIPLE * total
 }

@@ -9,7 +9,7 @@ use crate::value::Wide;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Nudge {
     /// Floats move along a line, by a few ulps a step.
-    Floats { line: u64, step: i32 },
+    Floats { line: u64, step: i64 },
     /// The largest integers move along a line, by what converting them to floats of this precision could lose.
     Ints { line: u64, step: u32, epsilon: f64 },
     /// Zeros become ones, which shows whether a NaN is infinity times zero.
@@ -46,7 +46,7 @@ impl Nudge {
         let legal = match self {
             Self::Floats { line, step } => map_all(views, &mut |nth, number| {
                 let epsilon = if let Scalar::Single(_) = number { f32::EPSILON.into() } else { f64::EPSILON };
-                let moved = |x: f64| x + x * epsilon * f64::from(step) * direction(line, nth, x.to_bits());
+                let moved = |x: f64| x + x * epsilon * step as f64 * direction(line, nth, x.to_bits());
                 number.float().filter(|x| x.is_finite()).map_or(number, |x| number.with_float(moved(x)))
             }),
             Self::Zeros => map_all(views, &mut |_, number| {

@@ -171,3 +171,24 @@ fn median(mut xs: Vec<f64>) -> f64 {
     xs.sort_by(f64::total_cmp);
     f64::midpoint(xs[xs.len() / 2], xs[(xs.len() - 1) / 2])
 }
+
+/// On these inputs the same digits are lost at every point nearby.
+#[test]
+fn steady_rounding_errors_are_excused() {
+    use morphcheck::relations::{Subject, drawn_from, first, multiplicative, strategy, whole};
+    use proptest::prelude::{Just, Strategy, prop_oneof};
+
+    let usual = ((1.0..9.0, -9.0..9.0), (-9.0..9.0, 1.0..9.0));
+    let vectors = prop_oneof![1 => Just(((129.0, 0.001), (1.0, 0.0))), 1 => Just(((34507.0, 0.2), (1.0, 0.0))), 6 => usual];
+    let angle = Subject::new("angle", |&(a, b): &((f64, f64), (f64, f64))| angle(a, b));
+    angle
+        .domain(strategy(vectors))
+        .cases(200)
+        .relation(multiplicative(first(), drawn_from(2.0..16.0)))
+        .check();
+
+    let ring = Just([(115.0, 0.01), (115.0, 0.02), (-1.0, 285.0)])
+        .prop_map(|ring| ring.map(|(x, y)| Point { x, y }));
+    let area = Subject::new("area", |ring: &[Point; 3]| signed_area(ring)).domain(strategy(ring)).cases(3);
+    area.relation(multiplicative(whole(), 67.0)).equals(|_, k, out| out * k * k).check();
+}
