@@ -22,6 +22,8 @@ pub struct Draws {
     /// Arguments must be what was given. Operands give way, as they may no longer fit a shrunk input.
     strict: bool,
     recorded: Vec<Value>,
+    /// The last permutation.
+    order: Vec<usize>,
     /// Set when a step's own arithmetic rounded, so that the follow-up is not quite what the relation means.
     pub(crate) rounded: bool,
     /// Whether a step has drawn anything.
@@ -44,18 +46,29 @@ impl Draws {
             given: Vec::new(),
             strict: false,
             recorded: Vec::new(),
+            order: Vec::new(),
             rounded: false,
             used: false,
             is_replay: false,
         }
     }
 
-    /// Takes over the values that the next draws give.
-    pub(crate) fn play(&mut self, given: &mut Vec<Value>, strict: bool) {
-        if self.strict || strict {
-            given.reverse();
-            (self.given, self.strict) = (std::mem::take(given), strict);
-        }
+    /// Forgets the last case, but for its source.
+    #[inline(always)]
+    pub(crate) fn restart(&mut self) {
+        self.begin_call(None);
+        (self.strict, self.rounded, self.used, self.is_replay) = (false, false, false, false);
+    }
+
+    /// Makes these the next draws.
+    pub(crate) fn play(&mut self, mut given: Vec<Value>, strict: bool) {
+        given.reverse();
+        (self.given, self.strict) = (given, strict);
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict
     }
 
     #[inline(always)]
@@ -174,20 +187,24 @@ impl Draws {
     ///
     /// It is recorded as the new place of each old element, which still makes sense after the reducer has
     /// deleted an element together with its place.
-    pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
-        let order = match self.next_given() {
+    pub(crate) fn permutation(&mut self, count: usize) -> &[usize] {
+        let given = self.next_given();
+        if self.order.len() < count {
+            self.order = vec![0; count];
+        }
+        let order = &mut self.order[..count];
+        match given {
             Some(Value::List(_, places)) => {
-                let mut order: Vec<usize> = (0..count).collect();
+                order.iter_mut().enumerate().for_each(|(i, old)| *old = i);
                 order.sort_by_key(|&i| {
                     if let Some(Value::Int(at)) = places.get(i) { at.value.magnitude } else { u128::MAX }
                 });
                 if order.is_sorted() {
                     order.swap(count - 2, count - 1);
                 }
-                order
             }
-            _ => self.source.permutation(count),
-        };
+            _ => self.source.permute(order),
+        }
         if self.source.recording {
             let mut places = vec![Value::Bool(false); count];
             for (place, &old) in order.iter().enumerate() {

@@ -8,12 +8,8 @@ use crate::value::Wide;
 /// A way to draw integers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum IntStyle {
-    /// Up to 2.
-    Tiny,
-    /// Up to 12.
-    Small,
-    /// Up to 100 or 1,000.
-    Medium,
+    /// Any magnitude below this.
+    Below(u16),
     /// Powers of two and ten, their multiples and their neighbours.
     Round,
     /// Literals of the function's source, their multiples and their neighbours.
@@ -29,12 +25,33 @@ pub(crate) enum IntStyle {
 }
 
 impl IntStyle {
+    pub(super) const TINY: Self = Self::Below(3);
+    pub(super) const SMALL: Self = Self::Below(13);
+    pub(super) const MEDIUM: Self = Self::Below(101);
+
     /// Common styles stand more than once. The first four are all that the earliest cases use.
     pub(super) const ALL: &[Self] = {
-        use IntStyle::{Bits, Cluster, Constant, Limit, Medium, Round, Small, Tiny, Uniform};
+        use IntStyle::{Below, Bits, Cluster, Constant, Limit, Round, Uniform};
+        let (tiny, small, medium) = (Self::TINY, Self::SMALL, Self::MEDIUM);
         &[
-            Tiny, Small, Small, Tiny, Small, Small, Medium, Medium, Medium, Round, Round, Constant, Constant,
-            Limit, Bits, Bits, Uniform, Cluster,
+            tiny,
+            small,
+            small,
+            tiny,
+            small,
+            small,
+            medium,
+            Below(301),
+            Below(1001),
+            Round,
+            Round,
+            Constant,
+            Constant,
+            Limit,
+            Bits,
+            Bits,
+            Uniform,
+            Cluster,
         ]
     };
 }
@@ -63,6 +80,9 @@ static POWERS_OF_TEN: [i128; 39] = {
     powers
 };
 
+/// What becomes of a repeated number, as bits to flip and a step to add: the next, the last, its negative, itself.
+static REPEATS: [(i8, i8); 8] = [(0, 1), (0, -1), (-1, 1), (0, 0), (0, 0), (0, 0), (0, 0), (0, 0)];
+
 /// Defines a method that draws an integer, and does its arithmetic in `$t`, which must hold the whole width.
 macro_rules! integer {
     ($name:ident, $t:ident) => {
@@ -71,29 +91,24 @@ macro_rules! integer {
             let rest = r >> 16;
             let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
                 let known = if self.int_count < RECENT { self.int_count } else { RECENT };
-                let earlier = self.ints[rest as usize % known] as $t;
-                let n = match r >> 8 & 7 {
-                    0 if earlier < $t::MAX => earlier + 1,
-                    1 if earlier > $t::MIN => earlier - 1,
-                    2 if earlier > $t::MIN => -earlier,
-                    _ => earlier,
-                };
+                let earlier = self.ints[((rest as usize & 0xFFFF) * known) >> 16] as $t;
+                let (flip, step) = REPEATS[(r >> 8 & 7) as usize];
+                let n = (earlier ^ flip as $t).wrapping_add(step as $t);
                 if n < 0 && !width.signed { !n } else { n }
             } else {
                 let style = self.theme.ints[(r & 3) as usize];
                 let magnitude = match style {
-                    IntStyle::Tiny => (rest % 3) as $t,
-                    IntStyle::Small => (rest % 13) as $t,
-                    IntStyle::Medium => (rest % if self.theme.shared & 1 == 0 { 101 } else { 1001 }) as $t,
+                    IntStyle::Below(count) => (((rest & 0xFFFF_FFFF) * count as u64) >> 32) as $t,
                     IntStyle::Limit => max - if r >> 8 & 7 < 5 { 0 } else { (rest % 3) as $t },
                     IntStyle::Uniform | IntStyle::Bits => {
                         let bits = width.bits;
                         let random = if bits > 40 { self.many_bits() as $t } else { rest as $t };
-                        let dropped = if let IntStyle::Bits = style { (r >> 56) as u32 % bits } else { 0 };
+                        let dropped =
+                            if let IntStyle::Bits = style { ((r >> 56) as u32 * bits) >> 8 } else { 0 };
                         (random & max) >> dropped
                     }
                     IntStyle::Cluster => {
-                        let dropped = (self.theme.shared & 255) as u32 % width.bits;
+                        let dropped = ((self.theme.shared & 255) as u32 * width.bits) >> 8;
                         ((self.theme.shared >> 8) as $t & max >> dropped) ^ (rest & 7) as $t
                     }
                     IntStyle::Round | IntStyle::Constant => {

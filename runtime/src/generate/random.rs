@@ -31,7 +31,7 @@ impl Generator for Random {
     }
 
     fn wants_follow_up(&self) -> bool {
-        self.chains && self.depth < CHAIN_LENGTH && (self.depth > 0 || self.index.is_multiple_of(CHAIN_EVERY))
+        self.chains && self.depth < CHAIN_LENGTH && (self.depth > 0 || self.index % CHAIN_EVERY == 0)
     }
 
     fn passed(&mut self, follow_up: Case) {

@@ -33,6 +33,8 @@ pub struct Source {
     pub(super) texts: Vec<String>,
     arguments: Vec<Box<dyn Any>>,
     lengths: Vec<(TypeId, usize)>,
+    /// Whether any of those three holds something.
+    pub(super) has_memories: bool,
     /// How many collections enclose the value being drawn.
     pub(crate) nesting: usize,
     /// How many values of derived types enclose it: in all, and of each type met so far.
@@ -60,16 +62,56 @@ impl Source {
 
     /// A source that draws the simplest value of each type.
     pub(crate) fn simplest() -> Self {
-        Self::with(None, Hints::NONE)
+        Self {
+            rng: None,
+            index: 0,
+            hints: Hints::NONE,
+            theme: Theme::SIMPLEST,
+            ints: [0; RECENT],
+            int_count: 0,
+            floats: [0.0; RECENT],
+            float_count: 0,
+            texts: Vec::new(),
+            arguments: Vec::new(),
+            lengths: Vec::new(),
+            has_memories: false,
+            nesting: 0,
+            enclosing: 0,
+            enclosing_by_type: Vec::new(),
+            fuel: FUEL,
+            exhausted: true,
+            rejected: None,
+            round: None,
+            recording: false,
+            is_symbolic: false,
+        }
     }
 
     /// The source of case number `index`. It depends on no earlier case.
     pub(crate) fn new(seed: u64, index: u64, hints: Hints) -> Self {
-        let rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03));
-        let mut source = Self::with(Some(rng), hints);
-        source.index = index;
-        source.theme = Theme::draw(&mut source, index);
+        let mut source = Self::simplest();
+        source.restart(seed, index, hints);
         source
+    }
+
+    /// Becomes what `new` gives, and keeps its buffers.
+    pub(crate) fn restart(&mut self, seed: u64, index: u64, hints: Hints) {
+        self.rng = Some(Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03)));
+        (self.index, self.hints, self.fuel) = (index, hints, FUEL);
+        (self.int_count, self.float_count, self.nesting) = (0, 0, 0);
+        (self.exhausted, self.recording, self.is_symbolic) = (false, false, false);
+        (self.rejected, self.round) = (None, None);
+        if self.has_memories {
+            self.has_memories = false;
+            self.texts.clear();
+            self.arguments.clear();
+            self.lengths.clear();
+        }
+        // Only a draw that panicked leaves any counted.
+        if self.enclosing > 0 {
+            (self.enclosing, self.enclosing_by_type) = (0, Vec::new());
+        }
+        self.theme = Theme::draw(self, index);
     }
 
     /// The source of a foreign input's follow-up number `round`.
@@ -83,38 +125,12 @@ impl Source {
     /// The source of `solve` and `prove`.
     pub(crate) fn symbolic(bound: usize, hints: Hints) -> Self {
         let theme = Theme { repeats: 0, depth: bound, ..Theme::VARIED };
-        Self { theme, exhausted: false, is_symbolic: true, ..Self::with(None, hints) }
+        Self { theme, exhausted: false, is_symbolic: true, hints, ..Self::simplest() }
     }
 
     /// The position that a step chooses, below `count`. A sweep takes the last, the first, and then each in turn.
     pub(crate) fn step_position(&mut self, count: usize) -> usize {
         self.round.map_or_else(|| self.position(count), |round| (round + count - 1) % count)
-    }
-
-    #[inline(always)]
-    fn with(rng: Option<Xoshiro256PlusPlus>, hints: Hints) -> Self {
-        Self {
-            exhausted: rng.is_none(),
-            rng,
-            index: 0,
-            hints,
-            theme: Theme::SIMPLEST,
-            ints: [0; RECENT],
-            int_count: 0,
-            floats: [0.0; RECENT],
-            float_count: 0,
-            texts: Vec::new(),
-            arguments: Vec::new(),
-            lengths: Vec::new(),
-            nesting: 0,
-            enclosing: 0,
-            enclosing_by_type: Vec::new(),
-            fuel: FUEL,
-            rejected: None,
-            round: None,
-            recording: false,
-            is_symbolic: false,
-        }
     }
 
     /// For a sequence, whose many calls must meet on the same keys and sizes: most get small values.
@@ -199,6 +215,7 @@ impl Source {
                 if let Some(&(_, length)) = self.lengths.iter().find(|known| known.0 == element) {
                     length
                 } else {
+                    self.has_memories = true;
                     self.lengths.push((element, self.theme.sizes[(r & 1) as usize]));
                     self.theme.sizes[(r & 1) as usize]
                 }
@@ -223,6 +240,7 @@ impl Source {
             }
             _ => T::draw(self),
         };
+        self.has_memories = true;
         self.arguments.push(Box::new(value.clone()));
         value
     }
@@ -235,11 +253,17 @@ impl Source {
 
     /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
     pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut order = vec![0; count];
+        self.permute(&mut order);
+        order
+    }
+
+    /// The same, in place.
+    pub(crate) fn permute(&mut self, order: &mut [usize]) {
+        let count = order.len();
         if self.is_symbolic {
-            return self.any_permutation(count);
+            return order.copy_from_slice(&self.any_permutation(count));
         }
-        let mut result = vec![0; count];
-        let order = &mut result[..];
         let r = self.next();
         let mut i = 0;
         let rotation = match self.round {
@@ -250,14 +274,14 @@ impl Source {
         if rotation > 0 || r & 3 == 0 {
             // A swap or a rotation, which moves few neighbours apart.
             while i < count {
-                order[i] = (i + rotation) % count;
+                order[i] = if i + rotation < count { i + rotation } else { i + rotation - count };
                 i += 1;
             }
             if rotation == 0 {
                 let first = self.position(count);
                 order.swap(first, (first + 1 + self.position(count - 1)) % count);
             }
-            return result;
+            return;
         }
         let (mut bits, mut moved) = (1, false);
         while i < count {
@@ -266,7 +290,7 @@ impl Source {
                 bits = self.next() | 1 << 63;
             }
             let next = i + 1;
-            let j = (bits & 0x1F_FFFF) as usize % next;
+            let j = (((bits & 0x1F_FFFF) * next as u64) >> 21) as usize;
             order[i] = order[j];
             order[j] = i;
             moved |= i != j;
@@ -276,6 +300,5 @@ impl Source {
         if !moved {
             order.reverse();
         }
-        result
     }
 }

@@ -129,6 +129,7 @@ impl Source {
             }
         }
         if self.theme.repeats > 0 && self.texts.len() < RECENT {
+            self.has_memories = true;
             self.texts.push(text.clone());
         }
         text

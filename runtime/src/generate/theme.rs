@@ -90,7 +90,7 @@ pub(crate) struct Theme {
 impl Theme {
     /// With no randomness, this theme draws the simplest value of each type.
     pub(crate) const SIMPLEST: Self = Self {
-        ints: [IntStyle::Tiny; 4],
+        ints: [IntStyle::TINY; 4],
         floats: [FloatStyle::Tiny; 4],
         alphabet: Alphabet::TwoLetters,
         signs: Signs::Positive,
@@ -105,7 +105,7 @@ impl Theme {
 
     /// A theme under which few conditions are out of reach.
     pub(crate) const VARIED: Self = Self {
-        ints: [IntStyle::Tiny, IntStyle::Small, IntStyle::Medium, IntStyle::Bits],
+        ints: [IntStyle::TINY, IntStyle::SMALL, IntStyle::MEDIUM, IntStyle::Bits],
         floats: [FloatStyle::Tiny, FloatStyle::Unit, FloatStyle::Decimal, FloatStyle::Uniform],
         alphabet: Alphabet::Printable,
         signs: Signs::Mixed,
@@ -120,14 +120,14 @@ impl Theme {
         let (styles, r) = (source.next(), source.next());
         // Two cases in five use one style throughout, one in five two styles, the rest four.
         let spread = [0, 0, 1, 3, 3][(r % 5) as usize];
-        let (mut ints, mut floats) = ([IntStyle::Tiny; 4], [FloatStyle::Tiny; 4]);
+        let (mut ints, mut floats) = ([IntStyle::TINY; 4], [FloatStyle::Tiny; 4]);
         let (int_styles, float_styles) =
             if index < 8 { (4, 4) } else { (IntStyle::ALL.len(), FloatStyle::ALL.len()) };
         let mut slot = 0;
         while slot < 4 {
             let bits = (styles >> (16 * (slot & spread))) as usize;
-            ints[slot] = IntStyle::ALL[(bits & 255) % int_styles];
-            floats[slot] = FloatStyle::ALL[(bits >> 8 & 255) % float_styles];
+            ints[slot] = IntStyle::ALL[((bits & 255) * int_styles) >> 8];
+            floats[slot] = FloatStyle::ALL[((bits >> 8 & 255) * float_styles) >> 8];
             slot += 1;
         }
         let equal_lengths = if source.hints.paired { 10 } else { 4 };
@@ -156,7 +156,7 @@ impl Theme {
                 4 => Order::Runs,
                 _ => Order::Any,
             },
-            depth: 1 + (r >> 34 & 255) as usize % if index < 32 { 2 } else { 6 },
+            depth: 1 + (((r >> 34 & 255) as usize * if index < 32 { 2 } else { 6 }) >> 8),
             shared: source.next(),
         }
     }

@@ -175,13 +175,13 @@ fn choose_by_depth(
         }
     }
     let first = source.below(count);
-    let mut tried = 0;
-    while tried < DEEPEST * count {
-        let variant = (first + tried) % count;
-        if fits_in(variant, tried / count) {
+    let (mut variant, mut depth) = (first, 0);
+    while depth < DEEPEST {
+        if fits_in(variant, depth) {
             return variant;
         }
-        tried += 1;
+        variant = if variant + 1 < count { variant + 1 } else { 0 };
+        depth += (variant == first) as usize;
     }
     panic!("`{name}` has no finite value: every variant holds the type itself")
 }

@@ -57,7 +57,10 @@ const SIZE_BITS: u32 = 13;
 macro_rules! draw_many_numbers {
     () => {
         fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
-            let mut result = vec![0 as Self; count];
+            // A copy is quicker to get than zeroed memory, which passes by the allocator's cache.
+            let zeros: &[Self] = &[0 as Self; 64];
+            let mut result =
+                if count <= 64 { zeros.split_at(count).0.to_vec() } else { vec![0 as Self; count] };
             let items = &mut result[..];
             let mut undrawn = &mut *items;
             while let [item, rest @ ..] = undrawn {

@@ -213,7 +213,7 @@ pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
         if longest < 2 {
             return Err(TOO_FEW);
         }
-        target.reorder(input, &draws.permutation(longest));
+        target.reorder(input, draws.permutation(longest));
         Ok(())
     })
 }

@@ -220,6 +220,7 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
         let text = &*self.step.name;
         let claim = Claim { text, steps: &[text], expectation: self.expectation };
         self.subject.run(&claim, self.step.paired, self.location, &|function, trial, source, follow_up| {
+            let follow_up = function.follow(source, follow_up);
             let operand = self.step.apply(follow_up, &mut trial.draws)?;
             function.stepped(trial, follow_up);
             if size_of::<P>() > 0 {

@@ -8,7 +8,7 @@ use super::findings::Findings;
 use super::{Claim, Mode, Outcome, Overflow, Property, Runner, Settings, Spec, Stop, Task, Test};
 use crate::classify::{Classifier, Fault, Overflows, Tally, Verdict};
 use crate::discover;
-use crate::generate::{Adaptive, Generator, Given, Random, SWEEP};
+use crate::generate::{Adaptive, Generator, Given, Random, SWEEP, Source};
 use crate::guided::Guided;
 use crate::regressions::Regressions;
 use crate::relations::Skip;
@@ -128,6 +128,7 @@ impl<'a> Check<'a> {
     /// being replayed, and the result says whether it did not fit.
     fn search(&mut self, generator: &mut dyn Generator, budget: Budget, line: Option<usize>) -> bool {
         let traced = generator.is_traced();
+        let mut trial = self.runner.trial(Source::simplest(), Mode::FAST, self.tally.progress);
         while !budget.is_spent(self.tally.cases, self.tally.discarded, &|| {
             self.started.elapsed().saturating_sub(self.findings.shrinking)
         }) {
@@ -141,10 +142,11 @@ impl<'a> Check<'a> {
                 traced,
                 ..Mode::FAST
             };
-            let mut trial = match self.coverage {
-                None => self.runner.run(&recipe, mode, self.tally.progress),
-                Some(coverage) => coverage.record(|| self.runner.run(&recipe, mode, self.tally.progress)),
-            };
+            let progress = self.tally.progress;
+            match self.coverage {
+                None => self.runner.run_in(&mut trial, &recipe, mode, progress),
+                Some(coverage) => coverage.record(|| self.runner.run_in(&mut trial, &recipe, mode, progress)),
+            }
             if recipe.foreign && !trial.draws.used {
                 generator.drew_nothing();
             }

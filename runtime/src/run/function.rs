@@ -52,8 +52,8 @@ pub(super) type Views<'a> = dyn FnMut(&mut dyn FnMut(View<'_>)) + 'a;
 
 type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
 
-/// Derives the follow-up, which starts as a copy of the source; then calls the function, and judges.
-pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut A) -> Result<(), Stop> + 'a;
+/// Derives the follow-up from the source, if the claim has one; then calls the function, and judges.
+pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut Option<A>) -> Result<(), Stop> + 'a;
 
 /// What all tests of a function share. `A` is the tuple of its arguments in their owned forms.
 pub struct Function<'a, A> {
@@ -105,6 +105,12 @@ impl<A> Function<'_, A> {
     pub(crate) fn check(&self, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) -> Report {
         let seed = spec.options.seed.unwrap_or_else(|| Settings::get().seed());
         Check::test(&Applied { function: self, body, plan: None }, spec, claim, seed, None)
+    }
+
+    /// Begins the follow-up as a copy of the source.
+    #[inline(always)]
+    pub fn follow<'f>(&self, source: &A, follow_up: &'f mut Option<A>) -> &'f mut A {
+        follow_up.insert((self.copy)(source))
     }
 
     /// To be called after each step.
@@ -162,7 +168,7 @@ impl<A> Property for Applied<'_, A> {
     fn run(&self, trial: &mut Trial) {
         let function = self.function;
         // The inputs outlive a panic, to be looked at afterwards.
-        let mut inputs = None;
+        let (mut source, mut follow_up) = (None, None);
         let result = catch(&mut || {
             let drawn = match (function.draw)(&mut trial.draws) {
                 Ok(drawn) => drawn,
@@ -178,8 +184,8 @@ impl<A> Property for Applied<'_, A> {
             if let (true, Some(code)) = (trial.mode.record, function.code) {
                 trial.evidence().code = Some(code(&drawn));
             }
-            inputs = Some(((function.copy)(&drawn), drawn));
-            let Some((source, follow_up)) = &mut inputs else { unreachable!() };
+            source = Some(drawn);
+            let Some(source) = &mut source else { unreachable!() };
             note_source(trial, &mut |found| (function.views)(source, found));
             trial.enter(Activity::Clause)?;
             if trial.is_contract {
@@ -188,23 +194,22 @@ impl<A> Property for Applied<'_, A> {
                 function.require(source)?;
             }
             trial.phase = Phase::Step;
-            (self.body)(function, trial, source, follow_up)
+            (self.body)(function, trial, source, &mut follow_up)
         });
         trial.outcome = match result {
             Ok(Ok(())) => Outcome::Held,
             Ok(Err(stop)) => {
-                if let (true, Stop::Mismatch | Stop::Rejected, Some((_, follow_up))) =
-                    (trial.mode.record, stop, &inputs)
+                if trial.mode.record
+                    && let (Stop::Mismatch | Stop::Rejected, Some(last)) = (stop, follow_up.or(source))
                 {
-                    trial.evidence().strayed = !catch(&mut || (function.within)(follow_up)).unwrap_or(false);
+                    trial.evidence().strayed = !catch(&mut || (function.within)(&last)).unwrap_or(false);
                 }
                 Outcome::Stopped(stop)
             }
             Err(panic) => {
-                if let (Some((source, follow_up)), Phase::Source | Phase::FollowUp) =
-                    (&mut inputs, trial.phase)
+                if let (Phase::Source, Some(input), _) | (Phase::FollowUp, _, Some(input)) =
+                    (trial.phase, &mut source, &mut follow_up)
                 {
-                    let input = if trial.phase == Phase::Source { source } else { follow_up };
                     let fits = catch(&mut || (function.within)(input) && (function.aligned)(input));
                     trial.evidence().strayed = !fits.unwrap_or(false);
                 }
@@ -228,7 +233,9 @@ fn note_source(trial: &mut Trial, views: &mut Views<'_>) {
     if trial.draws.source.is_symbolic {
         crate::symbolic::end_arguments();
     }
-    trial.draws.play(&mut trial.given_operands, false);
+    if trial.draws.is_strict() {
+        trial.draws.play(std::mem::take(&mut trial.given_operands), false);
+    }
     trial.phase = Phase::Requires;
 }
 

@@ -96,46 +96,48 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn run(&self, recipe: &Recipe, mode: Mode, progress: Progress) -> Trial {
-        let source = match recipe.index {
-            Some(index @ FIRST_TAPE..) => {
-                Tapes::get().expect("only a tape has such a number").source(index, self.hints)
-            }
-            Some(round) if recipe.foreign => Source::sweeping(self.stream, round, self.hints),
-            Some(index) => Source::new(self.stream, index, self.hints),
-            None => Source::simplest(),
-        };
-        self.run_with(source, recipe, mode, progress)
+        let mut trial = self.trial(Source::simplest(), mode, progress);
+        self.run_in(&mut trial, recipe, mode, progress);
+        trial
     }
 
-    #[inline(always)]
-    pub(crate) fn run_with(
-        &self,
-        mut source: Source,
-        recipe: &Recipe,
-        mode: Mode,
-        progress: Progress,
-    ) -> Trial {
-        source.recording = mode.record;
+    /// A trial that has yet to run.
+    pub(crate) fn trial(&self, source: Source, mode: Mode, progress: Progress) -> Trial {
         let mut trial = Trial::new(Draws::new(source), mode, progress, self.spec.options.tolerance);
         trial.is_adaptive = self.spec.options.adaptive;
         trial.is_contract = matches!(self.claim.expectation, Expectation::Contract);
+        trial.watch = self.watch;
+        trial
+    }
+
+    /// Like `run`, in the place of an earlier trial: making and dropping one is a good part of a cheap case.
+    pub(crate) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, progress: Progress) {
+        trial.restart(mode, progress);
+        let source = &mut trial.draws.source;
+        match recipe.index {
+            Some(index @ FIRST_TAPE..) => {
+                *source = Tapes::get().expect("only a tape has such a number").source(index, self.hints);
+            }
+            Some(round) if recipe.foreign => *source = Source::sweeping(self.stream, round, self.hints),
+            Some(index) => source.restart(self.stream, index, self.hints),
+            None => *source = Source::simplest(),
+        }
+        source.recording = mode.record;
         if let Some(given) = &recipe.given {
-            trial.draws.play(&mut given.arguments.clone(), true);
+            trial.draws.play(given.arguments.clone(), true);
             trial.given_operands.clone_from(&given.operands);
         }
         if let Some(watch) = self.watch {
             watch.begin(recipe);
             watch.enter(Activity::Drawing);
         }
-        trial.watch = self.watch;
-        self.property.run(&mut trial);
+        self.property.run(trial);
         if mode.traced {
             crate::guided::listen(false);
         }
         if let Some(watch) = self.watch {
             watch.enter(Activity::Idle);
         }
-        trial
     }
 
     pub(crate) fn steps(&self) -> Option<usize> {

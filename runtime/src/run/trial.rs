@@ -223,6 +223,20 @@ impl Trial {
         }
     }
 
+    /// Makes it ready for another case of its test, whose source it must be given.
+    #[inline(always)]
+    pub(super) fn restart(&mut self, mode: Mode, progress: Progress) {
+        self.draws.restart();
+        (self.phase, self.mode, self.progress) = (Phase::Domain, mode, progress);
+        (self.changed, self.calls) = (false, 0);
+        if !matches!(self.outcome, Outcome::Held) {
+            self.outcome = Outcome::Held;
+        }
+        if self.evidence.is_some() || !self.snapshots.is_empty() || !self.given_operands.is_empty() {
+            (self.evidence, self.snapshots, self.given_operands) = (None, Vec::new(), Vec::new());
+        }
+    }
+
     pub(crate) fn evidence(&mut self) -> &mut Evidence {
         self.evidence.get_or_insert_default()
     }

@@ -152,7 +152,8 @@ pub(crate) fn test(property: &dyn Property, spec: &Spec<'_>, claim: &Claim<'_>) 
     }
     let progress = if inquiry.wish == Wish::Substance { Progress::start(claim) } else { Progress::DONE };
     let source = Source::symbolic(inquiry.bound, runner.hints);
+    let mut trial = runner.trial(source, Mode::FAST, progress);
     hooks::morphcheck_hook_begin_1();
-    let mut trial = runner.run_with(source, &Recipe::drawn(0), Mode::FAST, progress);
+    property.run(&mut trial);
     hooks::morphcheck_hook_end_1(Ending::of(&mut trial, spec, claim) as usize);
 }

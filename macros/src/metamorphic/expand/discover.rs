@@ -99,6 +99,7 @@ impl Scope<'_> {
             let mut __discovery = __private::Discovery::new(#callee, ::core::module_path!(), __private::vec![#(#described),*]);
             #moves
             __function.discover(__request, &__spec, &__discovery, &|__function, __trial, __source, __follow_up| {
+                let __follow_up = __function.follow(__source, __follow_up);
                 __discovery.step(__function, __trial, __source, __follow_up)?;
                 __function.admit(__trial, __source, __follow_up)?;
                 #source

@@ -53,7 +53,18 @@ impl<'a> Scope<'a> {
         } else {
             self.built_in(index, step, drawn)
         };
-        quote!(#statements __function.stepped(__trial, __follow_up);)
+        let copy = (index == 0 && !self.replaces_all(step))
+            .then(|| quote!(let __follow_up = __function.follow(__source, __follow_up);));
+        quote!(#copy #statements __function.stepped(__trial, __follow_up);)
+    }
+
+    /// Whether the step assigns each argument whole, so that a copy of the source would go to waste.
+    fn replaces_all(&self, step: &Step) -> bool {
+        let count = self.instance.arguments.len();
+        let is_replaced = |argument| {
+            step.assignments.iter().any(|(place, _)| place.argument == argument && place.segments.is_empty())
+        };
+        count > 0 && step.assignments.len() == count && (0..count).all(is_replaced)
     }
 
     fn built_in(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
@@ -135,10 +146,20 @@ impl<'a> Scope<'a> {
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
             statements.extend(name_operand(operand.drawn.as_deref().unwrap_or(&[]), &result, &[], drawn));
         }
+        let (is_anew, part) = (index == 0 && self.replaces_all(step), |i: usize| format_ident!("__part{i}"));
         for (place, code) in &step.assignments {
             let (bind, value) = (self.bind_with_out(code, drawn, &quote!(Step)), owned(&code.expr));
-            let assign = walk_place("__follow_up", place, &|place| quote!(#place = #value;));
-            statements.extend(quote!({ #bind #assign }));
+            statements.extend(if is_anew {
+                let (part, ty) = (part(place.argument), self.kept(place.argument));
+                quote!(let #part: #ty; { #bind #part = #value; })
+            } else {
+                let assign = walk_place("__follow_up", place, &|place| quote!(#place = #value;));
+                quote!({ #bind #assign })
+            });
+        }
+        if is_anew {
+            let parts = (0..step.assignments.len()).map(part);
+            statements.extend(quote!(let __follow_up = __follow_up.insert((#(#parts,)*));));
         }
         statements
     }
