@@ -1,13 +1,12 @@
 //! `cargo morphcheck discover`.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::project::{Ending, Limits, Project, Selection, Special, Test, in_parallel};
+use crate::project::{Ending, Limits, Project, Purpose, Selection, Test, in_parallel, read_report};
 use crate::terminal::{self, plain};
 
 #[derive(Debug, clap::Args)]
@@ -50,15 +49,9 @@ impl Discover {
     /// Returns whether a test failed.
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.selection)?;
-        let special = || {
-            anyhow::Ok(Special {
-                folder: project.folder("discover")?,
-                instrumentation: None,
-                switch: Some("MORPHCHECK_DISCOVERING"),
-            })
-        };
-        let mut tests = project.tests(self.all.then(special).transpose()?.as_ref(), &self.limits)?;
-        tests.retain(|test| test.is_generated() && test.name.ends_with("::discover"));
+        let special = self.all.then(|| project.switched("discover", "MORPHCHECK_DISCOVERING")).transpose()?;
+        let mut tests = project.tests(special.as_ref(), &self.limits)?;
+        tests.retain(|test| test.is_for(&[Purpose::Discovery]));
         ensure!(
             !tests.is_empty(),
             "no selected function has `#[metamorphic(discover)]`{}",
@@ -91,9 +84,6 @@ fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<Functio
         &[("MORPHCHECK_REPORT", folder.path().as_os_str()), ("MORPHCHECK_SAVE", OsStr::new("0"))],
         timeout,
     )?;
-    let report = fs::read_dir(folder.path())?
-        .next()
-        .map(|file| anyhow::Ok(serde_json::from_slice(&fs::read(file?.path())?)?));
     let failure = match finished.ending {
         Ending::Passed => None,
         Ending::TimedOut => {
@@ -105,6 +95,6 @@ fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<Functio
         test: test.name.clone(),
         target: test.binary.label(),
         failure,
-        ..report.transpose()?.unwrap_or_default()
+        ..read_report(folder.path())?.unwrap_or_default()
     })
 }

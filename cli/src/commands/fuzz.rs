@@ -1,7 +1,7 @@
 //! `cargo morphcheck fuzz`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::search::Search;
 use crate::coverage::FUZZER;
-use crate::project::{Failure, Project, Report, Test, in_parallel, is_interrupted, shard, slice};
+use crate::project::{Failure, Project, Purpose, Report, Task, Test, in_parallel, is_interrupted, shard};
 use crate::terminal::{self, count, plain};
 
 /// A test runs for this long at a time. Between slices, its processes learn from each other through the corpus.
@@ -54,7 +54,7 @@ struct Found {
 #[derive(Default)]
 struct Campaign {
     tests: Vec<Searched>,
-    /// By what tells them apart.
+    /// By their [`cause`].
     failures: BTreeMap<String, Found>,
     warnings: BTreeSet<String>,
     slices: usize,
@@ -70,7 +70,24 @@ struct Fuzzed<'a> {
     warnings: &'a BTreeSet<String>,
 }
 
+/// What tells failures apart: the headline, and the place or the property. Each test of a function meets the same panic.
+fn cause(failure: &Failure) -> String {
+    let mut lines = failure.message.lines();
+    let headline = lines.next().unwrap_or("");
+    let detail = lines.find(|line| line.starts_with("  at ") || line.starts_with("  broken "));
+    [headline, detail.unwrap_or("")].concat()
+}
+
 impl Campaign {
+    fn of(tests: &[Test]) -> Self {
+        let searched = |test: &Test| Searched {
+            test: test.name.clone(),
+            target: test.binary.label(),
+            ..Searched::default()
+        };
+        Self { tests: tests.iter().map(searched).collect(), ..Self::default() }
+    }
+
     /// The next test in turn, and the number of its slice.
     fn next(&mut self) -> Option<(usize, usize)> {
         let count = self.tests.len();
@@ -82,31 +99,21 @@ impl Campaign {
     fn add(&mut self, number: usize, report: Report, after: Duration) {
         let test = &mut self.tests[number];
         (test.cases, test.seconds) = (test.cases + report.cases, test.seconds + report.seconds);
-        // A slice that died has no figures.
-        test.corpus = report.search.get("corpus").copied().unwrap_or(test.corpus);
-        test.blocks = test.blocks.max(report.search.get("blocks").copied().unwrap_or(0));
+        test.corpus = report.search.corpus.unwrap_or(test.corpus);
+        test.blocks = test.blocks.max(report.search.blocks.unwrap_or(0));
         test.failed |= !report.failures.is_empty();
         // Each slice begins with the saved failures, and would not get past these.
-        test.is_retired |=
-            report.failures.iter().any(|failure| failure.is_fatal() || failure.kind == "vacuous");
+        test.is_retired |= report.failures.iter().any(|failure| failure.is_fatal() || failure.is_vacuous());
         self.warnings.extend(
             report.warnings.into_iter().map(|warning| warning.lines().next().unwrap_or("").to_owned()),
         );
         for failure in report.failures {
-            // Each test of a function meets the same panic.
-            let mut lines = failure.message.lines();
-            let key =
-                [lines.next(), lines.find(|line| line.starts_with("  at ") || line.starts_with("  broken "))]
-                    .map(Option::unwrap_or_default)
-                    .concat();
-            let known = self.failures.entry(key).or_insert(Found {
+            let known = self.failures.entry(cause(&failure)).or_insert(Found {
                 test: test.test.clone(),
                 after: after.as_secs_f64(),
                 failure: failure.clone(),
             });
-            // A replay says less than the slice that found it did.
-            let worth = |failure: &Failure| (failure.is_saved(), failure.message.contains("saved in"));
-            if worth(&failure) >= worth(&known.failure) {
+            if failure.regression >= known.failure.regression {
                 (known.test, known.failure) = (test.test.clone(), failure);
             }
         }
@@ -121,26 +128,29 @@ impl Campaign {
             count(self.failures.len(), "failure")
         )
     }
+
+    fn text(&self) -> String {
+        let row = |Searched { test, cases, blocks, corpus, failed, .. }: &Searched| {
+            let mark = if *failed { "  FAILED" } else { "" };
+            format!("  {cases:>11}  {blocks:>6}  {corpus:>6}  {}{mark}\n", plain(test))
+        };
+        let messages: String =
+            self.failures.values().flat_map(|found| [&found.failure.message, "\n\n"]).collect();
+        let table: String = self.tests.iter().map(row).collect();
+        format!("{messages}        cases  blocks  corpus  test\n{table}\n{}\n", self.summary())
+    }
 }
 
 impl Fuzz {
     /// Returns whether a failure was found.
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.search.selection)?;
-        let all = self.search.tests(&project, &FUZZER, |name| !name.ends_with("::discover"))?;
+        let all = self.search.tests(&project, &FUZZER, Purpose::CLAIMS)?;
         // With more shards than tests, several search one test, each under its own seeds.
         let shares = self.shard.1.min(all.len());
         let tests: Vec<Test> = all.into_iter().skip((self.shard.0 - 1) % shares).step_by(shares).collect();
-        let searched = |test: &Test| Searched {
-            test: test.name.clone(),
-            target: test.binary.label(),
-            ..Searched::default()
-        };
-        let campaign =
-            Mutex::new(Campaign { tests: tests.iter().map(searched).collect(), ..Campaign::default() });
-        let (seed, started) = (project.seed()?, Instant::now());
-        let result = self
-            .search_all(&project, &tests, seed, &|| campaign.lock().unwrap_or_else(PoisonError::into_inner));
+        let (campaign, seed, started) = (Mutex::new(Campaign::of(&tests)), project.seed()?, Instant::now());
+        let result = self.search_all(&project, &tests, seed, &campaign);
         let is_whole = result.is_ok();
         if !is_interrupted() {
             result?;
@@ -159,23 +169,7 @@ impl Fuzz {
             })?;
         } else {
             warnings.iter().for_each(|warning| terminal::warn(warning));
-            let row = |test: &Searched| {
-                format!(
-                    "  {:>11}  {:>6}  {:>6}  {}{}\n",
-                    test.cases,
-                    test.blocks,
-                    test.corpus,
-                    plain(&test.test),
-                    if test.failed { "  FAILED" } else { "" }
-                )
-            };
-            let messages: String =
-                failures.values().flat_map(|found| [&found.failure.message, "\n\n"]).collect();
-            let table: String = tests.iter().map(row).collect();
-            terminal::print(&format!(
-                "{messages}        cases  blocks  corpus  test\n{table}\n{}\n",
-                campaign.summary()
-            ))?;
+            terminal::print(&campaign.text())?;
         }
         if let (Some(idle), true) =
             (tests.iter().find(|test| test.cases == 0), failures.is_empty() && !is_interrupted())
@@ -195,32 +189,33 @@ impl Fuzz {
         Ok(!failures.is_empty())
     }
 
-    fn search_all<'a>(
+    fn search_all(
         &self,
         project: &Project,
         tests: &[Test],
         seed: u64,
-        campaign: &(dyn Fn() -> MutexGuard<'a, Campaign> + Sync),
+        campaign: &Mutex<Campaign>,
     ) -> Result<()> {
+        let campaign = || campaign.lock().unwrap_or_else(PoisonError::into_inner);
         let (jobs, started, time) = (self.search.jobs(), Instant::now(), self.search.time);
         let length = time.div_f64(tests.len().div_ceil(jobs.get()) as f64).min(SLICE);
         let progress = terminal::progress("Fuzzing", None);
         let worker = |(): &()| {
             while !is_interrupted() && (!self.fail_fast || campaign().failures.is_empty()) {
-                let Some((number, count)) = campaign().next() else { break };
+                let Some((number, slice)) = campaign().next() else { break };
                 // However short the time, each test gets a turn.
-                let left = if count < tests.len() { length } else { time.saturating_sub(started.elapsed()) };
+                let left = if slice < tests.len() { length } else { time.saturating_sub(started.elapsed()) };
                 if left < length / 10 {
                     break;
                 }
                 let (test, seed) =
-                    (&tests[number], stable_hash(seed, &format!("{} {count}", self.shard.0)) % 1_000_000_000);
-                let task = if self.fail_fast { "first" } else { "fuzz" };
-                let report = slice(project, test, task.as_ref(), seed, Some(left.min(length)))?;
+                    (&tests[number], stable_hash(seed, &format!("{} {slice}", self.shard.0)) % 1_000_000_000);
+                let task = if self.fail_fast { Task::First } else { Task::Fuzz };
+                let report = task.run(project, test, seed, Some(left.min(length)))?;
                 let has_died = report.failures.iter().any(Failure::is_fatal);
                 campaign().add(number, report, started.elapsed());
                 if has_died && !is_interrupted() {
-                    let shrunk = slice(project, test, "isolate".as_ref(), seed, Some(length))?;
+                    let shrunk = Task::Isolate.run(project, test, seed, Some(length))?;
                     campaign().add(number, shrunk, started.elapsed());
                 }
                 progress.set_message(campaign().summary());
@@ -231,8 +226,8 @@ impl Fuzz {
         progress.set_message("minimising the corpus");
         let prune = |&number: &usize| {
             if !is_interrupted() && !campaign().tests[number].is_retired {
-                let report = slice(project, &tests[number], "prune".as_ref(), seed, None)?;
-                campaign().tests[number].corpus = report.search.get("corpus").copied().unwrap_or(0);
+                let report = Task::Prune.run(project, &tests[number], seed, None)?;
+                campaign().tests[number].corpus = report.search.corpus.unwrap_or(0);
             }
             Ok(())
         };

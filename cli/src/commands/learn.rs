@@ -10,7 +10,7 @@ use morphcheck::__private::cli::{Line, Sample, read_lines};
 use serde::Serialize;
 
 use crate::learn::{infer, merge};
-use crate::project::{Ending, Limits, Project, Selection, Special, folder_of, in_parallel};
+use crate::project::{Ending, Limits, Project, Selection, folder_of, in_parallel};
 use crate::terminal::{self, count, plain};
 
 #[derive(Debug, clap::Args)]
@@ -86,13 +86,9 @@ impl Learn {
 
     /// The distinct samples of the passing tests, and the names of the others.
     fn record(&self, project: &Project) -> Result<(BTreeSet<String>, Vec<String>)> {
-        let special = Special {
-            folder: project.folder("learn")?,
-            instrumentation: None,
-            switch: Some("MORPHCHECK_LEARNING"),
-        };
+        let special = project.switched("learn", "MORPHCHECK_LEARNING")?;
         let mut tests = project.tests(Some(&special), &self.limits)?;
-        tests.retain(|test| !test.is_generated());
+        tests.retain(|test| test.generated().is_none());
         let progress = terminal::progress("Running", Some(tests.len()));
         let recorded = in_parallel(&tests, self.limits.jobs, |test| {
             progress.set_message(plain(&test.name));

@@ -1,7 +1,6 @@
 //! `cargo morphcheck reach`.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -14,7 +13,7 @@ use serde::Serialize;
 
 use super::search::Search;
 use crate::coverage::{Approach, REACHER, Sources};
-use crate::project::{Failure, Project, Test, in_parallel, slice};
+use crate::project::{Failure, Generated, Project, Purpose, Task, Test, in_parallel};
 use crate::terminal::{self, plain};
 
 /// Each test gets this long at first. Then those that came nearest get four times as long, and so on.
@@ -59,105 +58,77 @@ struct Outcome {
     failures: Vec<Failure>,
 }
 
+/// The way to the line in one test binary.
+struct Goal {
+    approach: Approach,
+    /// Holds the distances, for the tests to read.
+    file: PathBuf,
+}
+
+/// By the path of the binary.
+type Goals<'a> = FxHashMap<&'a Path, Goal>;
+
 /// How near one test has come.
 struct Attempt<'a> {
     test: &'a Test,
-    distance: u64,
-    block: usize,
+    /// `u32::MAX` if it never got on the way.
+    distance: u32,
+    block: Option<usize>,
     text: Option<String>,
     death: Option<Failure>,
-}
-
-/// Refuses what no build is needed to rule out.
-fn check_line(path: &Path, name: &str, line: u32) -> Result<()> {
-    let source = fs::read_to_string(path)?;
-    let text = source.lines().nth(line as usize - 1).map(str::trim);
-    let text = text.with_context(|| format!("{name} ends at line {}", source.lines().count()))?;
-    ensure!(
-        !text.is_empty() && !text.starts_with("//"),
-        "{name}:{line} has no code; name a line with a statement"
-    );
-    Ok(())
-}
-
-/// The module in which a generated test's function or type is, unless that is the crate's root.
-fn module_of(test: &str) -> Option<&str> {
-    let at = ["::metamorphic_", "::sequences_"].iter().filter_map(|generated| test.rfind(generated)).max()?;
-    Some(&test[..at])
 }
 
 impl Reach {
     /// Returns whether the line was missed.
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.search.selection)?;
-        let (given, line) = (&self.goal.0, self.goal.1);
-        let sources = Sources::of(&project);
-        let path = std::path::absolute(given)
-            .ok()
-            .filter(|path| path.exists())
-            .unwrap_or(project.root().join(given));
-        ensure!(path.exists(), "there is no file {}", given.display());
-        let file = sources
-            .file(&path)
-            .with_context(|| format!("{} is no source file of the workspace", given.display()))?;
-        check_line(&path, &file.name, line)?;
-        let tests = self
-            .search
-            .tests(&project, &REACHER, |name| name.ends_with("::contract") || name.ends_with("::explore"))?;
-        let (folder, mut goals) = (project.scratch()?, FxHashMap::<&Path, (OsString, Approach)>::default());
+        let (sources, line) = (Sources::of(&project), self.goal.1);
+        let file = self.file(&project, &sources)?;
+        let tests = self.search.tests(&project, &REACHER, &[Purpose::Calls])?;
+        let (folder, mut goals) = (project.scratch()?, Goals::default());
         for program in tests.iter().map(|test| test.binary.path()) {
             if !goals.contains_key(program) {
-                let (approach, path) = (
-                    Approach::to(program, &sources, &file.name, line)?,
-                    folder.path().join(goals.len().to_string()),
-                );
-                fs::write(
-                    &path,
-                    approach
-                        .distances
-                        .iter()
-                        .flat_map(|distance| distance.to_ne_bytes())
-                        .collect::<Vec<u8>>(),
-                )?;
-                goals.insert(program, (OsString::from_iter(["reach ".as_ref(), path.as_os_str()]), approach));
+                let approach = Approach::to(program, &sources, &file, line)?;
+                let goal = Goal { approach, file: folder.path().join(goals.len().to_string()) };
+                fs::write(&goal.file, goal.approach.to_bytes())?;
+                goals.insert(program, goal);
             }
         }
-        let tests: Vec<&Test> =
-            tests.iter().filter(|test| goals[test.binary.path()].1.distances.contains(&0)).collect();
+        let has_line = |test: &&Test| goals[test.binary.path()].approach.distances.contains(&0);
+        let tests: Vec<&Test> = tests.iter().filter(has_line).collect();
         ensure!(
             !tests.is_empty(),
-            "{}:{line} has no code in the selected tests; name a line with a statement, in a function that they can call",
-            file.name
+            "{file}:{line} has no code in the selected tests; name a line with a statement, in a function that they can call"
         );
-        let mut attempts = self.attempts(&project, tests, &|test| goals[test.binary.path()].0.clone())?;
-        let deaths: BTreeMap<_, _> = attempts
-            .iter_mut()
-            .filter_map(|attempt| {
-                Some(((attempt.test.binary.label(), &attempt.test.name), attempt.death.take()?))
-            })
-            .collect();
-        let best = attempts.swap_remove(0);
-        let end = goals[best.test.binary.path()]
-            .1
-            .ends
-            .get(&best.block)
-            .filter(|_| (1..u32::MAX.into()).contains(&best.distance));
-        let result = Outcome {
-            reached: best.distance == 0,
-            from: best.text.is_some().then(|| best.test.name.clone()),
-            test: best.text,
-            nearest: end.map(|(file, line)| Place { file: file.clone(), line: *line }),
-            failures: deaths.into_values().collect(),
-        };
+        let outcome = Outcome::of(self.attempts(&project, tests, &goals)?, &goals);
         if self.search.json {
-            terminal::print_json(&result)
+            terminal::print_json(&outcome)
         } else {
-            for failure in &result.failures {
+            for failure in &outcome.failures {
                 terminal::warn(&format!("the search was cut short, as {}\n", failure.message));
             }
-            terminal::print(&result.text(&format!("{}:{line}", file.name), project.root()))
+            terminal::print(&outcome.text(&format!("{file}:{line}"), project.root()))
         }?;
-        Ok(!result.reached)
+        Ok(!outcome.reached)
+    }
+
+    /// The goal's file, from the workspace's root. It refuses what no build is needed to rule out.
+    fn file(&self, project: &Project, sources: &Sources) -> Result<String> {
+        let (given, line) = (&self.goal.0, self.goal.1);
+        let path = std::path::absolute(given).ok().filter(|path| path.exists());
+        let path = path.unwrap_or(project.root().join(given));
+        ensure!(path.exists(), "there is no file {}", given.display());
+        let file = sources.file(&path);
+        let name =
+            &file.with_context(|| format!("{} is no source file of the workspace", given.display()))?.name;
+        let source = fs::read_to_string(path)?;
+        let text = source.lines().nth(line as usize - 1).map(str::trim);
+        let text = text.with_context(|| format!("{name} ends at line {}", source.lines().count()))?;
+        ensure!(
+            !text.is_empty() && !text.starts_with("//"),
+            "{name}:{line} has no code; name a line with a statement"
+        );
+        Ok(name.clone())
     }
 
     /// The nearest first.
@@ -165,7 +136,7 @@ impl Reach {
         &self,
         project: &Project,
         mut tests: Vec<&'a Test>,
-        task: &(dyn Fn(&Test) -> OsString + Sync),
+        goals: &Goals<'_>,
     ) -> Result<Vec<Attempt<'a>>> {
         let (jobs, started, seed) = (self.search.jobs(), Instant::now(), project.seed()?);
         let progress = terminal::progress("Searching", None);
@@ -177,13 +148,13 @@ impl Reach {
             let numbered: Vec<(u64, &'a Test)> = (attempts.len() as u64..).zip(tests).collect();
             attempts.extend(in_parallel(&numbered, Some(jobs), |&(number, test)| {
                 let length = if is_reached.load(Relaxed) { length.min(GLANCE) } else { length };
-                let mut report = slice(project, test, &task(test), seed.wrapping_add(number), Some(length))?;
-                let figure = |name| report.search.get(name).copied().unwrap_or(u32::MAX.into());
-                is_reached.fetch_or(figure("distance") == 0, Relaxed);
+                let task = Task::Reach(&goals[test.binary.path()].file);
+                let mut report = task.run(project, test, seed.wrapping_add(number), Some(length))?;
+                is_reached.fetch_or(report.search.distance == Some(0), Relaxed);
                 Ok(Attempt {
                     test,
-                    distance: figure("distance"),
-                    block: figure("block") as usize,
+                    distance: report.search.distance.unwrap_or(u32::MAX),
+                    block: report.search.block,
                     text: report.notes.pop(),
                     death: report.failures.into_iter().find(Failure::is_fatal),
                 })
@@ -194,22 +165,38 @@ impl Reach {
                 return Ok(attempts);
             }
             progress.set_message(format!("nearest so far: {}", plain(&attempts[0].test.name)));
-            tests =
-                attempts
-                    .iter()
-                    .take(jobs.get())
-                    .map(|attempt| {
-                        if attempt.distance > attempts[0].distance { attempts[0].test } else { attempt.test }
-                    })
-                    .collect();
+            // Where fewer tests are nearest than there are jobs, the best one gets the others too.
+            let nearest = |attempt: &Attempt<'a>| {
+                if attempt.distance > attempts[0].distance { attempts[0].test } else { attempt.test }
+            };
+            tests = attempts.iter().take(jobs.get()).map(nearest).collect();
             length = (length * 4).min(left);
         }
     }
 }
 
 impl Outcome {
+    /// The nearest attempt comes first.
+    fn of(mut attempts: Vec<Attempt<'_>>, goals: &Goals<'_>) -> Self {
+        let deaths: BTreeMap<_, _> = (attempts.iter_mut())
+            .filter_map(|attempt| {
+                Some(((attempt.test.binary.label(), &attempt.test.name), attempt.death.take()?))
+            })
+            .collect();
+        let best = attempts.swap_remove(0);
+        let block = best.block.filter(|_| (1..u32::MAX).contains(&best.distance));
+        let end = block.and_then(|block| goals[best.test.binary.path()].approach.ends.get(&block));
+        Self {
+            reached: best.distance == 0,
+            from: best.text.is_some().then(|| best.test.name.clone()),
+            test: best.text,
+            nearest: end.map(|(file, line)| Place { file: file.clone(), line: *line }),
+            failures: deaths.into_values().collect(),
+        }
+    }
+
     fn text(&self, goal: &str, root: &Path) -> String {
-        let module = self.from.as_deref().and_then(module_of);
+        let module = self.from.as_deref().and_then(|test| Generated::named(test)?.home);
         let home = module
             .map_or(String::new(), |module| format!("// Paste it in the module `{}`.\n", plain(module)));
         match (&self.test, &self.nearest) {

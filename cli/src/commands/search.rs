@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::coverage::Probe;
-use crate::project::{Limits, OVERTIME, Project, Selection, Test, seconds};
+use crate::project::{Limits, Project, Purpose, Selection, Test, seconds};
 
 #[derive(Debug, clap::Args)]
 pub struct Search {
@@ -32,11 +32,11 @@ impl Search {
         self.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN)
     }
 
-    /// The generated tests that `wanted` accepts, in a build with this probe.
-    pub fn tests(&self, project: &Project, probe: &Probe, wanted: fn(&str) -> bool) -> Result<Vec<Test>> {
+    /// The generated tests with these purposes, in a build with this probe.
+    pub fn tests(&self, project: &Project, probe: &Probe, purposes: &[Purpose]) -> Result<Vec<Test>> {
         let special = probe.prepare(project, &project.dependencies(&self.instrument)?)?;
-        let mut tests = project.tests(Some(&special), &Limits { jobs: self.jobs, timeout: OVERTIME })?;
-        tests.retain(|test| test.is_generated() && wanted(&test.name));
+        let mut tests = project.tests(Some(&special), &Limits::for_listing(self.jobs))?;
+        tests.retain(|test| test.is_for(purposes));
         ensure!(
             !tests.is_empty(),
             "no selected test comes from `#[metamorphic]` or `#[sequences]`, so there is nothing to draw inputs for"

@@ -12,7 +12,7 @@ use morphcheck::__private::cli::{Inquiry, Wish, report_file};
 use morphcheck_engine::{MOST_MEMORY, Module};
 use serde::Serialize;
 
-use crate::project::{Limits, Project, Selection, Test, in_parallel, seconds};
+use crate::project::{Limits, Project, Purpose, Selection, Test, in_parallel, seconds};
 use crate::symbolic::{self, Budget, Examined, Examiner, Verdict};
 use crate::terminal::{self, count, plain};
 
@@ -76,6 +76,7 @@ impl Outcome {
 }
 
 impl Solve {
+    /// Returns whether a failure was found.
     pub fn run(&self) -> Result<bool> {
         let (bound, wish) = if self.paths { (2, Wish::Tests) } else { (16, Wish::Failures) };
         Ok(self.options.run(Inquiry { bound, has_model: true, wish }, 10)?.has_failure())
@@ -83,6 +84,7 @@ impl Solve {
 }
 
 impl Prove {
+    /// Returns whether a failure was found, or with `--strict` a proof is missing.
     pub fn run(&self) -> Result<bool> {
         // A learned model is a guess, and no claim to prove.
         let outcome = self.options.run(Inquiry { bound: 4, has_model: false, wish: Wish::Failures }, 60)?;
@@ -107,13 +109,7 @@ impl Options {
         let tests = self.tests(&project, inquiry)?;
         let (progress, mut examined) = (terminal::progress("Solving", Some(tests.len())), Vec::new());
         for tests in tests.chunk_by(|a, b| Arc::ptr_eq(&a.binary, &b.binary)) {
-            let file = tests[0].binary.path().with_extension("ll");
-            let text = fs::read_to_string(&file).with_context(|| {
-                format!(
-                    "{} has no LLVM IR, as the tests of a proc-macro crate cannot; leave it out",
-                    tests[0].binary.label()
-                )
-            })?;
+            let text = symbolic::read_ir(&tests[0].binary)?;
             let module = &Module::new(&text).map_err(|why| anyhow!(why))?;
             examined.extend(in_parallel(tests, self.jobs, |test| {
                 let show = |paths: u64, open| {
@@ -136,7 +132,7 @@ impl Options {
                 };
                 let examined = examiner.examine()?;
                 progress.inc(1);
-                write_report(test, &examined)?;
+                write_report(&examined)?;
                 if !self.json {
                     progress.suspend(|| terminal::print(&text_of(&examined, inquiry)))?;
                 }
@@ -151,35 +147,28 @@ impl Options {
     }
 
     fn tests(&self, project: &Project, inquiry: Inquiry) -> Result<Vec<Test>> {
-        let limits = Limits { jobs: self.jobs, timeout: Duration::from_secs(60) };
+        let limits = Limits::for_listing(self.jobs);
         let mut tests = project.tests(Some(&symbolic::special(project)?), &limits)?;
-        tests.retain(|test| {
-            let has_paths = test.name.ends_with("::contract") || test.name.ends_with("::explore");
-            test.is_generated()
-                && !test.name.ends_with("::discover")
-                && (has_paths || inquiry.wish != Wish::Tests)
-        });
-        ensure!(
-            !tests.is_empty(),
-            "no selected test {}, so there is nothing to solve for",
-            if inquiry.wish == Wish::Tests {
-                "is the `contract` of a function or the `explore` of a type"
-            } else {
-                "comes from `#[metamorphic]` or `#[sequences]`"
+        let (purposes, wanted) = match inquiry.wish {
+            Wish::Tests => {
+                (&[Purpose::Calls][..], "is the `contract` of a function or the `explore` of a type")
             }
-        );
+            _ => (Purpose::CLAIMS, "comes from `#[metamorphic]` or `#[sequences]`"),
+        };
+        tests.retain(|test| test.is_for(purposes));
+        ensure!(!tests.is_empty(), "no selected test {wanted}, so there is nothing to solve for");
         Ok(tests)
     }
 }
 
 /// Writes the file that `MORPHCHECK_REPORT` asks of each test.
-fn write_report(test: &Test, examined: &Examined) -> Result<()> {
+fn write_report(examined: &Examined) -> Result<()> {
     let Some(folder) =
         std::env::var_os("MORPHCHECK_REPORT").filter(|folder| !folder.is_empty()).map(PathBuf::from)
     else {
         return Ok(());
     };
-    let file = folder.join(report_file(&test.name, &(test.binary.label() + &test.name)));
+    let file = folder.join(report_file(&examined.test, &(examined.target.clone() + &examined.test)));
     let json = terminal::json(examined)?;
     (fs::create_dir_all(&folder).and_then(|()| fs::write(&file, json)))
         .with_context(|| format!("MORPHCHECK_REPORT: cannot write {}", file.display()))

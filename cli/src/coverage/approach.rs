@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use addr2line::Loader;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::program::Finder;
+use super::program::{Finder, load_lines};
 use super::sources::{Role, Sources};
 use super::tables::Tables;
 
@@ -22,11 +21,9 @@ impl Approach {
     /// `file` is a path from the workspace's root.
     pub fn to(program: &Path, sources: &Sources, file: &str, line: u32) -> Result<Self> {
         let tables = Tables::read(program)?;
-        let loader = Loader::new(program)
-            .map_err(|error| anyhow!("cannot read the lines of {}: {error}", program.display()))?;
+        let loader = load_lines(program)?;
         let mut finder = Finder::new(&loader, sources, Role::TestSupport);
-        let (mut ends, mut open, mut distances) =
-            (FxHashMap::default(), VecDeque::new(), FxHashMap::default());
+        let (mut ends, mut goals) = (FxHashMap::default(), Vec::new());
         for function in &tables.functions {
             if finder.home(function).is_none() {
                 continue;
@@ -34,36 +31,48 @@ impl Approach {
             for (number, code) in tables.blocks_of(function) {
                 let rows = finder.rows(&code);
                 if rows.iter().any(|(_, (known, at, _))| (known.name.as_str(), *at) == (file, line)) {
-                    open.push_back((code.start, 0));
+                    goals.push(code.start);
                 }
                 ends.extend(
                     rows.last().map(|(_, (file, line, _))| (number as usize, (file.name.clone(), *line))),
                 );
             }
         }
-        let mut sources = FxHashMap::<u64, Vec<(u64, u32)>>::default();
-        for (&block, successors) in &tables.successors {
-            let (calls, cost) =
-                (tables.calls.get(&block).into_iter().flatten(), u32::from(successors.len() > 1));
-            for (&next, cost) in
-                successors.iter().map(|next| (next, cost)).chain(calls.map(|callee| (callee, 0)))
-            {
-                sources.entry(next).or_default().push((block, cost));
-            }
-        }
-        while let Some((block, distance)) = open.pop_front() {
-            if block < 2 || distances.get(&block).is_some_and(|&known| known <= distance) {
-                continue;
-            }
-            distances.insert(block, distance);
-            for &(earlier, cost) in sources.get(&block).into_iter().flatten() {
-                open.push_back((earlier, distance.max(1) + cost));
-            }
-        }
+        let distances = distances_to(&goals, &tables);
         // A test is only near the line once it is in the workspace's own code.
         let of = |(number, block)| {
             distances.get(block).copied().filter(|_| ends.contains_key(&number)).unwrap_or(u32::MAX)
         };
         Ok(Self { distances: tables.blocks.iter().enumerate().map(of).collect(), ends })
     }
+
+    /// The distances, as the library reads them.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.distances.iter().flat_map(|distance| distance.to_ne_bytes()).collect()
+    }
+}
+
+/// The distance of each block that leads to one of the goals, by its address.
+fn distances_to(goals: &[u64], tables: &Tables) -> FxHashMap<u64, u32> {
+    let mut predecessors = FxHashMap::<u64, Vec<(u64, u32)>>::default();
+    for (&block, successors) in &tables.successors {
+        let forks = successors.iter().map(|next| (next, u32::from(successors.len() > 1)));
+        let calls = tables.calls.get(&block).into_iter().flatten().map(|callee| (callee, 0));
+        for (&next, cost) in forks.chain(calls) {
+            predecessors.entry(next).or_default().push((block, cost));
+        }
+    }
+    let mut open: VecDeque<(u64, u32)> = goals.iter().map(|&goal| (goal, 0)).collect();
+    let mut distances = FxHashMap::default();
+    while let Some((block, distance)) = open.pop_front() {
+        // All blocks without code share the addresses below 2.
+        if block < 2 || distances.get(&block).is_some_and(|&known| known <= distance) {
+            continue;
+        }
+        distances.insert(block, distance);
+        for &(earlier, cost) in predecessors.get(&block).into_iter().flatten() {
+            open.push_back((earlier, distance.max(1) + cost));
+        }
+    }
+    distances
 }

@@ -4,27 +4,25 @@
 //! way a branch went nor what was compared.
 
 use std::fs;
-use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustc_hash::FxBuildHasher;
 
 use super::tables::Tables;
 use crate::project::{Instrumentation, Project, Special};
 
 /// Code that is linked into each program, and what it needs.
 pub struct Probe {
-    pub name: &'static str,
-    pub source: &'static str,
+    name: &'static str,
+    source: &'static str,
     /// Each follows `-sanitizer-coverage-`.
-    pub features: &'static [&'static str],
+    features: &'static [&'static str],
     /// For the instrumented crates, and for all.
-    pub flags: &'static [&'static str],
-    pub shared_flags: &'static [&'static str],
-    pub switch: Option<&'static str>,
-    pub linker_flags: &'static [&'static str],
+    flags: &'static [&'static str],
+    shared_flags: &'static [&'static str],
+    switch: Option<&'static str>,
+    linker_flags: &'static [&'static str],
 }
 
 const FOR_LINES: &[&str] = &["-Copt-level=0", "-Cdebuginfo=2", "-Csplit-debuginfo=off"];
@@ -69,72 +67,64 @@ impl Probe {
             "coverage can only be recorded on 64-bit x86 or Arm Linux, not on {triple}; `locate` and `order` can \
              read another tool's with `--spectra`"
         );
-        let features = FEATURES
-            .iter()
-            .chain(self.features)
-            .map(|name| format!("-Cllvm-args=-sanitizer-coverage-{name}"));
-        let flags = ["-Cpasses=sancov-module"];
-        let flags: Vec<String> =
-            flags.iter().chain(self.flags).map(|&flag| flag.to_owned()).chain(features).collect();
-        let version =
-            Command::new(&project.tools.rustc).arg("-vV").output().context("cannot run rustc")?.stdout;
-        // Cargo does not notice when a wrapper changes its mind, so other settings get another folder.
-        let key = FxBuildHasher.hash_one((
-            self.source,
-            self.linker_flags,
-            self.shared_flags,
-            self.switch,
-            more,
-            &flags,
-            version,
-            triple,
-        ));
-        let folder = project.folder(&format!("{}-{:08x}", self.name, key as u32))?;
+        let settings = (self.source, self.linker_flags, self.shared_flags, self.switch, self.flags(), more);
+        let folder = project.keyed_folder(self.name, settings)?;
         let object = folder.join("probe.o");
-        let link_flags = |object: &Path| {
-            let own = self.linker_flags.iter().map(|flag| format!("-Clink-arg=-Wl,{flag}"));
-            let rest = [
-                format!("-Clink-arg={}", object.display()),
-                "-Clto=off".to_owned(),
-                "-Cstrip=none".to_owned(),
-            ];
-            own.chain(rest).chain(self.shared_flags.iter().map(|&flag| flag.to_owned())).collect::<Vec<_>>()
-        };
         if !object.exists() {
-            let scratch = project.scratch()?;
-            let rustc = |name: &str, source: &str, flags: &[String]| {
-                let (file, output) = (scratch.path().join(format!("{name}.rs")), scratch.path().join(name));
-                fs::write(&file, source)?;
-                let mut rustc = Command::new(&project.tools.rustc);
-                rustc.arg(file).args(["--edition=2024", "--target", triple, "-o"]).arg(&output).args(flags);
-                rustc
-                    .args(project.tools.linker.iter().map(|linker| format!("-Clinker={}", linker.display())));
-                succeed(&mut rustc).map(|()| output)
-            };
-            let self_test = || {
-                let options = ["--crate-type=lib", "--emit=obj", "-Copt-level=3", "-Ccodegen-units=1"];
-                let draft = rustc("morphcheck_probe", self.source, &options.map(str::to_owned))?;
-                let main = "fn main() { if std::env::args().count() > 1 { panic!() } }";
-                let program = rustc("self_test", main, &[link_flags(&draft), flags.clone()].concat())?;
-                ensure!(
-                    !Tables::read(&program)?.blocks.is_empty(),
-                    "an instrumented program has no table of blocks"
-                );
-                succeed(&mut Command::new(program)).map(|()| draft)
-            };
-            let draft = self_test().context("this toolchain cannot record coverage")?;
-            fs::rename(draft, &object)?;
+            self.compile(project, &object).context("this toolchain cannot record coverage")?;
         }
         Ok(Special {
             instrumentation: Some(Instrumentation {
                 packages: [&project.own_folders(), more].concat(),
-                flags,
-                shared_flags: link_flags(&object),
+                flags: self.flags(),
+                shared_flags: self.shared_flags(&object),
                 test_flags: Vec::new(),
             }),
             switch: self.switch,
             folder,
         })
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let features = FEATURES.iter().chain(self.features);
+        let features = features.map(|name| format!("-Cllvm-args=-sanitizer-coverage-{name}"));
+        ["-Cpasses=sancov-module"]
+            .iter()
+            .chain(self.flags)
+            .map(|&flag| flag.to_owned())
+            .chain(features)
+            .collect()
+    }
+
+    /// With those that link the compiled probe.
+    fn shared_flags(&self, object: &Path) -> Vec<String> {
+        let linker = self.linker_flags.iter().map(|flag| format!("-Clink-arg=-Wl,{flag}"));
+        let rest = ["-Clto=off", "-Cstrip=none"].iter().chain(self.shared_flags).map(|&flag| flag.to_owned());
+        linker.chain([format!("-Clink-arg={}", object.display())]).chain(rest).collect()
+    }
+
+    /// The flags are LLVM's, which may change. So the object is only kept if a small program works with it.
+    fn compile(&self, project: &Project, object: &Path) -> Result<()> {
+        let (scratch, tools) = (project.scratch()?, &project.tools);
+        let rustc = |name: &str, source: &str, flags: &[String]| {
+            let (file, output) = (scratch.path().join(format!("{name}.rs")), scratch.path().join(name));
+            fs::write(&file, source)?;
+            let mut rustc = Command::new(&tools.rustc);
+            rustc
+                .arg(file)
+                .args(["--edition=2024", "--target", &tools.triple, "-o"])
+                .arg(&output)
+                .args(flags);
+            rustc.args(tools.linker.iter().map(|linker| format!("-Clinker={}", linker.display())));
+            succeed(&mut rustc).map(|()| output)
+        };
+        let options = ["--crate-type=lib", "--emit=obj", "-Copt-level=3", "-Ccodegen-units=1"];
+        let draft = rustc("morphcheck_probe", self.source, &options.map(str::to_owned))?;
+        let main = "fn main() { if std::env::args().count() > 1 { panic!() } }";
+        let program = rustc("self_test", main, &[self.shared_flags(&draft), self.flags()].concat())?;
+        ensure!(!Tables::read(&program)?.blocks.is_empty(), "an instrumented program has no table of blocks");
+        succeed(&mut Command::new(program))?;
+        Ok(fs::rename(draft, object)?)
     }
 }
 

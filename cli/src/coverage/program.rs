@@ -32,6 +32,11 @@ pub struct Program {
     catchers: Vec<Range<u64>>,
 }
 
+/// A program's debug information.
+pub(super) fn load_lines(program: &Path) -> Result<Loader> {
+    Loader::new(program).map_err(|error| anyhow!("cannot read the lines of {}: {error}", program.display()))
+}
+
 /// Looks up the places of addresses, and keeps those that are wanted.
 pub(super) struct Finder<'a> {
     loader: &'a Loader,
@@ -40,6 +45,7 @@ pub(super) struct Finder<'a> {
     files: FxHashMap<&'a str, Option<Arc<File>>>,
 }
 
+/// A file, a line and a column.
 type Place = (Arc<File>, u32, u32);
 
 impl<'a> Finder<'a> {
@@ -99,8 +105,7 @@ impl Program {
         entities: &mut Entities,
     ) -> Result<Self> {
         let tables = Tables::read(path)?;
-        let loader = Loader::new(path)
-            .map_err(|error| anyhow!("cannot read the lines of {}: {error}", path.display()))?;
+        let loader = load_lines(path)?;
         let mut finder = Finder::new(&loader, sources, widest);
         let mut blocks = FxHashMap::default();
         for function in &tables.functions {

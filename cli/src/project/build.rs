@@ -15,19 +15,11 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, TargetKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Instrumentation, Project};
+use super::{Project, Special};
 use crate::terminal;
 
 /// The first argument of this program as a runner.
 const DESCRIBE: &str = "--describe-binary";
-
-/// A build that differs from the user's own, and so has its own folder.
-pub struct Special {
-    pub folder: PathBuf,
-    pub instrumentation: Option<Instrumentation>,
-    /// A variable that tells morphcheck's macros to expand differently.
-    pub switch: Option<&'static str>,
-}
 
 /// How cargo starts a test binary.
 #[derive(Debug, Serialize, Deserialize)]

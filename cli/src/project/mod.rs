@@ -1,8 +1,11 @@
 //! The user's cargo project: building its tests, listing them, and running each in a process.
 
 mod build;
+mod generated;
 mod process;
+mod report;
 mod selection;
+mod special;
 mod task;
 mod tests;
 mod tools;
@@ -17,11 +20,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 
-pub use build::Special;
+pub use build::Binary;
+pub use generated::{Generated, Purpose};
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
+pub use report::{Failure, Report, read_report};
 pub use selection::{Selection, shard};
-pub use task::{Failure, OVERTIME, Report, slice};
-pub use tests::{Limits, Test, is_generated, seconds};
+pub use special::Special;
+pub use task::Task;
+pub use tests::{Limits, Test, seconds};
 use tools::Tools;
 pub use wrapper::Instrumentation;
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::build::Binary;
-use super::{Ending, Finished, Project, Special, in_parallel, process};
+use super::{Ending, Finished, Generated, Project, Purpose, Special, in_parallel, process};
 use crate::terminal::{self, count};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -20,6 +20,13 @@ pub struct Limits {
     /// End a test that takes longer, and count it as failed
     #[arg(long, value_name = "SECS", default_value = "30", value_parser = seconds)]
     pub timeout: Duration,
+}
+
+impl Limits {
+    /// For a command that runs its tests under limits of its own.
+    pub fn for_listing(jobs: Option<NonZero<usize>>) -> Self {
+        Self { jobs, timeout: Duration::from_secs(60) }
+    }
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -35,22 +42,15 @@ pub struct Test {
     is_whole: bool,
 }
 
-/// Whether `#[metamorphic]` or `#[sequences]` made the test of this name.
-pub fn is_generated(name: &str) -> bool {
-    name.rsplit("::")
-        .skip(1)
-        .take(2)
-        .any(|module| module.starts_with("metamorphic_") || module.starts_with("sequences_"))
-}
-
 impl Test {
-    pub fn is_generated(&self) -> bool {
-        is_generated(&self.name)
+    /// `None` for an ordinary test.
+    pub fn generated(&self) -> Option<Generated<'_>> {
+        Generated::named(&self.name)
     }
 
-    /// Whether `#[sequences]` made it.
-    pub fn is_sequence(&self) -> bool {
-        self.name.rsplit("::").skip(1).take(2).any(|module| module.starts_with("sequences_"))
+    /// Whether it is a generated test with one of these purposes.
+    pub fn is_for(&self, purposes: &[Purpose]) -> bool {
+        self.generated().is_some_and(|generated| purposes.contains(&generated.purpose))
     }
 
     pub fn run(&self, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::project::Purpose;
 pub use mutants::{Choice, run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -48,7 +49,8 @@ pub fn relations(tests: &BTreeSet<String>, mutants: &[Mutant]) -> Vec<Relation> 
         |test: &String| mutants.iter().filter(|mutant| mutant.killed_by.contains(test)).collect::<Vec<_>>();
     let kills: BTreeMap<&String, Vec<&Mutant>> = tests.iter().map(|test| (test, killed(test))).collect();
     // One at a time, or each of two equal relations would make the other redundant.
-    let mut weakest_first: Vec<&String> = tests.iter().rev().filter(|test| is_optional(test)).collect();
+    let mut weakest_first: Vec<&String> =
+        tests.iter().rev().filter(|test| Purpose::of(test) == Some(Purpose::Relation)).collect();
     weakest_first.sort_by_key(|test| kills[test].len());
     let mut redundant = BTreeSet::new();
     for test in weakest_first {
@@ -71,16 +73,12 @@ pub fn relations(tests: &BTreeSet<String>, mutants: &[Mutant]) -> Vec<Relation> 
     kills.iter().map(relation).collect()
 }
 
-/// Each function and type has these two whatever its clauses.
-fn is_optional(test: &str) -> bool {
-    !test.ends_with("::contract") && !test.ends_with("::explore")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const TESTS: [&str; 4] = ["f::a", "f::b", "f::c", "f::contract"];
+    const TESTS: [&str; 4] =
+        ["metamorphic_f::a", "metamorphic_f::b", "metamorphic_f::c", "metamorphic_f::contract"];
 
     fn scored(table: &[[bool; 4]]) -> Vec<Relation> {
         let mutant = |kills: &[bool; 4]| Mutant {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::{Fate, Mutant};
-use crate::project::{self, Project};
+use crate::project::{self, Limits, Project, Purpose, Selection};
 use crate::terminal;
 
 /// The budget of each test, unless a variable sets one. A count makes the result the same on any machine.
@@ -49,23 +49,25 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
         is_installed,
         "`score` needs cargo-mutants; install it with `cargo install --locked cargo-mutants`"
     );
+    let selected = selected_tests(project)?;
     let folder = project.folder("score")?;
     let results = folder.join("mutants.out");
     let _ = fs::remove_file(results.join("outcomes.json"));
     let progress = terminal::progress("Mutating", None);
     let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(results.join(name)).ok()?).ok();
-    let finished =
-        project::run_watched(&mut command(project, choice, seed, &folder), Duration::MAX, &mut || {
-            if let (false, Some(all), Some(done)) =
-                (progress.is_hidden(), read("mutants.json"), read("outcomes.json"))
-            {
-                progress.set_message(format!(
-                    "{} of {} mutants",
-                    done["total_mutants"],
-                    all.as_array().map_or(0, Vec::len)
-                ));
-            }
-        })?;
+    let mut command = command(project, choice, seed, &folder);
+    command.args(test_arguments(&project.selection, &selected));
+    let finished = project::run_watched(&mut command, Duration::MAX, &mut || {
+        if let (false, Some(all), Some(done)) =
+            (progress.is_hidden(), read("mutants.json"), read("outcomes.json"))
+        {
+            progress.set_message(format!(
+                "{} of {} mutants",
+                done["total_mutants"],
+                all.as_array().map_or(0, Vec::len)
+            ));
+        }
+    })?;
     drop(progress);
     let outcomes = read("outcomes.json");
     let Some((baseline, mutants)) =
@@ -80,7 +82,7 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
             .with_context(|| format!("cannot read {}", path.display()))
     };
     let unchanged = log(baseline)?;
-    let (tests, failed) = (generated_tests(&unchanged), failures(&unchanged));
+    let (tests, failed) = (tests_run(&unchanged, &selected), failures(&unchanged));
     ensure!(
         failed.is_empty(),
         "these fail with no mutant, under MORPHCHECK_SEED={seed}: {}",
@@ -91,33 +93,19 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
         "the tests do not build or end, with no mutant:\n{}",
         finished.output.trim()
     );
-    ensure!(!tests.is_empty(), "no selected test comes from `#[metamorphic]` or `#[sequences]`");
-    let mutant = |outcome: &Value| {
-        let mutant = &outcome["scenario"]["Mutant"];
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let log = log(outcome)?;
-        let killed_by = killers(&log, &tests);
-        let fate = match outcome["summary"].as_str() {
-            // A filter may match ordinary tests too.
-            Some("CaughtMutant") if killed_by.is_empty() && !failures(&log).is_empty() => Fate::Survived,
-            Some("CaughtMutant") => Fate::Killed,
-            Some("Timeout") => Fate::Timeout,
-            Some("MissedMutant") => Fate::Survived,
-            _ => Fate::Unviable,
-        };
-        Ok(Mutant {
-            name: text(&mutant["name"]).context("this cargo-mutants names no mutants; upgrade it")?,
-            file: text(&mutant["file"]).unwrap_or_default(),
-            line: mutant["span"]["start"]["line"].as_u64().unwrap_or(0),
-            column: mutant["span"]["start"]["column"].as_u64().unwrap_or(0),
-            function: text(&mutant["function"]["function_name"]),
-            fate,
-            killed_by,
-        })
-    };
+    ensure!(!tests.is_empty(), "no selected test is in a package with mutants");
+    let mutant = |outcome| read_mutant(outcome, killers(&log(outcome)?, &tests));
     let mut mutants = mutants.iter().map(mutant).collect::<Result<Vec<_>>>()?;
     mutants.sort_by(|a, b| (&a.file, a.line, a.column, &a.name).cmp(&(&b.file, b.line, b.column, &b.name)));
     Ok((tests, mutants))
+}
+
+fn selected_tests(project: &Project) -> Result<BTreeSet<String>> {
+    let tests = project.tests(None, &Limits::for_listing(None))?;
+    let names: BTreeSet<String> =
+        tests.into_iter().filter(|test| test.is_for(Purpose::CLAIMS)).map(|test| test.name).collect();
+    ensure!(!names.is_empty(), "no selected test comes from `#[metamorphic]` or `#[sequences]`");
+    Ok(names)
 }
 
 fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Command {
@@ -149,17 +137,6 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
         // It counts from 0.
         .args(choice.shard.map(|(own, all)| format!("--shard={}/{all}", own - 1)))
         .args(choice.jobs.map(|jobs| format!("--jobs={jobs}")));
-    cargo.args(["--", "--no-fail-fast", "--"]).args(selection.exact.then_some("--exact"));
-    cargo.args(selection.include_ignored.then_some("--include-ignored"));
-    let generated = ["metamorphic_", "sequences_"].map(str::to_owned);
-    cargo.args(if selection.filters.is_empty() && !selection.exact {
-        &generated[..]
-    } else {
-        &selection.filters
-    });
-    cargo.args(
-        selection.skip.iter().map(String::as_str).chain(["::discover"]).flat_map(|skip| ["--skip", skip]),
-    );
     cargo.env("MORPHCHECK_SEED", seed.to_string()).envs([
         ("MORPHCHECK_SAVE", "0"),
         ("MORPHCHECK_REDUCE", "0"),
@@ -174,12 +151,36 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
     cargo
 }
 
-fn generated_tests(log: &str) -> BTreeSet<String> {
+/// What cargo-mutants passes on to `cargo test`. Each test is named, as no filter can tell the generated ones.
+fn test_arguments<'a>(selection: &Selection, tests: &'a BTreeSet<String>) -> Vec<&'a str> {
+    let flags = ["--", "--no-fail-fast", "--", "--exact"].into_iter();
+    let flags = flags.chain(selection.include_ignored.then_some("--include-ignored"));
+    flags.chain(tests.iter().map(String::as_str)).collect()
+}
+
+fn read_mutant(outcome: &Value, killed_by: BTreeSet<String>) -> Result<Mutant> {
+    let mutant = &outcome["scenario"]["Mutant"];
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    Ok(Mutant {
+        name: text(&mutant["name"]).context("this cargo-mutants names no mutants; upgrade it")?,
+        file: text(&mutant["file"]).unwrap_or_default(),
+        line: mutant["span"]["start"]["line"].as_u64().unwrap_or(0),
+        column: mutant["span"]["start"]["column"].as_u64().unwrap_or(0),
+        function: text(&mutant["function"]["function_name"]),
+        fate: match outcome["summary"].as_str() {
+            Some("CaughtMutant") => Fate::Killed,
+            Some("Timeout") => Fate::Timeout,
+            Some("MissedMutant") => Fate::Survived,
+            _ => Fate::Unviable,
+        },
+        killed_by,
+    })
+}
+
+/// Cargo-mutants runs no tests in a package without mutants.
+fn tests_run(log: &str, selected: &BTreeSet<String>) -> BTreeSet<String> {
     let names = log.lines().filter_map(|line| Some(line.strip_prefix("test ")?.split_once(" ... ")?.0));
-    names
-        .filter(|name| project::is_generated(name) && !name.ends_with("::discover"))
-        .map(str::to_owned)
-        .collect()
+    names.filter(|name| selected.contains(*name)).map(str::to_owned).collect()
 }
 
 /// A warning may stand between a name and its result, so the headings of their output count too.
@@ -195,4 +196,24 @@ fn killers(log: &str, tests: &BTreeSet<String>) -> BTreeSet<String> {
     let named =
         log.lines().filter_map(|line| line.trim().strip_prefix("to find the line: cargo morphcheck locate "));
     named.chain(failures(log)).filter(|name| tests.contains(*name)).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_are_passed_by_their_whole_names() {
+        let tests = ["discovery::metamorphic_f::a".to_owned()].into();
+        let mut selection = Selection::default();
+        for (exact, include_ignored, flags) in
+            [(false, false, "--exact"), (true, false, "--exact"), (false, true, "--exact --include-ignored")]
+        {
+            (selection.exact, selection.include_ignored) = (exact, include_ignored);
+            assert_eq!(
+                test_arguments(&selection, &tests).join(" "),
+                format!("-- --no-fail-fast -- {flags} discovery::metamorphic_f::a")
+            );
+        }
+    }
 }

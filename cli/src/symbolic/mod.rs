@@ -5,7 +5,6 @@ mod paths;
 mod tapes;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -14,10 +13,10 @@ use morphcheck::__private::cli::{Ending, Inquiry, Wish};
 use morphcheck_engine::{Exploration, Limit, Module, Path, Setup};
 use serde::Serialize;
 
-use crate::project::{Failure, Project, Report, Test, is_interrupted, slice};
+use crate::project::{Failure, Project, Report, Task, Test, is_interrupted};
 use crate::terminal::count;
-pub use build::special;
-pub use paths::PathTest;
+pub use build::{read_ir, special};
+use paths::{Listing, PathTest};
 use tapes::{REPLAYED, Tape, Tapes, ending};
 
 /// After the first failing sequence, twice as many paths and this many more may show other faults.
@@ -55,6 +54,7 @@ pub enum Verdict {
 #[derive(Debug, Serialize)]
 pub struct Examined {
     pub test: String,
+    pub target: String,
     pub verdict: Verdict,
     pub paths: u64,
     /// Those on which the claim was checked, and held.
@@ -92,7 +92,7 @@ impl Examiner<'_> {
         exploration.next_path().with_context(solver)
     }
 
-    /// Has the test run these cases natively. It shrinks and saves those that fail.
+    /// Has the test run these cases natively.
     fn replay<'t>(&self, wish: Wish, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
         let line =
             |numbers: &[u128]| numbers.iter().map(u128::to_string).collect::<Vec<_>>().join(" ") + "\n";
@@ -100,7 +100,13 @@ impl Examiner<'_> {
         let (folder, lines) = (self.project.scratch()?, tapes.into_iter().map(|tape| line(tape)));
         let file = folder.path().join("tapes");
         fs::write(&file, line(&settings) + &lines.collect::<String>())?;
-        slice(self.project, self.test, &OsString::from_iter(["solved ".as_ref(), file.as_os_str()]), 0, None)
+        // By the time that tests are written, the failures among them have been reported.
+        Task::Solved { tapes: &file, keeps_failures: wish != Wish::Tests }.run(
+            self.project,
+            self.test,
+            0,
+            None,
+        )
     }
 
     fn replay_suspects(&self, tapes: &mut Tapes) -> Result<Report> {
@@ -109,35 +115,45 @@ impl Examiner<'_> {
         Ok(report)
     }
 
-    pub fn examine(&self) -> Result<Examined> {
-        let started = Instant::now();
-        let setup = self.setup(self.inquiry.wish, started + self.budget.time);
-        let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
-        let (mut tapes, mut listing) =
-            (Tapes::default(), paths::Listing::new(self.project.root(), self.test.is_sequence()));
+    /// Takes paths until one fails natively, or they or the budget are spent.
+    fn search(
+        &self,
+        exploration: &mut Exploration<'_>,
+        tapes: &mut Tapes,
+        listing: &mut Listing<'_>,
+    ) -> Result<Report> {
+        let is_sequence = self.test.generated().is_some_and(|generated| generated.is_sequence);
         let (mut report, mut due, mut replays) = (Report::default(), None, 0);
         while report.failures.is_empty() && tapes.paths < self.budget.paths {
-            let Some(path) = self.next_path(&mut exploration)? else { break };
+            let Some(path) = self.next_path(exploration)? else { break };
             listing.add(&path);
             tapes.add(path);
             (self.progress)(tapes.paths, exploration.open());
             if !tapes.suspect.is_empty() && self.inquiry.wish != Wish::Tests {
                 // Each replay that finds nothing doubles the wait for the next.
-                let wait = if self.test.is_sequence() { tapes.paths + AFTERMATH } else { (1 << replays) - 1 };
+                let wait = if is_sequence { tapes.paths + AFTERMATH } else { (1 << replays) - 1 };
                 if tapes.paths >= *due.get_or_insert(tapes.paths + wait) {
-                    (report, due, replays) = (self.replay_suspects(&mut tapes)?, None, replays + 1);
+                    (report, due, replays) = (self.replay_suspects(tapes)?, None, replays + 1);
                 }
             }
         }
-        if !tapes.suspect.is_empty() {
-            report = self.replay_suspects(&mut tapes)?;
-        }
+        if tapes.suspect.is_empty() { Ok(report) } else { self.replay_suspects(tapes) }
+    }
+
+    pub fn examine(&self) -> Result<Examined> {
+        let started = Instant::now();
+        let generated = self.test.generated().context("only a generated test can be solved for")?;
+        let setup = self.setup(self.inquiry.wish, started + self.budget.time);
+        let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
+        let (mut tapes, mut listing) = (Tapes::default(), Listing::new(self.project.root(), generated));
+        let mut report = self.search(&mut exploration, &mut tapes, &mut listing)?;
         let mut reasons = self.reasons(&exploration, &tapes);
         if report.failures.is_empty() {
             let warnings = report.warnings;
             report = self.confirm(&mut tapes, &mut reasons, setup.deadline)?;
             report.warnings.extend(warnings);
         }
+        // The library writes `N` for the bound.
         let mut bounds: BTreeSet<String> = exploration
             .notes()
             .iter()
@@ -149,7 +165,7 @@ impl Examiner<'_> {
                     .to_owned(),
             );
         }
-        let verdict = if report.failures.iter().any(|failure| failure.kind != "vacuous") {
+        let verdict = if report.failures.iter().any(|failure| !failure.is_vacuous()) {
             reasons.clear();
             Verdict::Counterexample
         } else if reasons.is_empty() {
@@ -159,6 +175,7 @@ impl Examiner<'_> {
         };
         Ok(Examined {
             test: self.test.name.clone(),
+            target: self.test.binary.label(),
             verdict,
             paths: tapes.paths,
             cases: tapes.count(&[Ending::Held, Ending::Idle]),
@@ -167,7 +184,7 @@ impl Examiner<'_> {
             reasons,
             warnings: report.warnings,
             failures: report.failures,
-            path_tests: listing.tests(&self.test.name, |tapes| Ok(self.replay(Wish::Tests, tapes)?.notes))?,
+            path_tests: listing.tests(|tapes| Ok(self.replay(Wish::Tests, tapes)?.notes))?,
             seconds: started.elapsed().as_secs_f64(),
         })
     }

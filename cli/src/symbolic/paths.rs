@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::tapes::{Tape, ending};
+use crate::project::Generated;
 use crate::terminal::plain;
 
 /// How many branches the comment before a test shows.
@@ -36,7 +37,7 @@ type Listed = (Tape, Vec<Branch>, bool);
 
 pub(super) struct Listing<'a> {
     root: &'a FilePath,
-    is_sequence: bool,
+    test: Generated<'a>,
     sources: FxHashMap<PathBuf, Vec<String>>,
     /// Paths that differ only inside other crates are one.
     known: FxHashSet<(Vec<Vec<Branch>>, bool)>,
@@ -44,14 +45,8 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub(super) fn new(root: &'a FilePath, is_sequence: bool) -> Self {
-        Self {
-            root,
-            is_sequence,
-            sources: FxHashMap::default(),
-            known: FxHashSet::default(),
-            paths: Vec::new(),
-        }
+    pub(super) fn new(root: &'a FilePath, test: Generated<'a>) -> Self {
+        Self { root, test, sources: FxHashMap::default(), known: FxHashSet::default(), paths: Vec::new() }
     }
 
     fn text(&mut self, line: &Line) -> &str {
@@ -79,7 +74,7 @@ impl<'a> Listing<'a> {
             _ => return,
         };
         // A function is called again for each `ensures`.
-        let calls = &path.branches[..if self.is_sequence { path.branches.len() } else { 1 }];
+        let calls = &path.branches[..if self.test.is_sequence { path.branches.len() } else { 1 }];
         let calls: Vec<Vec<Branch>> = calls
             .iter()
             .map(|call| call.iter().filter(|branch| self.is_written(branch)).cloned().collect())
@@ -90,23 +85,14 @@ impl<'a> Listing<'a> {
     }
 
     /// `write` gives the statements of a test for each tape.
-    pub(super) fn tests(
-        mut self,
-        test: &str,
-        write: impl Fn(&[Tape]) -> Result<Vec<String>>,
-    ) -> Result<Vec<PathTest>> {
+    pub(super) fn tests(mut self, write: impl Fn(&[Tape]) -> Result<Vec<String>>) -> Result<Vec<PathTest>> {
         let mut paths = std::mem::take(&mut self.paths);
         if paths.is_empty() {
             return Ok(Vec::new());
         }
         paths.sort_by(|a, b| (a.1.len(), &a.1).cmp(&(b.1.len(), &b.1)));
         let bodies = write(&paths.iter().map(|(tape, ..)| tape.clone()).collect::<Vec<_>>())?;
-        let parts = test
-            .split("::")
-            .skip_while(|part| !part.starts_with("metamorphic_") && !part.starts_with("sequences_"));
-        let name =
-            parts.collect::<Vec<_>>().split_last().map_or(String::new(), |(_, modules)| modules.join("_"));
-        let name = name.split_once('_').map_or("", |(_, name)| name).to_lowercase();
+        let name = self.test.subject.replace("::", "_").to_lowercase();
         let test = |(number, ((_, branches, fails), body)): (usize, (Listed, String))| {
             let mut comments: Vec<String> =
                 branches.iter().take(SHOWN).map(|branch| self.describe(branch)).collect();

@@ -167,7 +167,7 @@ fn all_takes_each_function_whose_relations_compare_outputs() {
 #[test]
 fn score_shows_who_kills_what() {
     let source = "
-        #[morphcheck::metamorphic(additive(xs, c) => out + c * xs.len() as i64, permutative(xs))]
+        #[morphcheck::metamorphic(discovered: additive(xs, c) => out + c * xs.len() as i64, permutative(xs), discover)]
         pub fn sum(xs: &[i64]) -> i64 { xs.iter().fold(0, |sum, x| sum + x) }
         pub fn forgotten() -> bool { true }
         #[test] fn metamorphic_in_name_only() { assert!(forgotten()); }";
@@ -182,6 +182,6 @@ fn score_shows_who_kills_what() {
         "metamorphic_sum::permutative  (redundant)",
         "Survivors:\n  src/lib.rs:4",
     ];
-    scratch.run("score").expect(1, &pieces);
+    assert!(!scratch.run("score").expect(1, &pieces).stdout.contains("::discover\n"));
     assert!(!scratch.root.join("morphcheck").exists() && scratch.read("src/lib.rs") == source);
 }

@@ -1,4 +1,6 @@
 //! The report as JSON. Writing it takes a few lines, where a crate would cost every user's build.
+//!
+//! A field whose name begins with `_` is for the subcommand, and is no public interface.
 
 use std::fmt::Write;
 
@@ -38,6 +40,16 @@ fn counts(counts: &[(String, u64)]) -> String {
     object(counts.iter().map(|(name, count)| (name.as_str(), count.to_string())))
 }
 
+/// Whether its input was `saved` by this run, or `replayed` from an earlier one, as its footer says.
+fn regression(message: &str) -> Option<&'static str> {
+    let footer = message.split_once("\n  again: ")?.0.lines().last()?;
+    footer.trim_start().split("; ").find_map(|part| match part {
+        _ if part.starts_with("saved in ") => Some("saved"),
+        _ if part.starts_with("replayed from ") => Some("replayed"),
+        _ => None,
+    })
+}
+
 fn failure(failure: &Failure) -> String {
     let values =
         |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
@@ -49,6 +61,7 @@ fn failure(failure: &Failure) -> String {
         ("operands", values(&failure.operands)),
         ("calls", strings(&failure.calls)),
         ("message", string(&failure.message)),
+        ("_regression", regression(&failure.message).map_or("null".to_owned(), string)),
     ])
 }
 
@@ -76,7 +89,7 @@ impl Report {
             ("discovered", strings(&self.discovered)),
             ("near_misses", array(self.near_misses.iter().map(near_miss))),
             ("notes", strings(&self.notes)),
-            ("search", object(self.search.iter().map(|(name, figure)| (*name, figure.to_string())))),
+            ("_search", object(self.search.iter().map(|(name, figure)| (*name, figure.to_string())))),
             ("failures", array(self.failures.iter().map(failure))),
         ]) + "\n"
     }
@@ -87,5 +100,19 @@ mod tests {
     #[crate::metamorphic(crate = crate, ensures(out == text))]
     fn any_text_is_read_back(text: &str) -> String {
         serde_json::from_str(&super::string(text)).unwrap()
+    }
+
+    #[test]
+    fn only_the_footer_says_whether_a_failure_is_saved() {
+        for (footer, regression) in [
+            ("found at case 3; saved in f.txt", Some("saved")),
+            ("replayed from f.txt:2", Some("replayed")),
+            ("found at case 3; not saved in f.txt: read-only", None),
+            ("found at case 3", None),
+        ] {
+            let message =
+                format!("`f` panics\n\n  saved in vain\n\n  {footer}\n  again: cargo test f\n  more");
+            assert_eq!(super::regression(&message), regression);
+        }
     }
 }

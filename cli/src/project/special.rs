@@ -1,0 +1,34 @@
+//! Builds that differ from the user's own. Each has its own folder, so that none undoes another.
+
+use std::hash::{BuildHasher, Hash};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxBuildHasher;
+
+use super::{Instrumentation, Project};
+
+pub struct Special {
+    pub folder: PathBuf,
+    pub instrumentation: Option<Instrumentation>,
+    /// A variable that tells morphcheck's macros to expand differently.
+    pub switch: Option<&'static str>,
+}
+
+impl Project {
+    /// A build in which only the macros act differently.
+    pub fn switched(&self, name: &str, switch: &'static str) -> Result<Special> {
+        Ok(Special { folder: self.folder(name)?, instrumentation: None, switch: Some(switch) })
+    }
+
+    /// The folder of an instrumented build. Cargo does not notice when a wrapper changes its mind, so other settings
+    /// get another folder, and so does another compiler.
+    pub fn keyed_folder(&self, name: &str, settings: impl Hash) -> Result<PathBuf> {
+        let rustc = &self.tools.rustc;
+        let version = Command::new(rustc).arg("-vV").output();
+        let version = version.with_context(|| format!("cannot run {}", rustc.display()))?.stdout;
+        let key = FxBuildHasher.hash_one((settings, version, &self.tools.triple));
+        self.folder(&format!("{name}-{:08x}", key as u32))
+    }
+}
