@@ -39,87 +39,115 @@ fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) ->
 /// What the tests' calls of a method had in common.
 pub(super) fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut Found) {
     let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.entry()).collect();
-    let exits: Vec<Scene<'_>> = samples.iter().map(|sample| sample.exit()).collect();
-    let (arguments, before) = (arguments(samples[0], &scenes), in_scenes(state, str::to_owned, &scenes));
-    let is_changed = |variable: &Variable| {
-        samples[0].makes
-            || Variable::of(variable.text.clone(), variable.origin, &exits)
+    let calls = Calls {
+        arguments: arguments(samples[0], &scenes),
+        before: in_scenes(state, str::to_owned, &scenes),
+        exits: samples.iter().map(|sample| sample.exit()).collect(),
+        makes: samples[0].makes,
+    };
+    let is_position =
+        |argument: &Variable| argument.text.ends_with(".first()") || argument.text.ends_with(".last()");
+    let telling =
+        calls.arguments.iter().filter(|argument| argument.origin != Origin::Sum && !is_position(argument));
+    let texts = (telling.flat_map(|argument| calls.of_argument(argument)))
+        .chain(calls.equations_and_orders())
+        .chain(calls.before.iter().flat_map(|(variable, overall)| calls.of_state(variable, overall)))
+        .chain(calls.orders_in_state());
+    texts.for_each(|text| _ = found.add(section, text, &scenes));
+}
+
+/// The calls of one method. Its methods suggest properties, which the caller makes sure of.
+struct Calls<'a> {
+    arguments: Vec<Variable>,
+    /// Each variable of the state before these calls, beside itself over all states.
+    before: Vec<(Variable, &'a Variable)>,
+    exits: Vec<Scene<'a>>,
+    makes: bool,
+}
+
+fn compared(a: &Variable, b: &Variable) -> Option<String> {
+    templates::order(a, b).map(|order| format!("{} {order} {}", a.text, b.text))
+}
+
+impl Calls<'_> {
+    fn change(&self, variable: &Variable) -> bool {
+        self.makes
+            || Variable::of(variable.text.clone(), variable.origin, &self.exits)
                 .is_none_or(|(after, _)| after.texts != variable.texts)
-    };
-    let mut texts: Vec<Option<String>> = Vec::new();
-    for argument in
-        arguments.iter().filter(|argument| argument.origin != Origin::Sum && !argument.text.ends_with("st()"))
-    {
-        texts.push(templates::values(argument));
-        texts.push(
-            argument
-                .range()
-                .filter(|[low, high]| *low < 0.0 && *high > 0.0)
-                .map(|_| format!("{} != 0", argument.text)),
-        );
-        let lists = before.iter().filter(|(list, _)| {
-            list.kind == Kind::List && argument.origin == Origin::Own && argument.kind != Kind::List
-        });
-        let lists = lists.filter(|(list, _)| {
-            list.texts.iter().flatten().any(|text| !text.starts_with("[(") && text != "[]")
-                && is_changed(list)
-        });
-        texts.extend(lists.flat_map(|(list, _)| {
-            ["", "!"].map(|not| Some(format!("{not}{}.contains({})", list.text, argument.text)))
-        }));
-        texts.push((argument.kind == Kind::Other).then(|| format!("{}.is_ascii()", argument.text)));
-        if argument.kind == Kind::List {
-            texts
-                .extend(["is_sorted", "is_distinct"].map(|what| Some(format!("{}.{what}()", argument.text))));
+    }
+
+    fn of_argument(&self, argument: &Variable) -> Vec<Option<String>> {
+        let text = &argument.text;
+        let has_both_signs = argument.range().is_some_and(|[low, high]| low < 0.0 && high > 0.0);
+        let mut texts = vec![templates::values(argument), has_both_signs.then(|| format!("{text} != 0"))];
+        if argument.origin == Origin::Own && argument.kind != Kind::List {
+            for (list, _) in self.before.iter().filter(|(list, _)| list.kind == Kind::List) {
+                // The elements of a map are pairs. Its keys and values are lists of their own.
+                let has_elements =
+                    list.texts.iter().flatten().any(|text| !text.starts_with("[(") && text != "[]");
+                if has_elements && self.change(list) {
+                    texts.extend(["", "!"].map(|not| Some(format!("{not}{}.contains({text})", list.text))));
+                }
+            }
         }
+        texts.push((argument.kind == Kind::Other).then(|| format!("{text}.is_ascii()")));
+        if argument.kind == Kind::List {
+            texts.extend(["is_sorted", "is_distinct"].map(|what| Some(format!("{text}.{what}()"))));
+        }
+        texts
     }
-    let compared = |a: &Variable, b: &Variable| {
-        templates::order(a, b).map(|order| format!("{} {order} {}", a.text, b.text))
-    };
-    let numeric = numbers(&arguments, Origin::Length);
-    texts.extend(pairs(&numeric).filter(|(a, b)| overlap(a, b)).map(|(a, b)| compared(a, b)));
-    // A loop that passes its counter ties the argument to the state, and many an equation follows from that alone.
-    for argument in &numeric {
-        let states = numbers(before.iter().map(|(variable, _)| variable), Origin::Length);
-        let (totals, others): (Vec<_>, Vec<_>) = states.into_iter().partition(|variable| variable.is_total());
-        texts.push(
-            totals.iter().chain(&others).find_map(|variable| templates::linear(argument, variable, VARIED)),
-        );
+
+    /// Orders among the arguments, and equations between one and the state.
+    fn equations_and_orders(&self) -> Vec<Option<String>> {
+        let numeric = numbers(&self.arguments, Origin::Length);
+        let orders = pairs(&numeric).filter(|(a, b)| overlap(a, b)).map(|(a, b)| compared(a, b));
+        let mut states = numbers(self.before.iter().map(|(variable, _)| variable), Origin::Length);
+        states.sort_by_key(|variable| !variable.is_total());
+        // A loop that passes its counter ties the argument to the state, and many an equation follows from that alone.
+        let equation = |argument: &&Variable| {
+            states.iter().find_map(|variable| templates::linear(argument, variable, VARIED))
+        };
+        orders.chain(numeric.iter().map(equation)).collect()
     }
-    for (variable, overall) in &before {
-        let is_end = variable.extreme_of().is_some();
-        if variable.kind == Kind::Number && (variable.origin <= Origin::Length || is_end) {
-            texts.extend(
-                numeric
-                    .iter()
-                    .filter(|argument| overlap(argument, overall) && are_related(argument, variable, &exits))
-                    .map(|argument| compared(argument, variable)),
-            );
+
+    /// How a variable of the state compares with the arguments, and which of its values the method never met.
+    fn of_state(&self, variable: &Variable, overall: &Variable) -> Vec<Option<String>> {
+        let mut texts = Vec::new();
+        if variable.kind == Kind::Number
+            && (variable.origin <= Origin::Length || variable.extreme_of().is_some())
+        {
+            let related = (numbers(&self.arguments, Origin::Length).into_iter()).filter(|argument| {
+                overlap(argument, overall) && are_related(argument, variable, &self.exits)
+            });
+            texts.extend(related.map(|argument| compared(argument, variable)));
         }
         match (variable.kind, variable.range().zip(overall.range()), overall.range_texts()) {
             _ if variable.origin > Origin::Length || !overall.is_total() => {}
             // Code is special at its edges, so it matters if the method never met one.
-            (Kind::Number, Some((own, all)), Some([low, high])) if is_changed(variable) => {
-                texts.extend([
-                    (own[0] > all[0]).then(|| format!("{} > {low}", variable.text)),
-                    (own[1] < all[1]).then(|| format!("{} < {high}", variable.text)),
-                ]);
+            (Kind::Number, Some((own, all)), Some([low, high])) if self.change(variable) => {
+                texts.push((own[0] > all[0]).then(|| format!("{} > {low}", variable.text)));
+                texts.push((own[1] < all[1]).then(|| format!("{} < {high}", variable.text)));
             }
             (Kind::Flag | Kind::Other, ..) if variable.variety() < overall.variety() => {
                 texts.push(templates::values(variable));
             }
             _ => {}
         }
+        texts
     }
-    let plain: Vec<_> = before
-        .iter()
-        .filter(|(variable, _)| variable.kind == Kind::Number && variable.origin <= Origin::Length)
-        .filter(|(_, overall)| overall.is_total())
-        .collect();
-    for ((a, all_a), (b, all_b)) in pairs(&plain) {
-        let is_new = templates::order(a, b) != templates::order(all_a, all_b)
-            && templates::order(all_a, all_b).is_some();
-        texts.push(compared(a, b).filter(|_| is_new && overlap(all_a, all_b)));
+
+    /// The orders that are stricter before these calls than over all states.
+    fn orders_in_state(&self) -> Vec<Option<String>> {
+        let plain: Vec<_> = (self.before.iter())
+            .filter(|(variable, _)| variable.kind == Kind::Number && variable.origin <= Origin::Length)
+            .filter(|(_, overall)| overall.is_total())
+            .collect();
+        let mut texts = Vec::new();
+        for ((a, all_a), (b, all_b)) in pairs(&plain) {
+            let overall = templates::order(all_a, all_b);
+            let is_stricter = overall.is_some() && templates::order(a, b) != overall;
+            texts.push(compared(a, b).filter(|_| is_stricter && overlap(all_a, all_b)));
+        }
+        texts
     }
-    texts.into_iter().for_each(|text| _ = found.add(section, text, &scenes));
 }

@@ -45,6 +45,7 @@ pub(super) fn exit(
     let results = if makes { Vec::new() } else { gather("out", &scenes) };
     let amounts = numbers(arguments.iter().chain(&results), Origin::Sum);
     let olds = || before.iter().map(|(variable, _)| variable);
+    // Once a property gives a variable's new value, nothing is left to say of its parts.
     let mut settled: Vec<&Variable> = Vec::new();
     for (variable, overall) in after.iter().filter(|(variable, _)| variable.origin <= Origin::Sum) {
         let old = before.iter().find(|(_, other)| other.text == overall.text).map(|(old, _)| old);
@@ -91,19 +92,15 @@ pub(super) fn exit(
     if changes {
         membership(section, &scenes, &arguments, others, state, found);
     }
+    let sources: Vec<&Variable> = (olds().chain(after.iter().map(|(variable, _)| variable)))
+        .filter(|source| takes_nothing || source.origin <= Origin::Length)
+        .collect();
+    let lists = || state.iter().filter(|list| takes_nothing && list.kind == Kind::List);
+    // Where a result comes from: it equals a part of the state, or at least was in one of its lists.
     for result in results.iter().filter(|result| is_member(result)) {
-        let sources = olds()
-            .chain(after.iter().map(|(variable, _)| variable))
-            .filter(|source| takes_nothing || source.origin <= Origin::Length);
-        let memberships = state
-            .iter()
-            .filter(|list| list.kind == Kind::List)
-            .filter(|_| takes_nothing)
-            .map(|list| contains(&format!("old({})", list.text), result));
-        _ = sources
-            .filter_map(|source| templates::equal(result, source))
-            .chain(memberships)
-            .any(|text| found.add(section, Some(text), &scenes));
+        let equations = sources.iter().filter_map(|source| templates::equal(result, source));
+        let memberships = lists().map(|list| contains(&format!("old({})", list.text), result));
+        _ = equations.chain(memberships).any(|text| found.add(section, Some(text), &scenes));
     }
 }
 

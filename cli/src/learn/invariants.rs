@@ -8,11 +8,33 @@ use super::infer::Found;
 use super::templates::{self, ENOUGH, VARIED};
 use super::variables::{Kind, Origin, Variable, formula, gather, numbers, overlap, pairs};
 
+/// Keeps a property as `always` if it holds, and says whether it does.
+type Always<'a> = dyn FnMut(Option<String>) -> bool + 'a;
+
 /// What holds of every object. Returns the variables that the others follow from.
 pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Vec<Variable> {
+    let always = &mut |text: Option<String>| {
+        found.add(&Section::Always, text.filter(|_| states.len() >= ENOUGH), states)
+    };
+    let mut free = distinct_variables(states, always);
+    drop_computed(&mut free, always);
+    let changes = Changes::of(samples);
+    let mut seen: Vec<Option<String>> =
+        free.iter().filter(|variable| variable.origin <= Origin::Length).map(templates::values).collect();
+    // What the code is not seen to keep true is only what the tests have met.
+    for (text, is_kept) in orders(&free, &changes) {
+        if !always(is_kept.then(|| text.clone())) {
+            seen.push(Some(text));
+        }
+    }
+    limits(&free, samples, &changes, always);
+    seen.into_iter().for_each(|text| _ = found.add(&Section::Seen, text, states));
+    free
+}
+
+/// The variables of the state, less each that always equals an earlier one.
+fn distinct_variables(states: &[Scene<'_>], always: &mut Always<'_>) -> Vec<Variable> {
     let mut free: Vec<Variable> = Vec::new();
-    let mut always =
-        |text: Option<String>| found.add(&Section::Always, text.filter(|_| states.len() >= ENOUGH), states);
     for variable in gather("self", states) {
         // What follows from a list that is bound is bound too.
         if variable.origin > Origin::Own && !free.iter().any(|list| variable.is_part_of(list)) {
@@ -44,6 +66,11 @@ pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut F
             free.push(variable);
         }
     }
+    free
+}
+
+/// Drops each variable that an equation gives from the others.
+fn drop_computed(free: &mut Vec<Variable>, always: &mut Always<'_>) {
     for at in (0..free.len()).rev() {
         let variable = &free[at];
         let others = numbers(
@@ -68,15 +95,12 @@ pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut F
             free.remove(at);
         }
     }
-    let changes = Changes::of(samples);
-    let mut seen: Vec<Option<String>> =
-        free.iter().filter(|variable| variable.origin <= Origin::Length).map(templates::values).collect();
-    // What the code is not seen to keep true is only what the tests have met.
-    let mut claim = |text: String, is_kept: bool| {
-        if !always(is_kept.then(|| text.clone())) {
-            seen.push(Some(text));
-        }
-    };
+}
+
+/// Orders within a list and between two numbers, each with whether the code is seen to keep it.
+fn orders(free: &[Variable], changes: &Changes<'_>) -> Vec<(String, bool)> {
+    let mut orders = Vec::new();
+    let mut claim = |text, is_kept| orders.push((text, is_kept));
     for list in
         free.iter().filter(|variable| variable.kind == Kind::List && !variable.text.ends_with("values()"))
     {
@@ -89,7 +113,7 @@ pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut F
             claim(format!("{}.is_distinct()", list.text), changes.refuse_duplicates(list));
         }
     }
-    let plain = numbers(&free, Origin::Length);
+    let plain = numbers(free, Origin::Length);
     for (a, b) in pairs(&plain)
         .filter(|(a, b)| overlap(a, b) && a.variety() + b.variety() > 2 && a.is_total() && b.is_total())
     {
@@ -100,9 +124,14 @@ pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut F
             None => {}
         }
     }
+    orders
+}
+
+/// The bounds on a number that the code is seen to keep.
+fn limits(free: &[Variable], samples: &[Sample], changes: &Changes<'_>, always: &mut Always<'_>) {
     let signed: FxHashSet<String> =
         samples.iter().flat_map(|sample| &sample.signed).map(|name| format!("self.{name}")).collect();
-    for variable in plain.iter().filter(|variable| variable.variety() >= VARIED) {
+    for variable in numbers(free, Origin::Length).iter().filter(|variable| variable.variety() >= VARIED) {
         let (text, [low, high]) = (&variable.text, variable.range().unwrap_or_default());
         let is_floor = low == 0.0
             && signed.contains(text)
@@ -113,6 +142,4 @@ pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut F
         always(is_floor.then(|| format!("{text} >= 0")));
         always(is_ceiling.then(|| format!("{text} <= {high}")));
     }
-    seen.into_iter().for_each(|text| _ = found.add(&Section::Seen, text, states));
-    free
 }
