@@ -18,7 +18,7 @@ pub use instrument::{FUZZER, Probe, REACHER};
 pub use sources::Sources;
 
 use crate::project::{Ending, Limits, Project, Test, in_parallel};
-use crate::spectra::{self, Entities, Run, Spectra, Spectrum};
+use crate::spectra::{self, Case, Entities, Spectra, Spectrum};
 use crate::terminal::{self, plain};
 use program::Program;
 use sources::Role;
@@ -98,19 +98,19 @@ fn translate(
         for recording in recordings {
             let Some(program) = programs.get(&recording.program) else { continue };
             rest.add(&program.spectrum(&recording.rest));
-            let run = |case: &trace::Case| Run {
+            let translated = |case: &trace::Case| Case {
                 passed: case.passed,
-                times: case.runs,
+                times: case.times,
                 spectrum: program.spectrum(&case.trace),
             };
-            cases.extend(recording.cases.iter().map(run));
+            cases.extend(recording.cases.iter().map(translated));
         }
         let passed = *ending == Ending::Passed;
         if !passed && !cases.is_empty() && cases.iter().all(|case| case.passed) {
             // The last case hung or crashed.
-            cases.push(Run { passed, times: 1, spectrum: rest.clone() });
+            cases.push(Case { passed, times: 1, spectrum: rest.clone() });
         }
-        let cases = Run::merged(cases);
+        let cases = Case::merged(cases);
         cases.iter().for_each(|case| rest.add(&case.spectrum));
         spectra::Test {
             name: test.name.clone(),

@@ -24,7 +24,7 @@ pub struct Trace {
 pub struct Case {
     pub trace: Trace,
     pub passed: bool,
-    pub runs: u32,
+    pub times: u32,
 }
 
 /// All that one program left.
@@ -83,10 +83,10 @@ fn replay(mut log: &[u32]) -> (Vec<Case>, FxHashMap<Vec<u32>, u32>) {
                 let (passed, blocks) =
                     (record == [1], trace.counts.iter().map(|&(block, _)| block).collect::<Vec<_>>());
                 let at = *known.entry((passed, blocks)).or_insert_with(|| {
-                    cases.push(Case { trace, passed, runs: 0 });
+                    cases.push(Case { trace, passed, times: 0 });
                     cases.len() - 1
                 });
-                cases[at].runs += 1;
+                cases[at].times += 1;
             }
             _ => break,
         }

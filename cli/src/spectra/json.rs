@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::json;
 
-use super::{Entities, Names, Run, Spectra, Spectrum, Test};
+use super::{Case, Entities, Names, Spectra, Spectrum, Test};
 
 const FORMAT: u64 = 1;
 
@@ -82,7 +82,7 @@ impl File {
             ));
         }
         let exposing: FxHashSet<usize> = faults.iter().flat_map(|(_, tests)| tests.iter().copied()).collect();
-        let case = |case: Entry| Run {
+        let case = |case: Entry| Case {
             passed: case.passed.unwrap_or(true),
             times: case.times.map_or(1, u32::from),
             spectrum: case.spectrum,
@@ -230,7 +230,7 @@ pub(super) fn to_text(spectra: &Spectra) -> String {
         text.extend(test.target.as_ref().map(|target| format!(r#""target": {}, "#, json!(target))));
         text += &fields(test.passed, &test.spectrum);
         if !test.cases.is_empty() {
-            let case = |case: &Run| {
+            let case = |case: &Case| {
                 format!("\n  {{\"times\": {}, {}}}", case.times, fields(case.passed, &case.spectrum))
             };
             let _ =

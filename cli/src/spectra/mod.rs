@@ -39,12 +39,12 @@ pub struct Test {
     pub passed: bool,
     pub spectrum: Spectrum,
     /// Its generated cases, if it is one of morphcheck's.
-    pub cases: Vec<Run>,
+    pub cases: Vec<Case>,
 }
 
 /// Generated cases with one verdict and the same coverage.
 #[derive(Debug)]
-pub struct Run {
+pub struct Case {
     pub passed: bool,
     pub times: u32,
     pub spectrum: Spectrum,
@@ -103,16 +103,16 @@ fn sort_distinct(numbers: &mut Vec<u32>) {
     numbers.shrink_to_fit();
 }
 
-impl Run {
-    /// Joins the runs that ended alike and took the same lines and branches.
-    pub fn merged(runs: Vec<Self>) -> Vec<Self> {
+impl Case {
+    /// Joins the cases that ended alike and took the same lines and branches.
+    pub fn merged(cases: Vec<Self>) -> Vec<Self> {
         let (mut merged, mut known) = (Vec::<Self>::new(), FxHashMap::default());
-        for run in runs {
-            let key = (run.passed, run.spectrum.lines.clone(), run.spectrum.branches_taken());
+        for case in cases {
+            let key = (case.passed, case.spectrum.lines.clone(), case.spectrum.branches_taken());
             let at = *known.entry(key).or_insert(merged.len());
             match merged.get_mut(at) {
-                Some(first) => first.times += run.times,
-                None => merged.push(run),
+                Some(first) => first.times += case.times,
+                None => merged.push(case),
             }
         }
         merged

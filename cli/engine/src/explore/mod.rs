@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::time::{Duration, Instant};
 
-use crate::machine::{Halt, Machine, Progress, State, Trail, Turn};
+use crate::machine::{Halt, Machine, OTHER_VERSION, Progress, State, Trail, Turn};
 use crate::solve::{Answer, Solver};
 use crate::{Branch, Module, Setup};
 use frontier::{Frontier, Run, Way};
@@ -91,7 +91,10 @@ impl<'m> Exploration<'m> {
         (self.machine.state, self.machine.trail) = (start.clone(), trail);
         let ending = match self.machine.run(self.setup.deadline) {
             Halt::Ended(ending) => Some(ending),
-            halt => self.stopped(halt),
+            halt => {
+                self.stopped(halt);
+                None
+            }
         };
         let mut trail = std::mem::take(&mut self.machine.trail);
         // Float arithmetic is the one known cause, and has said so.
@@ -107,13 +110,12 @@ impl<'m> Exploration<'m> {
     }
 
     /// Notes why a run did not get to its end.
-    fn stopped(&mut self, halt: Halt) -> Option<u64> {
+    fn stopped(&mut self, halt: Halt) {
         match halt {
             Halt::Stuck(reason) => _ = self.gaps.insert(reason),
             Halt::Spent => self.limit = Some(self.spent().unwrap_or(Limit::Memory)),
-            _ => _ = self.gaps.insert("the library is of another version than `cargo morphcheck`".to_owned()),
+            _ => _ = self.gaps.insert(OTHER_VERSION.to_owned()),
         }
-        None
     }
 
     fn spent(&self) -> Option<Limit> {

@@ -134,7 +134,11 @@ impl<'t> Module<'t> {
 
     /// The globals that point to what the loader calls before `main`, less those of the standard library.
     pub(crate) fn constructors(&self) -> impl Iterator<Item = usize> {
-        let is_listed = |symbol: &Symbol<'_>| matches!(symbol.kind, Kind::Global { text, .. } if text.contains("section \".init_array\"") || text.contains("__mod_init_func,"));
+        const SECTIONS: [&str; 2] = ["section \".init_array\"", "__mod_init_func,"];
+        let is_listed = |symbol: &Symbol<'_>| match symbol.kind {
+            Kind::Global { text, .. } => SECTIONS.iter().any(|section| text.contains(section)),
+            _ => false,
+        };
         (0..self.symbols.len()).filter(move |&number| is_listed(&self.symbols[number]))
     }
 

@@ -1,6 +1,6 @@
 //! The functions through which the library talks to the interpreter. Their bodies only run natively.
 
-use super::{Halt, Machine};
+use super::{Halt, Machine, OTHER_VERSION};
 use crate::memory::Stuck;
 use crate::value::{Origin, Value};
 
@@ -92,11 +92,7 @@ impl Machine<'_> {
             }
             (Hook::Numbers, &[writer]) => self.state.number_writer = super::calls::symbol_at(writer),
             (Hook::End, &[code]) => return Err(Halt::Ended(code)),
-            _ => {
-                return Err(Halt::Stuck(
-                    "the library is of another version than `cargo morphcheck`".to_owned(),
-                ));
-            }
+            _ => return Err(Halt::Stuck(OTHER_VERSION.to_owned())),
         }
         Ok(Value::plain(result.into()))
     }

@@ -22,6 +22,9 @@ pub use trail::{Fork, Progress, Trail, Turn};
 const MOST_STEPS: u64 = 200_000_000;
 const STEPS_BETWEEN_LOOKS: u64 = 1 << 16;
 
+/// Why the hooks of a program are not those that this machine knows.
+pub const OTHER_VERSION: &str = "the library is of another version than `cargo morphcheck`";
+
 /// Why a run has stopped.
 pub enum Halt {
     /// The outermost function has returned.
