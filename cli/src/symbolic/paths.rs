@@ -39,8 +39,8 @@ pub(super) struct Listing<'a> {
     root: &'a FilePath,
     test: Generated<'a>,
     sources: FxHashMap<PathBuf, Vec<String>>,
-    /// Paths that differ only inside other crates are one.
-    known: FxHashSet<(Vec<Vec<Branch>>, bool)>,
+    /// Paths that differ only inside other crates, or in calls without a branch, are one.
+    known: FxHashSet<(Vec<Branch>, bool)>,
     paths: Vec<Listed>,
 }
 
@@ -75,12 +75,10 @@ impl<'a> Listing<'a> {
         };
         // A function is called again for each `ensures`.
         let calls = &path.branches[..if self.test.is_sequence { path.branches.len() } else { 1 }];
-        let calls: Vec<Vec<Branch>> = calls
-            .iter()
-            .map(|call| call.iter().filter(|branch| self.is_written(branch)).cloned().collect())
-            .collect();
-        if self.known.insert((calls.clone(), fails)) {
-            self.paths.push((path.tape.clone(), calls.concat(), fails));
+        let branches: Vec<Branch> =
+            calls.iter().flatten().filter(|branch| self.is_written(branch)).cloned().collect();
+        if self.known.insert((branches.clone(), fails)) {
+            self.paths.push((path.tape.clone(), branches, fails));
         }
     }
 

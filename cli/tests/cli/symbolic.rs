@@ -164,3 +164,12 @@ fn each_path_gets_a_test_that_passes() {
         .expect(0, &["6 passed"]);
     (0..4).for_each(|out| assert!(said.stdout.contains(&format!(", \"{out}\");")), "{}", said.stdout));
 }
+
+#[test]
+fn sequences_that_take_the_same_branches_get_one_test() {
+    let results = results("solve --paths bad_stack");
+    let tests = results["bad_stack::explore"]["path_tests"].as_array().unwrap();
+    // None; `pop` on nothing, once and twice; and `pop` after `push`.
+    let branches: Vec<usize> = tests.iter().map(|test| test["branches"].as_array().unwrap().len()).collect();
+    assert_eq!(branches, [0, 1, 2, 2]);
+}
