@@ -80,6 +80,13 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
+/// Writes a file that others see whole or not at all.
+pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+    let draft = path.with_extension(format!("{}.tmp", std::process::id()));
+    fs::write(&draft, text).and_then(|()| fs::rename(&draft, path))
+}
+
 /// Changes a file so that nothing in it is lost, whoever else writes and whenever the process dies. Returns whether
 /// it changed.
 pub(crate) fn update(path: &Path, change: &Change<'_>) -> io::Result<bool> {

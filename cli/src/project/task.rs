@@ -25,11 +25,7 @@ pub enum Task<'a> {
     /// Get to the line whose distances are in this file.
     Reach(&'a Path),
     /// Run the tapes in this file.
-    Solved {
-        tapes: &'a Path,
-        /// Whether those that fail are shrunk and saved.
-        keeps_failures: bool,
-    },
+    Solved(&'a Path),
 }
 
 impl Task<'_> {
@@ -42,13 +38,13 @@ impl Task<'_> {
             Self::Prune => "prune".into(),
             Self::Isolate => "isolate".into(),
             Self::Reach(distances) => with_file("reach ", distances),
-            Self::Solved { tapes, .. } => with_file("solved ", tapes),
+            Self::Solved(tapes) => with_file("solved ", tapes),
         }
     }
 
     /// The command that finds its failures again.
     fn command(self) -> &'static str {
-        if matches!(self, Self::Solved { .. }) { "solve" } else { "fuzz" }
+        if matches!(self, Self::Solved(_)) { "solve" } else { "fuzz" }
     }
 
     /// Without a time, the test runs until it is done. Ctrl-C is an error only if the test left no report.
@@ -56,16 +52,13 @@ impl Task<'_> {
         ensure!(!is_interrupted(), "interrupted");
         let (task, folder, seed) = (self.text(), project.scratch()?, seed.to_string());
         let limit = time.unwrap_or(OVERTIME).as_secs_f64().max(0.001).to_string();
-        let mut variables = vec![
+        let variables = [
             ("MORPHCHECK_TASK", task.as_os_str()),
             ("MORPHCHECK_SEED", seed.as_ref()),
             ("MORPHCHECK_TIME", limit.as_ref()),
             ("MORPHCHECK_REPORT", folder.path().as_os_str()),
             ("RUST_BACKTRACE", "0".as_ref()),
         ];
-        if let Self::Solved { keeps_failures: false, .. } = self {
-            variables.extend(["MORPHCHECK_REDUCE", "MORPHCHECK_SAVE"].map(|name| (name, OsStr::new("0"))));
-        }
         let finished = test.run(&variables, time.unwrap_or_default().saturating_add(OVERTIME));
         if let Some(mut report) = read_report::<Report>(folder.path())? {
             // Ctrl-C also ends any process that the function had started, which makes that one call fail.

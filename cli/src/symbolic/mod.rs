@@ -100,13 +100,7 @@ impl Examiner<'_> {
         let (folder, lines) = (self.project.scratch()?, tapes.into_iter().map(|tape| line(tape)));
         let file = folder.path().join("tapes");
         fs::write(&file, line(&settings) + &lines.collect::<String>())?;
-        // By the time that tests are written, the failures among them have been reported.
-        Task::Solved { tapes: &file, keeps_failures: wish != Wish::Tests }.run(
-            self.project,
-            self.test,
-            0,
-            None,
-        )
+        Task::Solved(&file).run(self.project, self.test, 0, None)
     }
 
     fn replay_suspects(&self, tapes: &mut Tapes) -> Result<Report> {

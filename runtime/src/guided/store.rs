@@ -40,13 +40,7 @@ impl Store {
     pub(super) fn save(&mut self, case: &Case) -> Option<PathBuf> {
         let text = self.texts.file_of(case)?;
         let path = self.folder.join(format!("{:016x}.txt", stable_hash(0, &text)));
-        let draft = path.with_extension(format!("{}.tmp", std::process::id()));
-        let write = || {
-            fs::create_dir_all(&self.folder)
-                .and_then(|()| fs::write(&draft, text))
-                .and_then(|()| fs::rename(&draft, &path))
-        };
-        if let Some(Err(error)) = (!path.exists()).then(write) {
+        if let Some(Err(error)) = (!path.exists()).then(|| storage::write_whole(&path, &text)) {
             self.warnings.insert(format!("the corpus is not saved in {}: {error}", self.folder.display()));
         }
         Some(path)

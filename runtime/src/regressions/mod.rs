@@ -2,8 +2,8 @@
 
 mod file;
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use file::Entry;
 
@@ -15,7 +15,7 @@ use crate::value::Case;
 pub(crate) struct Regressions {
     path: PathBuf,
     /// The path from the package's root, as messages show it.
-    pub(crate) shown: String,
+    shown: String,
     /// The names of the arguments in the file.
     names: Vec<String>,
     test: String,
@@ -28,8 +28,30 @@ pub(crate) struct Saved {
     pub(crate) case: Case,
 }
 
-/// A line that this test has added, and may replace by a smaller one.
-pub(crate) struct Added(String);
+/// Where a failing input is kept.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Whereabouts {
+    /// There is nothing to save, or saving is off.
+    #[default]
+    Nowhere,
+    /// Saving failed, as the text says.
+    Refused(String),
+    /// In this file. If this test added the line, it may replace it by a smaller one.
+    Saved { file: String, added: Option<String> },
+    /// On this line of this file, since an earlier run.
+    Replayed { file: String, line: usize },
+}
+
+impl fmt::Display for Whereabouts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nowhere => Ok(()),
+            Self::Refused(text) => f.write_str(text),
+            Self::Saved { file, .. } => write!(f, "saved in {file}"),
+            Self::Replayed { file, line } => write!(f, "replayed from {file}:{line}"),
+        }
+    }
+}
 
 fn kept(file: &str, line: usize, problem: &str) -> String {
     format!("{file}:{line}: {problem}; the line is kept, but not replayed")
@@ -103,27 +125,32 @@ impl Regressions {
         Some(format!("format {}\n{}\n", file::FORMAT, self.line_of(case)?))
     }
 
-    /// Saves a case in place of an earlier one. Returns what to tell the user, and the line if it is new.
-    pub(crate) fn save(&self, case: &Case, replacing: Option<&Added>) -> (Option<String>, Option<Added>) {
+    /// Those of the entry on this line.
+    pub(crate) fn whereabouts(&self, line: usize) -> Whereabouts {
+        Whereabouts::Replayed { file: self.shown.clone(), line }
+    }
+
+    /// Saves a case, in place of the larger one that is kept at `earlier`.
+    pub(crate) fn save(&self, case: &Case, earlier: &Whereabouts) -> Whereabouts {
+        let replacing = match earlier {
+            Whereabouts::Replayed { .. } => return earlier.clone(),
+            Whereabouts::Saved { added, .. } => added.as_deref(),
+            _ => None,
+        };
         if !self.may_save || self.names.is_empty() || case.arguments.len() != self.names.len() {
-            return (None, None);
+            return Whereabouts::Nowhere;
         }
         let Some(line) = self.line_of(case) else {
-            return (
-                Some("not saved: a value is no `Input`, and its strategy could not make it again".to_owned()),
-                None,
-            );
+            let text = "not saved: a value is no `Input`, and its strategy could not make it again";
+            return Whereabouts::Refused(text.to_owned());
         };
-        let result = storage::update(&self.path, &|old| {
-            let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
-            file::changed(old, &line, replacing.map(|added| added.0.as_str())).map_err(refused)
-        });
-        match result {
-            Ok(is_new) => (
-                Some(format!("saved in {}", self.shown)),
-                (is_new || replacing.is_some_and(|added| added.0 == line)).then_some(Added(line)),
-            ),
-            Err(error) => (Some(format!("not saved in {}: {error}", self.shown)), None),
+        let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
+        match storage::update(&self.path, &|old| file::changed(old, &line, replacing).map_err(refused)) {
+            Ok(is_new) => Whereabouts::Saved {
+                file: self.shown.clone(),
+                added: (is_new || replacing == Some(&line)).then_some(line),
+            },
+            Err(error) => Whereabouts::Refused(format!("not saved in {}: {error}", self.shown)),
         }
     }
 }

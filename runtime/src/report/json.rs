@@ -5,6 +5,7 @@
 use std::fmt::Write;
 
 use super::{Failure, NearMiss, Report};
+use crate::regressions::Whereabouts;
 
 /// Raised only when a field changes its meaning. New fields may appear at any time.
 const FORMAT: u32 = 1;
@@ -40,19 +41,14 @@ fn counts(counts: &[(String, u64)]) -> String {
     object(counts.iter().map(|(name, count)| (name.as_str(), count.to_string())))
 }
 
-/// Whether its input was `saved` by this run, or `replayed` from an earlier one, as its footer says.
-fn regression(message: &str) -> Option<&'static str> {
-    let footer = message.split_once("\n  again: ")?.0.lines().last()?;
-    footer.trim_start().split("; ").find_map(|part| match part {
-        _ if part.starts_with("saved in ") => Some("saved"),
-        _ if part.starts_with("replayed from ") => Some("replayed"),
-        _ => None,
-    })
-}
-
 fn failure(failure: &Failure) -> String {
     let values =
         |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
+    let regression = match failure.whereabouts {
+        Whereabouts::Saved { .. } => string("saved"),
+        Whereabouts::Replayed { .. } => string("replayed"),
+        Whereabouts::Nowhere | Whereabouts::Refused(_) => "null".to_owned(),
+    };
     object([
         ("kind", string(&failure.kind.to_string())),
         ("found_at", failure.found_at.to_string()),
@@ -61,7 +57,7 @@ fn failure(failure: &Failure) -> String {
         ("operands", values(&failure.operands)),
         ("calls", strings(&failure.calls)),
         ("message", string(&failure.message)),
-        ("_regression", regression(&failure.message).map_or("null".to_owned(), string)),
+        ("_regression", regression),
     ])
 }
 
@@ -100,19 +96,5 @@ mod tests {
     #[crate::metamorphic(crate = crate, ensures(out == text))]
     fn any_text_is_read_back(text: &str) -> String {
         serde_json::from_str(&super::string(text)).unwrap()
-    }
-
-    #[test]
-    fn only_the_footer_says_whether_a_failure_is_saved() {
-        for (footer, regression) in [
-            ("found at case 3; saved in f.txt", Some("saved")),
-            ("replayed from f.txt:2", Some("replayed")),
-            ("found at case 3; not saved in f.txt: read-only", None),
-            ("found at case 3", None),
-        ] {
-            let message =
-                format!("`f` panics\n\n  saved in vain\n\n  {footer}\n  again: cargo test f\n  more");
-            assert_eq!(super::regression(&message), regression);
-        }
     }
 }

@@ -17,8 +17,10 @@ pub(crate) use message::Subject;
 
 use crate::classify::{Cause, Fault};
 use crate::input::Drawable;
-use crate::run::{Phase, Runner, Settings, Test, stable_hash};
+use crate::regressions::Whereabouts;
+use crate::run::{Finding, Phase, Runner, Settings, Test, stable_hash};
 use crate::sequences::Script;
+use crate::storage;
 use crate::value::{Reader, Samples};
 
 /// What one test did and found.
@@ -75,6 +77,7 @@ pub struct Failure {
     /// For a sequence: one Rust statement a call.
     pub calls: Vec<String>,
     message: String,
+    whereabouts: Whereabouts,
 }
 
 /// The kinds of [`Failure`].
@@ -150,6 +153,7 @@ impl Failure {
                 .collect(),
             calls: evidence.script.as_ref().map_or(Vec::new(), Script::calls),
             message: format!("{}\n\n  {footer}", subject.describe(fault)),
+            whereabouts: Whereabouts::Nowhere,
         }
     }
 
@@ -173,6 +177,7 @@ impl Failure {
             operands: Vec::new(),
             calls: Vec::new(),
             message,
+            whereabouts: Whereabouts::Nowhere,
         }
     }
 }
@@ -209,15 +214,23 @@ impl Report {
         format!("again: MORPHCHECK_SEED={} cargo test {}", self.seed, self.test).trim_end().to_owned()
     }
 
-    /// The last lines of a failure. `shrunk_from` is 0 if the case lost no element.
-    pub(crate) fn footer(&self, found_at: u64, shrunk_from: usize, whereabouts: Option<String>) -> String {
-        let shrunk =
-            if shrunk_from > 0 { format!(", shrunk from {shrunk_from} elements") } else { String::new() };
-        let found = (found_at > 0).then(|| format!("found at case {found_at}{shrunk}"));
-        let parts: Vec<String> = found.into_iter().chain(whereabouts).collect();
+    /// Adds a failure, whose message ends with where it is kept, what to run next, and the `postscript`.
+    pub(crate) fn add_failure(&mut self, subject: &Subject<'_>, finding: Finding, postscript: &str) {
+        let Finding { fault, found_at, first_size, whereabouts, .. } = finding;
+        let found = match found_at {
+            0 => String::new(),
+            _ if fault.evidence.case.size() < first_size => {
+                format!("found at case {found_at}, shrunk from {first_size} elements")
+            }
+            _ => format!("found at case {found_at}"),
+        };
+        let mut parts = vec![found, whereabouts.to_string()];
+        parts.retain(|part| !part.is_empty());
         let locate = format!("\n  to find the line: cargo morphcheck locate {}", self.test);
         let locate = if self.is_generated { locate.as_str() } else { "" };
-        format!("{}\n  {}{locate}", parts.join("; "), self.again()).trim_start().to_owned()
+        let footer = format!("{}\n  {}{locate}{postscript}", parts.join("; "), self.again());
+        self.failures
+            .push(Failure { whereabouts, ..Failure::new(subject, &fault, found_at, footer.trim_start()) });
     }
 
     /// Fills in the counts, and writes the JSON file if one is asked for.
@@ -248,9 +261,7 @@ impl Report {
         let whole = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
         let path = folder.join(report_file(&self.test, &whole));
         // In one step, as another test may crash the process at any moment.
-        let draft = path.with_extension("tmp");
-        let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&draft, self.to_json()));
-        if let Err(error) = written.and_then(|()| std::fs::rename(&draft, &path)) {
+        if let Err(error) = storage::write_whole(&path, &self.to_json()) {
             let problem = format!("MORPHCHECK_REPORT: cannot write {}: {error}", path.display());
             assert!(!self.failures.is_empty(), "{problem}");
             eprintln!("{problem}");

@@ -68,37 +68,67 @@ impl<'a> Check<'a> {
             task: generated.and(settings.task.as_ref()),
             coverage: generated.and_then(|_| Coverage::find()),
         };
-        if let Some(tapes) = check.tapes() {
-            if tapes.inquiry.wish == Wish::Tests {
-                check.report.notes = Solved::new(tapes).tests(&runner);
-            }
-            check.overflows.is_thorough = true;
-            check.search(&mut Solved::new(tapes), Budget::NO_LIMIT, None);
-            return check.finish();
+        match check.task.and_then(|_| Tapes::get()) {
+            Some(tapes) => check.follow(tapes),
+            None => check.explore(generated.map(|(test, _)| test), seed),
         }
-        if check.task.is_none_or(Task::reports) {
-            check.replay();
-        }
-        if !check.findings.is_empty() && !check.goes_on() {
-            return check.finish();
-        }
-        check.tally = Tally::new(claim);
-        let budget = Budget::new(settings, spec.options.cases);
-        if let (Some(task), Some((test, _))) = (check.task, generated) {
-            let mut guided = Guided::new(&runner, test, task, seed);
-            check.search(&mut guided, budget, None);
-            guided.finish(&mut check.report);
-        } else if spec.options.adaptive && !runner.is_sequence() {
-            check.search(&mut Adaptive::new(&runner), budget, None);
-        } else {
-            check.search(&mut Random::new(!spec.has_domains), budget, None);
-        }
-        check.finish()
+        check.findings.add_to(&mut check.report);
+        property.add_to(&mut check.report, &|text| Subject::of(&runner).warning(text));
+        check.report.finish(&runner, check.tally.cases, check.tally.discarded, check.started.elapsed());
+        check.report
     }
 
-    /// The cases that the interpreter has found, if those are the ones to run.
-    fn tapes(&self) -> Option<&'static Tapes> {
-        self.task.and_then(|_| Tapes::get())
+    /// Runs the saved regressions, and then the cases of a generator.
+    fn explore(&mut self, test: Option<&Test>, seed: u64) {
+        let runner = self.runner;
+        if self.task.is_none_or(Task::reports) {
+            self.replay();
+        }
+        if !self.findings.is_empty() && !self.goes_on() {
+            return;
+        }
+        self.tally = Tally::new(runner.claim);
+        let budget = Budget::new(Settings::get(), runner.spec.options.cases);
+        if let Some((task, test)) = self.task.zip(test) {
+            let mut guided = Guided::new(runner, test, task, seed);
+            self.search(&mut guided, budget, None);
+            guided.finish(&mut self.report);
+        } else if runner.spec.options.adaptive && !runner.is_sequence() {
+            self.search(&mut Adaptive::new(runner), budget, None);
+        } else {
+            self.search(&mut Random::new(!runner.spec.has_domains), budget, None);
+        }
+        // A slice of a search may be too short to tell whether the test checks anything.
+        let drawn = self.tally.cases + self.tally.discarded;
+        if self.task.is_none_or(|task| task.reports() && drawn >= TELLING) {
+            self.fail_if_vacuous();
+            if self.findings.is_empty() && self.report.failures.is_empty() {
+                self.report
+                    .warnings
+                    .extend(self.tally.thin().map(|cause| Subject::of(runner).warning(&cause)));
+            }
+        }
+    }
+
+    /// Runs the cases that the interpreter has found.
+    fn follow(&mut self, tapes: &Tapes) {
+        if tapes.inquiry.wish == Wish::Tests {
+            self.report.notes = Solved::new(tapes).tests(self.runner);
+            return;
+        }
+        self.overflows.is_thorough = true;
+        self.search(&mut Solved::new(tapes), Budget::NO_LIMIT, None);
+        if tapes.inquiry.wish == Wish::Substance {
+            self.fail_if_vacuous();
+        }
+    }
+
+    fn fail_if_vacuous(&mut self) {
+        if self.findings.is_empty()
+            && let Some(cause) = self.tally.vacuous(self.runner.claim)
+        {
+            self.report.failures.push(Failure::vacuous(&self.subject(), &cause, &self.report));
+        }
     }
 
     /// Whether a failure does not end the test.
@@ -223,28 +253,5 @@ impl<'a> Check<'a> {
     fn is_over(&self) -> bool {
         let wants_more = self.goes_on() || (self.runner.is_sequence() && self.task != Some(&Task::First));
         self.coverage.is_none() && !self.findings.is_empty() && (self.findings.are_enough() || !wants_more)
-    }
-
-    fn finish(mut self) -> Report {
-        let (subject, tapes) = (self.subject(), self.tapes());
-        self.findings.add_to(&mut self.report);
-        // A slice of a search may be too short to tell whether the test checks anything.
-        let is_telling = match tapes {
-            Some(tapes) => tapes.inquiry.wish == Wish::Substance,
-            None => self
-                .task
-                .is_none_or(|task| task.reports() && self.tally.cases + self.tally.discarded >= TELLING),
-        };
-        if self.report.failures.is_empty() && is_telling {
-            if let Some(cause) = self.tally.vacuous(self.runner.claim) {
-                let failure = Failure::vacuous(&subject, &cause, &self.report);
-                self.report.failures.push(failure);
-            } else if let Some(cause) = self.tally.thin().filter(|_| tapes.is_none()) {
-                self.report.warnings.push(subject.warning(&cause));
-            }
-        }
-        self.runner.property.add_to(&mut self.report, &|text| subject.warning(text));
-        self.report.finish(self.runner, self.tally.cases, self.tally.discarded, self.started.elapsed());
-        self.report
     }
 }

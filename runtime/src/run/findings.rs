@@ -6,8 +6,8 @@ use super::coverage::Coverage;
 use super::{Mode, Runner, Settings};
 use crate::classify::{Cause, Classifier, Fault};
 use crate::reduce::is_simpler;
-use crate::regressions::{Added, Regressions};
-use crate::report::{Failure, Report, Subject};
+use crate::regressions::{Regressions, Whereabouts};
+use crate::report::{Report, Subject};
 
 /// How long a failure may take to shrink.
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
@@ -26,19 +26,33 @@ pub(super) struct Findings<'a> {
     classifier: &'a Classifier<'a>,
     regressions: Option<&'a Regressions>,
     /// One for each distinct fault.
-    found: Vec<Found>,
+    found: Vec<Finding>,
     /// The time that went into shrinking, which the budget does not count.
     pub(super) shrinking: Duration,
 }
 
 /// The simplest case so far of one fault.
-struct Found {
-    fault: Fault,
-    /// The number of the case that first showed it, and its size.
-    first: (u64, usize),
+pub(crate) struct Finding {
+    pub(crate) fault: Fault,
+    /// The number of the case that first showed it, or 0 for a regression; and the size of that case.
+    pub(crate) found_at: u64,
+    pub(crate) first_size: usize,
+    pub(crate) whereabouts: Whereabouts,
     shrinks: usize,
-    /// What to say of the regression file, and the line that was added to it.
-    saved: (Option<String>, Option<Added>),
+}
+
+impl Finding {
+    pub(crate) fn new(fault: Fault, found_at: u64) -> Self {
+        let first_size = fault.evidence.case.size();
+        Self { fault, found_at, first_size, whereabouts: Whereabouts::Nowhere, shrinks: 0 }
+    }
+
+    /// To be called before shrinking, which may hang, crash or be killed, and again after it.
+    pub(crate) fn save(&mut self, regressions: Option<&Regressions>) {
+        if let Some(regressions) = regressions {
+            self.whereabouts = regressions.save(&self.fault.evidence.case, &self.whereabouts);
+        }
+    }
 }
 
 impl<'a> Findings<'a> {
@@ -66,23 +80,19 @@ impl<'a> Findings<'a> {
 
     /// Saves and shrinks the fault of the case with this number, or of the regression on this line.
     pub(super) fn add(&mut self, fault: Fault, case: u64, line: Option<usize>) {
-        let regressions = self.regressions.filter(|_| line.is_none());
-        let save = |fault: &Fault, replacing: Option<&Added>| {
-            regressions.map_or((None, None), |file| file.save(&fault.evidence.case, replacing))
-        };
         let is_known =
-            |found: &Found| found.fault.is_like(&fault) || matches!(found.fault.cause, Cause::Flaky(_));
+            |found: &Finding| found.fault.is_like(&fault) || matches!(found.fault.cause, Cause::Flaky(_));
         let reduces = Settings::get().reduce;
         let at = self.found.iter().position(is_known).filter(|_| reduces).unwrap_or_else(|| {
-            // Shrinking may hang, crash or be killed, so the failure is made safe first.
-            let replayed =
-                line.zip(self.regressions).map(|(line, file)| format!("replayed from {}:{line}", file.shown));
-            let saved = if replayed.is_some() { (replayed, None) } else { save(&fault, None) };
+            let mut found = Finding::new(fault.clone(), if line.is_some() { 0 } else { case });
+            match line.zip(self.regressions) {
+                Some((line, regressions)) => found.whereabouts = regressions.whereabouts(line),
+                None => found.save(self.regressions),
+            }
             if let Some(watch) = self.runner.watch {
                 watch.hold(&Subject::of(self.runner).describe(&fault));
             }
-            let first = (if line.is_some() { 0 } else { case }, fault.evidence.case.size());
-            self.found.push(Found { fault: fault.clone(), first, shrinks: 0, saved });
+            self.found.push(found);
             self.found.len() - 1
         });
         let found = &mut self.found[at];
@@ -92,10 +102,8 @@ impl<'a> Findings<'a> {
         let started = Instant::now();
         let shrunk = self.classifier.shrink(fault, SHRINK_TIME);
         if found.shrinks == 0 || is_simpler(&shrunk.evidence.case, &found.fault.evidence.case) {
-            if line.is_none() {
-                found.saved = save(&shrunk, found.saved.1.as_ref());
-            }
             found.fault = shrunk;
+            found.save(self.regressions.filter(|_| line.is_none()));
         }
         found.shrinks += 1;
         self.shrinking += started.elapsed();
@@ -105,8 +113,7 @@ impl<'a> Findings<'a> {
     pub(super) fn cover(&mut self, fault: Fault, case: u64, coverage: Coverage) {
         coverage.verdict(false);
         if self.found.is_empty() {
-            let first = (case, 0);
-            self.found.push(Found { fault: fault.clone(), first, shrinks: 0, saved: (None, None) });
+            self.found.push(Finding::new(fault.clone(), case));
         }
         if self.found[0].shrinks < COVERED_SHRINKS {
             self.found[0].shrinks += 1;
@@ -120,15 +127,9 @@ impl<'a> Findings<'a> {
     }
 
     pub(super) fn add_to(self, report: &mut Report) {
-        for Found { fault, first: (found_at, size), saved, .. } in self.found {
-            let footer =
-                report.footer(found_at, if fault.evidence.case.size() < size { size } else { 0 }, saved.0);
-            report.failures.push(Failure::new(
-                &Subject::of(self.runner),
-                &self.classifier.explained(fault),
-                found_at,
-                &footer,
-            ));
+        for found in self.found {
+            let fault = self.classifier.explained(found.fault);
+            report.add_failure(&Subject::of(self.runner), Finding { fault, ..found }, "");
         }
     }
 }

@@ -18,7 +18,7 @@ mod trial;
 
 pub(crate) use check::Check;
 pub(crate) use coverage::exported;
-pub(crate) use findings::{GLANCE, SHRINK_TIME};
+pub(crate) use findings::{Finding, GLANCE, SHRINK_TIME};
 pub use function::{Body, Function, View};
 pub(crate) use nudge::Nudge;
 pub(crate) use panics::{Panic, catch, is_in_case};

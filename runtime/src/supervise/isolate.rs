@@ -17,6 +17,7 @@ use crate::generate::Recipe;
 use crate::reduce::reduce;
 use crate::report::conclude_from;
 use crate::run::{Check, Mode, Phase, Progress, Property, SHRINK_TIME};
+use crate::storage;
 
 /// Holds the folder, in a worker.
 const WORKER: &str = "MORPHCHECK_WORKER";
@@ -58,10 +59,7 @@ fn work(property: &dyn Property, supervisor: &mut Supervisor<'_>, folder: &Path)
             Check::test(property, runner.spec, runner.claim, supervisor.seed, Some((supervisor.test, watch)))
                 .to_summary()
         };
-    let draft = folder.join("draft");
-    fs::write(&draft, summary)
-        .and_then(|()| fs::rename(&draft, folder.join("report")))
-        .expect("the worker can write its report");
+    storage::write_whole(&folder.join("report"), &summary).expect("the worker can write its report");
     process::exit(0)
 }
 

@@ -20,9 +20,9 @@ use watch::{Position, Stall};
 use crate::classify::{Cause, Fault};
 use crate::guided::catch_interrupt;
 use crate::regressions::Regressions;
-use crate::report::{Failure, Report, Subject};
+use crate::report::{Report, Subject};
 use crate::run::{
-    Checks, Claim, Job, Mode, Phase, Progress, Property, Request, Runner, Settings, Spec, Task, Test,
+    Checks, Claim, Finding, Job, Mode, Phase, Progress, Property, Request, Runner, Settings, Spec, Task, Test,
 };
 
 /// How long one call may take, unless `timeout` is stated.
@@ -89,6 +89,7 @@ impl Supervisor<'_> {
                 let _ = sender.send(search.report);
             });
         let worker = worker.expect("a test can start a thread");
+        let unshrunk = |cause| self.report(Death { cause, position: watch.position() }, &mut |fault| fault);
         let mut stall = Stall::new(self.timeout);
         loop {
             match done.recv_timeout(stall.interval()) {
@@ -100,10 +101,7 @@ impl Supervisor<'_> {
             }
             #[cfg(unix)]
             if let Some(how) = signals::crash(watch) {
-                let report = self
-                    .report(Death { cause: Cause::Crash(how), position: watch.position() }, &mut |fault| {
-                        fault
-                    });
+                let report = unshrunk(Cause::Crash(how));
                 // The process is about to end, and libtest's capture with it.
                 let _ = writeln!(std::io::stderr(), "\n{}\n", report.failures[0]);
                 signals::release(watch);
@@ -112,10 +110,7 @@ impl Supervisor<'_> {
                 }
             }
             if stall.has_lasted(watch.state()) {
-                return self.report(
-                    Death { cause: Cause::Hang(self.timeout), position: watch.position() },
-                    &mut |fault| fault,
-                );
+                return unshrunk(Cause::Hang(self.timeout));
             }
         }
     }
@@ -140,17 +135,16 @@ impl Supervisor<'_> {
     fn report(&self, Death { cause, position }: Death, shrink: &mut dyn FnMut(Fault) -> Fault) -> Report {
         let regressions = Regressions::of(self.test, &self.runner, Settings::get().save);
         let fault = self.fault(&cause, &position).unwrap_or_else(|| Fault::without_input(cause));
-        let size = fault.evidence.case.size();
-        let added = regressions.save(&fault.evidence.case, None).1;
-        let fault = shrink(fault);
-        let saved = regressions.save(&fault.evidence.case, added.as_ref()).0;
+        let mut found = Finding::new(fault, position.case);
+        found.save(Some(&regressions));
+        found.fault = shrink(found.fault);
+        found.save(Some(&regressions));
         let mut report = Report::new(Some(self.test), self.seed);
-        let mut footer =
-            report.footer(position.case, if fault.evidence.case.size() < size { size } else { 0 }, saved);
-        if !position.held.is_empty() {
-            footer = format!("{footer}\n\nit happened after this was found:\n\n{}", position.held);
-        }
-        report.failures.push(Failure::new(&Subject::of(&self.runner), &fault, position.case, &footer));
+        let postscript = match &*position.held {
+            "" => String::new(),
+            held => format!("\n\nit happened after this was found:\n\n{held}"),
+        };
+        report.add_failure(&Subject::of(&self.runner), found, &postscript);
         report.finish(&self.runner, position.case, 0, self.started.elapsed());
         report
     }
