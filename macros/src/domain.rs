@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
 use crate::code::{Code, peeled};
+use crate::emit::outside_impl;
 
 #[derive(Clone)]
 pub(crate) struct Domain(pub(crate) Code);
@@ -19,25 +20,39 @@ impl Parse for Domain {
 }
 
 impl Domain {
-    /// Ranges and regexes are told by their syntax, and handled without proptest.
-    pub(crate) fn is_strategy(&self) -> bool {
-        !matches!(peeled(&self.0.expr), Expr::Range(_) | Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
+    pub(crate) fn is_range(&self) -> bool {
+        matches!(peeled(&self.0.expr), Expr::Range(_))
     }
 
-    /// An expression whose type implements `Domain`. `code` stands for the user's, and `kit` is the `Kit` of the
-    /// values where their type is known.
-    pub(crate) fn expand(&self, code: &dyn ToTokens, kit: Option<TokenStream>) -> TokenStream {
+    fn is_regex(&self) -> bool {
+        matches!(peeled(&self.0.expr), Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
+    }
+
+    /// Ranges and regexes are told by their syntax, and handled without proptest.
+    pub(crate) fn is_strategy(&self) -> bool {
+        !self.is_range() && !self.is_regex()
+    }
+
+    /// An expression that is a `Domain` of the type that has this `Kit`. `code` stands for the user's.
+    pub(crate) fn of_type(&self, code: &dyn ToTokens, kit: &dyn ToTokens) -> TokenStream {
         let (span, site) = (self.0.span(), &self.0.text);
+        if self.is_strategy() {
+            quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec))
+        } else {
+            code.to_token_stream()
+        }
+    }
+
+    /// The same for an operand, whose type is inferred.
+    pub(crate) fn of_operand(&self) -> TokenStream {
+        let (code, site) = (outside_impl(&self.0), &self.0.text);
         if !self.is_strategy() {
-            return code.to_token_stream();
+            return code;
         }
-        if let Some(kit) = kit {
-            return quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec));
-        }
-        quote_spanned! {span=> {
-                let __strategy = #code;
-                let __codec = __private::probe_values(&__strategy).kit().codec;
-                __private::sampled(__strategy, #site, __codec)
+        quote_spanned! {self.0.span()=> {
+            let __strategy = #code;
+            let __codec = __private::probe_values(&__strategy).kit().codec;
+            __private::sampled(__strategy, #site, __codec)
         }}
     }
 }

@@ -1,10 +1,12 @@
 //! The macros of morphcheck. Depend on `morphcheck`, which re-exports and documents them.
 //!
-//! Each macro parses, validates and expands. What it expands to only calls `morphcheck`.
+//! Each macro parses, validates and expands. What it expands to only calls `morphcheck`. The two attributes share
+//! `model` for what they read, and `emit` for what they write.
 
 mod code;
 mod derive;
 mod domain;
+mod emit;
 mod errors;
 mod metamorphic;
 mod model;

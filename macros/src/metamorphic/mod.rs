@@ -2,7 +2,7 @@
 //!
 //! Whatever goes wrong, the item itself is emitted, so that no other errors follow and an IDE keeps working.
 
-pub(crate) mod expand;
+mod expand;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -21,11 +21,11 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
         Ok(Item::Impl(block)) => impl_item(clauses, block, &mut errors),
         Ok(_) => {
             let message = "`#[metamorphic]` goes on a function with a body, or on an `impl` that holds some";
-            errors.check::<()>(Err(syn::Error::new(proc_macro2::Span::call_site(), message)));
+            errors.at_span(proc_macro2::Span::call_site(), message);
             item
         }
         Err(error) => {
-            errors.check::<()>(Err(error));
+            errors.add(error);
             item
         }
     };
@@ -38,7 +38,7 @@ fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors
     let conditions = take_attributes("metamorphic", &mut function.attrs, &mut lists);
     if let Some(guilty) = method_token(&function) {
         let message = "the `impl` of this function needs a bare `#[metamorphic]` too, as tests cannot be declared inside it";
-        errors.check::<()>(Err(syn::Error::new(guilty, message)));
+        errors.at_span(guilty, message);
         return function.into_token_stream();
     }
     let before = errors.count();
@@ -114,7 +114,7 @@ impl Annotated<'_> {
             .iter()
             .any(|relation| !matches!(relation.expectation, Expectation::Closure(..)));
         self.clauses.discover |= surroundings::is_discovering() && compares && self.clauses.samples.is_none();
-        let instances = signature::instances(&self, errors);
+        let instances = signature::instances(self.signature, self.owner, &self.clauses.types, errors);
         if let Some(instance) = instances.first() {
             validate::validate(&mut self.clauses, &instance.arguments, self.signature, errors);
         }

@@ -1,15 +1,16 @@
-//! Parsing what stands in `#[metamorphic(...)]`.
+//! Parsing what stands in `#[metamorphic(...)]` or `#[sequences(...)]`.
 
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, GenericArgument, Ident, Path, Token, token};
 
+use super::effect::SameEffect;
 use super::relation::{Relation, STEPS};
+use super::signature::Argument;
 use crate::code::Code;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
-use crate::sequences::SameEffect;
 
 const SETTINGS: [&str; 10] = [
     "timeout",
@@ -157,7 +158,9 @@ impl Clauses {
         };
         let (name, is_domain) = (word.to_string(), input.peek2(Token![in]));
         let names: Vec<&str> = here.split(' ').collect();
-        if if is_domain { context == Context::Block } else { !names.contains(&name.as_str()) } {
+        let belongs_here =
+            if is_domain { context == Context::Method } else { names.contains(&name.as_str()) };
+        if !belongs_here {
             let belongs_there = is_domain || there.split(' ').any(|known| known == name);
             let hint = if belongs_there {
                 format!("it belongs on {elsewhere}")
@@ -187,6 +190,11 @@ impl Clauses {
             }
         }
         Ok(true)
+    }
+
+    pub(crate) fn domain(&self, argument: &Argument) -> Option<&Domain> {
+        let binds = |name: &Ident| argument.bindings.iter().any(|(known, _)| known.unraw() == name.unraw());
+        self.domains.iter().find(|(name, _)| binds(name)).map(|(_, domain)| domain)
     }
 
     /// The path of morphcheck.

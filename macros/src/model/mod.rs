@@ -1,11 +1,13 @@
 //! What `#[metamorphic]` and `#[sequences]` both read: clauses, signatures, and where they stand.
 
 pub(crate) mod clauses;
-pub(crate) mod constants;
+pub(crate) mod effect;
 pub(crate) mod form;
+mod generics;
 pub(crate) mod relation;
 pub(crate) mod signature;
 pub(crate) mod surroundings;
+pub(crate) mod types;
 pub(crate) mod validate;
 
 use proc_macro2::TokenStream;

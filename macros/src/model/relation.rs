@@ -105,7 +105,7 @@ impl Relation {
     pub(crate) fn needs_strategy(&self) -> bool {
         let mut domains =
             self.steps.iter().flat_map(|step| &step.operands).filter_map(|operand| operand.domain.as_ref());
-        domains.any(|domain| !matches!(peeled(&domain.0.expr), Expr::Range(_)))
+        domains.any(|domain| !domain.is_range())
     }
 
     /// `None` after an error that parsing can go on from.

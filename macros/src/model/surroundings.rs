@@ -11,6 +11,11 @@ pub(crate) fn checks_real_calls(clauses: &super::clauses::Clauses) -> bool {
         && (cfg!(feature = "release-checks") || !is_dependency())
 }
 
+/// The `cfg` condition of the builds that check them, if not all do, with a comma.
+pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
+    (!cfg!(feature = "release-checks")).then(|| quote::quote!(debug_assertions,))
+}
+
 /// Whether this is the build in which `cargo morphcheck learn` records calls.
 pub(crate) fn is_learning() -> bool {
     env::var_os("MORPHCHECK_LEARNING").is_some() && !is_dependency()
@@ -24,11 +29,6 @@ pub(crate) fn is_discovering() -> bool {
 /// Whether this is a build in which the subcommand has calls written as Rust.
 pub(crate) fn is_writing_calls() -> bool {
     env::var_os("MORPHCHECK_WRITING_CALLS").is_some()
-}
-
-/// The `cfg` condition of the builds that check them, if not all do, with a comma.
-pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
-    (!cfg!(feature = "release-checks")).then(|| quote::quote!(debug_assertions,))
 }
 
 /// Whether the crate is being built as somebody's dependency: from a registry, from git, or vendored.

@@ -104,7 +104,7 @@ impl Scope<'_> {
         let binds = code.to_token_stream().to_string().replace("||", "").contains('|')
             || mention(code, "let").is_some();
         if let Some(span) = mention(code, name).filter(|_| !self.has(name) && !binds) {
-            errors.check::<()>(Err(syn::Error::new(span, message)));
+            errors.at_span(span, message);
         }
     }
 
@@ -125,17 +125,16 @@ impl Scope<'_> {
             if clauses.domains[..i].iter().any(|(earlier, _)| earlier == name) {
                 errors.at(name, format!("`{name}` already has a domain"));
             }
+            // A strategy may well use the name for a closure's parameter or a function, and a regex for its text.
+            if !domain.is_range() {
+                continue;
+            }
             for (later, _) in self.arguments[index..].iter().flat_map(|argument| &argument.bindings) {
-                // A strategy may well use the name for a closure's parameter, or for a function.
-                if !domain.is_strategy() {
+                if let Some(span) = mention(&domain.0, &later.unraw().to_string()) {
                     let message = format!(
                         "a domain may only read earlier arguments, and `{later}` is not drawn yet; use `requires`"
                     );
-                    if let Some(span) = mention(&domain.0, &later.unraw().to_string())
-                        .filter(|_| !matches!(domain.0.expr, Expr::Lit(_)))
-                    {
-                        errors.check::<()>(Err(syn::Error::new(span, message)));
-                    }
+                    errors.at_span(span, message);
                 }
             }
         }

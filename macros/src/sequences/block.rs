@@ -3,17 +3,17 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Ident, ItemImpl, Signature, parse_quote};
+use syn::{Ident, ItemImpl, parse_quote};
 
-use super::method::Expansion;
-use super::observe::Recording;
-use super::{Method, method};
-use crate::code::{allow_lints, at, compact};
+use super::Method;
+use super::learning::Recording;
+use super::method::{Call, Reading};
+use crate::code::{at, compact};
+use crate::emit::{TestModule, constants, names, options, outside_impl, this};
 use crate::errors::Errors;
-use crate::metamorphic::expand::{names, options, outside_impl, test_functions};
 use crate::model::clauses::Clauses;
 use crate::model::signature::{Instance, instances};
-use crate::model::{Annotated, constants, surroundings};
+use crate::model::surroundings::is_learning;
 
 /// One instance of the block.
 pub(super) struct Owner<'a> {
@@ -22,7 +22,7 @@ pub(super) struct Owner<'a> {
     /// Its place among the block's `types(...)`.
     pub(super) number: usize,
     pub(super) instance: &'a Instance,
-    pub(super) krate: TokenStream,
+    pub(super) krate: &'a TokenStream,
 }
 
 /// Returns the items, and for each method how its instances are recorded.
@@ -34,56 +34,44 @@ pub(super) fn expand(
     errors: &mut Errors,
 ) -> (TokenStream, Vec<Vec<Recording>>) {
     // The block's generic parameters are found as those of a method without any would be.
-    let (signature, body): (Signature, Block) = (parse_quote!(fn block()), parse_quote!({}));
-    let stated = Clauses { types: clauses.types.clone(), ..Clauses::default() };
-    let instances = instances(
-        &Annotated {
-            signature: &signature,
-            body: &body,
-            owner: Some(block),
-            conditions: Vec::new(),
-            clauses: stated,
-        },
-        errors,
-    );
-    let (krate, allow) = (clauses.krate(), allow_lints());
-    let module = format_ident!("sequences_{}", names::type_words(block).join("_"));
-    let (mut items, mut modules) = (TokenStream::new(), TokenStream::new());
-    let mut recordings = vec![Vec::new(); methods.len()];
-    for (number, (instance, level)) in instances.iter().zip(names::levels(&instances)).enumerate() {
-        let owner = Owner { block, clauses, number, instance, krate: krate.clone() };
+    let instances = instances(&parse_quote!(fn block()), Some(block), &clauses.types, errors);
+    let (krate, levels) = (&clauses.krate(), names::levels(&instances));
+    let module = TestModule {
+        name: format_ident!("sequences_{}", names::type_words(block).join("_")),
+        tests: test_names(clauses),
+        conditions,
+        krate,
+        span: block.self_ty.span(),
+    };
+    let (mut items, mut recordings) = (TokenStream::new(), vec![Vec::new(); methods.len()]);
+    for (number, (instance, level)) in instances.iter().zip(levels.iter().map(Option::as_ref)).enumerate() {
+        let owner = Owner { block, clauses, number, instance, krate };
         let (prelude, part) = (owner.prelude(), owner.part(methods, &mut recordings, errors));
         let description = if clauses.part { owner.needs_main_block() } else { owner.description() };
-        items.extend(
-            quote!(#[cfg(all(test, #(#conditions),*))] #allow const _: () = { #prelude #part #description };),
-        );
+        let attributes = module.attributes(true);
+        items.extend(quote!(#attributes const _: () = { #prelude #part #description };));
         if clauses.part {
             continue;
         }
-        let path = level.as_ref().map_or(module.to_string(), |level| format!("{module}::{level}"));
-        let (stateful, only_in_tests) =
-            (owner.stateful(methods, &path), (!surroundings::is_learning()).then(|| quote!(test,)));
-        items.extend(
-            quote!(#[cfg(all(#only_in_tests #(#conditions),*))] #allow const _: () = { #prelude #stateful };),
-        );
-        let checks =
-            format_ident!("__{module}{}", level.as_ref().map_or(String::new(), |level| format!("_{level}")));
-        let body = owner.checks(errors);
-        items.extend(quote!(#[cfg(all(test, #(#conditions),*))] #allow const #checks: #krate::__private::Checks = |__request| { #prelude #body };));
-        let effects = (1..=clauses.same_effects.len())
-            .map(|n| if n == 1 { format_ident!("same_effect") } else { format_ident!("same_effect_{n}") });
-        let tests: Vec<Ident> = [format_ident!("explore")].into_iter().chain(effects).collect();
-        let tests = test_functions(&tests, &checks, &krate, block.self_ty.span());
-        modules.extend(level.map_or(tests.clone(), |level| quote!(mod #level { use super::*; #tests })));
+        let path = level.map_or(module.name.to_string(), |level| format!("{}::{level}", module.name));
+        let (attributes, stateful) = (module.attributes(!is_learning()), owner.stateful(methods, &path));
+        items.extend(quote!(#attributes const _: () = { #prelude #stateful };));
+        let checks = owner.checks(errors);
+        items.extend(module.define_checks(level, true, &quote!(#prelude #checks)));
     }
-    let module = (!clauses.part)
-        .then(|| quote!(#[cfg(all(test, #(#conditions),*))] #allow mod #module { use super::*; #modules }));
-    (quote!(#items #module), recordings)
+    items.extend((!clauses.part).then(|| module.define(&levels)));
+    (items, recordings)
+}
+
+fn test_names(clauses: &Clauses) -> Vec<Ident> {
+    let effects = (1..=clauses.same_effects.len())
+        .map(|n| if n == 1 { format_ident!("same_effect") } else { format_ident!("same_effect_{n}") });
+    [format_ident!("explore")].into_iter().chain(effects).collect()
 }
 
 impl Owner<'_> {
     fn prelude(&self) -> TokenStream {
-        let (krate, aliases) = (&self.krate, &self.instance.aliases);
+        let (krate, aliases) = (self.krate, &self.instance.aliases);
         quote! {
             use #krate::{Overflow as __Overflow, __private};
             use #krate::__private::{AbsentKit as _, Fallback as _, IsNoIterator as _, Lacks as _, OpaqueKit as _, WritesDebug as _};
@@ -106,13 +94,14 @@ impl Owner<'_> {
         let (mut called, mut skipped) = (Vec::new(), Vec::new());
         for (method, recordings) in methods.iter().zip(recordings) {
             let conditions = &method.conditions;
-            match method::expand(self, method, errors) {
-                Expansion::Called(value, recording) => {
-                    recordings.extend(recording);
+            match Call::read(self, method, errors) {
+                Reading::Called(call) => {
+                    recordings.extend(is_learning().then(|| call.recording()));
+                    let value = call.expand();
                     called.push(quote!(#[cfg(all(#(#conditions),*))] __methods.push(#value);));
                 }
-                Expansion::Skipped => skipped.push(method.name().to_string()),
-                Expansion::Unrelated => {}
+                Reading::Skipped => skipped.push(method.name().to_string()),
+                Reading::Unrelated => {}
             }
         }
         let constants =
@@ -141,7 +130,7 @@ impl Owner<'_> {
 
     fn description(&self) -> TokenStream {
         let invariants = self.clauses.invariants.iter().map(|condition| {
-            let (text, code, this) = (&condition.text, outside_impl(condition), method::this(condition));
+            let (text, code, this) = (&condition.text, outside_impl(condition), this(condition));
             quote!((#text, |__object| { let #this: &__Self = __private::borrowed::<__Self>(__object); #code }))
         });
         let word = names::type_words(self.block).swap_remove(0);

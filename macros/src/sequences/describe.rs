@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::method::{Call, value};
+use super::call::drawn;
+use super::method::{Call, Object};
 use crate::code::compact;
 
 impl Call<'_> {
@@ -13,15 +14,11 @@ impl Call<'_> {
         let is_plain_method = self.owner.block.trait_.is_none() && signature.receiver().is_some();
         let mut parts: Vec<TokenStream> = Vec::new();
         let mut bindings = Vec::new();
-        for (index, argument, object) in self.arguments() {
-            let value = value(index);
+        for (argument, object) in self.arguments() {
             let part = object.map_or_else(
-                || argument.form.code(&quote!(&#value)),
-                |(nth, access)| {
-                    let prefix = [("Shared", "&"), ("Unique", "&mut ")]
-                        .iter()
-                        .find(|known| known.0 == access)
-                        .map_or("", |known| known.1);
+                || argument.form.code(&drawn(argument)),
+                |Object { nth, .. }| {
+                    let prefix = argument.form.prefix();
                     quote!(__private::format!("{}{}", #prefix, __call.name(#nth)))
                 },
             );
@@ -32,8 +29,7 @@ impl Call<'_> {
             }
             parts.push(part);
         }
-        let objects =
-            self.arguments().filter(|(.., object)| object.is_some()).map(|(_, argument, _)| &argument.name);
+        let objects = self.objects().map(|(argument, _)| &argument.name);
         let callee = compact(&self.instance.callee);
         let turbofish =
             callee.rsplit_once(&format!("::{}", signature.ident)).map_or("", |(_, turbofish)| turbofish);
@@ -51,7 +47,7 @@ impl Call<'_> {
             .clauses
             .executor
             .as_ref()
-            .map_or(format!("{}::block_on", compact(&self.owner.krate).trim_start_matches(':')), compact);
+            .map_or(format!("{}::block_on", compact(self.owner.krate).trim_start_matches(':')), compact);
         let (before, after) =
             if signature.asyncness.is_some() { (executor + "(", ")") } else { (String::new(), "") };
         quote! {

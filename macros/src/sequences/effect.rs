@@ -1,55 +1,14 @@
-//! `same_effect(|s, x: T| ..., |s, x| ...) [if guard]`.
+//! Emitting a `same_effect`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::parse::{Parse, ParseStream};
-use syn::{Expr, ExprClosure, Ident, Pat, Token};
+use syn::{ExprClosure, Pat};
 
 use super::block::Owner;
-use super::method::this;
-use crate::code::{Code, compact, with_text};
-use crate::metamorphic::expand::outside_impl;
+use crate::code::compact;
+use crate::emit::{outside_impl, this};
+use crate::model::effect::SameEffect;
 use crate::model::form::Form;
-
-pub(crate) struct SameEffect {
-    text: String,
-    /// Each closure, and the text of its body.
-    sides: [(ExprClosure, String); 2],
-    guard: Option<Code>,
-}
-
-fn side(input: ParseStream<'_>) -> syn::Result<(ExprClosure, String)> {
-    match input.parse()? {
-        Code { expr: Expr::Closure(closure), text } if !closure.inputs.is_empty() => {
-            let body = text.splitn(3, '|').nth(2).unwrap_or("").trim().to_owned();
-            Ok((closure, body))
-        }
-        other => Err(syn::Error::new_spanned(
-            other,
-            "`same_effect` takes two closures on the object, as in `|s, x: i32| { s.push(x); s.pop(); }, |s, x| {}`",
-        )),
-    }
-}
-
-impl Parse for SameEffect {
-    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let ((sides, guard), text) = with_text(input, |input| {
-            input.parse::<Ident>()?;
-            let content;
-            syn::parenthesized!(content in input);
-            let sides = [side(&content)?, content.parse::<Token![,]>().and_then(|_| side(&content))?];
-            content.parse::<Option<Token![,]>>()?;
-            Ok((sides, input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?))
-        })?;
-        if sides[0].0.inputs.len() != sides[1].0.inputs.len() {
-            return Err(syn::Error::new_spanned(
-                &sides[1].0.inputs,
-                "both closures take the same parameters",
-            ));
-        }
-        Ok(Self { text, sides, guard })
-    }
-}
 
 fn untyped(pattern: &Pat) -> &Pat {
     if let Pat::Type(typed) = pattern { &typed.pat } else { pattern }

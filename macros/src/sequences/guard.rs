@@ -5,7 +5,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{ImplItem, ImplItemFn, ItemImpl, ReceiverKind, ReturnType, Stmt, parse_quote};
+use syn::{ImplItem, ImplItemFn, ItemImpl, Stmt, parse_quote};
 
 use super::Method;
 use crate::code::{allow_lints, compact, mention};
@@ -36,7 +36,7 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
         return None;
     }
     for method in methods {
-        if let Some(checked) = checked(&method.item, &compact(&block.self_ty), clauses) {
+        if let Some(checked) = checked(method, &compact(&block.self_ty), clauses) {
             let (builds, verbatim) = (checked_builds(), &method.item);
             block.items[method.index] =
                 ImplItem::Verbatim(quote!(#[cfg(all(#builds))] #checked #[cfg(not(all(#builds)))] #verbatim));
@@ -58,19 +58,17 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
     })
 }
 
-fn checked(method: &ImplItemFn, owner: &str, clauses: &Clauses) -> Option<ImplItemFn> {
-    let signature = &method.sig;
-    let output =
-        if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
+fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn> {
+    let (item, signature, output) = (&method.item, &method.item.sig, method.output());
     // The body moves into a closure, so that `return` and `?` come back here. That would change all of these.
     let is_special = signature.constness.is_some()
         || signature.asyncness.is_some()
-        || method.attrs.iter().any(|attr| attr.path().is_ident("track_caller"));
+        || item.attrs.iter().any(|attr| attr.path().is_ident("track_caller"));
     if is_special || !cannot_borrow(&output) {
         return None;
     }
     let (held, after) = match signature.receiver() {
-        Some(receiver) if matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_))) => {
+        Some(receiver) if method.changes_self() => {
             let this = receiver.self_token;
             (quote!(.filter(|_| __private::Breaks(&*#this).probed().is_none())), quote!(&*#this))
         }
@@ -78,7 +76,7 @@ fn checked(method: &ImplItemFn, owner: &str, clauses: &Clauses) -> Option<ImplIt
         _ => return None,
     };
     let (krate, allow, body, name) =
-        (clauses.krate(), allow_lints(), &method.block, format!("{owner}::{}", signature.ident));
+        (clauses.krate(), allow_lints(), &item.block, format!("{owner}::{}", signature.ident));
     let statement: Stmt = parse_quote! {
         #allow
         let __returned = {
@@ -93,5 +91,5 @@ fn checked(method: &ImplItemFn, owner: &str, clauses: &Clauses) -> Option<ImplIt
             __returned
         };
     };
-    Some(ImplItemFn { block: parse_quote!({ #statement __returned }), ..method.clone() })
+    Some(ImplItemFn { block: parse_quote!({ #statement __returned }), ..item.clone() })
 }

@@ -1,23 +1,26 @@
 //! `#[sequences]`: reading a block, and deciding which of its methods are called.
 
 mod block;
+mod call;
 mod describe;
 mod effect;
+mod ensures;
 mod guard;
+mod learning;
 mod method;
-mod observe;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprLit, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Lit, Meta, Visibility};
+use syn::{
+    Expr, ExprLit, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Lit, Meta, ReceiverKind, ReturnType,
+    Visibility,
+};
 
 use crate::errors::Errors;
 use crate::model::clauses::{Clauses, Context};
 use crate::model::surroundings::is_learning;
 use crate::model::take_attributes;
 use crate::model::validate::numbers;
-
-pub(crate) use effect::SameEffect;
 
 /// A method that sequences may call.
 struct Method {
@@ -34,7 +37,7 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
         impl_item(clauses, block, &mut errors)
     } else {
         let message = "`#[sequences]` goes on an `impl`; on a method it only adds to the one on its block";
-        errors.check::<()>(Err(syn::Error::new(proc_macro2::Span::call_site(), message)));
+        errors.at_span(proc_macro2::Span::call_site(), message);
         item
     };
     let errors = errors.into_tokens();
@@ -78,7 +81,7 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     if is_learning() {
         for (method, recordings) in methods.iter().zip(recordings) {
             if let (Some(body), ImplItem::Fn(item)) =
-                (observe::recorded(method, &recordings, &clauses.krate()), &mut block.items[method.index])
+                (learning::recorded(method, &recordings, &clauses.krate()), &mut block.items[method.index])
             {
                 item.block = body;
             }
@@ -92,6 +95,19 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
 impl Method {
     fn name(&self) -> &Ident {
         &self.item.sig.ident
+    }
+
+    /// Its return type, as written.
+    fn output(&self) -> TokenStream {
+        if let ReturnType::Type(_, ty) = &self.item.sig.output { ty.to_token_stream() } else { quote!(()) }
+    }
+
+    /// Whether it takes `&mut self`.
+    fn changes_self(&self) -> bool {
+        self.item
+            .sig
+            .receiver()
+            .is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_))))
     }
 
     fn documents_panics(&self) -> bool {

@@ -5,8 +5,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ReturnType};
 
-use super::scope::{Drawn, Scope, outside_impl};
+use super::scope::{Drawn, Scope};
 use crate::code::{Code, at, peeled};
+use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
 
 /// Stops the case with `stop` unless the condition holds.

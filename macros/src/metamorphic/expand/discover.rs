@@ -2,10 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, Index};
+use syn::Index;
 
-use super::scope::{Scope, kit};
-use crate::code::peeled;
+use super::scope::Scope;
 use crate::domain::Domain;
 use crate::model::form::Form;
 
@@ -80,14 +79,14 @@ impl Scope<'_> {
         };
         let callee = option(is_plain.then(|| function.signature.ident.to_string()));
         let described = arguments.iter().enumerate().map(|(index, argument)| {
-            let range = self.domain(index).filter(|domain| matches!(peeled(&domain.0.expr), Expr::Range(_)));
+            let range = self.domain(index).filter(|domain| domain.is_range());
             let range = option(range.map(|range| range.0.text.clone()));
             let (name, ty, passed) = (&argument.name, self.kept(index), passed(&argument.form));
             // Only a strategy knows which other values are in its domain.
             let setter = if self.domain(index).is_some_and(Domain::is_strategy) {
                 quote!(::core::option::Option::None)
             } else {
-                let (kit, field) = (kit(index), Index::from(index));
+                let (kit, field) = (argument.kit(), Index::from(index));
                 quote!(__private::setter(#kit.codec, |__input: &mut __Arguments| &mut __input.#field))
             };
             quote!((__private::Parameter { name: #name, range: #range, type_name: ::core::any::type_name::<#ty>(), passed: __private::Passed::#passed }, #setter))

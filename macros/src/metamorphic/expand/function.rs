@@ -3,17 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Index;
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 
-use super::names;
-use super::scope::{Scope, kit, outside_impl};
+use super::scope::Scope;
 use crate::code::{at, compact, mention};
 use crate::domain::Domain;
-use crate::model::clauses::Clauses;
-use crate::model::constants;
+use crate::emit::{constants, names, options, outside_impl};
 use crate::model::form::Form;
 use crate::model::relation::Step;
+use crate::model::signature::Argument;
 use crate::model::surroundings::is_writing_calls;
 
 impl Scope<'_> {
@@ -21,7 +18,7 @@ impl Scope<'_> {
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
         let types: Vec<_> = (0..arguments.len()).map(|index| self.kept(index)).collect();
-        let kits: Vec<_> = (0..arguments.len()).map(kit).collect();
+        let kits: Vec<_> = arguments.iter().map(Argument::kit).collect();
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
@@ -91,11 +88,7 @@ impl Scope<'_> {
     }
 
     pub(super) fn domain(&self, index: usize) -> Option<&Domain> {
-        let bindings = &self.instance.arguments[index].bindings;
-        let mut domains = self.function.clauses.domains.iter();
-        domains
-            .find(|(name, _)| bindings.iter().any(|(known, _)| known.unraw() == name.unraw()))
-            .map(|(_, domain)| domain)
+        self.function.clauses.domain(&self.instance.arguments[index])
     }
 
     /// The type that a case keeps for an argument.
@@ -161,28 +154,21 @@ impl Scope<'_> {
         }
     }
 
-    /// The argument's domain, as an expression that may read the earlier arguments in `__input`.
-    fn domain_expr(&self, index: usize, domain: &Domain) -> TokenStream {
-        let (kit, mut code) = (kit(index), outside_impl(&domain.0));
-        if domain.is_strategy() && self.instance.arguments[index].form.is_text() {
-            code = quote_spanned!(domain.0.span()=> __private::texts(#code));
-        }
-        let (ty, expr) =
-            (self.instance.arguments[index].form.owned(), domain.expand(&code, Some(quote!(#kit))));
-        quote_spanned!(at(domain.0.span())=> __private::Stated::<#ty>::new(&(#expr)))
+    /// Statements that bind what the argument's domain reads in `__input`, and the domain.
+    fn stated(&self, index: usize, domain: &Domain) -> (TokenStream, TokenStream) {
+        (
+            self.bind_arguments(&domain.0, &quote!(__input), index),
+            self.instance.arguments[index].stated(domain),
+        )
     }
 
     /// The tuple grows by one argument at a time, so that a domain finds the earlier ones in it.
     fn draw(&self) -> TokenStream {
-        let steps = (0..self.instance.arguments.len()).map(|index| {
-            let (kit, earlier) = (kit(index), (0..index).map(Index::from));
-            let value = self.domain(index).map_or(quote!((#kit.draw)(__draws)?), |domain| {
-                let (bind, expr) = (
-                    self.bind_arguments(&domain.0, &quote!(__input), index),
-                    self.domain_expr(index, domain),
-                );
-
-                quote!({ #bind let __value = #expr.draw(__draws); __value? })
+        let steps = self.instance.arguments.iter().map(|argument| {
+            let (kit, earlier) = (argument.kit(), (0..argument.index).map(Index::from));
+            let value = self.domain(argument.index).map_or(quote!((#kit.draw)(__draws)?), |domain| {
+                let (bind, stated) = self.stated(argument.index, domain);
+                quote!({ #bind let __value = #stated.draw(__draws); __value? })
             });
             quote!(let __value = #value; let __input = (#(__input.#earlier,)* __value,);)
         });
@@ -192,10 +178,8 @@ impl Scope<'_> {
     fn within(&self) -> TokenStream {
         let checks = (0..self.instance.arguments.len()).filter_map(|index| {
             let domain = self.domain(index).filter(|domain| !domain.is_strategy())?;
-            let (bind, expr) =
-                (self.bind_arguments(&domain.0, &quote!(__input), index), self.domain_expr(index, domain));
-            let field = Index::from(index);
-            Some(quote!({ #bind #expr.contains(&__input.#field) }))
+            let ((bind, stated), field) = (self.stated(index, domain), Index::from(index));
+            Some(quote!({ #bind #stated.contains(&__input.#field) }))
         });
         quote!(true #(&& #checks)*)
     }
@@ -209,30 +193,4 @@ impl Scope<'_> {
         });
         checks.collect()
     }
-}
-
-/// The fields of a `Spec` that hold its settings, and its place at `span`.
-pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
-    let line = u32::try_from(span.unwrap().line()).unwrap_or(0);
-    let values = [
-        ("cases", &clauses.cases),
-        ("timeout", &clauses.timeout),
-        ("samples", &clauses.samples),
-        ("tolerance", &clauses.tolerance),
-    ];
-    let values = values.into_iter().filter_map(|(name, value)| {
-        let (name, value) = (quote::format_ident!("{name}"), value.as_ref()?);
-        Some(quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),))
-    });
-    let (overflow, isolate, adaptive) =
-        (clauses.overflow.iter(), clauses.isolate, clauses.adaptive == Some(true));
-    outside_impl(quote! {
-        file: ::core::file!(),
-        line: #line,
-        options: __private::Options { isolate: #isolate, adaptive: #adaptive, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
-        checks_overflow: || {
-            static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
-            __private::checks_overflow(&__KNOWN, |__n| __n + 1)
-        },
-    })
 }

@@ -16,8 +16,8 @@ pub(in crate::metamorphic) struct Guard {
     value: TokenStream,
 }
 
-/// The name of an argument within the function. One that is a pattern is given a name for the guard's sake.
-fn plain_name(input: &FnArg) -> Option<TokenStream> {
+/// The name of an argument within the function. One that is a pattern has none, and gets a `given_name`.
+fn own_name(input: &FnArg) -> Option<TokenStream> {
     match input {
         FnArg::Receiver(receiver) => Some(receiver.self_token.to_token_stream()),
         FnArg::Typed(typed) => match &*typed.pat {
@@ -71,7 +71,7 @@ impl Guard {
         }
         let values = function.signature.inputs.iter().zip(&instance.arguments).enumerate().map(
             |(index, (input, argument))| {
-                let name = plain_name(input).unwrap_or_else(|| given_name(index).into_token_stream());
+                let name = own_name(input).unwrap_or_else(|| given_name(index).into_token_stream());
                 let copy = argument.form.copied(&quote!(&#name));
                 quote!(__private::Encodes(#copy).probed()?)
             },
@@ -118,7 +118,7 @@ pub(in crate::metamorphic) fn guarded(
     let mut named = signature.clone();
     let mut has_patterns = false;
     for (index, input) in named.inputs.iter_mut().enumerate() {
-        if let (None, FnArg::Typed(typed)) = (plain_name(input), input) {
+        if let (None, FnArg::Typed(typed)) = (own_name(input), input) {
             let name = given_name(index);
             let pattern = std::mem::replace(&mut *typed.pat, parse_quote!(mut #name));
             typed.attrs.extend::<Vec<Attribute>>(parse_quote!(#allow));

@@ -1,15 +1,17 @@
 //! Giving the user's expressions the names that they mention, and calling the function.
 
-use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Ident, Index, Lit, ReturnType, Type};
 
 use crate::code::{mention, peeled};
+use crate::emit::{self, driven, outside_impl, visible};
 use crate::model::Annotated;
-use crate::model::form::{Form, ungrouped};
-use crate::model::signature::{Instance, find};
+use crate::model::form::Form;
+use crate::model::signature::{Argument, Instance};
+use crate::model::types::ungrouped;
 
 /// One instance of one function.
 pub(super) struct Scope<'a> {
@@ -26,36 +28,6 @@ pub(super) struct Drawn<'a> {
     pub(super) forms: Vec<&'a Form>,
 }
 
-pub(super) fn kit(index: usize) -> Ident {
-    format_ident!("__kit{index}")
-}
-
-/// The checks are not in the `impl`, so `self` and `Self` go by other names.
-pub(crate) fn outside_impl(code: impl ToTokens) -> TokenStream {
-    let tokens: Vec<TokenTree> = code.into_token_stream().into_iter().collect();
-    let starts_path = |at: usize| {
-        tokens.get(at + 1..at + 3).is_some_and(|next| next.iter().all(|token| token.to_string() == ":"))
-    };
-    let rename = |(at, token): (usize, &TokenTree)| {
-        let mut renamed: TokenTree = match token {
-            TokenTree::Group(group) => Group::new(group.delimiter(), outside_impl(group.stream())).into(),
-            TokenTree::Ident(name) if name == "Self" || (name == "self" && !starts_path(at)) => {
-                format_ident!("__{name}").into()
-            }
-            TokenTree::Literal(literal) => match Lit::new(literal.clone()) {
-                Lit::Str(text) if mention(literal, "self").is_some() => {
-                    Literal::string(&text.value().replace("{self", "{__self")).into()
-                }
-                _ => token.clone(),
-            },
-            _ => token.clone(),
-        };
-        renamed.set_span(token.span());
-        renamed
-    };
-    tokens.iter().enumerate().map(rename).collect()
-}
-
 /// The expression, converted to its owned form where it is plainly a borrow. Others are left as they are, since
 /// a conversion would keep `collect()` and the like from inferring their type.
 pub(super) fn owned(expr: &Expr) -> TokenStream {
@@ -69,11 +41,10 @@ pub(super) fn owned(expr: &Expr) -> TokenStream {
     quote_spanned!(expr.span()=> __private::IntoOwned::into_owned(#code))
 }
 
-/// The name, to be bound so that its mention at `span` sees it.
-pub(crate) fn visible(name: &Ident, span: Span) -> TokenStream {
-    let mut name = name.clone();
-    name.set_span(span);
-    outside_impl(name)
+/// A reference to the argument's value, in the tuple at the reference `input`.
+fn kept_in(input: &TokenStream, argument: &Argument) -> TokenStream {
+    let field = Index::from(argument.index);
+    quote!(&#input.#field)
 }
 
 impl Scope<'_> {
@@ -84,28 +55,8 @@ impl Scope<'_> {
         input: &TokenStream,
         count: usize,
     ) -> TokenStream {
-        let (mut lending, mut binding) = (TokenStream::new(), TokenStream::new());
-        for (index, argument) in self.instance.arguments.iter().enumerate().take(count) {
-            let mut mentions = argument
-                .bindings
-                .iter()
-                .filter_map(|(name, _)| Some((name, mention(code, &name.unraw().to_string())?)));
-            let Some((name, span)) = mentions.next() else { continue };
-            let (statements, value) = self.lend(index, input, "__lent");
-            let pattern = argument.pattern.as_ref().map_or_else(|| visible(name, span), outside_impl);
-            lending.extend(statements);
-            binding.extend(quote!(let #pattern = #value;));
-        }
-        quote!(#lending #binding)
-    }
-
-    fn lend(&self, index: usize, input: &TokenStream, prefix: &str) -> (TokenStream, TokenStream) {
-        let (kit, field) = (kit(index), Index::from(index));
-        self.instance.arguments[index].form.lend(
-            quote!(&#input.#field),
-            &quote!((#kit.copy)),
-            &format_ident!("{prefix}{index}"),
-        )
+        let arguments = self.instance.arguments.iter().take(count);
+        arguments.filter_map(|argument| argument.bind(code, kept_in(input, argument))).collect()
     }
 
     /// Binds the source's arguments and the operands that `code` mentions.
@@ -131,11 +82,8 @@ impl Scope<'_> {
         statements
     }
 
-    /// `out` as `code` mentions it, unless it does not, or means an argument by it.
     pub(super) fn out(&self, code: &dyn ToTokens) -> Option<Ident> {
-        mention(code, "out")
-            .filter(|_| find(&self.instance.arguments, "out").is_none())
-            .map(|span| Ident::new("out", span))
+        emit::out(code, &self.instance.arguments)
     }
 
     /// Like `bind`, and calls the function for `out`. A call for each use spares outputs a `Clone` bound.
@@ -214,15 +162,13 @@ impl Scope<'_> {
 
     /// Statements that lend the arguments, and the call itself.
     fn invoke(&self, input: &TokenStream, prefix: &str) -> (TokenStream, TokenStream) {
-        let (statements, values): (TokenStream, Vec<TokenStream>) =
-            (0..self.instance.arguments.len()).map(|index| self.lend(index, input, prefix)).unzip();
+        let (statements, values): (TokenStream, Vec<TokenStream>) = self
+            .instance
+            .arguments
+            .iter()
+            .map(|argument| argument.lend(kept_in(input, argument), prefix))
+            .unzip();
         let callee = &self.instance.callee;
-        let call = quote!(#callee(#(#values),*));
-        let call = match (&self.function.signature.asyncness, &self.function.clauses.executor) {
-            (None, _) => call,
-            (Some(_), None) => quote!(__private::block_on(#call)),
-            (Some(_), Some(executor)) => quote_spanned!(executor.span()=> __private::apply(#call, #executor)),
-        };
-        (statements, call)
+        (statements, driven(quote!(#callee(#(#values),*)), self.function.signature, &self.function.clauses))
     }
 }

@@ -6,8 +6,9 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Index};
 
-use super::scope::{Drawn, Scope, outside_impl, owned};
+use super::scope::{Drawn, Scope, owned};
 use crate::code::{at, peeled};
+use crate::emit::outside_impl;
 use crate::model::form::Form;
 use crate::model::relation::{Operand, Place, Segment, Step, Takes};
 
@@ -66,7 +67,7 @@ impl<'a> Scope<'a> {
         let function = Ident::new(name, span);
         let value = match operand {
             Some(Operand { domain: Some(domain), .. }) => {
-                let domain = domain.expand(&outside_impl(&domain.0), None);
+                let domain = domain.of_operand();
                 Some(quote_spanned!(span=> __relations::drawn_from(#domain)))
             }
             Some(Operand { drawn: None, code, .. }) => {
@@ -129,7 +130,7 @@ impl<'a> Scope<'a> {
                 self.bind_with_out(&operand.domain.as_ref().map(|domain| &domain.0), drawn, &quote!(Step));
             let draw =
                 operand.domain.as_ref().map_or(quote_spanned!(span=> __trial.draws.any::<#ty>()), |domain| {
-                    let domain = domain.expand(&outside_impl(&domain.0), None);
+                    let domain = domain.of_operand();
                     quote_spanned!(span=> __trial.draws.from::<#ty>(&(#domain)))
                 });
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));

@@ -7,10 +7,11 @@ use syn::{Block, Member, ReceiverKind, ReturnType, Safety, parse_quote};
 
 use super::Method;
 use super::block::Owner;
-use super::method::Call;
+use super::method::{Access, Call, Returns};
 use crate::code::{allow_lints, compact, mention};
-use crate::model::form::with_lifetimes;
-use crate::model::{constants, surroundings};
+use crate::emit::constants;
+use crate::model::surroundings;
+use crate::model::types::with_lifetimes;
 
 /// Adds each field that the code reads as `self.field`. A macro on an `impl` cannot see the struct.
 fn fields(tokens: TokenStream, found: &mut Vec<Member>) {
@@ -111,8 +112,8 @@ impl Call<'_> {
             is_named.then(|| quote!(__private::SeesAs::<#ty>(::core::marker::PhantomData).seen_in(&#value)))
         };
         let option = |value: Option<TokenStream>| value.unwrap_or(quote!(::core::option::Option::None));
-        let (mut this, mut access, mut arguments) = (None, "", Vec::new());
-        for (_, argument, object) in self.arguments().filter(|(_, argument, _)| argument.pattern.is_none()) {
+        let (mut this, mut access, mut arguments) = (None, None, Vec::new());
+        for (argument, object) in self.arguments().filter(|(argument, _)| argument.pattern.is_none()) {
             let (Some((variable, _)), name) = (argument.bindings.first(), &argument.name) else { continue };
             let value = if object.is_some() {
                 Some(state(quote!(&#variable)))
@@ -120,25 +121,25 @@ impl Call<'_> {
                 seen(variable, &argument.declared)
             };
             match object {
-                Some((_, taken)) if name == "self" => (this, access) = (value, taken),
+                Some(object) if name == "self" => (this, access) = (value, Some(object.access)),
                 _ => arguments.extend(value.map(|value| quote!((#name, #value)))),
             }
         }
-        let made = match self.returns() {
-            "Object" => Some(state(quote!(&__returned))),
-            "Option" => Some(quote!(__returned.as_ref())),
-            "Result" => Some(quote!(__returned.as_ref().ok())),
-            _ => None,
-        };
-        let of_inner = |inner| quote!(#inner.and_then(__private::state_as::<#owner, Self>));
-        let made = option(if self.returns() == "Object" { made } else { made.map(of_inner) });
+        let state_inside = |object| quote!(#object.and_then(__private::state_as::<#owner, Self>));
+        let made = option(match self.returns() {
+            Returns::Object => Some(state(quote!(&__returned))),
+            Returns::Option => Some(state_inside(quote!(__returned.as_ref()))),
+            Returns::Result => Some(state_inside(quote!(__returned.as_ref().ok()))),
+            Returns::Nothing | Returns::Other => None,
+        });
         let out = self
             .instance
             .output
             .as_ref()
-            .filter(|_| self.returns() == "Other")
+            .filter(|_| self.returns() == Returns::Other)
             .and_then(|ty| seen(&quote!(__returned), ty));
-        let (changes, afterwards) = (access == "Unique", option(this.clone().filter(|_| access != "Owned")));
+        let (changes, afterwards) =
+            (access == Some(Access::Unique), option(this.clone().filter(|_| access != Some(Access::Owned))));
         let (this, out) = (option(this), option(out));
         [
             quote!(__recorder.before::<#owner, Self>(#name, #changes, #this, __private::vec![#(#arguments),*]);),
@@ -159,14 +160,13 @@ fn may_borrow(output: &TokenStream) -> bool {
 /// The method's body, between the statements for each instance. `None` if it cannot be moved into a closure.
 pub(super) fn recorded(method: &Method, recordings: &[Recording], krate: &TokenStream) -> Option<Block> {
     let (signature, body, allow) = (&method.item.sig, &method.item.block, allow_lints());
-    let output =
-        if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
-    let is_unique = signature
-        .receiver()
-        .is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_))));
+    let output = method.output();
     let is_special =
         signature.constness.is_some() || signature.asyncness.is_some() || mention(&output, "impl").is_some();
-    if is_special || recordings.is_empty() || output.to_string() == "!" || (is_unique && may_borrow(&output))
+    if is_special
+        || recordings.is_empty()
+        || output.to_string() == "!"
+        || (method.changes_self() && may_borrow(&output))
     {
         return None;
     }

@@ -7,9 +7,9 @@ use syn::{Ident, Path, Type};
 
 use crate::model::Annotated;
 use crate::model::clauses::Clauses;
-use crate::model::form::ungrouped;
 use crate::model::relation::Relation;
 use crate::model::signature::Instance;
+use crate::model::types::ungrouped;
 
 fn snake_case(name: &str) -> String {
     let chars: Vec<char> = name.chars().collect();

@@ -1,0 +1,23 @@
+//! The pieces of generated code that `#[metamorphic]` and `#[sequences]` share.
+
+mod argument;
+pub(crate) mod constants;
+mod lend;
+mod module;
+pub(crate) mod names;
+mod scope;
+mod settings;
+mod write;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub(crate) use module::TestModule;
+pub(crate) use scope::{out, outside_impl, this, visible};
+pub(crate) use settings::{driven, options};
+
+/// A reference to a part of the tuple at the reference `from`.
+fn field(from: &TokenStream, part: usize) -> TokenStream {
+    let index = syn::Index::from(part);
+    quote!(&(#from).#index)
+}

@@ -1,0 +1,43 @@
+//! The settings that both attributes have.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::outside_impl;
+use crate::model::clauses::Clauses;
+
+/// The fields of a `Spec` that hold its settings, and its place at `span`.
+pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
+    let line = u32::try_from(span.unwrap().line()).unwrap_or(0);
+    let values = [
+        ("cases", &clauses.cases),
+        ("timeout", &clauses.timeout),
+        ("samples", &clauses.samples),
+        ("tolerance", &clauses.tolerance),
+    ];
+    let values = values.into_iter().filter_map(|(name, value)| {
+        let (name, value) = (quote::format_ident!("{name}"), value.as_ref()?);
+        Some(quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),))
+    });
+    let (overflow, isolate, adaptive) =
+        (clauses.overflow.iter(), clauses.isolate, clauses.adaptive == Some(true));
+    outside_impl(quote! {
+        file: ::core::file!(),
+        line: #line,
+        options: __private::Options { isolate: #isolate, adaptive: #adaptive, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
+        checks_overflow: || {
+            static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
+            __private::checks_overflow(&__KNOWN, |__n| __n + 1)
+        },
+    })
+}
+
+/// The call, driven to its end by `executor` if the function is `async`.
+pub(crate) fn driven(call: TokenStream, signature: &syn::Signature, clauses: &Clauses) -> TokenStream {
+    match (&signature.asyncness, &clauses.executor) {
+        (None, _) => call,
+        (Some(_), None) => quote!(__private::block_on(#call)),
+        (Some(_), Some(executor)) => quote_spanned!(executor.span()=> __private::apply(#call, #executor)),
+    }
+}

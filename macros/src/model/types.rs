@@ -1,0 +1,87 @@
+//! What the syntax of a type tells.
+
+use syn::visit_mut::VisitMut;
+use syn::{GenericArgument, Lifetime, Path, PathArguments, Type, TypeParamBound};
+
+/// Gives every lifetime one name.
+struct Lifetimes {
+    name: &'static str,
+    /// Whether the type holds nothing that rules out keeping it as declared.
+    is_plain: bool,
+}
+
+impl VisitMut for Lifetimes {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        *lifetime = Lifetime::new(self.name, lifetime.span());
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        self.is_plain &= !matches!(
+            ty,
+            Type::Reference(_) | Type::ImplTrait(_) | Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_)
+        );
+        if let Type::Path(path) = ty
+            && let Some(last) = path.path.segments.last_mut().filter(|last| last.ident == "Cow")
+            && let PathArguments::AngleBracketed(arguments) = &mut last.arguments
+            && arguments.args.len() == 1
+        {
+            arguments.args.insert(0, syn::parse_quote!('_));
+        }
+        if let Type::Reference(reference) = ty {
+            reference.lifetime = Some(Lifetime::new(self.name, reference.and_token.span));
+        }
+        syn::visit_mut::visit_type_mut(self, ty);
+    }
+}
+
+/// The type with each lifetime replaced by `'static` or `'_`.
+pub(crate) fn with_lifetimes(ty: &Type, name: &'static str) -> Type {
+    let mut ty = ty.clone();
+    Lifetimes { name, is_plain: true }.visit_type_mut(&mut ty);
+    ty
+}
+
+pub(super) fn is_plain(ty: &Type) -> bool {
+    let mut visitor = Lifetimes { name: "'static", is_plain: true };
+    visitor.visit_type_mut(&mut ty.clone());
+    visitor.is_plain
+}
+
+pub(crate) fn ungrouped(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungrouped(&group.elem),
+        Type::Paren(paren) => ungrouped(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last name of a path, and the types in its angle brackets.
+pub(crate) fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
+    let Some(last) = path.segments.last() else { return (String::new(), Vec::new()) };
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+        return (last.ident.to_string(), Vec::new());
+    };
+    let types = arguments.args.iter().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        GenericArgument::AssocType(item) => Some(&item.ty),
+        _ => None,
+    });
+    (last.ident.to_string(), types.collect())
+}
+
+/// The conversion among these bounds that says what to draw, with its type.
+pub(crate) fn conversion<'a>(
+    bounds: impl IntoIterator<Item = &'a TypeParamBound>,
+) -> Option<(String, &'a Type)> {
+    bounds.into_iter().find_map(|bound| {
+        let TypeParamBound::Trait(bound) = bound else { return None };
+        let (name, types) = name_and_types(&bound.path);
+        let known = matches!(name.as_str(), "AsRef" | "Borrow" | "Into" | "IntoIterator")
+            || name.ends_with("Iterator");
+        known.then_some((name, *types.first()?))
+    })
+}
+
+pub(super) fn name_of(ty: &Type) -> String {
+    if let Type::Path(path) = ungrouped(ty) { name_and_types(&path.path).0 } else { String::new() }
+}

@@ -1,0 +1,172 @@
+//! Emitting the call of one method.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{FnArg, Ident, ImplItem, Type};
+
+use super::guard::cannot_borrow;
+use super::method::{Access, Call, Returns};
+use crate::code::compact;
+use crate::domain::Domain;
+use crate::emit::{self, driven, outside_impl};
+use crate::model::signature::Argument;
+
+/// The variable that holds what was drawn for an argument.
+fn value(argument: &Argument) -> Ident {
+    format_ident!("__value{}", argument.index)
+}
+
+/// A reference to that.
+pub(super) fn drawn(argument: &Argument) -> TokenStream {
+    let value = value(argument);
+    quote!(&#value)
+}
+
+impl Call<'_> {
+    /// A `Method` expression.
+    pub(super) fn expand(&self) -> TokenStream {
+        let (name, clauses) = (self.name(), &self.method.clauses);
+        let objects = self.objects().map(|(argument, _)| argument);
+        let parameters = objects.chain(self.values()).map(|argument| &argument.name);
+        let access = self.objects().map(|(_, object)| format_ident!("{}", format!("{:?}", object.access)));
+        let slots = self.objects().map(|(_, object)| object.slot());
+        let kits = self
+            .values()
+            .filter(|argument| clauses.domain(argument).is_none())
+            .map(|argument| self.probe(argument));
+        let (count, returns) = (self.values().count(), format_ident!("{}", format!("{:?}", self.returns())));
+        let weight = clauses.weight.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
+        let may_panic = self.method.documents_panics() && clauses.requires.is_empty();
+        let (aliases, describe, call) = (&self.instance.aliases, self.describe(), self.call());
+        let draws = self.values().map(|argument| self.draw(argument));
+        let requires = clauses.requires.iter().map(|condition| {
+            let (bind, code) = (self.bind(condition, usize::MAX), outside_impl(condition));
+            quote!({ #bind if #code {} else { return ::core::result::Result::Err(__private::Call::ILLEGAL); } })
+        });
+        quote! {{
+            #aliases
+            __private::Method {
+                name: #name,
+                objects: &[#(__private::Access::#access),*],
+                parameters: &[#(#parameters),*],
+                values: #count,
+                returns: __private::Returns::#returns,
+                weight: #weight,
+                may_panic: #may_panic,
+                is_usable: true #(&& #kits.codec.is_some())*,
+                run: |__call, __objects| {
+                    let [#(#slots,)* ..] = __objects else { ::core::unreachable!() };
+                    #(#draws)*
+                    if __call.describing { #describe }
+                    __call.checking(__private::Phase::Requires);
+                    #(#requires)*
+                    #call
+                    ::core::result::Result::Ok(())
+                },
+            }
+        }}
+    }
+
+    /// The argument's `Kit`. A type that is no `Input` only gets the method skipped.
+    fn probe(&self, argument: &Argument) -> TokenStream {
+        let is_sampled = self.method.clauses.domain(argument).is_some_and(Domain::is_strategy);
+        let (ty, probe) =
+            (argument.form.owned(), if is_sampled { quote!(Probe) } else { quote!(MaybeInput) });
+        quote!(__private::#probe::<#ty>(::core::marker::PhantomData).kit())
+    }
+
+    fn draw(&self, argument: &Argument) -> TokenStream {
+        let (value, kit, probe) = (value(argument), argument.kit(), self.probe(argument));
+        let (bind, domain) =
+            self.method.clauses.domain(argument).map_or((quote!(), quote!(None)), |domain| {
+                let stated = argument.stated(domain);
+                (self.bind(&domain.0, argument.index), quote!(Some(&#stated)))
+            });
+        quote! {
+            let #kit = #probe;
+            let #value = { #bind let __value = __call.argument(&#kit, ::core::option::Option::#domain); __value? };
+        }
+    }
+
+    /// Binds what `code` mentions: the objects, and the other arguments among the first `count`.
+    pub(super) fn bind(&self, code: &dyn ToTokens, count: usize) -> TokenStream {
+        let objects = self.objects().filter_map(|(argument, object)| {
+            let (pattern, slot) = (argument.pattern_for(code)?, object.slot());
+            Some(quote!(let #pattern: &__Self = __private::borrowed::<__Self>(#slot);))
+        });
+        let values = self.values().filter(|argument| argument.index < count);
+        objects.chain(values.filter_map(|argument| argument.bind(code, drawn(argument)))).collect()
+    }
+
+    /// Statements that call the method, check its `ensures`, and pool what it returns.
+    fn call(&self) -> TokenStream {
+        let passed = self.arguments().map(|(argument, object)| {
+            let Some(object) = object else { return argument.lend(drawn(argument), "__passed") };
+            let slot = object.slot();
+            let taken = match object.access {
+                Access::Shared => quote!(&*__private::borrowed::<__Self>(#slot)),
+                Access::Unique => quote!(__private::borrowed::<__Self>(#slot)),
+                Access::Owned => quote!(__private::consumed::<__Self>(#slot)),
+            };
+            (quote!(), taken)
+        });
+        let (lending, passed): (TokenStream, Vec<TokenStream>) = passed.unzip();
+        let (callee, ensures) = (&self.instance.callee, &self.method.clauses.ensures);
+        let call = driven(quote!(#callee(#(#passed),*)), &self.method.item.sig, self.owner.clauses);
+        let mentioned = emit::out(&quote!(#(#ensures);*), &self.instance.arguments);
+        let only_looks = self.objects().all(|(_, object)| object.access == Access::Shared)
+            && self.returns() == Returns::Other;
+        let iterate =
+            (only_looks && mentioned.is_none()).then(|| quote!(__private::Iterates(&mut __out).run(__call);));
+        let out = mentioned.unwrap_or_else(|| format_ident!("__out"));
+        let ((before, after), offer, adopt) = (self.ensures(), self.offer(&out), self.adopt(&out));
+        quote! {
+            #before
+            #lending
+            __call.begin()?;
+            let mut #out = #call;
+            __call.returned(__private::Shows(&#out).probed());
+            #iterate
+            #offer
+            #after
+            #adopt
+        }
+    }
+
+    /// A statement that adds a returned object to the pool.
+    fn adopt(&self, out: &Ident) -> Option<TokenStream> {
+        let object = match self.returns() {
+            Returns::Object => quote!(::core::option::Option::Some(#out)),
+            Returns::Option => quote!(#out),
+            Returns::Result => quote!(#out.ok()),
+            Returns::Nothing | Returns::Other => return None,
+        };
+        Some(quote!(__call.adopt::<__Self>(#object);))
+    }
+
+    /// A statement that offers any other returned value to later calls.
+    fn offer(&self, out: &Ident) -> Option<TokenStream> {
+        let (ty, wrapper) = self.output().filter(|_| self.returns() == Returns::Other)?;
+        let value = match wrapper {
+            Returns::Option => quote!(#out.as_ref()),
+            Returns::Result => quote!(#out.as_ref().ok()),
+            _ => quote!(::core::option::Option::Some(&#out)),
+        };
+        (cannot_borrow(ty) || self.is_taken(ty))
+            .then(|| quote!(__call.offer(#value, &__private::MaybeInput::<#ty>(::core::marker::PhantomData).kit());))
+    }
+
+    /// Whether a method of the block takes this type, as it would a handle. It is then known to be an owned one.
+    fn is_taken(&self, ty: &Type) -> bool {
+        let methods = self
+            .owner
+            .block
+            .items
+            .iter()
+            .filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None });
+        let mut inputs = methods.flat_map(|method| &method.sig.inputs);
+        let name = compact(ty);
+        let takes = |input: &FnArg| matches!(input, FnArg::Typed(typed) if compact(&typed.ty).trim_start_matches('&') == name);
+        !name.contains(['&', '\'', ' ']) && inputs.any(takes)
+    }
+}
