@@ -1,7 +1,7 @@
 //! Wording what a survey found, as a clause that compiles.
 
-use super::claim::Claim;
-use super::family::{Law, Measure};
+use super::expectation::Expectation;
+use super::law::{Law, Measure};
 use super::moves::Kind;
 use super::shape::{Leaf, Numeric, STRING, element};
 use super::survey::{Candidate, Survey};
@@ -161,22 +161,24 @@ impl<'a> Writer<'a> {
         }
         let mut laws = Vec::new();
         for candidate in candidates {
-            match &candidate.claim {
-                Claim::Same => return Some(clause),
-                Claim::Restored => {
+            match &candidate.expectation {
+                Expectation::Same => return Some(clause),
+                Expectation::Restored => {
                     return Some(Clause {
                         expectation: format!("{}.to_owned()", self.targets()[0]),
                         ..clause
                     });
                 }
-                Claim::Present => {
+                Expectation::Present => {
                     return Some(Clause {
                         expectation: "|new| new.is_some()".to_owned(),
                         is_equation: false,
                         ..clause
                     });
                 }
-                Claim::Leaf { leaf, from, law } => laws.push((*leaf, shape.leaves[*leaf].0, *from, law)),
+                Expectation::Leaf { leaf, from, law } => {
+                    laws.push((*leaf, shape.leaves[*leaf].0, *from, law));
+                }
             }
         }
         let (inner, new) = (self.plan.fresh("old"), self.plan.fresh("new"));
@@ -244,9 +246,10 @@ impl<'a> Writer<'a> {
             for candidate in
                 self.survey.candidates.iter().filter(|candidate| candidate.counts[set].is_confirmed())
             {
-                let is_hidden =
-                    matches!(candidate.claim, Claim::Leaf { .. }) && self.plan.names.contains(&"out");
-                if !is_hidden && !chosen.iter().any(|known| known.claim.covers(&candidate.claim)) {
+                let is_hidden = matches!(candidate.expectation, Expectation::Leaf { .. })
+                    && self.plan.names.contains(&"out");
+                if !is_hidden && !chosen.iter().any(|known| known.expectation.covers(&candidate.expectation))
+                {
                     chosen.push(candidate);
                 }
             }

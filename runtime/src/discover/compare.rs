@@ -21,10 +21,10 @@ impl Allowance {
         match (new, expected) {
             (Number::Int(a), Number::Int(b)) => Ok(a.cmp(&b)),
             (Number::Float(a), Number::Float(b)) => match (a - b).abs() {
-                _ if a.is_nan() && b.is_nan() => Err(Lack::Overflow),
-                _ if a.is_infinite() || b.is_infinite() => Err(Lack::Overflow),
+                _ if a.is_nan() && b.is_nan() => Err(Lack::Discarded),
+                _ if a.is_infinite() || b.is_infinite() => Err(Lack::Discarded),
                 gap if gap <= self.relative * a.abs().max(b.abs()) => Ok(Ordering::Equal),
-                gap if gap <= self.noise => Err(Lack::Overflow),
+                gap if gap <= self.noise => Err(Lack::Discarded),
                 _ => a.partial_cmp(&b).ok_or(Lack::Wrong),
             },
             _ => Err(Lack::Wrong),

@@ -1,12 +1,18 @@
 //! `discover`: trying each step that fits against a family of expectations, and wording those that hold.
+//!
+//! A [`Variation`] is one step on one target: generated code offers some (`moves`), and `proposals` adds the rest.
+//! Each gets a `survey`, which counts how every `expectation` fares. That is about the whole output, or is a `law` of
+//! one of its leaves; a step that sets its target looks for a `formula` instead. `search` runs the cases that
+//! `schedule` shares out. What survives is worded as a `clause`, unless it is `implied` by others.
 
 mod atom;
-mod claim;
 mod clause;
 mod compare;
+mod expectation;
 mod family;
 mod formula;
 mod implied;
+mod law;
 mod moves;
 mod place;
 mod proposals;

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::claim::Claim;
 use super::clause::{Clause, Writer};
 use super::compare::differs;
-use super::family::Law;
+use super::expectation::Expectation;
+use super::law::Law;
 use super::moves::Kind;
 use super::place::Place;
 use super::proposals::proposals;
@@ -109,7 +109,7 @@ impl Search<'_> {
         let mut failing = |recipe: &Recipe| {
             let (mut trial, observation) = self.observe(&survey.variation, recipe, Mode::FULL).ok()??;
             let allowance = survey.allowance(&observation.sighting);
-            (survey.judge(&candidate.claim, &observation, allowance) == Some(false))
+            (survey.judge(&candidate.expectation, &observation, allowance) == Some(false))
                 .then(|| Fault::new(Cause::Rejected, &mut trial))
         };
         let first = failing(candidate.counterexample.as_ref()?)?;
@@ -133,8 +133,8 @@ impl Search<'_> {
                     Kind::Inclusive | Kind::Exclusive | Kind::Compositional | Kind::Transform
                 );
                 // One element more or less often changes nothing, and that is no sign of a bug.
-                let is_whole = match &candidate.claim {
-                    Claim::Leaf { law, .. } => {
+                let is_whole = match &candidate.expectation {
+                    Expectation::Leaf { law, .. } => {
                         survey.outputs.shape.leaves.len() == 1
                             && law.is_equation()
                             && !matches!(law, Law::Same)

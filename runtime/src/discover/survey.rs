@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::atom::Atom;
-use super::claim::{Claim, claims};
 use super::compare::{Allowance, differs, largest};
-use super::family::{Context, Law};
+use super::expectation::{Expectation, expectations};
+use super::family::Context;
 use super::formula::Guess;
+use super::law::Law;
 use super::moves::Kind;
 use super::place::Place;
 use super::shape::{Leaf, Numeric, Shape, is_collection};
@@ -44,7 +45,7 @@ impl Count {
 }
 
 pub(super) struct Candidate {
-    pub(super) claim: Claim,
+    pub(super) expectation: Expectation,
     /// Over all cases; and over those with an operand above zero, or with a long collection to permute.
     pub(super) counts: [Count; 2],
     pub(super) counterexample: Option<Recipe>,
@@ -110,14 +111,17 @@ impl<'a> Survey<'a> {
             can_call: plan.callee.is_some() && !outputs.shape.is_optional,
             others: atoms.iter().enumerate().filter_map(|(at, atom)| Some((at, atom.numeric()?))).collect(),
         };
-        let candidate = |claim| Candidate {
-            claim,
+        let candidate = |expectation| Candidate {
+            expectation,
             counts: Default::default(),
             counterexample: None,
             needs_elements: false,
         };
         Self {
-            candidates: claims(plan, &variation, outputs, &context).into_iter().map(candidate).collect(),
+            candidates: expectations(plan, &variation, outputs, &context)
+                .into_iter()
+                .map(candidate)
+                .collect(),
             base: if variation.is_base_case() || variation.inserts_argument() {
                 Base::Unseen
             } else {
@@ -186,25 +190,25 @@ impl<'a> Survey<'a> {
         Values { old, appended: None, sighting, atoms: &self.atoms, target }
     }
 
-    /// Whether the claim holds. `None` if a test would not count the case.
+    /// Whether the expectation holds. `None` if a test would not count the case.
     pub(super) fn judge(
         &self,
-        claim: &Claim,
+        expectation: &Expectation,
         observation: &Observation,
         allowance: Allowance,
     ) -> Option<bool> {
         let (Observation { sighting, is_same, appended }, shape) = (observation, &self.outputs.shape);
-        let holds = match (claim, &sighting.outputs[..]) {
-            (Claim::Same, _) if *is_same => Ok(true),
+        let holds = match (expectation, &sighting.outputs[..]) {
+            (Expectation::Same, _) if *is_same => Ok(true),
             (_, [Value::Sample(_), _] | [_, Value::Sample(_)]) => Ok(false),
-            (Claim::Same, [old, new]) => {
+            (Expectation::Same, [old, new]) => {
                 allowance.is_same(old, new).map(|is_same| is_same && self.variation.kind == Kind::Transform)
             }
-            (Claim::Restored, [_, new]) => {
+            (Expectation::Restored, [_, new]) => {
                 allowance.is_same(self.variation.places[0].get(&sighting.source)?, new)
             }
-            (Claim::Present, [_, new]) => Ok(shape.split(new).is_some()),
-            (Claim::Leaf { leaf, from, law }, [old, new]) => {
+            (Expectation::Present, [_, new]) => Ok(shape.split(new).is_some()),
+            (Expectation::Leaf { leaf, from, law }, [old, new]) => {
                 let (old, new) = (&shape.split(old)?[*from], &shape.split(new)?[*leaf]);
                 let appended =
                     appended.as_ref().and_then(|appended| shape.split(appended)).map(|leaves| &leaves[*from]);
@@ -212,17 +216,17 @@ impl<'a> Survey<'a> {
             }
             _ => Ok(false),
         };
-        if holds == Err(Lack::Overflow) { None } else { Some(holds == Ok(true)) }
+        if holds == Err(Lack::Discarded) { None } else { Some(holds == Ok(true)) }
     }
 
-    /// Whether a claim that held could well have failed.
-    fn is_telling(&self, claim: &Claim, old: &Value, new: &Value) -> bool {
+    /// Whether an expectation that held could well have failed.
+    fn is_telling(&self, expectation: &Expectation, old: &Value, new: &Value) -> bool {
         let leaf = |output, leaf: usize| Some(&self.outputs.shape.split(output)?[leaf]);
-        match claim {
-            Claim::Same => self.last_output.as_ref().is_some_and(|last| differs(last, old)),
-            Claim::Restored => true,
-            Claim::Present => leaf(old, 0).is_none(),
-            Claim::Leaf { leaf: at, from, law } => {
+        match expectation {
+            Expectation::Same => self.last_output.as_ref().is_some_and(|last| differs(last, old)),
+            Expectation::Restored => true,
+            Expectation::Present => leaf(old, 0).is_none(),
+            Expectation::Leaf { leaf: at, from, law } => {
                 let other = if matches!(law, Law::Same) && at == from {
                     self.last_output.as_ref()
                 } else {
@@ -254,25 +258,27 @@ impl<'a> Survey<'a> {
         let mut candidates = std::mem::take(&mut self.candidates);
         let allowance = if candidates.is_empty() { Allowance::NONE } else { self.allowance(sighting) };
         candidates.retain_mut(|candidate| {
-            let Some(holds) = self.judge(&candidate.claim, &observation, allowance) else { return true };
+            let Some(holds) = self.judge(&candidate.expectation, &observation, allowance) else {
+                return true;
+            };
             if holds {
                 let is_known =
                     candidate.counts[..sets].iter().all(|count| count.telling > PLENTY && count.failed == 0);
                 let is_telling =
-                    sighting.is_changed && !is_known && self.is_telling(&candidate.claim, old, new);
+                    sighting.is_changed && !is_known && self.is_telling(&candidate.expectation, old, new);
                 for count in &mut candidate.counts[..sets] {
                     count.held += sighting.is_changed as u64;
                     count.telling += is_telling as u64;
                 }
                 return true;
             }
-            if self.is_list && length == 0 && candidate.claim.is_equation() {
+            if self.is_list && length == 0 && candidate.expectation.is_equation() {
                 candidate.needs_elements = true;
                 return true;
             }
             candidate.counts[..sets].iter_mut().for_each(|count| count.failed += 1);
             candidate.counterexample.get_or_insert_with(|| recipe.clone());
-            let may_be_near = candidate.claim.is_equation() && self.seeks_near_misses();
+            let may_be_near = candidate.expectation.is_equation() && self.seeks_near_misses();
             let is_lost = |count: &Count| if may_be_near { count.is_hopeless() } else { count.failed > 0 };
             !candidate.counts[..=usize::from(self.has_guard || self.is_order())].iter().all(is_lost)
         });
@@ -293,14 +299,14 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Forgets the weak claims that a confirmed one covers, and what has failed and is no near miss.
+    /// Forgets the weak expectations that a confirmed one covers, and what has failed and is no near miss.
     pub(super) fn prune(&mut self) {
         let mut kept: Vec<Candidate> = Vec::new();
         for candidate in std::mem::take(&mut self.candidates) {
             let covers = |known: &Candidate| {
                 known.counts[0].is_confirmed()
                     && !known.needs_elements
-                    && known.claim.covers(&candidate.claim)
+                    && known.expectation.covers(&candidate.expectation)
             };
             let may_hold =
                 candidate.counts[..=usize::from(self.has_guard)].iter().any(|count| count.failed == 0);

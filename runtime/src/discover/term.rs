@@ -66,8 +66,8 @@ pub(super) enum Number {
 /// Why a term has no value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Lack {
-    /// A test would discard the case.
-    Overflow,
+    /// A test would discard the case, or put the difference down to rounding.
+    Discarded,
     /// The clause would not mean what it says, as when a cast wraps.
     Wrong,
 }
@@ -98,7 +98,7 @@ impl Number {
                 }
             }
         };
-        if fits { Ok(self) } else { Err(Lack::Overflow) }
+        if fits { Ok(self) } else { Err(Lack::Discarded) }
     }
 
     fn joined(self, operator: &str, other: Self) -> Option<Self> {
@@ -138,7 +138,7 @@ impl Term {
         let count = |n: usize| of(Some(&Value::position(n, n + 1)));
         let operand = values.sighting.operand.as_ref();
         // Integers are exact. A test would discard a case that overflows, but one that is false there is no relation.
-        let joined = |a: Number, operator, b| match a.joined(operator, b).ok_or(Lack::Overflow)? {
+        let joined = |a: Number, operator, b| match a.joined(operator, b).ok_or(Lack::Discarded)? {
             float @ Number::Float(_) => float.within(own),
             exact @ Number::Int(_) => Ok(exact),
         };
