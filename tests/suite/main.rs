@@ -2,6 +2,7 @@
 
 mod combinators;
 mod consumers;
+mod discovery;
 #[cfg(unix)]
 mod fatal;
 mod guide;

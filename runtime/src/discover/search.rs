@@ -10,7 +10,7 @@ use super::law::Law;
 use super::moves::Kind;
 use super::place::Place;
 use super::proposals::proposals;
-use super::schedule::confirm;
+use super::schedule::{MOST_CASES, Schedule};
 use super::shape::Shape;
 use super::survey::{Candidate, Observation, Outputs, Survey};
 use super::variation::Variation;
@@ -19,11 +19,9 @@ use crate::classify::{Cause, Fault, discarded};
 use crate::generate::Recipe;
 use crate::reduce::reduce;
 use crate::report::{Failure, NearMiss, Report, Subject};
-use crate::run::{Mode, Outcome, Phase, Progress, Runner, Settings, Stop, Trial};
+use crate::run::{Mode, Outcome, Phase, Progress, Runner, Stop, Trial};
 use crate::value::{Case, Value};
 
-const MOST_CASES: u64 = 20_000;
-const TIME: Duration = Duration::from_millis(1500);
 /// How many calls show what the outputs are made of.
 const SAMPLES: usize = 20;
 const NEAR_MISSES: usize = 3;
@@ -123,9 +121,9 @@ impl Search<'_> {
     }
 
     /// The best few of what nearly holds.
-    fn near_misses(&mut self, surveys: &[Survey<'_>]) -> Vec<NearMiss> {
+    fn near_misses(&mut self, surveys: &[Survey<'_>], schedule: &Schedule<'_>) -> Vec<NearMiss> {
         let mut near = Vec::new();
-        for survey in surveys {
+        for survey in surveys.iter().filter(|survey| schedule.is_screened(survey)) {
             let writer = Writer { plan: self.plan, survey };
             let is_near = |candidate: &&Candidate| {
                 let is_growth = matches!(
@@ -200,7 +198,7 @@ impl Search<'_> {
 
 /// Fills in the report of the test, and returns how many cases were checked and discarded.
 pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (u64, u64) {
-    let (started, settings, subject) = (Instant::now(), Settings::get(), Subject::of(runner));
+    let (started, subject) = (Instant::now(), Subject::of(runner));
     let mut search = Search { runner, plan, discarded: 0, reason: String::new(), source_panics: false };
     let returned = (1..=MOST_CASES)
         .filter_map(|index| search.run(None, &Recipe::drawn(index), Mode::FAST).1.ok().flatten());
@@ -220,13 +218,12 @@ pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (
         allows_noise: tolerance.is_none(),
     };
     let mut surveys = search.surveys(&samples, &outputs);
-    let cases = settings.cases.or(runner.spec.options.cases);
-    let time = settings.time.or(cases.is_none().then_some(TIME));
-    let most = cases.unwrap_or(if settings.time.is_some() { u64::MAX } else { MOST_CASES });
-    let is_late = || time.is_some_and(|time| started.elapsed() > time);
-    report.discovered =
-        confirm(plan, &mut surveys, most, &is_late, &mut |survey, recipe| search.try_once(survey, recipe));
-    report.near_misses = search.near_misses(&surveys);
+    let schedule = Schedule::new(plan, runner.spec.options.cases, started);
+    let (discovered, warnings) =
+        schedule.confirm(&mut surveys, &mut |survey, recipe| search.try_once(survey, recipe));
+    report.discovered = discovered;
+    report.warnings.extend(warnings.iter().map(|text| subject.warning(text)));
+    report.near_misses = search.near_misses(&surveys, &schedule);
     report.notes.push(subject.discovery(report));
     if search.source_panics {
         report.warnings.push(subject.warning(

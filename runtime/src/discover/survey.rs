@@ -89,6 +89,8 @@ pub(super) struct Survey<'a> {
     /// How often an output that was there went missing, and the reverse. Both by `Candidate::counts`' two sets.
     pub(super) vanished: [u64; 2],
     pub(super) appeared: [u64; 2],
+    /// How many cases it was given, and how many of those were not discarded.
+    pub(super) drawn: u64,
     pub(super) cases: u64,
     /// Whether a clause can ask for the target's length.
     is_list: bool,
@@ -135,6 +137,7 @@ impl<'a> Survey<'a> {
             atoms,
             vanished: [0; 2],
             appeared: [0; 2],
+            drawn: 0,
             cases: 0,
             is_list,
             last_output: None,
@@ -324,6 +327,11 @@ impl<'a> Survey<'a> {
 
     pub(super) fn is_alive(&self) -> bool {
         !self.candidates.is_empty() || !matches!(self.base, Base::Closed)
+    }
+
+    pub(super) fn has_confirmed(&self) -> bool {
+        let is_confirmed = |candidate: &Candidate| candidate.counts.iter().any(|count| count.is_confirmed());
+        self.formula().is_some() || self.candidates.iter().any(is_confirmed)
     }
 
     /// Whether more cases could confirm or refute anything.

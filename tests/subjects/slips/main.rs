@@ -3,6 +3,7 @@
 #![allow(clippy::all, reason = "the mistakes are the point")]
 
 mod bugs;
+mod discovery;
 mod fatal;
 mod saved;
 mod sequence_verdicts;

@@ -1,0 +1,20 @@
+//! `discover` where cases are few. What it finds otherwise is tested with the subcommand.
+
+use serde_json::json;
+
+use crate::harness::{Run, slips};
+
+const SLOW: &str = "metamorphic_capped::discover";
+
+#[test]
+fn a_clause_is_left_out_if_time_ends_before_it_has_had_its_cases() {
+    let run = Run::of(slips(), SLOW, &[("MORPHCHECK_TIME", "0.3")]);
+    assert!(run.passed && run.output.contains("time ran out"), "{}", run.output);
+    assert!(!run.output.contains("out + 1") && run.reports[0]["near_misses"] == json!([]), "{}", run.output);
+}
+
+#[test]
+fn a_stated_count_that_is_too_small_is_called_thin() {
+    let run = Run::of(slips(), SLOW, &[("MORPHCHECK_CASES", "50")]);
+    assert!(run.output.contains("out + 1") && run.output.contains("the evidence is thin"), "{}", run.output);
+}
