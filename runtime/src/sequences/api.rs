@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 
+use super::laws::CLONE;
 use super::{Call, Laws, Part};
 use crate::generate::Constants;
 use crate::model::{Sight, Stateful};
@@ -83,6 +84,11 @@ pub struct Method {
 impl Method {
     pub(super) fn is_constructor(&self) -> bool {
         self.objects.is_empty()
+    }
+
+    /// Whether it is a constructor, or the call that `Clone` adds.
+    pub(super) fn only_creates(&self) -> bool {
+        self.is_constructor() || self.name == CLONE
     }
 
     /// Its name without that of its trait.
@@ -172,8 +178,6 @@ impl Api {
     /// Whether the type has no method to call, but something to check of what its constructors make.
     pub(super) fn only_constructs(&self) -> bool {
         let has_claims = !self.block.invariants.is_empty() || self.block.laws.eq.is_some();
-        has_claims
-            && self.skipped.is_empty()
-            && self.methods.iter().all(|method| method.is_constructor() || method.name == super::laws::CLONE)
+        has_claims && self.skipped.is_empty() && self.methods.iter().all(Method::only_creates)
     }
 }

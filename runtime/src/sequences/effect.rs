@@ -6,7 +6,6 @@ use super::session::{Ended, MOST_TAKEN, Session, discard};
 use super::{Object, Script};
 use crate::classify::differ;
 use crate::generate::Draws;
-use crate::relations::Skip;
 use crate::run::{Phase, Stop, Trial, catch};
 use crate::value::Value;
 
@@ -56,7 +55,7 @@ impl Effect<'_> {
 const CONFIRMATIONS: usize = 16;
 
 /// What one observer sees of each object.
-struct Sight {
+struct Observation {
     /// An expression on the object `$`.
     observer: String,
     seen: [String; 2],
@@ -64,29 +63,28 @@ struct Sight {
 
 impl SameEffect<'_> {
     pub(super) fn check(&self, session: &mut Session<'_>) -> Result<(), Ended> {
-        let skip = |reason| Ended::Stopped(Stop::Skip(Skip(reason)));
-        let &object = session.live.last().ok_or(skip("every object was consumed"))?;
+        let &object = session.live.last().ok_or(Ended::skipped("every object was consumed"))?;
         let mut bindings = Default::default();
         let mut result = self.compare(session, object, None, &mut bindings);
         let is_blind = result.as_ref().is_ok_and(Vec::is_empty);
-        if let Ok(sights) = &mut result {
-            sights.retain(|Sight { seen: [a, b], .. }| differ(a, b, self.tolerance));
+        if let Ok(observations) = &mut result {
+            observations.retain(|Observation { seen: [a, b], .. }| differ(a, b, self.tolerance));
             let operands = session.trial.evidence().case.operands.clone();
             for _ in 0..CONFIRMATIONS {
-                if sights.is_empty() || crate::symbolic::is_interpreted() {
+                if observations.is_empty() || crate::symbolic::is_interpreted() {
                     break;
                 }
                 let calls = session.calls.clone();
                 discard(session.rebuild(&calls)?);
                 let again = self.compare(session, object, Some(&operands), &mut bindings)?;
-                let recurs = |a: &Sight, b: &Sight| {
+                let recurs = |a: &Observation, b: &Observation| {
                     a.observer == b.observer
                         && (0..2).all(|side| !differ(&a.seen[side], &b.seen[side], self.tolerance))
                 };
-                sights.retain(|sight| again.iter().any(|other| recurs(sight, other)));
+                observations.retain(|observation| again.iter().any(|other| recurs(observation, other)));
             }
         }
-        let difference = result.as_ref().ok().and_then(|sights| sights.first());
+        let difference = result.as_ref().ok().and_then(|observations| observations.first());
         if let Some(script) = &mut session.script {
             self.write(script, object, bindings, difference);
         }
@@ -96,7 +94,9 @@ impl SameEffect<'_> {
         }
         result?;
         if is_blind {
-            Err(skip("no `&self` method without arguments shows the object; state `observe = |s| ...`"))
+            Err(Ended::skipped(
+                "no `&self` method without arguments shows the object; state `observe = |s| ...`",
+            ))
         } else {
             Ok(())
         }
@@ -109,7 +109,7 @@ impl SameEffect<'_> {
         object: usize,
         operands: Option<&[Value]>,
         bindings: &mut [String; 2],
-    ) -> Result<Vec<Sight>, Ended> {
+    ) -> Result<Vec<Observation>, Ended> {
         // The type need not be `Clone`, so the twin comes from making the calls again.
         let calls = session.calls.clone();
         let mut earlier = session.rebuild(&calls)?;
@@ -129,14 +129,21 @@ impl SameEffect<'_> {
         discard(pair.into());
         // An observer that tells twins apart, as by an address, says nothing of the effects.
         let is_fickle = |observer: &str| {
-            before.iter().any(|sight| {
-                sight.observer == observer && differ(&sight.seen[0], &sight.seen[1], self.tolerance)
+            before.iter().any(|observation| {
+                observation.observer == observer
+                    && differ(&observation.seen[0], &observation.seen[1], self.tolerance)
             })
         };
-        Ok(after?.into_iter().filter(|sight| !is_fickle(&sight.observer)).collect())
+        Ok(after?.into_iter().filter(|observation| !is_fickle(&observation.observer)).collect())
     }
 
-    fn write(&self, script: &mut Script, object: usize, bindings: [String; 2], difference: Option<&Sight>) {
+    fn write(
+        &self,
+        script: &mut Script,
+        object: usize,
+        bindings: [String; 2],
+        difference: Option<&Observation>,
+    ) {
         const VARIABLES: [&str; 2] = ["first", "second"];
         let mut body = vec![
             format!("let build = || {};", script.block(object)),
@@ -148,7 +155,7 @@ impl SameEffect<'_> {
             body.push(format!("#[allow(unused)]\n    {{ let {name} = &mut {variable}; {bindings}{code}; }}"));
         }
         let mut finding = String::new();
-        if let Some(Sight { observer, seen: [a, b] }) = difference {
+        if let Some(Observation { observer, seen: [a, b] }) = difference {
             if let Some((text, _)) = self.observe {
                 body.push(
                     "fn on<'a, T: 'a, U>(_: &T, how: fn(&'a T) -> U) -> fn(&'a T) -> U { how }".to_owned(),
@@ -163,13 +170,13 @@ impl SameEffect<'_> {
         script.rewrite(finding, body);
     }
 
-    fn look(&self, session: &mut Session<'_>, pair: &mut [Object; 2]) -> Result<Vec<Sight>, Ended> {
+    fn look(&self, session: &mut Session<'_>, pair: &mut [Object; 2]) -> Result<Vec<Observation>, Ended> {
         if let Some((_, observe)) = self.observe {
             session.trial.phase = Phase::Expectation;
             let seen = catch(&mut || pair.each_mut().map(observe)).map_err(Ended::Panicked)?;
-            return Ok(vec![Sight { observer: "observe(&$)".to_owned(), seen }]);
+            return Ok(vec![Observation { observer: "observe(&$)".to_owned(), seen }]);
         }
-        let mut sights = Vec::new();
+        let mut observations = Vec::new();
         for (number, method) in session
             .api
             .methods
@@ -180,17 +187,17 @@ impl SameEffect<'_> {
             let both = [see(session, number, &mut pair[0])?, see(session, number, &mut pair[1])?];
             if let Some((_, suffix)) = both.iter().flatten().next() {
                 let observer = format!("$.{}(){suffix}", method.short_name());
-                sights.push(Sight {
+                observations.push(Observation {
                     observer,
                     seen: both.map(|seen| seen.map_or("(not legal here)".to_owned(), |seen| seen.0)),
                 });
             }
         }
-        Ok(sights)
+        Ok(observations)
     }
 }
 
-/// Calls an observer aside from the sequence. A fault in it is for `explore` to report, and here only a sight.
+/// Calls an observer aside from the sequence. A fault in it is for `explore` to report, and here only one more thing to see.
 fn see(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Ended> {
     let mut aside = Session::new(session.api, session.trial);
     (aside.script, aside.observing, aside.objects, aside.live) = (None, true, vec![object.take()], vec![0]);

@@ -3,8 +3,6 @@
 use super::laws::CLONE;
 use super::session::{Ended, MOST_TAKEN, Session};
 use super::{Access, Method, Returns};
-use crate::relations::Skip;
-use crate::run::Stop;
 
 /// The bound on objects, by their number.
 const OBJECTS: [&str; MOST_TAKEN] = [
@@ -17,9 +15,7 @@ const OBJECTS: [&str; MOST_TAKEN] = [
 /// Whether later calls are unlikely to go another way for it.
 fn is_idle(method: &Method) -> bool {
     let makes_nothing = matches!(method.returns, Returns::Nothing | Returns::Other);
-    method.is_constructor()
-        || method.name == CLONE
-        || (makes_nothing && method.objects.iter().all(|&access| access == Access::Shared))
+    method.only_creates() || (makes_nothing && method.objects.iter().all(|&access| access == Access::Shared))
 }
 
 pub(super) fn enumerate(session: &mut Session<'_>, steps: usize) -> Result<(), Ended> {
@@ -85,7 +81,7 @@ pub(super) fn enumerate(session: &mut Session<'_>, steps: usize) -> Result<(), E
         };
         if !is_legal {
             // The calls before it are a sequence of their own.
-            return Err(Ended::Stopped(Stop::Skip(Skip("a call was not legal"))));
+            return Err(Ended::skipped("a call was not legal"));
         }
     }
     Ok(())

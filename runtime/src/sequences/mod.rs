@@ -2,10 +2,15 @@
 //!
 //! A sequence is one more [`Property`], so it is searched, shrunk, saved and supervised as a function's case is.
 //! Its one argument is the list of its calls.
+//!
+//! The macro describes a type's `api`, in `parts`. `explore` (or, for a solver, `enumerate`) chooses calls, a `session`
+//! makes each `call` and runs the `checks`, and a `script` prints them.
 
 mod api;
 mod built;
 mod call;
+mod case;
+mod checks;
 mod effect;
 mod enumerate;
 mod explore;
@@ -27,7 +32,6 @@ pub(crate) use script::Script;
 
 use crate::generate::Constants;
 use crate::model::{Home, Model};
-use crate::relations::Skip;
 use crate::report::Report;
 use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec, Stop, Trial};
 use crate::symbolic::Inquiry;
@@ -75,7 +79,7 @@ fn serve_api(
 
 impl Explorer<'_> {
     fn attempt(&self, session: &mut Session<'_>) -> Result<(), Ended> {
-        let skip = |reason| Err(Ended::Stopped(Stop::Skip(Skip(reason))));
+        let skip = |reason| Err(Ended::skipped(reason));
         let built = if let Some(given) = session.trial.draws.take_given() {
             session.replay(&given[0])
         } else {

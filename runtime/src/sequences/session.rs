@@ -1,15 +1,15 @@
-//! Running one sequence: its objects, the calls so far, and the checks after each.
+//! Running one sequence: its objects, and the calls so far.
 
 use super::api::Api;
 use super::call::{Observed, Pool};
 use super::judge::Judge;
-use super::script::{Line, Script, with_self};
+use super::script::{Line, Script};
 use super::{Call, Object};
 use crate::model::Model;
 use crate::relations::Skip;
 use crate::run::{Panic, Phase, Stop, Trial, catch};
 use crate::symbolic;
-use crate::value::{ListKind, Record, Value};
+use crate::value::Value;
 
 /// The most objects that a method may take.
 pub(super) const MOST_TAKEN: usize = 4;
@@ -31,6 +31,13 @@ pub(super) enum Ended {
     Panicked(Panic),
     /// A panic that the method documents.
     Excused(Panic),
+}
+
+impl Ended {
+    /// The case is discarded.
+    pub(super) fn skipped(reason: &'static str) -> Self {
+        Self::Stopped(Stop::Skip(Skip(reason)))
+    }
 }
 
 pub(super) struct Session<'a> {
@@ -165,91 +172,6 @@ impl<'a> Session<'a> {
         self.calls.push(made);
     }
 
-    /// Checks the objects that the last call touched.
-    fn check_last_call(&mut self) -> Result<(), Ended> {
-        if self.trial.mode.stop_call.is_some() {
-            return Ok(());
-        }
-        let last = &self.calls[self.calls.len() - 1];
-        let (method, objects, result) = (&self.api.methods[last.method], last.objects, last.result);
-        // Laws cost more than most calls do, so a search looks only now and then. A replay always does.
-        let with_laws = self.api.block.laws.eq.is_some()
-            && (self.trial.draws.is_replay || result.is_some() || self.calls.len() % 3 == 0);
-        let mut i = 0;
-        while i <= method.objects.len() {
-            let object = if i < method.objects.len() { Some(objects[i]) } else { result };
-            if let Some(object) = object
-                && self.objects[object].is_some()
-            {
-                self.check_invariants(object, method.name)?;
-                if with_laws {
-                    self.check_laws(object)?;
-                }
-            }
-            i += 1;
-        }
-        if let (Some(copy), super::laws::CLONE) = (result, method.name) {
-            self.check_clone(objects[0], copy)?;
-        }
-        if self.judge.is_some() { self.check_model() } else { Ok(()) }
-    }
-
-    fn check_invariants(&mut self, object: usize, method: &'static str) -> Result<(), Ended> {
-        let (invariants, mut at) = (self.api.block.invariants, 0);
-        if invariants.is_empty() {
-            return Ok(());
-        }
-        self.trial.phase = Phase::Invariant(method);
-        let subject = &mut self.objects[object];
-        let result = catch(&mut || {
-            while at < invariants.len() && (invariants[at].1)(subject) {
-                at += 1;
-            }
-        });
-        if at == invariants.len() {
-            return Ok(());
-        }
-        if let Some(script) = &mut self.script {
-            let condition = with_self(invariants[at].0, &script.variable(object), self.api.block.path);
-            script
-                .conclude(format!("invariant({})", invariants[at].0), vec![format!("assert!({condition});")]);
-        }
-        Err(result.map_or_else(Ended::Panicked, |()| Ended::Stopped(Stop::Rejected)))
-    }
-
-    /// Makes the calls of a recorded case. Those that are no longer legal are left out.
-    pub(super) fn replay(&mut self, calls: &Value) -> Result<(), Ended> {
-        const MISFIT: Ended = Ended::Stopped(Stop::Skip(Skip::MISFIT));
-        for call in calls.items().ok_or(MISFIT)? {
-            let Value::Record(call) = call else { return Err(MISFIT) };
-            let method = self.api.methods.iter().position(|method| method.name == call.name).ok_or(MISFIT)?;
-            let known = &self.api.methods[method];
-            if call.fields.len() != known.objects.len() + known.values {
-                return Err(MISFIT);
-            }
-            let (wanted, values) = call.fields.split_at(known.objects.len());
-            let Some(objects) = self.nearest(wanted) else { continue };
-            match self.perform(method, objects, Some(values)) {
-                Err(Ended::Excused(_)) => {
-                    return Err(Ended::Stopped(Stop::Skip(Skip("a method panicked as it documents"))));
-                }
-                other => other?,
-            };
-        }
-        Ok(())
-    }
-
-    /// Different live objects, each the wanted one or else the nearest, as deleting a call renumbers them.
-    fn nearest(&self, wanted: &[Value]) -> Option<[usize; MOST_TAKEN]> {
-        let mut objects = [0; MOST_TAKEN];
-        for (i, wanted) in wanted.iter().enumerate() {
-            let Value::Int(wanted) = wanted else { return None };
-            let free = self.live.iter().filter(|object| !objects[..i].contains(object));
-            objects[i] = *free.min_by_key(|&&object| (object as u128).abs_diff(wanted.value.magnitude))?;
-        }
-        Some(objects)
-    }
-
     /// Starts afresh, and makes these calls again. Returns the objects so far.
     pub(super) fn rebuild(&mut self, calls: &[Made]) -> Result<Vec<Object>, Ended> {
         let (old, script) = (std::mem::take(&mut self.objects), self.script.take());
@@ -262,20 +184,14 @@ impl<'a> Session<'a> {
                 .iter()
                 .all(|object| self.live.contains(object));
             if !is_there || !self.perform(call.method, call.objects, Some(&call.values))? {
-                return Err(Ended::Stopped(Stop::Skip(Skip(
-                    "the same calls went another way the second time",
-                ))));
+                return Err(Ended::skipped("the same calls went another way the second time"));
             }
         }
         Ok(old)
     }
 
     pub(super) fn has_called_a_method(&self) -> bool {
-        let is_stated = |call: &Made| {
-            !self.api.methods[call.method].is_constructor()
-                && self.api.methods[call.method].name != super::laws::CLONE
-        };
-        self.calls.iter().any(is_stated)
+        self.calls.iter().any(|call| !self.api.methods[call.method].only_creates())
     }
 
     pub(super) fn count(&self, counts: &mut [(u64, u64)]) {
@@ -287,25 +203,6 @@ impl<'a> Session<'a> {
         for &method in &self.excused {
             counts[method].1 += 1;
         }
-    }
-
-    /// The calls as a value: each a record named after its method, with its objects and then its other arguments.
-    pub(super) fn encode(&self) -> Value {
-        let mut created = 0;
-        let calls = self.calls.iter().map(|call| {
-            let method = &self.api.methods[call.method];
-            let objects =
-                call.objects[..method.objects.len()].iter().map(|&object| Value::position(object, created));
-            let fields = objects.chain(call.values.iter().cloned()).collect();
-            created += usize::from(call.result.is_some());
-            Value::Record(Box::new(Record {
-                name: method.name.into(),
-                labels: Vec::new(),
-                fields,
-                family: None,
-            }))
-        });
-        Value::List(ListKind::Items, calls.collect())
     }
 
     /// Drops the objects, which may panic too, and leaves the evidence with the trial.
