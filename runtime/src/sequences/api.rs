@@ -1,6 +1,7 @@
 //! What the macro says about a type and its methods.
 
 use std::any::{Any, TypeId};
+use std::sync::{Mutex, PoisonError};
 
 use super::laws::CLONE;
 use super::{Call, Laws, Part};
@@ -134,18 +135,40 @@ pub(super) struct Api {
     pub(super) block: Block,
     pub(super) methods: Vec<Method>,
     pub(super) skipped: Vec<&'static str>,
+    pub(super) constants: Constants,
     /// What a model sees of an object.
     pub(super) state: fn(&mut Object) -> Value,
-    parts: Vec<&'static Part>,
+}
+
+fn constants(parts: &[&Part]) -> Constants {
+    fn all<T: Copy>(parts: &[&Part], kind: fn(&Constants) -> &'static [T]) -> &'static [T] {
+        parts.iter().flat_map(|part| kind(&part.constants)).copied().collect::<Vec<T>>().leak()
+    }
+    Constants {
+        integers: all(parts, |of| of.integers),
+        floats: all(parts, |of| of.floats),
+        texts: all(parts, |of| of.texts),
+    }
 }
 
 impl Api {
-    pub(super) fn of<T: Sequences>() -> Self {
-        Self::gather(T::block(), TypeId::of::<T>(), |object| Sight::of(borrowed::<T>(object)))
+    pub(super) fn of<T: Sequences>() -> &'static Self {
+        Self::once(TypeId::of::<T>(), T::block, |object| Sight::of(borrowed::<T>(object)))
     }
 
-    fn gather(block: Block, owner: TypeId, state: fn(&mut Object) -> Value) -> Self {
-        let parts = Part::all_of(owner);
+    /// Gathers it only the first time, as each draw and each copy of a built argument asks for it.
+    fn once(owner: TypeId, block: fn() -> Block, state: fn(&mut Object) -> Value) -> &'static Self {
+        static KNOWN: Mutex<Vec<(TypeId, &'static Api)>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, api)) = known.iter().find(|(id, _)| *id == owner) {
+            return api;
+        }
+        let api = Box::leak(Box::new(Self::gather(block(), &Part::all_of(owner), state)));
+        known.push((owner, api));
+        api
+    }
+
+    fn gather(block: Block, parts: &[&Part], state: fn(&mut Object) -> Value) -> Self {
         let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
             parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
         let stated = |name: &str| methods.iter().any(|method| method.name.ends_with(name));
@@ -161,18 +184,7 @@ impl Api {
             .copied()
             .chain(unusable.iter().map(|method| method.name))
             .collect();
-        Self { block, methods, skipped, state, parts }
-    }
-
-    pub(super) fn constants(&self) -> Constants {
-        fn all<T: Copy>(parts: &[&'static Part], kind: fn(&Constants) -> &'static [T]) -> &'static [T] {
-            parts.iter().flat_map(|part| kind(&part.constants)).copied().collect::<Vec<T>>().leak()
-        }
-        Constants {
-            integers: all(&self.parts, |of| of.integers),
-            floats: all(&self.parts, |of| of.floats),
-            texts: all(&self.parts, |of| of.texts),
-        }
+        Self { block, methods, skipped, constants: constants(parts), state }
     }
 
     /// Whether the type has no method to call, but something to check of what its constructors make.

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::api::Api;
 use super::session::Session;
-use super::{Sequences, consumed, explore};
+use super::{Object, Sequences, consumed, explore};
 use crate::generate::{Draws, Source};
 use crate::input::Drawable;
 use crate::run::{Mode, Progress, Trial};
@@ -14,6 +14,8 @@ use crate::value::Value;
 
 /// The most calls that build an argument.
 const STEPS: usize = 16;
+/// How many sequences may fail to give an object before the draw is rejected.
+const TRIES: usize = 8;
 
 /// An object that was built through its type's API.
 pub struct Built<T> {
@@ -26,31 +28,50 @@ pub struct Built<T> {
 
 type Changed<T> = (fn(&T) -> T, fn(&T) -> String);
 
-/// Runs `build` in a session of its own, and returns the calls, their text, and the newest object.
-fn run<T: Sequences>(
-    source: Source,
-    mode: Mode,
-    build: &dyn Fn(&mut Session<'_>) -> bool,
-) -> Option<(Value, String, T)> {
-    let (api, mut trial) = (Api::of::<T>(), Trial::new(Draws::new(source), mode, Progress::DONE, None));
-    let mut session = Session::new(&api, &mut trial);
-    // A sequence that fails is for the type's own test to report.
-    let newest = Some(build(&mut session)).filter(|&built| built).and(session.live.last().copied());
-    let built = newest.map(|newest| {
-        let text = session.script.as_ref().map_or(String::new(), |script| script.block(newest));
-        (session.encode(), text, consumed(&mut session.objects[newest]))
-    });
-    let _ = session.end(Ok(()));
-    built
+/// The newest object of a sequence, with the calls and, if they were recorded, their text.
+struct Newest {
+    object: Object,
+    calls: Value,
+    text: String,
 }
 
-fn replay<T: Sequences>(calls: &Value, mode: Mode) -> Option<(Value, String, T)> {
-    run(Source::simplest(), mode, &|session| session.replay(calls).is_ok())
+/// Runs `build` in a session of its own. A sequence that fails is for the type's own test to report.
+fn run(api: &Api, source: Source, mode: Mode, build: &dyn Fn(&mut Session<'_>) -> bool) -> Option<Newest> {
+    let mut trial = Trial::new(Draws::new(source), mode, Progress::DONE, None);
+    let mut session = Session::new(api, &mut trial);
+    let newest = if build(&mut session) { session.live.last().copied() } else { None };
+    let newest = newest.map(|newest| Newest {
+        calls: session.encode(),
+        text: session.script.as_ref().map_or(String::new(), |script| script.block(newest)),
+        object: session.objects[newest].take(),
+    });
+    let _ = session.end(Ok(()));
+    newest
+}
+
+fn replay(api: &Api, calls: &Value, mode: Mode) -> Option<Newest> {
+    run(api, Source::simplest(), mode, &|session| session.replay(calls).is_ok())
+}
+
+fn draw(api: &Api, source: &mut Source) -> Option<Newest> {
+    let (index, hints) = (source.index, source.hints);
+    let newest = (0..if source.is_symbolic { 1 } else { TRIES }).find_map(|_| {
+        let own = if source.is_symbolic {
+            Source::symbolic(source.bound(), hints)
+        } else {
+            Source::new(source.next(), index, hints)
+        };
+        run(api, own, Mode::FAST, &|session| explore::explore(session, STEPS).is_ok())
+    });
+    if newest.is_none() {
+        source.rejected = Some("no sequence of calls gave an object");
+    }
+    newest
 }
 
 impl<T: Sequences> Built<T> {
-    fn of((calls, _, object): (Value, String, T)) -> Self {
-        Self { calls, object: object.into(), changed: None }
+    fn of(mut newest: Newest) -> Self {
+        Self { object: consumed::<T>(&mut newest.object).into(), calls: newest.calls, changed: None }
     }
 }
 
@@ -58,8 +79,10 @@ impl<T: Sequences> Deref for Built<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.object
-            .get_or_init(|| replay(&self.calls, Mode::FAST).expect("the same calls build the object again").2)
+        self.object.get_or_init(|| {
+            let newest = replay(Api::of::<T>(), &self.calls, Mode::FAST);
+            consumed(&mut newest.expect("the same calls build the object again").object)
+        })
     }
 }
 
@@ -83,27 +106,16 @@ impl<T: Sequences> Clone for Built<T> {
 
 impl<T: Sequences> fmt::Debug for Built<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let calls = || replay::<T>(&self.calls, Mode::FULL).map_or(String::new(), |built| built.1);
+        let calls =
+            || replay(Api::of::<T>(), &self.calls, Mode::FULL).map_or(String::new(), |newest| newest.text);
         f.write_str(&self.changed.map_or_else(calls, |(_, show)| show(self)))
     }
 }
 
 impl<T: Sequences> Drawable for Built<T> {
     fn draw(source: &mut Source) -> Self {
-        let (index, hints) = (source.index, source.hints);
-        let mut tries = (0..if source.is_symbolic { 1 } else { 8 }).map(|_| {
-            let own = if source.is_symbolic {
-                Source::symbolic(source.bound(), hints)
-            } else {
-                Source::new(source.next(), index, hints)
-            };
-            run(own, Mode::FAST, &|session| explore::explore(session, STEPS).is_ok())
-        });
-        let built = tries.find_map(|built| built.map(Self::of));
-        built.unwrap_or_else(|| {
-            source.rejected = Some("no sequence of calls gave an object");
-            Self { calls: Value::Tuple(Vec::new()), object: OnceCell::new(), changed: None }
-        })
+        let none = || Self { calls: Value::Tuple(Vec::new()), object: OnceCell::new(), changed: None };
+        draw(Api::of::<T>(), source).map_or_else(none, Self::of)
     }
 
     fn encode(&self) -> Value {
@@ -112,7 +124,7 @@ impl<T: Sequences> Drawable for Built<T> {
     }
 
     fn decode(value: &Value) -> Option<Self> {
-        replay(value, Mode::FAST).map(Self::of)
+        replay(Api::of::<T>(), value, Mode::FAST).map(Self::of)
     }
 }
 

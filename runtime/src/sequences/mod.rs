@@ -30,7 +30,6 @@ pub use laws::{Has, Lacks, Laws};
 pub use parts::{Part, submit};
 pub(crate) use script::Script;
 
-use crate::generate::Constants;
 use crate::model::{Home, Model};
 use crate::report::Report;
 use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec, Stop, Trial};
@@ -43,7 +42,7 @@ const EFFECT_STEPS: usize = 30;
 
 /// The test `explore` of a type, or one of its `same_effect`s.
 struct Explorer<'a> {
-    api: Api,
+    api: &'static Api,
     effect: Option<&'a SameEffect<'a>>,
     model: Option<Model>,
     /// For each method: how often it was called, and how often a panic of it was excused.
@@ -58,11 +57,11 @@ pub fn serve<T: Sequences>(request: &mut Request<'_>, spec: &Spec<'_>, effect: O
 fn serve_api(
     request: &mut Request<'_>,
     spec: &Spec<'_>,
-    api: Api,
+    api: &'static Api,
     home: &Home,
     effect: Option<&SameEffect<'_>>,
 ) {
-    let constants: &'static Constants = Box::leak(Box::new(api.constants()));
+    let constants = &api.constants;
     let spec =
         Spec { arguments: &[Argument { name: "calls", prefix: "" }], constants, has_domains: true, ..*spec };
     let claim = Claim {
@@ -109,7 +108,7 @@ impl Explorer<'_> {
 
 impl Property for Explorer<'_> {
     fn run(&self, trial: &mut Trial) {
-        let mut session = Session::new(&self.api, trial);
+        let mut session = Session::new(self.api, trial);
         session.judge_by(self.model.as_ref());
         let result = self.attempt(&mut session);
         trial.outcome = match session.end(result) {
