@@ -171,7 +171,7 @@ impl Api {
     fn gather(block: Block, parts: &[&Part], state: fn(&mut Object) -> Value) -> Self {
         let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
             parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
-        let stated = |name: &str| methods.iter().any(|method| method.name.ends_with(name));
+        let stated = |name: &str| methods.iter().any(|method| method.short_name() == name);
         let standard: Vec<Method> = [block.laws.default, block.laws.clone]
             .into_iter()
             .flatten()

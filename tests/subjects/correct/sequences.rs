@@ -202,3 +202,14 @@ impl Spread {
         self.0.push(level);
     }
 }
+
+/// Only `Default` makes one, though the name of a method ends as its does.
+#[derive(Default)]
+pub struct Setting(Option<u8>);
+
+#[sequences(cases = 20)]
+impl Setting {
+    pub fn get_or_default(&mut self) -> u8 {
+        *self.0.get_or_insert(0)
+    }
+}
