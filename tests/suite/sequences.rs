@@ -51,6 +51,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
         format!("#[deny(warnings)]\nmod pasted{number} {{\nuse super::*;\n{test}\n}}\n")
     });
     let printed: String = printed.collect();
+    assert!(printed.contains("= Ring::<2>::new();") && printed.contains(", 0..0, &(0..=0));"), "{printed}");
     let source = include_str!("../subjects/slips/sequences.rs").to_owned() + &printed;
     let scratch = Scratch::new(
         "pasted",

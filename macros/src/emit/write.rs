@@ -23,6 +23,10 @@ impl Form {
             (Self::Shared { .. } | Self::Unique(_), [Self::Slice(element)]) => {
                 list(&format!("{}[", self.prefix()), element.code(&quote!(__part)), "]")
             }
+            (Self::Shared { .. } | Self::Unique(_), [Self::Owned(_)]) => {
+                let (prefix, code) = (self.prefix(), inner(0, from.clone()));
+                quote!(__private::referenced(#prefix, ::core::any::type_name_of_val(#from), &#code))
+            }
             (Self::Shared { .. } | Self::Unique(_), _) => around(self.prefix(), inner(0, from.clone()), ""),
             (Self::Iterator(_), _) => around("", inner(0, from.clone()), ".into_iter()"),
             (Self::Slice(_), _) => list("vec![", inner(0, quote!(__part)), "]"),
@@ -37,8 +41,9 @@ impl Form {
                 quote!((#from).as_ref().map_or(__private::String::from("None"), |__part| #some))
             }
             (Self::Tuple(_), parts) => {
+                let close = if parts.len() == 1 { ",)" } else { ")" };
                 let parts = (0..parts.len()).map(|part| inner(part, field(from, part)));
-                quote!(__private::listed("(", [#(#parts),*], ",)"))
+                quote!(__private::listed("(", [#(#parts),*], #close))
             }
         }
     }

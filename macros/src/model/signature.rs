@@ -13,8 +13,8 @@ use super::clauses::Types;
 use super::form::Form;
 use super::generics::{Substitution, substitution};
 use super::relation::Segment;
-use super::types::with_lifetimes;
-use crate::code::text;
+use super::types::{in_expression, with_lifetimes};
+use crate::code::{compact, text};
 use crate::errors::Errors;
 
 pub(crate) struct Argument {
@@ -42,6 +42,8 @@ pub(crate) struct Instance {
     pub(crate) output: Option<Type>,
     /// The path to call.
     pub(crate) callee: TokenStream,
+    /// The same in a printed test, as a person would write it.
+    pub(crate) callee_text: String,
     /// Items that let the user's expressions name the parameters, and `Self` as `__Self`.
     pub(crate) aliases: TokenStream,
 }
@@ -71,18 +73,20 @@ fn instance(
     let all: Vec<&Generics> =
         owner.map(|owner| &owner.generics).into_iter().chain([&signature.generics]).collect();
     let (mut substitution, mut aliases) = substitution(&all, types, errors)?;
-    let mut callee = signature.ident.to_token_stream();
+    // What goes before the name. Only in angle brackets does a type get the defaults of its parameters.
+    let (mut exact, mut plain) = (TokenStream::new(), TokenStream::new());
     if let Some(owner) = owner {
         let this = substitution.applied(&owner.self_ty);
         let (lasting, any) = (with_lifetimes(&this, "'static"), with_lifetimes(&this, "'_"));
         aliases.extend(quote!(type __Self = #lasting;));
         let name = Ident::new("Self", Span::call_site());
         substitution.values.push((name, GenericArgument::Type(this)));
-        callee = quote!(<#any>::#callee);
+        let start = in_expression(&any);
+        (exact, plain) = (quote!(<#any>::), quote!(#start::));
         if let Some((path, _)) = &owner.trait_ {
-            let (path_type, method) =
-                (with_lifetimes(&substitution.applied(&parse_quote!(#path)), "'_"), &signature.ident);
-            callee = quote!(<#any as #path_type>::#method);
+            let path = with_lifetimes(&substitution.applied(&parse_quote!(#path)), "'_");
+            exact = quote!(<#any as #path>::);
+            plain = exact.clone();
             let item = |item: &ImplItem| {
                 if let ImplItem::Type(item) = item {
                     Some((item.ident.clone(), item.ty.clone()))
@@ -102,9 +106,8 @@ fn instance(
         GenericParam::Lifetime(_) => None,
     });
     let params: Vec<TokenStream> = params.collect();
-    if !params.is_empty() {
-        callee.extend(quote!(::<#(#params),*>));
-    }
+    let (name, turbofish) = (&signature.ident, (!params.is_empty()).then(|| quote!(::<#(#params),*>)));
+    let (callee, callee_text) = (quote!(#exact #name #turbofish), compact(quote!(#plain #name #turbofish)));
     let arguments = signature
         .inputs
         .iter()
@@ -118,7 +121,7 @@ fn instance(
     } else {
         None
     };
-    Some(Instance { label, arguments, owner, output, callee, aliases })
+    Some(Instance { label, arguments, owner, output, callee, callee_text, aliases })
 }
 
 fn argument(index: usize, input: &FnArg, substitution: &mut Substitution) -> syn::Result<Argument> {

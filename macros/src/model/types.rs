@@ -1,5 +1,7 @@
 //! What the syntax of a type tells.
 
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{GenericArgument, Lifetime, Path, PathArguments, Type, TypeParamBound};
 
@@ -55,6 +57,22 @@ pub(crate) fn ungrouped(ty: &Type) -> &Type {
     }
 }
 
+/// The type as it begins a path in an expression: `Stack`, `Stack::<u8>`, or else in angle brackets.
+pub(crate) fn in_expression(ty: &Type) -> TokenStream {
+    match ungrouped(ty) {
+        Type::Path(plain) if plain.qself.is_none() => {
+            let mut path = plain.path.clone();
+            for segment in &mut path.segments {
+                if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+                    arguments.colon2_token.get_or_insert_default();
+                }
+            }
+            quote!(#path)
+        }
+        _ => quote!(<#ty>),
+    }
+}
+
 /// The last name of a path, and the types in its angle brackets.
 pub(crate) fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
     let Some(last) = path.segments.last() else { return (String::new(), Vec::new()) };
@@ -84,4 +102,19 @@ pub(crate) fn conversion<'a>(
 
 pub(super) fn name_of(ty: &Type) -> String {
     if let Type::Path(path) = ungrouped(ty) { name_and_types(&path.path).0 } else { String::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use syn::parse_quote;
+
+    use super::in_expression;
+    use crate::code::compact;
+
+    #[test]
+    fn only_a_type_that_is_no_path_gets_angle_brackets() {
+        assert_eq!(compact(in_expression(&parse_quote!(a::Stack))), "a::Stack");
+        assert_eq!(compact(in_expression(&parse_quote!(Stack<Vec<u8>, 2>))), "Stack::<Vec<u8>, 2>");
+        assert_eq!(compact(in_expression(&parse_quote!([u8]))), "<[u8]>");
+    }
 }

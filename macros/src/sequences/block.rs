@@ -14,6 +14,7 @@ use crate::errors::Errors;
 use crate::model::clauses::Clauses;
 use crate::model::signature::{Instance, instances};
 use crate::model::surroundings::is_learning;
+use crate::model::types::in_expression;
 
 /// One instance of the block.
 pub(super) struct Owner<'a> {
@@ -79,12 +80,6 @@ impl Owner<'_> {
         }
     }
 
-    /// The type as a path in an expression.
-    pub(super) fn path(&self) -> String {
-        let ty = compact(&self.instance.owner);
-        if ty.contains(['<', '[', '&', '(']) { format!("<{ty}>") } else { ty }
-    }
-
     fn part(
         &self,
         methods: &[Method],
@@ -134,8 +129,10 @@ impl Owner<'_> {
             quote!((#text, |__object| { let #this: &__Self = __private::borrowed::<__Self>(__object); #code }))
         });
         let word = names::type_words(self.block).swap_remove(0);
-        let (path, variable) =
-            (self.path(), if word.ends_with(char::is_numeric) { word + "_" } else { word });
+        let (path, variable) = (
+            compact(self.instance.owner.as_ref().map(in_expression)),
+            if word.ends_with(char::is_numeric) { word + "_" } else { word },
+        );
         let steps = self.clauses.steps.as_ref().map_or(quote!(100), ToTokens::to_token_stream);
         let has = quote!(__private::Has::<__Self>(::core::marker::PhantomData));
         quote! {

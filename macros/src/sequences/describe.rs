@@ -30,17 +30,15 @@ impl Call<'_> {
             parts.push(part);
         }
         let objects = self.objects().map(|(argument, _)| &argument.name);
-        let callee = compact(&self.instance.callee);
-        let turbofish =
-            callee.rsplit_once(&format!("::{}", signature.ident)).map_or("", |(_, turbofish)| turbofish);
-        let tail = format!("{}{turbofish}(", signature.ident);
+        let callee = &self.instance.callee_text;
         let open = if is_plain_method {
             drop(parts.remove(0));
+            let turbofish =
+                callee.rsplit_once(&format!("::{}", signature.ident)).map_or("", |(_, turbofish)| turbofish);
+            let tail = format!("{}{turbofish}(", signature.ident);
             quote!(&__private::format!("{}.{}", __call.name(0), #tail))
-        } else if self.owner.block.trait_.is_some() {
-            format!("{callee}(").into_token_stream()
         } else {
-            format!("{}::{tail}", self.owner.path()).into_token_stream()
+            format!("{callee}(").into_token_stream()
         };
         let executor = self
             .owner

@@ -63,9 +63,9 @@ transparent! {
     Reverse<T>: |x| Reverse(x), &x.0, &mut x.0, "std::cmp::Reverse({})";
     Wrapping<T>: |x| Wrapping(x), &x.0, &mut x.0, "std::num::Wrapping({})";
     Saturating<T>: |x| Saturating(x), &x.0, &mut x.0, "std::num::Saturating({})";
-    RangeFrom<T>: |x| x.., &x.start, &mut x.start, "({}..)";
-    RangeTo<T>: |x| ..x, &x.end, &mut x.end, "(..{})";
-    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end, "(..={})";
+    RangeFrom<T>: |x| x.., &x.start, &mut x.start, "{}..";
+    RangeTo<T>: |x| ..x, &x.end, &mut x.end, "..{}";
+    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end, "..={}";
 }
 
 /// Ranges with two ends. Only those that do not run backwards are drawn.
@@ -91,7 +91,7 @@ macro_rules! ranges {
             fn code(&self) -> String {
                 let $range = self;
                 let (start, end) = $ends;
-                format!("({}{}{})", start.code(), stringify!($dots), end.code())
+                format!("{}{}{}", start.code(), stringify!($dots), end.code())
             }
 
             fn decode(value: &Value) -> Option<Self> {

@@ -41,7 +41,7 @@ pub use crate::sequences::{
 };
 pub use crate::symbolic::comparable;
 pub use crate::value::Value;
-pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed};
+pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed, referenced};
 pub use std::format;
 
 /// What `cargo morphcheck` shares with the library, at exactly the same version.

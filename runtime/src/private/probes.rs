@@ -261,3 +261,12 @@ impl<T> WritesDebug for Writes<'_, T> {}
 pub fn listed(open: &str, parts: impl IntoIterator<Item = String>, close: &str) -> String {
     format!("{open}{}{close}", parts.into_iter().collect::<Vec<_>>().join(", "))
 }
+
+/// The code of a value behind `&` or `&mut`, which bind more tightly than a range does.
+pub fn referenced(prefix: &str, type_name: &str, code: &str) -> String {
+    if type_name.starts_with("core::ops::range::Range") {
+        format!("{prefix}({code})")
+    } else {
+        format!("{prefix}{code}")
+    }
+}

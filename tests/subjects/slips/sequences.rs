@@ -159,6 +159,8 @@ impl Canvas {
         by: &BTreeMap<String, (NonZeroU8,)>,
         title: Option<&str>,
         out: &mut Vec<u8>,
+        _rows: std::ops::Range<u8>,
+        _columns: &std::ops::RangeInclusive<u8>,
     ) {
         assert!(shapes.is_empty() || labels.is_empty() || by.is_empty() || title.is_none() || out.is_empty());
     }

@@ -80,10 +80,12 @@ impl Scope<'_> {
             let open = format!("std::convert::identity::<{}>(", compact(argument.form.owned()));
             quote!(__private::listed(#open, [#code], ")"))
         });
-        let (callee, is_async) =
-            (compact(&self.instance.callee), self.function.signature.asyncness.is_some());
-        let (open, close) =
-            if is_async { (format!("morphcheck::block_on({callee}("), "))") } else { (callee + "(", ")") };
+        let (callee, is_async) = (&self.instance.callee_text, self.function.signature.asyncness.is_some());
+        let (open, close) = if is_async {
+            (format!("morphcheck::block_on({callee}("), "))")
+        } else {
+            (format!("{callee}("), ")")
+        };
         quote!(Some(&|__input| { use __private::WritesDebug as _; __private::listed(#open, __private::vec![#(#parts),*], #close) }))
     }
 
