@@ -1,7 +1,7 @@
 //! What is checked after each call: invariants, laws, and a learned model.
 
 use super::laws::CLONE;
-use super::script::with_self;
+use super::script::outside;
 use super::session::{Ended, Session};
 use crate::run::{Phase, Stop, catch};
 
@@ -51,7 +51,8 @@ impl Session<'_> {
             return Ok(());
         }
         if let Some(script) = &mut self.script {
-            let condition = with_self(invariants[at].0, &script.variable(object), self.api.block.path);
+            let condition =
+                outside(invariants[at].0, &[("self", script.variable(object))], self.api.block.path);
             script
                 .conclude(format!("invariant({})", invariants[at].0), vec![format!("assert!({condition});")]);
         }

@@ -36,19 +36,44 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// The code with each use of a name replaced.
-fn with_name(code: &str, name: &str, by: &str) -> String {
-    let mut replaced = String::new();
-    for piece in code.split_inclusive(|c| !is_word(c)) {
-        let word = piece.trim_end_matches(|c| !is_word(c));
-        replaced.extend([if word == name { by } else { word }, &piece[word.len()..]]);
+/// The code with each use of a variable or a type replaced. `by` adds to the text before it, and sees that after it.
+fn replaced(code: &str, name: &str, by: &dyn Fn(&mut String, &str)) -> String {
+    let (mut done, mut rest) = (String::new(), code);
+    while let Some(start) = rest.find(is_word) {
+        done += &rest[..start];
+        let (word, after) =
+            rest[start..].split_at(rest[start..].find(|c| !is_word(c)).unwrap_or(rest.len() - start));
+        let is_member = done.ends_with("::") || (done.ends_with('.') && !done.ends_with(".."));
+        if word == name && !is_member {
+            by(&mut done, after);
+        } else {
+            done += word;
+        }
+        rest = after;
     }
-    replaced
+    done + rest
 }
 
-/// A clause of the block, for use outside it.
-pub(super) fn with_self(code: &str, variable: &str, path: &str) -> String {
-    with_name(&with_name(&code.replace("*self", variable), "self", variable), "Self", path)
+fn mentions(code: &str, name: &str) -> bool {
+    replaced(code, name, &|_, _| {}) != code
+}
+
+/// A clause for use outside the block. It sees each of `objects` as a reference, where the test has a variable.
+pub(super) fn outside(code: &str, objects: &[(&str, String)], path: &str) -> String {
+    let rename = |code: String, (name, variable): &(&str, String)| {
+        replaced(&code, name, &|before, after| {
+            let is_whole = !after.starts_with(['.', '[']);
+            if after.starts_with("::") {
+                return *before += name;
+            } else if is_whole && before.ends_with('*') {
+                before.pop();
+            } else if is_whole && !before.ends_with(['&', '{']) {
+                before.push('&');
+            }
+            *before += variable;
+        })
+    };
+    replaced(&objects.iter().fold(code.to_owned(), rename), "Self", &|before, _| *before += path)
 }
 
 impl Script {
@@ -111,22 +136,17 @@ impl Script {
     /// Ends the test with an `ensures` of its last call.
     pub(super) fn conclude_ensures(&mut self, condition: &str) {
         let Some(last) = self.lines.last() else { return };
-        let outside = |code: &str| {
-            let rename = |code: String, (name, variable): &(&str, String)| {
-                with_name(&code.replace(&format!("*{name}"), name), name, variable)
-            };
-            with_name(&last.objects.iter().fold(code.to_owned(), rename), "Self", self.path)
-        };
+        let outside = |code: &str| outside(code, &last.objects, self.path);
         let mut body = self.calls();
         body.pop();
-        let used = last.bindings.iter().filter(|(name, _)| with_name(condition, name, "") != condition);
+        let used = last.bindings.iter().filter(|(name, _)| mentions(condition, name));
         body.extend(used.map(|(_, statement)| statement.clone()));
         let mut condition = condition.to_owned();
         for (number, old) in (1..).zip(last.old) {
             body.push(format!("let old{number} = {};", outside(old)));
             condition = condition.replacen(&format!("old({old})"), &format!("old{number}"), 1);
         }
-        let name = if with_name(&condition, "out", "") == condition { "_" } else { "out" };
+        let name = if mentions(&condition, "out") { "out" } else { "_" };
         body.extend([
             format!("let {name} = {};", last.expression),
             format!("assert!({});", outside(&condition)),
@@ -162,5 +182,25 @@ impl Script {
         let body = self.body.clone().unwrap_or_else(|| self.calls());
         let name = [self.stem.trim_end_matches('_'), self.method, suffix].join("_").to_lowercase();
         format!("#[test]\nfn {name}() {{\n    {}\n}}", body.join("\n    "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::outside;
+
+    #[test]
+    fn a_clause_means_the_same_outside_its_block() {
+        let objects = [("self", "a1".to_owned()), ("other", "a2".to_owned())];
+        for (clause, expected) in [
+            ("2*self.len() <= Self::MAX", "2*a1.len() <= A::MAX"),
+            ("*self.boxed == self[0]", "*a1.boxed == a1[0]"),
+            ("*self == *other", "a1 == a2"),
+            ("self::is_heap(self) && fits(&other)", "self::is_heap(&a1) && fits(&a2)"),
+            ("(0..other.other).contains(&others)", "(0..a2.other).contains(&others)"),
+            (r#"format!("{self:?}é")"#, r#"format!("{a1:?}é")"#),
+        ] {
+            assert_eq!(outside(clause, &objects, "A"), expected);
+        }
     }
 }
