@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
-use crate::code::{Code, peeled};
+use crate::code::{Code, at, peeled};
 use crate::emit::outside_impl;
 
 #[derive(Clone)]
@@ -33,11 +33,13 @@ impl Domain {
         !self.is_range() && !self.is_regex()
     }
 
-    /// An expression that is a `Domain` of the type that has this `Kit`. `code` stands for the user's.
-    pub(crate) fn of_type(&self, code: &dyn ToTokens, kit: &dyn ToTokens) -> TokenStream {
+    /// An expression that is a `Domain` of this type, which has this `Kit`. `code` stands for the user's.
+    pub(crate) fn of_type(&self, code: &dyn ToTokens, ty: &dyn ToTokens, kit: &dyn ToTokens) -> TokenStream {
         let (span, site) = (self.0.span(), &self.0.text);
         if self.is_strategy() {
             quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec))
+        } else if self.is_regex() {
+            quote_spanned!(at(span)=> __private::Regex::<#ty>(#code, ::core::marker::PhantomData).probed())
         } else {
             code.to_token_stream()
         }

@@ -70,7 +70,7 @@ impl Field {
     fn domain(&self) -> Option<TokenStream> {
         let ty = &self.ty;
         let kit = quote!(__private::Probe::<#ty>(::core::marker::PhantomData).kit());
-        self.domain.as_ref().map(|domain| domain.of_type(&domain.0, &kit)).map(|domain| quote!((#domain)))
+        self.domain.as_ref().map(|domain| domain.of_type(&domain.0, ty, &kit)).map(|domain| quote!((#domain)))
     }
 
     fn name(&self) -> String {

@@ -22,7 +22,7 @@ impl Argument {
         if domain.is_strategy() && self.form.is_text() {
             code = quote_spanned!(span=> __private::texts(#code));
         }
-        let domain = domain.of_type(&code, &self.kit());
+        let domain = domain.of_type(&code, &ty, &self.kit());
         quote_spanned!(at(span)=> __private::Stated::<#ty>::new(&(#domain)))
     }
 

@@ -7,6 +7,8 @@ mod range;
 mod strategy;
 
 #[cfg(feature = "proptest")]
+pub(crate) use pattern::{Matches, Text};
+#[cfg(feature = "proptest")]
 pub use strategy::{Sampled, strategy};
 
 use crate::generate::Source;

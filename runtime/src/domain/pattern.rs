@@ -3,15 +3,19 @@
 //! proptest can draw from a regex too, but it cannot say whether a string matches. Knowing that lets such a
 //! string shrink like any other, to the same result on every seed.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::Domain;
 use crate::generate::Source;
-use crate::input::Drawable;
+use crate::input::{Drawable, Input};
 use crate::value::Value;
 
 /// How far past its minimum an open repetition goes.
@@ -49,6 +53,38 @@ impl Domain<String> for &'static str {
 
     fn decode(&self, value: &Value) -> Option<String> {
         String::decode(value)
+    }
+}
+
+/// A type that holds a text, as `String` does.
+pub trait Text: Input + From<String> {}
+
+impl Text for Box<str> {}
+impl Text for Rc<str> {}
+impl Text for Arc<str> {}
+impl Text for Cow<'static, str> {}
+impl Text for PathBuf {}
+impl Text for OsString {}
+
+/// A regex as a domain of such a type. A `&str` is one only of `String`, so that an operand's type can be inferred.
+pub(crate) struct Matches(pub(crate) &'static str);
+
+#[diagnostic::do_not_recommend]
+impl<T: Text> Domain<T> for Matches {
+    fn draw(&self, source: &mut Source) -> Option<T> {
+        self.0.draw(source).map(T::from)
+    }
+
+    fn contains(&self, text: &T) -> bool {
+        String::decode(&text.encode()).is_some_and(|text| Domain::contains(&self.0, &text))
+    }
+
+    fn encode(&self, text: &T) -> Value {
+        text.encode()
+    }
+
+    fn decode(&self, value: &Value) -> Option<T> {
+        T::decode(value)
     }
 }
 

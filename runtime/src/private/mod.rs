@@ -15,7 +15,7 @@ pub use crate::real::{Guard, Local, Site, guard_statics};
 pub use probes::{
     AbsentKit, Copies, Encodes, Fallback, Kit, MaybeInput, OpaqueKit, Probe, Shows, Targets, input,
 };
-pub use strategies::{probe_values, sampled, texts};
+pub use strategies::{Regex, probe_values, sampled, texts};
 
 pub use crate::block_on;
 pub use crate::discover::{

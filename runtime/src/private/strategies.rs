@@ -1,11 +1,11 @@
-//! Strategies in generated code, and a clear error where the feature for them is off.
+//! Strategies and regexes in generated code, and a clear error where the feature for them is off.
 
 use std::marker::PhantomData;
 
 #[cfg(feature = "proptest")]
 use proptest::strategy::Strategy;
 
-use super::Probe;
+use super::{Fallback, Probe};
 use crate::domain::{Codec, Domain};
 
 #[cfg(not(feature = "proptest"))]
@@ -16,6 +16,26 @@ use crate::domain::{Codec, Domain};
 pub trait Strategy {
     /// As in proptest.
     type Value;
+}
+
+/// Asks whether the values of a regex are to be of another type of text than `String`.
+#[derive(Debug)]
+pub struct Regex<T>(pub &'static str, pub PhantomData<T>);
+
+#[cfg(feature = "proptest")]
+impl<T: crate::domain::Text> Regex<T> {
+    /// They are.
+    pub fn probed(self) -> impl Domain<T> {
+        crate::domain::Matches(self.0)
+    }
+}
+
+impl<T> Fallback for Regex<T> {
+    type Answer = &'static str;
+
+    fn probed(self) -> &'static str {
+        self.0
+    }
 }
 
 /// A probe for the type of a strategy's values.

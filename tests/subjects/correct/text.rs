@@ -1,5 +1,8 @@
 //! Correct functions on text.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use morphcheck::metamorphic;
 
 #[metamorphic(
@@ -39,4 +42,13 @@ fn number(text: &str) -> Result<i32, Box<dyn std::error::Error>> {
 #[metamorphic(noise(words, ""), permutative(words), inclusive(words, word) => out + word.len())]
 fn letters(words: &[&str]) -> usize {
     words.concat().len()
+}
+
+#[derive(Clone, Debug, morphcheck::Input)]
+struct Suffix(#[input(in "[a-z]")] Box<str>);
+
+#[metamorphic(name in "[a-z]+", folder in "[a-z]{1,3}", ensures(out), cases = 100)]
+fn is_plain(name: Cow<str>, folder: &Path, suffix: &Suffix) -> bool {
+    let texts = [name, folder.to_string_lossy(), Cow::Borrowed(&suffix.0)];
+    texts.iter().all(|text| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
