@@ -34,3 +34,11 @@ fn main() {
     Stack::default().finish();
     Lonely::new();
 }
+
+pub struct Twice;
+
+#[sequences(steps = 3, steps = 4)]
+impl Twice {
+    #[sequences(types(T = u8), types(T = i8))]
+    pub fn take<T>(&self, _: T) {}
+}

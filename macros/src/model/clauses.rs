@@ -177,10 +177,13 @@ impl Clauses {
             return Ok(false);
         }
         input.parse::<Ident>()?;
-        let value = || input.parse::<Token![=]>().and_then(|_| input.parse()).map(Some);
+        let set = |setting: &mut Option<Expr>| {
+            input.parse::<Token![=]>()?;
+            setting.replace(input.parse()?).map_or(Ok(()), |_| Err(stated_twice(word)))
+        };
         match name.as_str() {
-            "steps" => self.steps = value()?,
-            "weight" => self.weight = value()?,
+            "steps" => set(&mut self.steps)?,
+            "weight" => set(&mut self.weight)?,
             "part" => self.part = true,
             "skip" => self.skip = true,
             _ => {
@@ -228,10 +231,14 @@ impl Clauses {
             }
         };
         if repeated {
-            errors.at(word, format!("`{word}` is stated twice"));
+            errors.add(stated_twice(word));
         }
         Ok(())
     }
+}
+
+fn stated_twice(word: &Ident) -> syn::Error {
+    syn::Error::new(word.span(), format!("`{word}` is stated twice"))
 }
 
 /// What a word that is no step might have been meant as.

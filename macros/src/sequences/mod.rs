@@ -68,6 +68,9 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     for clauses in methods.iter().map(|method| &method.clauses).chain([&clauses]) {
         numbers(clauses, errors);
     }
+    for second in methods.iter().filter_map(|method| method.clauses.types.get(1)) {
+        errors.at(&second.keyword, "a method is called in one instance only, so it takes one `types`");
+    }
     let is_private = |method: &Method| matches!(method.item.vis, Visibility::Inherited);
     let all_private = methods.iter().all(is_private);
     // A private method with clauses of its own is plainly meant to be called.
