@@ -39,7 +39,7 @@ impl Partly {
     fn retain(&mut self, keep: impl Fn(&u8) -> bool) {
         self.0.retain(keep);
     }
-
+    #[allow(dead_code)]
     unsafe fn take(&self, at: usize) -> u8 {
         // SAFETY: the caller keeps within the length.
         unsafe { *self.0.get_unchecked(at) }
