@@ -36,6 +36,14 @@ impl std::fmt::Display for Clause<'_> {
     }
 }
 
+/// The leaf `at` of the new output follows by a law from the leaf `from` of the old.
+struct LeafLaw<'a> {
+    at: usize,
+    leaf: Leaf,
+    from: usize,
+    law: &'a Law,
+}
+
 /// Words the clauses of one survey.
 pub(super) struct Writer<'a> {
     pub(super) plan: &'a Plan,
@@ -161,78 +169,87 @@ impl<'a> Writer<'a> {
         }
         let mut laws = Vec::new();
         for candidate in candidates {
-            match &candidate.expectation {
-                Expectation::Same => return Some(clause),
-                Expectation::Restored => {
-                    return Some(Clause {
-                        expectation: format!("{}.to_owned()", self.targets()[0]),
-                        ..clause
-                    });
-                }
-                Expectation::Present => {
-                    return Some(Clause {
-                        expectation: "|new| new.is_some()".to_owned(),
-                        is_equation: false,
-                        ..clause
-                    });
-                }
+            let (expectation, is_equation) = match &candidate.expectation {
+                Expectation::Same => (String::new(), true),
+                Expectation::Restored => (format!("{}.to_owned()", self.targets()[0]), true),
+                Expectation::Present => ("|new| new.is_some()".to_owned(), false),
                 Expectation::Leaf { leaf, from, law } => {
-                    laws.push((*leaf, shape.leaves[*leaf].0, *from, law));
+                    laws.push(LeafLaw { at: *leaf, leaf: shape.leaves[*leaf].0, from: *from, law });
+                    continue;
                 }
-            }
-        }
-        let (inner, new) = (self.plan.fresh("old"), self.plan.fresh("new"));
-        let old = if shape.is_optional { &inner } else { "out" };
-        let is_whole = laws.len() == shape.leaves.len() && laws.iter().all(|(.., law)| law.is_equation());
-        let is_unchanged = laws.iter().all(|(leaf, _, from, law)| leaf == from && matches!(law, Law::Same));
-        if is_whole && survey.vanished[set] == 0 && !(is_unchanged && survey.appeared[set] == 0) {
-            let parts: Vec<String> = laws
-                .iter()
-                .map(|&(_, kind, from, law)| self.with_words(old, from, |words| law.expression(kind, words)))
-                .collect();
-            let whole = if shape.is_tuple { format!("({})", parts.join(", ")) } else { parts.concat() };
-            clause.guards.extend((survey.appeared[set] > 0).then(|| "out.is_some()".to_owned()));
-            clause.expectation = match () {
-                () if is_unchanged => String::new(),
-                () if shape.is_optional => format!("out.map(|{old}| {whole})"),
-                () => whole,
             };
-            return Some(clause);
+            return Some(Clause { expectation, is_equation, ..clause });
         }
-        clause.is_equation = false;
-        if let ([(_, Leaf::Number(_) | Leaf::Bool, _, Law::Monotonic(direction, false))], false) =
-            (&laws[..], shape.is_tuple)
-        {
-            // `None` is less than any `Some`.
-            let contrary = if direction.is_gt() { survey.vanished } else { survey.appeared };
-            if contrary[set] == 0 {
-                let expectation = if direction.is_gt() { ">= out" } else { "<= out" }.to_owned();
-                return Some(Clause { expectation, ..clause });
-            }
+        let is_whole = laws.len() == shape.leaves.len() && laws.iter().all(|own| own.law.is_equation());
+        let is_unchanged = laws.iter().all(|own| own.at == own.from && matches!(own.law, Law::Same));
+        if is_whole && survey.vanished[set] == 0 && !(is_unchanged && survey.appeared[set] == 0) {
+            clause.guards.extend((survey.appeared[set] > 0).then(|| "out.is_some()".to_owned()));
+            let expectation = if is_unchanged { String::new() } else { self.equation(&laws) };
+            return Some(Clause { expectation, ..clause });
         }
-        // A closure is exact, so it must not compare floats; nor what may differ in more than its text.
-        laws.retain(|&(leaf, kind, _, law)| {
-            let is_length = matches!(law, Law::Measured(Measure::Length, _))
-                || (matches!(law, Law::Monotonic(..) | Law::Near) && !matches!(kind, Leaf::Number(_)));
-            is_length
-                || !(kind == Leaf::Other
-                    || ["f32", "f64"].iter().any(|float| shape.leaves[leaf].1.contains(float)))
-        });
-        let condition = |&(leaf, kind, from, law): &(usize, Leaf, usize, &Law)| {
-            let new = if shape.is_tuple { format!("{new}.{leaf}") } else { new.clone() };
-            self.with_words(old, from, |words| law.condition(kind, words, &new))
+        if is_whole && is_unchanged && !shape.is_optional {
+            return None;
+        }
+        let expectation = self.bound(&laws, set).or_else(|| self.closure(&laws))?;
+        Some(Clause { expectation, is_equation: false, ..clause })
+    }
+
+    /// The name of the source's output, taken out of any `Option`.
+    fn old(&self) -> String {
+        if self.survey.outputs.shape.is_optional { self.plan.fresh("old") } else { "out".to_owned() }
+    }
+
+    /// The new output, from an equation for each leaf.
+    fn equation(&self, laws: &[LeafLaw<'_>]) -> String {
+        let (shape, old) = (&self.survey.outputs.shape, self.old());
+        let part =
+            |own: &LeafLaw<'_>| self.with_words(&old, own.from, |words| own.law.expression(own.leaf, words));
+        let parts: Vec<String> = laws.iter().map(part).collect();
+        let whole = if shape.is_tuple { format!("({})", parts.join(", ")) } else { parts.concat() };
+        if shape.is_optional { format!("out.map(|{old}| {whole})") } else { whole }
+    }
+
+    /// `>= out` or `<= out`, if that is all that the laws say.
+    fn bound(&self, laws: &[LeafLaw<'_>], set: usize) -> Option<String> {
+        let [LeafLaw { leaf: Leaf::Number(_) | Leaf::Bool, law: Law::Monotonic(direction, false), .. }] =
+            laws
+        else {
+            return None;
         };
-        let conditions = laws
-            .iter()
-            .map(condition)
-            .map(|text| if laws.len() > 1 && text.starts_with('{') { format!("({text})") } else { text });
-        let all = conditions.collect::<Vec<_>>().join(" && ");
-        clause.expectation = if shape.is_optional {
-            format!("|{new}| out.zip({new}).is_none_or(|({old}, {new})| {all})")
+        // `None` is less than any `Some`.
+        let (bound, contrary) = if direction.is_gt() {
+            (">= out", self.survey.vanished)
         } else {
-            format!("|{new}| {all}")
+            ("<= out", self.survey.appeared)
         };
-        (!(laws.is_empty() || is_whole && is_unchanged && !shape.is_optional)).then_some(clause)
+        (contrary[set] == 0 && !self.survey.outputs.shape.is_tuple).then(|| bound.to_owned())
+    }
+
+    /// A closure for those of the laws that one can state, if any.
+    fn closure(&self, laws: &[LeafLaw<'_>]) -> Option<String> {
+        let (shape, old, new) = (&self.survey.outputs.shape, self.old(), self.plan.fresh("new"));
+        // A closure is exact, so it must not compare floats; nor what may differ in more than its text.
+        let is_exact = |&&LeafLaw { at, leaf, law, .. }: &&LeafLaw<'_>| {
+            let is_length = matches!(law, Law::Measured(Measure::Length, _))
+                || (matches!(law, Law::Monotonic(..) | Law::Near) && !matches!(leaf, Leaf::Number(_)));
+            is_length
+                || !(leaf == Leaf::Other
+                    || ["f32", "f64"].iter().any(|float| shape.leaves[at].1.contains(float)))
+        };
+        let laws: Vec<&LeafLaw<'_>> = laws.iter().filter(is_exact).collect();
+        let condition = |own: &&LeafLaw<'_>| {
+            let new = if shape.is_tuple { format!("{new}.{}", own.at) } else { new.clone() };
+            let text = self.with_words(&old, own.from, |words| own.law.condition(own.leaf, words, &new));
+            if laws.len() > 1 && text.starts_with('{') { format!("({text})") } else { text }
+        };
+        let all = laws.iter().map(condition).collect::<Vec<_>>().join(" && ");
+        (!laws.is_empty()).then(|| {
+            if shape.is_optional {
+                format!("|{new}| out.zip({new}).is_none_or(|({old}, {new})| {all})")
+            } else {
+                format!("|{new}| {all}")
+            }
+        })
     }
 
     /// The strongest clause that holds of all cases; and a stronger one for operands above zero, if there is one.

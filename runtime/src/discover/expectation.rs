@@ -2,10 +2,10 @@
 
 use super::Plan;
 use super::family::{Context, laws};
+use super::judge::Outputs;
 use super::law::Law;
 use super::moves::Kind;
 use super::shape::{Leaf, Numeric};
-use super::survey::Outputs;
 use super::variation::Variation;
 
 /// What is expected of the output.

@@ -12,6 +12,7 @@ mod expectation;
 mod family;
 mod formula;
 mod implied;
+mod judge;
 mod law;
 mod moves;
 mod place;

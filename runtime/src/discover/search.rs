@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use super::clause::{Clause, Writer};
 use super::compare::differs;
 use super::expectation::Expectation;
+use super::judge::{Observation, Outputs};
 use super::law::Law;
 use super::moves::Kind;
 use super::place::Place;
 use super::proposals::proposals;
 use super::schedule::{MOST_CASES, Schedule};
-use super::shape::Shape;
-use super::survey::{Candidate, Observation, Outputs, Survey};
+use super::survey::{Candidate, Survey};
 use super::variation::Variation;
 use super::{Plan, Sighting};
 use crate::classify::{Cause, Fault, discarded};
@@ -208,15 +208,7 @@ pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (
         report.failures.push(Failure::vacuous(&subject, &format!("no call returned, as {cause}"), report));
         return (0, MOST_CASES);
     }
-    let (type_name, tolerance) = (plan.output_type.get(), runner.spec.options.tolerance);
-    let has_floats = |out: &Value| out.any(&|part| matches!(part, Value::Float(_)));
-    let outputs = Outputs {
-        type_name,
-        shape: Shape::of(type_name),
-        has_floats: samples.iter().flat_map(|sighting| &sighting.outputs).any(has_floats),
-        relative: tolerance.unwrap_or(if type_name.contains("f32") { 1e-4 } else { 1e-9 }),
-        allows_noise: tolerance.is_none(),
-    };
+    let outputs = Outputs::of(plan.output_type.get(), &samples, runner.spec.options.tolerance);
     let mut surveys = search.surveys(&samples, &outputs);
     let schedule = Schedule::new(plan, runner.spec.options.cases, started);
     let (discovered, warnings) =

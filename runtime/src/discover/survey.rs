@@ -3,15 +3,14 @@
 use std::rc::Rc;
 
 use super::atom::Atom;
-use super::compare::{Allowance, differs, largest};
+use super::compare::{Allowance, differs};
 use super::expectation::{Expectation, expectations};
 use super::family::Context;
 use super::formula::Guess;
-use super::law::Law;
+use super::judge::{Observation, Outputs};
 use super::moves::Kind;
 use super::place::Place;
-use super::shape::{Leaf, Numeric, Shape, is_collection};
-use super::term::{Lack, Values};
+use super::shape::{Leaf, Numeric, is_collection};
 use super::variation::Variation;
 use super::{Passed, Plan, Sighting};
 use crate::generate::Recipe;
@@ -53,25 +52,6 @@ pub(super) struct Candidate {
     pub(super) needs_elements: bool,
 }
 
-/// One case, with all that is needed to judge it.
-pub(super) struct Observation {
-    pub(super) sighting: Sighting,
-    pub(super) is_same: bool,
-    /// The output for what was appended.
-    pub(super) appended: Option<Value>,
-}
-
-/// What is known of the outputs before any step is tried.
-pub(super) struct Outputs {
-    pub(super) type_name: &'static str,
-    pub(super) shape: Shape,
-    pub(super) has_floats: bool,
-    /// How far apart floats may be, relatively.
-    pub(super) relative: f64,
-    /// Whether a test would also excuse what rounding explains.
-    pub(super) allows_noise: bool,
-}
-
 /// The search for a formula that gives the new output without the old.
 enum Base {
     Unseen,
@@ -96,7 +76,7 @@ pub(super) struct Survey<'a> {
     is_list: bool,
     /// Whether a clause can keep to the second set of cases.
     pub(super) has_guard: bool,
-    last_output: Option<Value>,
+    pub(super) last_output: Option<Value>,
 }
 
 impl<'a> Survey<'a> {
@@ -169,77 +149,6 @@ impl<'a> Survey<'a> {
     /// The formula of the base case, if it is confirmed.
     pub(super) fn formula(&self) -> Option<&Guess> {
         if let Base::Open(guess, TELLING..) = &self.base { Some(guess) } else { None }
-    }
-
-    pub(super) fn allowance(&self, sighting: &Sighting) -> Allowance {
-        let Outputs { relative, has_floats, allows_noise, .. } = *self.outputs;
-        if !(has_floats && allows_noise) {
-            return Allowance { relative, noise: 0.0 };
-        }
-        let most = |values: &[Value]| values.iter().map(largest).fold(0.0, f64::max);
-        let (source, operand) = (most(&sighting.source), most(sighting.operand.as_slice()));
-        let scale = source.max(operand).max(most(&sighting.outputs));
-        // Products of two inputs may cancel too, as in an area.
-        let input = if self.variation.kind == Kind::Multiplicative {
-            source * operand.max(1.0)
-        } else {
-            source + operand
-        };
-        Allowance { relative, noise: relative * (scale * 10.0 + input * input * 1e-6) }
-    }
-
-    fn values<'b>(&'b self, sighting: &'b Sighting, old: &'b Value) -> Values<'b> {
-        let target = self.variation.places[0].get(&sighting.source);
-        Values { old, appended: None, sighting, atoms: &self.atoms, target }
-    }
-
-    /// Whether the expectation holds. `None` if a test would not count the case.
-    pub(super) fn judge(
-        &self,
-        expectation: &Expectation,
-        observation: &Observation,
-        allowance: Allowance,
-    ) -> Option<bool> {
-        let (Observation { sighting, is_same, appended }, shape) = (observation, &self.outputs.shape);
-        let holds = match (expectation, &sighting.outputs[..]) {
-            (Expectation::Same, _) if *is_same => Ok(true),
-            (_, [Value::Sample(_), _] | [_, Value::Sample(_)]) => Ok(false),
-            (Expectation::Same, [old, new]) => {
-                allowance.is_same(old, new).map(|is_same| is_same && self.variation.kind == Kind::Transform)
-            }
-            (Expectation::Restored, [_, new]) => {
-                allowance.is_same(self.variation.places[0].get(&sighting.source)?, new)
-            }
-            (Expectation::Present, [_, new]) => Ok(shape.split(new).is_some()),
-            (Expectation::Leaf { leaf, from, law }, [old, new]) => {
-                let (old, new) = (&shape.split(old)?[*from], &shape.split(new)?[*leaf]);
-                let appended =
-                    appended.as_ref().and_then(|appended| shape.split(appended)).map(|leaves| &leaves[*from]);
-                law.holds(&Values { appended, ..self.values(sighting, old) }, new, allowance)
-            }
-            _ => Ok(false),
-        };
-        if holds == Err(Lack::Discarded) { None } else { Some(holds == Ok(true)) }
-    }
-
-    /// Whether an expectation that held could well have failed.
-    fn is_telling(&self, expectation: &Expectation, old: &Value, new: &Value) -> bool {
-        let leaf = |output, leaf: usize| Some(&self.outputs.shape.split(output)?[leaf]);
-        match expectation {
-            Expectation::Same => self.last_output.as_ref().is_some_and(|last| differs(last, old)),
-            Expectation::Restored => true,
-            Expectation::Present => leaf(old, 0).is_none(),
-            Expectation::Leaf { leaf: at, from, law } => {
-                let other = if matches!(law, Law::Same) && at == from {
-                    self.last_output.as_ref()
-                } else {
-                    Some(new)
-                };
-                leaf(old, *at)
-                    .zip(other.and_then(|other| leaf(other, *at)))
-                    .is_some_and(|(a, b)| differs(a, b))
-            }
-        }
     }
 
     /// A case that the step left unchanged tells nothing, but a test checks it all the same.

@@ -197,7 +197,7 @@ impl SameEffect<'_> {
     }
 }
 
-/// Calls an observer aside from the sequence. A fault in it is for `explore` to report, and here only one more thing to see.
+/// Calls an observer aside from the sequence. A fault in it is for `explore` to report, and here only shows.
 fn see(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Ended> {
     let mut aside = Session::new(session.api, session.trial);
     (aside.script, aside.observing, aside.objects, aside.live) = (None, true, vec![object.take()], vec![0]);
