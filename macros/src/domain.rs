@@ -6,7 +6,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
-use crate::code::{Code, peeled};
+use crate::code::{Code, at, peeled};
+use crate::emit::outside_impl;
 
 #[derive(Clone)]
 pub(crate) struct Domain(pub(crate) Code);
@@ -19,25 +20,41 @@ impl Parse for Domain {
 }
 
 impl Domain {
-    /// Ranges and regexes are told by their syntax, and handled without proptest.
-    pub(crate) fn is_strategy(&self) -> bool {
-        !matches!(peeled(&self.0.expr), Expr::Range(_) | Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
+    pub(crate) fn is_range(&self) -> bool {
+        matches!(peeled(&self.0.expr), Expr::Range(_))
     }
 
-    /// An expression whose type implements `Domain`. `code` stands for the user's, and `kit` is the `Kit` of the
-    /// values where their type is known.
-    pub(crate) fn expand(&self, code: &dyn ToTokens, kit: Option<TokenStream>) -> TokenStream {
+    fn is_regex(&self) -> bool {
+        matches!(peeled(&self.0.expr), Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
+    }
+
+    /// Ranges and regexes are told by their syntax, and handled without proptest.
+    pub(crate) fn is_strategy(&self) -> bool {
+        !self.is_range() && !self.is_regex()
+    }
+
+    /// An expression that is a `Domain` of this type, which has this `Kit`. `code` stands for the user's.
+    pub(crate) fn of_type(&self, code: &dyn ToTokens, ty: &dyn ToTokens, kit: &dyn ToTokens) -> TokenStream {
         let (span, site) = (self.0.span(), &self.0.text);
+        if self.is_strategy() {
+            quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec))
+        } else if self.is_regex() {
+            quote_spanned!(at(span)=> __private::Regex::<#ty>(#code, ::core::marker::PhantomData).probed())
+        } else {
+            code.to_token_stream()
+        }
+    }
+
+    /// The same for an operand, whose type is inferred.
+    pub(crate) fn of_operand(&self) -> TokenStream {
+        let (code, site) = (outside_impl(&self.0), &self.0.text);
         if !self.is_strategy() {
-            return code.to_token_stream();
+            return code;
         }
-        if let Some(kit) = kit {
-            return quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec));
-        }
-        quote_spanned! {span=> {
-                let __strategy = #code;
-                let __codec = __private::probe_values(&__strategy).kit().codec;
-                __private::sampled(__strategy, #site, __codec)
+        quote_spanned! {self.0.span()=> {
+            let __strategy = #code;
+            let __codec = __private::probe_values(&__strategy).kit().codec;
+            __private::sampled(__strategy, #site, __codec)
         }}
     }
 }

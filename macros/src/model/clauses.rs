@@ -1,15 +1,16 @@
-//! Parsing what stands in `#[metamorphic(...)]`.
+//! Parsing what stands in `#[metamorphic(...)]` or `#[sequences(...)]`.
 
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, GenericArgument, Ident, Path, Token, token};
 
+use super::effect::SameEffect;
 use super::relation::{Relation, STEPS};
+use super::signature::Argument;
 use crate::code::Code;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
-use crate::sequences::SameEffect;
 
 const SETTINGS: [&str; 10] = [
     "timeout",
@@ -157,7 +158,9 @@ impl Clauses {
         };
         let (name, is_domain) = (word.to_string(), input.peek2(Token![in]));
         let names: Vec<&str> = here.split(' ').collect();
-        if if is_domain { context == Context::Block } else { !names.contains(&name.as_str()) } {
+        let belongs_here =
+            if is_domain { context == Context::Method } else { names.contains(&name.as_str()) };
+        if !belongs_here {
             let belongs_there = is_domain || there.split(' ').any(|known| known == name);
             let hint = if belongs_there {
                 format!("it belongs on {elsewhere}")
@@ -174,10 +177,13 @@ impl Clauses {
             return Ok(false);
         }
         input.parse::<Ident>()?;
-        let value = || input.parse::<Token![=]>().and_then(|_| input.parse()).map(Some);
+        let set = |setting: &mut Option<Expr>| {
+            input.parse::<Token![=]>()?;
+            setting.replace(input.parse()?).map_or(Ok(()), |_| Err(stated_twice(word)))
+        };
         match name.as_str() {
-            "steps" => self.steps = value()?,
-            "weight" => self.weight = value()?,
+            "steps" => set(&mut self.steps)?,
+            "weight" => set(&mut self.weight)?,
             "part" => self.part = true,
             "skip" => self.skip = true,
             _ => {
@@ -187,6 +193,11 @@ impl Clauses {
             }
         }
         Ok(true)
+    }
+
+    pub(crate) fn domain(&self, argument: &Argument) -> Option<&Domain> {
+        let binds = |name: &Ident| argument.bindings.iter().any(|(known, _)| known.unraw() == name.unraw());
+        self.domains.iter().find(|(name, _)| binds(name)).map(|(_, domain)| domain)
     }
 
     /// The path of morphcheck.
@@ -220,10 +231,14 @@ impl Clauses {
             }
         };
         if repeated {
-            errors.at(word, format!("`{word}` is stated twice"));
+            errors.add(stated_twice(word));
         }
         Ok(())
     }
+}
+
+fn stated_twice(word: &Ident) -> syn::Error {
+    syn::Error::new(word.span(), format!("`{word}` is stated twice"))
 }
 
 /// What a word that is no step might have been meant as.

@@ -3,27 +3,25 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::claim::Claim;
 use super::clause::{Clause, Writer};
 use super::compare::differs;
-use super::family::Law;
+use super::expectation::Expectation;
+use super::judge::{Observation, Outputs};
+use super::law::Law;
 use super::moves::Kind;
 use super::place::Place;
 use super::proposals::proposals;
-use super::schedule::confirm;
-use super::shape::Shape;
-use super::survey::{Candidate, Observation, Outputs, Survey};
+use super::schedule::{MOST_CASES, Schedule};
+use super::survey::{Candidate, Survey};
 use super::variation::Variation;
 use super::{Plan, Sighting};
 use crate::classify::{Cause, Fault, discarded};
 use crate::generate::Recipe;
 use crate::reduce::reduce;
 use crate::report::{Failure, NearMiss, Report, Subject};
-use crate::run::{Mode, Outcome, Phase, Progress, Runner, Settings, Stop, Trial};
+use crate::run::{Mode, Outcome, Phase, Progress, Runner, Stop, Trial};
 use crate::value::{Case, Value};
 
-const MOST_CASES: u64 = 20_000;
-const TIME: Duration = Duration::from_millis(1500);
 /// How many calls show what the outputs are made of.
 const SAMPLES: usize = 20;
 const NEAR_MISSES: usize = 3;
@@ -109,7 +107,7 @@ impl Search<'_> {
         let mut failing = |recipe: &Recipe| {
             let (mut trial, observation) = self.observe(&survey.variation, recipe, Mode::FULL).ok()??;
             let allowance = survey.allowance(&observation.sighting);
-            (survey.judge(&candidate.claim, &observation, allowance) == Some(false))
+            (survey.judge(&candidate.expectation, &observation, allowance) == Some(false))
                 .then(|| Fault::new(Cause::Rejected, &mut trial))
         };
         let first = failing(candidate.counterexample.as_ref()?)?;
@@ -123,9 +121,9 @@ impl Search<'_> {
     }
 
     /// The best few of what nearly holds.
-    fn near_misses(&mut self, surveys: &[Survey<'_>]) -> Vec<NearMiss> {
+    fn near_misses(&mut self, surveys: &[Survey<'_>], schedule: &Schedule<'_>) -> Vec<NearMiss> {
         let mut near = Vec::new();
-        for survey in surveys {
+        for survey in surveys.iter().filter(|survey| schedule.is_screened(survey)) {
             let writer = Writer { plan: self.plan, survey };
             let is_near = |candidate: &&Candidate| {
                 let is_growth = matches!(
@@ -133,8 +131,8 @@ impl Search<'_> {
                     Kind::Inclusive | Kind::Exclusive | Kind::Compositional | Kind::Transform
                 );
                 // One element more or less often changes nothing, and that is no sign of a bug.
-                let is_whole = match &candidate.claim {
-                    Claim::Leaf { law, .. } => {
+                let is_whole = match &candidate.expectation {
+                    Expectation::Leaf { law, .. } => {
                         survey.outputs.shape.leaves.len() == 1
                             && law.is_equation()
                             && !matches!(law, Law::Same)
@@ -200,7 +198,7 @@ impl Search<'_> {
 
 /// Fills in the report of the test, and returns how many cases were checked and discarded.
 pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (u64, u64) {
-    let (started, settings, subject) = (Instant::now(), Settings::get(), Subject::of(runner));
+    let (started, subject) = (Instant::now(), Subject::of(runner));
     let mut search = Search { runner, plan, discarded: 0, reason: String::new(), source_panics: false };
     let returned = (1..=MOST_CASES)
         .filter_map(|index| search.run(None, &Recipe::drawn(index), Mode::FAST).1.ok().flatten());
@@ -210,23 +208,14 @@ pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (
         report.failures.push(Failure::vacuous(&subject, &format!("no call returned, as {cause}"), report));
         return (0, MOST_CASES);
     }
-    let (type_name, tolerance) = (plan.output_type.get(), runner.spec.options.tolerance);
-    let has_floats = |out: &Value| out.any(&|part| matches!(part, Value::Float(_)));
-    let outputs = Outputs {
-        type_name,
-        shape: Shape::of(type_name),
-        has_floats: samples.iter().flat_map(|sighting| &sighting.outputs).any(has_floats),
-        relative: tolerance.unwrap_or(if type_name.contains("f32") { 1e-4 } else { 1e-9 }),
-        allows_noise: tolerance.is_none(),
-    };
+    let outputs = Outputs::of(plan.output_type.get(), &samples, runner.spec.options.tolerance);
     let mut surveys = search.surveys(&samples, &outputs);
-    let cases = settings.cases.or(runner.spec.options.cases);
-    let time = settings.time.or(cases.is_none().then_some(TIME));
-    let most = cases.unwrap_or(if settings.time.is_some() { u64::MAX } else { MOST_CASES });
-    let is_late = || time.is_some_and(|time| started.elapsed() > time);
-    report.discovered =
-        confirm(plan, &mut surveys, most, &is_late, &mut |survey, recipe| search.try_once(survey, recipe));
-    report.near_misses = search.near_misses(&surveys);
+    let schedule = Schedule::new(plan, runner.spec.options.cases, started);
+    let (discovered, warnings) =
+        schedule.confirm(&mut surveys, &mut |survey, recipe| search.try_once(survey, recipe));
+    report.discovered = discovered;
+    report.warnings.extend(warnings.iter().map(|text| subject.warning(text)));
+    report.near_misses = search.near_misses(&surveys, &schedule);
     report.notes.push(subject.discovery(report));
     if search.source_panics {
         report.warnings.push(subject.warning(

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::atom::Atom;
-use super::claim::{Claim, claims};
-use super::compare::{Allowance, differs, largest};
-use super::family::{Context, Law};
+use super::compare::{Allowance, differs};
+use super::expectation::{Expectation, expectations};
+use super::family::Context;
 use super::formula::Guess;
+use super::judge::{Observation, Outputs};
 use super::moves::Kind;
 use super::place::Place;
-use super::shape::{Leaf, Numeric, Shape, is_collection};
-use super::term::{Lack, Values};
+use super::shape::{Leaf, Numeric, is_collection};
 use super::variation::Variation;
 use super::{Passed, Plan, Sighting};
 use crate::generate::Recipe;
@@ -44,31 +44,12 @@ impl Count {
 }
 
 pub(super) struct Candidate {
-    pub(super) claim: Claim,
+    pub(super) expectation: Expectation,
     /// Over all cases; and over those with an operand above zero, or with a long collection to permute.
     pub(super) counts: [Count; 2],
     pub(super) counterexample: Option<Recipe>,
     /// Whether it failed on an empty target. That is not counted, as a guard can rule it out.
     pub(super) needs_elements: bool,
-}
-
-/// One case, with all that is needed to judge it.
-pub(super) struct Observation {
-    pub(super) sighting: Sighting,
-    pub(super) is_same: bool,
-    /// The output for what was appended.
-    pub(super) appended: Option<Value>,
-}
-
-/// What is known of the outputs before any step is tried.
-pub(super) struct Outputs {
-    pub(super) type_name: &'static str,
-    pub(super) shape: Shape,
-    pub(super) has_floats: bool,
-    /// How far apart floats may be, relatively.
-    pub(super) relative: f64,
-    /// Whether a test would also excuse what rounding explains.
-    pub(super) allows_noise: bool,
 }
 
 /// The search for a formula that gives the new output without the old.
@@ -88,12 +69,14 @@ pub(super) struct Survey<'a> {
     /// How often an output that was there went missing, and the reverse. Both by `Candidate::counts`' two sets.
     pub(super) vanished: [u64; 2],
     pub(super) appeared: [u64; 2],
+    /// How many cases it was given, and how many of those were not discarded.
+    pub(super) drawn: u64,
     pub(super) cases: u64,
     /// Whether a clause can ask for the target's length.
     is_list: bool,
     /// Whether a clause can keep to the second set of cases.
     pub(super) has_guard: bool,
-    last_output: Option<Value>,
+    pub(super) last_output: Option<Value>,
 }
 
 impl<'a> Survey<'a> {
@@ -110,14 +93,17 @@ impl<'a> Survey<'a> {
             can_call: plan.callee.is_some() && !outputs.shape.is_optional,
             others: atoms.iter().enumerate().filter_map(|(at, atom)| Some((at, atom.numeric()?))).collect(),
         };
-        let candidate = |claim| Candidate {
-            claim,
+        let candidate = |expectation| Candidate {
+            expectation,
             counts: Default::default(),
             counterexample: None,
             needs_elements: false,
         };
         Self {
-            candidates: claims(plan, &variation, outputs, &context).into_iter().map(candidate).collect(),
+            candidates: expectations(plan, &variation, outputs, &context)
+                .into_iter()
+                .map(candidate)
+                .collect(),
             base: if variation.is_base_case() || variation.inserts_argument() {
                 Base::Unseen
             } else {
@@ -131,6 +117,7 @@ impl<'a> Survey<'a> {
             atoms,
             vanished: [0; 2],
             appeared: [0; 2],
+            drawn: 0,
             cases: 0,
             is_list,
             last_output: None,
@@ -164,77 +151,6 @@ impl<'a> Survey<'a> {
         if let Base::Open(guess, TELLING..) = &self.base { Some(guess) } else { None }
     }
 
-    pub(super) fn allowance(&self, sighting: &Sighting) -> Allowance {
-        let Outputs { relative, has_floats, allows_noise, .. } = *self.outputs;
-        if !(has_floats && allows_noise) {
-            return Allowance { relative, noise: 0.0 };
-        }
-        let most = |values: &[Value]| values.iter().map(largest).fold(0.0, f64::max);
-        let (source, operand) = (most(&sighting.source), most(sighting.operand.as_slice()));
-        let scale = source.max(operand).max(most(&sighting.outputs));
-        // Products of two inputs may cancel too, as in an area.
-        let input = if self.variation.kind == Kind::Multiplicative {
-            source * operand.max(1.0)
-        } else {
-            source + operand
-        };
-        Allowance { relative, noise: relative * (scale * 10.0 + input * input * 1e-6) }
-    }
-
-    fn values<'b>(&'b self, sighting: &'b Sighting, old: &'b Value) -> Values<'b> {
-        let target = self.variation.places[0].get(&sighting.source);
-        Values { old, appended: None, sighting, atoms: &self.atoms, target }
-    }
-
-    /// Whether the claim holds. `None` if a test would not count the case.
-    pub(super) fn judge(
-        &self,
-        claim: &Claim,
-        observation: &Observation,
-        allowance: Allowance,
-    ) -> Option<bool> {
-        let (Observation { sighting, is_same, appended }, shape) = (observation, &self.outputs.shape);
-        let holds = match (claim, &sighting.outputs[..]) {
-            (Claim::Same, _) if *is_same => Ok(true),
-            (_, [Value::Sample(_), _] | [_, Value::Sample(_)]) => Ok(false),
-            (Claim::Same, [old, new]) => {
-                allowance.is_same(old, new).map(|is_same| is_same && self.variation.kind == Kind::Transform)
-            }
-            (Claim::Restored, [_, new]) => {
-                allowance.is_same(self.variation.places[0].get(&sighting.source)?, new)
-            }
-            (Claim::Present, [_, new]) => Ok(shape.split(new).is_some()),
-            (Claim::Leaf { leaf, from, law }, [old, new]) => {
-                let (old, new) = (&shape.split(old)?[*from], &shape.split(new)?[*leaf]);
-                let appended =
-                    appended.as_ref().and_then(|appended| shape.split(appended)).map(|leaves| &leaves[*from]);
-                law.holds(&Values { appended, ..self.values(sighting, old) }, new, allowance)
-            }
-            _ => Ok(false),
-        };
-        if holds == Err(Lack::Overflow) { None } else { Some(holds == Ok(true)) }
-    }
-
-    /// Whether a claim that held could well have failed.
-    fn is_telling(&self, claim: &Claim, old: &Value, new: &Value) -> bool {
-        let leaf = |output, leaf: usize| Some(&self.outputs.shape.split(output)?[leaf]);
-        match claim {
-            Claim::Same => self.last_output.as_ref().is_some_and(|last| differs(last, old)),
-            Claim::Restored => true,
-            Claim::Present => leaf(old, 0).is_none(),
-            Claim::Leaf { leaf: at, from, law } => {
-                let other = if matches!(law, Law::Same) && at == from {
-                    self.last_output.as_ref()
-                } else {
-                    Some(new)
-                };
-                leaf(old, *at)
-                    .zip(other.and_then(|other| leaf(other, *at)))
-                    .is_some_and(|(a, b)| differs(a, b))
-            }
-        }
-    }
-
     /// A case that the step left unchanged tells nothing, but a test checks it all the same.
     pub(super) fn add(&mut self, mut observation: Observation, recipe: &Recipe) {
         let (sighting, shape) = (&observation.sighting, &self.outputs.shape);
@@ -254,25 +170,27 @@ impl<'a> Survey<'a> {
         let mut candidates = std::mem::take(&mut self.candidates);
         let allowance = if candidates.is_empty() { Allowance::NONE } else { self.allowance(sighting) };
         candidates.retain_mut(|candidate| {
-            let Some(holds) = self.judge(&candidate.claim, &observation, allowance) else { return true };
+            let Some(holds) = self.judge(&candidate.expectation, &observation, allowance) else {
+                return true;
+            };
             if holds {
                 let is_known =
                     candidate.counts[..sets].iter().all(|count| count.telling > PLENTY && count.failed == 0);
                 let is_telling =
-                    sighting.is_changed && !is_known && self.is_telling(&candidate.claim, old, new);
+                    sighting.is_changed && !is_known && self.is_telling(&candidate.expectation, old, new);
                 for count in &mut candidate.counts[..sets] {
                     count.held += sighting.is_changed as u64;
                     count.telling += is_telling as u64;
                 }
                 return true;
             }
-            if self.is_list && length == 0 && candidate.claim.is_equation() {
+            if self.is_list && length == 0 && candidate.expectation.is_equation() {
                 candidate.needs_elements = true;
                 return true;
             }
             candidate.counts[..sets].iter_mut().for_each(|count| count.failed += 1);
             candidate.counterexample.get_or_insert_with(|| recipe.clone());
-            let may_be_near = candidate.claim.is_equation() && self.seeks_near_misses();
+            let may_be_near = candidate.expectation.is_equation() && self.seeks_near_misses();
             let is_lost = |count: &Count| if may_be_near { count.is_hopeless() } else { count.failed > 0 };
             !candidate.counts[..=usize::from(self.has_guard || self.is_order())].iter().all(is_lost)
         });
@@ -293,14 +211,14 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Forgets the weak claims that a confirmed one covers, and what has failed and is no near miss.
+    /// Forgets the weak expectations that a confirmed one covers, and what has failed and is no near miss.
     pub(super) fn prune(&mut self) {
         let mut kept: Vec<Candidate> = Vec::new();
         for candidate in std::mem::take(&mut self.candidates) {
             let covers = |known: &Candidate| {
                 known.counts[0].is_confirmed()
                     && !known.needs_elements
-                    && known.claim.covers(&candidate.claim)
+                    && known.expectation.covers(&candidate.expectation)
             };
             let may_hold =
                 candidate.counts[..=usize::from(self.has_guard)].iter().any(|count| count.failed == 0);
@@ -318,6 +236,11 @@ impl<'a> Survey<'a> {
 
     pub(super) fn is_alive(&self) -> bool {
         !self.candidates.is_empty() || !matches!(self.base, Base::Closed)
+    }
+
+    pub(super) fn has_confirmed(&self) -> bool {
+        let is_confirmed = |candidate: &Candidate| candidate.counts.iter().any(|count| count.is_confirmed());
+        self.formula().is_some() || self.candidates.iter().any(is_confirmed)
     }
 
     /// Whether more cases could confirm or refute anything.

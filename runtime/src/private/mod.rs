@@ -15,7 +15,7 @@ pub use crate::real::{Guard, Local, Site, guard_statics};
 pub use probes::{
     AbsentKit, Copies, Encodes, Fallback, Kit, MaybeInput, OpaqueKit, Probe, Shows, Targets, input,
 };
-pub use strategies::{probe_values, sampled, texts};
+pub use strategies::{Regex, probe_values, sampled, texts};
 
 pub use crate::block_on;
 pub use crate::discover::{
@@ -41,7 +41,7 @@ pub use crate::sequences::{
 };
 pub use crate::symbolic::comparable;
 pub use crate::value::Value;
-pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed};
+pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed, referenced};
 pub use std::format;
 
 /// What `cargo morphcheck` shares with the library, at exactly the same version.
