@@ -48,6 +48,7 @@ pub mod relations;
 mod report;
 mod run;
 mod sequences;
+mod sorting;
 mod storage;
 mod supervise;
 mod symbolic;

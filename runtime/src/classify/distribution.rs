@@ -6,6 +6,7 @@
 use super::reading::Reading;
 use super::tolerance::default_tolerance;
 use crate::run::{Comparison, Expectation, Mode, Outcome, Runner, Stop, Trial};
+use crate::sorting::sort_by;
 use crate::value::Case;
 
 /// How many numbers of an output are compared, each on its own.
@@ -119,7 +120,7 @@ fn shapes(batch: &Batch, slack: f64, limit: f64) -> Option<String> {
     };
     let texts = batch.each_ref().map(|side| side.iter().map(category).collect::<Vec<_>>());
     let mut known: Vec<&String> = texts.iter().flatten().collect();
-    known.sort();
+    sort_by(&mut known, &Ord::cmp);
     known.dedup();
     let mut ranks = texts
         .each_ref()
@@ -141,7 +142,7 @@ fn shapes(batch: &Batch, slack: f64, limit: f64) -> Option<String> {
 /// The largest difference between the two empirical distributions, if each value may move by `slack`.
 fn distance(sides: &mut [Vec<f64>; 2], count: usize, slack: f64) -> f64 {
     for side in &mut *sides {
-        side.sort_unstable_by(f64::total_cmp);
+        sort_by(side, &f64::total_cmp);
     }
     let lead = |a: &[f64], b: &[f64]| {
         let (mut j, mut lead) = (0, 0);

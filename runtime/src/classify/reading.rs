@@ -3,6 +3,7 @@
 //! Outputs are only `PartialEq` and `Debug`, so their floats are read from the `Debug` text.
 
 use crate::run::Shown;
+use crate::sorting::sort_by_key;
 
 /// A piece of an output's text.
 #[derive(Clone, Debug)]
@@ -141,7 +142,7 @@ fn in_order(tokens: &mut dyn Iterator<Item = Token>, close: Option<&str>) -> Vec
         // A struct has a space after its brace, and a map or set has none.
         if closer == "}" && inner.len() > 1 && inner[0][0].text != " " {
             inner.last_mut().expect("there are entries").extend([plain(","), plain(" ")]);
-            inner.sort_by_cached_key(|entry| sort_key(entry));
+            sort_by_key(&mut inner, &|entry| sort_key(entry));
             let last = inner.last_mut().expect("there are entries");
             last.truncate(last.len() - 2);
         }

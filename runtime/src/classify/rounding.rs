@@ -9,6 +9,7 @@ use super::tolerance::gaps;
 use super::{Cause, Classifier, Fault};
 use crate::generate::Recipe;
 use crate::run::{Expectation, Mode, Nudge, Outcome, Progress, Trial};
+use crate::sorting::sort_by;
 use crate::value::{Case, Value};
 
 /// A difference within this multiple of the noise is excused.
@@ -154,7 +155,7 @@ impl Classifier<'_> {
         if magnitudes.len() < 8 {
             magnitudes = usual.iter().flat_map(|reading| reading.floats().filter(counts).take(8)).collect();
         }
-        magnitudes.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+        sort_by(&mut magnitudes, &|a, b| a.abs().total_cmp(&b.abs()));
         let quantile =
             |tenths: usize| magnitudes.get(magnitudes.len() * tenths / 10).map_or(0.0, |x| x.abs());
         Gap { at, size, epsilon, usual: (quantile(5), quantile(8).max(b.number.map_or(0.0, f64::abs))) }

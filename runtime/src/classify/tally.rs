@@ -1,6 +1,7 @@
 //! Counting what a test checked, so that it cannot pass having checked nothing.
 
 use crate::run::{Claim, Progress, Trial};
+use crate::sorting::sort_by;
 
 /// How many different reasons for discarding are kept.
 const REASONS: usize = 16;
@@ -37,7 +38,7 @@ impl Tally {
     /// The commonest reasons, one a line.
     fn reasons(&self) -> String {
         let mut reasons: Vec<_> = self.reasons.iter().collect();
-        reasons.sort_by_key(|reason| std::cmp::Reverse(reason.1));
+        sort_by(&mut reasons, &|a, b| b.1.cmp(&a.1));
         let line = |(reason, count): &(String, u64)| format!("\n{count:>8} because {reason}");
         reasons.into_iter().take(4).map(line).collect()
     }

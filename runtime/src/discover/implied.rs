@@ -5,6 +5,7 @@ use super::moves::Kind;
 use super::place::Place;
 use super::shape::Numeric;
 use super::variation::Given;
+use crate::sorting::sort_by;
 use crate::value::Value;
 
 /// Whether a clause of this kind on these places, whose operand is drawn, `says` so.
@@ -126,7 +127,7 @@ impl Clause<'_> {
             }
             // To set either of two arguments to the other says the same.
             if self.variation.given.is_none() || self.variation.kind == Kind::Assignment {
-                targets.sort_unstable();
+                sort_by(&mut targets, &Ord::cmp);
             }
             targets
         };

@@ -6,6 +6,7 @@ use super::compare::{Allowance, all};
 use super::shape::{Leaf, Numeric, USIZE};
 use super::term::{Lack, Number, Term, Values, Words, length};
 use crate::input::Drawable;
+use crate::sorting::sort_by;
 use crate::value::{Int, Value, Wide};
 
 /// How a leaf of the follow-up's output follows from one of the source's.
@@ -124,7 +125,7 @@ impl Law {
             Self::Permuted => {
                 let [old, new] = [old, new].map(|list| {
                     let mut items: Vec<&Value> = list.children().iter().collect();
-                    items.sort_by(|a, b| a.natural(b));
+                    sort_by(&mut items, &|a, b| a.natural(b));
                     items
                 });
                 Ok(old == new)

@@ -7,6 +7,7 @@ use super::variation::{Given, Variation};
 use super::{Passed, Plan, Sighting};
 use crate::generate::Constants;
 use crate::input::Drawable;
+use crate::sorting::sort_by_key;
 use crate::value::{ListKind, Value};
 
 /// How many of the source's literals of one kind serve as operands.
@@ -97,7 +98,7 @@ fn transposed(places: &[Place]) -> Option<Variation> {
         .filter(|place| fields().filter(|other| kin(other) == kin(place)).count() == 2)
         .cloned()
         .collect();
-    pairs.sort_by_key(kin);
+    sort_by_key(&mut pairs, &kin);
     (!pairs.is_empty()).then(|| Variation::new(Kind::Swap, pairs))
 }
 

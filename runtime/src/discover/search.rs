@@ -18,8 +18,9 @@ use super::{Plan, Sighting};
 use crate::classify::{Cause, Fault, discarded};
 use crate::generate::Recipe;
 use crate::reduce::reduce;
-use crate::report::{Failure, NearMiss, Report, Subject};
+use crate::report::{Failure, NearMiss, Report, Topic};
 use crate::run::{Mode, Outcome, Phase, Progress, Runner, Stop, Trial};
+use crate::sorting::sort_by_key;
 use crate::value::{Case, Value};
 
 /// How many calls show what the outputs are made of.
@@ -116,7 +117,7 @@ impl Search<'_> {
         Some(NearMiss {
             clause: clause.to_string(),
             held: count.held as f64 / (count.held + count.failed) as f64,
-            counterexample: Subject::of(self.runner).counterexample(&fault),
+            counterexample: Topic::of(self.runner).counterexample(&fault),
         })
     }
 
@@ -148,7 +149,7 @@ impl Search<'_> {
                 best.and_then(|candidate| Some((survey, candidate, writer.clause(&[candidate], 0)?))),
             );
         }
-        near.sort_by_key(|(survey, candidate, _)| {
+        sort_by_key(&mut near, &|(survey, candidate, _)| {
             (survey.variation.kind != Kind::Permutative, candidate.counts[0].failed * 1000 / survey.cases)
         });
         near.truncate(NEAR_MISSES);
@@ -198,14 +199,14 @@ impl Search<'_> {
 
 /// Fills in the report of the test, and returns how many cases were checked and discarded.
 pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (u64, u64) {
-    let (started, subject) = (Instant::now(), Subject::of(runner));
+    let (started, topic) = (Instant::now(), Topic::of(runner));
     let mut search = Search { runner, plan, discarded: 0, reason: String::new(), source_panics: false };
     let returned = (1..=MOST_CASES)
         .filter_map(|index| search.run(None, &Recipe::drawn(index), Mode::FAST).1.ok().flatten());
     let samples: Vec<Sighting> = returned.take(SAMPLES).collect();
     if samples.is_empty() {
         let cause = if search.source_panics { "the function panicked" } else { &search.reason };
-        report.failures.push(Failure::vacuous(&subject, &format!("no call returned, as {cause}"), report));
+        report.failures.push(Failure::vacuous(&topic, &format!("no call returned, as {cause}"), report));
         return (0, MOST_CASES);
     }
     let outputs = Outputs::of(plan.output_type.get(), &samples, runner.spec.options.tolerance);
@@ -214,11 +215,11 @@ pub(crate) fn search(runner: &Runner<'_>, plan: &Plan, report: &mut Report) -> (
     let (discovered, warnings) =
         schedule.confirm(&mut surveys, &mut |survey, recipe| search.try_once(survey, recipe));
     report.discovered = discovered;
-    report.warnings.extend(warnings.iter().map(|text| subject.warning(text)));
+    report.warnings.extend(warnings.iter().map(|text| topic.warning(text)));
     report.near_misses = search.near_misses(&surveys, &schedule);
-    report.notes.push(subject.discovery(report));
+    report.notes.push(topic.discovery(report));
     if search.source_panics {
-        report.warnings.push(subject.warning(
+        report.warnings.push(topic.warning(
             "the function panics on some inputs, which were left out; its test `contract` shows one",
         ));
     }

@@ -9,6 +9,7 @@ use super::Source;
 use crate::domain::{Domain, Whole};
 use crate::input::Input;
 use crate::relations::Skip;
+use crate::sorting::sorted_positions;
 use crate::value::{Float, ListKind, Value};
 
 /// Where a [`Step`](crate::relations::Step) gets its random choices.
@@ -195,10 +196,9 @@ impl Draws {
         let order = &mut self.order[..count];
         match given {
             Some(Value::List(_, places)) => {
-                order.iter_mut().enumerate().for_each(|(i, old)| *old = i);
-                order.sort_by_key(|&i| {
-                    if let Some(Value::Int(at)) = places.get(i) { at.value.magnitude } else { u128::MAX }
-                });
+                let place =
+                    |i| if let Some(Value::Int(at)) = places.get(i) { at.value.magnitude } else { u128::MAX };
+                order.copy_from_slice(&sorted_positions(count, &|a, b| place(a).cmp(&place(b))));
                 if order.is_sorted() {
                     order.swap(count - 2, count - 1);
                 }

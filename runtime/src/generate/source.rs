@@ -302,3 +302,19 @@ impl Source {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Mixed = (Vec<Vec<i32>>, Vec<Vec<i32>>, Vec<String>, Option<Vec<f64>>);
+
+    /// A failing case is drawn again by a new source, which must agree.
+    #[crate::metamorphic(crate = crate, cases = 300, ensures(out[0] == out[1]))]
+    fn a_restarted_source_draws_as_a_new_one(seed: u64, earlier: u16, index: u16) -> [Mixed; 2] {
+        let mut used = Source::new(seed, earlier.into(), Hints::NONE);
+        used.argument::<Mixed>();
+        used.restart(seed, index.into(), Hints::NONE);
+        [used, Source::new(seed, index.into(), Hints::NONE)].map(|mut source| source.argument())
+    }
+}

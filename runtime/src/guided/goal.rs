@@ -6,7 +6,7 @@ use super::trace::Trace;
 use crate::classify::{Cause, Fault};
 use crate::generate::Recipe;
 use crate::reduce::reduce;
-use crate::report::Subject;
+use crate::report::Topic;
 use crate::run::{Mode, Progress, Runner, SHRINK_TIME};
 
 pub(super) struct Goal {
@@ -40,6 +40,6 @@ impl Goal {
                 .then(|| Fault::new(Cause::Rejected, &mut trial))
         };
         let fault = reduce(near(recipe)?, SHRINK_TIME / 5, &mut |case| near(&Recipe::replay(case)));
-        Some(Subject::of(runner).test_of(&fault.evidence))
+        Some(Topic::of(runner).test_of(&fault.evidence))
     }
 }

@@ -9,7 +9,6 @@ mod mutate;
 mod store;
 mod trace;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -124,7 +123,7 @@ impl<'a> Guided<'a> {
         Some(Case { arguments, operands: if r >> 8 & 1 == 0 { case.operands } else { Vec::new() } })
     }
 
-    fn save_all(&mut self) -> BTreeSet<PathBuf> {
+    fn save_all(&mut self) -> Vec<PathBuf> {
         self.saved_at = Instant::now();
         self.corpus.entries.iter().filter_map(|entry| self.store.save(&entry.case)).collect()
     }
@@ -139,15 +138,14 @@ impl<'a> Guided<'a> {
             return;
         }
         let kept = self.save_all();
-        if *self.task == Task::Prune
-            && self.store.warnings.iter().all(|warning| !warning.contains("not saved"))
-        {
+        if *self.task == Task::Prune && self.store.failure.is_none() {
             self.spent
                 .iter()
                 .filter(|file| !kept.contains(*file))
                 .for_each(|file| drop(std::fs::remove_file(file)));
         }
-        report.warnings.extend(self.store.warnings);
+        report.warnings.append(&mut self.store.warnings);
+        report.warnings.extend(self.store.failure);
     }
 }
 

@@ -1,11 +1,11 @@
 //! The corpus on disk: one file a case, named after its content, so that two corpora merge by copying.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use crate::regressions::Regressions;
 use crate::run::{Runner, Test, stable_hash};
+use crate::sorting::sort_by_key;
 use crate::storage;
 use crate::value::Case;
 
@@ -13,14 +13,16 @@ pub(super) struct Store {
     folder: PathBuf,
     /// A file of the corpus is written as a file of regressions is.
     texts: Regressions,
-    pub(super) warnings: BTreeSet<String>,
+    pub(super) warnings: Vec<String>,
+    /// Why a case could not be saved.
+    pub(super) failure: Option<String>,
 }
 
 impl Store {
     pub(super) fn of(test: &Test, runner: &Runner<'_>) -> Self {
         let shown = storage::shown_path("corpus", test.target, test.path);
         let folder = storage::package(test.package).join(shown.trim_end_matches(".txt"));
-        Self { folder, texts: Regressions::of(test, runner, false), warnings: BTreeSet::new() }
+        Self { folder, texts: Regressions::of(test, runner, false), warnings: Vec::new(), failure: None }
     }
 
     /// Each file that can be read whole, the smallest first. The others are left alone.
@@ -32,7 +34,7 @@ impl Store {
             self.warnings.extend(warnings.into_iter().take(usize::from(self.warnings.len() < 3)));
             cases.extend(<[_; 1]>::try_from(saved).ok().map(|[saved]| (path, saved.case)));
         }
-        cases.sort_by_cached_key(|(path, case)| (case.size(), path.clone()));
+        sort_by_key(&mut cases, &|(path, case)| (case.size(), path.clone()));
         cases
     }
 
@@ -41,7 +43,7 @@ impl Store {
         let text = self.texts.file_of(case)?;
         let path = self.folder.join(format!("{:016x}.txt", stable_hash(0, &text)));
         if let Some(Err(error)) = (!path.exists()).then(|| storage::write_whole(&path, &text)) {
-            self.warnings.insert(format!("the corpus is not saved in {}: {error}", self.folder.display()));
+            self.failure = Some(format!("the corpus is not saved in {}: {error}", self.folder.display()));
         }
         Some(path)
     }

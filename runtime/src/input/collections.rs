@@ -10,18 +10,20 @@ use std::sync::Arc;
 use super::{Drawable, Input, NumberMap};
 use crate::__private::listed;
 use crate::generate::Source;
+use crate::sorting::sorted_positions;
 use crate::value::{ListKind, Value};
 
 /// Sorts without asking for `Ord`.
 #[allow(clippy::needless_pass_by_value, reason = "every caller has just collected the items")]
 pub(crate) fn sorted_by_value<T: Input>(items: Vec<T>) -> Vec<T> {
-    natural_order(items.iter().map(T::encode).collect()).into_iter().map(|i| items[i].clone()).collect()
+    natural_order(&items.iter().map(T::encode).collect::<Vec<_>>())
+        .into_iter()
+        .map(|i| items[i].clone())
+        .collect()
 }
 
-fn natural_order(values: Vec<Value>) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(move |&a, &b| values[a].natural(&values[b]));
-    order
+fn natural_order(values: &[Value]) -> Vec<usize> {
+    sorted_positions(values.len(), &|a, b| values[a].natural(&values[b]))
 }
 
 fn draw_elements<T: Input>(source: &mut Source, count: usize) -> Vec<T> {

@@ -32,7 +32,7 @@ pub use crate::relations::elements::{exclusive_of, is_aligned};
 pub use crate::relations::place::visiting;
 pub use crate::run::{
     Argument, Checks, Claim, Comparison, Expectation, Function, Options, Phase, Request, Spec, Stop, Test,
-    checks_overflow,
+    bounded, checks_overflow, same,
 };
 pub use crate::sequences::submit;
 pub use crate::sequences::{

@@ -17,7 +17,7 @@ pub use violation::set_violation_handler;
 
 use crate::classify::{Cause, Classifier, Fault, Verdict};
 use crate::generate::{Generator, Given};
-use crate::report::{Failure, Subject};
+use crate::report::{Failure, Topic};
 use crate::run::{Claim, Mode, Outcome, Progress, Property, Runner, Spec};
 use crate::value::{Case, Value};
 
@@ -55,12 +55,12 @@ impl RealCall {
         }
         let classifier = Classifier::new(&runner);
         let Some(fault) = self.first_fault(&runner, &classifier) else { return };
-        let subject = Subject::of(&runner);
-        let footer = format!("found in the real call {}", subject.call(&fault.evidence.source));
+        let topic = Topic::of(&runner);
+        let footer = format!("found in the real call {}", topic.call(&fault.evidence.source));
         let fault = classifier.explained(classifier.shrink(fault, SHRINK_TIME));
         // A function with state is no wrong program; its tests will say that it is flaky.
         if !matches!(fault.cause, Cause::Flaky(_)) {
-            self.violations.push((bit, Failure::new(&subject, &fault, 0, &footer)));
+            self.violations.push((bit, Failure::new(&topic, &fault, 0, &footer)));
         }
     }
 

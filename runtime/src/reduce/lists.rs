@@ -4,6 +4,7 @@ use std::mem::discriminant;
 use std::ops::Range;
 
 use super::{Path, Reducer};
+use crate::sorting::sort_by;
 use crate::value::{Value, Wide};
 
 /// Passes that look at pairs leave larger cases to the others first.
@@ -127,7 +128,7 @@ impl Reducer<'_> {
     pub(super) fn reorder(&mut self) {
         for path in self.best.paths(&|node| node.items().is_some_and(|items| items.len() > 1)) {
             self.attempt(&mut |root| {
-                root.at_mut(&path)?.children_mut().map(|items| items.sort_by(Value::simplicity))
+                root.at_mut(&path)?.children_mut().map(|items| sort_by(items, &Value::simplicity))
             });
             for at in 1..self.length(&path) {
                 self.attempt(&mut |root| {

@@ -3,6 +3,7 @@
 use super::lists::{FEW, pairs};
 use super::scalars::{nth_simplest, with_float, with_int};
 use super::{Path, Reducer};
+use crate::sorting::sort_by_key;
 use crate::value::{Value, Wide};
 
 /// How many cases `try_all_small` may run.
@@ -205,9 +206,9 @@ impl Reducer<'_> {
                 let Some(element) = self.best.at(&gone).cloned() else { continue };
                 let mut others = self.best.paths(&is_number);
                 others.retain(|path| !path.starts_with(&gone) && path[0] == 0);
-                others.sort_by_key(
-                    |path| if path.starts_with(&list) { path[list.len()].abs_diff(at) } else { 2 },
-                );
+                sort_by_key(&mut others, &|path| {
+                    if path.starts_with(&list) { path[list.len()].abs_diff(at) } else { 2 }
+                });
                 others.iter().take(8).any(|other| {
                     let Some(old) = self.best.at(other).cloned() else { return false };
                     // The number that stands in the deleted element where this one stands in its own.

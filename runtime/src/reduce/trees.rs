@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use super::Reducer;
 use crate::generate::{Hints, Source};
+use crate::sorting::sort_by_key;
 use crate::value::{Family, Value};
 
 /// How many small random values of each variant are tried.
@@ -48,7 +49,7 @@ impl Reducer<'_> {
         self.each_record(|reducer, path, node, _| {
             let inner = node.paths(&|inner| same_type(inner, node));
             let mut inner: Vec<&Value> = inner.iter().skip(1).filter_map(|path| node.at(path)).collect();
-            inner.sort_by_key(|inner| inner.size());
+            sort_by_key(&mut inner, &|inner| inner.size());
             inner.into_iter().any(|inner| reducer.replace(&[(path, inner.clone())]));
         });
     }
@@ -87,7 +88,7 @@ fn refilled(empty: &Value, old: &Value, backwards: bool) -> Value {
     if backwards {
         paths.reverse();
     }
-    paths.sort_by_key(Vec::len);
+    sort_by_key(&mut paths, &Vec::len);
     let mut spare: Vec<&Value> = paths.iter().filter_map(|path| old.at(path)).collect();
     let mut filled = empty.clone();
     for field in filled.children_mut().into_iter().flatten() {

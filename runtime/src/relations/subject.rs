@@ -9,7 +9,7 @@ use crate::input::Input;
 use crate::report::Report;
 use crate::run::{
     Argument, Body, Claim, Comparison, Expectation, Function, Options, Overflow, Phase, Spec, Stop, Trial,
-    View,
+    View, bounded, same,
 };
 
 /// A function under test, from an input `A` to an output `O`.
@@ -78,7 +78,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     where
         O: PartialEq,
     {
-        let judge = Box::new(|trial: &mut Trial, _: &A, _: &P, out: O, new: O| trial.same(&out, &new));
+        let judge = Box::new(|trial: &mut Trial, _: &A, _: &P, out: O, new: O| same(trial, &out, &new));
         Relation {
             subject: self,
             step,
@@ -159,7 +159,7 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
         O: PartialEq,
     {
         self.expecting(Expectation::Equal(""), move |trial, input, operand, out, new| {
-            trial.same(&expected(input, operand, out), &new)
+            same(trial, &expected(input, operand, out), &new)
         })
     }
 
@@ -191,7 +191,7 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
         O: PartialOrd,
     {
         self.expecting(Expectation::Bound(comparison, ""), move |trial, input, operand, out, new| {
-            trial.bounded(comparison, &bound(input, operand, out), &new)
+            bounded(trial, comparison, &bound(input, operand, out), &new)
         })
     }
 

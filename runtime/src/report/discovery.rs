@@ -1,7 +1,7 @@
 //! The text of what `discover` found.
 
 use super::Report;
-use super::message::Subject;
+use super::message::Topic;
 use crate::classify::Fault;
 
 /// A relation that `discover` found to hold nearly always. That may be a bug.
@@ -16,7 +16,7 @@ pub struct NearMiss {
     pub counterexample: String,
 }
 
-impl Subject<'_> {
+impl Topic<'_> {
     pub(crate) fn counterexample(&self, fault: &Fault) -> String {
         self.calls(&fault.evidence, true, true).0.trim_start_matches('\n').to_owned()
     }

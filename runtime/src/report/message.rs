@@ -12,7 +12,7 @@ const LONG_CALL: usize = 60;
 const LONG_ARGUMENT: usize = 4000;
 
 /// What a message is about.
-pub(crate) struct Subject<'a> {
+pub(crate) struct Topic<'a> {
     pub(crate) spec: &'a Spec<'a>,
     pub(crate) claim: &'a Claim<'a>,
 }
@@ -36,7 +36,7 @@ fn cut(text: &str, limit: usize) -> String {
     }
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Topic<'a> {
     pub(crate) fn of(runner: &Runner<'a>) -> Self {
         Self { spec: runner.spec, claim: runner.claim }
     }

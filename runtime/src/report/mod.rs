@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 pub use discovery::NearMiss;
-pub(crate) use message::Subject;
+pub(crate) use message::Topic;
 
 use crate::classify::{Cause, Fault};
 use crate::input::Drawable;
@@ -119,7 +119,7 @@ impl fmt::Display for Failure {
 }
 
 impl Failure {
-    pub(crate) fn new(subject: &Subject<'_>, fault: &Fault, found_at: u64, footer: &str) -> Self {
+    pub(crate) fn new(topic: &Topic<'_>, fault: &Fault, found_at: u64, footer: &str) -> Self {
         let kind = match (&fault.cause, fault.phase) {
             (Cause::Flaky(_), _) => FailureKind::Flaky,
             (Cause::Hang(_), _) => FailureKind::Hang,
@@ -133,7 +133,7 @@ impl Failure {
         };
         let evidence = &fault.evidence;
         let named = |values: &[String]| {
-            subject
+            topic
                 .spec
                 .arguments
                 .iter()
@@ -152,16 +152,13 @@ impl Failure {
                 .map(|(name, value)| ((*name).to_owned(), value.clone()))
                 .collect(),
             calls: evidence.script.as_ref().map_or(Vec::new(), Script::calls),
-            message: format!("{}\n\n  {footer}", subject.describe(fault)),
+            message: format!("{}\n\n  {footer}", topic.describe(fault)),
             whereabouts: Whereabouts::Nowhere,
         }
     }
 
-    pub(crate) fn vacuous(subject: &Subject<'_>, cause: &str, report: &Report) -> Self {
-        Self::without_input(
-            FailureKind::Vacuous,
-            format!("{}\n\n  {}", subject.vacuous(cause), report.again()),
-        )
+    pub(crate) fn vacuous(topic: &Topic<'_>, cause: &str, report: &Report) -> Self {
+        Self::without_input(FailureKind::Vacuous, format!("{}\n\n  {}", topic.vacuous(cause), report.again()))
     }
 
     pub(crate) fn of_invariant(message: String) -> Self {
@@ -215,7 +212,7 @@ impl Report {
     }
 
     /// Adds a failure, whose message ends with where it is kept, what to run next, and the `postscript`.
-    pub(crate) fn add_failure(&mut self, subject: &Subject<'_>, finding: Finding, postscript: &str) {
+    pub(crate) fn add_failure(&mut self, topic: &Topic<'_>, finding: Finding, postscript: &str) {
         let Finding { fault, found_at, first_size, whereabouts, .. } = finding;
         let found = match found_at {
             0 => String::new(),
@@ -230,7 +227,7 @@ impl Report {
         let locate = if self.is_generated { locate.as_str() } else { "" };
         let footer = format!("{}\n  {}{locate}{postscript}", parts.join("; "), self.again());
         self.failures
-            .push(Failure { whereabouts, ..Failure::new(subject, &fault, found_at, footer.trim_start()) });
+            .push(Failure { whereabouts, ..Failure::new(topic, &fault, found_at, footer.trim_start()) });
     }
 
     /// Fills in the counts, and writes the JSON file if one is asked for.

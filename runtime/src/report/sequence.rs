@@ -1,11 +1,11 @@
 //! The text of a failure in a sequence of calls.
 
-use super::message::{Rows, Subject};
+use super::message::{Rows, Topic};
 use crate::classify::{Cause, Fault};
 use crate::run::{Evidence, Phase};
 use crate::sequences::Script;
 
-impl Subject<'_> {
+impl Topic<'_> {
     /// A test that runs a case, of a function or of a sequence.
     pub(crate) fn test_of(&self, evidence: &Evidence) -> String {
         format!("#[test]\nfn reaches_the_line() {{\n    {}\n}}", self.statements(evidence, false))

@@ -12,7 +12,7 @@ use crate::generate::{Adaptive, Generator, Given, Random, SWEEP, Source};
 use crate::guided::Guided;
 use crate::regressions::Regressions;
 use crate::relations::Skip;
-use crate::report::{Failure, Report, Subject};
+use crate::report::{Failure, Report, Topic};
 use crate::supervise::Watch;
 use crate::symbolic::{Solved, Tapes, Wish};
 use crate::value::Case;
@@ -73,7 +73,7 @@ impl<'a> Check<'a> {
             None => check.explore(generated.map(|(test, _)| test), seed),
         }
         check.findings.add_to(&mut check.report);
-        property.add_to(&mut check.report, &|text| Subject::of(&runner).warning(text));
+        property.add_to(&mut check.report, &|text| Topic::of(&runner).warning(text));
         check.report.finish(&runner, check.tally.cases, check.tally.discarded, check.started.elapsed());
         check.report
     }
@@ -103,9 +103,7 @@ impl<'a> Check<'a> {
         if self.task.is_none_or(|task| task.reports() && drawn >= TELLING) {
             self.fail_if_vacuous();
             if self.findings.is_empty() && self.report.failures.is_empty() {
-                self.report
-                    .warnings
-                    .extend(self.tally.thin().map(|cause| Subject::of(runner).warning(&cause)));
+                self.report.warnings.extend(self.tally.thin().map(|cause| Topic::of(runner).warning(&cause)));
             }
         }
     }
@@ -127,7 +125,7 @@ impl<'a> Check<'a> {
         if self.findings.is_empty()
             && let Some(cause) = self.tally.vacuous(self.runner.claim)
         {
-            self.report.failures.push(Failure::vacuous(&self.subject(), &cause, &self.report));
+            self.report.failures.push(Failure::vacuous(&self.topic(), &cause, &self.report));
         }
     }
 
@@ -209,7 +207,7 @@ impl<'a> Check<'a> {
                 Verdict::Excused(fault) => {
                     self.tally.passed(&trial, self.runner.claim);
                     if !std::mem::replace(&mut self.warned_of_rounding, true) {
-                        self.report.warnings.push(self.subject().rounding_warning(&fault));
+                        self.report.warnings.push(self.topic().rounding_warning(&fault));
                     }
                 }
                 Verdict::Discard(reason) => self.tally.discard(&reason),
@@ -233,8 +231,8 @@ impl<'a> Check<'a> {
         false
     }
 
-    fn subject(&self) -> Subject<'a> {
-        Subject::of(self.runner)
+    fn topic(&self) -> Topic<'a> {
+        Topic::of(self.runner)
     }
 
     /// The fault, unless it is overflow that needs large default draws.
@@ -245,7 +243,7 @@ impl<'a> Check<'a> {
         }
         let fault = self.overflows.unless_large(fault, self.classifier);
         if let (Some(large), Overflow::Warn) = (self.overflows.first.take(), policy) {
-            self.report.warnings.push(self.subject().overflow_warning(&large));
+            self.report.warnings.push(self.topic().overflow_warning(&large));
         }
         fault
     }

@@ -7,24 +7,29 @@ use super::{Comparison, Shown, Stop, Trial};
 use crate::classify::nearly_equal;
 use crate::symbolic;
 
+/// Compares the follow-up's output with what is expected.
+///
+/// # Errors
+/// If they differ by more than the tolerance.
+pub fn same<T: Output>(trial: &mut Trial, expected: &T, new: &T) -> Result<(), Stop> {
+    trial.compared(expected == new, expected, new, type_name::<T>())
+}
+
+/// Compares the follow-up's output with a bound.
+///
+/// # Errors
+/// If it is beyond by more than the tolerance.
+pub fn bounded<T: Ordered>(
+    trial: &mut Trial,
+    comparison: Comparison,
+    bound: &T,
+    new: &T,
+) -> Result<(), Stop> {
+    let holds = if let Comparison::AtLeast = comparison { new >= bound } else { new <= bound };
+    trial.compared(holds, bound, new, type_name::<T>())
+}
+
 impl Trial {
-    /// Compares the follow-up's output with what is expected.
-    ///
-    /// # Errors
-    /// If they differ by more than the tolerance.
-    pub fn same<T: Output>(&mut self, expected: &T, new: &T) -> Result<(), Stop> {
-        self.compared(expected == new, expected, new, type_name::<T>())
-    }
-
-    /// Compares the follow-up's output with a bound.
-    ///
-    /// # Errors
-    /// If it is beyond by more than the tolerance.
-    pub fn bounded<T: Ordered>(&mut self, comparison: Comparison, bound: &T, new: &T) -> Result<(), Stop> {
-        let holds = if let Comparison::AtLeast = comparison { new >= bound } else { new <= bound };
-        self.compared(holds, bound, new, type_name::<T>())
-    }
-
     fn compared(
         &mut self,
         holds: bool,

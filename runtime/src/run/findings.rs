@@ -7,7 +7,7 @@ use super::{Mode, Runner, Settings};
 use crate::classify::{Cause, Classifier, Fault};
 use crate::reduce::is_simpler;
 use crate::regressions::{Regressions, Whereabouts};
-use crate::report::{Report, Subject};
+use crate::report::{Report, Topic};
 
 /// How long a failure may take to shrink.
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
@@ -90,7 +90,7 @@ impl<'a> Findings<'a> {
                 None => found.save(self.regressions),
             }
             if let Some(watch) = self.runner.watch {
-                watch.hold(&Subject::of(self.runner).describe(&fault));
+                watch.hold(&Topic::of(self.runner).describe(&fault));
             }
             self.found.push(found);
             self.found.len() - 1
@@ -129,7 +129,7 @@ impl<'a> Findings<'a> {
     pub(super) fn add_to(self, report: &mut Report) {
         for found in self.found {
             let fault = self.classifier.explained(found.fault);
-            report.add_failure(&Subject::of(self.runner), Finding { fault, ..found }, "");
+            report.add_failure(&Topic::of(self.runner), Finding { fault, ..found }, "");
         }
     }
 }

@@ -17,6 +17,7 @@ mod task;
 mod trial;
 
 pub(crate) use check::Check;
+pub use compare::{bounded, same};
 pub(crate) use coverage::exported;
 pub(crate) use findings::{Finding, GLANCE, SHRINK_TIME};
 pub use function::{Body, Function, View};

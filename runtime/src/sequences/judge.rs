@@ -3,7 +3,6 @@
 //! A call that breaks an exit property is a fault only if it was like the calls of the tests. Otherwise it was
 //! illegal, and the model has no more to say of this sequence.
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use super::session::{Ended, Made, Session};
@@ -11,6 +10,7 @@ use super::{Access, Method, Returns};
 use crate::input::Drawable;
 use crate::model::{Formula, Model, Property, Scene, Section, read_debug};
 use crate::run::{Phase, Stop};
+use crate::sorting::sort_by;
 use crate::value::{Float, Int, Value, Wide};
 
 pub(super) struct Judge<'a> {
@@ -102,11 +102,13 @@ fn first_change(scene: &Scene<'_>) -> Option<(String, String)> {
 
 /// The same text for the same set of properties, which is how faults are told apart.
 fn interned(text: String) -> &'static str {
-    static KNOWN: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    static KNOWN: Mutex<Vec<&'static str>> = Mutex::new(Vec::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    let text = known.get(text.as_str()).copied().unwrap_or_else(|| text.leak());
-    known.insert(text);
-    text
+    known.iter().copied().find(|known| *known == text).unwrap_or_else(|| {
+        let text = &*text.leak();
+        known.push(text);
+        text
+    })
 }
 
 impl Session<'_> {
@@ -174,8 +176,10 @@ impl Session<'_> {
         let lines = broken.iter().map(|(Property { line, section, formula }, ..)| {
             format!("{section}: {formula} ({}:{line})", model.shown)
         });
-        self.trial.phase =
-            Phase::Model(interned(lines.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("\n")));
+        let mut lines: Vec<String> = lines.collect();
+        sort_by(&mut lines, &Ord::cmp);
+        lines.dedup();
+        self.trial.phase = Phase::Model(interned(lines.join("\n")));
         let Some(script) = &mut self.script else { return };
         let made = self.calls[self.calls.len() - 1].result;
         let (mut values, mut shown) = (Vec::new(), Vec::new());

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Method;
 use crate::generate::Constants;
+use crate::sorting::sort_by_key;
 
 /// The methods of one `impl`.
 #[derive(Debug)]
@@ -35,7 +36,7 @@ impl Part {
     pub(super) fn all_of(owner: TypeId) -> Vec<&'static Self> {
         let mut parts = PARTS.lock().unwrap_or_else(PoisonError::into_inner).clone();
         parts.retain(|part| (part.owner)() == owner);
-        parts.sort_by_key(|part| part.place);
+        sort_by_key(&mut parts, &|part| part.place);
         parts
     }
 }

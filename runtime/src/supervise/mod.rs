@@ -20,7 +20,7 @@ use watch::{Position, Stall};
 use crate::classify::{Cause, Fault};
 use crate::guided::catch_interrupt;
 use crate::regressions::Regressions;
-use crate::report::{Report, Subject};
+use crate::report::{Report, Topic};
 use crate::run::{
     Checks, Claim, Finding, Job, Mode, Phase, Progress, Property, Request, Runner, Settings, Spec, Task, Test,
 };
@@ -144,7 +144,7 @@ impl Supervisor<'_> {
             "" => String::new(),
             held => format!("\n\nit happened after this was found:\n\n{held}"),
         };
-        report.add_failure(&Subject::of(&self.runner), found, &postscript);
+        report.add_failure(&Topic::of(&self.runner), found, &postscript);
         report.finish(&self.runner, position.case, 0, self.started.elapsed());
         report
     }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::{Inquiry, hooks};
 use crate::generate::{Generator, Hints, Recipe, Source};
-use crate::report::Subject;
+use crate::report::Topic;
 use crate::run::{Mode, Progress, Runner, Settings, Task};
 
 /// The number of the case that the first tape gives. No random case gets this far.
@@ -48,7 +48,7 @@ impl Solved {
     /// For each case, the statements of a test.
     pub(crate) fn tests(self, runner: &Runner<'_>) -> Vec<String> {
         let run = |index| runner.run(&Recipe::drawn(index), Mode::FULL, Progress::DONE);
-        self.0.map(|index| Subject::of(runner).statements(run(index).evidence(), true)).collect()
+        self.0.map(|index| Topic::of(runner).statements(run(index).evidence(), true)).collect()
     }
 }
 

@@ -129,7 +129,7 @@ impl Scope<'_> {
         let (Expectation::Equal(code) | Expectation::Bound(_, code) | Expectation::Closure(_, code)) =
             expectation
         else {
-            return quote_spanned!(span=> __trial.same(&__out, &__new)?;);
+            return quote_spanned!(span=> __private::same(__trial, &__out, &__new)?;);
         };
         let (bind, user) = (self.bind(code, drawn), outside_impl(code));
         let out = self.out(code).map(|out| quote!(let #out = __out;)).into_token_stream();
@@ -137,7 +137,7 @@ impl Scope<'_> {
         let expected = quote_spanned!(at=> #out let __expected = __private::expected_like(&__new, #user););
         let judge = match expectation {
             Expectation::Bound(comparison, _) => {
-                quote_spanned!(span=> #expected __trial.bounded(__private::Comparison::#comparison, &__expected, &__new)?;)
+                quote_spanned!(span=> #expected __private::bounded(__trial, __private::Comparison::#comparison, &__expected, &__new)?;)
             }
             Expectation::Closure(1, _) => {
                 [out, unless(&quote_spanned!(at=> __private::apply(__new, #user)), &quote!(Rejected))]
@@ -147,7 +147,7 @@ impl Scope<'_> {
             Expectation::Closure(..) => {
                 unless(&quote_spanned!(at=> __private::judge_both(__out, __new, #user)), &quote!(Rejected))
             }
-            _ => quote_spanned!(span=> #expected __trial.same(&__expected, &__new)?;),
+            _ => quote_spanned!(span=> #expected __private::same(__trial, &__expected, &__new)?;),
         };
         quote!(#bind #judge)
     }
