@@ -197,7 +197,7 @@ impl Fuzz {
         campaign: &Mutex<Campaign>,
     ) -> Result<()> {
         let campaign = || campaign.lock().unwrap_or_else(PoisonError::into_inner);
-        let (jobs, started, time) = (self.search.jobs(), Instant::now(), self.search.time);
+        let (jobs, started, time) = (self.search.jobs(), Instant::now(), self.search.time()?);
         let length = time.div_f64(tests.len().div_ceil(jobs.get()) as f64).min(SLICE);
         let progress = terminal::progress("Fuzzing", None);
         let worker = |(): &()| {

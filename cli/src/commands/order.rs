@@ -70,7 +70,10 @@ impl Level {
 impl Order {
     /// Returns whether a test failed.
     pub fn run(&self) -> Result<bool> {
-        let seed = self.seed.map_or_else(|| project::seed(None), Ok)?;
+        let seed = match self.seed {
+            Some(seed) => seed,
+            None => project::variables::seed(None)?.unwrap_or_else(project::variables::fresh_seed),
+        };
         let (mut spectra, _) = self.source.get()?;
         let current = self.current_tests(&spectra)?;
         let mut tests = Vec::new();

@@ -141,7 +141,7 @@ impl Reach {
         let (jobs, started, seed) = (self.search.jobs(), Instant::now(), project.seed()?);
         let progress = terminal::progress("Searching", None);
         // However many tests there are, half of the time is left for the nearest.
-        let share = self.search.time.div_f64(2.0 * tests.len().div_ceil(jobs.get()) as f64);
+        let share = self.search.time()?.div_f64(2.0 * tests.len().div_ceil(jobs.get()) as f64);
         let (mut length, mut attempts) = (FIRST_SLICE.min(share), Vec::<Attempt<'a>>::new());
         let is_reached = AtomicBool::new(false);
         loop {
@@ -160,7 +160,7 @@ impl Reach {
                 })
             })?);
             attempts.sort_by_key(|attempt| (attempt.distance, attempt.text.as_ref().map(String::len)));
-            let left = self.search.time.saturating_sub(started.elapsed());
+            let left = self.search.time()?.saturating_sub(started.elapsed());
             if attempts[0].distance == 0 || left < FIRST_SLICE {
                 return Ok(attempts);
             }

@@ -10,9 +10,9 @@ use crate::terminal::{self, count, plain};
 
 #[derive(Debug, clap::Args)]
 pub struct Score {
-    /// Fixes every draw
-    #[arg(long, value_name = "N", env = "MORPHCHECK_SEED", default_value_t = 1)]
-    seed: u64,
+    /// Fixes every draw [default: `MORPHCHECK_SEED`, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -34,18 +34,17 @@ struct Scored {
 impl Score {
     /// Returns whether a mutant survived.
     pub fn run(&self) -> Result<bool> {
-        let (tests, mutants) = score::run(&Project::open(&self.selection)?, &self.choice, self.seed)?;
+        let project = Project::open(&self.selection)?;
+        let seed = match self.seed {
+            Some(seed) => seed,
+            None => project.stated_seed()?.unwrap_or(1),
+        };
+        let (tests, mutants) = score::run(&project, &self.choice, seed)?;
         let with = |fates: &[Fate]| mutants.iter().filter(|mutant| fates.contains(&mutant.fate)).count();
         let killed = with(&[Fate::Killed, Fate::Timeout]);
         let viable = killed + with(&[Fate::Survived]);
         ensure!(viable > 0, "none of {} compiles, so nothing was scored", count(mutants.len(), "mutant"));
-        let scored = Scored {
-            seed: self.seed,
-            viable,
-            killed,
-            relations: score::relations(&tests, &mutants),
-            mutants,
-        };
+        let scored = Scored { seed, viable, killed, relations: score::relations(&tests, &mutants), mutants };
         if self.json { terminal::print_json(&scored) } else { terminal::print(&scored.text()) }?;
         Ok(killed < viable)
     }

@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::coverage::Probe;
-use crate::project::{Limits, Project, Purpose, Selection, Test, seconds};
+use crate::project::{Limits, Project, Purpose, Selection, Test, seconds, variables};
 
 #[derive(Debug, clap::Args)]
 pub struct Search {
-    /// How long to search, in all
-    #[arg(long, value_name = "SECS", default_value = "60", env = "MORPHCHECK_TIME", value_parser = seconds)]
-    pub time: Duration,
+    /// How long to search, in all [default: `MORPHCHECK_TIME`, or 60]
+    #[arg(long, value_name = "SECS", value_parser = seconds)]
+    time: Option<Duration>,
     /// How many processes search at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -28,6 +28,10 @@ pub struct Search {
 }
 
 impl Search {
+    pub fn time(&self) -> Result<Duration> {
+        Ok(variables::time(self.time)?.unwrap_or(Duration::from_secs(60)))
+    }
+
     pub fn jobs(&self) -> NonZero<usize> {
         self.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN)
     }

@@ -12,7 +12,7 @@ use morphcheck::__private::cli::{Inquiry, Wish, report_file};
 use morphcheck_engine::{MOST_MEMORY, Module};
 use serde::Serialize;
 
-use crate::project::{Limits, Project, Purpose, Selection, Test, in_parallel, seconds};
+use crate::project::{Limits, Project, Purpose, Selection, Test, in_parallel, seconds, variables};
 use crate::symbolic::{self, Budget, Examined, Examiner, Verdict};
 use crate::terminal::{self, count, plain};
 
@@ -40,8 +40,8 @@ struct Options {
     /// for paths, 4 to prove]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     bound: Option<u8>,
-    /// How long each test may take [default: 10 to solve, 60 to prove]
-    #[arg(long, value_name = "SECS", env = "MORPHCHECK_TIME", value_parser = seconds)]
+    /// How long each test may take [default: `MORPHCHECK_TIME`, or 10 to solve, 60 to prove]
+    #[arg(long, value_name = "SECS", value_parser = seconds)]
     time: Option<Duration>,
     /// How many paths each test may take
     #[arg(long, value_name = "N", default_value = "1000000")]
@@ -96,8 +96,9 @@ impl Options {
     /// The inquiry and the seconds are the command's defaults.
     fn run(&self, inquiry: Inquiry, seconds: u64) -> Result<Outcome> {
         let inquiry = Inquiry { bound: self.bound.map_or(inquiry.bound, usize::from), ..inquiry };
-        let time =
-            self.time.unwrap_or(Duration::from_secs(seconds)).min(Duration::from_secs(u32::MAX.into()));
+        let time = variables::time(self.time)?
+            .unwrap_or(Duration::from_secs(seconds))
+            .min(Duration::from_secs(u32::MAX.into()));
         let budget = Budget { time, paths: self.max_paths.get(), megabytes: self.memory };
         let words = |command: &String| {
             shlex::split(command)

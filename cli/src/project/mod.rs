@@ -9,11 +9,9 @@ mod special;
 mod task;
 mod tests;
 mod tools;
+pub mod variables;
 mod wrapper;
 
-use std::env;
-use std::ffi::OsStr;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -114,22 +112,15 @@ impl Project {
             .collect())
     }
 
-    /// The seed that tests would get, from the environment or from cargo's `[env]`; or else a fresh one.
-    pub fn seed(&self) -> Result<u64> {
-        seed(self.tools.seed.as_deref())
+    /// The seed that tests would get, from the environment or from cargo's `[env]`.
+    pub fn stated_seed(&self) -> Result<Option<u64>> {
+        variables::seed(self.tools.seed.as_deref())
     }
-}
 
-const SEED: &str = "MORPHCHECK_SEED";
-
-/// The seed in the environment, or the configured one, or a fresh one that is short enough to type.
-pub fn seed(configured: Option<&OsStr>) -> Result<u64> {
-    let stated = env::var_os(SEED);
-    let Some(stated) = stated.as_deref().or(configured).filter(|value| !value.is_empty()) else {
-        return Ok(RandomState::new().hash_one(()) % 1_000_000_000);
-    };
-    let text = stated.to_string_lossy();
-    text.trim().parse().map_err(|_| anyhow!("{SEED} must be a whole number below 2^64, but is {text:?}"))
+    /// That, or else a fresh one.
+    pub fn seed(&self) -> Result<u64> {
+        Ok(self.stated_seed()?.unwrap_or_else(variables::fresh_seed))
+    }
 }
 
 pub fn is_library(package: &Package) -> bool {

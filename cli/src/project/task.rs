@@ -1,6 +1,6 @@
 //! Having a generated test do a task in place of its usual run.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 

@@ -32,7 +32,7 @@ impl Tools {
             linker: config.linker(triple)?,
             wrapper: config.build.rustc_wrapper.clone(),
             runner: config.runner(triple)?,
-            seed: config.env.get(super::SEED).map(|seed| seed.value.clone()),
+            seed: config.env.get(super::variables::SEED).map(|seed| seed.value.clone()),
         })
     }
 }

@@ -55,6 +55,8 @@ pub enum Verdict {
 pub struct Examined {
     pub test: String,
     pub target: String,
+    /// Always 0: a test's report has one, but nothing here is random.
+    pub seed: u64,
     pub verdict: Verdict,
     pub paths: u64,
     /// Those on which the claim was checked, and held.
@@ -170,6 +172,7 @@ impl Examiner<'_> {
         Ok(Examined {
             test: self.test.name.clone(),
             target: self.test.binary.label(),
+            seed: 0,
             verdict,
             paths: tapes.paths,
             cases: tapes.count(&[Ending::Held, Ending::Idle]),
