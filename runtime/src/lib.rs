@@ -61,7 +61,7 @@ pub mod __private;
 pub use executor::block_on;
 pub use input::Input;
 pub use real::set_violation_handler;
-pub use report::{Failure, FailureKind, NearMiss, Report};
+pub use report::{Failure, FailureKind, Report};
 pub use run::Overflow;
 
 #[doc = include_str!("metamorphic.md")]

@@ -115,9 +115,21 @@ fn recursive_values_stay_bounded() {
 }
 
 #[test]
+fn guards_add_up() {
+    let halved = Subject::new("halved", |n: &u8| n / 2).cases(50);
+    halved.relation(additive(whole(), drawn())).when(|_, &c| c == 1).when(|n, _| n % 2 == 0).check();
+}
+
+#[test]
+#[should_panic = "`samples` must be at least 2, but is 1"]
+fn a_senseless_setting_is_refused() {
+    let _ = Subject::new("same", |n: &u8| *n).samples(1);
+}
+
+#[test]
 fn a_seed_draws_the_same_everywhere() {
     assert_eq!(
         format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]),
-        r#"([32767, 3, 256, 32766, 63], "babb", 69.2)"#
+        r#"([14336, 28741, 256, 14335, 63], "e\nae", 0.55516905)"#
     );
 }

@@ -113,6 +113,9 @@ fn each_verdict_names_its_cause() {
         ("steps_undo", "vacuous: undid each other"),
         ("only_errors", "vacuous: every output was `None`, an `Err`"),
         ("only_nan", "vacuous: NaN"),
+        ("only_nans", "vacuous: NaN"),
+        ("only_infinity", "vacuous: infinite"),
+        ("quoted", r#"ensures: where       out.trim_matches('\'').replace("\\'", "'") = """#),
         ("leaves_its_domain", "relation: outside its domain"),
         ("bad_regex", "vacuous: not a valid regex"),
         ("mode_in_hash_order", "flaky: mode_in_hash_order(&[0, 1])"),
@@ -133,6 +136,12 @@ fn overflow_on_large_draws_is_one_visible_warning() {
     assert!(run.passed && run.reports.len() == 3, "{}", run.output);
     assert_eq!(run.output.matches("overflows on very large inputs").count(), 1, "{}", run.output);
     assert!(run.output.contains("large_overflow(1, 2147483647)"), "{}", run.output);
+}
+
+#[test]
+fn an_ensures_that_saw_no_value_is_a_warning() {
+    let run = Run::of(slips(), "metamorphic_never_parses", &[]);
+    assert!(run.passed && run.output.contains("`ensures` saw no value"), "{}", run.output);
 }
 
 #[test]

@@ -26,7 +26,9 @@ pub(crate) fn validate(
     for relation in &mut clauses.relations {
         scope.relation(relation, errors);
         let Some(name) = &relation.name else { continue };
-        if name == "contract" || (name == "discover" && clauses.discover) || names.contains(name) {
+        if name == "discover" {
+            errors.at(name, "`discover` is the name of the test that looks for relations; choose another");
+        } else if name == "contract" || names.contains(name) {
             errors.at(name, format!("there is already a test called `{name}`"));
         }
         names.push(name.clone());

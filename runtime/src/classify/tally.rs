@@ -55,8 +55,8 @@ impl Tally {
         } else if !progress.changed {
             format!("the steps undid each other in all {cases} cases")
         } else if !progress.compared {
-            "every output was `None`, an `Err`, NaN or `()`; state a domain that the function accepts, or an expectation \
-             if that is meant"
+            "every output was `None`, an `Err`, NaN, infinite or `()`; state a domain that the function accepts, or an \
+             expectation that names it if that is meant"
                 .to_owned()
         } else {
             return None;
@@ -68,8 +68,14 @@ impl Tally {
         })
     }
 
-    /// Says so if nearly every case was discarded.
+    /// Why the test checked little, if it did.
     pub(crate) fn thin(&self) -> Option<String> {
+        if self.progress.answered == Some(false) {
+            return Some(format!(
+                "all {} outputs were `None` or an `Err`, so `ensures` saw no value; a domain (`x in ...`) would help",
+                self.cases
+            ));
+        }
         (self.discarded > THIN * self.cases).then(|| {
             let all = self.cases + self.discarded;
             format!(

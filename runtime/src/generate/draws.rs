@@ -124,7 +124,7 @@ impl Draws {
     pub fn any<T: Input>(&mut self) -> Result<T, Skip> {
         // Nearly every draw is neither played back nor recorded.
         if !self.given.is_empty() || self.source.recording {
-            return self.from(&Whole);
+            return self.within(&Whole);
         }
         self.used = !self.strict;
         let value = self.source.argument();
@@ -138,11 +138,11 @@ impl Draws {
     ///
     /// # Errors
     /// Skips the case if the domain is empty.
-    pub fn from<T>(&mut self, domain: &(impl Domain<T> + ?Sized)) -> Result<T, Skip> {
+    pub fn within<T>(&mut self, domain: &(impl Domain<T> + ?Sized)) -> Result<T, Skip> {
         self.shaped(domain, &mut |source| domain.draw(source))
     }
 
-    /// Like [`Self::from`], where a step knows better than the domain which values are of interest.
+    /// Like [`Self::within`], where a step knows better than the domain which values are of interest.
     pub(crate) fn shaped<T>(
         &mut self,
         domain: &(impl Domain<T> + ?Sized),

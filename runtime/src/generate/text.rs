@@ -16,6 +16,8 @@ pub(crate) enum Alphabet {
     Lines,
     Numbers,
     Punctuation,
+    /// What must be quoted or escaped.
+    Escapes,
     Printable,
     MultiByte,
     /// A letter and two other chars, the same for the whole case.
@@ -28,7 +30,7 @@ pub(crate) enum Alphabet {
 impl Alphabet {
     pub(super) const ALL: &[Self] = {
         use Alphabet::{
-            Cases, Constants, Few, Lines, Lowercase, MultiByte, Numbers, Printable, Punctuation,
+            Cases, Constants, Escapes, Few, Lines, Lowercase, MultiByte, Numbers, Printable, Punctuation,
             ThreeLetters, TwoLetters, Unicode, Words,
         };
         &[
@@ -44,6 +46,7 @@ impl Alphabet {
             Numbers,
             Numbers,
             Punctuation,
+            Escapes,
             Printable,
             MultiByte,
             Few,
@@ -77,6 +80,7 @@ impl Source {
             Alphabet::Numbers if self.theme.shared & 1 == 0 => b"00112345678999",
             Alphabet::Numbers => b"0011259-+. ",
             Alphabet::Punctuation if r & 3 != 0 => PUNCTUATION,
+            Alphabet::Escapes => b"\"\"''\\\\\n\n\r\t ,an",
             Alphabet::Printable => return (b' ' + (pick % 95) as u8) as char,
             Alphabet::MultiByte if r & 1 == 0 => return MULTI_BYTE[pick % MULTI_BYTE.len()],
             Alphabet::Few if r % 3 != 0 => {

@@ -93,7 +93,7 @@ impl<'a, T> Stated<'a, T> {
     /// # Errors
     /// If it is empty.
     pub fn draw(&self, draws: &mut Draws) -> Result<T, Skip> {
-        draws.from(self.0)
+        draws.within(self.0)
     }
 
     /// Whether the value lies in it.

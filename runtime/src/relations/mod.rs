@@ -23,16 +23,28 @@ pub(crate) mod place;
 mod step;
 mod subject;
 
-pub use collection::{Collection, Each, Resizable};
-pub use elements::{Elements, Growable, compositional, exclusive, inclusive, noise, permutative, reversed};
-pub use numeric::{Numbers, additive, heuristic, invertive, multiplicative, statistical};
-pub use operand::{IntoOperand, Operand, drawn, drawn_from};
+pub use elements::{compositional, exclusive, inclusive, noise, permutative, reversed};
+pub use numeric::{additive, heuristic, invertive, multiplicative, statistical};
+pub use operand::{Operand, drawn, drawn_from};
 pub use place::{Place, first, place, second, third, whole};
 pub use step::{Skip, Step, equivalent, swap, transform};
 pub use subject::{Contract, Relation, Subject};
 
-pub use crate::domain::Domain;
 #[cfg(feature = "proptest")]
 pub use crate::domain::strategy;
 pub use crate::generate::Draws;
-pub use crate::input::Number;
+pub use crate::run::Overflow;
+
+/// The traits that say what each step accepts. Name them in signatures, but do not implement them.
+///
+/// They stand apart so that `use morphcheck::relations::*` adds no methods to the standard types.
+pub mod bounds {
+    pub use super::collection::{Collection, Each, Resizable};
+    pub use super::elements::{Elements, Growable};
+    pub use super::numeric::Numbers;
+    pub use super::operand::IntoOperand;
+    pub use crate::domain::Domain;
+    pub use crate::input::Number;
+}
+
+pub(crate) use bounds::{Collection, Each, Elements, Growable, IntoOperand, Numbers, Resizable};

@@ -62,7 +62,7 @@ impl<T: Clone> Operand<T> {
         match &self.0 {
             Kind::Given(value) => Ok(value.clone()),
             Kind::Any(domain) => draws.shaped(&**domain, &mut |source| draw(&**domain, source)),
-            Kind::Within(domain) => draws.from(&**domain),
+            Kind::Within(domain) => draws.within(&**domain),
         }
     }
 }

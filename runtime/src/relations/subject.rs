@@ -43,7 +43,12 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     }
 
     /// Runs exactly this many cases, unless `MORPHCHECK_CASES` or `MORPHCHECK_TIME` is set.
+    ///
+    /// # Panics
+    /// If that is zero.
+    #[track_caller]
     pub fn cases(mut self, cases: u64) -> Self {
+        assert!(cases > 0, "`cases` must be at least 1");
         self.options.cases = Some(cases);
         self
     }
@@ -55,13 +60,23 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     }
 
     /// Lets floats match within this, relative or absolute, and makes no other allowance.
+    ///
+    /// # Panics
+    /// If it is negative or NaN.
+    #[track_caller]
     pub fn tolerance(mut self, tolerance: f64) -> Self {
+        assert!(tolerance >= 0.0, "`tolerance` must be at least 0, but is {tolerance}");
         self.options.tolerance = Some(tolerance);
         self
     }
 
     /// Says that the function is random: this many outputs a side are compared as distributions.
+    ///
+    /// # Panics
+    /// If they are fewer than two.
+    #[track_caller]
     pub fn samples(mut self, samples: usize) -> Self {
+        assert!(samples >= 2, "`samples` must be at least 2, but is {samples}");
         self.options.samples = Some(samples);
         self
     }
@@ -82,7 +97,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         Relation {
             subject: self,
             step,
-            guard: None,
+            guards: Vec::new(),
             expectation: Expectation::Same,
             judge,
             location: Location::caller(),
@@ -105,7 +120,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     fn run(&self, claim: &Claim<'_>, paired: bool, location: &Location<'_>, body: &Body<'_, A>) -> Report {
         let domain = self.domain.as_deref().unwrap_or(&Whole);
         let function = Function::<A> {
-            draw: &|draws| draws.from(domain),
+            draw: &|draws| draws.within(domain),
             copy: &A::clone,
             views: &|input, found| found(View::Input(input)),
             within: &|input| domain.contains(input),
@@ -140,16 +155,16 @@ type Ensures<'s, A, O> = dyn Fn(&A, O) -> bool + 's;
 pub struct Relation<'s, A, O, P> {
     subject: &'s Subject<'s, A, O>,
     step: Step<A, P>,
-    guard: Option<Box<Guard<'s, A, P>>>,
+    guards: Vec<Box<Guard<'s, A, P>>>,
     expectation: Expectation<'static>,
     judge: Box<Judge<'s, A, O, P>>,
     location: &'static Location<'static>,
 }
 
 impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
-    /// Checks only the cases where the guard holds.
+    /// Checks only the cases where the guard holds, and any earlier one.
     pub fn when(mut self, guard: impl Fn(&A, &P) -> bool + 's) -> Self {
-        self.guard = Some(Box::new(guard));
+        self.guards.push(Box::new(guard));
         self
     }
 
@@ -227,7 +242,7 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
                 trial.operand("operand", Some(&operand));
             }
             trial.phase = Phase::Guard;
-            if !self.guard.as_ref().is_none_or(|guard| guard(source, &operand)) {
+            if !self.guards.iter().all(|guard| guard(source, &operand)) {
                 return Err(Stop::GUARD);
             }
             function.admit(trial, source, follow_up)?;

@@ -6,14 +6,13 @@ use crate::classify::Fault;
 
 /// A relation that `discover` found to hold nearly always. That may be a bug.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct NearMiss {
+pub(crate) struct NearMiss {
     /// The relation.
-    pub clause: String,
+    pub(crate) clause: String,
     /// The share of the cases in which it held.
-    pub held: f64,
+    pub(crate) held: f64,
     /// A small case in which it did not.
-    pub counterexample: String,
+    pub(crate) counterexample: String,
 }
 
 impl Topic<'_> {

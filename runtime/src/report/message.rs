@@ -161,6 +161,10 @@ impl<'a> Topic<'a> {
         if fault.phase == Phase::Expectation {
             rows.add("expected", &self.expected(evidence, with_outputs));
         }
+        let term = |(text, value): &(&str, String)| format!("{text} = {}\n", cut(value, LONG_ARGUMENT));
+        if let Phase::Ensures(_) = fault.phase {
+            rows.add("where", &evidence.terms.iter().map(term).collect::<String>());
+        }
         self.add_cause(&mut rows, fault);
         // Only the subcommand's searches have it. `Debug` text leaves out paths, `vec!` and the like.
         if let Some(code) = evidence.code.as_ref().filter(|code| **code != self.call(&evidence.source)) {

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-pub use discovery::NearMiss;
+pub(crate) use discovery::NearMiss;
 pub(crate) use message::Topic;
 
 use crate::classify::{Cause, Fault};
@@ -41,15 +41,15 @@ pub struct Report {
     /// What is worth a look, but is no failure.
     pub warnings: Vec<String>,
     /// For sequences: how often each method was called.
-    pub calls_by_method: Vec<(String, u64)>,
+    pub(crate) calls_by_method: Vec<(String, u64)>,
     /// For sequences: how often a method panicked as it documents.
-    pub excused_panics: Vec<(String, u64)>,
+    pub(crate) excused_panics: Vec<(String, u64)>,
     /// For sequences: the methods that cannot be called.
-    pub skipped_methods: Vec<String>,
+    pub(crate) skipped_methods: Vec<String>,
     /// For `discover`: the relations that held.
-    pub discovered: Vec<String>,
+    pub(crate) discovered: Vec<String>,
     /// For `discover`: those that nearly did.
-    pub near_misses: Vec<NearMiss>,
+    pub(crate) near_misses: Vec<NearMiss>,
     /// How far a guided search got.
     pub(crate) search: Vec<(&'static str, u64)>,
     /// What a test has to say even if it passes.
@@ -75,7 +75,7 @@ pub struct Failure {
     /// The same for the named operands.
     pub operands: Vec<(String, String)>,
     /// For a sequence: one Rust statement a call.
-    pub calls: Vec<String>,
+    pub(crate) calls: Vec<String>,
     message: String,
     whereabouts: Whereabouts,
 }

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::fmt::Debug;
 
-use super::{Comparison, Shown, Stop, Trial};
+use super::{Comparison, Expectation, Phase, Shown, Stop, Trial};
 use crate::classify::nearly_equal;
 use crate::symbolic;
 
@@ -30,6 +30,19 @@ pub fn bounded<T: Ordered>(
 }
 
 impl Trial {
+    /// To be called before each `ensures`, with the output and the name of its type.
+    #[inline(always)]
+    pub fn ensuring(&mut self, text: &'static str, output: Option<&dyn Debug>, name: &str) {
+        if !matches!(self.progress.answered, Some(true)) {
+            self.progress.answered =
+                Some(expects_absence(text) || !output.is_some_and(|output| is_absent(output, name)));
+        }
+        if self.mode.record {
+            self.evidence().terms.clear();
+        }
+        self.phase = Phase::Ensures(text);
+    }
+
     fn compared(
         &mut self,
         holds: bool,
@@ -38,7 +51,7 @@ impl Trial {
         name: &str,
     ) -> Result<(), Stop> {
         if self.changed && !self.progress.compared {
-            self.progress.compared = !(is_blank(expected, name) && is_blank(new, name));
+            self.progress.compared = !(self.meant.is_blank(expected, name) && self.meant.is_blank(new, name));
         }
         if holds && !self.mode.outputs {
             return Ok(());
@@ -64,13 +77,68 @@ impl Trial {
     }
 }
 
-/// Whether an output is `None`, an `Err`, NaN or `()`.
-fn is_blank(output: &dyn Debug, type_name: &str) -> bool {
+/// Which outputs a relation is about. To compare only others is to check nothing.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Meant {
+    Values,
+    /// Also `None`, an `Err` and `()`: an expectation is stated.
+    Absences,
+    /// Also NaN and infinity: the expectation names one.
+    Anything,
+}
+
+impl Meant {
+    pub(super) fn by(expectation: Expectation<'_>) -> Self {
+        match expectation {
+            Expectation::Equal(text) | Expectation::Bound(_, text) => {
+                if text.contains("NAN") || text.contains("INFINITY") {
+                    Self::Anything
+                } else {
+                    Self::Absences
+                }
+            }
+            _ => Self::Values,
+        }
+    }
+
+    fn is_blank(self, output: &dyn Debug, type_name: &str) -> bool {
+        match self {
+            Self::Values => type_name == "()" || is_absent(output, type_name) || is_no_number(output),
+            Self::Absences => is_no_number(output),
+            Self::Anything => false,
+        }
+    }
+}
+
+/// Whether an output is `None` or an `Err`.
+fn is_absent(output: &dyn Debug, type_name: &str) -> bool {
     let is = |wrapper: &str| type_name.starts_with(wrapper);
-    type_name == "()"
-        || (matches!(type_name, "f32" | "f64") && format!("{output:?}") == "NaN")
-        || (is("core::option::Option<") && symbolic::comparable(output) == "None")
+    (is("core::option::Option<") && symbolic::comparable(output) == "None")
         || (is("core::result::Result<") && symbolic::comparable(output).starts_with("Err("))
+}
+
+/// Whether an `ensures` says outright that the output is absent.
+fn expects_absence(text: &str) -> bool {
+    matches!(text, "out.is_err()" | "out.is_none()" | "out == None")
+        || ["out == Err(", "matches!(out, Err("]
+            .iter()
+            .any(|start| text.starts_with(start) && !text.contains('|'))
+}
+
+/// Whether an output holds NaN or infinity, and no other number or text.
+fn is_no_number(output: &dyn Debug) -> bool {
+    // The native replay will see it. Here, to print an output would split the path.
+    if symbolic::is_interpreted() {
+        return false;
+    }
+    let (text, mut has_one) = (format!("{output:?}"), false);
+    for word in text.split(|c: char| !c.is_alphanumeric() && c != '_') {
+        if word.starts_with(|c: char| c.is_ascii_digit()) || matches!(word, "true" | "false") {
+            return false;
+        }
+        has_one |= matches!(word, "NaN" | "inf");
+    }
+    has_one && !text.contains(['"', '\''])
 }
 
 /// What a relation can compare for equality.

@@ -107,6 +107,7 @@ impl<'a> Runner<'a> {
         let mut trial = Trial::new(Draws::new(source), mode, progress, self.spec.options.tolerance);
         trial.is_adaptive = self.spec.options.adaptive;
         trial.is_contract = matches!(self.claim.expectation, Expectation::Contract);
+        trial.meant = compare::Meant::by(self.claim.expectation);
         trial.watch = self.watch;
         trial
     }

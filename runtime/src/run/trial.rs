@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::compare::Meant;
 use super::{Claim, Expectation, Nudge, Panic};
 use crate::generate::Draws;
 use crate::relations::Skip;
@@ -118,28 +119,33 @@ pub(crate) struct Progress {
     pub(crate) changed: bool,
     /// Whether such a case had an output worth comparing.
     pub(crate) compared: bool,
+    /// Whether an `ensures` has seen an output other than `None` or an `Err`, once it has seen any. A test is done
+    /// without that.
+    pub(crate) answered: Option<bool>,
 }
 
 impl Progress {
-    pub(crate) const DONE: Self = Self { idle_steps: 0, changed: true, compared: true };
+    pub(crate) const DONE: Self = Self { idle_steps: 0, changed: true, compared: true, answered: Some(true) };
 
     /// Before the first case of a claim.
     pub(crate) fn start(claim: &Claim<'_>) -> Self {
         match claim.expectation {
-            Expectation::Contract | Expectation::Sequences => Self::DONE,
+            Expectation::Contract => Self { answered: None, ..Self::DONE },
+            Expectation::Sequences => Self::DONE,
             _ => Self {
                 idle_steps: u64::MAX >> (64 - claim.steps.len().clamp(1, 64)),
                 changed: false,
                 compared: false,
+                ..Self::DONE
             },
         }
     }
 
-    /// After a case has passed. Where an expectation is stated, outputs that are all `None` or `Err` are no empty pass.
+    /// After a case has passed. What a closure has judged cannot be seen, so any output counts.
     #[inline(always)]
     pub(crate) fn settled(self, claim: &Claim<'_>) -> Self {
-        let is_stated = !matches!(claim.expectation, Expectation::Same);
-        Self { compared: self.compared || (self.changed && is_stated), ..self }
+        let is_judged = matches!(claim.expectation, Expectation::Closure(_) | Expectation::Discover);
+        Self { compared: self.compared || (self.changed && is_judged), ..self }
     }
 
     #[inline(always)]
@@ -166,6 +172,8 @@ pub(crate) struct Evidence {
     pub(crate) follow_up: Option<Vec<String>>,
     pub(crate) follow_up_values: Option<Vec<Value>>,
     pub(crate) operands: Vec<(&'static str, String)>,
+    /// The sides of an `ensures` that is a comparison, and their values.
+    pub(crate) terms: Vec<(&'static str, String)>,
     pub(crate) out: Option<String>,
     pub(crate) new: Option<String>,
     /// What was expected, and the follow-up's output.
@@ -191,6 +199,7 @@ pub struct Trial {
     pub(crate) outcome: Outcome,
     pub(crate) progress: Progress,
     pub(super) is_contract: bool,
+    pub(super) meant: Meant,
     pub(crate) is_adaptive: bool,
     pub(super) given_operands: Vec<Value>,
     /// While `progress` is not done: the source, and the input after each step so far.
@@ -212,6 +221,7 @@ impl Trial {
             outcome: Outcome::Held,
             progress,
             is_contract: false,
+            meant: Meant::Values,
             is_adaptive: false,
             given_operands: Vec::new(),
             snapshots: Vec::new(),
@@ -301,6 +311,16 @@ impl Trial {
     pub fn operand(&mut self, name: &'static str, value: Option<&dyn Debug>) {
         if self.mode.record {
             self.evidence().operands.push((name, value.map_or("_".to_owned(), |value| format!("{value:?}"))));
+        }
+    }
+
+    /// Notes the value of one side of an `ensures`.
+    #[inline(always)]
+    pub fn term(&mut self, text: &'static str, value: Option<&dyn Debug>) {
+        if self.mode.record
+            && let Some(value) = value
+        {
+            self.evidence().terms.push((text, format!("{value:?}")));
         }
     }
 

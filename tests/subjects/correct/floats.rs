@@ -192,3 +192,8 @@ fn steady_rounding_errors_are_excused() {
     let area = Subject::new("area", |ring: &[Point; 3]| signed_area(ring)).domain(strategy(ring)).cases(3);
     area.relation(multiplicative(whole(), 67.0)).equals(|_, k, out| out * k * k).check();
 }
+
+#[metamorphic(x in -9.0..-1.0, multiplicative(x, 2.0) => f64::NAN)]
+fn root_of_a_negative(x: f64) -> f64 {
+    x.sqrt()
+}

@@ -186,3 +186,13 @@ counters! { byte: u8, 1 + 1; float: f64, 0.5; }
 /// With no clause, there is still the contract.
 #[metamorphic]
 fn nothing() {}
+
+/// Each side needs the other's type, or borrows from a temporary.
+#[metamorphic(
+    ensures(out.0 >= xs.iter().map(|&x| u32::from(x)).sum()),
+    ensures(Some(&name[..]) == Some(&name)),
+    ensures(name.to_uppercase().as_str() == out.1.unwrap().to_uppercase().as_str()),
+)]
+fn sides_of_an_ensures(xs: &[u8], name: String) -> (u32, Option<String>) {
+    (xs.iter().copied().map(u32::from).sum(), Some(name))
+}

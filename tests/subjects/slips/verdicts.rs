@@ -59,6 +59,26 @@ fn only_nan(xs: &[f64]) -> f64 {
     (-1.0 - xs.len() as f64).sqrt()
 }
 
+#[metamorphic(permutative(xs), additive(xs, c) => out.iter().map(|x| x + c).collect())]
+fn only_nans(xs: &[f64]) -> Vec<f64> {
+    vec![f64::NAN; xs.len()]
+}
+
+#[metamorphic(x in 1e30..1e31, multiplicative(x, 2.0) => 4.0 * out)]
+fn only_infinity(x: f32) -> f32 {
+    x * x
+}
+
+#[metamorphic(ensures(out.is_none_or(|n| n.to_string() == text)))]
+fn never_parses(text: &str) -> Option<u8> {
+    text.strip_prefix(&"#".repeat(2000))?.parse().ok()
+}
+
+#[metamorphic(ensures(out.trim_matches('\'').replace("\\'", "'") == text))]
+fn quoted(text: &str) -> String {
+    format!("'{text}'")
+}
+
 #[metamorphic(p in 0.0..=1.0, additive(p, 0.25) => >= out)]
 fn leaves_its_domain(p: f64) -> f64 {
     p * (2.0 - p)

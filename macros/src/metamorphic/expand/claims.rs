@@ -3,10 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ReturnType};
+use syn::{BinOp, Expr, ExprBinary, ReturnType};
 
 use super::scope::{Drawn, Scope};
-use crate::code::{Code, at, peeled};
+use crate::code::{Code, at, peeled, text};
 use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
 
@@ -18,6 +18,33 @@ fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {
             return ::core::result::Result::Err(__private::Stop::#stop);
         }
     }
+}
+
+fn compares(op: &BinOp) -> bool {
+    matches!(op, BinOp::Eq(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
+}
+
+/// One side of an `ensures` that is a comparison. If it is worked out, a failure shows its value.
+///
+/// Other sides stay as they are: a place must not be moved, and `Some(&text)` needs the type that it is compared with.
+fn noted(side: &Expr) -> TokenStream {
+    let is_function = |callee: &Expr| {
+        let name = if let Expr::Path(callee) = callee { callee.path.segments.last() } else { None };
+        name.is_some_and(|name| name.ident.to_string().starts_with(char::is_lowercase))
+    };
+    let code = outside_impl(side);
+    match peeled(side) {
+        Expr::MethodCall(_) | Expr::Binary(_) => {}
+        Expr::Call(call) if is_function(&call.func) => {}
+        _ => return code,
+    }
+    let text = text(side.to_token_stream());
+    quote_spanned!(at(side.span())=> (match #code {
+        __term => {
+            __trial.term(#text, __private::Shows(&__term).probed());
+            __term
+        }
+    }))
 }
 
 fn check(text: &str, steps: &[&str], expectation: &TokenStream, body: &TokenStream) -> TokenStream {
@@ -61,9 +88,18 @@ impl Scope<'_> {
                     &quote_spanned!(at(condition.span())=> __private::apply(__out, #code)),
                     &quote!(Rejected),
                 ),
+                Expr::Binary(ExprBinary { left, op, right, .. }) if compares(op) => {
+                    let (left, right) = (noted(left), noted(right));
+                    [out.unwrap_or_default(), unless(&quote!(#left #op #right), &quote!(Rejected))].into_iter().collect()
+                }
                 _ => [out.unwrap_or_default(), unless(&code, &quote!(Rejected))].into_iter().collect(),
             };
-            quote!({ #call __trial.phase = __private::Phase::Ensures(#text); #bind #check })
+            quote!({
+                #call
+                __trial.ensuring(#text, __private::Shows(&__out).probed(), ::core::any::type_name_of_val(&__out));
+                #bind
+                #check
+            })
         });
         let body = if checks.len() == 0 { call.clone() } else { checks.collect() };
         check("contract", &[], &quote!(Contract), &body)

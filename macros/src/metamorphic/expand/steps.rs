@@ -142,7 +142,7 @@ impl<'a> Scope<'a> {
             let draw =
                 operand.domain.as_ref().map_or(quote_spanned!(span=> __trial.draws.any::<#ty>()), |domain| {
                     let domain = domain.of_operand();
-                    quote_spanned!(span=> __trial.draws.from::<#ty>(&(#domain)))
+                    quote_spanned!(span=> __trial.draws.within::<#ty>(&(#domain)))
                 });
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
             statements.extend(name_operand(operand.drawn.as_deref().unwrap_or(&[]), &result, &[], drawn));
