@@ -4,6 +4,7 @@
     equivalent(n = n + 1) => out,
     additive(n, 1) => new > out,
     contract: reversed(xs),
+    discover: reversed(xs),
     n in 0..xs.len(),
     requires(out > 0),
     cases = 0,
