@@ -72,6 +72,17 @@ fn an_empty_pass_fails() {
 }
 
 #[test]
+fn a_same_effect_whose_observers_never_vary_warns() {
+    let run = Run::of(slips(), "sequences_opaque::same_effect", &[]);
+    let warnings = run.reports[0]["warnings"].to_string();
+    assert!(
+        run.passed && warnings.contains("looked the same") && warnings.contains("`observe = "),
+        "{}",
+        run.output
+    );
+}
+
+#[test]
 fn the_report_counts_calls_and_lists_what_was_left_out() {
     let run = Run::of(slips(), "sequences_partly::explore", &[]);
     let report = &run.reports[0];

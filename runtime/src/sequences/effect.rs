@@ -61,13 +61,53 @@ struct Observation {
     seen: [String; 2],
 }
 
+/// How many cases must look alike, for that to be more than chance.
+const TELLING: u64 = 20;
+
+/// Whether the observers have told any two states apart in a whole run.
+#[derive(Default)]
+pub(super) struct Variety {
+    /// What each observer saw first.
+    first: Vec<(String, String)>,
+    has_varied: bool,
+    cases: u64,
+}
+
+impl Variety {
+    fn add(&mut self, observations: &[Observation]) {
+        // A comparison would give the solver branches to turn.
+        if self.has_varied || crate::symbolic::is_interpreted() {
+            return;
+        }
+        // What differs between twins, as an address does, is not their state.
+        for Observation { observer, seen: [seen, _] } in
+            observations.iter().filter(|both| both.seen[0] == both.seen[1])
+        {
+            match self.first.iter().find(|(known, _)| known == observer) {
+                Some((_, first)) => self.has_varied |= first != seen,
+                None => self.first.push((observer.clone(), seen.clone())),
+            }
+        }
+    }
+}
+
 impl SameEffect<'_> {
-    pub(super) fn check(&self, session: &mut Session<'_>) -> Result<(), Ended> {
+    /// What to say of a run in which every object looked the same.
+    pub(super) fn warning(&self, variety: &Variety) -> Option<&'static str> {
+        (!variety.has_varied && !variety.first.is_empty() && variety.cases >= TELLING).then_some(if self.observe.is_some() {
+            "every object looked the same, so this may have checked nothing; let `observe` show more of the state"
+        } else {
+            "every object looked the same to the `&self` methods without arguments, so this may have checked nothing; state `observe = |s| ...`"
+        })
+    }
+
+    pub(super) fn check(&self, session: &mut Session<'_>, variety: &mut Variety) -> Result<(), Ended> {
         let &object = session.live.last().ok_or(Ended::skipped("every object was consumed"))?;
         let mut bindings = Default::default();
-        let mut result = self.compare(session, object, None, &mut bindings);
+        let mut result = self.compare(session, object, None, &mut bindings, variety);
         let is_blind = result.as_ref().is_ok_and(Vec::is_empty);
         if let Ok(observations) = &mut result {
+            variety.cases += 1;
             observations.retain(|Observation { seen: [a, b], .. }| differ(a, b, self.tolerance));
             let operands = session.trial.evidence().case.operands.clone();
             for _ in 0..CONFIRMATIONS {
@@ -76,7 +116,7 @@ impl SameEffect<'_> {
                 }
                 let calls = session.calls.clone();
                 discard(session.rebuild(&calls)?);
-                let again = self.compare(session, object, Some(&operands), &mut bindings)?;
+                let again = self.compare(session, object, Some(&operands), &mut bindings, variety)?;
                 let recurs = |a: &Observation, b: &Observation| {
                     a.observer == b.observer
                         && (0..2).all(|side| !differ(&a.seen[side], &b.seen[side], self.tolerance))
@@ -109,6 +149,7 @@ impl SameEffect<'_> {
         object: usize,
         operands: Option<&[Value]>,
         bindings: &mut [String; 2],
+        variety: &mut Variety,
     ) -> Result<Vec<Observation>, Ended> {
         // The type need not be `Clone`, so the twin comes from making the calls again.
         let calls = session.calls.clone();
@@ -134,7 +175,11 @@ impl SameEffect<'_> {
                     && differ(&observation.seen[0], &observation.seen[1], self.tolerance)
             })
         };
-        Ok(after?.into_iter().filter(|observation| !is_fickle(&observation.observer)).collect())
+        let after: Vec<_> =
+            after?.into_iter().filter(|observation| !is_fickle(&observation.observer)).collect();
+        variety.add(&before);
+        variety.add(&after);
+        Ok(after)
     }
 
     fn write(

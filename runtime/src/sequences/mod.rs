@@ -35,6 +35,7 @@ use crate::report::Report;
 use crate::run::{Argument, Claim, Expectation, Outcome, Property, Request, Spec, Stop, Trial};
 use crate::symbolic::Inquiry;
 use api::Api;
+use effect::Variety;
 use session::{Ended, Session};
 
 /// The most calls before a `same_effect`, which makes each of them twice.
@@ -47,6 +48,7 @@ struct Explorer<'a> {
     model: Option<Model>,
     /// For each method: how often it was called, and how often a panic of it was excused.
     counts: RefCell<Vec<(u64, u64)>>,
+    variety: RefCell<Variety>,
 }
 
 /// Does for a type's sequences what is requested.
@@ -72,7 +74,13 @@ fn serve_api(
     let names: Vec<&str> = api.methods.iter().map(|method| method.name).collect();
     let has_model = effect.is_none() && Inquiry::current().is_none_or(|inquiry| inquiry.has_model);
     let model = if has_model { Model::load(home, &names) } else { None };
-    let explorer = Explorer { counts: RefCell::new(vec![(0, 0); api.methods.len()]), api, effect, model };
+    let explorer = Explorer {
+        counts: RefCell::new(vec![(0, 0); api.methods.len()]),
+        variety: RefCell::default(),
+        api,
+        effect,
+        model,
+    };
     request.serve(&explorer, &spec, &claim);
 }
 
@@ -99,7 +107,7 @@ impl Explorer<'_> {
                 "there is no usable constructor: `Default`, or a function from drawable arguments to an owned `Self`",
             ),
             _ if session.objects.is_empty() => skip("no constructor gave an object"),
-            Some(effect) => effect.check(session),
+            Some(effect) => effect.check(session, &mut self.variety.borrow_mut()),
             None if session.has_called_a_method() || self.api.only_constructs() => Ok(()),
             None => skip("no method could be called"),
         }
@@ -132,7 +140,14 @@ impl Property for Explorer<'_> {
         }
         report.skipped_methods = self.api.skipped.iter().map(|&name| name.to_owned()).collect();
         report.warnings.extend(self.model.as_ref().and_then(Model::warning).map(|text| warn(&text)));
-        if self.effect.is_some() || !report.failures.is_empty() {
+        if !report.failures.is_empty() {
+            return;
+        }
+        if let Some(effect) = self.effect {
+            // The cases of a solver are the simplest of each path, and may well look alike.
+            if Inquiry::current().is_none() {
+                report.warnings.extend(effect.warning(&self.variety.borrow()).map(warn));
+            }
             return;
         }
         let unreached: Vec<&str> = report

@@ -182,7 +182,11 @@ fn a_model_sees_the_plain_fields_of_a_packed_struct() {
 #[derive(Default)]
 pub struct Seen(std::collections::HashSet<u8>);
 
-#[sequences(same_effect(|s, a: u8, b: u8| { s.add(a); s.add(b) }, |s, a, b| { s.add(b); s.add(a) }), cases = 300)]
+#[sequences(
+    same_effect(|s, a: u8, b: u8| { s.add(a); s.add(b) }, |s, a, b| { s.add(b); s.add(a) }),
+    same_effect(|s, a: u8| { s.add(a); s.0.clear() }, |s, a| s.0.clear()),
+    cases = 300,
+)]
 impl Seen {
     pub fn add(&mut self, x: u8) {
         self.0.insert(x);

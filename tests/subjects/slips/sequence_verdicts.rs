@@ -78,3 +78,20 @@ impl Brittle {
     }
     fn rest(&mut self) {}
 }
+
+/// No observer shows what it holds.
+#[derive(Default)]
+struct Opaque(Vec<u8>);
+
+#[sequences(same_effect(|s, x: u8| s.insert(x), |s, x| {}), cases = 100)]
+impl Opaque {
+    fn insert(&mut self, x: u8) {
+        self.0.push(x);
+    }
+    fn contains(&self, x: u8) -> bool {
+        self.0.contains(&x)
+    }
+    fn is_huge(&self) -> bool {
+        false
+    }
+}
