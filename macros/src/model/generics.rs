@@ -82,7 +82,7 @@ impl VisitMut for Substitution {
     }
 }
 
-fn bounds_of<'a>(name: &Ident, all: &[&'a Generics]) -> Vec<&'a TypeParamBound> {
+pub(crate) fn bounds_of<'a>(name: &Ident, all: &[&'a Generics]) -> Vec<&'a TypeParamBound> {
     let inline = all
         .iter()
         .flat_map(|generics| generics.type_params())

@@ -3,7 +3,7 @@
 pub(crate) mod clauses;
 pub(crate) mod effect;
 pub(crate) mod form;
-mod generics;
+pub(crate) mod generics;
 pub(crate) mod relation;
 pub(crate) mod signature;
 pub(crate) mod surroundings;

@@ -95,7 +95,10 @@ impl Owner<'_> {
                     let value = call.expand();
                     called.push(quote!(#[cfg(all(#(#conditions),*))] __methods.push(#value);));
                 }
-                Reading::Skipped => skipped.push(method.name().to_string()),
+                Reading::Skipped(obstacle) => {
+                    let (name, obstacle) = (method.name().to_string(), format_ident!("{obstacle:?}"));
+                    skipped.push(quote!((#name, __private::Obstacle::#obstacle)));
+                }
                 Reading::Unrelated => {}
             }
         }

@@ -2,7 +2,7 @@
 
 use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::{Ident, Safety, Type};
+use syn::{Ident, Safety, Type, TypeParamBound};
 
 use super::Method;
 use super::block::Owner;
@@ -11,8 +11,9 @@ use crate::emit::names;
 use crate::errors::Errors;
 use crate::model::clauses::Types;
 use crate::model::form::Form;
+use crate::model::generics::bounds_of;
 use crate::model::signature::{Argument, Instance, instances};
-use crate::model::types::{name_and_types, ungrouped};
+use crate::model::types::{conversion, name_and_types, ungrouped};
 use crate::model::validate::domains;
 
 /// The most objects that a method may take, as in the library.
@@ -51,10 +52,19 @@ impl Object {
     }
 }
 
+/// Why a signature rules out a call. Likewise.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Obstacle {
+    Unsafe,
+    Generic,
+    Argument,
+    Objects,
+}
+
 pub(super) enum Reading<'a> {
     Called(Box<Call<'a>>),
     /// Its signature rules out a call.
-    Skipped,
+    Skipped(Obstacle),
     /// It neither takes nor returns an object.
     Unrelated,
 }
@@ -91,19 +101,35 @@ impl Owner<'_> {
     }
 }
 
+impl Method {
+    /// Whether it has parameters that only `types` can fill in, and no closure, which that would not help.
+    fn lacks_types(&self) -> bool {
+        let generics = &self.item.sig.generics;
+        let bounds: Vec<_> =
+            generics.type_params().map(|param| bounds_of(&param.ident, &[generics])).collect();
+        let is_open = |bounds: &Vec<&TypeParamBound>| conversion(bounds.iter().copied()).is_none();
+        (generics.const_params().next().is_some() || bounds.iter().any(is_open))
+            && !bounds.iter().flatten().any(|bound| compact(bound).starts_with("Fn"))
+    }
+}
+
 impl<'a> Call<'a> {
     pub(super) fn read(owner: &'a Owner<'a>, method: &'a Method, errors: &mut Errors) -> Reading<'a> {
         // What cannot be called is no mistake, unless the method has clauses that would go unused.
         let (signature, has_clauses) = (&method.item.sig, !method.clauses.words.is_empty());
         if matches!(signature.safety, Safety::Unsafe(_)) && !has_clauses {
-            return Reading::Skipped;
+            return Reading::Skipped(Obstacle::Unsafe);
         }
         let mut ignored = Errors::default();
         let complaints = if has_clauses { &mut *errors } else { &mut ignored };
         let Some(instance) =
             instances(signature, Some(owner.block), owner.types(method).as_slice(), complaints).pop()
         else {
-            return Reading::Skipped;
+            return Reading::Skipped(if method.lacks_types() {
+                Obstacle::Generic
+            } else {
+                Obstacle::Argument
+            });
         };
         domains(&method.clauses, &instance.arguments, method.name(), errors);
         let mut numbers = 0..;
@@ -114,10 +140,10 @@ impl<'a> Call<'a> {
         let call = Call { owner, method, objects: objects.collect(), instance };
         call.forbid_consumed(errors);
         match call.objects().count() {
-            0 if signature.receiver().is_some() => Reading::Skipped,
+            0 if signature.receiver().is_some() => Reading::Skipped(Obstacle::Objects),
             0 if matches!(call.returns(), Returns::Nothing | Returns::Other) => Reading::Unrelated,
             0..=MOST_TAKEN => Reading::Called(Box::new(call)),
-            _ => Reading::Skipped,
+            _ => Reading::Skipped(Obstacle::Objects),
         }
     }
 

@@ -36,8 +36,8 @@ pub use crate::run::{
 };
 pub use crate::sequences::submit;
 pub use crate::sequences::{
-    Access, Block, Call, Has, IsNoIterator, Iterates, Keep, Kept, Lacks, Laws, Method, Part, Returns,
-    SameEffect, Sequences, Unbuilt, borrowed, consumed, serve as serve_sequences,
+    Access, Block, Call, Has, IsNoIterator, Iterates, Keep, Kept, Lacks, Laws, Method, Obstacle, Part,
+    Returns, SameEffect, Sequences, Unbuilt, borrowed, consumed, serve as serve_sequences,
 };
 pub use crate::symbolic::comparable;
 pub use crate::value::Value;

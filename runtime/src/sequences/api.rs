@@ -59,6 +59,40 @@ pub enum Returns {
     Result,
 }
 
+/// Why a method is skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// It is `unsafe`.
+    Unsafe,
+    /// It is generic, and has no `types`.
+    Generic,
+    /// An argument cannot be drawn.
+    Argument,
+    /// Its receiver is such as `Rc<Self>`, or it takes too many objects.
+    Objects,
+}
+
+impl Obstacle {
+    pub(super) const ALL: [Self; 4] = [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects];
+
+    pub(super) fn warning(self) -> &'static str {
+        match self {
+            Self::Unsafe => {
+                "skipped, as it is unsafe; call it from a safe test-only method, or state `#[sequences(skip)]`"
+            }
+            Self::Generic => {
+                "skipped, as it is generic; state `#[sequences(types(T = ...))]` on it, or `#[sequences(skip)]`"
+            }
+            Self::Argument => {
+                "skipped, as an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`"
+            }
+            Self::Objects => {
+                "skipped, as its receiver is not `self`, `&self` or `&mut self`, or it takes more than four objects; call it from a test-only method, or state `#[sequences(skip)]`"
+            }
+        }
+    }
+}
+
 /// A constructor or method.
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
@@ -134,7 +168,7 @@ pub trait Sequences: Stateful + Sized {
 pub(super) struct Api {
     pub(super) block: Block,
     pub(super) methods: Vec<Method>,
-    pub(super) skipped: Vec<&'static str>,
+    pub(super) skipped: Vec<(&'static str, Obstacle)>,
     pub(super) constants: Constants,
     /// What a model sees of an object.
     pub(super) state: fn(&mut Object) -> Value,
@@ -182,7 +216,7 @@ impl Api {
             .iter()
             .flat_map(|part| part.skipped)
             .copied()
-            .chain(unusable.iter().map(|method| method.name))
+            .chain(unusable.iter().map(|method| (method.name, Obstacle::Argument)))
             .collect();
         Self { block, methods, skipped, constants: constants(parts), state }
     }

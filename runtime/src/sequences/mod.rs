@@ -22,7 +22,7 @@ mod session;
 
 use std::cell::RefCell;
 
-pub use api::{Access, Block, Method, Object, Returns, Sequences, borrowed, consumed};
+pub use api::{Access, Block, Method, Object, Obstacle, Returns, Sequences, borrowed, consumed};
 pub use built::{Keep, Kept, Unbuilt};
 pub use call::{Call, IsNoIterator, Iterates};
 pub use effect::SameEffect;
@@ -138,7 +138,7 @@ impl Property for Explorer<'_> {
                 report.excused_panics.push((method.name.to_owned(), excused));
             }
         }
-        report.skipped_methods = self.api.skipped.iter().map(|&name| name.to_owned()).collect();
+        report.skipped_methods = self.api.skipped.iter().map(|&(name, _)| name.to_owned()).collect();
         report.warnings.extend(self.model.as_ref().and_then(Model::warning).map(|text| warn(&text)));
         if !report.failures.is_empty() {
             return;
@@ -156,16 +156,12 @@ impl Property for Explorer<'_> {
             .filter(|method| method.1 == 0)
             .map(|method| method.0.as_str())
             .collect();
-        for (names, what) in [
-            (
-                &unreached,
-                "never reached, as a `requires` or a domain always ruled it out, or it always panicked",
-            ),
-            (
-                &self.api.skipped,
-                "skipped, as it is unsafe or an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`",
-            ),
-        ] {
+        let why = "never reached, as a `requires` or a domain always ruled it out, or it always panicked";
+        let skipped = Obstacle::ALL.map(|obstacle| {
+            let methods = self.api.skipped.iter().filter(|method| method.1 == obstacle);
+            (methods.map(|method| method.0).collect(), obstacle.warning())
+        });
+        for (names, what) in [(unreached, why)].into_iter().chain(skipped) {
             if !names.is_empty() {
                 report.warnings.push(warn(&format!("`{}`: {what}", names.join("`, `"))));
             }

@@ -6,7 +6,7 @@
 use std::any::TypeId;
 use std::sync::{Mutex, PoisonError};
 
-use super::Method;
+use super::{Method, Obstacle};
 use crate::generate::Constants;
 use crate::sorting::sort_by_key;
 
@@ -20,7 +20,7 @@ pub struct Part {
     /// Its methods.
     pub methods: fn() -> Vec<Method>,
     /// Those whose signature rules out a call.
-    pub skipped: &'static [&'static str],
+    pub skipped: &'static [(&'static str, Obstacle)],
     /// The literals in its source.
     pub constants: Constants,
 }

@@ -44,6 +44,19 @@ impl Partly {
         // SAFETY: the caller keeps within the length.
         unsafe { *self.0.get_unchecked(at) }
     }
+    #[allow(dead_code)]
+    fn label<T: ToString>(&self, _label: T) {}
+    #[allow(dead_code)]
+    fn find<F>(&self, _is_it: F)
+    where
+        F: Fn(u8) -> bool,
+    {
+    }
+    #[allow(dead_code)]
+    fn share(self: std::rc::Rc<Self>) {}
+    #[allow(dead_code)]
+    fn save(&self, _to: std::fs::File) {}
+    fn count<I: IntoIterator<Item = u8>>(&self, _among: I) {}
 }
 
 #[metamorphic(swap(a, b))]
