@@ -118,7 +118,8 @@ fn every_method_of_the_correct_types_is_reached() {
 fn an_object_as_an_argument_is_shown_by_its_calls() {
     let run = Run::of(slips(), "metamorphic_longer::swap", &[]);
     assert!(
-        run.output.contains("{ let mut partly1 = Partly::default(); partly1.push(9); partly1 }"),
+        run.output.contains("{ let mut partly1 = Partly::default(); partly1.push(9); partly1 }")
+            && run.output.contains("longer(&Partly::default(), "),
         "{}",
         run.output
     );

@@ -42,7 +42,7 @@ fn run(api: &Api, source: Source, mode: Mode, build: &dyn Fn(&mut Session<'_>) -
     let newest = if build(&mut session) { session.live.last().copied() } else { None };
     let newest = newest.map(|newest| Newest {
         calls: session.encode(),
-        text: session.script.as_ref().map_or(String::new(), |script| script.block(newest)),
+        text: session.script.as_ref().map_or(String::new(), |script| script.expression(newest)),
         object: session.objects[newest].take(),
     });
     let _ = session.end(Ok(()));

@@ -191,7 +191,7 @@ impl SameEffect<'_> {
     ) {
         const VARIABLES: [&str; 2] = ["first", "second"];
         let mut body = vec![
-            format!("let build = || {};", script.block(object)),
+            format!("let build = || {};", script.expression(object)),
             "let (mut first, mut second) = (build(), build());".to_owned(),
         ];
         for ((name, code), (variable, bindings)) in

@@ -32,6 +32,15 @@ pub(crate) struct Script {
     body: Option<Vec<String>>,
 }
 
+/// What takes the object out of what a call returns.
+fn unwrapping(returns: Option<Returns>) -> &'static str {
+    match returns {
+        Some(Returns::Option) => ".unwrap()",
+        Some(Returns::Result) => ".ok().unwrap()",
+        _ => "",
+    }
+}
+
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -111,12 +120,7 @@ impl Script {
         let statement = |Line { expression, result, returns, .. }: &Line| match (result, returns) {
             (Some(object), _) => {
                 let mutable = if self.changed.contains(object) { "mut " } else { "" };
-                let unwrap = match returns {
-                    Some(Returns::Option) => ".unwrap()",
-                    Some(Returns::Result) => ".ok().unwrap()",
-                    _ => "",
-                };
-                format!("let {mutable}{} = {expression}{unwrap};", self.variable(*object))
+                format!("let {mutable}{} = {expression}{};", self.variable(*object), unwrapping(*returns))
             }
             (None, Some(Returns::Nothing)) => format!("{expression};"),
             (None, _) => format!("let _ = {expression};"),
@@ -173,9 +177,12 @@ impl Script {
         self.rewrite(finding, body);
     }
 
-    /// The calls in a block whose value is one of the objects.
-    pub(super) fn block(&self, object: usize) -> String {
-        format!("{{ {} {} }}", self.calls().join(" "), self.variable(object))
+    /// An expression for one of the objects: its only call, or the calls in a block.
+    pub(super) fn expression(&self, object: usize) -> String {
+        match &self.lines[..] {
+            [only] if only.result == Some(object) => only.expression.clone() + unwrapping(only.returns),
+            _ => format!("{{ {} {} }}", self.calls().join(" "), self.variable(object)),
+        }
     }
 
     pub(crate) fn test(&self, suffix: &str) -> String {
