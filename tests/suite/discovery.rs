@@ -1,4 +1,4 @@
-//! `discover` where cases are few. What it finds otherwise is tested with the subcommand.
+//! `discover` where cases are few, or a factor is zero. What it finds otherwise is tested with the subcommand.
 
 use serde_json::json;
 
@@ -17,4 +17,16 @@ fn a_clause_is_left_out_if_time_ends_before_it_has_had_its_cases() {
 fn a_stated_count_that_is_too_small_is_called_thin() {
     let run = Run::of(slips(), SLOW, &[("MORPHCHECK_CASES", "50")]);
     assert!(run.output.contains("out + 1") && run.output.contains("the evidence is thin"), "{}", run.output);
+}
+
+#[test]
+fn a_factor_of_zero_is_no_counterexample() {
+    let near_misses = |name: &str| {
+        let run = Run::of(slips(), &format!("metamorphic_{name}::discover"), &[]);
+        let all = run.reports[0]["near_misses"].as_array().unwrap().iter().map(ToString::to_string);
+        all.filter(|miss| miss.contains("multiplicative((a, b), k)")).collect::<String>()
+    };
+    assert_eq!(near_misses("dwarfs"), "");
+    let miss = near_misses("mostly_dwarfs");
+    assert!(miss.contains("k) if k != 0") && !miss.contains("mostly_dwarfs(0, 0)"), "{miss}");
 }

@@ -74,6 +74,10 @@ impl<'a> Writer<'a> {
         }
     }
 
+    fn zero(&self) -> &'static str {
+        if Numeric::of(self.survey.variation.operand).is_some_and(Numeric::is_float) { "0.0" } else { "0" }
+    }
+
     fn targets(&self) -> Vec<String> {
         self.survey.variation.places.iter().map(|place| place.text(&self.plan.names)).collect()
     }
@@ -119,7 +123,6 @@ impl<'a> Writer<'a> {
     /// The step, for the cases in one of the survey's two sets.
     fn bare(&self, set: usize) -> Clause<'a> {
         let (variation, operand, targets) = (&*self.survey.variation, self.operand(), self.targets());
-        let zero = if Numeric::of(variation.operand).is_some_and(Numeric::is_float) { "0.0" } else { "0" };
         let in_range = variation.places.iter().zip(&targets).filter_map(|(place, name)| {
             let moved = match variation.kind {
                 Kind::Additive => format!("({name} + {operand})"),
@@ -129,7 +132,8 @@ impl<'a> Writer<'a> {
             };
             Some(format!("({}).contains(&{moved})", self.plan.parameters[place.argument].range?))
         });
-        let guards = (set == 1).then(|| format!("{operand} > {zero}")).into_iter().chain(in_range).collect();
+        let guards =
+            (set == 1).then(|| format!("{operand} > {}", self.zero())).into_iter().chain(in_range).collect();
         let (step, expectation) = (self.step(), String::new());
         Clause { variation, step, guards, expectation, is_equation: true, is_constant: false }
     }
@@ -192,6 +196,15 @@ impl<'a> Writer<'a> {
         }
         let expectation = self.bound(&laws, set).or_else(|| self.closure(&laws))?;
         Some(Clause { expectation, is_equation: false, ..clause })
+    }
+
+    /// The clause for a candidate that nearly holds.
+    pub(super) fn near_miss(&self, candidate: &Candidate) -> Option<Clause<'a>> {
+        let mut clause = self.clause(&[candidate], 0)?;
+        if candidate.failed_at_zero > 0 {
+            clause.guards.insert(0, format!("{} != {}", self.operand(), self.zero()));
+        }
+        Some(clause)
     }
 
     /// The name of the source's output, taken out of any `Option`.

@@ -108,15 +108,16 @@ impl Search<'_> {
         let mut failing = |recipe: &Recipe| {
             let (mut trial, observation) = self.observe(&survey.variation, recipe, Mode::FULL).ok()??;
             let allowance = survey.allowance(&observation.sighting);
-            (survey.judge(&candidate.expectation, &observation, allowance) == Some(false))
-                .then(|| Fault::new(Cause::Rejected, &mut trial))
+            (!survey.is_by_zero(&observation.sighting)
+                && survey.judge(&candidate.expectation, &observation, allowance) == Some(false))
+            .then(|| Fault::new(Cause::Rejected, &mut trial))
         };
         let first = failing(candidate.counterexample.as_ref()?)?;
         let fault = reduce(first, SHRINK_TIME, &mut |case| failing(&Recipe::replay(case)));
         let count = candidate.counts[0];
         Some(NearMiss {
             clause: clause.to_string(),
-            held: count.held as f64 / (count.held + count.failed) as f64,
+            held: count.held as f64 / (count.held + count.failed - candidate.failed_at_zero) as f64,
             counterexample: Topic::of(self.runner).counterexample(&fault),
         })
     }
@@ -145,9 +146,7 @@ impl Search<'_> {
             let best =
                 survey.candidates.iter().filter(is_near).min_by_key(|candidate| candidate.counts[0].failed);
             let best = best.filter(|_| writer.confirmed().iter().all(|clause| !clause.is_equation));
-            near.extend(
-                best.and_then(|candidate| Some((survey, candidate, writer.clause(&[candidate], 0)?))),
-            );
+            near.extend(best.and_then(|candidate| Some((survey, candidate, writer.near_miss(candidate)?))));
         }
         sort_by_key(&mut near, &|(survey, candidate, _)| {
             (survey.variation.kind != Kind::Permutative, candidate.counts[0].failed * 1000 / survey.cases)

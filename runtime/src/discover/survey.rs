@@ -47,7 +47,10 @@ pub(super) struct Candidate {
     pub(super) expectation: Expectation,
     /// Over all cases; and over those with an operand above zero, or with a long collection to permute.
     pub(super) counts: [Count; 2],
+    /// A case in which it failed, other than by a factor of zero.
     pub(super) counterexample: Option<Recipe>,
+    /// How many of its failures had a factor of zero. That erases the target, so they are no sign of a bug.
+    pub(super) failed_at_zero: u64,
     /// Whether it failed on an empty target. That is not counted, as a guard can rule it out.
     pub(super) needs_elements: bool,
 }
@@ -97,6 +100,7 @@ impl<'a> Survey<'a> {
             expectation,
             counts: Default::default(),
             counterexample: None,
+            failed_at_zero: 0,
             needs_elements: false,
         };
         Self {
@@ -141,9 +145,16 @@ impl<'a> Survey<'a> {
             (candidate.counts[0], NEARLY)
         };
         self.seeks_near_misses()
-            && candidate.counts[0].failed > 0
+            && candidate.counts[0].failed > candidate.failed_at_zero
             && count.telling >= TELLING
             && count.failed * (nearly - 1) <= count.telling
+    }
+
+    /// Whether the step multiplied by a drawn zero.
+    pub(super) fn is_by_zero(&self, sighting: &Sighting) -> bool {
+        self.variation.kind == Kind::Multiplicative
+            && self.has_guard
+            && sighting.operand.as_ref().and_then(Value::number) == Some(0.0)
     }
 
     /// The formula of the base case, if it is confirmed.
@@ -189,7 +200,11 @@ impl<'a> Survey<'a> {
                 return true;
             }
             candidate.counts[..sets].iter_mut().for_each(|count| count.failed += 1);
-            candidate.counterexample.get_or_insert_with(|| recipe.clone());
+            if self.is_by_zero(sighting) {
+                candidate.failed_at_zero += 1;
+            } else {
+                candidate.counterexample.get_or_insert_with(|| recipe.clone());
+            }
             let may_be_near = candidate.expectation.is_equation() && self.seeks_near_misses();
             let is_lost = |count: &Count| if may_be_near { count.is_hopeless() } else { count.failed > 0 };
             !candidate.counts[..=usize::from(self.has_guard || self.is_order())].iter().all(is_lost)
