@@ -72,13 +72,29 @@ fn an_empty_pass_fails() {
 }
 
 #[test]
+fn a_same_effect_whose_observers_never_vary_warns() {
+    let run = Run::of(slips(), "sequences_opaque::same_effect", &[]);
+    let warnings = run.reports[0]["warnings"].to_string();
+    assert!(
+        run.passed && warnings.contains("looked the same") && warnings.contains("`observe = "),
+        "{}",
+        run.output
+    );
+}
+
+#[test]
 fn the_report_counts_calls_and_lists_what_was_left_out() {
     let run = Run::of(slips(), "sequences_partly::explore", &[]);
     let report = &run.reports[0];
     assert!(
         run.passed
             && run.output.contains("`compact`: never reached")
-            && run.output.contains("`retain`, `take`: skipped"),
+            && run.output.contains("`take`: skipped, as it is unsafe")
+            && run
+                .output
+                .contains("`label`: skipped, as it is generic; state `#[sequences(types(T = ...))]`")
+            && run.output.contains("`retain`, `find`, `save`: skipped, as an argument cannot be drawn")
+            && run.output.contains("`share`: skipped, as its receiver"),
         "{}",
         run.output
     );
@@ -88,7 +104,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
     );
     assert_eq!(
         (&report["calls_by_method"]["compact"], &report["skipped_methods"]),
-        (&json!(0), &json!(["retain", "take"]))
+        (&json!(0), &json!(["retain", "take", "label", "find", "share", "save"]))
     );
 }
 
@@ -102,7 +118,8 @@ fn every_method_of_the_correct_types_is_reached() {
 fn an_object_as_an_argument_is_shown_by_its_calls() {
     let run = Run::of(slips(), "metamorphic_longer::swap", &[]);
     assert!(
-        run.output.contains("{ let mut partly1 = Partly::default(); partly1.push(9); partly1 }"),
+        run.output.contains("{ let mut partly1 = Partly::default(); partly1.push(9); partly1 }")
+            && run.output.contains("longer(&Partly::default(), "),
         "{}",
         run.output
     );

@@ -44,6 +44,19 @@ impl Partly {
         // SAFETY: the caller keeps within the length.
         unsafe { *self.0.get_unchecked(at) }
     }
+    #[allow(dead_code)]
+    fn label<T: ToString>(&self, _label: T) {}
+    #[allow(dead_code)]
+    fn find<F>(&self, _is_it: F)
+    where
+        F: Fn(u8) -> bool,
+    {
+    }
+    #[allow(dead_code)]
+    fn share(self: std::rc::Rc<Self>) {}
+    #[allow(dead_code)]
+    fn save(&self, _to: std::fs::File) {}
+    fn count<I: IntoIterator<Item = u8>>(&self, _among: I) {}
 }
 
 #[metamorphic(swap(a, b))]
@@ -77,4 +90,21 @@ impl Brittle {
         }
     }
     fn rest(&mut self) {}
+}
+
+/// No observer shows what it holds.
+#[derive(Default)]
+struct Opaque(Vec<u8>);
+
+#[sequences(same_effect(|s, x: u8| s.insert(x), |s, x| {}), cases = 100)]
+impl Opaque {
+    fn insert(&mut self, x: u8) {
+        self.0.push(x);
+    }
+    fn contains(&self, x: u8) -> bool {
+        self.0.contains(&x)
+    }
+    fn is_huge(&self) -> bool {
+        false
+    }
 }
