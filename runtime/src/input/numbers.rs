@@ -56,6 +56,8 @@ const SIZE_BITS: u32 = 13;
 /// `draw_many` for numbers, whose own draws already repeat.
 macro_rules! draw_many_numbers {
     () => {
+        // So that it is compiled only for the types that are used.
+        #[inline]
         fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
             // A copy is quicker to get than zeroed memory, which passes by the allocator's cache.
             let zeros: &[Self] = &[0 as Self; 64];
