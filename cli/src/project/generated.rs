@@ -2,6 +2,8 @@
 //!
 //! Such a name is `[home::]metamorphic_<function>[::<types>]::<test>`, or the same with `sequences_<type>`.
 
+use std::collections::HashSet;
+
 /// What a generated test checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -23,8 +25,18 @@ pub struct Generated<'a> {
     pub purpose: Purpose,
 }
 
+/// Whether a test is generated, given the names of all in its binary.
+///
+/// A user's module may be called `metamorphic_tests`. Unlike a generated one, it has no test of the calls.
+pub(super) fn is_generated(name: &str, all: &HashSet<&str>) -> bool {
+    Generated::named(name).zip(name.rsplit_once("::")).is_some_and(|(generated, (module, _))| {
+        let calls = if generated.is_sequence { "explore" } else { "contract" };
+        all.contains(&*format!("{module}::{calls}"))
+    })
+}
+
 impl<'a> Generated<'a> {
-    /// `None` for an ordinary test.
+    /// `None` for a name of another form.
     pub fn named(name: &'a str) -> Option<Self> {
         let (modules, test) = name.rsplit_once("::")?;
         let starts = modules.rmatch_indices("::").map(|(at, _)| at + 2).chain([0]);
@@ -50,7 +62,7 @@ impl Purpose {
     /// Those of the tests that can be refuted.
     pub const CLAIMS: &[Self] = &[Self::Calls, Self::Relation];
 
-    /// `None` for an ordinary test.
+    /// That of a generated test.
     pub fn of(name: &str) -> Option<Self> {
         Generated::named(name).map(|generated| generated.purpose)
     }
@@ -77,5 +89,19 @@ mod tests {
         {
             assert_eq!(Generated::named(name), None, "{name}");
         }
+    }
+
+    #[test]
+    fn a_module_of_the_user_is_told_apart() {
+        let generated = [
+            "metamorphic_tests::metamorphic_f::contract",
+            "metamorphic_tests::metamorphic_f::reversed",
+            "sequences_stack::i32::explore",
+            "sequences_stack::i32::same_effect",
+        ];
+        let ordinary = ["metamorphic_tests::reversed", "sequences_of_dna::contract", "tests::contract"];
+        let all = generated.into_iter().chain(ordinary).collect();
+        assert!(generated.iter().all(|name| is_generated(name, &all)));
+        assert!(!ordinary.iter().any(|name| is_generated(name, &all)));
     }
 }

@@ -1,5 +1,6 @@
 //! The tests in the built binaries.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::num::NonZero;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::build::Binary;
+use super::generated::is_generated;
 use super::{Ending, Finished, Generated, Project, Purpose, Special, in_parallel, process};
 use crate::terminal::{self, count};
 
@@ -40,12 +42,13 @@ pub struct Test {
     pub name: String,
     /// Whether it is a whole binary, which has a harness of its own and lists no tests.
     is_whole: bool,
+    is_generated: bool,
 }
 
 impl Test {
     /// `None` for an ordinary test.
     pub fn generated(&self) -> Option<Generated<'_>> {
-        Generated::named(&self.name)
+        Generated::named(&self.name).filter(|_| self.is_generated)
     }
 
     /// Whether it is a generated test with one of these purposes.
@@ -81,10 +84,15 @@ impl Project {
             process::run(binary.command().arg("--list").args(more), timeout).map(|finished| listed(&finished))
         };
         let of_binary = |binary: &Arc<Binary>| {
-            let test = |name, is_whole| Test { binary: Arc::clone(binary), name, is_whole };
+            let test = |name: &str, is_whole, is_generated| Test {
+                binary: Arc::clone(binary),
+                name: name.to_owned(),
+                is_whole,
+                is_generated,
+            };
             let Some(names) = list(binary, &[])? else {
                 let name = binary.target.split_once('-').map_or(&*binary.package, |(_, name)| name);
-                return Ok(vec![(test(name.to_owned(), true), false)]);
+                return Ok(vec![(test(name, true, false), false)]);
             };
             let ignored = if self.selection.include_ignored || names.is_empty() {
                 None
@@ -92,7 +100,11 @@ impl Project {
                 list(binary, &["--ignored"])?
             };
             let is_ignored = |name: &String| ignored.as_ref().is_some_and(|ignored| ignored.contains(name));
-            Ok(names.iter().map(|name| (test(name.clone(), false), is_ignored(name))).collect())
+            let all: HashSet<&str> = names.iter().map(String::as_str).collect();
+            Ok(names
+                .iter()
+                .map(|name| (test(name, false, is_generated(name, &all)), is_ignored(name)))
+                .collect())
         };
         let all: Vec<(Test, bool)> = in_parallel(&binaries, limits.jobs, of_binary)?.concat();
         let total = all.len();

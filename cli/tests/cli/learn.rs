@@ -77,11 +77,14 @@ fn stack() {
     other.push(\"of another instance\");
 }
 
-#[test]
-fn ring() {
-    for name in [\"a\", \"bb\", \"ccc\", \"dddd\"] {
-        let mut ring = Ring::new(name);
-        (0..10).for_each(|item| ring.push(item).unwrap());
+// Named like a generated module, and learned from all the same.
+mod sequences_by_hand {
+    #[test]
+    fn ring() {
+        for name in [\"a\", \"bb\", \"ccc\", \"dddd\"] {
+            let mut ring = models::Ring::new(name);
+            (0..10).for_each(|item| ring.push(item).unwrap());
+        }
     }
 }
 
