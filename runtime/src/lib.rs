@@ -33,36 +33,31 @@
 //! - In debug builds the same line checks real calls too; see [`set_violation_handler`].
 //! - [`relations`] has the same steps as plain functions.
 
-mod classify;
-mod discover;
-mod domain;
-mod executor;
-mod generate;
-mod guided;
+// Much that is `pub` is only for generated code, and is documented only where its name does not say enough.
+#![allow(missing_docs, clippy::missing_errors_doc, clippy::missing_panics_doc)]
+
+// Each layer imports only those before it in this order, which `tests/layers.rs` enforces:
+// support, value, draw, input, steps, engine, report, frontend, tools.
+mod draw;
+mod engine;
+mod frontend;
 mod input;
-mod model;
-mod real;
-mod reduce;
-mod regressions;
-pub mod relations;
 mod report;
-mod run;
-mod sequences;
-mod sorting;
-mod storage;
-mod supervise;
-mod symbolic;
+mod steps;
+mod support;
+mod tools;
 mod value;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+pub mod relations;
 
-pub use executor::block_on;
+pub use engine::Overflow;
+pub use frontend::real::set_violation_handler;
 pub use input::Input;
-pub use real::set_violation_handler;
 pub use report::{Failure, FailureKind, Report};
-pub use run::Overflow;
+pub use support::block_on;
 
 #[doc = include_str!("metamorphic.md")]
 pub use morphcheck_macros::metamorphic;

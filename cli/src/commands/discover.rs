@@ -4,9 +4,10 @@ use std::ffi::OsStr;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use morphcheck::__private::cli::protocol::{Report, Task, TestKind, near_miss_json};
+use serde::Serialize;
 
-use crate::project::{Ending, Limits, Project, Purpose, Selection, Test, in_parallel, read_report};
+use crate::project::{Ending, Limits, Project, Selection, Test, in_parallel};
 use crate::terminal::{self, plain};
 
 #[derive(Debug, clap::Args)]
@@ -24,8 +25,7 @@ pub struct Discover {
 }
 
 /// The fields of a test's report that are passed on.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Serialize)]
 struct Function {
     test: String,
     target: String,
@@ -49,9 +49,13 @@ impl Discover {
     /// Returns whether a test failed.
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.selection)?;
-        let special = self.all.then(|| project.switched("discover", "MORPHCHECK_DISCOVERING")).transpose()?;
-        let mut tests = project.tests(special.as_ref(), &self.limits)?;
-        tests.retain(|test| test.is_for(&[Purpose::Discovery]));
+        let special = if self.all {
+            project.switched("discover-all", Some("MORPHCHECK_DISCOVERING"))?
+        } else {
+            project.switched("discover", None)?
+        };
+        let mut tests = project.tests(Some(&special), &self.limits)?;
+        tests.retain(|test| test.is_one_of(&[TestKind::Discover]));
         ensure!(
             !tests.is_empty(),
             "no selected function has `#[metamorphic(discover)]`{}",
@@ -79,11 +83,11 @@ impl Discover {
 }
 
 fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<Function> {
-    let folder = project.scratch()?;
-    let finished = test.run(
-        &[("MORPHCHECK_REPORT", folder.path().as_os_str()), ("MORPHCHECK_SAVE", OsStr::new("0"))],
-        timeout,
-    )?;
+    let (finished, report) =
+        project.ask(test, Task::Check, &[("MORPHCHECK_SAVE", OsStr::new("0"))], timeout)?;
+    let (finished, Report { seed, seconds, warnings, details, .. }) =
+        (finished?, report.unwrap_or(Report::new("", 0)));
+    let near_misses = details.near_misses.iter().map(|miss| serde_json::from_str(&near_miss_json(miss)));
     let failure = match finished.ending {
         Ending::Passed => None,
         Ending::TimedOut => {
@@ -94,7 +98,12 @@ fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<Functio
     Ok(Function {
         test: test.name.clone(),
         target: test.binary.label(),
+        seed,
+        seconds,
+        near_misses: near_misses.collect::<Result<_, _>>()?,
+        discovered: details.discovered,
+        warnings,
+        notes: details.notes,
         failure,
-        ..read_report(folder.path())?.unwrap_or_default()
     })
 }

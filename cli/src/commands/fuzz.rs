@@ -5,12 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use morphcheck::__private::cli::protocol::{Failure, FailureKind, Persistence, Report, Task};
 use morphcheck::__private::cli::stable_hash;
 use serde::Serialize;
 
 use super::search::Search;
 use crate::coverage::FUZZER;
-use crate::project::{Failure, Project, Purpose, Report, Task, Test, in_parallel, is_interrupted, shard};
+use crate::project::{CLAIMS, Project, Test, failure_json, in_parallel, is_fatal, is_interrupted, shard};
 use crate::terminal::{self, count, plain};
 
 /// A test runs for this long at a time. Between slices, its processes learn from each other through the corpus.
@@ -47,14 +48,14 @@ struct Found {
     test: String,
     /// The seconds from the start of the search to the end of the slice that found it.
     after: f64,
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "failure_json")]
     failure: Failure,
 }
 
 #[derive(Default)]
 struct Campaign {
     tests: Vec<Searched>,
-    /// By their [`cause`].
+    /// By their key, as each test of a function meets the same panic.
     failures: BTreeMap<String, Found>,
     warnings: BTreeSet<String>,
     slices: usize,
@@ -70,12 +71,13 @@ struct Fuzzed<'a> {
     warnings: &'a BTreeSet<String>,
 }
 
-/// What tells failures apart: the headline, and the place or the property. Each test of a function meets the same panic.
-fn cause(failure: &Failure) -> String {
-    let mut lines = failure.message.lines();
-    let headline = lines.next().unwrap_or("");
-    let detail = lines.find(|line| line.starts_with("  at ") || line.starts_with("  broken "));
-    [headline, detail.unwrap_or("")].concat()
+/// A failure that has just been saved says more than one that was replayed, and that more than any other.
+fn informativeness(failure: &Failure) -> u8 {
+    match failure.persistence {
+        Persistence::Saved { .. } => 2,
+        Persistence::Replayed { .. } => 1,
+        Persistence::Nowhere | Persistence::Refused(_) => 0,
+    }
 }
 
 impl Campaign {
@@ -99,21 +101,23 @@ impl Campaign {
     fn add(&mut self, number: usize, report: Report, after: Duration) {
         let test = &mut self.tests[number];
         (test.cases, test.seconds) = (test.cases + report.cases, test.seconds + report.seconds);
-        test.corpus = report.search.corpus.unwrap_or(test.corpus);
-        test.blocks = test.blocks.max(report.search.blocks.unwrap_or(0));
+        if let Some(coverage) = report.details.coverage {
+            (test.corpus, test.blocks) = (coverage.corpus, test.blocks.max(coverage.blocks));
+        }
         test.failed |= !report.failures.is_empty();
         // Each slice begins with the saved failures, and would not get past these.
-        test.is_retired |= report.failures.iter().any(|failure| failure.is_fatal() || failure.is_vacuous());
+        test.is_retired |=
+            report.failures.iter().any(|failure| is_fatal(failure) || failure.kind == FailureKind::Vacuous);
         self.warnings.extend(
             report.warnings.into_iter().map(|warning| warning.lines().next().unwrap_or("").to_owned()),
         );
         for failure in report.failures {
-            let known = self.failures.entry(cause(&failure)).or_insert(Found {
+            let known = self.failures.entry(failure.key.clone()).or_insert(Found {
                 test: test.test.clone(),
                 after: after.as_secs_f64(),
                 failure: failure.clone(),
             });
-            if failure.regression >= known.failure.regression {
+            if informativeness(&failure) >= informativeness(&known.failure) {
                 (known.test, known.failure) = (test.test.clone(), failure);
             }
         }
@@ -134,8 +138,7 @@ impl Campaign {
             let mark = if *failed { "  FAILED" } else { "" };
             format!("  {cases:>11}  {blocks:>6}  {corpus:>6}  {}{mark}\n", plain(test))
         };
-        let messages: String =
-            self.failures.values().flat_map(|found| [&found.failure.message, "\n\n"]).collect();
+        let messages: String = self.failures.values().map(|found| format!("{}\n\n", found.failure)).collect();
         let table: String = self.tests.iter().map(row).collect();
         format!("{messages}        cases  blocks  corpus  test\n{table}\n{}\n", self.summary())
     }
@@ -145,7 +148,7 @@ impl Fuzz {
     /// Returns whether a failure was found.
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.search.selection)?;
-        let all = self.search.tests(&project, &FUZZER, Purpose::CLAIMS)?;
+        let all = self.search.tests(&project, &FUZZER, CLAIMS)?;
         // With more shards than tests, several search one test, each under its own seeds.
         let shares = self.shard.1.min(all.len());
         let tests: Vec<Test> = all.into_iter().skip((self.shard.0 - 1) % shares).step_by(shares).collect();
@@ -210,12 +213,12 @@ impl Fuzz {
                 }
                 let (test, seed) =
                     (&tests[number], stable_hash(seed, &format!("{} {slice}", self.shard.0)) % 1_000_000_000);
-                let task = if self.fail_fast { Task::First } else { Task::Fuzz };
-                let report = task.run(project, test, seed, Some(left.min(length)))?;
-                let has_died = report.failures.iter().any(Failure::is_fatal);
+                let task = if self.fail_fast { Task::FuzzUntilFailure } else { Task::Fuzz };
+                let report = project.run_task(test, task, seed, Some(left.min(length)))?;
+                let has_died = report.failures.iter().any(is_fatal);
                 campaign().add(number, report, started.elapsed());
                 if has_died && !is_interrupted() {
-                    let shrunk = Task::Isolate.run(project, test, seed, Some(length))?;
+                    let shrunk = project.run_task(test, Task::Isolate, seed, Some(length))?;
                     campaign().add(number, shrunk, started.elapsed());
                 }
                 progress.set_message(campaign().summary());
@@ -226,8 +229,9 @@ impl Fuzz {
         progress.set_message("minimising the corpus");
         let prune = |&number: &usize| {
             if !is_interrupted() && !campaign().tests[number].is_retired {
-                let report = Task::Prune.run(project, &tests[number], seed, None)?;
-                campaign().tests[number].corpus = report.search.corpus.unwrap_or(0);
+                let report = project.run_task(&tests[number], Task::Prune, seed, None)?;
+                campaign().tests[number].corpus =
+                    report.details.coverage.map_or(0, |coverage| coverage.corpus);
             }
             Ok(())
         };

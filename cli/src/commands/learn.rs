@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use morphcheck::__private::cli::protocol::Task;
 use morphcheck::__private::cli::{Line, Sample, read_lines};
 use serde::Serialize;
 
@@ -86,16 +87,16 @@ impl Learn {
 
     /// The distinct samples of the passing tests, and the names of the others.
     fn record(&self, project: &Project) -> Result<(BTreeSet<String>, Vec<String>)> {
-        let special = project.switched("learn", "MORPHCHECK_LEARNING")?;
+        let special = project.switched("learn", Some("MORPHCHECK_LEARNING"))?;
         let mut tests = project.tests(Some(&special), &self.limits)?;
-        tests.retain(|test| test.generated().is_none());
+        tests.retain(|test| test.generated.is_none());
         let progress = terminal::progress("Running", Some(tests.len()));
         let recorded = in_parallel(&tests, self.limits.jobs, |test| {
             progress.set_message(plain(&test.name));
             let folder = project.scratch()?;
-            let variables =
-                [("MORPHCHECK_SAMPLES", folder.path().as_os_str()), ("MORPHCHECK_SAVE", OsStr::new("0"))];
-            let passed = test.run(&variables, self.limits.timeout)?.ending == Ending::Passed;
+            let (task, variables) =
+                (Task::RecordCalls(folder.path().to_owned()), [("MORPHCHECK_SAVE", OsStr::new("0"))]);
+            let passed = test.run_with(task, &variables, self.limits.timeout)?.ending == Ending::Passed;
             progress.inc(1);
             let texts = fs::read_dir(folder.path())?.map(|file| Ok(fs::read_to_string(file?.path())?));
             passed.then(|| texts.collect::<Result<String>>()).transpose()

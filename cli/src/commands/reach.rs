@@ -8,12 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use morphcheck::__private::cli::protocol::{Failure, Task};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::search::Search;
 use crate::coverage::{Approach, REACHER, Sources};
-use crate::project::{Failure, Generated, Project, Purpose, Task, Test, in_parallel};
+use crate::project::{CALLS, Project, Test, failures_json, in_parallel, is_fatal};
 use crate::terminal::{self, plain};
 
 /// Each test gets this long at first. Then those that came nearest get four times as long, and so on.
@@ -52,9 +53,13 @@ struct Outcome {
     test: Option<String>,
     /// The generated test whose inputs those are.
     from: Option<String>,
+    /// The module in which the test can be pasted, unless that is the crate's root.
+    #[serde(skip)]
+    module: Option<String>,
     /// The branch that never went the other way.
     nearest: Option<Place>,
     /// The hangs and crashes that cut the search short, one a test.
+    #[serde(serialize_with = "failures_json")]
     failures: Vec<Failure>,
 }
 
@@ -84,7 +89,7 @@ impl Reach {
         let project = Project::open(&self.search.selection)?;
         let (sources, line) = (Sources::of(&project), self.goal.1);
         let file = self.file(&project, &sources)?;
-        let tests = self.search.tests(&project, &REACHER, &[Purpose::Calls])?;
+        let tests = self.search.tests(&project, &REACHER, CALLS)?;
         let (folder, mut goals) = (project.scratch()?, Goals::default());
         for program in tests.iter().map(|test| test.binary.path()) {
             if !goals.contains_key(program) {
@@ -105,7 +110,7 @@ impl Reach {
             terminal::print_json(&outcome)
         } else {
             for failure in &outcome.failures {
-                terminal::warn(&format!("the search was cut short, as {}\n", failure.message));
+                terminal::warn(&format!("the search was cut short, as {failure}\n"));
             }
             terminal::print(&outcome.text(&format!("{file}:{line}"), project.root()))
         }?;
@@ -148,15 +153,17 @@ impl Reach {
             let numbered: Vec<(u64, &'a Test)> = (attempts.len() as u64..).zip(tests).collect();
             attempts.extend(in_parallel(&numbered, Some(jobs), |&(number, test)| {
                 let length = if is_reached.load(Relaxed) { length.min(GLANCE) } else { length };
-                let task = Task::Reach(&goals[test.binary.path()].file);
-                let mut report = task.run(project, test, seed.wrapping_add(number), Some(length))?;
-                is_reached.fetch_or(report.search.distance == Some(0), Relaxed);
+                let task = Task::Reach(goals[test.binary.path()].file.clone());
+                let mut report = project.run_task(test, task, seed.wrapping_add(number), Some(length))?;
+                let nearest = report.details.coverage.and_then(|coverage| coverage.nearest);
+                let distance = nearest.map_or(u32::MAX, |(distance, _)| distance);
+                is_reached.fetch_or(distance == 0, Relaxed);
                 Ok(Attempt {
                     test,
-                    distance: report.search.distance.unwrap_or(u32::MAX),
-                    block: report.search.block,
-                    text: report.notes.pop(),
-                    death: report.failures.into_iter().find(Failure::is_fatal),
+                    distance,
+                    block: nearest.map(|(_, block)| block as usize),
+                    text: report.details.notes.pop(),
+                    death: report.failures.into_iter().find(is_fatal),
                 })
             })?);
             attempts.sort_by_key(|attempt| (attempt.distance, attempt.text.as_ref().map(String::len)));
@@ -189,6 +196,7 @@ impl Outcome {
         Self {
             reached: best.distance == 0,
             from: best.text.is_some().then(|| best.test.name.clone()),
+            module: best.test.generated.as_ref().and_then(|info| info.module.clone()),
             test: best.text,
             nearest: end.map(|(file, line)| Place { file: file.clone(), line: *line }),
             failures: deaths.into_values().collect(),
@@ -196,8 +204,9 @@ impl Outcome {
     }
 
     fn text(&self, goal: &str, root: &Path) -> String {
-        let module = self.from.as_deref().and_then(|test| Generated::named(test)?.home);
-        let home = module
+        let home = self
+            .module
+            .as_deref()
             .map_or(String::new(), |module| format!("// Paste it in the module `{}`.\n", plain(module)));
         match (&self.test, &self.nearest) {
             (Some(test), _) if self.reached => format!("// Runs {goal}.\n{home}{test}\n"),
@@ -209,7 +218,7 @@ impl Outcome {
                 )
             }
             _ if !self.failures.is_empty() => format!(
-                "{goal} was not seen to run. Mend the hang or crash, or rule its input out with `requires`, and try again.\n"
+                "{goal} was not seen to run. Fix the hang or crash, or rule its input out with `requires`, and try again.\n"
             ),
             _ => format!(
                 "{goal} was not reached, nor any function that is seen to call it. Annotate one that does; a call from a clause does not count.\n"

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::coverage::Probe;
-use crate::project::{Limits, Project, Purpose, Selection, Test, seconds, variables};
+use crate::project::{Limits, Project, Selection, Test, seconds, variables};
+use morphcheck::__private::cli::protocol::TestKind;
 
 #[derive(Debug, clap::Args)]
 pub struct Search {
@@ -36,11 +37,11 @@ impl Search {
         self.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN)
     }
 
-    /// The generated tests with these purposes, in a build with this probe.
-    pub fn tests(&self, project: &Project, probe: &Probe, purposes: &[Purpose]) -> Result<Vec<Test>> {
+    /// The generated tests with these kinds, in a build with this probe.
+    pub fn tests(&self, project: &Project, probe: &Probe, kinds: &[TestKind]) -> Result<Vec<Test>> {
         let special = probe.prepare(project, &project.dependencies(&self.instrument)?)?;
         let mut tests = project.tests(Some(&special), &Limits::for_listing(self.jobs))?;
-        tests.retain(|test| test.is_for(purposes));
+        tests.retain(|test| test.is_one_of(kinds));
         ensure!(
             !tests.is_empty(),
             "no selected test comes from `#[metamorphic]` or `#[sequences]`, so there is nothing to draw inputs for"

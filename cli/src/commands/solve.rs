@@ -8,11 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use morphcheck::__private::cli::{Inquiry, Wish, report_file};
+use morphcheck::__private::cli::protocol::{SolveGoal, SolveSettings, report_file_name};
 use morphcheck_engine::{MOST_MEMORY, Module};
 use serde::Serialize;
 
-use crate::project::{Limits, Project, Purpose, Selection, Test, in_parallel, seconds, variables};
+use crate::project::{CALLS, CLAIMS, Limits, Project, Selection, Test, in_parallel, seconds, variables};
 use crate::symbolic::{self, Budget, Examined, Examiner, Verdict};
 use crate::terminal::{self, count, plain};
 
@@ -78,8 +78,9 @@ impl Outcome {
 impl Solve {
     /// Returns whether a failure was found.
     pub fn run(&self) -> Result<bool> {
-        let (bound, wish) = if self.paths { (2, Wish::Tests) } else { (16, Wish::Failures) };
-        Ok(self.options.run(Inquiry { bound, has_model: true, wish }, 10)?.has_failure())
+        let (bound, goal) =
+            if self.paths { (2, SolveGoal::WriteTests) } else { (16, SolveGoal::FindFailures) };
+        Ok(self.options.run(SolveSettings { bound, has_model: true, goal }, 10)?.has_failure())
     }
 }
 
@@ -87,15 +88,17 @@ impl Prove {
     /// Returns whether a failure was found, or with `--strict` a proof is missing.
     pub fn run(&self) -> Result<bool> {
         // A learned model is a guess, and no claim to prove.
-        let outcome = self.options.run(Inquiry { bound: 4, has_model: false, wish: Wish::Failures }, 60)?;
+        let outcome = self
+            .options
+            .run(SolveSettings { bound: 4, has_model: false, goal: SolveGoal::FindFailures }, 60)?;
         Ok(outcome.has_failure() || (self.strict && outcome.verdict != Verdict::Proved))
     }
 }
 
 impl Options {
-    /// The inquiry and the seconds are the command's defaults.
-    fn run(&self, inquiry: Inquiry, seconds: u64) -> Result<Outcome> {
-        let inquiry = Inquiry { bound: self.bound.map_or(inquiry.bound, usize::from), ..inquiry };
+    /// The settings and the seconds are the command's defaults.
+    fn run(&self, settings: SolveSettings, seconds: u64) -> Result<Outcome> {
+        let settings = SolveSettings { bound: self.bound.map_or(settings.bound, usize::from), ..settings };
         let time = variables::time(self.time)?
             .unwrap_or(Duration::from_secs(seconds))
             .min(Duration::from_secs(u32::MAX.into()));
@@ -107,7 +110,7 @@ impl Options {
         };
         let solver = self.solver.as_ref().map(words).transpose()?;
         let project = Project::open(&self.selection)?;
-        let tests = self.tests(&project, inquiry)?;
+        let tests = self.tests(&project, settings)?;
         let (progress, mut examined) = (terminal::progress("Solving", Some(tests.len())), Vec::new());
         for tests in tests.chunk_by(|a, b| Arc::ptr_eq(&a.binary, &b.binary)) {
             let text = symbolic::read_ir(&tests[0].binary)?;
@@ -126,7 +129,7 @@ impl Options {
                     project: &project,
                     module,
                     test,
-                    inquiry,
+                    settings,
                     budget: &budget,
                     solver: solver.clone(),
                     progress: &show,
@@ -135,28 +138,26 @@ impl Options {
                 progress.inc(1);
                 write_report(&examined)?;
                 if !self.json {
-                    progress.suspend(|| terminal::print(&text_of(&examined, inquiry)))?;
+                    progress.suspend(|| terminal::print(&text_of(&examined, settings)))?;
                 }
                 Ok(examined)
             })?);
         }
         drop(progress);
         let verdict = examined.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Incomplete);
-        let outcome = Outcome { verdict, bound: inquiry.bound, tests: examined };
-        if self.json { terminal::print_json(&outcome) } else { conclude(&outcome.tests, inquiry) }?;
+        let outcome = Outcome { verdict, bound: settings.bound, tests: examined };
+        if self.json { terminal::print_json(&outcome) } else { conclude(&outcome.tests, settings) }?;
         Ok(outcome)
     }
 
-    fn tests(&self, project: &Project, inquiry: Inquiry) -> Result<Vec<Test>> {
+    fn tests(&self, project: &Project, settings: SolveSettings) -> Result<Vec<Test>> {
         let limits = Limits::for_listing(self.jobs);
         let mut tests = project.tests(Some(&symbolic::special(project)?), &limits)?;
-        let (purposes, wanted) = match inquiry.wish {
-            Wish::Tests => {
-                (&[Purpose::Calls][..], "is the `contract` of a function or the `explore` of a type")
-            }
-            _ => (Purpose::CLAIMS, "comes from `#[metamorphic]` or `#[sequences]`"),
+        let (kinds, wanted) = match settings.goal {
+            SolveGoal::WriteTests => (CALLS, "is the `contract` of a function or the `explore` of a type"),
+            _ => (CLAIMS, "comes from `#[metamorphic]` or `#[sequences]`"),
         };
-        tests.retain(|test| test.is_for(purposes));
+        tests.retain(|test| test.is_one_of(kinds));
         ensure!(!tests.is_empty(), "no selected test {wanted}, so there is nothing to solve for");
         Ok(tests)
     }
@@ -169,13 +170,13 @@ fn write_report(examined: &Examined) -> Result<()> {
     else {
         return Ok(());
     };
-    let file = folder.join(report_file(&examined.test, &(examined.target.clone() + &examined.test)));
+    let file = folder.join(report_file_name(&examined.test, &(examined.target.clone() + &examined.test)));
     let json = terminal::json(examined)?;
     (fs::create_dir_all(&folder).and_then(|()| fs::write(&file, json)))
         .with_context(|| format!("MORPHCHECK_REPORT: cannot write {}", file.display()))
 }
 
-fn text_of(examined: &Examined, inquiry: Inquiry) -> String {
+fn text_of(examined: &Examined, settings: SolveSettings) -> String {
     let Examined { test, verdict, paths, seconds, .. } = examined;
     let mut lines = vec![format!(
         "{:<14}  {}  ({}, {seconds:.1} s)",
@@ -192,11 +193,11 @@ fn text_of(examined: &Examined, inquiry: Inquiry) -> String {
         lines.extend(
             [String::new()]
                 .into_iter()
-                .chain(failure.message.lines().map(str::to_owned))
+                .chain(failure.to_string().lines().map(str::to_owned))
                 .chain([String::new()]),
         );
     }
-    if inquiry.wish != Wish::Tests {
+    if settings.goal != SolveGoal::WriteTests {
         return lines.join("\n") + "\n";
     }
     // All of it can be pasted.
@@ -205,14 +206,14 @@ fn text_of(examined: &Examined, inquiry: Inquiry) -> String {
         + "\n"
 }
 
-fn conclude(tests: &[Examined], inquiry: Inquiry) -> Result<()> {
+fn conclude(tests: &[Examined], settings: SolveSettings) -> Result<()> {
     // Each test of a function finds the same overflow.
     let mut headlines = BTreeSet::new();
     let warnings = tests.iter().flat_map(|test| &test.warnings);
     warnings
         .filter(|warning| headlines.insert(warning.lines().next()))
         .for_each(|warning| terminal::warn(warning));
-    if inquiry.wish == Wish::Tests {
+    if settings.goal == SolveGoal::WriteTests {
         return Ok(());
     }
     let with = |verdict| tests.iter().filter(|test| test.verdict == verdict).count();

@@ -74,12 +74,12 @@ impl Probe {
             self.compile(project, &object).context("this toolchain cannot record coverage")?;
         }
         Ok(Special {
-            instrumentation: Some(Instrumentation {
+            instrumentation: Instrumentation {
                 packages: [&project.own_folders(), more].concat(),
                 flags: self.flags(),
                 shared_flags: self.shared_flags(&object),
                 test_flags: Vec::new(),
-            }),
+            },
             switch: self.switch,
             folder,
         })

@@ -11,6 +11,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use morphcheck::__private::cli::protocol::Task;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use approach::Approach;
@@ -40,7 +41,7 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
             // Nobody reads it, and it takes longer than most tests.
             ("RUST_BACKTRACE", OsStr::new("0")),
         ];
-        let ending = test.run(&variables, limits.timeout)?.ending;
+        let ending = test.run_with(Task::RecordCoverage, &variables, limits.timeout)?.ending;
         if ending == Ending::TimedOut {
             let (name, limit) = (plain(&test.name), limits.timeout);
             let message =

@@ -116,10 +116,8 @@ impl Project {
         cargo.args([selection.package_flags(), selection.target_flags(), selection.network_flags()].concat());
         cargo.arg("--target-dir").arg(special.map_or(self.target_folder(), |special| special.folder.clone()));
         let program = env::current_exe().context("cannot find this program's own file")?;
-        if let Some(Special { folder, switch, .. }) = special {
+        if let Some(Special { folder, switch, instrumentation }) = special {
             cargo.env("CARGO_BUILD_BUILD_DIR", folder).envs(switch.map(|switch| (switch, "1")));
-        }
-        if let Some(Special { instrumentation: Some(instrumentation), .. }) = special {
             // With `--target`, build scripts and proc macros are built apart, and stay as they are.
             cargo.args(["--target", triple]);
             instrumentation.apply(&mut cargo, &program, self.tools.wrapper.as_deref())?;

@@ -1,9 +1,7 @@
 //! The user's cargo project: building its tests, listing them, and running each in a process.
 
 mod build;
-mod generated;
 mod process;
-mod report;
 mod selection;
 mod special;
 mod task;
@@ -19,13 +17,11 @@ use anyhow::{Context, Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 
 pub use build::Binary;
-pub use generated::{Generated, Purpose};
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
-pub use report::{Failure, Report, read_report};
 pub use selection::{Selection, shard};
 pub use special::Special;
-pub use task::Task;
-pub use tests::{Limits, Test, seconds};
+pub use task::{failure_json, failures_json, is_fatal};
+pub use tests::{CALLS, CLAIMS, Limits, Test, seconds};
 use tools::Tools;
 pub use wrapper::Instrumentation;
 

@@ -11,15 +11,15 @@ use super::{Instrumentation, Project};
 
 pub struct Special {
     pub folder: PathBuf,
-    pub instrumentation: Option<Instrumentation>,
+    pub instrumentation: Instrumentation,
     /// A variable that tells morphcheck's macros to expand differently.
     pub switch: Option<&'static str>,
 }
 
 impl Project {
-    /// A build in which only the macros act differently.
-    pub fn switched(&self, name: &str, switch: &'static str) -> Result<Special> {
-        Ok(Special { folder: self.folder(name)?, instrumentation: None, switch: Some(switch) })
+    /// A build that is not instrumented, but whose library takes orders.
+    pub fn switched(&self, name: &str, switch: Option<&'static str>) -> Result<Special> {
+        Ok(Special { folder: self.folder(name)?, instrumentation: Instrumentation::default(), switch })
     }
 
     /// The folder of an instrumented build. Cargo does not notice when a wrapper changes its mind, so other settings

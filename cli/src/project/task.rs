@@ -1,73 +1,74 @@
-//! Having a generated test do a task in place of its usual run.
+//! Sending a test an order, and reading the report that it answers with.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::ErrorKind;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
+use morphcheck::__private::cli::protocol::{self, Failure, FailureKind, Order, Persistence, Report, Task};
+use serde::ser::Error as _;
+use serde::{Serialize, Serializer};
 
-use super::{Ending, Failure, Project, Report, Test, is_interrupted, read_report};
+use super::{Ending, Finished, Project, Test, is_interrupted};
 
 /// How long a task may go on past its time, to shrink what it found or to wait out a hang.
 const OVERTIME: Duration = Duration::from_secs(600);
 
-/// The library reads these in `run/task.rs`.
-#[derive(Clone, Copy, Debug)]
-pub enum Task<'a> {
-    /// Search, and go on after a failure.
-    Fuzz,
-    /// Search until the first.
-    First,
-    /// Remove from the corpus what adds nothing.
-    Prune,
-    /// Replay a hang or crash in a worker, so that it is shrunk.
-    Isolate,
-    /// Get to the line whose distances are in this file.
-    Reach(&'a Path),
-    /// Run the tapes in this file.
-    Solved(&'a Path),
+impl Test {
+    /// Runs it with a task of which no report is wanted.
+    pub fn run_with(&self, task: Task, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
+        self.run_order(&Order { task, reply: None }, variables, timeout)
+    }
+
+    fn run_order(&self, order: &Order, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
+        let order = protocol::to_text(order);
+        self.run(&[variables, &[(protocol::VARIABLE, order.as_ref())]].concat(), timeout)
+    }
 }
 
-impl Task<'_> {
-    /// The value of `MORPHCHECK_TASK`.
-    fn text(self) -> OsString {
-        let with_file = |word: &str, file: &Path| OsString::from_iter([word.as_ref(), file.as_os_str()]);
-        match self {
-            Self::Fuzz => "fuzz".into(),
-            Self::First => "first".into(),
-            Self::Prune => "prune".into(),
-            Self::Isolate => "isolate".into(),
-            Self::Reach(distances) => with_file("reach ", distances),
-            Self::Solved(tapes) => with_file("solved ", tapes),
-        }
+impl Project {
+    /// Runs a generated test, and returns its report if it lived to write one. It may do so even after Ctrl-C, which
+    /// makes the first result an error.
+    pub fn ask(
+        &self,
+        test: &Test,
+        task: Task,
+        variables: &[(&str, &OsStr)],
+        timeout: Duration,
+    ) -> Result<(Result<Finished>, Option<Report>)> {
+        let folder = self.scratch()?;
+        let reply = folder.path().join("report");
+        let finished = test.run_order(&Order { task, reply: Some(reply.clone()) }, variables, timeout);
+        let text = match fs::read_to_string(reply) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok((finished, None)),
+            text => text?,
+        };
+        Ok((
+            finished,
+            Some(protocol::parse(&text).map_err(Error::msg).context("cannot read a test's report")?),
+        ))
     }
 
-    /// The command that finds its failures again.
-    fn command(self) -> &'static str {
-        if matches!(self, Self::Solved(_)) { "solve" } else { "fuzz" }
-    }
-
-    /// Without a time, the test runs until it is done. Ctrl-C is an error only if the test left no report.
-    pub fn run(self, project: &Project, test: &Test, seed: u64, time: Option<Duration>) -> Result<Report> {
+    /// Runs a search. Without a time, the test runs until it is done.
+    pub fn run_task(&self, test: &Test, task: Task, seed: u64, time: Option<Duration>) -> Result<Report> {
         ensure!(!is_interrupted(), "interrupted");
-        let (task, folder, seed) = (self.text(), project.scratch()?, seed.to_string());
-        let limit = time.unwrap_or(OVERTIME).as_secs_f64().max(0.001).to_string();
+        let command = if let Task::Replay(..) = task { "solve" } else { "fuzz" };
+        let (seed_text, limit) =
+            (seed.to_string(), time.unwrap_or(OVERTIME).as_secs_f64().max(0.001).to_string());
         let variables = [
-            ("MORPHCHECK_TASK", task.as_os_str()),
-            ("MORPHCHECK_SEED", seed.as_ref()),
+            ("MORPHCHECK_SEED", seed_text.as_ref()),
             ("MORPHCHECK_TIME", limit.as_ref()),
-            ("MORPHCHECK_REPORT", folder.path().as_os_str()),
             ("RUST_BACKTRACE", "0".as_ref()),
         ];
-        let finished = test.run(&variables, time.unwrap_or_default().saturating_add(OVERTIME));
-        if let Some(mut report) = read_report::<Report>(folder.path())? {
+        let (finished, report) =
+            self.ask(test, task, &variables, time.unwrap_or_default().saturating_add(OVERTIME))?;
+        if let Some(mut report) = report {
             // Ctrl-C also ends any process that the function had started, which makes that one call fail.
-            report.failures.retain(|failure| failure.kind != "flaky" || !is_interrupted());
-            let selection = selection_of(project, test);
-            report
-                .failures
-                .iter_mut()
-                .for_each(|failure| failure.say_how_to_repeat(self.command(), &selection));
+            report.failures.retain(|failure| failure.kind != FailureKind::Flaky || !is_interrupted());
+            for failure in &mut report.failures {
+                failure.again = Some(again(&failure.persistence, command, &self.selection_of(test)));
+            }
             return Ok(report);
         }
         let finished = finished?;
@@ -76,13 +77,62 @@ impl Task<'_> {
             bail!(message);
         }
         // It was killed, as for lack of memory. That must not end the search of the others.
-        Ok(Report { failures: vec![Failure::crash(message)], ..Report::default() })
+        let mut report = Report::new(&test.name, seed);
+        report.failures.push(Failure::without_input(FailureKind::Crash, message));
+        Ok(report)
+    }
+
+    /// The arguments with which cargo finds a test from the workspace's root.
+    fn selection_of(&self, test: &Test) -> String {
+        let package = (self.members().len() > 1).then(|| format!("-p {} ", test.binary.package));
+        let example = test.binary.target.strip_prefix("example-").map(|name| format!("--example {name} "));
+        [package.unwrap_or_default(), example.unwrap_or_default(), test.name.clone()].concat()
     }
 }
 
-/// The arguments with which cargo finds a test from the workspace's root.
-fn selection_of(project: &Project, test: &Test) -> String {
-    let package = (project.members().len() > 1).then(|| format!("-p {} ", test.binary.package));
-    let example = test.binary.target.strip_prefix("example-").map(|name| format!("--example {name} "));
-    [package.unwrap_or_default(), example.unwrap_or_default(), test.name.clone()].concat()
+/// How to see a failure of `command` again. The test's seed will not do, as a plain build draws other cases from it.
+fn again(persistence: &Persistence, command: &str, selection: &str) -> String {
+    match persistence {
+        Persistence::Saved { .. } | Persistence::Replayed { .. } => format!("cargo test {selection}"),
+        Persistence::Nowhere | Persistence::Refused(_) => format!("cargo morphcheck {command} {selection}"),
+    }
+}
+
+/// Whether a failure ended its process, and with that the task.
+pub fn is_fatal(failure: &Failure) -> bool {
+    matches!(failure.kind, FailureKind::Hang | FailureKind::Crash)
+}
+
+/// Serializes a failure as it stands in a test's JSON report.
+pub fn failure_json<S: Serializer>(failure: &Failure, serializer: S) -> Result<S::Ok, S::Error> {
+    embed(&protocol::failure_json(failure), serializer)
+}
+
+pub fn failures_json<S: Serializer>(failures: &[Failure], serializer: S) -> Result<S::Ok, S::Error> {
+    embed(
+        &format!("[{}]", failures.iter().map(protocol::failure_json).collect::<Vec<_>>().join(",")),
+        serializer,
+    )
+}
+
+fn embed<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::from_str::<serde_json::Value>(json).map_err(S::Error::custom)?.serialize(serializer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_saved_failure_is_repeated_by_plain_tests() {
+        let file = || "f.txt".to_owned();
+        for (persistence, command) in [
+            (Persistence::Saved { file: file(), added: None }, "cargo test f"),
+            (Persistence::Replayed { file: file(), line: 2 }, "cargo test f"),
+            (Persistence::Refused(file()), "cargo morphcheck fuzz f"),
+            (Persistence::Nowhere, "cargo morphcheck fuzz f"),
+        ] {
+            assert_eq!(again(&persistence, "fuzz", "f"), command);
+        }
+    }
 }

@@ -1,17 +1,24 @@
 //! The tests in the built binaries.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::fs;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use morphcheck::__private::cli::protocol::{TestInfo, TestKind};
 
 use super::build::Binary;
-use super::generated::is_generated;
-use super::{Ending, Finished, Generated, Project, Purpose, Special, in_parallel, process};
+use super::{Ending, Finished, Project, Special, in_parallel, process};
 use crate::terminal::{self, count};
+
+/// The tests that only call a function or a type's methods. Each annotated item has one, whatever its clauses.
+pub const CALLS: &[TestKind] = &[TestKind::Contract, TestKind::Explore];
+/// The tests that can be refuted.
+pub const CLAIMS: &[TestKind] =
+    &[TestKind::Contract, TestKind::Explore, TestKind::Relation, TestKind::SameEffect];
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Running tests")]
@@ -42,18 +49,14 @@ pub struct Test {
     pub name: String,
     /// Whether it is a whole binary, which has a harness of its own and lists no tests.
     is_whole: bool,
-    is_generated: bool,
+    /// `None` for an ordinary test.
+    pub generated: Option<TestInfo>,
 }
 
 impl Test {
-    /// `None` for an ordinary test.
-    pub fn generated(&self) -> Option<Generated<'_>> {
-        Generated::named(&self.name).filter(|_| self.is_generated)
-    }
-
-    /// Whether it is a generated test with one of these purposes.
-    pub fn is_for(&self, purposes: &[Purpose]) -> bool {
-        self.generated().is_some_and(|generated| purposes.contains(&generated.purpose))
+    /// Whether it is a generated test of one of these kinds.
+    pub fn is_one_of(&self, kinds: &[TestKind]) -> bool {
+        self.generated.as_ref().is_some_and(|generated| kinds.contains(&generated.kind))
     }
 
     pub fn run(&self, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
@@ -84,15 +87,18 @@ impl Project {
             process::run(binary.command().arg("--list").args(more), timeout).map(|finished| listed(&finished))
         };
         let of_binary = |binary: &Arc<Binary>| {
-            let test = |name: &str, is_whole, is_generated| Test {
+            let labelled = TestInfo::find_all(&fs::read(binary.path())?);
+            let generated: HashMap<&str, &TestInfo> =
+                labelled.iter().map(|info| (info.name.as_str(), info)).collect();
+            let test = |name: &str, is_whole| Test {
                 binary: Arc::clone(binary),
                 name: name.to_owned(),
                 is_whole,
-                is_generated,
+                generated: generated.get(name).copied().cloned(),
             };
             let Some(names) = list(binary, &[])? else {
                 let name = binary.target.split_once('-').map_or(&*binary.package, |(_, name)| name);
-                return Ok(vec![(test(name, true, false), false)]);
+                return Ok(vec![(test(name, true), false)]);
             };
             let ignored = if self.selection.include_ignored || names.is_empty() {
                 None
@@ -100,11 +106,7 @@ impl Project {
                 list(binary, &["--ignored"])?
             };
             let is_ignored = |name: &String| ignored.as_ref().is_some_and(|ignored| ignored.contains(name));
-            let all: HashSet<&str> = names.iter().map(String::as_str).collect();
-            Ok(names
-                .iter()
-                .map(|name| (test(name, false, is_generated(name, &all)), is_ignored(name)))
-                .collect())
+            Ok(names.iter().map(|name| (test(name, false), is_ignored(name))).collect())
         };
         let all: Vec<(Test, bool)> = in_parallel(&binaries, limits.jobs, of_binary)?.concat();
         let total = all.len();

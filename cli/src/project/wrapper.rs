@@ -12,7 +12,11 @@ use serde::{Deserialize, Serialize};
 const SETTINGS: &str = "MORPHCHECK_INSTRUMENTATION";
 const USERS_WRAPPER: &str = "MORPHCHECK_INNER_WRAPPER";
 
-#[derive(Debug, Serialize, Deserialize)]
+/// Turns on the parts of the library that only the subcommand uses. Cargo's `--features` cannot, where the library is
+/// not a direct dependency.
+const TOOLS: &str = r#"--cfg=feature="_tools""#;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Instrumentation {
     /// The folders of the packages that get `flags`.
     pub packages: Vec<PathBuf>,
@@ -77,7 +81,10 @@ pub(super) fn wrap_rustc() -> Option<Result<ExitCode>> {
         // A build script that probes the compiler has the one variable and not the other.
         let package =
             env::var_os("CARGO_CRATE_NAME").and(env::var_os("CARGO_MANIFEST_DIR")).map(PathBuf::from);
-        let arguments = instrumentation.arguments(env::args_os().skip(1).collect(), package.as_deref());
+        let mut arguments = instrumentation.arguments(env::args_os().skip(1).collect(), package.as_deref());
+        if env::var_os("CARGO_CRATE_NAME").is_some_and(|name| name == "morphcheck") {
+            arguments.push(TOOLS.into());
+        }
         let mut words =
             env::var_os(USERS_WRAPPER).filter(|wrapper| !wrapper.is_empty()).into_iter().chain(arguments);
         let program = words.next().context("no compiler was named")?;

@@ -4,10 +4,13 @@ mod mutants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use morphcheck::__private::cli::protocol::TestKind;
 use serde::Serialize;
 
-use crate::project::Purpose;
 pub use mutants::{Choice, run};
+
+/// The kind of each generated test, by its name.
+type Tests = BTreeMap<String, TestKind>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,13 +47,16 @@ pub struct Relation {
 }
 
 /// One for each test, in order.
-pub fn relations(tests: &BTreeSet<String>, mutants: &[Mutant]) -> Vec<Relation> {
+pub fn relations(tests: &Tests, mutants: &[Mutant]) -> Vec<Relation> {
     let killed =
         |test: &String| mutants.iter().filter(|mutant| mutant.killed_by.contains(test)).collect::<Vec<_>>();
-    let kills: BTreeMap<&String, Vec<&Mutant>> = tests.iter().map(|test| (test, killed(test))).collect();
+    let kills: BTreeMap<&String, Vec<&Mutant>> = tests.keys().map(|test| (test, killed(test))).collect();
     // One at a time, or each of two equal relations would make the other redundant.
-    let mut weakest_first: Vec<&String> =
-        tests.iter().rev().filter(|test| Purpose::of(test) == Some(Purpose::Relation)).collect();
+    let mut weakest_first: Vec<&String> = tests
+        .keys()
+        .rev()
+        .filter(|&test| matches!(tests[test], TestKind::Relation | TestKind::SameEffect))
+        .collect();
     weakest_first.sort_by_key(|test| kills[test].len());
     let mut redundant = BTreeSet::new();
     for test in weakest_first {
@@ -95,7 +101,11 @@ mod tests {
                 .map(|(test, _)| (*test).to_owned())
                 .collect(),
         };
-        relations(&TESTS.map(str::to_owned).into(), &table.iter().map(mutant).collect::<Vec<_>>())
+        let kinds = [TestKind::Relation, TestKind::Relation, TestKind::Relation, TestKind::Contract];
+        relations(
+            &TESTS.map(str::to_owned).into_iter().zip(kinds).collect(),
+            &table.iter().map(mutant).collect::<Vec<_>>(),
+        )
     }
 
     #[morphcheck::metamorphic(cases = 500)]

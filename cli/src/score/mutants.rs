@@ -9,8 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::{Fate, Mutant};
-use crate::project::{self, Limits, Project, Purpose, Selection};
+use super::{Fate, Mutant, Tests};
+use crate::project::{self, CLAIMS, Limits, Project, Selection};
 use crate::terminal;
 
 /// The budget of each test, unless a variable sets one. A count makes the result the same on any machine.
@@ -40,7 +40,7 @@ pub struct Choice {
 }
 
 /// The generated tests, and the mutants.
-pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<String>, Vec<Mutant>)> {
+pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(Tests, Vec<Mutant>)> {
     let is_installed = Command::new(&project.tools.cargo)
         .args(["mutants", "--version"])
         .output()
@@ -49,7 +49,8 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
         is_installed,
         "`score` needs cargo-mutants; install it with `cargo install --locked cargo-mutants`"
     );
-    let selected = selected_tests(project)?;
+    let mut kinds = selected_tests(project)?;
+    let selected = kinds.keys().cloned().collect();
     let folder = project.folder("score")?;
     let results = folder.join("mutants.out");
     let _ = fs::remove_file(results.join("outcomes.json"));
@@ -97,13 +98,17 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(BTreeSet<St
     let mutant = |outcome| read_mutant(outcome, killers(&log(outcome)?, &tests));
     let mut mutants = mutants.iter().map(mutant).collect::<Result<Vec<_>>>()?;
     mutants.sort_by(|a, b| (&a.file, a.line, a.column, &a.name).cmp(&(&b.file, b.line, b.column, &b.name)));
-    Ok((tests, mutants))
+    kinds.retain(|test, _| tests.contains(test));
+    Ok((kinds, mutants))
 }
 
-fn selected_tests(project: &Project) -> Result<BTreeSet<String>> {
+fn selected_tests(project: &Project) -> Result<Tests> {
     let tests = project.tests(None, &Limits::for_listing(None))?;
-    let names: BTreeSet<String> =
-        tests.into_iter().filter(|test| test.is_for(Purpose::CLAIMS)).map(|test| test.name).collect();
+    let names: Tests = tests
+        .into_iter()
+        .filter(|test| test.is_one_of(CLAIMS))
+        .filter_map(|test| Some((test.name, test.generated?.kind)))
+        .collect();
     ensure!(!names.is_empty(), "no selected test comes from `#[metamorphic]` or `#[sequences]`");
     Ok(names)
 }

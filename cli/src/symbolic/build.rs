@@ -15,12 +15,7 @@ pub fn special(project: &Project) -> Result<Special> {
         .map(|flags| flags.iter().map(|&flag| flag.to_owned()).collect());
     Ok(Special {
         folder: project.keyed_folder("symbolic", (FOR_ALL, FOR_THE_WORKSPACE, FOR_TESTS))?,
-        instrumentation: Some(Instrumentation {
-            packages: project.own_folders(),
-            flags,
-            shared_flags,
-            test_flags,
-        }),
+        instrumentation: Instrumentation { packages: project.own_folders(), flags, shared_flags, test_flags },
         switch: Some("MORPHCHECK_WRITING_CALLS"),
     })
 }

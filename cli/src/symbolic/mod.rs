@@ -9,11 +9,13 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use morphcheck::__private::cli::{Ending, Inquiry, Wish};
+use morphcheck::__private::cli::protocol::{
+    BOUND, Failure, FailureKind, PathEnd, Report, SolveGoal, SolveSettings, Task, TestKind,
+};
 use morphcheck_engine::{Exploration, Limit, Module, Path, Setup};
 use serde::Serialize;
 
-use crate::project::{Failure, Project, Report, Task, Test, is_interrupted};
+use crate::project::{Project, Test, failures_json, is_interrupted};
 use crate::terminal::count;
 pub use build::{read_ir, special};
 use paths::{Listing, PathTest};
@@ -35,7 +37,7 @@ pub struct Examiner<'a> {
     pub project: &'a Project,
     pub module: &'a Module<'a>,
     pub test: &'a Test,
-    pub inquiry: Inquiry,
+    pub settings: SolveSettings,
     pub budget: &'a Budget,
     pub solver: Option<Vec<String>>,
     /// Is told the number of paths, and of open ways.
@@ -66,17 +68,18 @@ pub struct Examined {
     pub bounds: Vec<String>,
     pub reasons: Vec<String>,
     pub warnings: Vec<String>,
+    #[serde(serialize_with = "failures_json")]
     pub failures: Vec<Failure>,
     pub path_tests: Vec<PathTest>,
 }
 
 impl Examiner<'_> {
-    fn setup(&self, wish: Wish, deadline: Instant) -> Setup {
+    fn setup(&self, goal: SolveGoal, deadline: Instant) -> Setup {
         Setup {
-            settings: Inquiry { wish, ..self.inquiry }.settings().map(|number| number as u64).into(),
+            settings: SolveSettings { goal, ..self.settings }.to_numbers().map(|number| number as u64).into(),
             variables: self.test.binary.variables().to_vec(),
             sources: self.project.root().to_owned(),
-            lists_branches: wish == Wish::Tests,
+            lists_branches: goal == SolveGoal::WriteTests,
             solver: self.solver.clone(),
             deadline,
             memory: usize::try_from(self.budget.megabytes << 20).unwrap_or(usize::MAX),
@@ -95,18 +98,17 @@ impl Examiner<'_> {
     }
 
     /// Has the test run these cases natively.
-    fn replay<'t>(&self, wish: Wish, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
+    fn replay<'t>(&self, goal: SolveGoal, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
         let line =
             |numbers: &[u128]| numbers.iter().map(u128::to_string).collect::<Vec<_>>().join(" ") + "\n";
-        let settings = Inquiry { wish, ..self.inquiry }.settings().map(|number| number as u128);
         let (folder, lines) = (self.project.scratch()?, tapes.into_iter().map(|tape| line(tape)));
         let file = folder.path().join("tapes");
-        fs::write(&file, line(&settings) + &lines.collect::<String>())?;
-        Task::Solved(&file).run(self.project, self.test, 0, None)
+        fs::write(&file, lines.collect::<String>())?;
+        self.project.run_task(self.test, Task::Replay(SolveSettings { goal, ..self.settings }, file), 0, None)
     }
 
     fn replay_suspects(&self, tapes: &mut Tapes) -> Result<Report> {
-        let report = self.replay(Wish::Failures, &std::mem::take(&mut tapes.suspect))?;
+        let report = self.replay(SolveGoal::FindFailures, &std::mem::take(&mut tapes.suspect))?;
         tapes.has_misjudged |= report.cases > 0;
         Ok(report)
     }
@@ -118,14 +120,14 @@ impl Examiner<'_> {
         tapes: &mut Tapes,
         listing: &mut Listing<'_>,
     ) -> Result<Report> {
-        let is_sequence = self.test.generated().is_some_and(|generated| generated.is_sequence);
-        let (mut report, mut due, mut replays) = (Report::default(), None, 0);
+        let is_sequence = self.test.is_one_of(&[TestKind::Explore, TestKind::SameEffect]);
+        let (mut report, mut due, mut replays) = (Report::new(&self.test.name, 0), None, 0);
         while report.failures.is_empty() && tapes.paths < self.budget.paths {
             let Some(path) = self.next_path(exploration)? else { break };
             listing.add(&path);
             tapes.add(path);
             (self.progress)(tapes.paths, exploration.open());
-            if !tapes.suspect.is_empty() && self.inquiry.wish != Wish::Tests {
+            if !tapes.suspect.is_empty() && self.settings.goal != SolveGoal::WriteTests {
                 // Each replay that finds nothing doubles the wait for the next.
                 let wait = if is_sequence { tapes.paths + AFTERMATH } else { (1 << replays) - 1 };
                 if tapes.paths >= *due.get_or_insert(tapes.paths + wait) {
@@ -138,8 +140,8 @@ impl Examiner<'_> {
 
     pub fn examine(&self) -> Result<Examined> {
         let started = Instant::now();
-        let generated = self.test.generated().context("only a generated test can be solved for")?;
-        let setup = self.setup(self.inquiry.wish, started + self.budget.time);
+        let generated = self.test.generated.as_ref().context("only a generated test can be solved for")?;
+        let setup = self.setup(self.settings.goal, started + self.budget.time);
         let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
         let (mut tapes, mut listing) = (Tapes::default(), Listing::new(self.project.root(), generated));
         let mut report = self.search(&mut exploration, &mut tapes, &mut listing)?;
@@ -149,19 +151,20 @@ impl Examiner<'_> {
             report = self.confirm(&mut tapes, &mut reasons, setup.deadline)?;
             report.warnings.extend(warnings);
         }
-        // The library writes `N` for the bound.
         let mut bounds: BTreeSet<String> = exploration
             .notes()
             .iter()
-            .map(|note| note.replace(" N ", &format!(" {} ", self.inquiry.bound)))
+            .map(|note| note.replace(BOUND, &self.settings.bound.to_string()))
             .collect();
-        if tapes.count(&[Ending::Doubtful, Ending::Excused]) > 0 && report.failures.is_empty() {
+        if tapes.count(&[PathEnd::BorderlineOverflow, PathEnd::LargeOverflow]) > 0
+            && report.failures.is_empty()
+        {
             bounds.insert(
                 "overflow that needs numbers near or beyond the square root of their limit is excused"
                     .to_owned(),
             );
         }
-        let verdict = if report.failures.iter().any(|failure| !failure.is_vacuous()) {
+        let verdict = if report.failures.iter().any(|failure| failure.kind != FailureKind::Vacuous) {
             reasons.clear();
             Verdict::Counterexample
         } else if reasons.is_empty() {
@@ -175,13 +178,14 @@ impl Examiner<'_> {
             seed: 0,
             verdict,
             paths: tapes.paths,
-            cases: tapes.count(&[Ending::Held, Ending::Idle]),
-            discarded: tapes.count(&[Ending::Discarded, Ending::Excused]),
+            cases: tapes.count(&[PathEnd::Held, PathEnd::Vacuous]),
+            discarded: tapes.count(&[PathEnd::Discarded, PathEnd::LargeOverflow]),
             bounds: bounds.into_iter().collect(),
             reasons,
             warnings: report.warnings,
             failures: report.failures,
-            path_tests: listing.tests(|tapes| Ok(self.replay(Wish::Tests, tapes)?.notes))?,
+            path_tests: listing
+                .tests(|tapes| Ok(self.replay(SolveGoal::WriteTests, tapes)?.details.notes))?,
             seconds: started.elapsed().as_secs_f64(),
         })
     }
@@ -203,11 +207,11 @@ impl Examiner<'_> {
         // These count only if no replay has failed.
         let doubts = [
             (
-                tapes.has_misjudged || tapes.count(&[Ending::Failed]) > 0,
+                tapes.has_misjudged || tapes.count(&[PathEnd::Failed]) > 0,
                 "a case failed in the interpreter but not natively, as where rounding or the order of a map is excused",
             ),
             (
-                tapes.count(&[Ending::Overflowed]) > 0,
+                tapes.count(&[PathEnd::SmallOverflow]) > 0,
                 "it overflows on small numbers, which is excused as they shrink to large ones; `overflow = fail` reports it",
             ),
         ];
@@ -217,16 +221,17 @@ impl Examiner<'_> {
 
     /// Runs the paths that seemed to pass natively. A proof also needs a case that checks something.
     fn confirm(&self, tapes: &mut Tapes, reasons: &mut Vec<String>, deadline: Instant) -> Result<Report> {
-        let mut wish = Wish::Failures;
+        let mut goal = SolveGoal::FindFailures;
         if reasons.is_empty() {
             // The first inputs of a path are mostly zeros, which no permutation changes. So this is a search of its own.
-            let setup = self.setup(Wish::Substance, deadline.max(Instant::now() + self.budget.time / 4));
+            let setup =
+                self.setup(SolveGoal::CheckVacuity, deadline.max(Instant::now() + self.budget.time / 4));
             let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
             let mut idle = 0;
             while let Some(path) = self.next_path(&mut exploration)? {
-                let is_telling = ending(&path) == Some(Ending::Held);
-                idle += usize::from(ending(&path) == Some(Ending::Idle));
-                if is_telling || (ending(&path) == Some(Ending::Idle) && idle < REPLAYED) {
+                let is_telling = ending(&path) == Some(PathEnd::Held);
+                idle += usize::from(ending(&path) == Some(PathEnd::Vacuous));
+                if is_telling || (ending(&path) == Some(PathEnd::Vacuous) && idle < REPLAYED) {
                     tapes.held += 1;
                     tapes.passing.push(path.tape);
                 }
@@ -236,10 +241,10 @@ impl Examiner<'_> {
             }
             match exploration.limit() {
                 Some(_) => reasons.push("no case that checks anything was found in time".to_owned()),
-                None => wish = Wish::Substance,
+                None => goal = SolveGoal::CheckVacuity,
             }
         }
-        let report = self.replay(wish, tapes.passing.iter().chain(&tapes.stuck))?;
+        let report = self.replay(goal, tapes.passing.iter().chain(&tapes.stuck))?;
         if !report.failures.is_empty() {
             reasons.push("no case within the bounds checks anything".to_owned());
         } else if report.cases != tapes.held && reasons.is_empty() {

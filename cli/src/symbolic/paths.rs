@@ -4,13 +4,12 @@ use std::fs;
 use std::path::{Path as FilePath, PathBuf};
 
 use anyhow::Result;
-use morphcheck::__private::cli::Ending;
+use morphcheck::__private::cli::protocol::{PathEnd, TestInfo, TestKind};
 use morphcheck_engine::{Branch, Line, Path};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::tapes::{Tape, ending};
-use crate::project::Generated;
 use crate::terminal::plain;
 
 /// How many branches the comment before a test shows.
@@ -37,7 +36,7 @@ type Listed = (Tape, Vec<Branch>, bool);
 
 pub(super) struct Listing<'a> {
     root: &'a FilePath,
-    test: Generated<'a>,
+    test: &'a TestInfo,
     sources: FxHashMap<PathBuf, Vec<String>>,
     /// Paths that differ only inside other crates, or in calls without a branch, are one.
     known: FxHashSet<(Vec<Branch>, bool)>,
@@ -45,7 +44,7 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub(super) fn new(root: &'a FilePath, test: Generated<'a>) -> Self {
+    pub(super) fn new(root: &'a FilePath, test: &'a TestInfo) -> Self {
         Self { root, test, sources: FxHashMap::default(), known: FxHashSet::default(), paths: Vec::new() }
     }
 
@@ -69,12 +68,13 @@ impl<'a> Listing<'a> {
     pub(super) fn add(&mut self, path: &Path) {
         let fails = match ending(path) {
             _ if path.branches.is_empty() => return,
-            Some(Ending::Held) => false,
-            Some(Ending::Failed | Ending::Overflowed) => true,
+            Some(PathEnd::Held) => false,
+            Some(PathEnd::Failed | PathEnd::SmallOverflow) => true,
             _ => return,
         };
         // A function is called again for each `ensures`.
-        let calls = &path.branches[..if self.test.is_sequence { path.branches.len() } else { 1 }];
+        let calls =
+            &path.branches[..if self.test.kind == TestKind::Explore { path.branches.len() } else { 1 }];
         let branches: Vec<Branch> =
             calls.iter().flatten().filter(|branch| self.is_written(branch)).cloned().collect();
         if self.known.insert((branches.clone(), fails)) {

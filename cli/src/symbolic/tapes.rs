@@ -1,6 +1,6 @@
 //! The tapes that are to be run natively.
 
-use morphcheck::__private::cli::Ending;
+use morphcheck::__private::cli::protocol::PathEnd;
 use morphcheck_engine::Path;
 
 /// How many paths that seem to pass are run natively too, as a check on the interpreter.
@@ -14,8 +14,8 @@ pub(super) type Tape = Vec<u128>;
 #[derive(Default)]
 pub(super) struct Tapes {
     pub(super) paths: u64,
-    /// For each `Ending`.
-    counts: [u64; Ending::ALL.len()],
+    /// For each `PathEnd`.
+    counts: [u64; PathEnd::ALL.len()],
     /// Those that seem to fail, and have not been run natively.
     pub(super) suspect: Vec<Tape>,
     /// Those that seem not to, and how many of them seem to hold.
@@ -26,8 +26,8 @@ pub(super) struct Tapes {
     pub(super) has_misjudged: bool,
 }
 
-pub(super) fn ending(path: &Path) -> Option<Ending> {
-    Ending::ALL.get(path.ending? as usize).copied()
+pub(super) fn ending(path: &Path) -> Option<PathEnd> {
+    PathEnd::ALL.get(path.ending? as usize).copied()
 }
 
 impl Tapes {
@@ -39,16 +39,18 @@ impl Tapes {
         self.counts[ending as usize] += 1;
         // Each kind has its share, as a test gives up when nearly all its cases are discarded.
         match ending {
-            Ending::Failed | Ending::Overflowed | Ending::Doubtful => self.suspect.push(path.tape),
+            PathEnd::Failed | PathEnd::SmallOverflow | PathEnd::BorderlineOverflow => {
+                self.suspect.push(path.tape)
+            }
             _ if self.counts[ending as usize] > REPLAYED as u64 / 2 => {}
             _ => {
-                self.held += u64::from(matches!(ending, Ending::Held | Ending::Idle));
+                self.held += u64::from(matches!(ending, PathEnd::Held | PathEnd::Vacuous));
                 self.passing.push(path.tape);
             }
         }
     }
 
-    pub(super) fn count(&self, endings: &[Ending]) -> u64 {
+    pub(super) fn count(&self, endings: &[PathEnd]) -> u64 {
         endings.iter().map(|&ending| self.counts[ending as usize]).sum()
     }
 }

@@ -119,8 +119,8 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
         construct(variant, |_, field| {
             let (ty, name, draw) = (&field.ty, field.name(), field.input("draw"));
             field.domain().map_or(
-                quote!(#draw(__source)),
-                |domain| quote!(__private::derived::draw_field::<#ty>(&#domain, __source, #name)),
+                quote!(#draw(__chooser)),
+                |domain| quote!(__private::derived::draw_field::<#ty>(&#domain, __chooser, #name)),
             )
         })
     });
@@ -159,7 +159,7 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
     quote! {
         const VARIANTS: &'static [__private::derived::Variant] = &[#(#variants),*];
 
-        fn draw_variant(__variant: ::core::primitive::usize, __source: &mut __private::Source) -> Self { #draw }
+        fn draw_variant(__variant: ::core::primitive::usize, __chooser: &mut __private::Chooser) -> Self { #draw }
 
         fn variant_fits_in(__variant: ::core::primitive::usize, __depth: ::core::primitive::usize) -> ::core::primitive::bool { #fits }
 

@@ -104,8 +104,8 @@ impl Form {
             }
             value = self.stage(stage, &from);
         }
-        if self.may_be_built() {
-            value = quote!(__private::Unbuilt(#value).probed());
+        if self.may_have_route() {
+            value = quote!(__private::Lends(#value).probed());
         }
         let passed = match (self, self.parts()) {
             (Self::Unique(_), [Self::Str]) => quote!(#name.as_mut_str()),

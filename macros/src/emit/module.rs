@@ -10,10 +10,15 @@ use syn::Ident;
 use crate::code::{allow_lints, at};
 use crate::model::surroundings;
 
+/// How the label of a test begins. The library's `protocol::TestInfo` reads it.
+const LABEL: &str = "\u{1}morphcheck test 1";
+
 pub(crate) struct TestModule<'a> {
     pub(crate) name: Ident,
-    /// In the order of the numbers by which the checks know them.
-    pub(crate) tests: Vec<Ident>,
+    /// The name and kind of each test, in the order of the numbers by which the checks know them.
+    pub(crate) tests: Vec<(Ident, &'static str)>,
+    /// The function or type in snake case.
+    pub(crate) subject: String,
     /// The `cfg` conditions of the item.
     pub(crate) conditions: &'a [TokenStream],
     pub(crate) krate: &'a TokenStream,
@@ -48,7 +53,7 @@ impl TestModule<'_> {
     /// The module itself, with the tests of each instance.
     pub(crate) fn define(&self, levels: &[Option<Ident>]) -> TokenStream {
         let tests = levels.iter().map(|level| {
-            let tests = self.test_functions(&self.checks(level.as_ref()));
+            let tests = self.test_functions(level.as_ref());
             match level {
                 Some(level) => quote!(mod #level { use super::*; #tests }),
                 None => tests,
@@ -58,30 +63,34 @@ impl TestModule<'_> {
         quote!(#attributes mod #name { use super::*; #(#tests)* })
     }
 
-    fn test_functions(&self, checks: &Ident) -> TokenStream {
-        let (names, krate, span) = (&self.tests, self.krate, self.span);
-        let numbers = 0..names.len();
-        let paths = names.iter().map(|name| format!("::{name}"));
+    fn test_functions(&self, level: Option<&Ident>) -> TokenStream {
+        let (checks, krate, span) = (self.checks(level), self.krate, self.span);
+        let subject = level.map_or(self.subject.clone(), |level| format!("{}::{level}", self.subject));
+        let tests = self.tests.iter().enumerate().map(|(number, (name, kind))| {
+            let (label, name_in_path) = (format!("{LABEL}|{kind}|{subject}|"), format!("::{name}"));
+            let path = quote!(::core::module_path!(), #name_in_path);
+            quote! {
+                #[::core::prelude::v1::test]
+                fn #name() {
+                    __run(#number, ::core::concat!(#path), ::core::concat!(#label, #path, "\u{1}"));
+                }
+            }
+        });
         // A module cannot see into the function that encloses it. `Nested` is then all that the name can mean, and
         // it comes with an explanation.
         let found = Ident::new(&checks.to_string(), span);
         let call = quote_spanned!(at(span)=> __Testable::test(#found, __test));
         let target = surroundings::target();
         quote! {
-            use #krate::__private::{Nested as #checks, Test as __Test, Testable as __Testable};
+            use #krate::__private::{Nested as #checks, TestId as __TestId, Testable as __Testable};
 
-            fn __run(__number: ::core::primitive::usize, __path: &'static ::core::primitive::str) {
-                let __test = __Test { number: __number, path: __path, target: #target, package: ::core::option_env!("CARGO_MANIFEST_DIR") };
+            fn __run(__number: ::core::primitive::usize, __path: &'static ::core::primitive::str, __label: &'static ::core::primitive::str) {
+                let __test = __TestId { number: __number, path: __path, label: __label, target: #target, package: ::core::option_env!("CARGO_MANIFEST_DIR") };
                 use super::*;
                 #call;
             }
 
-            #(
-                #[::core::prelude::v1::test]
-                fn #names() {
-                    __run(#numbers, ::core::concat!(::core::module_path!(), #paths));
-                }
-            )*
+            #(#tests)*
         }
     }
 }

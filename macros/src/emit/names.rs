@@ -65,16 +65,16 @@ pub(crate) fn type_words(owner: &syn::ItemImpl) -> Vec<String> {
     if words.is_empty() { vec!["any".to_owned()] } else { words }
 }
 
-/// `metamorphic_[<type>_[<trait>_]]<fn>`. Concrete generic arguments count, as `From<A>` and `From<B>` need two names.
-pub(crate) fn module(function: &Annotated<'_>) -> Ident {
-    let mut parts = vec!["metamorphic".to_owned()];
+/// `[<type>_[<trait>_]]<fn>`. Concrete generic arguments count, as `From<A>` and `From<B>` need two names.
+pub(crate) fn subject(function: &Annotated<'_>) -> String {
+    let mut parts = Vec::new();
     if let Some(owner) = function.owner {
         parts.extend(type_words(owner));
         let params = parameters(owner);
         parts.extend(words(owner.trait_.as_ref().map(|(path, _)| path).to_token_stream(), &params));
     }
     parts.push(function.signature.ident.unraw().to_string());
-    format_ident!("{}", parts.join("_"))
+    parts.join("_")
 }
 
 /// The function's name in messages.
@@ -99,7 +99,7 @@ fn unique(name: &str, taken: &mut Vec<String>) -> String {
 }
 
 /// One for each relation, then `contract`, and `discover` if it is asked for.
-pub(crate) fn tests(clauses: &Clauses) -> Vec<Ident> {
+pub(crate) fn tests(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
     let relations = &clauses.relations;
     let mut taken: Vec<String> =
         relations.iter().filter_map(|relation| Some(relation.name.as_ref()?.to_string())).collect();
@@ -113,8 +113,9 @@ pub(crate) fn tests(clauses: &Clauses) -> Vec<Ident> {
     relations
         .iter()
         .map(name)
-        .chain([format_ident!("contract")])
-        .chain(clauses.discover.then(|| format_ident!("discover")))
+        .map(|name| (name, "relation"))
+        .chain([(format_ident!("contract"), "contract")])
+        .chain(clauses.discover.then(|| (format_ident!("discover"), "discover")))
         .collect()
 }
 

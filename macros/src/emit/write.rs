@@ -24,8 +24,8 @@ impl Form {
                 list(&format!("{}[", self.prefix()), element.code(&quote!(__part)), "]")
             }
             (Self::Shared { .. } | Self::Unique(_), [Self::Owned(_)]) => {
-                let (prefix, code) = (self.prefix(), inner(0, from.clone()));
-                quote!(__private::referenced(#prefix, ::core::any::type_name_of_val(#from), &#code))
+                let code = quote!(__private::Writes(#from).operand_code(__private::Shows(#from).probed()));
+                around(self.prefix(), code, "")
             }
             (Self::Shared { .. } | Self::Unique(_), _) => around(self.prefix(), inner(0, from.clone()), ""),
             (Self::Iterator(_), _) => around("", inner(0, from.clone()), ".into_iter()"),

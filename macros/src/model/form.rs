@@ -136,7 +136,7 @@ impl Form {
     }
 
     /// Whether the type may be one with `#[sequences]`, or a borrow of one.
-    pub(crate) fn may_be_built(&self) -> bool {
+    pub(crate) fn may_have_route(&self) -> bool {
         match (self, self.parts()) {
             (Self::Owned(ty), _)
             | (Self::Shared { leaked: false, .. } | Self::Unique(_), [Self::Owned(ty)]) => {

@@ -37,8 +37,10 @@ pub(super) fn expand(
     // The block's generic parameters are found as those of a method without any would be.
     let instances = instances(&parse_quote!(fn block()), Some(block), &clauses.types, errors);
     let (krate, levels) = (&clauses.krate(), names::levels(&instances));
+    let subject = names::type_words(block).join("_");
     let module = TestModule {
-        name: format_ident!("sequences_{}", names::type_words(block).join("_")),
+        name: format_ident!("sequences_{subject}"),
+        subject,
         tests: test_names(clauses),
         conditions,
         krate,
@@ -64,10 +66,13 @@ pub(super) fn expand(
     (items, recordings)
 }
 
-fn test_names(clauses: &Clauses) -> Vec<Ident> {
+fn test_names(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
     let effects = (1..=clauses.same_effects.len())
         .map(|n| if n == 1 { format_ident!("same_effect") } else { format_ident!("same_effect_{n}") });
-    [format_ident!("explore")].into_iter().chain(effects).collect()
+    [(format_ident!("explore"), "explore")]
+        .into_iter()
+        .chain(effects.map(|name| (name, "same_effect")))
+        .collect()
 }
 
 impl Owner<'_> {

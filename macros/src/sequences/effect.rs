@@ -81,7 +81,7 @@ impl SameEffect {
         });
         let observe = owner.clauses.observe.as_ref().map_or(quote!(None), |observe| {
             let text = crate::code::text(observe.to_token_stream());
-            quote!(Some((#text, &|__object| __private::comparable(&__private::apply(&*__private::borrowed::<__Self>(__object), #observe)))))
+            quote!(Some((#text, &|__object| __private::comparable_text(&__private::apply(&*__private::borrowed::<__Self>(__object), #observe)))))
         });
         let text = &self.text;
         let effect = quote! {

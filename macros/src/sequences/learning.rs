@@ -66,7 +66,7 @@ impl Owner<'_> {
         let fields = members.iter().map(|member| {
             let name = member.to_token_stream().to_string().replace("r#", "");
             // The struct may be packed, which forbids a borrow. The `let` keeps out unions, whose fields may be invalid.
-            quote!(__sight.add(#name, &|| {
+            quote!(__state.add(#name, &|| {
                 let _ = self.#member;
                 unsafe { __private::with_field(self, &raw const self.#member, |__field| __private::Sees(__field).seen()) }
             });)
@@ -74,7 +74,7 @@ impl Owner<'_> {
         let owner = compact(&self.block.self_ty);
         let observers = methods.iter().filter(|method| self.block.trait_.is_none() && method.is_observer(&owner)).map(|method| {
             let (observer, name, conditions) = (method.name(), format!("{}()", method.name().unraw()), &method.conditions);
-            quote!(#[cfg(all(#(#conditions),*))] __sight.add(#name, &|| __private::Sees(&&Self::#observer(self)).seen());)
+            quote!(#[cfg(all(#(#conditions),*))] __state.add(#name, &|| __private::Sees(&&Self::#observer(self)).seen());)
         });
         let (name, target) = (compact(&self.instance.owner), surroundings::target());
         let literals =
@@ -89,7 +89,7 @@ impl Owner<'_> {
                     literals: #literals.integers,
                 };
 
-                fn show(&self, __sight: &mut __private::Sight) {
+                fn show(&self, __state: &mut __private::State) {
                     use __private::{SeesDebug as _, SeesNothing as _};
                     #(#fields)*
                     #(#observers)*
@@ -105,11 +105,15 @@ pub(super) type Recording = [TokenStream; 2];
 impl Call<'_> {
     pub(super) fn recording(&self) -> Recording {
         let (owner, name) = (&self.owner.instance.owner, self.name());
-        let state = |object: TokenStream| quote!(__private::state_as::<#owner, Self>(#object));
+        // These may see a borrow as `'static`, if `types(...)` says so. They only read fields, print them, and call
+        // observers, which are generic over that borrow as this method is, and so cannot keep it.
+        let state = |object: TokenStream| quote!(unsafe { __private::state_as::<#owner, Self>(#object) });
         let seen = |value: &dyn ToTokens, ty: &syn::Type| {
             let ty = with_lifetimes(ty, "'_");
             let is_named = mention(&ty, "impl").is_none();
-            is_named.then(|| quote!(__private::SeesAs::<#ty>(::core::marker::PhantomData).seen_in(&#value)))
+            is_named.then(
+                || quote!(unsafe { __private::SeesAs::<#ty>(::core::marker::PhantomData).seen_in(&#value) }),
+            )
         };
         let option = |value: Option<TokenStream>| value.unwrap_or(quote!(::core::option::Option::None));
         let (mut this, mut access, mut arguments) = (None, None, Vec::new());
@@ -125,7 +129,8 @@ impl Call<'_> {
                 _ => arguments.extend(value.map(|value| quote!((#name, #value)))),
             }
         }
-        let state_inside = |object| quote!(#object.and_then(__private::state_as::<#owner, Self>));
+        let inner = state(quote!(__object));
+        let state_inside = |object| quote!(#object.and_then(|__object| #inner));
         let made = option(match self.returns() {
             Returns::Object => Some(state(quote!(&__returned))),
             Returns::Option => Some(state_inside(quote!(__returned.as_ref()))),
@@ -174,7 +179,7 @@ pub(super) fn recorded(method: &Method, recordings: &[Recording], krate: &TokenS
     Some(parse_quote!({
         #allow
         let __returned = {
-            use #krate::__private::{self, SeesNothing as _};
+            use #krate::__private::{self, SeesNothingIn as _};
             static __CALLS: ::core::sync::atomic::AtomicU64 = ::core::sync::atomic::AtomicU64::new(0);
             let mut __recorder = __private::Recorder::enter(&__CALLS);
             if __recorder.is_due { #(#before)* }

@@ -8,9 +8,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Drawable, Input, NumberMap};
-use crate::__private::listed;
-use crate::generate::Source;
-use crate::sorting::sorted_positions;
+use crate::draw::Chooser;
+use crate::input::listed;
+use crate::support::sorted_positions;
 use crate::value::{ListKind, Value};
 
 /// Sorts without asking for `Ord`.
@@ -26,10 +26,10 @@ fn natural_order(values: &[Value]) -> Vec<usize> {
     sorted_positions(values.len(), &|a, b| values[a].natural(&values[b]))
 }
 
-fn draw_elements<T: Input>(source: &mut Source, count: usize) -> Vec<T> {
-    source.nesting += 1;
-    let items = T::draw_many(source, count);
-    source.nesting -= 1;
+fn draw_elements<T: Input>(chooser: &mut Chooser, count: usize) -> Vec<T> {
+    chooser.nesting += 1;
+    let items = T::draw_many(chooser, count);
+    chooser.nesting -= 1;
     items
 }
 
@@ -44,9 +44,9 @@ fn map_all<T: Input>(items: &mut [T], map: &mut NumberMap<'_>) -> bool {
 impl<T: Input> Drawable for Vec<T> {
     const CONSTRAINED: bool = T::CONSTRAINED;
 
-    fn draw(source: &mut Source) -> Self {
-        let count = source.length(TypeId::of::<T>());
-        draw_elements(source, count)
+    fn draw(chooser: &mut Chooser) -> Self {
+        let count = chooser.length(TypeId::of::<T>());
+        draw_elements(chooser, count)
     }
 
     fn encode(&self) -> Value {
@@ -77,8 +77,8 @@ impl<T: Input> Drawable for Vec<T> {
 impl<T: Input, const N: usize> Drawable for [T; N] {
     const CONSTRAINED: bool = T::CONSTRAINED;
 
-    fn draw(source: &mut Source) -> Self {
-        let Ok(array) = draw_elements(source, N).try_into() else { unreachable!("N elements were drawn") };
+    fn draw(chooser: &mut Chooser) -> Self {
+        let Ok(array) = draw_elements(chooser, N).try_into() else { unreachable!("N elements were drawn") };
         array
     }
 
@@ -113,11 +113,9 @@ macro_rules! through_vec {
         impl<$($generics)*> Drawable for $t {
             const CONSTRAINED: bool = <$item>::CONSTRAINED;
 
-            fn draw(source: &mut Source) -> Self {
-                if source.is_symbolic {
-                    source.note("each collection is as `collect` builds it");
-                }
-                Vec::<$item>::draw(source).into_iter().collect()
+            fn draw(chooser: &mut Chooser) -> Self {
+                chooser.note_limit("each collection is as `collect` builds it");
+                Vec::<$item>::draw(chooser).into_iter().collect()
             }
 
             fn encode(&self) -> Value {

@@ -3,17 +3,27 @@
 pub mod census;
 mod collections;
 pub mod derived;
+pub(crate) mod domain;
+mod draws;
+mod kit;
 mod numbers;
 mod scalars;
+mod similar;
+pub mod stored;
 mod wrappers;
 
 use std::fmt::Debug;
 
 pub(crate) use collections::sorted_by_value;
+pub use domain::Stated;
+pub use draws::{Draws, Skip};
+pub use kit::{Kit, View};
+pub(crate) use kit::{Views, texts_of, values_of};
 pub(crate) use numbers::Integer;
 pub use numbers::{Number, Scalar};
+pub(crate) use similar::draw_argument;
 
-use crate::generate::{Order, Source};
+use crate::draw::{Chooser, Order};
 use crate::value::Value;
 
 /// Gives each number and bool its new value, or `None` if it has none.
@@ -48,8 +58,11 @@ pub trait Drawable: Clone + Debug + 'static {
     /// False if every value of the type is legal, which spares a walk through it.
     const CONSTRAINED: bool = false;
 
+    /// Whether `code` gives an expression that needs brackets after a `&`, as a range does.
+    const NEEDS_BRACKETS: bool = false;
+
     /// Draws a value.
-    fn draw(source: &mut Source) -> Self;
+    fn draw(chooser: &mut Chooser) -> Self;
 
     /// The value as a tree.
     fn encode(&self) -> Value;
@@ -78,35 +91,41 @@ pub trait Drawable: Clone + Debug + 'static {
     }
 
     /// Draws the elements of a collection, with the duplicates and the order that the theme asks for.
-    fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
+    fn draw_many(chooser: &mut Chooser, count: usize) -> Vec<Self> {
         let mut items: Vec<Self> = Vec::with_capacity(count);
         let (mut drawn, mut dearest) = (0, 0);
         while drawn < count {
-            let repeat = drawn > 0 && source.theme.repeats > 0 && source.next() & 31 < source.theme.repeats;
-            let fuel = source.fuel;
+            let repeat =
+                drawn > 0 && chooser.theme.repeats > 0 && chooser.next() & 31 < chooser.theme.repeats;
+            let fuel = chooser.fuel;
             if repeat && dearest <= fuel {
                 // A copy costs fuel too, or copies of copies would make a recursive value grow without bound.
-                source.fuel -= dearest;
-                items.push(items[drawn - 1 - source.position(drawn)].clone());
+                chooser.fuel -= dearest;
+                items.push(items[drawn - 1 - chooser.position(drawn)].clone());
             } else {
-                items.push(Self::draw(source));
-                dearest = dearest.max(fuel.saturating_sub(source.fuel));
+                items.push(Self::draw(chooser));
+                dearest = dearest.max(fuel.saturating_sub(chooser.fuel));
             }
             drawn += 1;
         }
-        if !matches!(source.theme.order, Order::Any) {
+        if !matches!(chooser.theme.order, Order::Any) {
             items = sorted_by_value(items);
-            arrange_sorted(&mut items, source);
+            arrange_sorted(&mut items, chooser);
         }
         items
     }
 }
 
 /// Turns ascending elements into the order of the theme.
-fn arrange_sorted<T>(items: &mut [T], source: &mut Source) {
-    match source.theme.order {
+fn arrange_sorted<T>(items: &mut [T], chooser: &mut Chooser) {
+    match chooser.theme.order {
         Order::Descending => items.reverse(),
-        Order::Runs if !items.is_empty() => items.rotate_left(source.below(items.len())),
+        Order::Runs if !items.is_empty() => items.rotate_left(chooser.below(items.len())),
         _ => {}
     }
+}
+
+/// The parts between two marks, with commas.
+pub fn listed(open: &str, parts: impl IntoIterator<Item = String>, close: &str) -> String {
+    format!("{open}{}{close}", parts.into_iter().collect::<Vec<_>>().join(", "))
 }

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use super::{Drawable, Input, NumberMap, arrange_sorted};
-use crate::generate::{Order, Source, Width};
+use crate::draw::{Chooser, IntType, Order};
 use crate::value::{Float, Int, Value, Wide};
 
 /// A number or bool of any type, as steps see it.
@@ -40,25 +40,23 @@ pub trait Number: Input + Copy {
 
     /// Draws an operand: small half of the time, and never so large that the follow-up is out of proportion.
     #[doc(hidden)]
-    fn draw_operand(source: &mut Source) -> Self;
+    fn draw_operand(chooser: &mut Chooser) -> Self;
 }
 
 pub(crate) trait Integer: Number {
+    const TYPE: IntType;
     const MIN: Wide;
     const MAX: Wide;
     fn wide(self) -> Wide;
     fn narrow(wide: Wide) -> Option<Self>;
 }
 
-/// Sizes and offsets stay below 2^13, as code allocates and loops by them.
-const SIZE_BITS: u32 = 13;
-
 /// `draw_many` for numbers, whose own draws already repeat.
 macro_rules! draw_many_numbers {
     () => {
         // So that it is compiled only for the types that are used.
         #[inline]
-        fn draw_many(source: &mut Source, count: usize) -> Vec<Self> {
+        fn draw_many(chooser: &mut Chooser, count: usize) -> Vec<Self> {
             // A copy is quicker to get than zeroed memory, which passes by the allocator's cache.
             let zeros: &[Self] = &[0 as Self; 64];
             let mut result =
@@ -66,10 +64,10 @@ macro_rules! draw_many_numbers {
             let items = &mut result[..];
             let mut undrawn = &mut *items;
             while let [item, rest @ ..] = undrawn {
-                *item = Self::draw(source);
+                *item = Self::draw(chooser);
                 undrawn = rest;
             }
-            if let Order::Any = source.theme.order {
+            if let Order::Any = chooser.theme.order {
                 return result;
             }
             // Unoptimised, a plain Shell sort beats the standard one several times over.
@@ -87,15 +85,16 @@ macro_rules! draw_many_numbers {
                     i += 1;
                 }
             }
-            arrange_sorted(items, source);
+            arrange_sorted(items, chooser);
             result
         }
     };
 }
 
 macro_rules! integers {
-    ($($t:ident $bits:expr, $narrow:expr;)*) => {$(
+    ($is_size:literal: $($t:ident)*) => {$(
         impl Integer for $t {
+            const TYPE: IntType = IntType::new($t::MIN != 0, $t::BITS, $is_size);
             const MIN: Wide = Wide::signed($t::MIN as i128);
             const MAX: Wide = Wide::unsigned($t::MAX as u128);
 
@@ -121,51 +120,27 @@ macro_rules! integers {
                 Scalar::Int(self.wide())
             }
 
-            fn draw_operand(source: &mut Source) -> Self {
-                let signed = $t::MIN != 0;
-                let is_small = source.hints.narrow || $bits == SIZE_BITS;
-                if source.is_symbolic && is_small {
-                    source.note("the operand of a numeric step is at most 10 in size");
-                    let least = Wide::signed(if signed { -10 } else { 0 });
-                    return source.any_integer_in(least, Wide::signed(10)).bits() as Self;
+            fn draw_operand(chooser: &mut Chooser) -> Self {
+                match chooser.small_operand(&Self::TYPE) {
+                    Some(small) => small as Self,
+                    None => Self::draw(chooser),
                 }
-                let r = if source.is_symbolic { 1 } else { source.next() };
-                if r & 1 == 0 || is_small {
-                    let n = i128::from((r >> 8) % 11);
-                    return if signed && r & 2 != 0 { -n as Self } else { n as Self };
-                }
-                Self::draw(source)
             }
         }
 
         impl Drawable for $t {
             #[inline(always)]
-            fn draw(source: &mut Source) -> Self {
-                if source.is_symbolic {
-                    let bits = if source.hints.narrow || $bits == SIZE_BITS { $narrow + ($t::MIN != 0) as u32 } else { $t::BITS };
-                    let root = const { if $bits == SIZE_BITS { None } else { Some($t::MAX.isqrt() as u128) } };
-                    return source.any_integer($t::MIN != 0, bits, root) as Self;
-                }
-                let width = if source.hints.narrow {
-                    const { &Width::new($t::MIN != 0, $narrow) }
+            fn draw(chooser: &mut Chooser) -> Self {
+                if const { Self::TYPE.is_short() } {
+                    chooser.short_integer(&Self::TYPE) as Self
                 } else {
-                    const { &Width::new($t::MIN != 0, $bits) }
-                };
-                if const { $bits < 64 } {
-                    return source.short_integer(width) as Self;
-                }
-                let n = source.integer(width);
-                // The top half of `u128` is out of an `i128`'s reach.
-                if const { $t::MIN == 0 && $bits == 127 } && n >> 126 == 1 && source.one_in(2) {
-                    (n | i128::MIN) as Self
-                } else {
-                    n as Self
+                    chooser.integer(&Self::TYPE) as Self
                 }
             }
 
             fn encode(&self) -> Value {
-                let bounded = $bits == SIZE_BITS;
-                let max = if bounded { Wide::unsigned(1 << SIZE_BITS) } else { <Self as Integer>::MAX };
+                let bounded = $is_size;
+                let max = if bounded { Wide::unsigned(1 << IntType::SIZE_BITS) } else { <Self as Integer>::MAX };
                 let min = if bounded && $t::MIN != 0 { max.negated() } else { <Self as Integer>::MIN };
                 Value::Int(Int { value: self.wide(), min, max, bounded })
             }
@@ -185,8 +160,8 @@ macro_rules! integers {
         }
 
         impl Drawable for NonZero<$t> {
-            fn draw(source: &mut Source) -> Self {
-                Self::new($t::draw(source)).unwrap_or(const { Self::new(1).unwrap() })
+            fn draw(chooser: &mut Chooser) -> Self {
+                Self::new($t::draw(chooser)).unwrap_or(const { Self::new(1).unwrap() })
             }
 
             fn encode(&self) -> Value {
@@ -209,10 +184,8 @@ macro_rules! integers {
     )*};
 }
 
-integers! {
-        u8 8, 4; u16 16, 8; u32 32, 16; u64 64, 32; u128 127, 64; usize SIZE_BITS, SIZE_BITS;
-        i8 7, 3; i16 15, 7; i32 31, 15; i64 63, 31; i128 127, 63; isize SIZE_BITS, SIZE_BITS;
-}
+integers!(false: u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+integers!(true: usize isize);
 
 macro_rules! floats {
     ($($t:ident $variant:ident $single:literal;)*) => {$(
@@ -221,8 +194,8 @@ macro_rules! floats {
                 Scalar::$variant(self.into())
             }
 
-            fn draw_operand(source: &mut Source) -> Self {
-                let x = source.float($single);
+            fn draw_operand(chooser: &mut Chooser) -> Self {
+                let x = chooser.float($single);
                 // Within this bound `x.exp()` is a normal number, so expectations may use it.
                 let bound = if $single { 64.0 } else { 512.0 };
                 (x % bound + 0.0) as Self
@@ -231,8 +204,8 @@ macro_rules! floats {
 
         impl Drawable for $t {
             #[inline(always)]
-            fn draw(source: &mut Source) -> Self {
-                source.float($single) as Self
+            fn draw(chooser: &mut Chooser) -> Self {
+                chooser.float($single) as Self
             }
 
             fn encode(&self) -> Value {

@@ -9,18 +9,13 @@ use std::time::Duration;
 
 use super::derived::{self, Derived, Variant};
 use super::{Drawable, NumberMap, Scalar};
-use crate::domain::Domain;
-use crate::generate::Source;
+use crate::draw::Chooser;
+use crate::input::domain::Domain;
 use crate::value::Value;
 
 impl Drawable for bool {
-    fn draw(source: &mut Source) -> Self {
-        if source.is_symbolic {
-            return source.any_bool();
-        }
-        // Where values repeat, bools lean one way, or long runs of them would never be seen.
-        let r = source.next();
-        if r >> 1 & 15 < source.theme.repeats { source.theme.shared & 2 != 0 } else { r & 1 == 1 }
+    fn draw(chooser: &mut Chooser) -> Self {
+        chooser.bool()
     }
 
     fn encode(&self) -> Value {
@@ -39,8 +34,8 @@ impl Drawable for bool {
 }
 
 impl Drawable for char {
-    fn draw(source: &mut Source) -> Self {
-        source.character()
+    fn draw(chooser: &mut Chooser) -> Self {
+        chooser.character()
     }
 
     fn encode(&self) -> Value {
@@ -53,13 +48,11 @@ impl Drawable for char {
 }
 
 macro_rules! texts {
-    ($($t:ty: |$text:ident| $as_str:expr;)*) => {$(
+    ($($t:ty, $path:literal $(, $limit:ident)?: |$text:ident| $as_str:expr;)*) => {$(
         impl Drawable for $t {
-            fn draw(source: &mut Source) -> Self {
-                if source.is_symbolic && ["Cow", "PathBuf", "OsString"].iter().any(|name| stringify!($t).starts_with(name)) {
-                    source.note("a `Cow` is owned, and a path or an `OsString` is Unicode");
-                }
-                source.text().into()
+            fn draw(chooser: &mut Chooser) -> Self {
+                $(chooser.note_limit($limit);)?
+                chooser.text().into()
             }
 
             fn encode(&self) -> Value {
@@ -68,12 +61,7 @@ macro_rules! texts {
             }
 
             fn code(&self) -> String {
-                let path = match stringify!($t) {
-                    "String" => "String",
-                    "PathBuf" => "std::path::PathBuf",
-                    _ => "From",
-                };
-                format!("{path}::from({self:?})")
+                format!("{}::from({self:?})", $path)
             }
 
             fn decode(value: &Value) -> Option<Self> {
@@ -83,14 +71,16 @@ macro_rules! texts {
     )*};
 }
 
+const ONLY_UNICODE: &str = "a `Cow` is owned, and a path or an `OsString` is Unicode";
+
 texts! {
-    String: |text| text;
-    Box<str>: |text| text;
-    Rc<str>: |text| text;
-    Arc<str>: |text| text;
-    Cow<'static, str>: |text| text;
-    PathBuf: |path| &path.to_string_lossy();
-    OsString: |text| &text.to_string_lossy();
+    String, "String": |text| text;
+    Box<str>, "From": |text| text;
+    Rc<str>, "From": |text| text;
+    Arc<str>, "From": |text| text;
+    Cow<'static, str>, "From", ONLY_UNICODE: |text| text;
+    PathBuf, "std::path::PathBuf", ONLY_UNICODE: |path| &path.to_string_lossy();
+    OsString, "From", ONLY_UNICODE: |text| &text.to_string_lossy();
 }
 
 const NANOS: std::ops::Range<u32> = 0..1_000_000_000;
@@ -98,13 +88,10 @@ const NANOS: std::ops::Range<u32> = 0..1_000_000_000;
 impl Derived for Duration {
     const VARIANTS: &[Variant] = &[Variant { name: "Duration", labels: &["secs", "nanos"], fields: 2 }];
 
-    fn draw_variant(_: usize, source: &mut Source) -> Self {
-        let secs = if source.at_times(4) { 0 } else { u64::draw(source) };
-        let nanos = NANOS.draw(source).unwrap_or(0);
-        Self::new(
-            secs,
-            if source.is_symbolic { nanos } else { [0, nanos, nanos - nanos % 1_000_000][source.below(3)] },
-        )
+    fn draw_variant(_: usize, chooser: &mut Chooser) -> Self {
+        let secs = if chooser.sometimes(4) { 0 } else { u64::draw(chooser) };
+        let nanos = NANOS.draw(chooser).unwrap_or(0);
+        Self::new(secs, chooser.favour(&[0, nanos, nanos.wrapping_sub(nanos % 1_000_000)], 1))
     }
 
     fn encode_fields(&self) -> (usize, Vec<Value>) {

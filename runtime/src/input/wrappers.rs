@@ -8,19 +8,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::derived::{self, Derived, Variant};
-use super::{Drawable, Input, NumberMap};
-use crate::__private::listed;
-use crate::generate::Source;
+use super::{Drawable, Input, NumberMap, draw_argument, listed};
+use crate::draw::Chooser;
 use crate::value::Value;
 
 /// Types that are drawn, shown and shrunk as the one value that they hold.
 macro_rules! transparent {
-    ($($t:ty: |$this:ident| $wrap:expr, $get:expr, $get_mut:expr, $code:literal;)*) => {$(
+    ($($t:ty: |$this:ident| $wrap:expr, $get:expr, $get_mut:expr, $code:literal $(, $is_range:literal)?;)*) => {$(
         impl<T: Input> Drawable for $t {
+            $(const NEEDS_BRACKETS: bool = $is_range;)?
             const CONSTRAINED: bool = T::CONSTRAINED;
 
-            fn draw(source: &mut Source) -> Self {
-                let $this = T::draw(source);
+            fn draw(chooser: &mut Chooser) -> Self {
+                let $this = T::draw(chooser);
                 $wrap
             }
 
@@ -63,9 +63,9 @@ transparent! {
     Reverse<T>: |x| Reverse(x), &x.0, &mut x.0, "std::cmp::Reverse({})";
     Wrapping<T>: |x| Wrapping(x), &x.0, &mut x.0, "std::num::Wrapping({})";
     Saturating<T>: |x| Saturating(x), &x.0, &mut x.0, "std::num::Saturating({})";
-    RangeFrom<T>: |x| x.., &x.start, &mut x.start, "{}..";
-    RangeTo<T>: |x| ..x, &x.end, &mut x.end, "..{}";
-    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end, "..={}";
+    RangeFrom<T>: |x| x.., &x.start, &mut x.start, "{}..", true;
+    RangeTo<T>: |x| ..x, &x.end, &mut x.end, "..{}", true;
+    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end, "..={}", true;
 }
 
 /// Ranges with two ends. Only those that do not run backwards are drawn.
@@ -73,12 +73,11 @@ macro_rules! ranges {
     ($($t:ident: $dots:tt |$range:ident| $ends:expr;)*) => {$(
         impl<T: Input + PartialOrd> Drawable for $t<T> {
             const CONSTRAINED: bool = true;
+            const NEEDS_BRACKETS: bool = true;
 
-            fn draw(source: &mut Source) -> Self {
-                if source.is_symbolic {
-                    source.note("no range runs backwards");
-                }
-                let (a, b) = (T::draw(source), T::draw(source));
+            fn draw(chooser: &mut Chooser) -> Self {
+                chooser.note_limit("no range runs backwards");
+                let (a, b) = (T::draw(chooser), T::draw(chooser));
                 if b < a { b $dots a } else { a $dots b }
             }
 
@@ -127,8 +126,9 @@ macro_rules! tuples {
         impl<$($t: Input),*> Drawable for ($($t,)*) {
             const CONSTRAINED: bool = false $(|| $t::CONSTRAINED)*;
 
-            fn draw(source: &mut Source) -> Self {
-                ($(source.part::<$t>(),)*)
+            // The parts of an outermost tuple stand for the arguments of a function.
+            fn draw(chooser: &mut Chooser) -> Self {
+                ($(if chooser.is_outermost() { draw_argument::<$t>(chooser) } else { $t::draw(chooser) },)*)
             }
 
             fn encode(&self) -> Value {
@@ -178,7 +178,7 @@ tuples! {
 }
 
 impl<T: ?Sized + 'static> Drawable for PhantomData<T> {
-    fn draw(_: &mut Source) -> Self {
+    fn draw(_: &mut Chooser) -> Self {
         Self
     }
 
@@ -203,9 +203,9 @@ macro_rules! enums {
             const VARIANTS: &[Variant] =
                 &[$(Variant { name: stringify!($variant), labels: &[], fields: <[&str]>::len(&[$(stringify!($x))?]) }),*];
 
-            fn draw_variant(variant: usize, source: &mut Source) -> Self {
+            fn draw_variant(variant: usize, chooser: &mut Chooser) -> Self {
                 match variant {
-                    $($i => Self::$variant $(($t::draw(source)))?,)*
+                    $($i => Self::$variant $(($t::draw(chooser)))?,)*
                     _ => unreachable!("no such variant"),
                 }
             }

@@ -1,59 +1,61 @@
 //! What generated code calls. None of it is public interface: it may change in any release.
 
 mod probes;
+mod stored;
 mod strategies;
 
 pub use std::borrow::ToOwned;
 pub use std::boxed::Box;
+pub use std::format;
 pub use std::string::String;
 pub use std::sync::OnceLock;
 pub use std::thread_local;
 pub use std::vec;
 pub use std::vec::Vec;
 
-pub use crate::real::{Guard, Local, Site, guard_statics};
 pub use probes::{
-    AbsentKit, Copies, Encodes, Fallback, Kit, MaybeInput, OpaqueKit, Probe, Shows, Targets, input,
+    AbsentKit, Contents, Copies, Encodes, Fallback, MaybeInput, OpaqueKit, Probe, Shows, Targets, Writes,
+    WritesDebug, input,
 };
+pub use stored::{Lends, NoRoute, Routes, Select, Selected};
 pub use strategies::{Regex, probe_values, sampled, texts};
 
-pub use crate::block_on;
-pub use crate::discover::{
-    Discovery, Field, Misfits, Parameter, Passed, Reads, ReadsDebug, feeding, fits, setter, swapping,
+pub use crate::draw::{Chooser, Constants, comparable_text};
+pub use crate::engine::{
+    Argument, Claim, Comparison, Content, Expectation, Options, Phase, Spec, Stop, bounded, checks_overflow,
+    same,
 };
-pub use crate::domain::Domain;
-pub use crate::generate::{Constants, Source};
-pub use crate::input::{Drawable, NumberMap, census, derived};
-pub use crate::model::{
-    Home, Recorder, Sees, SeesAs, SeesDebug, SeesNothing, Sight, Stateful, state_as, with_field,
+pub use crate::frontend::function::{Function, relation_body};
+pub use crate::frontend::real::{Breaks, Guard, Invariants, Local, Site, broke, guard_statics};
+pub use crate::frontend::sequences::{
+    Access, Block, Call, Has, IsNoIterator, Iterates, Lacks, Laws, Method, Obstacle, Part, Returns,
+    SameEffect, Sequences, borrowed, consumed, submit,
 };
-pub use crate::real::{Breaks, Invariants, broke};
-pub use crate::relations::elements::{exclusive_of, is_aligned};
-pub use crate::relations::place::visiting;
-pub use crate::run::{
-    Argument, Checks, Claim, Comparison, Expectation, Function, Options, Phase, Request, Spec, Stop, Test,
-    bounded, checks_overflow, same,
+pub use crate::frontend::{Checks, TestId};
+pub use crate::input::domain::Domain;
+pub use crate::input::{Drawable, NumberMap, Stated, census, derived, listed};
+pub use crate::steps::{exclusive_of, is_aligned, visiting};
+pub use crate::support::block_on;
+pub use crate::tools::discover::{
+    Discovery, Misfits, Parameter, Passed, Reads, ReadsDebug, feeding, fits, setter, swapping,
 };
-pub use crate::sequences::submit;
-pub use crate::sequences::{
-    Access, Block, Call, Has, IsNoIterator, Iterates, Keep, Kept, Lacks, Laws, Method, Obstacle, Part,
-    Returns, SameEffect, Sequences, Unbuilt, borrowed, consumed, serve as serve_sequences,
+#[cfg(feature = "_tools")]
+pub use crate::tools::model::record::{Recorder, SeesAs, SeesNothingIn, state_as};
+pub use crate::tools::model::{
+    Home, Sees, SeesDebug, SeesNothing, State, Stateful, serve_sequences, with_field,
 };
-pub use crate::symbolic::comparable;
-pub use crate::value::Value;
-pub use probes::{IsBuilt, NotBuilt, Writes, WritesDebug, listed, referenced};
-pub use std::format;
+pub use crate::value::{Field, Value};
 
 /// What `cargo morphcheck` shares with the library, at exactly the same version.
+#[cfg(feature = "_tools")]
 pub mod cli {
-    pub use crate::model::{FORMAT as MODEL_FORMAT, Formula, Gap, Line, Sample, Scene, Section, read_lines};
-    pub use crate::report::report_file;
-    pub use crate::run::stable_hash;
-    pub use crate::symbolic::{Ending, Inquiry, Wish};
+    pub use crate::report::protocol;
+    pub use crate::support::stable_hash;
+    pub use crate::tools::model::record::Sample;
+    pub use crate::tools::model::{FORMAT as MODEL_FORMAT, Formula, Gap, Line, Scene, Section, read_lines};
 }
 
-use crate::relations::{Draws, Each, IntoOperand, Operand, Skip};
-use crate::run::Job;
+use crate::steps::{Each, IntoOperand, Operand};
 
 /// Calls a user's closure where the type of its parameter is already known.
 #[inline(always)]
@@ -77,29 +79,6 @@ pub fn judge_both<T>(out: T, new: T, closure: impl FnOnce(T, T) -> bool) -> bool
 #[inline(always)]
 pub fn expected_like<T>(_output: &T, expected: T) -> T {
     expected
-}
-
-/// The domain of an argument. Every use starts from `new`, so there is one error if it is none.
-pub struct Stated<'a, T>(&'a dyn Domain<T>);
-
-impl<'a, T> Stated<'a, T> {
-    /// Wraps it.
-    pub fn new(domain: &'a impl Domain<T>) -> Self {
-        Self(domain)
-    }
-
-    /// Draws from it.
-    ///
-    /// # Errors
-    /// If it is empty.
-    pub fn draw(&self, draws: &mut Draws) -> Result<T, Skip> {
-        draws.within(self.0)
-    }
-
-    /// Whether the value lies in it.
-    pub fn contains(&self, value: &T) -> bool {
-        self.0.contains(value)
-    }
 }
 
 /// An operand that is not drawn.
@@ -182,12 +161,14 @@ pub struct Nested;
 )]
 pub trait Testable {
     /// Runs the test.
-    fn test(self, test: Test);
+    fn test(self, id: TestId);
 }
 
 #[diagnostic::do_not_recommend]
 impl Testable for Checks {
-    fn test(self, test: Test) {
-        self(&mut Request(Job::Test(test, self)));
+    fn test(self, id: TestId) {
+        // The label is never read here, and must not be optimised out of the binary.
+        std::hint::black_box(id.label);
+        crate::tools::run_test(id, self);
     }
 }

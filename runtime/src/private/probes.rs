@@ -6,27 +6,11 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use crate::domain::Codec;
-use crate::generate::Draws;
-use crate::input::Input;
-use crate::real::Breaks;
-use crate::relations::{Place, Skip};
-use crate::run::View;
-use crate::sequences::{Sequences, Unbuilt};
+use crate::engine::Content;
+use crate::frontend::real::Breaks;
+use crate::input::{Draws, Input, Kit, Skip, View};
+use crate::steps::Place;
 use crate::value::Value;
-
-/// All that is done with an argument. Asking for it once means one error for a type that is no `Input`.
-#[derive(Debug)]
-pub struct Kit<T> {
-    /// Draws it without a domain.
-    pub draw: fn(&mut Draws) -> Result<T, Skip>,
-    /// Copies it.
-    pub copy: fn(&T) -> T,
-    /// Shows it to the pipeline.
-    pub view: fn(&mut T) -> View<'_>,
-    /// `None` if it is no `Input`.
-    pub codec: Option<Codec<T>>,
-}
 
 /// The kit of a type that must be an `Input`.
 pub fn input<T: Input>() -> Kit<T> {
@@ -195,12 +179,37 @@ impl<T> Fallback for Targets<T> {
     }
 }
 
-impl<T> Fallback for Unbuilt<T> {
-    type Answer = T;
+/// Asks what the type of an output tells about its content.
+#[derive(Debug)]
+pub struct Contents<'a, T>(pub &'a T);
+
+impl<T> Contents<'_, Option<T>> {
+    #[inline(always)]
+    pub fn probed(self) -> Content {
+        if self.0.is_some() { Content::Value } else { Content::Absent }
+    }
+}
+
+impl<T, E> Contents<'_, Result<T, E>> {
+    #[inline(always)]
+    pub fn probed(self) -> Content {
+        if self.0.is_ok() { Content::Value } else { Content::Absent }
+    }
+}
+
+impl Contents<'_, ()> {
+    #[inline(always)]
+    pub fn probed(self) -> Content {
+        Content::Unit
+    }
+}
+
+impl<T> Fallback for Contents<'_, T> {
+    type Answer = Content;
 
     #[inline(always)]
-    fn probed(self) -> T {
-        self.0
+    fn probed(self) -> Content {
+        Content::Value
     }
 }
 
@@ -212,30 +221,6 @@ impl<T> Fallback for Breaks<'_, T> {
     }
 }
 
-/// Asks, in a constant, whether an argument must be built through its API.
-#[derive(Debug)]
-pub struct IsBuilt<T>(PhantomData<T>);
-
-impl<T: Input> IsBuilt<T> {
-    /// It is an `Input`.
-    pub const INPUT: bool = true;
-}
-
-impl<T: Sequences> IsBuilt<T> {
-    /// It has `#[sequences]`.
-    pub const SEQUENCES: bool = true;
-}
-
-/// The answers for a type that lacks either.
-pub trait NotBuilt {
-    /// It is no `Input`.
-    const INPUT: bool = false;
-    /// It has no `#[sequences]`.
-    const SEQUENCES: bool = false;
-}
-
-impl<T> NotBuilt for IsBuilt<T> {}
-
 /// Asks for a value as Rust code.
 #[derive(Debug)]
 pub struct Writes<'a, T>(pub &'a T);
@@ -245,6 +230,11 @@ impl<T: Input> Writes<'_, T> {
     pub fn code(self, _: Option<&dyn Debug>) -> String {
         self.0.code()
     }
+
+    /// The code to follow a `&` or `&mut`.
+    pub fn operand_code(self, _: Option<&dyn Debug>) -> String {
+        if T::NEEDS_BRACKETS { format!("({})", self.0.code()) } else { self.0.code() }
+    }
 }
 
 /// For a type that is none, whose `Debug` text is the best there is.
@@ -253,20 +243,10 @@ pub trait WritesDebug: Sized {
     fn code(self, shown: Option<&dyn Debug>) -> String {
         shown.map_or("todo!()".to_owned(), |shown| format!("{shown:?}"))
     }
+
+    fn operand_code(self, shown: Option<&dyn Debug>) -> String {
+        self.code(shown)
+    }
 }
 
 impl<T> WritesDebug for Writes<'_, T> {}
-
-/// The parts between two marks, with commas.
-pub fn listed(open: &str, parts: impl IntoIterator<Item = String>, close: &str) -> String {
-    format!("{open}{}{close}", parts.into_iter().collect::<Vec<_>>().join(", "))
-}
-
-/// The code of a value behind `&` or `&mut`, which bind more tightly than a range does.
-pub fn referenced(prefix: &str, type_name: &str, code: &str) -> String {
-    if type_name.starts_with("core::ops::range::Range") {
-        format!("{prefix}({code})")
-    } else {
-        format!("{prefix}{code}")
-    }
-}

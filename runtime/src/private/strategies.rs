@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use proptest::strategy::Strategy;
 
 use super::{Fallback, Probe};
-use crate::domain::{Codec, Domain};
+use crate::input::domain::{Codec, Domain};
 
 #[cfg(not(feature = "proptest"))]
 #[diagnostic::on_unimplemented(
@@ -23,10 +23,10 @@ pub trait Strategy {
 pub struct Regex<T>(pub &'static str, pub PhantomData<T>);
 
 #[cfg(feature = "proptest")]
-impl<T: crate::domain::Text> Regex<T> {
+impl<T: crate::input::domain::Text> Regex<T> {
     /// They are.
     pub fn probed(self) -> impl Domain<T> {
-        crate::domain::Matches(self.0)
+        crate::input::domain::Matches(self.0)
     }
 }
 
@@ -50,7 +50,7 @@ where
     T: Clone + std::fmt::Debug + 'static,
     S: Strategy<Value = T>,
 {
-    crate::domain::Sampled { strategy, site, codec }
+    crate::input::domain::Sampled { strategy, site, codec }
 }
 
 /// Lets a strategy of `&str` serve a `&str` argument, whose owned form is a `String`.
@@ -62,7 +62,7 @@ pub fn texts<S: Strategy<Value: Into<String>>>(strategy: S) -> impl Strategy<Val
 /// Never compiles, as nothing is a `Strategy`.
 #[cfg(not(feature = "proptest"))]
 pub fn sampled<T: crate::Input>(_: impl Strategy, _: &'static str, _: Option<Codec<T>>) -> impl Domain<T> {
-    crate::domain::Whole
+    crate::input::domain::Whole
 }
 
 /// Leaves the error to `sampled`.

@@ -1,11 +1,10 @@
 //! The report as JSON. Writing it takes a few lines, where a crate would cost every user's build.
-//!
-//! A field whose name begins with `_` is for the subcommand, and is no public interface.
 
 use std::fmt::Write;
+use std::path::Path;
 
-use super::{Failure, NearMiss, Report};
-use crate::regressions::Whereabouts;
+use super::{Failure, NearMiss, Report, Topic, storage};
+use crate::support::stable_hash;
 
 /// Raised only when a field changes its meaning. New fields may appear at any time.
 const FORMAT: u32 = 1;
@@ -41,14 +40,10 @@ fn counts(counts: &[(String, u64)]) -> String {
     object(counts.iter().map(|(name, count)| (name.as_str(), count.to_string())))
 }
 
-fn failure(failure: &Failure) -> String {
+/// A failure as it stands in a report.
+pub fn failure(failure: &Failure) -> String {
     let values =
         |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
-    let regression = match failure.whereabouts {
-        Whereabouts::Saved { .. } => string("saved"),
-        Whereabouts::Replayed { .. } => string("replayed"),
-        Whereabouts::Nowhere | Whereabouts::Refused(_) => "null".to_owned(),
-    };
     object([
         ("kind", string(&failure.kind.to_string())),
         ("found_at", failure.found_at.to_string()),
@@ -56,12 +51,12 @@ fn failure(failure: &Failure) -> String {
         ("follow_up", values(&failure.follow_up)),
         ("operands", values(&failure.operands)),
         ("calls", strings(&failure.calls)),
-        ("message", string(&failure.message)),
-        ("_regression", regression),
+        ("message", string(&failure.to_string())),
     ])
 }
 
-fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
+/// A near miss as it stands in a report.
+pub fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
     object([
         ("clause", string(clause)),
         ("held", format!("{held:.6}")),
@@ -69,8 +64,28 @@ fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
     ])
 }
 
+/// The name of a test's JSON file. `whole` tells apart tests of one name.
+pub fn file_name(test: &str, whole: &str) -> String {
+    let name = test.replace("::", ".");
+    let name: String = name.chars().filter(|c| c.is_alphanumeric() || "._".contains(*c)).take(60).collect();
+    format!("{name}-{:08x}.json", stable_hash(0, whole) as u32)
+}
+
 impl Report {
-    pub(super) fn to_json(&self) -> String {
+    /// Writes the JSON file. If it cannot, the test fails, but not in place of a failure that it found.
+    pub(crate) fn write_json(&self, folder: &Path, Topic { spec, claim }: &Topic<'_>) {
+        // Tests of several targets share the folder, and one test may check several subjects.
+        let whole = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
+        let path = folder.join(file_name(&self.test, &whole));
+        // In one step, as another test may crash the process at any moment.
+        if let Err(error) = storage::write_whole(&path, &self.to_json()) {
+            let problem = format!("MORPHCHECK_REPORT: cannot write {}: {error}", path.display());
+            assert!(!self.failures.is_empty(), "{problem}");
+            eprintln!("{problem}");
+        }
+    }
+
+    fn to_json(&self) -> String {
         object([
             ("format", FORMAT.to_string()),
             ("test", string(&self.test)),
@@ -79,13 +94,12 @@ impl Report {
             ("discarded", self.discarded.to_string()),
             ("seconds", format!("{:.6}", self.seconds)),
             ("warnings", strings(&self.warnings)),
-            ("calls_by_method", counts(&self.calls_by_method)),
-            ("excused_panics", counts(&self.excused_panics)),
-            ("skipped_methods", strings(&self.skipped_methods)),
-            ("discovered", strings(&self.discovered)),
-            ("near_misses", array(self.near_misses.iter().map(near_miss))),
-            ("notes", strings(&self.notes)),
-            ("_search", object(self.search.iter().map(|(name, figure)| (*name, figure.to_string())))),
+            ("calls_by_method", counts(&self.details.calls_by_method)),
+            ("excused_panics", counts(&self.details.excused_panics)),
+            ("skipped_methods", strings(&self.details.skipped_methods)),
+            ("discovered", strings(&self.details.discovered)),
+            ("near_misses", array(self.details.near_misses.iter().map(near_miss))),
+            ("notes", strings(&self.details.notes)),
             ("failures", array(self.failures.iter().map(failure))),
         ]) + "\n"
     }

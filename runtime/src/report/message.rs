@@ -1,8 +1,11 @@
 //! The text of failures and warnings.
 
 use super::diff::diff;
-use crate::classify::{Cause, Fault, Reading};
-use crate::run::{Claim, Comparison, Evidence, Expectation, Phase, Runner, Spec};
+use super::{Failure, FailureKind};
+use crate::engine::{
+    Claim, Comparison, Counterexample, Evidence, Excuse, Expectation, Phase, Runner, Spec, Stop,
+};
+use crate::value::Tokens;
 
 /// Longer outputs are cut, and get a diff.
 const LONG_OUTPUT: usize = 100;
@@ -41,14 +44,14 @@ impl<'a> Topic<'a> {
         Self { spec: runner.spec, claim: runner.claim }
     }
 
-    pub(super) fn function(&self) -> String {
+    pub(crate) fn function(&self) -> String {
         format!("`{}` ({}:{})", self.spec.name, self.spec.file, self.spec.line)
     }
 
     fn claim(&self) -> String {
         match self.claim.expectation {
             Expectation::Contract => "the contract".to_owned(),
-            Expectation::Sequences | Expectation::Discover => format!("`{}`", self.claim.text),
+            Expectation::Sequences { .. } | Expectation::Discover => format!("`{}`", self.claim.text),
             _ => format!("relation `{}`", self.claim.text),
         }
     }
@@ -116,7 +119,7 @@ impl<'a> Topic<'a> {
             None => format!("`{text}`"),
         };
         match self.claim.expectation {
-            Expectation::Contract | Expectation::Sequences | Expectation::Discover => String::new(),
+            Expectation::Contract | Expectation::Sequences { .. } | Expectation::Discover => String::new(),
             Expectation::Same => "the same output".to_owned(),
             Expectation::Equal(text) => stated(text),
             Expectation::Bound(Comparison::AtLeast, text) => format!("at least {}", stated(text)),
@@ -126,15 +129,16 @@ impl<'a> Topic<'a> {
         }
     }
 
-    pub(crate) fn describe(&self, fault: &Fault) -> String {
-        if let Some(script) = &fault.evidence.script {
-            return self.describe_sequence(fault, script);
+    /// The first line of a failure's message.
+    pub(super) fn headline(&self, failure: &Counterexample) -> String {
+        if let Some(log) = &failure.evidence.log {
+            return self.sequence_headline(failure, log).0;
         }
-        let (evidence, function, claim) = (&fault.evidence, self.function(), self.claim());
-        let headline = match (&fault.cause, fault.phase) {
-            (Cause::Flaky(_), _) => format!("{function} is flaky: it gives two answers for one input"),
-            (Cause::Hang(_) | Cause::Crash(_), phase) => {
-                let verb = if let Cause::Hang(_) = fault.cause { "hangs" } else { "crashes" };
+        let (function, claim) = (self.function(), self.claim());
+        match (&failure.stop, failure.phase) {
+            (Stop::Flaky(_), _) => format!("{function} is flaky: it gives two answers for one input"),
+            (Stop::Hang(_) | Stop::Crash(_), phase) => {
+                let verb = if let Stop::Hang(_) = failure.stop { "hangs" } else { "crashes" };
                 match phase {
                     Phase::Source => format!("{function} {verb}"),
                     Phase::FollowUp => format!("{function} {verb} on the follow-up of {claim}"),
@@ -151,65 +155,73 @@ impl<'a> Topic<'a> {
             (_, Phase::Step) => format!("a step of {claim} panics for {function}"),
             (_, Phase::Guard) => format!("the guard of {claim} panics for {function}"),
             _ => format!("{function} panics"),
-        };
-        let with_outputs = !matches!(fault.cause, Cause::Flaky(_) | Cause::Distribution(_));
-        let mut rows = if fault.phase == Phase::Domain {
+        }
+    }
+
+    /// A failure's message, without the footer that says how to repeat it.
+    pub(crate) fn describe(&self, failure: &Counterexample) -> String {
+        let evidence = &failure.evidence;
+        if let Some(log) = &evidence.log {
+            return self.describe_sequence(failure, log);
+        }
+        let with_outputs = !matches!(failure.stop, Stop::Flaky(_) | Stop::Distribution(_));
+        let mut rows = if failure.phase == Phase::Domain {
             Rows::default()
         } else {
-            self.calls(evidence, fault.phase != Phase::Source, with_outputs)
+            self.calls(evidence, failure.phase != Phase::Source, with_outputs)
         };
-        if fault.phase == Phase::Expectation {
+        if failure.phase == Phase::Expectation {
             rows.add("expected", &self.expected(evidence, with_outputs));
         }
         let term = |(text, value): &(&str, String)| format!("{text} = {}\n", cut(value, LONG_ARGUMENT));
-        if let Phase::Ensures(_) = fault.phase {
+        if let Phase::Ensures(_) = failure.phase {
             rows.add("where", &evidence.terms.iter().map(term).collect::<String>());
         }
-        self.add_cause(&mut rows, fault);
+        self.add_cause(&mut rows, failure);
         // Only the subcommand's searches have it. `Debug` text leaves out paths, `vec!` and the like.
         if let Some(code) = evidence.code.as_ref().filter(|code| **code != self.call(&evidence.source)) {
             rows.add("as Rust", code);
         }
-        if matches!(fault.cause, Cause::Hang(_) | Cause::Crash(_)) && !self.spec.options.isolate {
+        if matches!(failure.stop, Stop::Hang(_) | Stop::Crash(_)) && !self.spec.options.isolate {
             rows.add("note", "with `isolate`, the input is shrunk and other tests are undisturbed");
         }
-        if evidence.strayed {
+        if evidence.left_domain {
             rows.add("note", "an input lies outside its domain, which only says where to draw; `requires` rules inputs out");
         }
-        if fault.fragile {
+        if failure.may_be_rounding {
             rows.add(
                 "note",
                 "rounding may be the cause; allow for it, or keep inputs off the edge with `requires`",
             );
         }
-        format!("{headline}\n{}", rows.0)
+        format!("{}\n{}", self.headline(failure), rows.0)
     }
 
-    pub(super) fn add_cause(&self, rows: &mut Rows, fault: &Fault) {
-        match &fault.cause {
-            Cause::Mismatch => {
-                let Some([expected, new]) = &fault.evidence.sides else { return };
+    pub(super) fn add_cause(&self, rows: &mut Rows, failure: &Counterexample) {
+        match &failure.stop {
+            Stop::Mismatch => {
+                let Some([expected, new]) = &failure.evidence.sides else { return };
                 if expected.text == new.text {
                     rows.add("note", "the outputs print alike, but `==` tells them apart");
                 } else if expected.text.len().max(new.text.len()) > LONG_OUTPUT {
-                    let lines = diff(&Reading::of(expected).text(), &Reading::of(new).text());
+                    let lines = diff(&Tokens::of(expected).text(), &Tokens::of(new).text());
                     rows.add("diff", &format!("- expected, + follow-up\n{lines}"));
                 }
             }
-            Cause::Distribution(difference) => rows.add("but", difference),
-            Cause::Rejected => {}
-            Cause::Hang(timeout) => {
+            Stop::Distribution(difference) => rows.add("but", difference),
+            Stop::Rejected | Stop::Skip(_) => {}
+            Stop::Hang(timeout) => {
                 rows.add("hang", &format!("no answer in {timeout:?}"));
                 rows.add(
                     "note",
                     "if it is only slow, state `timeout = SECS`, or a smaller domain with `x in ...`",
                 );
             }
-            Cause::Crash(how) => rows.add("crash", how),
-            Cause::Panic(panic) => {
+            Stop::Crash(how) => rows.add("crash", how),
+            Stop::Panic(panic) => {
                 rows.add("panic", &cut(&panic.message, LONG_ARGUMENT));
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
-                let hint = match fault.phase {
+                let hint = match failure.phase {
                     Phase::Source | Phase::FollowUp => {
                         "if this input is not meant to be legal, say so with `requires(...)`"
                     }
@@ -221,11 +233,15 @@ impl<'a> Topic<'a> {
                 };
                 rows.add("note", hint);
             }
-            Cause::Flaky([first, second]) => {
+            Stop::Flaky(answers) => {
+                let [first, second] = &**answers;
                 rows.add("first", &cut(first, LONG_OUTPUT));
                 rows.add("then", &cut(second, LONG_OUTPUT));
-                let which =
-                    if fault.phase == Phase::FollowUp { "these are answers to the follow-up\n" } else { "" };
+                let which = if failure.phase == Phase::FollowUp {
+                    "these are answers to the follow-up\n"
+                } else {
+                    ""
+                };
                 let hint = if matches!(self.claim.expectation, Expectation::Contract) {
                     "look for state, clocks or hash order; if it is meant to be random, state `samples = N`"
                 } else {
@@ -236,35 +252,58 @@ impl<'a> Topic<'a> {
         }
     }
 
-    pub(super) fn vacuous(&self, cause: &str) -> String {
-        format!(
-            "{} of {} is vacuous: it checked nothing\n\n  {}",
-            self.claim(),
-            self.function(),
-            cause.replace('\n', "\n  ")
-        )
+    /// The source and the follow-up of a case, with their outputs.
+    pub(crate) fn both_calls(&self, evidence: &Evidence) -> String {
+        self.calls(evidence, true, true).0.trim_start_matches('\n').to_owned()
+    }
+
+    pub(crate) fn vacuous(&self, cause: &str) -> Failure {
+        let (claim, function, cause) = (self.claim(), self.function(), cause.replace('\n', "\n  "));
+        let description = format!("{claim} of {function} is vacuous: it checked nothing\n\n  {cause}");
+        Failure::without_input(FailureKind::Vacuous, description)
+    }
+
+    pub(crate) fn excuse_warning(&self, excuse: &Excuse) -> String {
+        match excuse {
+            Excuse::Overflow(case) => self.overflow_warning(case),
+            Excuse::Rounding(case) => self.rounding_warning(case),
+        }
+    }
+
+    /// The body of a test that makes the calls of a case. If it `pins` what a function returns, that is asserted.
+    #[cfg(feature = "_tools")]
+    pub(crate) fn statements(&self, evidence: &Evidence, pins: bool) -> String {
+        let call = evidence.code.clone().unwrap_or_else(|| self.call(&evidence.source));
+        let is_returned =
+            !self.spec.is_observed && self.spec.arguments.iter().all(|argument| argument.prefix != "&mut ");
+        match (&evidence.log, evidence.out.as_ref().filter(|_| pins)) {
+            (Some(log), _) => log.calls.join("\n    "),
+            (None, Some(out)) if is_returned => format!("assert_eq!(format!(\"{{:?}}\", {call}), {out:?});"),
+            (None, Some(out)) => format!("let _ = {call}; // gives {}", out.replace(['\n', '\r'], " ")),
+            (None, None) => format!("let _ = {call};"),
+        }
     }
 
     pub(crate) fn warning(&self, text: &str) -> String {
         format!("{} of {}: {text}", self.claim(), self.function())
     }
 
-    pub(crate) fn overflow_warning(&self, fault: &Fault) -> String {
+    fn overflow_warning(&self, failure: &Counterexample) -> String {
         let mut rows = Rows::default();
-        match &fault.evidence.script {
-            Some(script) => rows.add("calls", &script.calls().join("\n")),
-            None => rows.add("call", &self.call(&fault.evidence.source)),
+        match &failure.evidence.log {
+            Some(log) => rows.add("calls", &log.calls.join("\n")),
+            None => rows.add("call", &self.call(&failure.evidence.source)),
         }
-        if let Cause::Panic(panic) = &fault.cause {
+        if let Stop::Panic(panic) = &failure.stop {
             rows.add("panic", &panic.message);
         }
         rows.add("note", "`overflow = fail` makes this a failure, and `overflow = ignore` hides it");
         format!("{} overflows on very large inputs{}", self.function(), rows.0)
     }
 
-    pub(crate) fn rounding_warning(&self, fault: &Fault) -> String {
-        let mut rows = self.calls(&fault.evidence, true, true);
-        rows.add("expected", &self.expected(&fault.evidence, true));
+    fn rounding_warning(&self, failure: &Counterexample) -> String {
+        let mut rows = self.calls(&failure.evidence, true, true);
+        rows.add("expected", &self.expected(&failure.evidence, true));
         rows.add(
             "note",
             "the function is ill-conditioned or loses precision here; `tolerance = ...` makes this a failure",

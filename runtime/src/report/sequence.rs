@@ -1,48 +1,33 @@
 //! The text of a failure in a sequence of calls.
 
 use super::message::{Rows, Topic};
-use crate::classify::{Cause, Fault};
-use crate::run::{Evidence, Phase};
-use crate::sequences::Script;
+use crate::engine::{CallLog, Counterexample, Phase, Stop};
 
 impl Topic<'_> {
-    /// A test that runs a case, of a function or of a sequence.
-    pub(crate) fn test_of(&self, evidence: &Evidence) -> String {
-        format!("#[test]\nfn reaches_the_line() {{\n    {}\n}}", self.statements(evidence, false))
-    }
-
-    /// The body of a test that makes the calls of a case. If it `pins` what a function gives, that is asserted.
-    pub(crate) fn statements(&self, evidence: &Evidence, pins: bool) -> String {
-        let call = evidence.code.clone().unwrap_or_else(|| self.call(&evidence.source));
-        let is_returned =
-            !self.spec.is_observed && self.spec.arguments.iter().all(|argument| argument.prefix != "&mut ");
-        match (&evidence.script, evidence.out.as_ref().filter(|_| pins)) {
-            (Some(script), _) => script.calls().join("\n    "),
-            (None, Some(out)) if is_returned => format!("assert_eq!(format!(\"{{:?}}\", {call}), {out:?});"),
-            (None, Some(out)) => format!("let _ = {call}; // gives {}", out.replace(['\n', '\r'], " ")),
-            (None, None) => format!("let _ = {call};"),
-        }
-    }
-
-    pub(super) fn describe_sequence(&self, fault: &Fault, script: &Script) -> String {
-        let (owner, method) = (self.function(), script.method);
-        let (headline, suffix) = match (&fault.cause, fault.phase) {
-            (Cause::Flaky(_), _) => {
+    /// The first line of the message, and how the name of the printed test ends.
+    pub(super) fn sequence_headline(
+        &self,
+        failure: &Counterexample,
+        log: &CallLog,
+    ) -> (String, &'static str) {
+        let (owner, method) = (self.function(), log.method);
+        match (&failure.stop, failure.phase) {
+            (Stop::Flaky(_), _) => {
                 (format!("{owner} is flaky: the same calls fail only now and then"), "is_flaky")
             }
             // The run that would have named it went another way.
-            (_, Phase::Invariant(_)) if script.finding.is_empty() => (
+            (_, Phase::Invariant(_)) if log.finding.is_empty() => (
                 format!(
                     "an invariant of {owner} failed once after these calls; look for state outside the object"
                 ),
                 "is_flaky",
             ),
-            (Cause::Hang(_), _) => (format!("{owner} hangs in `{method}`, or in a check after it"), "hangs"),
-            (Cause::Crash(_), _) => {
+            (Stop::Hang(_), _) => (format!("{owner} hangs in `{method}`, or in a check after it"), "hangs"),
+            (Stop::Crash(_), _) => {
                 (format!("{owner} crashes in `{method}`, or in a check after it"), "crashes")
             }
             (_, Phase::Invariant(_)) => (
-                format!("`{}` does not hold for {owner} after `{method}`", script.finding),
+                format!("`{}` does not hold for {owner} after `{method}`", log.finding),
                 "keeps_the_invariant",
             ),
             (_, Phase::Law(law)) => (format!("{owner} breaks the law that {law}"), "keeps_the_laws"),
@@ -55,36 +40,38 @@ impl Topic<'_> {
             (_, Phase::Expectation) => (format!("`{}` does not hold for {owner}", self.claim.text), "holds"),
             (_, Phase::Source) => (format!("{owner} panics in `{method}`"), "does_not_panic"),
             _ => (format!("a `requires` or guard of `{method}` panics for {owner}"), "is_reached"),
-        };
+        }
+    }
+
+    pub(super) fn describe_sequence(&self, failure: &Counterexample, log: &CallLog) -> String {
+        let (headline, suffix) = self.sequence_headline(failure, log);
         let mut rows = Rows::default();
-        if let Phase::Model(properties) = fault.phase {
+        if let Phase::Model(properties) = failure.phase {
             rows.add("broken", properties);
-            rows.add("with", &script.finding);
+            rows.add("with", &log.finding);
             rows.add("note", "if the type is right, delete the line; or add a test of this case and run `cargo morphcheck learn`");
         }
-        match &fault.cause {
-            Cause::Panic(panic) => {
+        match &failure.stop {
+            Stop::Panic(panic) => {
                 rows.add("panic", &panic.message);
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
-                if fault.phase == Phase::Source {
+                if failure.phase == Phase::Source {
                     rows.add(
                         "note",
                         "if the call is not meant to be legal, state `requires(...)`, or document `# Panics`",
                     );
                 }
             }
-            Cause::Rejected if fault.phase == Phase::Expectation => rows.add("observed", &script.finding),
-            Cause::Flaky([first, _]) => {
-                rows.add("first", first);
+            Stop::Rejected if failure.phase == Phase::Expectation => rows.add("observed", &log.finding),
+            Stop::Flaky(answers) => {
+                rows.add("first", &answers[0]);
                 rows.add("note", "look for state outside the object, clocks or hash order");
             }
-            _ => self.add_cause(&mut rows, fault),
+            _ => self.add_cause(&mut rows, failure),
         }
-        format!(
-            "{headline}\n{}{}\n{}",
-            rows.0,
-            if rows.0.is_empty() { "" } else { "\n" },
-            script.test(suffix)
-        )
+        let name = [log.variable.trim_end_matches('_'), log.method, suffix].join("_").to_lowercase();
+        let (gap, body) =
+            (if rows.0.is_empty() { "" } else { "\n" }, log.test.as_ref().unwrap_or(&log.calls));
+        format!("{headline}\n{}{gap}\n#[test]\nfn {name}() {{\n    {}\n}}", rows.0, body.join("\n    "))
     }
 }

@@ -3,24 +3,21 @@
 //! The per-case loop works on users' own types. Everything slower (shrinking, varying, measuring) works on
 //! a [`Value`], so it is written once and compiled once.
 
+mod distance;
 mod members;
 mod order;
-mod position;
-mod text;
+pub(crate) mod text;
 mod wide;
 
-use std::any::Any;
+use std::any::{Any, type_name};
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::rc::Rc;
 
+pub(crate) use distance::Point;
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
-pub(crate) use position::Point;
-pub(crate) use text::{Reader, Samples};
+pub(crate) use text::{Printed, Reader, Samples, Tokens};
 pub use wide::Wide;
-
-use crate::discover::Field;
-use crate::generate::Source;
 
 /// An input, or a part of one.
 #[derive(Clone, Debug)]
@@ -90,8 +87,37 @@ pub(crate) struct Family {
     /// The record's place among the variants.
     pub(crate) rank: usize,
     pub(crate) variants: usize,
-    pub(crate) draw_variant: fn(usize, &mut Source) -> Value,
+    /// Draws a value of the variant with this rank. Call it through `Chooser::redraw`, which passes itself.
+    pub(crate) draw_variant: fn(usize, &mut dyn Any) -> Value,
     pub(crate) fields: fn() -> Vec<Field>,
+}
+
+/// A field of a derived struct, as source code would name it.
+#[derive(Debug)]
+pub struct Field {
+    pub(crate) position: usize,
+    pub(crate) name: &'static str,
+    pub(crate) type_name: &'static str,
+    /// The module in which, and below which, the field is visible. Empty for a `pub` field.
+    scope: &'static str,
+}
+
+impl Field {
+    /// `visibility` is as written, without spaces. `module` is that of the struct.
+    pub fn new<T>(position: usize, name: &'static str, visibility: &str, module: &'static str) -> Self {
+        let scope = match visibility {
+            "pub" => "",
+            "pub(crate)" => module.split_once("::").map_or(module, |(root, _)| root),
+            "pub(super)" => module.rsplit_once("::").map_or(module, |(parent, _)| parent),
+            _ => module,
+        };
+        Self { position, name, type_name: type_name::<T>(), scope }
+    }
+
+    pub(crate) fn is_visible_in(&self, module: &str) -> bool {
+        self.scope.is_empty()
+            || module.strip_prefix(self.scope).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+    }
 }
 
 /// A value from a proptest strategy. Only the strategy knows which other values are in its domain.

@@ -2,11 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ReturnType};
+use syn::{BinOp, Expr, ExprBinary, Pat, ReturnType, Token};
 
 use super::scope::{Drawn, Scope};
-use crate::code::{Code, at, peeled, text};
+use crate::code::{Code, at, peeled, plain_name, text};
 use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
 
@@ -47,19 +48,33 @@ fn noted(side: &Expr) -> TokenStream {
     }))
 }
 
-fn check(text: &str, steps: &[&str], expectation: &TokenStream, body: &TokenStream) -> TokenStream {
-    quote! {
-        __function.serve(
-            __request,
-            &__spec,
-            &__private::Claim {
-                text: #text,
-                steps: &[#(#steps),*],
-                expectation: __private::Expectation::#expectation,
-            },
-            &|__function, __trial, __source, __follow_up| { #body ::core::result::Result::Ok(()) },
-        )
+/// Whether an `ensures` is nothing but a test that the output is `None` or an `Err`.
+fn expects_absence(condition: &Expr) -> bool {
+    let is_named = |expr: &Expr, name: &str| plain_name(expr).is_some_and(|ident| ident == name);
+    match peeled(condition) {
+        Expr::MethodCall(call) => {
+            is_named(&call.receiver, "out") && (call.method == "is_err" || call.method == "is_none")
+        }
+        Expr::Binary(ExprBinary { left, op: BinOp::Eq(_), right, .. }) if is_named(left, "out") => {
+            is_named(right, "None")
+                || matches!(peeled(right), Expr::Call(call) if is_named(&call.func, "Err"))
+        }
+        Expr::Macro(call) if call.mac.path.is_ident("matches") => {
+            let parts = |input: ParseStream<'_>| {
+                let (value, _, pattern) =
+                    (input.parse::<Expr>()?, input.parse::<Token![,]>()?, Pat::parse_multi(input)?);
+                input.parse::<TokenStream>().map(|_guard| (value, pattern))
+            };
+            matches!(call.mac.parse_body_with(parts), Ok((value, Pat::TupleStruct(pattern)))
+                if is_named(&value, "out") && pattern.path.is_ident("Err"))
+        }
+        _ => false,
     }
+}
+
+/// A statement that hands a claim to the request.
+fn serve(claim: &TokenStream, body: &TokenStream) -> TokenStream {
+    quote!(__function.serve(__request, &__spec, &#claim, &|__function, __trial, __source, __follow_up| { #body }))
 }
 
 impl Scope<'_> {
@@ -90,19 +105,23 @@ impl Scope<'_> {
                 ),
                 Expr::Binary(ExprBinary { left, op, right, .. }) if compares(op) => {
                     let (left, right) = (noted(left), noted(right));
-                    [out.unwrap_or_default(), unless(&quote!(#left #op #right), &quote!(Rejected))].into_iter().collect()
+                    [out.unwrap_or_default(), unless(&quote!(#left #op #right), &quote!(Rejected))]
+                        .into_iter()
+                        .collect()
                 }
                 _ => [out.unwrap_or_default(), unless(&code, &quote!(Rejected))].into_iter().collect(),
             };
+            let expects_absence = expects_absence(&condition.expr);
             quote!({
                 #call
-                __trial.ensuring(#text, __private::Shows(&__out).probed(), ::core::any::type_name_of_val(&__out));
+                __trial.ensuring(#text, #expects_absence);
                 #bind
                 #check
             })
         });
         let body = if checks.len() == 0 { call.clone() } else { checks.collect() };
-        check("contract", &[], &quote!(Contract), &body)
+        let claim = quote!(__private::Claim::new("contract", __private::Expectation::Contract));
+        serve(&claim, &quote!(#body ::core::result::Result::Ok(())))
     }
 
     fn relation(&self, relation: &Relation) -> TokenStream {
@@ -120,16 +139,16 @@ impl Scope<'_> {
             );
             quote!({ #bind #check })
         });
-        let (source, follow_up) = (self.call_source(), self.call_follow_up());
-        let judge = self.judge(&relation.expectation, &drawn);
-        let body = quote! {
-            #steps
-            #guard
-            __function.admit(__trial, __source, __follow_up)?;
-            #source
-            #follow_up
-            __trial.phase = __private::Phase::Expectation;
-            #judge
+        let body = self.relation_body(
+            &steps,
+            &guard.unwrap_or_default(),
+            &self.judge(&relation.expectation, &drawn),
+        );
+        let expects_constant = match &relation.expectation {
+            Expectation::Equal(code) | Expectation::Bound(_, code) => {
+                self.out(code).is_none() && self.bind(code, &drawn).is_empty()
+            }
+            _ => false,
         };
         let expectation = match &relation.expectation {
             Expectation::Same => quote!(Same),
@@ -139,12 +158,28 @@ impl Scope<'_> {
             }
             Expectation::Closure(_, Code { text, .. }) => quote!(Closure(#text)),
         };
-        check(
-            &relation.text,
-            &relation.steps.iter().map(|step| step.text.as_str()).collect::<Vec<_>>(),
-            &expectation,
-            &body,
-        )
+        let (text, steps) = (&relation.text, relation.steps.iter().map(|step| &step.text));
+        let claim = quote!(__private::Claim {
+            text: #text,
+            steps: &[#(#steps),*],
+            expectation: __private::Expectation::#expectation,
+            expects_constant: #expects_constant,
+        });
+        serve(&claim, &body)
+    }
+
+    /// One case of a relation, whose parts the library puts in order.
+    pub(super) fn relation_body(
+        &self,
+        steps: &TokenStream,
+        guard: &TokenStream,
+        expectation: &TokenStream,
+    ) -> TokenStream {
+        let (source, follow_up) = (self.call_source(), self.call_follow_up());
+        quote!(__private::relation_body! {
+            __function, __trial, __source, __follow_up;
+            steps { #steps } guard { #guard } calls { #source #follow_up } expectation { #expectation }
+        })
     }
 
     /// A statement that requires `__out` and `__new` to be the same.

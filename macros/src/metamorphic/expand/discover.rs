@@ -46,10 +46,10 @@ impl Scope<'_> {
                 vec![quote!(#fits.orders()), quote!(#fits.arithmetic()), quote!(#fits.inversion())];
             match group[..] {
                 [one] => {
-                    let ty = self.kept(one);
+                    let ty = self.stored(one);
                     moves.extend([quote!(#fits.growth()), quote!(__private::feeding::<_, #ty>())]);
                 }
-                [a, b] if self.kept(a).to_string() == self.kept(b).to_string() => {
+                [a, b] if self.stored(a).to_string() == self.stored(b).to_string() => {
                     moves.push(quote!(__private::swapping(#(#places),*)));
                 }
                 _ => {}
@@ -81,7 +81,7 @@ impl Scope<'_> {
         let described = arguments.iter().enumerate().map(|(index, argument)| {
             let range = self.domain(index).filter(|domain| domain.is_range());
             let range = option(range.map(|range| range.0.text.clone()));
-            let (name, ty, passed) = (&argument.name, self.kept(index), passed(&argument.form));
+            let (name, ty, passed) = (&argument.name, self.stored(index), passed(&argument.form));
             // Only a strategy knows which other values are in its domain.
             let setter = if self.domain(index).is_some_and(Domain::is_strategy) {
                 quote!(::core::option::Option::None)
@@ -91,26 +91,24 @@ impl Scope<'_> {
             };
             quote!((__private::Parameter { name: #name, range: #range, type_name: ::core::any::type_name::<#ty>(), passed: __private::Passed::#passed }, #setter))
         });
-        let (moves, source, follow_up, same) =
-            (self.moves(), self.call_source(), self.call_follow_up(), self.same());
+        let steps = quote! {
+            let __follow_up = __function.follow(__source, __follow_up);
+            __discovery.step(__function, __trial, __source, __follow_up)?;
+        };
+        let same = self.same();
+        let expectation = quote! {
+            __discovery.saw(::core::any::type_name_of_val(&__out), [
+                __private::Reads(&__out).read(__private::Shows(&__out).probed()),
+                __private::Reads(&__new).read(__private::Shows(&__new).probed()),
+            ]);
+            #same
+        };
+        let (moves, body) = (self.moves(), self.relation_body(&steps, &TokenStream::new(), &expectation));
         quote! {
             use __private::{Misfits as _, ReadsDebug as _};
             let mut __discovery = __private::Discovery::new(#callee, ::core::module_path!(), __private::vec![#(#described),*]);
             #moves
-            __function.discover(__request, &__spec, &__discovery, &|__function, __trial, __source, __follow_up| {
-                let __follow_up = __function.follow(__source, __follow_up);
-                __discovery.step(__function, __trial, __source, __follow_up)?;
-                __function.admit(__trial, __source, __follow_up)?;
-                #source
-                #follow_up
-                __trial.phase = __private::Phase::Expectation;
-                __discovery.saw(::core::any::type_name_of_val(&__out), [
-                    __private::Reads(&__out).read(__private::Shows(&__out).probed()),
-                    __private::Reads(&__new).read(__private::Shows(&__new).probed()),
-                ]);
-                #same
-                ::core::result::Result::Ok(())
-            })
+            __discovery.serve(&__function, __request, &__spec, &|__function, __trial, __source, __follow_up| { #body })
         }
     }
 }

@@ -17,7 +17,7 @@ impl Scope<'_> {
     /// The body of the function that holds all checks.
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let types: Vec<_> = (0..arguments.len()).map(|index| self.kept(index)).collect();
+        let types: Vec<_> = (0..arguments.len()).map(|index| self.stored(index)).collect();
         let kits: Vec<_> = arguments.iter().map(Argument::kit).collect();
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
@@ -27,7 +27,7 @@ impl Scope<'_> {
         let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
-            use #krate::__private::{NotBuilt as _, AbsentKit as _, Fallback as _, OpaqueKit as _};
+            use #krate::__private::{NoRoute as _, AbsentKit as _, Fallback as _, OpaqueKit as _};
             #aliases
             type __Arguments = (#(#types,)*);
             #(
@@ -94,13 +94,13 @@ impl Scope<'_> {
     }
 
     /// The type that a case keeps for an argument.
-    pub(super) fn kept(&self, index: usize) -> TokenStream {
+    pub(super) fn stored(&self, index: usize) -> TokenStream {
         let form = &self.instance.arguments[index].form;
         let ty = form.owned();
-        if self.domain(index).is_some() || !form.may_be_built() {
+        if self.domain(index).is_some() || !form.may_have_route() {
             return ty;
         }
-        quote!(<__private::Keep<{ <__private::IsBuilt<#ty>>::SEQUENCES && !<__private::IsBuilt<#ty>>::INPUT }> as __private::Kept<#ty>>::Type)
+        quote!(<__private::Select<{ <__private::Routes<#ty>>::INPUT }, { <__private::Routes<#ty>>::SEQUENCES }> as __private::Selected<#ty>>::Stored)
     }
 
     fn paired_steps(&self) -> impl Iterator<Item = &Step> {
@@ -111,7 +111,7 @@ impl Scope<'_> {
     fn probe(&self, index: usize) -> TokenStream {
         let argument = &self.instance.arguments[index];
         // Spanned throughout, so that an error points at the argument's type as written.
-        let ty: TokenStream = (self.kept(index).into_iter())
+        let ty: TokenStream = (self.stored(index).into_iter())
             .map(|mut token| {
                 token.set_span(token.span().located_at(argument.span));
                 token

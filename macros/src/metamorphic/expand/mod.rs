@@ -17,8 +17,10 @@ use scope::Scope;
 
 pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenStream, Option<Guard>) {
     let (krate, levels) = (&function.clauses.krate(), names::levels(instances));
+    let subject = names::subject(function);
     let module = TestModule {
-        name: names::module(function),
+        name: quote::format_ident!("metamorphic_{subject}"),
+        subject,
         tests: names::tests(&function.clauses),
         conditions: &function.conditions,
         krate,

@@ -42,7 +42,7 @@ pub(super) fn owned(expr: &Expr) -> TokenStream {
 }
 
 /// A reference to the argument's value, in the tuple at the reference `input`.
-fn kept_in(input: &TokenStream, argument: &Argument) -> TokenStream {
+fn stored_in(input: &TokenStream, argument: &Argument) -> TokenStream {
     let field = Index::from(argument.index);
     quote!(&#input.#field)
 }
@@ -56,7 +56,7 @@ impl Scope<'_> {
         count: usize,
     ) -> TokenStream {
         let arguments = self.instance.arguments.iter().take(count);
-        arguments.filter_map(|argument| argument.bind(code, kept_in(input, argument))).collect()
+        arguments.filter_map(|argument| argument.bind(code, stored_in(input, argument))).collect()
     }
 
     /// Binds the source's arguments and the operands that `code` mentions.
@@ -152,11 +152,18 @@ impl Scope<'_> {
             }
         };
         let name = format_ident!("{name}");
+        // A probe cannot be asked about `!`.
+        let content = if matches!(output, ReturnType::Type(_, ty) if matches!(ungrouped(ty), Type::Never(_)))
+        {
+            quote!(__private::Content::Unit)
+        } else {
+            quote!(__private::Contents(&#name).probed())
+        };
         quote! {
             __trial.calling(__private::Phase::#phase)?;
             #statements
             let #name = #value;
-            __trial.returned(__private::Shows(&#name).probed());
+            __trial.returned(__private::Shows(&#name).probed(), #content);
         }
     }
 
@@ -166,7 +173,7 @@ impl Scope<'_> {
             .instance
             .arguments
             .iter()
-            .map(|argument| argument.lend(kept_in(input, argument), prefix))
+            .map(|argument| argument.lend(stored_in(input, argument), prefix))
             .unzip();
         let callee = &self.instance.callee;
         (statements, driven(quote!(#callee(#(#values),*)), self.function.signature, &self.function.clauses))

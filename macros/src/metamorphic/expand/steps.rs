@@ -151,7 +151,7 @@ impl<'a> Scope<'a> {
         for (place, code) in &step.assignments {
             let (bind, value) = (self.bind_with_out(code, drawn, &quote!(Step)), owned(&code.expr));
             statements.extend(if is_anew {
-                let (part, ty) = (part(place.argument), self.kept(place.argument));
+                let (part, ty) = (part(place.argument), self.stored(place.argument));
                 quote!(let #part: #ty; { #bind #part = #value; })
             } else {
                 let assign = walk_place("__follow_up", place, &|place| quote!(#place = #value;));

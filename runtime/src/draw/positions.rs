@@ -1,0 +1,70 @@
+//! Drawing positions and orders.
+
+use super::Chooser;
+
+impl Chooser {
+    /// A position below `count`. Both ends are favoured.
+    pub(crate) fn position(&mut self, count: usize) -> usize {
+        if_solved!(self, self.any_below(count));
+        let r = self.next();
+        match r & 3 {
+            0 => 0,
+            1 => count - 1,
+            _ => ((r >> 2) % count as u64) as usize,
+        }
+    }
+
+    /// The position that a step chooses, below `count`. A sweep takes the last, the first, and then each in turn.
+    pub(crate) fn step_position(&mut self, count: usize) -> usize {
+        self.round.map_or_else(|| self.position(count), |round| (round + count - 1) % count)
+    }
+
+    /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
+    pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut order = vec![0; count];
+        self.permute(&mut order);
+        order
+    }
+
+    /// The same, in place.
+    pub(crate) fn permute(&mut self, order: &mut [usize]) {
+        let count = order.len();
+        if_solved!(self, order.copy_from_slice(&self.any_permutation(count)));
+        let r = self.next();
+        let mut i = 0;
+        let rotation = match self.round {
+            Some(round) if round + 1 < count => round + 1,
+            _ if r & 3 == 1 => 1 + self.position(count - 1),
+            _ => 0,
+        };
+        if rotation > 0 || r & 3 == 0 {
+            // A swap or a rotation, which moves few neighbours apart.
+            while i < count {
+                order[i] = if i + rotation < count { i + rotation } else { i + rotation - count };
+                i += 1;
+            }
+            if rotation == 0 {
+                let first = self.position(count);
+                order.swap(first, (first + 1 + self.position(count - 1)) % count);
+            }
+            return;
+        }
+        let (mut bits, mut moved) = (1, false);
+        while i < count {
+            // One draw serves three elements. The bit above them shows when it is used up.
+            if bits == 1 {
+                bits = self.next() | 1 << 63;
+            }
+            let next = i + 1;
+            let j = (((bits & 0x1F_FFFF) * next as u64) >> 21) as usize;
+            order[i] = order[j];
+            order[j] = i;
+            moved |= i != j;
+            bits >>= 21;
+            i = next;
+        }
+        if !moved {
+            order.reverse();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Choosing the variants of structs and enums, so that a recursive value stays finite.
+
+use std::any::TypeId;
+
+use super::{Chooser, Theme};
+use crate::value::{Family, Value};
+
+/// A type whose smallest value nests deeper than this is taken to have none.
+pub(super) const DEEPEST: usize = 24;
+
+/// Whether the variant with this rank has a value that nests at most this deep.
+pub(super) type FitsIn = fn(usize, usize) -> bool;
+
+/// What to restore once a record has been drawn.
+pub(crate) struct Outer {
+    /// Where the record's type is counted in `enclosing_by_type`.
+    slot: usize,
+    was_exhausted: bool,
+}
+
+impl Chooser {
+    /// Begins a record of this type. Each one inside another of its own type uses up depth and fuel.
+    pub(crate) fn enter_record(&mut self, id: TypeId) -> Outer {
+        let (mut slot, mut known) = (0, self.enclosing_by_type.as_mut_slice());
+        let nested = loop {
+            let [(other, count), rest @ ..] = known else {
+                self.enclosing_by_type.push((id, 1));
+                break 0;
+            };
+            if *other == id {
+                *count += 1;
+                break *count - 1;
+            }
+            (slot, known) = (slot + 1, rest);
+        };
+        self.enclosing += 1;
+        let was_exhausted = self.exhausted;
+        if nested > 0 {
+            self.exhausted |= self.is_too_deep(nested);
+        }
+        Outer { slot, was_exhausted }
+    }
+
+    #[inline(always)]
+    fn is_too_deep(&mut self, nested: usize) -> bool {
+        if_solved!(self, self.exceeds_bound(nested));
+        self.fuel = self.fuel.saturating_sub(8);
+        nested >= self.theme.depth || self.fuel == 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn leave_record(&mut self, outer: &Outer) {
+        self.enclosing -= 1;
+        self.enclosing_by_type.as_mut_slice()[outer.slot].1 -= 1;
+        self.exhausted = outer.was_exhausted;
+    }
+
+    /// Changes the theme after every few `rejected` records, as the theme may be why they break their conditions.
+    pub(crate) fn loosen(&mut self, rejected: usize, outer: &Outer) {
+        if rejected % 4 == 0 {
+            self.theme = if rejected % 8 == 0 { Theme::draw(self, 32) } else { Theme::VARIED };
+            self.exhausted = outer.was_exhausted;
+        }
+    }
+
+    /// One of `count` variants. Where recursion has to end, it is one of the shallowest.
+    #[inline(always)]
+    pub(crate) fn variant(&mut self, count: usize, fits_in: FitsIn, name: fn() -> &'static str) -> usize {
+        if_solved!(self, self.any_variant(count, fits_in, name));
+        match count {
+            _ if self.exhausted => self.shallowest_variant(count, fits_in, name),
+            1 => 0,
+            _ => self.below(count),
+        }
+    }
+
+    pub(super) fn shallowest_variant(
+        &mut self,
+        count: usize,
+        fits_in: FitsIn,
+        name: fn() -> &'static str,
+    ) -> usize {
+        let first = self.below(count);
+        let (mut variant, mut depth) = (first, 0);
+        while depth < DEEPEST {
+            if fits_in(variant, depth) {
+                return variant;
+            }
+            variant = if variant + 1 < count { variant + 1 } else { 0 };
+            depth += (variant == first) as usize;
+        }
+        panic!("`{}` has no finite value: every variant holds the type itself", name())
+    }
+
+    /// Draws a new value of one variant of a record's type.
+    pub(crate) fn redraw(&mut self, family: Family, variant: usize) -> Value {
+        (family.draw_variant)(variant, self)
+    }
+}

@@ -1,0 +1,162 @@
+//! Drawing chars and strings.
+
+use std::any::TypeId;
+
+use super::Chooser;
+use super::chooser::RECENT;
+
+/// The chars that a case's strings are made of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Alphabet {
+    TwoLetters,
+    ThreeLetters,
+    Lowercase,
+    Words,
+    Cases,
+    Lines,
+    Numbers,
+    Punctuation,
+    /// What must be quoted or escaped.
+    Escapes,
+    Printable,
+    MultiByte,
+    /// A letter and two other chars, the same for the whole case.
+    Few,
+    /// The strings and chars in the function's source.
+    Constants,
+    Unicode,
+}
+
+impl Alphabet {
+    pub(super) const ALL: &[Self] = {
+        use Alphabet::{
+            Cases, Constants, Escapes, Few, Lines, Lowercase, MultiByte, Numbers, Printable, Punctuation,
+            ThreeLetters, TwoLetters, Unicode, Words,
+        };
+        &[
+            TwoLetters,
+            TwoLetters,
+            ThreeLetters,
+            ThreeLetters,
+            Lowercase,
+            Words,
+            Words,
+            Cases,
+            Lines,
+            Numbers,
+            Numbers,
+            Punctuation,
+            Escapes,
+            Printable,
+            MultiByte,
+            Few,
+            Few,
+            Constants,
+            Constants,
+            Constants,
+            Unicode,
+        ]
+    };
+}
+
+/// Each UTF-8 length, a combining mark, chars whose other case has another length, and unusual spaces.
+const MULTI_BYTE: &[char] = &['é', 'É', 'ß', 'İ', '\u{301}', '€', '中', '😀', '\u{a0}', 'Σ', '\u{200d}', '٣'];
+const PUNCTUATION: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
+
+impl Chooser {
+    pub(crate) fn character(&mut self) -> char {
+        if_solved!(self, self.any_character());
+        let r = self.next();
+        let pick = (r >> 8) as u32 as usize;
+        let letters: &[u8] = match self.theme.alphabet {
+            Alphabet::TwoLetters => b"ab",
+            Alphabet::ThreeLetters => b"abc",
+            Alphabet::Lowercase => b"abcdefghijklmnopqrstuvwxyz",
+            Alphabet::Words => b"aabc  ",
+            Alphabet::Cases => b"aAbBzZ _",
+            Alphabet::Lines => b"ab  \n\n\t\r",
+            Alphabet::Numbers if self.theme.shared & 1 == 0 => b"00112345678999",
+            Alphabet::Numbers => b"0011259-+. ",
+            Alphabet::Punctuation if r & 3 != 0 => PUNCTUATION,
+            Alphabet::Escapes => b"\"\"''\\\\\n\n\r\t ,an",
+            Alphabet::Printable => return (b' ' + (pick % 95) as u8) as char,
+            Alphabet::MultiByte if r & 1 == 0 => return MULTI_BYTE[pick % MULTI_BYTE.len()],
+            Alphabet::Few if r % 3 != 0 => {
+                let chosen = (self.theme.shared >> (16 * (r % 3))) as u16 as usize;
+                return match chosen % 4 {
+                    0 => MULTI_BYTE[chosen / 4 % MULTI_BYTE.len()],
+                    1 => b" \n0A"[chosen / 4 % 4] as char,
+                    _ => PUNCTUATION[chosen / 4 % PUNCTUATION.len()] as char,
+                };
+            }
+            Alphabet::Few => b"a",
+            Alphabet::Constants if r & 3 != 0 => {
+                let constant = self.text_constant();
+                return constant.chars().nth(pick % constant.chars().count().max(1)).unwrap_or('a');
+            }
+            Alphabet::Unicode => {
+                let limit = [0x80, 0x800, 0x1_0000, 0x11_0000][(r & 3) as usize];
+                return char::from_u32((pick % limit) as u32).unwrap_or(char::MAX);
+            }
+            Alphabet::Punctuation | Alphabet::MultiByte | Alphabet::Constants => b"ab1 ",
+        };
+        letters[pick % letters.len()] as char
+    }
+
+    /// A char of the theme's alphabet if it is `allowed`, except once in `times`. It only makes some chars likelier.
+    pub(crate) fn themed_character(&mut self, allowed: &dyn Fn(char) -> bool, times: u64) -> Option<char> {
+        if_solved!(self, None);
+        Some(self.character()).filter(|&c| allowed(c) && !self.one_in(times))
+    }
+
+    /// A char of one range of a regex's class. A surrogate is not a char, so the range's start stands in for it.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn class_member(&mut self, start: char, end: char) -> char {
+        let member = |offset: usize| char::from_u32(start as u32 + offset as u32).unwrap_or(start);
+        let last = end as usize - start as usize;
+        if_solved!(self, member(self.any_up_to(last)));
+        // Where values repeat, only the first two members are used.
+        member(self.position(if self.theme.repeats > 4 { last.min(1) } else { last } + 1))
+    }
+
+    /// How far a repetition in a regex goes past its minimum. `spare` is how far it may, if there is a maximum.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn repetitions(&mut self, spare: Option<usize>) -> usize {
+        const OPEN_REPEATS: usize = 32;
+        if_solved!(self, self.any_repetitions(spare));
+        let open = self.theme.sizes[usize::from(self.nesting > 0)].min(OPEN_REPEATS);
+        self.position(spare.unwrap_or(open) + 1)
+    }
+
+    fn text_constant(&mut self) -> &'static str {
+        let own = self.hints.constants.texts;
+        let texts = if own.is_empty() { &["a", "b", " ", "\r\n", "e\u{301}", "ab", ",", "0"] } else { own };
+        texts[self.below(texts.len())]
+    }
+
+    pub(crate) fn text(&mut self) -> String {
+        if_solved!(self, self.any_text());
+        if self.theme.repeats > 0 && !self.texts.is_empty() && self.next() & 15 < self.theme.repeats {
+            let at = self.below(self.texts.len());
+            return self.texts[at].clone();
+        }
+        let length = self.length(TypeId::of::<char>());
+        let mut text = String::with_capacity(length);
+        let mut count = 0;
+        while count < length {
+            if matches!(self.theme.alphabet, Alphabet::Constants) && !self.one_in(3) {
+                let constant = self.text_constant();
+                text.push_str(constant);
+                count += constant.len().clamp(1, 2);
+            } else {
+                text.push(self.character());
+                count += 1;
+            }
+        }
+        if self.theme.repeats > 0 && self.texts.len() < RECENT {
+            self.has_memories = true;
+            self.texts.push(text.clone());
+        }
+        text
+    }
+}

@@ -1,0 +1,189 @@
+//! What the values of one case have in common.
+//!
+//! Bugs hide where values collide, and independent draws hardly ever do. So each case picks a few ways to
+//! draw numbers, one alphabet and one rule for lengths, and uses them throughout.
+
+use super::Chooser;
+use super::floats::FloatStyle;
+use super::integers::IntStyle;
+use super::text::Alphabet;
+
+/// The literals in the source of the function under test.
+#[derive(Debug)]
+pub struct Constants {
+    /// Integers and bytes.
+    pub integers: &'static [u128],
+    /// Floats.
+    pub floats: &'static [f64],
+    /// Strings and chars.
+    pub texts: &'static [&'static str],
+}
+
+impl Constants {
+    pub(crate) const NONE: Self = Self { integers: &[], floats: &[], texts: &[] };
+}
+
+/// What a test knows that should shape all its draws.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hints {
+    pub(crate) constants: &'static Constants,
+    /// Some collections are only of use with equal lengths.
+    pub(crate) paired: bool,
+    /// Overflow would go unnoticed, so integers stay below the square root of their limit.
+    pub(crate) narrow: bool,
+    /// Ranges are mostly drawn from evenly, as the cases are to be spread over them.
+    pub(crate) even: bool,
+}
+
+impl Hints {
+    pub(crate) const NONE: Self =
+        Self { constants: &Constants::NONE, paired: false, narrow: false, even: false };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Signs {
+    Positive,
+    Negative,
+    Mixed,
+}
+
+/// How the lengths of a case's collections relate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Lengths {
+    /// Each is drawn up to the size for its depth.
+    Free,
+    /// Each has the size for its depth: parallel arrays and rectangular tables.
+    ByDepth,
+    /// Collections of one element type share one of two sizes: a matrix and a vector that fits it.
+    ByType,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Order {
+    Any,
+    Ascending,
+    Descending,
+    /// Ascending, then rotated: two sorted runs.
+    Runs,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Theme {
+    pub(crate) ints: [IntStyle; 4],
+    pub(crate) floats: [FloatStyle; 4],
+    pub(crate) alphabet: Alphabet,
+    pub(crate) signs: Signs,
+    /// Out of 16 draws, how many repeat an earlier value or come next to it.
+    pub(crate) repeats: u64,
+    /// Whether an argument may be a copy, or nearly one, of an earlier argument.
+    pub(crate) echoes: bool,
+    pub(crate) lengths: Lengths,
+    /// The sizes of outermost collections, and of those inside others.
+    pub(crate) sizes: [usize; 2],
+    pub(crate) order: Order,
+    /// How deep a recursive type may nest.
+    pub(crate) depth: usize,
+    /// Random bits that the whole case shares: the centre of a cluster, the letters of an alphabet.
+    pub(crate) shared: u64,
+}
+
+impl Theme {
+    /// With no randomness, this theme draws the simplest value of each type.
+    pub(crate) const SIMPLEST: Self = Self {
+        ints: [IntStyle::TINY; 4],
+        floats: [FloatStyle::Tiny; 4],
+        alphabet: Alphabet::TwoLetters,
+        signs: Signs::Positive,
+        repeats: 0,
+        echoes: false,
+        lengths: Lengths::Free,
+        sizes: [0, 0],
+        order: Order::Any,
+        depth: 0,
+        shared: 0,
+    };
+
+    /// A theme under which few conditions are out of reach.
+    pub(crate) const VARIED: Self = Self {
+        ints: [IntStyle::TINY, IntStyle::SMALL, IntStyle::MEDIUM, IntStyle::Bits],
+        floats: [FloatStyle::Tiny, FloatStyle::Unit, FloatStyle::Decimal, FloatStyle::Uniform],
+        alphabet: Alphabet::Printable,
+        signs: Signs::Mixed,
+        repeats: 2,
+        sizes: [8, 4],
+        depth: 2,
+        ..Self::SIMPLEST
+    };
+
+    /// The theme of case number `index`. Early cases are small.
+    pub(crate) fn draw(chooser: &mut Chooser, index: u64) -> Self {
+        let (styles, r) = (chooser.next(), chooser.next());
+        // Two cases in five use one style throughout, one in five two styles, the rest four.
+        let spread = [0, 0, 1, 3, 3][(r % 5) as usize];
+        let (mut ints, mut floats) = ([IntStyle::TINY; 4], [FloatStyle::Tiny; 4]);
+        let (int_styles, float_styles) =
+            if index < 8 { (4, 4) } else { (IntStyle::ALL.len(), FloatStyle::ALL.len()) };
+        let mut slot = 0;
+        while slot < 4 {
+            let bits = (styles >> (16 * (slot & spread))) as usize;
+            ints[slot] = IntStyle::ALL[((bits & 255) * int_styles) >> 8];
+            floats[slot] = FloatStyle::ALL[((bits >> 8 & 255) * float_styles) >> 8];
+            slot += 1;
+        }
+        let equal_lengths = if chooser.hints.paired { 10 } else { 4 };
+        let lengths = match r >> 8 & 15 {
+            n if n >= equal_lengths => Lengths::Free,
+            n if n & 1 == 0 => Lengths::ByDepth,
+            _ => Lengths::ByType,
+        };
+        let (sizes, exact) = draw_sizes(chooser, index);
+        Self {
+            ints,
+            floats,
+            alphabet: Alphabet::ALL[(r >> 12 & 255) as usize % Alphabet::ALL.len()],
+            signs: match r >> 20 & 7 {
+                0..=2 => Signs::Positive,
+                3 => Signs::Negative,
+                _ => Signs::Mixed,
+            },
+            repeats: [0, 0, 0, 2, 2, 4, 8, 13][(r >> 23 & 7) as usize],
+            echoes: r >> 26 & 7 < 2,
+            lengths: if exact { Lengths::ByDepth } else { lengths },
+            sizes,
+            order: match r >> 29 & 31 {
+                0..=2 => Order::Ascending,
+                3 => Order::Descending,
+                4 => Order::Runs,
+                _ => Order::Any,
+            },
+            depth: 1 + (((r >> 34 & 255) as usize * if index < 32 { 2 } else { 6 }) >> 8),
+            shared: chooser.next(),
+        }
+    }
+}
+
+/// The outer and inner size of a case, and whether they should be hit exactly.
+fn draw_sizes(chooser: &mut Chooser, index: u64) -> ([usize; 2], bool) {
+    let r = chooser.next();
+    let (a, b) = ((r >> 16 & 0xFFFF) as usize, (r >> 32 & 0xFFFF) as usize);
+    let inner = 1 + b % if index < 32 { 2 } else { 6 };
+    if index < 64 {
+        return ([1 + a % (2 + index as usize / 6), inner], false);
+    }
+    let constants = chooser.hints.constants.integers;
+    let (outer, exact) = match r & 255 {
+        0..=99 => (1 + a % 5, false),
+        100..=209 => (4 + a % 9, false),
+        210..=235 => (12 + a % 20, false),
+        236..=243 => (32 + a % 48, false),
+        // Buffers, chunks and fast paths change over at powers of two and at constants in the code.
+        244..=249 => ((8 << (a % 4)) + b % 3 - 1, true),
+        250..=254 if !constants.is_empty() && constants[a % constants.len()] <= 1100 => {
+            ((constants[a % constants.len()] as usize + b % 4).saturating_sub(1), true)
+        }
+        250..=254 => (1 + a % 24, true),
+        _ => ([101, 128, 129, 255, 256, 257, 300, 300][a % 8], true),
+    };
+    // Now and then it is the inner collections that are long.
+    if r >> 8 & 7 == 0 { ([inner, outer], exact) } else { ([outer, inner], exact) }
+}

@@ -1,0 +1,187 @@
+//! Deciding what a case that did not pass means: a failure, a discarded case, or rounding.
+
+mod distribution;
+mod flaky;
+mod overflow;
+mod rounding;
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::time::Duration;
+
+pub(super) use overflow::Overflows;
+#[cfg(feature = "_tools")]
+pub(crate) use overflow::is_source_overflow;
+use rounding::Rounding;
+
+use super::{Counterexample, Expectation, Mode, Phase, Recipe, Runner, Stop, Trial, shrink};
+use crate::value::{Case, Tokens};
+
+pub(crate) enum Verdict {
+    Pass,
+    /// The case passes, as rounding explains the difference, but that is large enough to mention.
+    Rounded(Box<Counterexample>),
+    Discard(Discard),
+    Fail(Box<Counterexample>),
+}
+
+/// Why a case does not count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Discard {
+    pub(crate) reason: &'static str,
+    /// The message of the panic behind it, where that is of interest.
+    panic: Option<Box<str>>,
+}
+
+impl Discard {
+    pub(crate) const fn because(reason: &'static str) -> Self {
+        Self { reason, panic: None }
+    }
+}
+
+impl fmt::Display for Discard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.reason)
+            .and_then(|()| self.panic.iter().try_for_each(|message| write!(f, ": {message}")))
+    }
+}
+
+/// Judges the trials of one test.
+pub(crate) struct Classifier<'a> {
+    pub(crate) runner: &'a Runner<'a>,
+    /// Some ordinary outputs, to tell small from large.
+    usual: OnceCell<Vec<Tokens>>,
+}
+
+impl<'a> Classifier<'a> {
+    pub(crate) fn new(runner: &'a Runner<'a>) -> Self {
+        Self { runner, usual: OnceCell::new() }
+    }
+
+    /// Judges a trial that recorded nothing. Where that is not enough, the case is run again.
+    #[inline(always)]
+    pub(super) fn classify_new_case(&self, recipe: &Recipe, trial: &mut Trial) -> Verdict {
+        match (&trial.stop, &self.runner.spec.options.samples) {
+            (None, None) => Verdict::Pass,
+            _ => self.record_and_judge(recipe, trial),
+        }
+    }
+
+    fn record_and_judge(&self, recipe: &Recipe, trial: &mut Trial) -> Verdict {
+        if let Some(reason) = self.discarded(trial) {
+            return Verdict::Discard(reason);
+        }
+        let mode = Mode { unbounded: trial.mode.unbounded, ..Mode::FULL };
+        // A sequence knows its calls already, and to draw it again might not give the same ones.
+        let mut recorded = if self.runner.is_sequence() {
+            self.runner.replay(&trial.evidence().case, mode)
+        } else {
+            self.runner.run(recipe, mode)
+        };
+        let ending = |trial: &Trial| trial.stop.as_ref().map(|stop| matches!(stop, Stop::Panic(_)));
+        if ending(&recorded) != ending(trial) || self.discarded(&mut recorded).is_some() {
+            // It went another way this time, but what happened first is what needs explaining.
+            (recorded.stop, recorded.phase) = (trial.stop.clone(), trial.phase);
+            let sides = trial.evidence().sides.take();
+            let evidence = recorded.evidence();
+            (evidence.out, evidence.new) = (None, sides.as_ref().map(|[_, new]| new.text.clone()));
+            (evidence.sides, evidence.left_domain) = (sides, false);
+        }
+        self.judge(&mut recorded)
+    }
+
+    /// Judges a trial that recorded everything.
+    fn judge(&self, trial: &mut Trial) -> Verdict {
+        if let Some(reason) = self.discarded(trial) {
+            return Verdict::Discard(reason);
+        }
+        let fail = |stop, trial: &mut Trial| Verdict::Fail(Box::new(Counterexample::new(stop, trial)));
+        let compares = !matches!(
+            self.runner.claim.expectation,
+            Expectation::Contract | Expectation::Sequences { .. } | Expectation::Closure(_)
+        );
+        match (trial.stop.clone(), self.runner.spec.options.samples) {
+            (Some(stop @ (Stop::Panic(_) | Stop::Rejected)), _) => fail(stop, trial),
+            (_, Some(samples)) if compares => {
+                match distribution::compare(self.runner, &trial.evidence().case, samples) {
+                    Ok(None) => Verdict::Pass,
+                    Ok(Some(difference)) => fail(Stop::Distribution(difference.into()), trial),
+                    Err(mut sample) => {
+                        // One of the samples panicked or was skipped, and the case is judged by that.
+                        (trial.stop, trial.phase) = (sample.stop.take(), sample.phase);
+                        trial.evidence().left_domain = sample.evidence().left_domain;
+                        self.judge(trial)
+                    }
+                }
+            }
+            (Some(Stop::Mismatch), _) => match self.rounding(trial) {
+                Rounding::Slight => Verdict::Pass,
+                Rounding::Large => Verdict::Rounded(Box::new(Counterexample::new(Stop::Mismatch, trial))),
+                Rounding::Overflow => Verdict::Discard(Discard::because("a float turned infinite")),
+                Rounding::No => fail(Stop::Mismatch, trial),
+            },
+            _ => Verdict::Pass,
+        }
+    }
+
+    /// The simplest case that fails as this one does, or that shows the function to be flaky.
+    pub(crate) fn shrink(&self, failure: Counterexample, limit: Duration) -> Counterexample {
+        let first = self.flaky(&failure).unwrap_or(failure);
+        let shrunk = shrink(first.clone(), limit, &mut |case| self.fails_like(case, &first));
+        // A function that is only now and then flaky may not have shown it on the larger input.
+        self.flaky(&shrunk).unwrap_or(shrunk)
+    }
+
+    fn discarded(&self, trial: &mut Trial) -> Option<Discard> {
+        // The real call is about to panic by itself. And with its domain unknown, a follow-up may have left it.
+        let is_excused = matches!(trial.phase, Phase::Source | Phase::Requires)
+            || (trial.phase == Phase::FollowUp && self.runner.spec.has_domains);
+        if self.runner.is_real && is_excused && matches!(trial.stop, Some(Stop::Panic(_))) {
+            return Some(Discard::because("a real call panicked"));
+        }
+        discarded(trial)
+    }
+
+    /// How `case` fails, if it does so in the way of `failure`.
+    fn fails_like(&self, case: &Case, failure: &Counterexample) -> Option<Counterexample> {
+        let mode = Mode { unbounded: failure.unbounded, ..Mode::FULL };
+        let tries = match failure.stop {
+            Stop::Flaky(_) => return flaky::two_answers(self.runner, case, mode),
+            Stop::Distribution(_) => 1,
+            // A random function may need a few tries to fail again.
+            _ => self.runner.spec.options.samples.unwrap_or(1),
+        };
+        (0..tries).find_map(|_| match self.judge(&mut self.runner.replay(case, mode)) {
+            Verdict::Fail(found) if found.is_like(failure) => Some(*found),
+            _ => None,
+        })
+    }
+}
+
+/// Why the trial does not count, if it does not.
+pub(crate) fn discarded(trial: &mut Trial) -> Option<Discard> {
+    let panic = match &trial.stop {
+        Some(Stop::Skip(skip)) => return Some(Discard::because(skip.0)),
+        Some(Stop::Panic(panic)) => panic.clone(),
+        _ => return None,
+    };
+    let left_domain = trial.evidence().left_domain;
+    let with_message = |reason| Some(Discard { reason, panic: Some(panic.message.as_str().into()) });
+    Some(Discard::because(match trial.phase {
+        Phase::Domain => return with_message("drawing an argument panicked"),
+        Phase::Source if left_domain && !trial.mode.unbounded => {
+            "the function panicked where the collections of a tuple target had different lengths"
+        }
+        Phase::FollowUp if panic.is_overflow() => "the follow-up overflowed",
+        Phase::FollowUp if left_domain => {
+            return with_message("the follow-up left a stated domain and panicked");
+        }
+        _ if !panic.is_overflow() => return None,
+        Phase::Requires => "a `requires` overflowed",
+        Phase::Step => "a step overflowed",
+        Phase::Guard => "the guard overflowed",
+        Phase::Expectation => "the expectation overflowed",
+        Phase::Ensures(_) => "an `ensures` overflowed",
+        _ => return None,
+    }))
+}

@@ -1,0 +1,51 @@
+//! The generator for inputs that already exist: real calls, and saved regressions.
+
+use std::ops::Range;
+
+use super::{Generator, Recipe};
+use crate::draw::Choices;
+use crate::engine::{Mode, Stop, Trial, Verdict};
+use crate::input::Skip;
+use crate::value::Case;
+
+/// How many follow-ups bring each element of a short input to each end.
+pub(crate) const SWEEP: u64 = 12;
+
+/// One source with several follow-ups. The source may lie outside the stated domains.
+pub(crate) struct Given {
+    case: Case,
+    rounds: Range<u64>,
+    /// Set if a value does not fit the type of its argument.
+    pub(crate) is_misfit: bool,
+}
+
+impl Given {
+    /// The case's own operands, if it has any, serve in the first round.
+    pub(crate) fn new(case: Case, rounds: Range<u64>) -> Self {
+        Self { case, rounds, is_misfit: false }
+    }
+}
+
+impl Generator for Given {
+    fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
+        let choices = Choices::Sweep(self.rounds.next()?);
+        mode.unbounded = true;
+        let given = Case {
+            arguments: self.case.arguments.clone(),
+            operands: std::mem::take(&mut self.case.operands),
+        };
+        Some(Recipe { given: Some(given), choices })
+    }
+
+    fn feedback(&mut self, _: Recipe, trial: &mut Trial, _: &Verdict) {
+        self.is_misfit = matches!(trial.stop, Some(Stop::Skip(Skip::MISFIT)));
+        // If the steps drew nothing, another round would be the same.
+        if self.is_misfit || !trial.draws.used {
+            self.rounds.end = 0;
+        }
+    }
+
+    fn is_replay(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,52 @@
+//! The default generator: random cases, and now and then a follow-up that passed.
+
+use super::{Generator, Recipe};
+use crate::draw::Choices;
+use crate::engine::{Mode, Trial, Verdict};
+use crate::value::{Case, Value};
+
+/// One case in this many starts a chain of follow-ups.
+const CHAIN_EVERY: u64 = 64;
+/// How many follow-ups in a row may serve as sources.
+const CHAIN_LENGTH: u32 = 2;
+
+pub(crate) struct Random {
+    index: u64,
+    /// False where a follow-up may have left a stated domain.
+    chains: bool,
+    depth: u32,
+    pending: Option<Case>,
+}
+
+impl Random {
+    pub(crate) fn new(chains: bool) -> Self {
+        Self { index: 0, chains, depth: 0, pending: None }
+    }
+}
+
+impl Generator for Random {
+    fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
+        let given = self.pending.take();
+        self.depth = if given.is_some() { self.depth + 1 } else { 0 };
+        self.index += 1;
+        mode.follow_up =
+            self.chains && self.depth < CHAIN_LENGTH && (self.depth > 0 || self.index % CHAIN_EVERY == 0);
+        Some(Recipe { given, choices: Choices::Random(self.index) })
+    }
+
+    fn feedback(&mut self, _: Recipe, trial: &mut Trial, verdict: &Verdict) {
+        if !trial.mode.follow_up || !matches!(verdict, Verdict::Pass) {
+            return;
+        }
+        let Some(arguments) = trial.evidence().follow_up_values.take() else { return };
+        // Repeated steps must not carry numbers past what default draws promise.
+        let outgrown = |value: &Value| match value {
+            Value::Int(n) => n.is_large() || n.value < n.min || n.value > n.max,
+            Value::Float(x) => x.value != 0.0 && !(1e-3..=1e4).contains(&x.value.abs()),
+            _ => false,
+        };
+        if !arguments.iter().any(|argument| argument.any(&outgrown)) {
+            self.pending = Some(Case { arguments, operands: Vec::new() });
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Running one case.
+
+use super::{Activity, Claim, Expectation, Mode, Monitor, Progress, Recipe, Spec, Stop, Trial};
+use crate::draw::{Chooser, Hints};
+use crate::support::stable_hash;
+use crate::value::Case;
+
+/// A claim in a form that can be tried on a case. Functions and sequences each implement it.
+pub(crate) trait Property {
+    /// Takes its values from the trial's draws. It returns a panic as a [`Stop`], and never unwinds.
+    fn run(&self, trial: &mut Trial) -> Result<(), Stop>;
+}
+
+/// Runs the cases of one claim.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner<'a> {
+    property: &'a dyn Property,
+    pub(crate) spec: &'a Spec<'a>,
+    pub(crate) claim: &'a Claim<'a>,
+    pub(crate) hints: Hints,
+    /// The seed, mixed with the claim so that a function's tests do not all see the same sources.
+    stream: u64,
+    /// Whether the cases are real calls, for which no domain is known.
+    pub(crate) is_real: bool,
+    pub(crate) monitor: Option<&'static dyn Monitor>,
+}
+
+impl<'a> Runner<'a> {
+    pub(crate) fn new(
+        property: &'a dyn Property,
+        spec: &'a Spec<'a>,
+        claim: &'a Claim<'a>,
+        seed: u64,
+    ) -> Self {
+        let hints = Hints {
+            constants: spec.constants,
+            paired: spec.paired,
+            narrow: !(spec.checks_overflow)(),
+            even: spec.options.adaptive,
+        };
+        Self {
+            property,
+            spec,
+            claim,
+            hints,
+            stream: stable_hash(seed, claim.text),
+            is_real: false,
+            monitor: None,
+        }
+    }
+
+    pub(crate) fn is_sequence(&self) -> bool {
+        matches!(self.claim.expectation, Expectation::Sequences { .. })
+    }
+
+    /// Runs a case on the side: it does not count towards what the test has checked.
+    pub(crate) fn run(&self, recipe: &Recipe, mode: Mode) -> Trial {
+        let mut trial = self.new_trial();
+        self.run_in(&mut trial, recipe, mode, Progress::DONE);
+        trial
+    }
+
+    /// Runs exactly this case again.
+    pub(crate) fn replay(&self, case: &Case, mode: Mode) -> Trial {
+        self.run(&Recipe::replay(case), mode)
+    }
+
+    pub(super) fn new_trial(&self) -> Trial {
+        let mut trial = Trial::new(Chooser::simplest(), Mode::FAST);
+        trial.tolerance = self.spec.options.tolerance;
+        trial.is_adaptive = self.spec.options.adaptive;
+        trial.is_contract = matches!(self.claim.expectation, Expectation::Contract);
+        trial.monitor = self.monitor;
+        trial
+    }
+
+    /// Runs a case in the place of an earlier trial, as making and dropping one is a good part of a cheap case.
+    pub(super) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, progress: Progress) {
+        trial.restart(mode, progress);
+        trial.draws.chooser.begin(&recipe.choices, self.stream, self.hints);
+        trial.draws.chooser.recording = mode.record;
+        if let Some(given) = &recipe.given {
+            trial.draws.play(given.arguments.clone(), true);
+            trial.given_operands.clone_from(&given.operands);
+        }
+        if let Some(monitor) = self.monitor {
+            monitor.begin(recipe, mode.unbounded);
+        }
+        if let Err(stop) = self.property.run(trial) {
+            trial.stop = Some(stop);
+        }
+        trial.trace(false);
+        if let Some(monitor) = self.monitor {
+            monitor.enter(Activity::Idle);
+        }
+    }
+}

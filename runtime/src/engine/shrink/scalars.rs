@@ -1,0 +1,234 @@
+//! Passes that lower numbers, chars and bools.
+
+use super::{Path, Shrinker};
+use crate::value::{Float, Int, Value, Wide, char_at_rank, char_rank, decimal_places};
+
+/// The `rank`th simplest value of a scalar's kind and range: 0, 1, -1, 2, ...
+pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
+    let offset = |both_ways: bool, downwards: bool| {
+        if both_ways {
+            Wide::new(rank.is_multiple_of(2), rank.div_ceil(2).into())
+        } else {
+            Wide::new(downwards, rank.into())
+        }
+    };
+    match like {
+        Value::Bool(_) => (rank < 2).then_some(Value::Bool(rank == 1)),
+        Value::Char(_) => char_at_rank(rank).map(Value::Char),
+        Value::Int(n) => {
+            let start = Wide::ZERO.clamp(n.min, n.max);
+            with_int(n, start.plus(offset(n.min.negative && n.max > Wide::ZERO, n.max <= Wide::ZERO))?)
+        }
+        Value::Float(x) => {
+            let start = 0.0_f64.clamp(x.min, x.max);
+            let start = if start > 0.0 { start.ceil() } else { start.floor() };
+            with_float(x, start + offset(x.min < 0.0 && x.max > 0.0, x.max <= 0.0).to_f64())
+        }
+        _ => None,
+    }
+}
+
+/// `None` if the value is out of bounds. One that already was may come back towards them.
+pub(super) fn with_int(like: &Int, value: Wide) -> Option<Value> {
+    (like.min.min(like.value) <= value && value <= like.max.max(like.value))
+        .then_some(Value::Int(Int { value, ..*like }))
+}
+
+pub(super) fn with_float(like: &Float, value: f64) -> Option<Value> {
+    let value = if like.single { f64::from(value as f32) } else { value } + 0.0;
+    (like.min <= value && value <= like.max).then_some(Value::Float(Float { value, ..*like }))
+}
+
+/// Sets a scalar to the simplest value of its kind.
+fn zero(node: &mut Value) {
+    if let Some(simplest) = nth_simplest(node, 0) {
+        *node = simplest;
+    }
+}
+
+impl Shrinker<'_> {
+    /// Zeroes many scalars at once, as most of a large case does not matter.
+    pub(super) fn zero_runs(&mut self) {
+        let scalars = self.best.paths(&Value::is_scalar);
+        let mut run = scalars.len();
+        while run >= 2 {
+            for paths in scalars.chunks(run) {
+                self.attempt(&mut |root| paths.iter().try_for_each(|path| root.at_mut(path).map(zero)));
+            }
+            run /= 2;
+        }
+    }
+
+    pub(super) fn lower_scalars(&mut self) {
+        for path in self.best.paths(&Value::is_scalar) {
+            self.lower(&[path]);
+        }
+    }
+
+    /// Lowers together the scalars that are equal, or equal but for their sign.
+    pub(super) fn lower_equal_scalars(&mut self) {
+        let magnitude = |value: &Value| match value {
+            Value::Int(n) => Value::Int(Int { value: Wide::unsigned(n.value.magnitude), ..*n }),
+            Value::Float(x) => Value::Float(Float { value: x.value.abs(), ..*x }),
+            other => other.clone(),
+        };
+        let mut seen = Vec::new();
+        for path in self.best.paths(&Value::is_scalar) {
+            let Some(value) = self.best.at(&path).map(magnitude).filter(|value| !seen.contains(value)) else {
+                continue;
+            };
+            let group = self.best.paths(&|node| node.is_scalar() && magnitude(node) == value);
+            seen.push(value);
+            // A position or an unrelated argument may be equal by chance.
+            let free: Vec<Path> = group
+                .iter()
+                .filter(|path| !matches!(self.best.at(path), Some(Value::Int(n)) if n.bounded))
+                .cloned()
+                .collect();
+            if group.len() > 1 {
+                self.lower(&group);
+            }
+            if free.len() > 1 && free.len() < group.len() {
+                self.lower(&free);
+            }
+            if (3..=5).contains(&group.len()) {
+                for (a, b) in super::lists::pairs(&group) {
+                    self.lower(&[a.clone(), b.clone()]);
+                }
+            }
+        }
+    }
+
+    /// Gives every scalar of the group this value. Those whose sign differs from the first's keep differing.
+    fn set(&mut self, group: &[Path], value: Option<Value>) -> bool {
+        let Some(value) = value else { return false };
+        let is_negative = |node: &Value| {
+            matches!(node, Value::Int(n) if n.value.negative)
+                || matches!(node, Value::Float(x) if x.value < 0.0)
+        };
+        let Some(first_negative) = self.best.at(&group[0]).map(is_negative) else { return false };
+        self.attempt(&mut |root| {
+            for path in group {
+                let node = root.at_mut(path)?;
+                let flip = is_negative(node) != first_negative;
+                *node = match (&*node, &value) {
+                    (Value::Int(old), Value::Int(new)) => {
+                        with_int(old, if flip { new.value.negated() } else { new.value })?
+                    }
+                    (Value::Float(old), Value::Float(new)) => {
+                        with_float(old, if flip { -new.value } else { new.value })?
+                    }
+                    _ => value.clone(),
+                };
+            }
+            Some(())
+        })
+    }
+
+    /// Lowers a group of scalars as one.
+    pub(super) fn lower(&mut self, group: &[Path]) {
+        let Some(value) = self.best.at(&group[0]).cloned() else { return };
+        // Failures are often not monotonic, so the simplest values are tried one by one.
+        let few = self.best.size() <= 8;
+        let scan = match value {
+            Value::Char(c) => char_rank(c).min(if few { 128 } else { 4 }),
+            _ if few => 40,
+            _ => 4,
+        };
+        for rank in 0..scan {
+            let simplest = nth_simplest(&value, rank);
+            if simplest.as_ref().is_some_and(|simplest| simplest.simplicity(&value).is_ge())
+                || self.set(group, simplest)
+            {
+                return;
+            }
+        }
+        match value {
+            Value::Int(n) => self.lower_int(group, n),
+            Value::Float(x) => self.lower_float(group, x),
+            Value::Char(c) => {
+                for simpler in ['A', '0', ' ', '\n', 'é', '€', '😀'] {
+                    self.set(group, Some(Value::Char(simpler)));
+                }
+                let rank = u128::from(char_rank(c));
+                self.lower_magnitude(rank, &mut |r, rank| {
+                    r.set(group, char_at_rank(rank as u32).map(Value::Char))
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn lower_int(&mut self, group: &[Path], n: Int) {
+        let negative = n.value.negative && !self.set(group, with_int(&n, n.value.negated()));
+        let lowest = self.lower_magnitude(n.value.magnitude, &mut |r, m| {
+            r.set(group, with_int(&n, Wide::new(negative, m)))
+        });
+        self.set(group, with_int(&n, Wide::new(!negative, lowest.saturating_sub(1))));
+    }
+
+    /// Finds a small magnitude that `works`, and returns it.
+    fn lower_magnitude(&mut self, start: u128, works: &mut dyn FnMut(&mut Self, u128) -> bool) -> u128 {
+        let mut high = start;
+        // Keeping the low digits, or only the high ones, saves a remainder or a bit that matters.
+        for base in [2_u128, 10] {
+            let powers = || (1..).map_while(|exponent| base.checked_pow(exponent));
+            let kept = powers().take_while(|&power| power <= high).flat_map(|power| [high % power, power]);
+            let mut tried = 0;
+            high = kept
+                .into_iter()
+                .find(|&m| m < high && std::mem::replace(&mut tried, m) != m && works(self, m))
+                .unwrap_or(high);
+        }
+        let mut low = 0;
+        while high - low > 1 {
+            let middle = low + (high - low) / 2;
+            if works(self, middle) { high = middle } else { low = middle }
+        }
+        for stride in (2..=16).chain([100, 256, 400, 1000]) {
+            let from = high;
+            high -= stride * self.search(from / stride, &mut |r, n| works(r, from - n * stride));
+        }
+        for bit in (0..128).rev().map(|bit| 1 << bit) {
+            if high & bit != 0 && works(self, high ^ bit) {
+                high ^= bit;
+            }
+        }
+        high
+    }
+
+    /// Fewer decimal places first, then a smaller magnitude.
+    fn lower_float(&mut self, group: &[Path], x: Float) {
+        let limit = if x.single { f32::MAX.into() } else { f64::MAX };
+        let mut value = if x.value.is_finite() { x.value } else { limit.copysign(x.value) };
+        if !x.value.is_finite() && !self.set(group, with_float(&x, value)) {
+            return;
+        }
+        if value < 0.0 && self.set(group, with_float(&x, -value)) {
+            value = -value;
+        }
+        let places = decimal_places(value, x.single);
+        for places in (0..=places).filter(|&p| p < 20 || p + 20 > places) {
+            // Going through text gives the float nearest to the decimal, at any exponent.
+            let sign = if value < 0.0 { "-" } else { "" };
+            let decimal = |digits: u128| with_float(&x, format!("{sign}{digits}e-{places}").parse().ok()?);
+            let Ok(digits) = format!("{:.places$}", value.abs()).replace('.', "").parse::<u128>() else {
+                let bits = u128::from(value.abs().to_bits());
+                self.lower_magnitude(bits, &mut |r, bits| {
+                    r.set(group, with_float(&x, f64::from_bits(bits as u64).copysign(value)))
+                });
+                return;
+            };
+            let is_current = |digits| {
+                decimal(digits).is_some_and(|same| matches!(same, Value::Float(same) if same.value == value))
+            };
+            let near = [digits, digits.saturating_sub(1), digits + 1, 1, 5];
+            if let Some(start) =
+                near.into_iter().find(|&digits| is_current(digits) || self.set(group, decimal(digits)))
+            {
+                self.lower_magnitude(start, &mut |r, digits| r.set(group, decimal(digits)));
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Passes that change several numbers at once, where none can move alone.
+
+use super::lists::{FEW, pairs};
+use super::scalars::{nth_simplest, with_float, with_int};
+use super::{Path, Shrinker};
+use crate::support::sort_by_key;
+use crate::value::{Value, Wide};
+
+/// How many cases `try_all_small` may run.
+const ENUMERATED: u32 = 1500;
+
+/// The chars that it tries: one of each kind that code tells apart.
+const CHARS: [char; 7] = ['a', 'b', 'é', '😀', '€', ' ', 'A'];
+
+fn is_number(node: &Value) -> bool {
+    matches!(node, Value::Int(_) | Value::Float(_))
+}
+
+/// The whole part of a number.
+fn whole(node: &Value) -> Option<Wide> {
+    match node {
+        Value::Int(n) => Some(n.value),
+        Value::Float(x) if x.value.abs() < 1e30 => Some(Wide::from_f64(x.value)),
+        _ => None,
+    }
+}
+
+fn plus(node: &Value, by: Wide) -> Option<Value> {
+    match node {
+        Value::Int(n) => with_int(n, n.value.plus(by)?),
+        Value::Float(x) => with_float(x, x.value + by.to_f64()),
+        _ => None,
+    }
+}
+
+/// Multiplies by a fraction. Integers round away from zero.
+fn scaled(node: &Value, times: Wide, over: u128) -> Option<Value> {
+    match node {
+        Value::Int(n) => {
+            let product = n.value.times(times)?;
+            with_int(n, Wide::new(product.negative, product.magnitude.div_ceil(over)))
+        }
+        Value::Float(x) => with_float(x, x.value * times.to_f64() / over as f64),
+        _ => None,
+    }
+}
+
+/// The sum, wrapping around where the code under test may do so too.
+fn sum(a: &Value, b: &Value) -> Option<Value> {
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => {
+            let total = a.value.plus(b.value)?;
+            let span = b.max.minus(b.min)?.plus(Wide::ONE);
+            with_int(b, total)
+                .or_else(|| with_int(b, if total.negative { total.plus(span?) } else { total.minus(span?) }?))
+        }
+        (Value::Float(a), Value::Float(b)) => with_float(b, a.value + b.value),
+        _ => None,
+    }
+}
+
+impl Shrinker<'_> {
+    /// Tries the numbers at `paths` as `change` makes them from those in `old`.
+    fn change_all(
+        &mut self,
+        old: &Value,
+        paths: &[&Path],
+        change: &dyn Fn(usize, &Value) -> Option<Value>,
+    ) -> bool {
+        self.attempt(&mut |root| {
+            for (i, path) in paths.iter().enumerate() {
+                *root.at_mut(path)? = change(i, old.at(path)?)?;
+            }
+            Some(())
+        })
+    }
+
+    /// Moves the first number towards zero, and each other one by as much, in the direction given for it.
+    fn slide(&mut self, paths: &[&Path], same_way: bool) {
+        let old = self.best.clone();
+        let Some(first) = old.at(paths[0]).and_then(whole) else { return };
+        let mut by = |shrinker: &mut Self, distance| {
+            shrinker.change_all(&old, paths, &|i, node| {
+                plus(node, Wide::new(first.negative != (same_way || i == 0), distance))
+            })
+        };
+        if self.search(first.magnitude, &mut by) == 0 {
+            // In twos, as parity may matter.
+            self.search(first.magnitude / 2, &mut |shrinker, twos| by(shrinker, twos * 2));
+        }
+    }
+
+    /// Shifts, scales and negates all numbers alike.
+    pub(super) fn shift_numbers(&mut self) {
+        let all = self.best.paths(&is_number);
+        let nonzero = |path: &&Path| {
+            self.best.at(path).is_some_and(|node| nth_simplest(node, 0).as_ref() != Some(node))
+        };
+        let free = |path: &&Path| !matches!(self.best.at(path), Some(Value::Int(n)) if n.bounded);
+        let mut groups: Vec<Vec<&Path>> = vec![
+            all.iter().filter(|path| path[0] == 0).collect(),
+            all.iter().filter(nonzero).filter(|path| path[0] == 0).collect(),
+            all.iter().filter(nonzero).filter(free).collect(),
+            all.iter().filter(free).collect(),
+        ];
+        groups.extend(all.chunk_by(|a, b| a[..2] == b[..2]).map(|argument| argument.iter().collect()));
+        groups.retain(|group| group.len() > 1);
+        groups.dedup();
+        for group in groups {
+            self.slide(&group, true);
+            let fractions =
+                [(-1, 1), (1, 1 << 16), (1, 10), (1, 2), (1, 3), (2, 1), (4, 1), (10, 1), (100, 1)];
+            for (times, over) in fractions {
+                while self.change_all(&self.best.clone(), &group, &|_, node| {
+                    scaled(node, Wide::signed(times), over)
+                }) {}
+            }
+            for scale in [1.0, 10.0, 100.0] {
+                let rounded = |_, node: &Value| match node {
+                    Value::Float(x) => with_float(x, (x.value * scale).round() / scale),
+                    _ => Some(node.clone()),
+                };
+                self.change_all(&self.best.clone(), &group, &rounded);
+            }
+        }
+    }
+
+    /// Lowers a number at the cost of a later one, keeping their difference, sum or product.
+    pub(super) fn trade_pairs(&mut self) {
+        let numbers = self.best.paths(&is_number);
+        for (a, b) in pairs(&numbers) {
+            if self.best.at(a).is_none_or(|node| nth_simplest(node, 0).as_ref() == Some(node)) {
+                continue;
+            }
+            self.slide(&[a, b], true);
+            self.slide(&[a, b], false);
+            let (Some(x), Some(y)) = (self.best.at(a).cloned(), self.best.at(b).cloned()) else { continue };
+            let factor = whole(&x).unwrap_or(Wide::ONE);
+            let (one, two) = (Wide::ONE, Wide::unsigned(2));
+            let mut trades = vec![
+                (nth_simplest(&x, 0), sum(&x, &y)),
+                (scaled(&x, one.negated(), 1), scaled(&y, one.negated(), 1)),
+                (with_whole(&x, one), scaled(&y, factor, 1)),
+                (with_whole(&x, two), scaled(&y, factor, 2)),
+                (scaled(&x, one, 2), scaled(&y, two, 1)),
+            ];
+            for limit in self.limits(&y) {
+                trades.extend((0..4).map(|rank| (nth_simplest(&x, rank), Some(limit.clone()))));
+                trades.push((scaled(&x, one, 2), Some(limit)));
+            }
+            if numbers.len() <= 6 {
+                // A small step down may need any small partner, or a much larger one.
+                let partners = (0..8)
+                    .map(|rank| nth_simplest(&y, rank))
+                    .chain([3, 10, 1000].map(|times| scaled(&y, Wide::unsigned(times), 1)));
+                trades.extend(
+                    partners
+                        .flat_map(|partner| (0..4).map(move |rank| (rank, partner.clone())))
+                        .map(|(rank, partner)| (nth_simplest(&x, rank), partner)),
+                );
+            }
+            trades
+                .into_iter()
+                .any(|trade| trade.0.zip(trade.1).is_some_and(|(x, y)| self.replace(&[(a, x), (b, y)])));
+        }
+    }
+
+    /// The ends of an integer's range, where going there is safe: code may loop or allocate by it.
+    fn limits(&self, node: &Value) -> Vec<Value> {
+        match node {
+            Value::Int(n) if self.failure.overflow().is_some() || n.max.magnitude <= 1 << 16 => {
+                [n.max, n.min].into_iter().filter_map(|end| with_int(n, end)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Cuts all lists short, and raises their integers to the largest whose products still fit.
+    pub(super) fn concentrate(&mut self) {
+        fn cut(node: &mut Value, length: usize, is_listed: bool) {
+            let is_resizable = node.is_resizable();
+            if let Value::Int(n) = node
+                && is_listed
+                && !n.bounded
+            {
+                n.value = Wide::new(n.value.negative, n.value.magnitude.max(n.max.magnitude.isqrt()));
+            }
+            let Some(parts) = node.children_mut() else { return };
+            parts.truncate(if is_resizable { length } else { usize::MAX });
+            for part in parts {
+                cut(part, length, is_listed || is_resizable);
+            }
+        }
+        [2, 3, 5, 9].into_iter().any(|length| {
+            self.attempt(&mut |root| root.at_mut(&[0]).map(|arguments| cut(arguments, length, false)))
+        });
+    }
+
+    /// Deletes an element, and makes up for it in another.
+    pub(super) fn merge_numbers(&mut self) {
+        for list in self.best.paths(&|node| node.is_resizable() && node.children().len() > 1) {
+            let mut at = self.length(&list).min(16 * FEW);
+            while at > 0 && !self.is_late() {
+                at -= 1;
+                let gone: Path = [&list[..], &[at]].concat();
+                let Some(element) = self.best.at(&gone).cloned() else { continue };
+                let mut others = self.best.paths(&is_number);
+                others.retain(|path| !path.starts_with(&gone) && path[0] == 0);
+                sort_by_key(&mut others, &|path| {
+                    if path.starts_with(&list) { path[list.len()].abs_diff(at) } else { 2 }
+                });
+                others.iter().take(8).any(|other| {
+                    let Some(old) = self.best.at(other).cloned() else { return false };
+                    // The number that stands in the deleted element where this one stands in its own.
+                    let twin = element.at(other.get(list.len() + 1..).unwrap_or(&[])).unwrap_or(&element);
+                    let product = whole(twin).and_then(|factor| scaled(&old, factor, 1));
+                    let mut merged = [sum(twin, &old), product, plus(&old, Wide::ONE)]
+                        .into_iter()
+                        .flatten()
+                        .chain(self.limits(&old));
+                    merged.any(|value| {
+                        self.attempt(&mut |root| {
+                            *root.at_mut(other)? = value.clone();
+                            root.at_mut(&list)?.children_mut().map(|items| drop(items.remove(at)))
+                        })
+                    })
+                });
+            }
+        }
+    }
+
+    /// Once few scalars are left, tries every combination of their simplest values, also with one element less.
+    pub(super) fn try_all_small(&mut self) {
+        let mut shapes = Vec::new();
+        for list in self
+            .best
+            .paths(&|node| node.is_resizable() && !node.children().is_empty())
+            .iter()
+            .filter(|list| list[0] == 0)
+            .take(4)
+        {
+            let mut shorter = self.best.clone();
+            shorter.at_mut(list).and_then(Value::children_mut).map(Vec::pop);
+            shapes.push(shorter);
+        }
+        shapes.push(self.best.clone());
+        shapes.iter().any(|shape| self.enumerate(shape));
+    }
+
+    fn enumerate(&mut self, shape: &Value) -> bool {
+        let mut scalars = shape.paths(&Value::is_scalar);
+        if scalars.len() > 6 {
+            scalars.retain(|path| path[0] == 0);
+        }
+        let count = scalars.len() as u32;
+        let Some(base) =
+            (2..=7_u32).rev().find(|base| base.checked_pow(count).is_some_and(|all| all <= ENUMERATED))
+        else {
+            return false;
+        };
+        (0..base.pow(count)).any(|combination| {
+            self.attempt(&mut |root| {
+                root.clone_from(shape);
+                for (i, path) in (1..).zip(&scalars) {
+                    let node = root.at_mut(path)?;
+                    let rank = combination / base.pow(count - i) % base;
+                    *node = if let Value::Char(_) = node {
+                        Value::Char(CHARS[rank as usize])
+                    } else {
+                        nth_simplest(node, rank)?
+                    };
+                }
+                Some(())
+            })
+        })
+    }
+}
+
+fn with_whole(node: &Value, value: Wide) -> Option<Value> {
+    match node {
+        Value::Int(n) => with_int(n, value),
+        Value::Float(x) => with_float(x, value.to_f64()),
+        _ => None,
+    }
+}

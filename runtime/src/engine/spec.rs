@@ -1,0 +1,157 @@
+//! What the macro, or a `Subject`, says about a function and each claim on it.
+
+use std::sync::OnceLock;
+
+use crate::draw::Constants;
+use crate::support::catch;
+
+/// Finds out by trying, once. `increment` adds one, and was compiled in the crate in question.
+pub fn checks_overflow(known: &OnceLock<bool>, increment: fn(u8) -> u8) -> bool {
+    *known.get_or_init(|| catch(&mut || increment(std::hint::black_box(u8::MAX))).is_err())
+}
+
+/// A function under test.
+#[derive(Debug)]
+pub struct Spec<'a> {
+    /// Its name in messages.
+    pub name: &'a str,
+    /// The file that it is in.
+    pub file: &'a str,
+    /// The line of its name.
+    pub line: u32,
+    /// Its arguments.
+    pub arguments: &'a [Argument],
+    /// The literals in its source.
+    pub constants: &'static Constants,
+    /// Whether any argument has a stated domain.
+    pub has_domains: bool,
+    /// Whether a step needs collections of equal lengths.
+    pub paired: bool,
+    /// Whether `observe` stands between what it returns and its output.
+    pub is_observed: bool,
+    /// Its settings.
+    pub options: Options,
+    /// Whether its crate was built with overflow checks.
+    pub checks_overflow: fn() -> bool,
+}
+
+impl Spec<'_> {
+    /// No arguments and no settings.
+    pub const PLAIN: Spec<'static> = Spec {
+        name: "",
+        file: "",
+        line: 0,
+        arguments: &[],
+        constants: &Constants::NONE,
+        has_domains: false,
+        paired: false,
+        is_observed: false,
+        options: Options::DEFAULT,
+        checks_overflow: || {
+            static KNOWN: OnceLock<bool> = OnceLock::new();
+            checks_overflow(&KNOWN, |n| n + 1)
+        },
+    };
+}
+
+/// An argument, as messages show it.
+#[derive(Debug)]
+pub struct Argument {
+    /// Its name.
+    pub name: &'static str,
+    /// What goes before its value in a call: `&`, `&mut ` or nothing.
+    pub prefix: &'static str,
+}
+
+/// The settings that a user can state.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// `cases = N`
+    pub cases: Option<u64>,
+    /// `tolerance = X`
+    pub tolerance: Option<f64>,
+    /// `samples = N`
+    pub samples: Option<usize>,
+    /// `timeout = SECS`
+    pub timeout: Option<f64>,
+    /// `isolate`
+    pub isolate: bool,
+    /// `generator = adaptive`
+    pub adaptive: bool,
+    /// `overflow = ...`
+    pub overflow: Overflow,
+}
+
+impl Options {
+    /// Nothing stated.
+    pub const DEFAULT: Self = Self {
+        cases: None,
+        tolerance: None,
+        samples: None,
+        timeout: None,
+        isolate: false,
+        adaptive: false,
+        overflow: Overflow::Warn,
+    };
+}
+
+/// What it means when a source input overflows, but only with a default draw beyond the square root of its
+/// type's limit. Overflow on smaller inputs always fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Overflow {
+    /// The test passes, with one warning for the function.
+    #[default]
+    Warn,
+    /// The test fails.
+    Fail,
+    /// The test passes in silence.
+    Ignore,
+}
+
+/// A relation or the contract: what one test checks.
+#[derive(Debug)]
+pub struct Claim<'a> {
+    /// The clause as the user wrote it.
+    pub text: &'a str,
+    /// Each step as the user wrote it.
+    pub steps: &'a [&'a str],
+    pub expectation: Expectation<'a>,
+    /// Whether the expected output depends on no argument, operand or output.
+    pub expects_constant: bool,
+}
+
+impl<'a> Claim<'a> {
+    /// A claim without steps.
+    pub const fn new(text: &'a str, expectation: Expectation<'a>) -> Self {
+        Self { text, steps: &[], expectation, expects_constant: false }
+    }
+}
+
+/// The form of an expectation, with its text where there is one.
+#[derive(Clone, Copy, Debug)]
+pub enum Expectation<'a> {
+    /// No panic, and every `ensures`.
+    Contract,
+    /// No failure in any sequence of at most this many calls.
+    Sequences { steps: usize },
+    /// Nothing yet: relations are sought.
+    Discover,
+    /// The output stays the same.
+    Same,
+    /// The output equals an expression.
+    Equal(&'a str),
+    /// The output is bounded by an expression.
+    Bound(Comparison, &'a str),
+    /// A closure judges the output.
+    Closure(&'a str),
+}
+
+/// How the follow-up's output must compare with a bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    /// `>=`
+    AtLeast,
+    /// `<=`
+    AtMost,
+}

@@ -1,0 +1,90 @@
+//! Counting what a test checked, so that it cannot pass having checked nothing.
+
+use super::{Claim, Discard, Progress, Trial};
+use crate::support::sort_by;
+
+/// How many different reasons for discarding are kept.
+const REASONS: usize = 16;
+/// A test that checked fewer than one case in this many gets a warning.
+const THIN: u64 = 200;
+
+pub(crate) struct Tally {
+    pub(crate) cases: u64,
+    pub(crate) discarded: u64,
+    pub(crate) progress: Progress,
+    reasons: Vec<(Discard, u64)>,
+}
+
+impl Tally {
+    pub(super) fn new(claim: &Claim<'_>) -> Self {
+        Self { cases: 0, discarded: 0, progress: Progress::start(claim), reasons: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(super) fn passed(&mut self, trial: &Trial, claim: &Claim<'_>) {
+        self.cases += 1;
+        if !self.progress.is_done() || self.progress.wants_outputs() {
+            self.progress = trial.progress.after_pass(claim);
+        }
+    }
+
+    pub(super) fn discard(&mut self, reason: Discard) {
+        self.discarded += 1;
+        if let Some(known) = self.reasons.iter_mut().find(|known| known.0 == reason) {
+            known.1 += 1;
+        } else if self.reasons.len() < REASONS {
+            self.reasons.push((reason, 1));
+        }
+    }
+
+    /// The commonest reasons, one a line.
+    fn reasons(&self) -> String {
+        let mut reasons: Vec<_> = self.reasons.iter().collect();
+        sort_by(&mut reasons, &|a, b| b.1.cmp(&a.1));
+        let line = |(reason, count): &(Discard, u64)| format!("\n{count:>8} because {reason}");
+        reasons.into_iter().take(4).map(line).collect()
+    }
+
+    /// Why the test checked nothing, if it did not.
+    pub(crate) fn vacuous(&self, claim: &Claim<'_>) -> Option<String> {
+        let (cases, progress) = (self.cases, self.progress);
+        if cases == 0 {
+            return Some(format!("all {} cases were discarded:{}", self.discarded, self.reasons()));
+        }
+        let cause = if progress.idle_steps != 0 {
+            let step = claim.steps[progress.idle_steps.trailing_zeros() as usize];
+            format!("`{step}` never changed the input, in {cases} cases")
+        } else if !progress.has_changed {
+            format!("the steps undid each other in all {cases} cases")
+        } else if !progress.has_compared {
+            "every output was `None`, an `Err`, NaN, infinite or `()`; state a domain that the function accepts, or an \
+             expectation that names it if that is meant"
+                .to_owned()
+        } else {
+            return None;
+        };
+        Some(if self.discarded > 0 {
+            format!("{cause}\nother cases were discarded:{}", self.reasons())
+        } else {
+            cause
+        })
+    }
+
+    /// Why the test checked little, if it did.
+    pub(crate) fn thin(&self) -> Option<String> {
+        if self.progress.has_ensured_a_value == Some(false) {
+            return Some(format!(
+                "all {} outputs were `None` or an `Err`, so `ensures` saw no value; a domain (`x in ...`) would help",
+                self.cases
+            ));
+        }
+        (self.discarded > THIN * self.cases).then(|| {
+            let all = self.cases + self.discarded;
+            format!(
+                "only {} of {all} cases could be checked; a domain (`x in ...`) would help:{}",
+                self.cases,
+                self.reasons()
+            )
+        })
+    }
+}

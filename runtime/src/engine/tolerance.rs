@@ -1,0 +1,128 @@
+//! The one comparison of floats, and of outputs that hold floats.
+
+use approx::relative_eq;
+
+use super::Comparison;
+use crate::value::Tokens;
+use crate::value::text::lexer::{float, token_end};
+
+/// How far apart two floats may be and still count as equal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tolerance {
+    absolute: f64,
+    pub(crate) relative: f64,
+}
+
+impl Tolerance {
+    /// A stated tolerance is both relative and absolute. The default is only relative, and is wider if `single`.
+    #[inline(always)]
+    pub(crate) const fn new(stated: Option<f64>, single: bool) -> Self {
+        match stated {
+            Some(stated) => Self { absolute: stated, relative: stated },
+            None => Self { absolute: 0.0, relative: if single { 1e-4 } else { 1e-9 } },
+        }
+    }
+
+    /// Two NaNs match.
+    pub(crate) fn matches(self, a: f64, b: f64) -> bool {
+        (a.is_nan() && b.is_nan())
+            || relative_eq!(a, b, epsilon = self.absolute, max_relative = self.relative)
+    }
+}
+
+/// Whether a type names `f32` and not `f64`. Its values alone cannot always tell: `2.0` is exact in both.
+pub(crate) fn has_only_f32(type_name: &str) -> bool {
+    type_name.contains("f32") && !type_name.contains("f64")
+}
+
+/// Whether two outputs differ by more than the order of a map's entries and the tolerance.
+pub(crate) fn differ(a: &str, b: &str, stated: Option<f64>) -> bool {
+    if a == b {
+        return false;
+    }
+    let (a, b) = (Tokens::of_text(a), Tokens::of_text(b));
+    a.text() != b.text() && gaps(&a, &b, None, stated).is_none_or(|gaps| !gaps.is_empty())
+}
+
+/// Whether two texts are the same but for floats that match. Most mismatches end here, so it allocates nothing.
+pub(super) fn nearly_equal(a: &str, b: &str, single: bool, stated: Option<f64>) -> bool {
+    let (mut i, mut j, mut explained) = (0, 0, false);
+    while i < a.len() && j < b.len() {
+        let (end_a, end_b) = (token_end(a.as_bytes(), i), token_end(b.as_bytes(), j));
+        if end_a == i + 1 && end_b == j + 1 {
+            if a.as_bytes()[i] != b.as_bytes()[j] {
+                return false;
+            }
+        } else {
+            let (left, right) = (&a[i..end_a], &b[j..end_b]);
+            if left != right || left == "NaN" {
+                explained = match (float(left), float(right)) {
+                    (Some(left), Some(right)) => Tolerance::new(stated, single).matches(left, right),
+                    _ => false,
+                };
+                if !explained {
+                    return false;
+                }
+            }
+        }
+        (i, j) = (end_a, end_b);
+    }
+    explained && i == a.len() && j == b.len()
+}
+
+/// The places where floats differ by more than the tolerance, or `None` if something else differs.
+pub(super) fn gaps(
+    expected: &Tokens,
+    new: &Tokens,
+    bound: Option<Comparison>,
+    stated: Option<f64>,
+) -> Option<Vec<usize>> {
+    let mut gaps = Vec::new();
+    // Unless a float explains why `==` failed, the outputs differ in something that they do not print.
+    let mut explained = false;
+    for (at, (a, b)) in expected.tokens.iter().zip(&new.tokens).enumerate() {
+        if a.text == b.text && a.text != "NaN" {
+            continue;
+        }
+        let (x, y, is_float) = (a.number?, b.number?, a.is_float || b.is_float);
+        if is_float && Tolerance::new(stated, a.single || b.single).matches(x, y) {
+            explained = true;
+            continue;
+        }
+        // For a bound the first real difference decides, as in `PartialOrd` for tuples.
+        match bound {
+            Some(Comparison::AtLeast) if explained && y > x => return Some(gaps),
+            Some(Comparison::AtMost) if explained && y < x => return Some(gaps),
+            Some(_) => return is_float.then(|| vec![at]),
+            None if is_float => gaps.push(at),
+            None => return None,
+        }
+    }
+    (expected.tokens.len() == new.tokens.len() && (explained || !gaps.is_empty())).then_some(gaps)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_floats_get_an_allowance() {
+        assert!(nearly_equal("[(1, 0.30000000000000004), NaN]", "[(1, 0.3), NaN]", false, None));
+        assert!(nearly_equal("1.00001", "1.0", true, None));
+        assert!(nearly_equal("1e-7", "0.0", false, Some(1e-6)));
+        assert!(!nearly_equal("1.00001", "1.0", false, None));
+        assert!(!nearly_equal("0.30000000000000004", "0.3", false, Some(0.0)));
+        assert!(!nearly_equal("10000000000001", "10000000000000", false, None));
+        assert!(!nearly_equal(r#""0.30000000000000004""#, r#""0.3""#, false, None));
+        assert!(!nearly_equal("10.000000001s", "10.000000002s", false, None));
+        assert!(!nearly_equal("Hidden", "Hidden", false, None));
+    }
+
+    #[test]
+    fn a_bound_looks_past_floats_that_match() {
+        let gaps = |a, b| gaps(&Tokens::of_text(a), &Tokens::of_text(b), Some(Comparison::AtLeast), None);
+        assert_eq!(gaps("(0.30000000000000004, 1)", "(0.3, 2)"), Some(vec![]));
+        assert_eq!(gaps("(0.30000000000000004, 2)", "(0.3, 1)"), None);
+        assert_eq!(gaps("(0.4, 1)", "(0.3, 2)"), Some(vec![1]));
+    }
+}

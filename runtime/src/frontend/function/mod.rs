@@ -1,0 +1,174 @@
+//! Checking a function, whether it has `#[metamorphic]` or is a [`Subject`].
+//!
+//! This is the only part of a test that is generic over the arguments. [`Function`] draws them and says whether they
+//! are legal, and a [`Body`] does the rest of one case. Both front ends write their bodies with [`relation_body`].
+
+mod relation;
+mod subject;
+
+pub use relation::{Contract, Relation};
+pub use subject::Subject;
+
+use super::{Check, Request};
+use crate::engine::{Activity, Claim, Phase, Property, Spec, Stop, Trial};
+use crate::input::{Draws, Skip, View};
+use crate::support::catch;
+
+/// The order in which one case of a relation is checked. Each part is a list of statements, and not a closure, so that
+/// outputs can borrow from the arguments that were lent for their call.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __relation_body {
+    (
+        $function:ident, $trial:ident, $source:ident, $follow_up:ident;
+        steps { $($steps:tt)* }
+        guard { $($guard:tt)* }
+        calls { $($calls:tt)* }
+        expectation { $($expectation:tt)* }
+    ) => {{
+        $($steps)*
+        $trial.phase = $crate::__private::Phase::Guard;
+        $($guard)*
+        $function.admit($trial, $source, $follow_up)?;
+        $($calls)*
+        $trial.phase = $crate::__private::Phase::Expectation;
+        $($expectation)*
+        ::core::result::Result::Ok(())
+    }};
+}
+pub use __relation_body as relation_body;
+
+/// One case of one claim, from a legal source on. A relation leaves its follow-up in the `Option`.
+pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut Option<A>) -> Result<(), Stop> + 'a;
+
+type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
+
+/// What all claims of a function share. `A` holds the stored forms of its arguments.
+pub struct Function<'a, A> {
+    /// Draws the arguments from their domains.
+    pub draw: &'a dyn Fn(&mut Draws) -> Result<A, Skip>,
+    pub copy: &'a dyn Fn(&A) -> A,
+    /// Calls the given closure with each argument.
+    pub views: &'a ViewsOf<'a, A>,
+    /// Whether the arguments lie in their ranges and match their regexes.
+    pub within: &'a dyn Fn(&A) -> bool,
+    /// Whether the collections of tuple targets have equal lengths.
+    pub aligned: &'a dyn Fn(&mut A) -> bool,
+    /// Writes the call as Rust. Only the builds of the subcommand's searches have it.
+    pub code: Option<&'a dyn Fn(&A) -> String>,
+    /// The reason to discard an input, if it breaks a `requires`.
+    pub requires: &'a dyn Fn(&A) -> Option<&'static str>,
+}
+
+impl<A> Function<'_, A> {
+    /// Hands one claim to the request.
+    pub fn serve(&self, request: &mut Request<'_>, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) {
+        request.serve(&Check { property: &WithBody(self, body), spec, claim, custom: None });
+    }
+
+    /// Begins the follow-up as a copy of the source.
+    #[inline(always)]
+    pub fn follow<'f>(&self, source: &A, follow_up: &'f mut Option<A>) -> &'f mut A {
+        follow_up.insert((self.copy)(source))
+    }
+
+    /// Call this after each step.
+    #[inline(always)]
+    pub fn stepped(&self, trial: &mut Trial, follow_up: &mut A) {
+        if !trial.progress.is_done() {
+            trial.stepped(&mut |found| (self.views)(follow_up, found));
+        }
+    }
+
+    /// It is an error if the finished follow-up is not legal.
+    pub fn admit(&self, trial: &mut Trial, source: &mut A, follow_up: &mut A) -> Result<(), Stop> {
+        trial.phase = Phase::Requires;
+        if trial.mode.nudge.is_some() {
+            self.nudge(trial, 0, source)?;
+            self.nudge(trial, 1, follow_up)?;
+        }
+        trial.made_follow_up(&mut |found| (self.views)(follow_up, found))?;
+        match (self.requires)(follow_up) {
+            Some(_) => Err(Stop::Skip(Skip("the follow-up broke a `requires`"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Applies the mode's nudge, if it has one, and checks `requires` on the result.
+    fn nudge(&self, trial: &mut Trial, side: usize, input: &mut A) -> Result<(), Stop> {
+        if let Some(nudge) = trial.mode.nudge {
+            trial.evidence().exaggeration[side] = nudge.apply(&mut |found| (self.views)(input, found))?;
+        }
+        self.require(input)
+    }
+
+    #[inline(always)]
+    fn require(&self, input: &A) -> Result<(), Stop> {
+        match (self.requires)(input) {
+            Some(reason) => Err(Stop::Skip(Skip(reason))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// One claim of a function.
+pub(crate) struct WithBody<'a, A>(pub(crate) &'a Function<'a, A>, pub(crate) &'a Body<'a, A>);
+
+impl<A> Property for WithBody<'_, A> {
+    fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
+        let Self(function, body) = *self;
+        // The inputs outlive a panic, to be looked at afterwards.
+        let (mut source, mut follow_up) = (None, None);
+        let result = catch(&mut || {
+            let drawn = match (function.draw)(&mut trial.draws) {
+                Ok(drawn) => drawn,
+                Err(skip) => return Err(Stop::Skip(skip)),
+            };
+            if !trial.mode.unbounded && !(function.within)(&drawn) {
+                return Err(Stop::Skip(Skip("a value lay outside its domain")));
+            }
+            if trial.mode.peek {
+                trial.evidence().case.arguments = trial.draws.take_recorded();
+                return function.require(&drawn).and(Err(Stop::CUT_SHORT));
+            }
+            if let (true, Some(code)) = (trial.mode.record, function.code) {
+                trial.evidence().code = Some(code(&drawn));
+            }
+            source = Some(drawn);
+            let Some(source) = &mut source else { unreachable!() };
+            trial.drew_source(&mut |found| (function.views)(source, found));
+            trial.enter(Activity::Clause)?;
+            // A relation nudges its source only after the steps, so that they draw what they drew before.
+            if trial.is_contract {
+                function.nudge(trial, 0, source)?;
+            } else {
+                function.require(source)?;
+            }
+            trial.phase = Phase::Step;
+            body(function, trial, source, &mut follow_up)
+        });
+        if trial.mode.record {
+            trial.evidence().case.operands = trial.draws.take_recorded();
+        }
+        match result {
+            Ok(result) => {
+                if trial.mode.record
+                    && let (Err(Stop::Mismatch | Stop::Rejected), Some(last)) =
+                        (&result, follow_up.or(source))
+                {
+                    trial.evidence().left_domain = !catch(&mut || (function.within)(&last)).unwrap_or(false);
+                }
+                result
+            }
+            Err(panic) => {
+                if let (Phase::Source, Some(input), _) | (Phase::FollowUp, _, Some(input)) =
+                    (trial.phase, &mut source, &mut follow_up)
+                {
+                    let fits = catch(&mut || (function.within)(input) && (function.aligned)(input));
+                    trial.evidence().left_domain = !fits.unwrap_or(false);
+                }
+                Err(Stop::Panic(panic))
+            }
+        }
+    }
+}

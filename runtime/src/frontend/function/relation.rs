@@ -1,0 +1,199 @@
+//! The claims of a [`Subject`].
+
+use std::fmt::{self, Debug};
+use std::panic::Location;
+
+use super::{Subject, relation_body};
+use crate::engine::{Claim, Comparison, Expectation, Phase, Stop, Trial, bounded, same};
+use crate::input::Input;
+use crate::report::{Report, Summary};
+use crate::steps::Step;
+
+impl<A: Input, O: Debug> Subject<'_, A, O> {
+    /// The relation that the output stays the same under this step. Its methods state another expectation.
+    #[track_caller]
+    pub fn relation<P: Debug>(&self, step: Step<A, P>) -> Relation<'_, A, O, P>
+    where
+        O: PartialEq,
+    {
+        let judge = Box::new(|trial: &mut Trial, _: &A, _: &P, out: O, new: O| same(trial, &out, &new));
+        Relation {
+            subject: self,
+            step,
+            guards: Vec::new(),
+            expectation: Expectation::Same,
+            judge,
+            location: Location::caller(),
+        }
+    }
+
+    /// The contract that legal inputs do not panic, and that the condition holds of input and output.
+    #[track_caller]
+    pub fn ensures<'s>(&'s self, condition: impl Fn(&A, O) -> bool + 's) -> Contract<'s, A, O> {
+        Contract { subject: self, condition: Box::new(condition), location: Location::caller() }
+    }
+}
+
+type Judge<'s, A, O, P> = dyn Fn(&mut Trial, &A, &P, O, O) -> Result<(), Stop> + 's;
+type Guard<'s, A, P> = dyn Fn(&A, &P) -> bool + 's;
+type Ensures<'s, A, O> = dyn Fn(&A, O) -> bool + 's;
+
+/// A relation of a [`Subject`], ready to check.
+///
+/// The closures see the source input, the step's operand `P`, and the source's output.
+#[must_use = "a relation checks nothing until `check` or `run` is called"]
+pub struct Relation<'s, A, O, P> {
+    subject: &'s Subject<'s, A, O>,
+    step: Step<A, P>,
+    guards: Vec<Box<Guard<'s, A, P>>>,
+    expectation: Expectation<'static>,
+    judge: Box<Judge<'s, A, O, P>>,
+    location: &'static Location<'static>,
+}
+
+impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
+    /// Checks only the cases where the guard holds, and any earlier one.
+    pub fn when(mut self, guard: impl Fn(&A, &P) -> bool + 's) -> Self {
+        self.guards.push(Box::new(guard));
+        self
+    }
+
+    /// Expects the follow-up's output to equal what the closure returns.
+    pub fn equals(self, expected: impl Fn(&A, &P, O) -> O + 's) -> Self
+    where
+        O: PartialEq,
+    {
+        self.expecting(Expectation::Equal(""), move |trial, input, operand, out, new| {
+            same(trial, &expected(input, operand, out), &new)
+        })
+    }
+
+    /// Expects the follow-up's output to be at least what the closure returns.
+    pub fn at_least(self, bound: impl Fn(&A, &P, O) -> O + 's) -> Self
+    where
+        O: PartialOrd,
+    {
+        self.bounded(Comparison::AtLeast, bound)
+    }
+
+    /// Expects the follow-up's output to be at most what the closure returns.
+    pub fn at_most(self, bound: impl Fn(&A, &P, O) -> O + 's) -> Self
+    where
+        O: PartialOrd,
+    {
+        self.bounded(Comparison::AtMost, bound)
+    }
+
+    /// Lets the closure judge both outputs, the source's first. No allowance is made for rounding.
+    pub fn satisfies(self, judge: impl Fn(&A, &P, O, O) -> bool + 's) -> Self {
+        self.expecting(Expectation::Closure(""), move |_, input, operand, out, new| {
+            if judge(input, operand, out, new) { Ok(()) } else { Err(Stop::Rejected) }
+        })
+    }
+
+    fn bounded(self, comparison: Comparison, bound: impl Fn(&A, &P, O) -> O + 's) -> Self
+    where
+        O: PartialOrd,
+    {
+        self.expecting(Expectation::Bound(comparison, ""), move |trial, input, operand, out, new| {
+            bounded(trial, comparison, &bound(input, operand, out), &new)
+        })
+    }
+
+    fn expecting(
+        mut self,
+        expectation: Expectation<'static>,
+        judge: impl Fn(&mut Trial, &A, &P, O, O) -> Result<(), Stop> + 's,
+    ) -> Self {
+        (self.expectation, self.judge) = (expectation, Box::new(judge));
+        self
+    }
+
+    /// Checks the relation as a test does.
+    ///
+    /// # Panics
+    /// With the failure's message, if it does not hold.
+    pub fn check(self) {
+        Summary::of(&self.run()).conclude();
+    }
+
+    /// Checks the relation, and returns what happened.
+    ///
+    /// # Panics
+    /// If a `MORPHCHECK_*` variable is malformed.
+    pub fn run(self) -> Report {
+        let text = &*self.step.name;
+        let claim = Claim { steps: &[text], ..Claim::new(text, self.expectation) };
+        self.subject.run(&claim, self.step.paired, self.location, &|function, trial, source, follow_up| {
+            relation_body! {
+                function, trial, source, follow_up;
+                steps {
+                    let follow_up = function.follow(source, follow_up);
+                    let operand = self.step.apply(follow_up, &mut trial.draws)?;
+                    function.stepped(trial, follow_up);
+                    if size_of::<P>() > 0 {
+                        trial.operand("operand", Some(&operand));
+                    }
+                }
+                guard {
+                    if !self.guards.iter().all(|guard| guard(source, &operand)) {
+                        return Err(Stop::GUARD);
+                    }
+                }
+                calls {
+                    let out = self.subject.call(trial, Phase::Source, source)?;
+                    let new = self.subject.call(trial, Phase::FollowUp, follow_up)?;
+                }
+                expectation {
+                    (self.judge)(trial, source, &operand, out, new)?;
+                }
+            }
+        })
+    }
+}
+
+/// What must hold of every legal call of a [`Subject`], ready to check.
+#[must_use = "a contract checks nothing until `check` or `run` is called"]
+pub struct Contract<'s, A, O> {
+    subject: &'s Subject<'s, A, O>,
+    condition: Box<Ensures<'s, A, O>>,
+    location: &'static Location<'static>,
+}
+
+impl<A: Input, O: Debug> Contract<'_, A, O> {
+    /// Checks the contract as a test does.
+    ///
+    /// # Panics
+    /// With the failure's message, if it does not hold.
+    pub fn check(self) {
+        Summary::of(&self.run()).conclude();
+    }
+
+    /// Checks the contract, and returns what happened.
+    ///
+    /// # Panics
+    /// If a `MORPHCHECK_*` variable is malformed.
+    pub fn run(self) -> Report {
+        let claim = Claim::new("contract", Expectation::Contract);
+        self.subject.run(&claim, false, self.location, &|_, trial, source, _| {
+            let out = self.subject.call(trial, Phase::Source, source)?;
+            trial.ensuring("..", false);
+            if (self.condition)(source, out) { Ok(()) } else { Err(Stop::Rejected) }
+        })
+    }
+}
+
+impl<A, O> Debug for Contract<'_, A, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Contract").field("subject", &self.subject).finish_non_exhaustive()
+    }
+}
+
+impl<A, O, P> Debug for Relation<'_, A, O, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Relation")
+            .field("subject", &self.subject)
+            .field("step", &self.step)
+            .finish_non_exhaustive()
+    }
+}

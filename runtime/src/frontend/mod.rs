@@ -1,0 +1,17 @@
+//! The ways to use the engine.
+//!
+//! [`function`] and [`sequences`] each turn what a user wrote into a [`Check`]. That is then run as a test, under
+//! [`supervise`], or on a [`real`] call.
+
+pub(crate) mod function;
+pub(crate) mod real;
+mod request;
+pub(crate) mod sequences;
+mod settings;
+pub(crate) mod supervise;
+mod test_run;
+
+pub(crate) use request::Check;
+pub use request::{Checks, Request, TestId};
+pub(crate) use settings::{RuntimeMode, Settings};
+pub(crate) use test_run::{Driver, TestRun, TestSetup};

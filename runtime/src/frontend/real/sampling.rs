@@ -1,0 +1,121 @@
+//! Which real calls are checked.
+//!
+//! In a test, the first calls are, so that the verdict is the same in each run. In a program, each check is
+//! followed by a pause in proportion to what it cost. All functions and threads share that budget.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use crate::engine::SWEEP;
+
+/// How many of a function's calls are checked on each thread of a test.
+const CALLS_IN_A_TEST: u32 = 100;
+/// Checks take at most one part in this many of a program's time. The promise is one in 20, which leaves room
+/// for the guards and for the caches that a check disturbs.
+const SHARE: u64 = 50;
+/// A thread reads the clock about once in this many nanoseconds, and at least once in `LONGEST_STRIDE` calls.
+const CLOCK_EVERY: u64 = 200_000;
+const LONGEST_STRIDE: u32 = 1024;
+
+/// How many functions share the budget.
+static FUNCTIONS: AtomicU64 = AtomicU64::new(0);
+
+/// What all threads know of one function.
+#[derive(Debug)]
+pub struct Site {
+    /// When the next check may start. `u64::MAX` while one runs.
+    next: AtomicU64,
+    checks: AtomicU64,
+    /// A bit for each claim whose violation has been logged.
+    settled: AtomicU64,
+}
+
+/// How often one thread calls one function.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pace {
+    calls: u32,
+    stride: u32,
+    looked: u64,
+}
+
+impl Pace {
+    pub(super) const START: Self = Self { calls: 0, stride: 0, looked: 0 };
+}
+
+/// Leave to check one call. Dropping it starts the pause.
+#[derive(Debug)]
+pub struct Turn<'a> {
+    pub(super) rounds: Range<u64>,
+    /// The site and the start, in a program.
+    timed: Option<(&'a Site, u64)>,
+}
+
+/// Nanoseconds since the first look.
+fn now() -> u64 {
+    static START: OnceLock<Instant> = OnceLock::new();
+    START.get_or_init(Instant::now).elapsed().as_nanos() as u64
+}
+
+/// Whether this is a test binary or a doctest. A library is not built with `cfg(test)` for those of other targets.
+fn is_test_binary() -> bool {
+    static IS_TEST: OnceLock<bool> = OnceLock::new();
+    *IS_TEST.get_or_init(|| {
+        let exe = std::env::current_exe().unwrap_or_default();
+        exe.parent().is_some_and(|folder| folder.ends_with("deps"))
+            || exe.file_stem().is_some_and(|name| name == "rust_out")
+    })
+}
+
+impl Site {
+    /// A function that has not been called.
+    #[allow(clippy::new_without_default, reason = "only generated code makes one")]
+    pub const fn new() -> Self {
+        Self { next: AtomicU64::new(0), checks: AtomicU64::new(0), settled: AtomicU64::new(0) }
+    }
+
+    /// Whether to check this call, and how many to let go by after it.
+    pub(super) fn turn(&self, pace: &mut Pace, in_test: bool) -> (Option<Turn<'_>>, u32) {
+        if in_test || is_test_binary() {
+            pace.calls = pace.calls.saturating_add(1);
+            let turn = (pace.calls <= CALLS_IN_A_TEST).then_some(Turn { rounds: 0..SWEEP, timed: None });
+            return (turn, if pace.calls < CALLS_IN_A_TEST { 0 } else { u32::MAX });
+        }
+        let (now, next) = (now(), self.next.load(Relaxed));
+        let is_hot = now - std::mem::replace(&mut pace.looked, now) < CLOCK_EVERY;
+        pace.stride = if is_hot { (pace.stride * 2 + 1).min(LONGEST_STRIDE) } else { pace.stride / 2 };
+        // The clock's low digits keep the stride from falling into step with a loop of the program's.
+        let skip = pace.stride / 2 + (now / 16 % u64::from(pace.stride / 2 + 1)) as u32;
+        if now < next || self.next.compare_exchange(next, u64::MAX, Relaxed, Relaxed).is_err() {
+            return (None, skip);
+        }
+        let rounds = match self.checks.fetch_add(1, Relaxed) {
+            0 => {
+                FUNCTIONS.fetch_add(1, Relaxed);
+                0..SWEEP
+            }
+            earlier => earlier..earlier + 1,
+        };
+        (Some(Turn { rounds, timed: Some((self, now)) }), skip)
+    }
+
+    pub(super) fn settled(&self) -> u64 {
+        self.settled.load(Relaxed)
+    }
+
+    /// Returns whether the claim was not settled before.
+    pub(super) fn settle(&self, claim: u64) -> bool {
+        self.settled.fetch_or(claim, Relaxed) & claim == 0
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        if let Some((site, started)) = self.timed {
+            let pause = (now() - started).saturating_mul(SHARE * FUNCTIONS.load(Relaxed));
+            site.next.store(started.saturating_add(pause), Relaxed);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! How the library gets at the claims of an annotated item.
+//!
+//! The claims borrow from local variables of generated code, so they cannot be returned. The library passes a
+//! [`Request`] instead, and generated code calls it back with each claim that it wants.
+
+use super::TestRun;
+use crate::engine::{Claim, Property, Runner, Spec};
+
+/// The generated function that holds all claims of one annotated item.
+pub type Checks = fn(&mut Request<'_>);
+
+/// What generated code knows about one of its tests.
+#[derive(Clone, Copy, Debug)]
+pub struct TestId {
+    /// The number of its claim.
+    pub number: usize,
+    /// Its path, from the crate's name on.
+    pub path: &'static str,
+    /// What the subcommand looks for in the binary.
+    pub label: &'static str,
+    /// The kind and name of the cargo target that it is in.
+    pub target: &'static str,
+    /// The folder of its package, when it was built.
+    pub package: Option<&'static str>,
+}
+
+impl TestId {
+    /// Its name, as `cargo test` lists it.
+    pub(crate) fn name(&self) -> &'static str {
+        self.path.split_once("::").map_or(self.path, |(_crate, name)| name)
+    }
+}
+
+/// One claim, ready to be checked.
+pub(crate) struct Check<'a> {
+    pub(crate) property: &'a dyn Property,
+    pub(crate) spec: &'a Spec<'a>,
+    pub(crate) claim: &'a Claim<'a>,
+    /// Runs a test of this claim in its own way. It is given the function that would otherwise do that.
+    pub(crate) custom: Option<&'a CustomRun<'a>>,
+}
+
+type CustomRun<'a> = dyn Fn(&mut TestRun<'_>, fn(&mut TestRun<'_>)) + 'a;
+
+impl<'a> Check<'a> {
+    pub(crate) fn runner(&self, seed: u64) -> Runner<'a> {
+        Runner::new(self.property, self.spec, self.claim, seed)
+    }
+}
+
+pub struct Request<'a> {
+    /// The number of the claim that a test wants. A real call wants all that it can check.
+    claim: Option<usize>,
+    handler: &'a mut dyn FnMut(&Check<'_>),
+}
+
+impl Request<'_> {
+    /// Calls `handler` with the claim of a test, or without a number with each claim that applies to real calls.
+    pub(crate) fn send(checks: Checks, claim: Option<usize>, handler: &mut dyn FnMut(&Check<'_>)) {
+        checks(&mut Request { claim, handler });
+    }
+
+    /// Whether the claim with this number is wanted. `at_run_time` says if it can be checked on a real call.
+    pub fn wants(&self, number: usize, at_run_time: bool) -> bool {
+        self.claim.map_or(at_run_time, |wanted| wanted == number)
+    }
+
+    /// Whether arguments come from their domains, which exist only in tests.
+    pub fn has_domains(&self) -> bool {
+        self.claim.is_some()
+    }
+
+    pub(crate) fn serve(&mut self, check: &Check<'_>) {
+        (self.handler)(check);
+    }
+}

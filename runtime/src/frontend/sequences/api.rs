@@ -1,0 +1,225 @@
+//! What the macro says about a type and its methods.
+
+use std::any::{Any, TypeId};
+use std::sync::{Mutex, PoisonError};
+
+use super::laws::CLONE;
+use super::{Call, Laws, Part};
+use crate::draw::Constants;
+use crate::engine::Stop;
+
+/// An object of the type under test, or nothing once a method has consumed it.
+pub type Object = Option<Box<dyn Any>>;
+
+/// An object that a method borrows.
+///
+/// # Panics
+/// If there is none of this type, which generated code rules out.
+pub fn borrowed<T: Any>(object: &mut Object) -> &mut T {
+    match object {
+        Some(object) => object.downcast_mut(),
+        None => None,
+    }
+    .expect("a live object of the type under test")
+}
+
+/// An object that a method consumes.
+///
+/// # Panics
+/// Likewise.
+pub fn consumed<T: Any>(object: &mut Object) -> T {
+    *object.take().and_then(|object| object.downcast().ok()).expect("a live object of the type under test")
+}
+
+/// How a method takes an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// `&Self`
+    Shared,
+    /// `&mut Self`
+    Unique,
+    /// `Self`
+    Owned,
+}
+
+/// What a method returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returns {
+    /// `()`
+    Nothing,
+    /// Anything but an object.
+    Other,
+    /// `Self`
+    Object,
+    /// `Option<Self>`
+    Option,
+    /// `Result<Self, _>`
+    Result,
+}
+
+/// Why a method is skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// It is `unsafe`.
+    Unsafe,
+    /// It is generic, and has no `types`.
+    Generic,
+    /// An argument cannot be drawn.
+    Argument,
+    /// Its receiver is such as `Rc<Self>`, or it takes too many objects.
+    Objects,
+}
+
+impl Obstacle {
+    pub(crate) const ALL: [Self; 4] = [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects];
+
+    pub(crate) fn warning(self) -> &'static str {
+        match self {
+            Self::Unsafe => {
+                "skipped, as it is unsafe; call it from a safe test-only method, or state `#[sequences(skip)]`"
+            }
+            Self::Generic => {
+                "skipped, as it is generic; state `#[sequences(types(T = ...))]` on it, or `#[sequences(skip)]`"
+            }
+            Self::Argument => {
+                "skipped, as an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`"
+            }
+            Self::Objects => {
+                "skipped, as its receiver is not `self`, `&self` or `&mut self`, or it takes more than four objects; call it from a test-only method, or state `#[sequences(skip)]`"
+            }
+        }
+    }
+}
+
+/// A constructor or method.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    /// Its name in reports and regression files.
+    pub name: &'static str,
+    /// The objects that it takes, the receiver first.
+    pub objects: &'static [Access],
+    /// The names of its parameters: those objects, then the others.
+    pub parameters: &'static [&'static str],
+    /// How many other arguments it takes.
+    pub values: usize,
+    /// What it returns.
+    pub returns: Returns,
+    /// How often it is chosen, beside the others.
+    pub weight: u32,
+    /// Whether it documents `# Panics` and has no `requires`, so that a panic is illegal use.
+    pub may_panic: bool,
+    /// False if the type of an argument is no `Input`.
+    pub is_usable: bool,
+    /// Draws its arguments and calls it.
+    pub run: fn(&mut Call<'_>, &mut [Object]) -> Result<(), Stop>,
+}
+
+impl Method {
+    pub(crate) fn is_constructor(&self) -> bool {
+        self.objects.is_empty()
+    }
+
+    /// Whether it is a constructor, or the call that `Clone` adds.
+    pub(crate) fn only_creates(&self) -> bool {
+        self.is_constructor() || self.name == CLONE
+    }
+
+    /// Its name without that of its trait.
+    pub(crate) fn short_name(&self) -> &'static str {
+        self.name.rsplit("__").next().unwrap_or(self.name)
+    }
+
+    pub(crate) fn is_observer(&self) -> bool {
+        self.objects == [Access::Shared] && self.values == 0 && self.returns != Returns::Nothing
+    }
+}
+
+/// What the main block says.
+#[derive(Debug)]
+pub struct Block {
+    /// The type, as a path in an expression.
+    pub path: &'static str,
+    /// What its objects are called in a printed test.
+    pub variable: &'static str,
+    /// The most calls in a sequence.
+    pub steps: usize,
+    /// The text of each invariant, and whether it holds of an object.
+    pub invariants: &'static [Invariant],
+    /// The standard traits that the type has.
+    pub laws: Laws,
+}
+
+type Invariant = (&'static str, fn(&mut Object) -> bool);
+
+/// A type with `#[sequences]`.
+#[diagnostic::on_unimplemented(
+    message = "no block of `{Self}` has a plain `#[sequences]`, so this part would never be tested",
+    note = "drop `part` from one block; for a generic type, state the same `types(...)` on each",
+    note = "an `impl` for a reference to the type cannot be a part"
+)]
+pub trait Sequences: Sized + 'static {
+    /// Describes it.
+    fn block() -> Block;
+}
+
+/// A type with all its parts.
+pub(crate) struct Api {
+    pub(crate) block: Block,
+    pub(crate) methods: Vec<Method>,
+    pub(crate) skipped: Vec<(&'static str, Obstacle)>,
+    pub(crate) constants: Constants,
+}
+
+fn constants(parts: &[&Part]) -> Constants {
+    fn all<T: Copy>(parts: &[&Part], kind: fn(&Constants) -> &'static [T]) -> &'static [T] {
+        parts.iter().flat_map(|part| kind(&part.constants)).copied().collect::<Vec<T>>().leak()
+    }
+    Constants {
+        integers: all(parts, |of| of.integers),
+        floats: all(parts, |of| of.floats),
+        texts: all(parts, |of| of.texts),
+    }
+}
+
+impl Api {
+    pub(crate) fn of<T: Sequences>() -> &'static Self {
+        Self::once(TypeId::of::<T>(), T::block)
+    }
+
+    /// Gathers it only the first time, as each draw and each copy of a built argument asks for it.
+    fn once(owner: TypeId, block: fn() -> Block) -> &'static Self {
+        static KNOWN: Mutex<Vec<(TypeId, &'static Api)>> = Mutex::new(Vec::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, api)) = known.iter().find(|(id, _)| *id == owner) {
+            return api;
+        }
+        let api = Box::leak(Box::new(Self::gather(block(), &Part::all_of(owner))));
+        known.push((owner, api));
+        api
+    }
+
+    fn gather(block: Block, parts: &[&Part]) -> Self {
+        let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
+            parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
+        let stated = |name: &str| methods.iter().any(|method| method.short_name() == name);
+        let standard: Vec<Method> = [block.laws.default, block.laws.clone]
+            .into_iter()
+            .flatten()
+            .filter(|method| !stated(method.name))
+            .collect();
+        methods.extend(standard);
+        let skipped = parts
+            .iter()
+            .flat_map(|part| part.skipped)
+            .copied()
+            .chain(unusable.iter().map(|method| (method.name, Obstacle::Argument)))
+            .collect();
+        Self { block, methods, skipped, constants: constants(parts) }
+    }
+
+    /// Whether the type has no method to call, but something to check of what its constructors make.
+    pub(crate) fn only_constructs(&self) -> bool {
+        let has_claims = !self.block.invariants.is_empty() || self.block.laws.eq.is_some();
+        has_claims && self.skipped.is_empty() && self.methods.iter().all(Method::only_creates)
+    }
+}

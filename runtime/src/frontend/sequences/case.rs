@@ -1,0 +1,57 @@
+//! A sequence as a value, which can be shrunk and saved, and back.
+
+use super::session::{Attempt, MOST_TAKEN, Session};
+use crate::engine::Stop;
+use crate::input::Skip;
+use crate::value::{ListKind, Record, Value};
+
+impl Session<'_> {
+    /// The calls as a value: each a record named after its method, with its objects and then its other arguments.
+    pub(crate) fn encode(&self) -> Value {
+        let mut created = 0;
+        let calls = self.calls.iter().map(|call| {
+            let method = &self.api.methods[call.method];
+            let objects =
+                call.objects[..method.objects.len()].iter().map(|&object| Value::position(object, created));
+            let fields = objects.chain(call.values.iter().cloned()).collect();
+            created += usize::from(call.result.is_some());
+            Value::Record(Box::new(Record {
+                name: method.name.into(),
+                labels: Vec::new(),
+                fields,
+                family: None,
+            }))
+        });
+        Value::List(ListKind::Items, calls.collect())
+    }
+
+    /// Makes the calls of a recorded case. Those that are no longer legal are left out.
+    pub(crate) fn replay(&mut self, calls: &Value) -> Result<(), Stop> {
+        const MISFIT: Stop = Stop::Skip(Skip::MISFIT);
+        for call in calls.items().ok_or(MISFIT)? {
+            let Value::Record(call) = call else { return Err(MISFIT) };
+            let method = self.api.methods.iter().position(|method| method.name == call.name).ok_or(MISFIT)?;
+            let known = &self.api.methods[method];
+            if call.fields.len() != known.objects.len() + known.values {
+                return Err(MISFIT);
+            }
+            let (wanted, values) = call.fields.split_at(known.objects.len());
+            let Some(objects) = self.nearest(wanted) else { continue };
+            if let Attempt::DocumentedPanic(_) = self.perform(method, objects, Some(values))? {
+                return Err(Stop::skip("a method panicked as it documents"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Different live objects, each the wanted one or else the nearest, as deleting a call renumbers them.
+    fn nearest(&self, wanted: &[Value]) -> Option<[usize; MOST_TAKEN]> {
+        let mut objects = [0; MOST_TAKEN];
+        for (i, wanted) in wanted.iter().enumerate() {
+            let Value::Int(wanted) = wanted else { return None };
+            let free = self.live.iter().filter(|object| !objects[..i].contains(object));
+            objects[i] = *free.min_by_key(|&&object| (object as u128).abs_diff(wanted.value.magnitude))?;
+        }
+        Some(objects)
+    }
+}

@@ -1,0 +1,254 @@
+//! Making a sequence, each call chosen in the light of how the last ones went.
+//!
+//! Each run has a plan of its own: a subset of the methods, a number of objects, how much it repeats. Even odds for
+//! all would keep a container nearly empty, as `pop` undoes `push` and `clear` undoes everything.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use super::Access;
+use super::session::{Attempt, MOST_TAKEN, Made, Session, discard};
+use crate::draw::Chooser;
+use crate::engine::Stop;
+
+/// How many documented panics a sequence recovers from, by making its legal calls again.
+const RECOVERIES: usize = 3;
+/// A sequence ends after a call this slow: it may be one that doubles its object.
+const SLOW_CALL: Duration = Duration::from_millis(20);
+/// Objects are not combined once they stand for this many calls, for the same reason.
+const HEAVIEST: usize = 1000;
+/// The most calls of a sequence that keeps to a model. Each costs many times what another does.
+const STEERED_STEPS: usize = 24;
+
+/// Makes a sequence of at most this many calls in another way, or returns `None` to leave it to [`explore`].
+type Planner = fn(&mut Session<'_>, usize) -> Option<Result<(), Stop>>;
+
+/// It holds for the whole process, as an argument that is built by calls can be drawn anywhere.
+pub(crate) static PLANNER: OnceLock<Planner> = OnceLock::new();
+
+struct Plan {
+    /// For each method, the sum of the weights up to it: of constructors, and of the others.
+    odds: [Vec<u64>; 2],
+    length: usize,
+    /// How many objects constructors should keep alive.
+    objects: usize,
+    /// One call in this many starts a burst of its method.
+    bursts: u64,
+    /// The call after which an object is built a second time, in another order.
+    twin_at: usize,
+}
+
+impl Plan {
+    fn draw(session: &mut Session<'_>, steps: usize) -> Self {
+        let (methods, chooser) = (&session.api.methods, &mut session.trial.draws.chooser);
+        chooser.favour_collisions();
+        let r = chooser.next();
+        let mut odds = [Vec::with_capacity(methods.len()), Vec::with_capacity(methods.len())];
+        let (mut totals, mut takes) = ([0, 0], 1);
+        // A large API gets small subsets too.
+        let keep = [16, 12, 8, 8, 8, (64 / methods.len() as u64).clamp(1, 8)][(r % 6) as usize];
+        for method in methods {
+            let roll = chooser.next();
+            let changes = method.objects.first().is_some_and(|&access| access != Access::Shared);
+            let weight = u64::from(method.weight)
+                * if r & 256 == 0 { 2 } else { 1 << (roll >> 8 & 3) }
+                * (1 + changes as u64);
+            // A method that is left out keeps a trace of its weight, in case nothing else can be called.
+            totals[!method.is_constructor() as usize] += if roll & 15 < keep { weight << 12 } else { weight };
+            takes = if roll & 15 < keep { takes.max(method.objects.len()) } else { takes };
+            odds[0].push(totals[0]);
+            odds[1].push(totals[1]);
+        }
+        let longest = if chooser.index < 32 {
+            2 + chooser.index as usize
+        } else {
+            [8, 24, steps, steps][(r >> 9 & 3) as usize]
+        };
+        let length = 1 + (r >> 32) as usize % longest.min(steps);
+        let compares = takes > 1 || session.api.block.laws.eq.is_some();
+        session.pool.reuse = [2, 6, 8, 12][(r >> 11 & 3) as usize];
+        Self {
+            odds,
+            length: length.max(2).min(steps),
+            objects: takes.max(
+                [1, 1, 1, 1 + compares as usize, 2, 2 + 2 * compares as usize][(r >> 13) as u8 as usize % 6],
+            ),
+            bursts: [u64::MAX, u64::MAX, 16, 4][(r >> 21 & 3) as usize],
+            twin_at: if compares && r >> 23 & 3 == 0 { 1 + chooser.below(length.min(8)) } else { usize::MAX },
+        }
+    }
+
+    fn choose(&self, constructor: bool, chooser: &mut Chooser) -> Option<usize> {
+        let odds = &self.odds[!constructor as usize][..];
+        if odds.is_empty() || odds[odds.len() - 1] == 0 {
+            return None;
+        }
+        let (roll, mut method) = (chooser.next() % odds[odds.len() - 1], 0);
+        while odds[method] <= roll {
+            method += 1;
+        }
+        Some(method)
+    }
+}
+
+pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
+    if session.api.methods.is_empty() {
+        return Ok(());
+    }
+    if let Some(result) = PLANNER.get().and_then(|planner| planner(session, steps)) {
+        return result;
+    }
+    let mut plan = Plan::draw(session, steps);
+    // A judge admits few random calls, and can only blame those that it admits.
+    session.is_steering = session.judge.is_some() && session.trial.draws.chooser.one_in(2);
+    if session.is_steering {
+        plan.length = plan.length.min(STEERED_STEPS);
+    }
+    // How many calls each object stands for.
+    let mut weights: Vec<usize> = Vec::new();
+    let (mut burst, mut last, mut refused) = (0, (0, [0; MOST_TAKEN]), 0);
+    let mut clock = Instant::now();
+    while session.calls.len() < plan.length && refused < 8 + plan.length {
+        if session.calls.len() >= plan.twin_at {
+            plan.twin_at = usize::MAX;
+            build_twin(session, steps)?;
+            continue;
+        }
+        let Some((method, objects)) =
+            (if burst > 0 { again(session, last) } else { next_call(session, &plan) })
+        else {
+            (burst, refused) = (0, refused + 1);
+            continue;
+        };
+        weights.resize(session.objects.len() + 1, 1);
+        let taken = &objects[..session.api.methods[method].objects.len()];
+        let weight = if taken.len() > 1 {
+            taken.iter().map(|&object| weights[object]).sum()
+        } else {
+            weights[objects[0]] + 1
+        };
+        let was_made = weight < HEAVIEST.max(2 * steps)
+            && match session.perform(method, objects, None)? {
+                Attempt::DocumentedPanic(_) => {
+                    // The illegal call is not extended, and may have left its object in any state.
+                    let mut legal = std::mem::take(&mut session.calls);
+                    legal.pop();
+                    session.excused.push(method);
+                    discard(session.rebuild(&legal)?);
+                    if session.excused.len() > RECOVERIES {
+                        break;
+                    }
+                    false
+                }
+                attempt => matches!(attempt, Attempt::Made),
+            };
+        if !was_made {
+            // Where the tests call little that can be called here, the other checks must still get their turn.
+            session.is_steering &= refused < 8 || session.calls.len() > 1;
+            (burst, refused) = (0, refused + 1);
+            continue;
+        }
+        match (session.calls[session.calls.len() - 1].result, session.api.methods[method].objects) {
+            (_, []) | (None, [Access::Shared, ..]) => {}
+            (result, _) => weights[result.unwrap_or(objects[0])] = weight,
+        }
+        let chooser = &mut session.trial.draws.chooser;
+        if burst > 0 {
+            burst -= 1;
+        } else if plan.bursts != u64::MAX && !taken.is_empty() && chooser.one_in(plan.bursts) {
+            burst = 1 + chooser.below(plan.length * 2 / 3 + 1);
+        }
+        last = (method, objects);
+        let now = Instant::now();
+        if now.duration_since(std::mem::replace(&mut clock, now)).as_millis() > SLOW_CALL.as_millis()
+            && session.has_called_a_method()
+        {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; MOST_TAKEN])> {
+    let (live, chooser) = (&session.live[..], &mut session.trial.draws.chooser);
+    let constructs = live.is_empty() || (live.len() < plan.objects && chooser.one_in(3));
+    let method = match plan.choose(constructs, chooser) {
+        Some(method) => method,
+        None => plan.choose(true, chooser)?,
+    };
+    let count = session.api.methods[method].objects.len();
+    if count > live.len() {
+        return Some((plan.choose(true, chooser)?, [0; MOST_TAKEN]));
+    }
+    // Where methods keep returning objects, the newest are used, so that changes build on each other.
+    let window = live.len().min(plan.objects.max(count) + 1);
+    let (mut objects, mut i) = ([0; MOST_TAKEN], 0);
+    let first = if window > 1 { chooser.below(window) } else { 0 };
+    while i < count {
+        objects[i] = live[live.len() - 1 - (first + i) % window];
+        i += 1;
+    }
+    Some((method, objects))
+}
+
+/// The last call once more, on the object that it returned if it did.
+fn again(
+    session: &Session<'_>,
+    (method, mut objects): (usize, [usize; MOST_TAKEN]),
+) -> Option<(usize, [usize; MOST_TAKEN])> {
+    if let Some(result) = session.calls.last()?.result {
+        objects[0] = result;
+    }
+    let taken = &objects[..session.api.methods[method].objects.len()];
+    let is_there = if let [one] = taken {
+        session.objects[*one].is_some()
+    } else {
+        taken.iter().all(|&object| session.objects[object].is_some())
+    };
+    is_there.then_some((method, objects))
+}
+
+/// Builds the newest object again from its own calls, shuffled, which often gives the same contents.
+fn build_twin(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
+    let Some(&(mut object)) = session.live.last() else { return Ok(()) };
+    let mut route: Vec<Made> = Vec::new();
+    for call in session.calls.iter().rev() {
+        match session.api.methods[call.method].objects {
+            [] if call.result == Some(object) => route.push(call.clone()),
+            [_] if call.result == Some(object) || (call.objects[0] == object && call.result.is_none()) => {
+                object = call.objects[0];
+                route.push(call.clone());
+            }
+            _ => {}
+        }
+    }
+    let Some(constructor) = route.pop().filter(|call| session.api.methods[call.method].is_constructor())
+    else {
+        return Ok(());
+    };
+    let order = if route.len() > 1 {
+        session.trial.draws.chooser.permutation(route.len())
+    } else {
+        (0..route.len()).collect()
+    };
+    let mut twin = None;
+    for call in [&constructor]
+        .into_iter()
+        .chain(order.into_iter().map(|at| &route[at]))
+        .take(steps - session.calls.len())
+    {
+        let is_there = twin.is_some_and(|twin| session.live.contains(&twin));
+        // The new order may not be legal, and there is nothing to learn from a documented panic.
+        if session.api.methods[call.method].may_panic
+            || !(is_there || std::ptr::eq(call, &raw const constructor))
+        {
+            continue;
+        }
+        if let Attempt::Made =
+            session.perform(call.method, [twin.unwrap_or(0); MOST_TAKEN], Some(&call.values))?
+        {
+            twin = session.calls[session.calls.len() - 1].result.or(twin);
+        }
+    }
+    Ok(())
+}

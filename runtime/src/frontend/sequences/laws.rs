@@ -1,0 +1,227 @@
+//! The laws of whichever of `Eq`, `Ord`, `Hash` and `Clone` a type has.
+
+use std::any::Any;
+use std::cmp::Ordering;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::marker::PhantomData;
+
+use super::session::Session;
+use super::{Access, Method, Returns, borrowed};
+use crate::engine::{Phase, Stop};
+use crate::support::catch;
+
+/// The name of the call that `Clone` adds.
+pub(crate) const CLONE: &str = "clone";
+/// How many other objects one is compared with.
+const OTHERS: usize = 3;
+
+/// `==` and `!=`.
+type Equal = fn(&dyn Any, &dyn Any) -> (bool, bool);
+/// `cmp` and `partial_cmp`.
+type Compare = fn(&dyn Any, &dyn Any) -> (Ordering, Option<Ordering>);
+type Digest = fn(&dyn Any) -> Vec<u8>;
+
+/// Keeps what is hashed. Unlike a hash, that neither collides nor stalls a solver.
+struct Written(Vec<u8>);
+
+impl Hasher for Written {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&self.0);
+        hasher.finish()
+    }
+}
+
+/// The standard traits of a type.
+#[derive(Debug)]
+pub struct Laws {
+    /// `Eq`
+    pub eq: Option<Equal>,
+    /// `Ord`
+    pub cmp: Option<Compare>,
+    /// `Hash`
+    pub hash: Option<Digest>,
+    /// `Clone`, as a method to call.
+    pub clone: Option<Method>,
+    /// `Default`, as a constructor.
+    pub default: Option<Method>,
+}
+
+/// Asks which standard traits a type has. [`Lacks`] answers for the others.
+#[derive(Debug)]
+pub struct Has<T>(pub PhantomData<T>);
+
+fn typed<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("an object of the type under test")
+}
+
+macro_rules! probes {
+    ($($bound:ident: fn $name:ident -> $answer:ty = $value:expr;)*) => {
+        $(impl<T: Any + $bound> Has<T> {
+            #[doc = concat!("It has `", stringify!($bound), "`.")]
+            #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
+            pub fn $name(self) -> Option<$answer> {
+                Some($value)
+            }
+        })*
+
+        /// The answers for a trait that is missing.
+        pub trait Lacks: Sized {
+            $(#[doc = concat!("It lacks `", stringify!($bound), "`.")]
+            fn $name(self) -> Option<$answer> {
+                None
+            })*
+        }
+    };
+}
+
+impl<T> Lacks for Has<T> {}
+
+const STANDARD: Method = Method {
+    name: "default",
+    objects: &[],
+    parameters: &[],
+    values: 0,
+    returns: Returns::Object,
+    weight: 1,
+    may_panic: false,
+    is_usable: true,
+    run: |_, _| Ok(()),
+};
+
+probes! {
+    Eq: fn equality -> Equal = |a, b| (typed::<T>(a) == typed::<T>(b), typed::<T>(a) != typed::<T>(b));
+    Ord: fn order -> Compare = |a, b| (typed::<T>(a).cmp(typed(b)), typed::<T>(a).partial_cmp(typed(b)));
+    Hash: fn digest -> Digest = |object| {
+        let mut written = Written(Vec::new());
+        typed::<T>(object).hash(&mut written);
+        written.0
+    };
+    Clone: fn cloning -> Method = Method {
+        name: CLONE,
+        objects: &[Access::Shared],
+        parameters: &["self"],
+        run: |call, objects| {
+            if call.describing {
+                call.describe(format!("{}.clone()", call.name(0)), Vec::new());
+            }
+            call.begin()?;
+            call.checking(Phase::Law("`Clone` does not panic"));
+            call.adopt(Some(borrowed::<T>(&mut objects[0]).clone()));
+            Ok(())
+        },
+        ..STANDARD
+    };
+    Default: fn defaulting -> Method = Method {
+        run: |call, _| {
+            if call.describing {
+                call.describe(format!("{}::default()", call.path()), Vec::new());
+            }
+            call.begin()?;
+            call.adopt(Some(T::default()));
+            Ok(())
+        },
+        ..STANDARD
+    };
+}
+
+/// A law, and an assertion of it on the objects `$a`, `$b` and `$c`.
+type Law = (&'static str, &'static str);
+
+const REFLEXIVE: Law = ("an object equals itself", "assert!($a == $a);");
+const SYMMETRIC: Law = ("`==` is symmetric", "assert_eq!($a == $b, $b == $a);");
+const UNEQUAL: Law = ("`!=` is the opposite of `==`", "assert_ne!($a == $b, $a != $b);");
+const TRANSITIVE: Law = ("`==` is transitive", "assert!($a != $b || $b != $c || $a == $c);");
+const HASH: Law = (
+    "equal objects hash alike",
+    "let hasher = std::hash::RandomState::new();\nlet hash = |object| std::hash::BuildHasher::hash_one(&hasher, object);\n\
+     assert!($a != $b || hash(&$a) == hash(&$b));",
+);
+const ANTISYMMETRIC: Law =
+    ("`cmp` is antisymmetric", "assert_eq!(Ord::cmp(&$a, &$b), Ord::cmp(&$b, &$a).reverse());");
+const AGREES: Law = ("`cmp` agrees with `==`", "assert_eq!(Ord::cmp(&$a, &$b).is_eq(), $a == $b);");
+const PARTIAL: Law = (
+    "`partial_cmp` agrees with `cmp`",
+    "assert_eq!(PartialOrd::partial_cmp(&$a, &$b), Some(Ord::cmp(&$a, &$b)));",
+);
+const ORDERED: Law = (
+    "`cmp` is transitive",
+    "assert!(Ord::cmp(&$a, &$b) != Ord::cmp(&$b, &$c) || Ord::cmp(&$a, &$b) == Ord::cmp(&$a, &$c));",
+);
+const COPY: Law = ("a clone equals its original", "assert!($a == $b);");
+
+/// Notes each law before it is tried, so that a panic is blamed on it. False if one is broken.
+fn hold(laws: &Laws, eq: Equal, [a, b, c]: [&dyn Any; 3], tried: &mut Law) -> bool {
+    let mut holds = |law, check: &dyn Fn() -> bool| {
+        *tried = law;
+        check()
+    };
+    let is_same = std::ptr::addr_eq(a, b);
+    holds(if is_same { REFLEXIVE } else { SYMMETRIC }, &|| eq(a, b).0 == (is_same || eq(b, a).0))
+        && holds(UNEQUAL, &|| matches!(eq(a, b), (true, false) | (false, true)))
+        && holds(TRANSITIVE, &|| !eq(a, b).0 || !eq(b, c).0 || eq(a, c).0)
+        && laws.hash.is_none_or(|hash| holds(HASH, &|| !eq(a, b).0 || hash(a) == hash(b)))
+        && laws.cmp.is_none_or(|cmp| {
+            holds(ANTISYMMETRIC, &|| cmp(a, b).0 == cmp(b, a).0.reverse())
+                && holds(AGREES, &|| cmp(a, b).0.is_eq() == eq(a, b).0)
+                && holds(PARTIAL, &|| matches!(cmp(a, b), (total, Some(partial)) if total == partial))
+                && holds(ORDERED, &|| cmp(a, b).0 != cmp(b, c).0 || cmp(a, b).0 == cmp(a, c).0)
+        })
+}
+
+impl Session<'_> {
+    /// Compares an object with itself and with the newest others.
+    pub(crate) fn check_laws(&mut self, object: usize) -> Result<(), Stop> {
+        let laws = &self.api.block.laws;
+        let Some(eq) = laws.eq else { return Ok(()) };
+        let reach = if self.trial.draws.is_replay { 2 * OTHERS } else { OTHERS };
+        let others: Vec<usize> =
+            self.live.iter().rev().copied().filter(|&other| other != object).take(reach).collect();
+        let mut triples = vec![[object; 3]];
+        for (i, &b) in others.iter().enumerate() {
+            triples.push([object, b, b]);
+            for &c in &others[..i] {
+                triples.extend([[object, b, c], [b, object, c], [object, c, b]]);
+            }
+        }
+        triples
+            .into_iter()
+            .try_for_each(|triple| self.try_law(triple, &|objects, tried| hold(laws, eq, objects, tried)))
+    }
+
+    pub(crate) fn check_clone(&mut self, original: usize, copy: usize) -> Result<(), Stop> {
+        let Some(eq) = self.api.block.laws.eq else { return Ok(()) };
+        self.try_law([original, copy, copy], &|[a, b, _], tried| {
+            *tried = COPY;
+            eq(a, b).0
+        })
+    }
+
+    fn try_law(
+        &mut self,
+        triple: [usize; 3],
+        holds: &dyn Fn([&dyn Any; 3], &mut Law) -> bool,
+    ) -> Result<(), Stop> {
+        let objects = triple.map(|object| self.objects[object].as_deref().expect("the object is live"));
+        let mut tried = REFLEXIVE;
+        let result = catch(&mut || holds(objects, &mut tried));
+        if let Ok(true) = result {
+            return Ok(());
+        }
+        self.trial.phase = Phase::Law(tried.0);
+        if let Some(script) = &mut self.script {
+            let code = ["$a", "$b", "$c"]
+                .into_iter()
+                .zip(triple)
+                .fold(tried.1.to_owned(), |code, (mark, object)| {
+                    code.replace(mark, &script.variable(object))
+                });
+            script.conclude(String::new(), code.lines().map(str::to_owned).collect());
+        }
+        Err(result.map_or_else(Stop::Panic, |_| Stop::Rejected))
+    }
+}

@@ -1,0 +1,147 @@
+//! `#[sequences]`: cases that are sequences of method calls.
+//!
+//! A sequence is one more [`Property`], so it is searched, shrunk, saved and supervised as a function's case is.
+//! Its one argument is the list of its calls.
+//!
+//! The macro describes a type's `api`, in `parts`. `explore` chooses calls, a `session` makes each `call` and runs the
+//! `checks`, and a `script` prints them.
+
+mod api;
+mod built;
+mod call;
+mod case;
+mod checks;
+mod effect;
+pub(crate) mod explore;
+pub(crate) mod laws;
+pub(crate) mod oracle;
+mod parts;
+mod script;
+pub(crate) mod session;
+
+use std::cell::RefCell;
+
+pub(crate) use api::Api;
+pub use api::{Access, Block, Method, Object, Obstacle, Returns, Sequences, borrowed, consumed};
+pub use built::ByCalls;
+pub use call::{Call, IsNoIterator, Iterates};
+pub use effect::SameEffect;
+use effect::Variety;
+pub use laws::{Has, Lacks, Laws};
+use oracle::Oracle;
+pub use parts::{Part, submit};
+use session::Session;
+
+use super::{Check, Request, TestRun};
+use crate::engine::{Argument, Claim, Expectation, Property, Spec, Stop, Trial};
+
+/// The most calls before a `same_effect`, which makes each of them twice.
+const EFFECT_STEPS: usize = 30;
+
+/// The test `explore` of a type, or one of its `same_effect`s.
+struct Explorer<'a> {
+    api: &'static Api,
+    effect: Option<&'a SameEffect<'a>>,
+    oracle: Option<&'a dyn Oracle>,
+    /// The most calls in a sequence.
+    steps: usize,
+    /// For each method: how often it was called, and how often a panic of it was excused.
+    counts: RefCell<Vec<(u64, u64)>>,
+    variety: RefCell<Variety>,
+}
+
+/// Hands the request the test `explore` of a type, or the test of this `same_effect`.
+pub(crate) fn serve(
+    request: &mut Request<'_>,
+    spec: &Spec<'_>,
+    api: &'static Api,
+    effect: Option<&SameEffect<'_>>,
+    oracle: Option<&dyn Oracle>,
+) {
+    let arguments = &[Argument { name: "calls", prefix: "" }];
+    let steps = api.block.steps.clamp(1, if effect.is_some() { EFFECT_STEPS } else { usize::MAX });
+    let counts = RefCell::new(vec![(0, 0); api.methods.len()]);
+    let explorer = Explorer { api, effect, oracle, steps, counts, variety: RefCell::default() };
+    request.serve(&Check {
+        property: &explorer,
+        spec: &Spec { arguments, constants: &api.constants, has_domains: true, ..*spec },
+        claim: &Claim::new(effect.map_or("explore", |effect| effect.text), Expectation::Sequences { steps }),
+        custom: Some(&|run, as_usual| {
+            as_usual(run);
+            explorer.summarize(run);
+        }),
+    });
+}
+
+impl Explorer<'_> {
+    fn attempt(&self, session: &mut Session<'_>) -> Result<(), Stop> {
+        let skip = |reason| Err(Stop::skip(reason));
+        let built = if let Some(given) = session.trial.draws.take_given() {
+            session.replay(&given[0])
+        } else {
+            let result = explore::explore(session, self.steps);
+            if !session.trial.mode.record {
+                session.count(&mut self.counts.borrow_mut());
+            }
+            result
+        };
+        match built {
+            Err(Stop::Panic(_) | Stop::Rejected) if self.effect.is_some() => {
+                return skip("the calls before it failed, which `explore` reports");
+            }
+            other => other?,
+        }
+        match self.effect {
+            _ if !self.api.methods.iter().any(Method::is_constructor) => skip(
+                "there is no usable constructor: `Default`, or a function from drawable arguments to an owned `Self`",
+            ),
+            _ if session.objects.is_empty() => skip("no constructor gave an object"),
+            Some(effect) => effect.check(session, &mut self.variety.borrow_mut()),
+            None if session.has_called_a_method() || self.api.only_constructs() => Ok(()),
+            None => skip("no method could be called"),
+        }
+    }
+
+    /// Adds to the report what was counted over all cases.
+    fn summarize(&self, run: &mut TestRun<'_>) {
+        let details = &mut run.report.details;
+        let mut unreached = Vec::new();
+        for (method, &(calls, excused)) in self.api.methods.iter().zip(self.counts.borrow().iter()) {
+            details.calls_by_method.push((method.name.to_owned(), calls));
+            details.excused_panics.extend((excused > 0).then(|| (method.name.to_owned(), excused)));
+            unreached.extend((calls == 0).then_some(method.name));
+        }
+        details.skipped_methods = self.api.skipped.iter().map(|&(name, _)| name.to_owned()).collect();
+        if let Some(warning) = self.oracle.and_then(Oracle::warning) {
+            run.warn(&warning);
+        }
+        if run.has_failed() {
+            return;
+        }
+        if let Some(effect) = self.effect {
+            if let (true, Some(warning)) = (run.is_sample, effect.warning(&self.variety.borrow())) {
+                run.warn(warning);
+            }
+            return;
+        }
+        let why = "never reached, as a `requires` or a domain always ruled it out, or it always panicked";
+        let skipped = Obstacle::ALL.map(|obstacle| {
+            let methods = self.api.skipped.iter().filter(|method| method.1 == obstacle);
+            (methods.map(|method| method.0).collect(), obstacle.warning())
+        });
+        for (names, what) in [(unreached, why)].into_iter().chain(skipped) {
+            if !names.is_empty() {
+                run.warn(&format!("`{}`: {what}", names.join("`, `")));
+            }
+        }
+    }
+}
+
+impl Property for Explorer<'_> {
+    fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
+        let mut session = Session::new(self.api, trial);
+        session.judge_by(self.oracle);
+        let result = self.attempt(&mut session);
+        session.end(result)
+    }
+}

@@ -1,0 +1,183 @@
+//! `isolate`: running cases in a worker process, which is this test again with a variable set.
+//!
+//! The two share a folder. The worker keeps its watch in `watch` and leaves its report in `report`. If there is a
+//! file `case`, it runs only that, which is how a crash is shrunk.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
+
+use super::watch::{Position, Stall, read_recipe, recipe_text, state_in};
+use super::{Supervisor, Watch, timeout};
+use crate::engine::{Activity, Counterexample, Mode, Phase, Recipe, SHRINK_TIME, Stop, shrink};
+use crate::frontend::{Check, TestId, TestRun, TestSetup};
+use crate::report::{Summary, storage};
+
+/// Holds the folder, in a worker.
+const WORKER: &str = "MORPHCHECK_WORKER";
+/// While shrinking a hang, a call counts as one after this long. The result must then outlast the full timeout.
+const SHORT_TIMEOUT: Duration = Duration::from_millis(250);
+/// How long a worker may take to reach its first case.
+const START: Duration = Duration::from_secs(60);
+
+pub(super) fn run(check: &Check<'_>, supervisor: &Supervisor<'_>, id: TestId) -> Summary {
+    if let Some(folder) = env::var_os(WORKER) {
+        work(check, supervisor.setup, Path::new(&folder));
+    }
+    let folder =
+        Folder::new().unwrap_or_else(|error| panic!("`isolate` cannot make a temporary folder: {error}"));
+    let workers = Workers { supervisor, folder: &folder.0, test: id.name() };
+    match workers.run(None, timeout(check.spec)) {
+        Some((stop, position)) => {
+            Summary::of(&supervisor.report(&stop, &position, &mut |failure| workers.shrink(failure)))
+        }
+        None => Summary::parse(&workers.read("report")).expect("a worker leaves a whole report or none"),
+    }
+}
+
+fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
+    // The pipe closes when the test ends, however it does.
+    let abandoned = folder.to_owned();
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        let _ = fs::remove_dir_all(abandoned);
+        process::exit(1)
+    });
+    let watch = Watch::leaked(Some(File::create(folder.join("watch")).expect("the worker's folder exists")));
+    let summary = match fs::read_to_string(folder.join("case")).ok().as_deref().and_then(read_recipe) {
+        Some((recipe, unbounded)) => {
+            let mut runner = check.runner(setup.seed);
+            runner.monitor = Some(watch);
+            runner.run(&recipe, Mode { unbounded, ..Mode::FAST });
+            String::new()
+        }
+        None => Summary::of(&TestRun::execute(check, setup, watch)).into_text(),
+    };
+    storage::write_whole(&folder.join("report"), &summary).expect("the worker can write its report");
+    process::exit(0)
+}
+
+struct Folder(PathBuf);
+
+impl Folder {
+    fn new() -> io::Result<Self> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        loop {
+            let path = env::temp_dir().join(format!(
+                "morphcheck-{}-{}",
+                process::id(),
+                COUNT.fetch_add(1, Ordering::Relaxed)
+            ));
+            match fs::create_dir(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => return made.map(|()| Self(path)),
+            }
+        }
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+/// Starts the workers of one test, one at a time.
+struct Workers<'a> {
+    supervisor: &'a Supervisor<'a>,
+    folder: &'a Path,
+    test: &'a str,
+}
+
+impl Workers<'_> {
+    fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.folder.join(name)).unwrap_or_default()).into_owned()
+    }
+
+    /// Runs a worker to its end, and returns how and where it stopped. `None` if it lived to write its report.
+    fn run(&self, only: Option<&Position>, timeout: Duration) -> Option<(Stop, Position)> {
+        let stop = self
+            .try_run(only, timeout)
+            .unwrap_or_else(|error| panic!("`isolate` cannot run a worker: {error}"))?;
+        let watch = self.read("watch");
+        assert!(
+            state_in(&watch) != 0,
+            "`isolate` cannot run a worker: it never reached its first case\n{}",
+            self.read("stderr")
+        );
+        Some((stop, Position::read(&watch)))
+    }
+
+    fn try_run(&self, only: Option<&Position>, timeout: Duration) -> io::Result<Option<Stop>> {
+        for old in ["watch", "report"] {
+            let _ = fs::remove_file(self.folder.join(old));
+        }
+        if let Some(position) = only {
+            fs::write(self.folder.join("case"), recipe_text(&position.recipe, position.unbounded))?;
+        }
+        let mut worker = Command::new(env::current_exe()?)
+            .args(["--exact", "--nocapture", self.test])
+            .env(WORKER, self.folder)
+            .env("MORPHCHECK_SEED", self.supervisor.setup.seed.to_string())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(File::create(self.folder.join("stderr"))?)
+            .spawn()?;
+        let (mut stall, started) = (Stall::new(timeout), Instant::now());
+        loop {
+            if let Some(status) = worker.try_wait()? {
+                let crash = || Stop::Crash(how_it_ended(status, &self.read("stderr")).into());
+                return Ok((!self.folder.join("report").exists()).then(crash));
+            }
+            let state = state_in(&self.read("watch"));
+            if stall.has_lasted(state) || (state == 0 && started.elapsed() > START) {
+                worker.kill()?;
+                worker.wait()?;
+                return Ok(Some(Stop::Hang(timeout)));
+            }
+            thread::sleep((started.elapsed() / 8).clamp(Duration::from_micros(300), stall.interval()));
+        }
+    }
+
+    /// Shrinks a hang or crash, with a new worker for each try.
+    fn shrink(&self, original: Counterexample) -> Counterexample {
+        let (supervisor, unbounded) = (self.supervisor, original.unbounded);
+        let again = |case: &_, timeout| {
+            let (recipe, held) = (Recipe::replay(case), String::new());
+            let position =
+                Position { activity: Activity::Source, case: 0, calls: 0, recipe, unbounded, held };
+            // An illegal case needs no worker to tell.
+            if original.phase != Phase::Step && !supervisor.runner.is_sequence() {
+                supervisor.redraw(&original.stop, &position)?;
+            }
+            let (stop, Position { activity, calls, .. }) = self.run(Some(&position), timeout)?;
+            let is_alike = std::mem::discriminant(&stop) == std::mem::discriminant(&original.stop);
+            supervisor.redraw(&stop, &Position { activity, calls, ..position }).filter(|_| is_alike)
+        };
+        if original.evidence.case.arguments.is_empty() {
+            return original;
+        }
+        let full = timeout(supervisor.runner.spec);
+        let short = if let Stop::Hang(_) = original.stop { full.min(SHORT_TIMEOUT) } else { full };
+        let shrunk = shrink(original.clone(), SHRINK_TIME * 2, &mut |case| again(case, short));
+        if short == full { shrunk } else { again(&shrunk.evidence.case, full).unwrap_or(original) }
+    }
+}
+
+fn how_it_ended(status: ExitStatus, stderr: &str) -> String {
+    if stderr.contains("has overflowed its stack") {
+        return "a stack overflow".to_owned();
+    }
+    let last_words = stderr
+        .lines()
+        .rfind(|line| !line.trim().is_empty())
+        .map_or(String::new(), |line| format!("\nits last words: {line}"));
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return super::signals::describe(signal) + &last_words;
+    }
+    format!("the process ended with {status}{last_words}")
+}

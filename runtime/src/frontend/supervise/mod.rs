@@ -1,0 +1,184 @@
+//! Hangs and crashes: naming the input of a call that never returns.
+//!
+//! The thread that runs the cases keeps a [`Watch`] up to date, and a [`Supervisor`] looks at that from another thread
+//! or, with `isolate`, from another process. If the work stops, the supervisor draws the case again without calling the
+//! function, and reports it.
+
+mod isolate;
+#[cfg(unix)]
+mod signals;
+mod watch;
+
+use std::io::Write;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{process, thread};
+
+pub(crate) use watch::Watch;
+use watch::{Position, Stall};
+
+use super::{Check, Checks, Driver, Request, TestId, TestRun, TestSetup};
+use crate::engine::{Activity, Counterexample, Mode, Phase, Property, Runner, Spec, Stop};
+use crate::report::{Failure, Persistence, Report, Summary, Topic};
+
+/// How long one call may take, unless `timeout` is stated.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Runs a generated test, and fails it if it finds anything.
+pub(crate) fn run_generated(id: TestId, checks: Checks, driver: Driver) {
+    Request::send(checks, Some(id.number), &mut |check| {
+        let setup = TestSetup::generated(id, check.spec, driver);
+        let supervisor =
+            Supervisor { runner: check.runner(setup.seed), setup: &setup, started: Instant::now() };
+        if check.spec.options.isolate || driver.isolates {
+            isolate::run(check, &supervisor, id).conclude();
+        } else {
+            Summary::of(&supervisor.run_on_a_thread(checks, id)).conclude();
+        }
+    });
+}
+
+/// Calls the given closure with a property that draws the sources of a check, and that any thread can make.
+type Describer<'a> = dyn Fn(&mut dyn FnMut(&dyn Property)) + Sync + 'a;
+
+/// Runs a check that cannot leave this thread. Nothing can return from a call that hangs, so the process then exits.
+pub(super) fn run_in_place(
+    check: &Check<'_>,
+    setup: &TestSetup,
+    watch: &'static Watch,
+    describer: &Describer<'_>,
+) -> Report {
+    let (spec, claim, started) = (check.spec, check.claim, Instant::now());
+    let (running, ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let Err(stop) = wait(&ended, watch, spec) else { return };
+            describer(&mut |property| {
+                let supervisor =
+                    Supervisor { runner: Runner::new(property, spec, claim, setup.seed), setup, started };
+                show_before_exit(&supervisor.report(&stop, &watch.position(), &mut |failure| failure));
+            });
+            if let Stop::Hang(_) = stop {
+                process::exit(101);
+            }
+            watch.release_crash();
+        });
+        let _running = running;
+        run_watched(check, setup, watch)
+    })
+}
+
+fn run_watched(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> Report {
+    #[cfg(unix)]
+    let _crashes = signals::Reporting::to(watch);
+    TestRun::execute(check, setup, watch)
+}
+
+fn timeout(spec: &Spec<'_>) -> Duration {
+    spec.options
+        .timeout
+        .map_or(TIMEOUT, |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+/// Waits until the watched thread sends its result or drops the sender. It is an error if it hangs or crashes first.
+fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Option<T>, Stop> {
+    let mut stall = Stall::new(timeout(spec));
+    loop {
+        match result.recv_timeout(stall.interval()) {
+            Err(RecvTimeoutError::Timeout) => {}
+            ended => return Ok(ended.ok()),
+        }
+        #[cfg(unix)]
+        if let Some(signal) = watch.crash() {
+            return Err(Stop::Crash(signals::describe(signal).into()));
+        }
+        if stall.has_lasted(watch.state()) {
+            return Err(Stop::Hang(timeout(spec)));
+        }
+    }
+}
+
+/// Writes past libtest's capture, which ends with the process.
+fn show_before_exit(report: &Report) {
+    let _ = writeln!(std::io::stderr(), "\n{}\n", report.failures[0]);
+}
+
+struct Supervisor<'a> {
+    runner: Runner<'a>,
+    setup: &'a TestSetup,
+    started: Instant,
+}
+
+impl Supervisor<'_> {
+    /// Runs the cases on a new thread, which is left behind if it hangs.
+    fn run_on_a_thread(&self, checks: Checks, id: TestId) -> Report {
+        let (watch, setup, (sender, report)) = (Watch::leaked(None), self.setup.clone(), mpsc::channel());
+        let work = move || {
+            Request::send(checks, Some(id.number), &mut |check| {
+                drop(sender.send(run_watched(check, &setup, watch)))
+            });
+        };
+        let name = thread::current().name().unwrap_or("morphcheck").to_owned();
+        let worker = thread::Builder::new().name(name).spawn(work).expect("a test can start a thread");
+        let stop = match wait(&report, watch, self.runner.spec) {
+            Ok(Some(report)) => return report,
+            Ok(None) => std::panic::resume_unwind(worker.join().expect_err("only a panic sends no report")),
+            Err(stop) => stop,
+        };
+        let report = self.report(&stop, &watch.position(), &mut |failure| failure);
+        if let Stop::Crash(_) = stop {
+            show_before_exit(&report);
+            watch.release_crash();
+            loop {
+                thread::park();
+            }
+        }
+        report
+    }
+
+    /// Draws the case again, as far as is safe. `None` if it is not a legal one.
+    fn redraw(&self, stop: &Stop, position: &Position) -> Option<Counterexample> {
+        let (phase, stop_at) = match position.activity {
+            _ if position.calls > 0 => (Phase::Source, Activity::Source),
+            Activity::Source => (Phase::Source, Activity::Source),
+            Activity::FollowUp => (Phase::FollowUp, Activity::Source),
+            Activity::Clause => (Phase::Step, Activity::Clause),
+            Activity::Idle | Activity::Drawing => return None,
+        };
+        let (stop_at, stop_call) =
+            if self.runner.is_sequence() { (None, Some(position.calls)) } else { (Some(stop_at), None) };
+        let mode = Mode { stop_at, stop_call, unbounded: position.unbounded, ..Mode::FULL };
+        let mut trial = self.runner.run(&position.recipe, mode);
+        trial.phase = phase;
+        trial.was_cut_short().then(|| Counterexample::new(stop.clone(), &mut trial))
+    }
+
+    /// Saves and reports the case at which the work stopped.
+    fn report(
+        &self,
+        stop: &Stop,
+        position: &Position,
+        shrink: &mut dyn FnMut(Counterexample) -> Counterexample,
+    ) -> Report {
+        let (setup, topic) = (self.setup, Topic::of(&self.runner));
+        let mut first =
+            self.redraw(stop, position).unwrap_or_else(|| Counterexample::without_input(stop.clone()));
+        first.found_at = position.case;
+        let kept = setup.save(&first, &Persistence::Nowhere);
+        let shrunk = shrink(first.clone()).in_place_of(&first);
+        let postscript = match &*position.held {
+            "" => String::new(),
+            held => format!("\n\nit happened after this was found:\n\n{held}"),
+        };
+        let mut report = Report::new(&setup.name, setup.seed);
+        setup.add_failure(
+            &mut report,
+            Failure::new(&topic, &shrunk),
+            setup.save(&shrunk, &kept),
+            &postscript,
+        );
+        (report.cases, report.seconds) = (position.case, self.started.elapsed().as_secs_f64());
+        setup.publish(&report, &topic);
+        report
+    }
+}

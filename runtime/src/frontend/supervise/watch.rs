@@ -1,0 +1,188 @@
+//! Where the work of a test has got to, for whoever watches it.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicU64};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::draw::Choices;
+use crate::engine::{Activity, Monitor, Recipe};
+use crate::value::{Case, Samples, Value};
+
+const ACTIVITIES: [Activity; 5] =
+    [Activity::Idle, Activity::Drawing, Activity::Clause, Activity::Source, Activity::FollowUp];
+
+#[derive(Debug, Default)]
+pub(crate) struct Watch {
+    /// A count of changes, with the activity in its low three bits.
+    state: AtomicU64,
+    /// The number of the case.
+    case: AtomicU64,
+    /// How many calls a sequence has begun.
+    calls: AtomicU64,
+    /// The number of a plain random case, plus one. Most cases are such, and this spares them the lock.
+    drawn: AtomicU64,
+    /// Any other recipe, as text; and the failure being shrunk.
+    texts: Mutex<(String, String)>,
+    /// Where to write all this, if the watcher is another process.
+    file: Option<File>,
+    /// The signal that the watched thread is held up on, or 0.
+    pub(super) signal: AtomicI32,
+}
+
+/// A reading of a [`Watch`].
+pub(super) struct Position {
+    pub(super) activity: Activity,
+    pub(super) case: u64,
+    pub(super) calls: u64,
+    pub(super) recipe: Recipe,
+    pub(super) unbounded: bool,
+    /// The failures that were being shrunk.
+    pub(super) held: String,
+}
+
+impl Monitor for Watch {
+    fn count_cases(&self, number: u64) {
+        self.case.store(number, Relaxed);
+    }
+
+    fn begin(&self, recipe: &Recipe, unbounded: bool) {
+        self.calls.store(0, Relaxed);
+        if let (None, Choices::Random(index), false) = (&recipe.given, &recipe.choices, unbounded) {
+            self.drawn.store(*index + 1, Relaxed);
+        } else {
+            self.texts().0 = recipe_text(recipe, unbounded);
+            self.drawn.store(0, Relaxed);
+        }
+        self.enter(Activity::Drawing);
+    }
+
+    fn enter(&self, activity: Activity) {
+        // Only one thread ever writes the state.
+        self.state.store((self.state.load(Relaxed) | 7) + 1 + activity as u64, Relaxed);
+        if let Some(file) = &self.file {
+            // With nobody to tell, a failed write can only cost the name of the input.
+            let _ = { file }.rewind().and_then(|()| { file }.write_all(self.to_text().as_bytes()));
+        }
+    }
+
+    fn count_calls(&self, number: u64) {
+        self.calls.store(number, Relaxed);
+    }
+}
+
+impl Watch {
+    /// It is never freed, as a thread that hangs keeps using it.
+    pub(crate) fn leaked(file: Option<File>) -> &'static Self {
+        Box::leak(Box::new(Self { file, ..Self::default() }))
+    }
+
+    fn texts(&self) -> MutexGuard<'_, (String, String)> {
+        self.texts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The signal on which the watched thread has crashed, until it is released.
+    #[cfg(unix)]
+    pub(super) fn crash(&self) -> Option<i32> {
+        Some(self.signal.load(SeqCst)).filter(|&signal| signal != 0)
+    }
+
+    /// Lets a crash take its course.
+    pub(super) fn release_crash(&self) {
+        self.signal.store(0, SeqCst);
+    }
+
+    /// Keeps a failure safe while it is shrunk.
+    pub(crate) fn hold(&self, failure: &str) {
+        let held = &mut self.texts().1;
+        held.extend([if held.is_empty() { "" } else { "\n\n" }, failure]);
+    }
+
+    pub(super) fn state(&self) -> u64 {
+        self.state.load(Relaxed)
+    }
+
+    /// It ends in a NUL, as a shorter text leaves the end of a longer one in the file.
+    fn to_text(&self) -> String {
+        let texts = self.texts();
+        let recipe = match self.drawn.load(Relaxed) {
+            0 => &texts.0,
+            index => &recipe_text(&Recipe::drawn(index - 1), false),
+        };
+        format!(
+            "{}\n{}\n{}\n{recipe}\n{}\0",
+            self.state(),
+            self.case.load(Relaxed),
+            self.calls.load(Relaxed),
+            texts.1
+        )
+    }
+
+    pub(super) fn position(&self) -> Position {
+        Position::read(&self.to_text())
+    }
+}
+
+pub(super) fn recipe_text(recipe: &Recipe, unbounded: bool) -> String {
+    let root = recipe.given.as_ref().map(Case::to_root);
+    let given = root.map_or(Some(String::new()), |root| root.to_text(Samples::AsOrigins));
+    format!("{} {unbounded} {}", recipe.choices, given.as_deref().unwrap_or("?"))
+}
+
+pub(super) fn read_recipe(text: &str) -> Option<(Recipe, bool)> {
+    let [choices, unbounded, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
+    let given = if given.is_empty() { None } else { Some(Case::from_root(&Value::parse(given)?)) };
+    Some((Recipe { given, choices: Choices::parse(choices)? }, unbounded.parse().ok()?))
+}
+
+/// The state in the text of a watch, or 0.
+pub(super) fn state_in(text: &str) -> u64 {
+    text.lines().next().and_then(|state| state.parse().ok()).unwrap_or(0)
+}
+
+impl Position {
+    pub(super) fn read(text: &str) -> Self {
+        let mut lines = text.split('\0').next().unwrap_or("").splitn(5, '\n').skip(1);
+        let [case, calls] = [(); 2].map(|()| lines.next().and_then(|count| count.parse().ok()).unwrap_or(0));
+        let recipe = lines.next().and_then(read_recipe);
+        let activity = ACTIVITIES
+            .get(state_in(text) as usize & 7)
+            .filter(|_| recipe.is_some())
+            .map_or(Activity::Idle, |&activity| activity);
+        let (recipe, unbounded) = recipe.unwrap_or((Recipe::drawn(0), false));
+        Self { activity, case, calls, recipe, unbounded, held: lines.next().unwrap_or("").to_owned() }
+    }
+}
+
+/// Notices a state that has not changed for too long.
+pub(super) struct Stall {
+    limit: Duration,
+    state: u64,
+    lasted: Duration,
+    looked: Instant,
+}
+
+impl Stall {
+    pub(super) fn new(limit: Duration) -> Self {
+        Self { limit, state: 0, lasted: Duration::ZERO, looked: Instant::now() }
+    }
+
+    /// How often to look.
+    pub(super) fn interval(&self) -> Duration {
+        (self.limit / 4).clamp(Duration::from_millis(1), Duration::from_millis(25))
+    }
+
+    pub(super) fn has_lasted(&mut self, state: u64) -> bool {
+        // A long gap between looks means that the whole process stood still, as under a debugger.
+        let passed = std::mem::replace(&mut self.looked, Instant::now()).elapsed().min(self.interval() * 2);
+        let is_idle = state & 7 == Activity::Idle as u64;
+        self.lasted = if std::mem::replace(&mut self.state, state) == state && !is_idle {
+            self.lasted + passed
+        } else {
+            Duration::ZERO
+        };
+        !self.lasted.is_zero() && self.lasted >= self.limit
+    }
+}

@@ -1,0 +1,248 @@
+//! The course of one test: its regressions, its generated cases, and its report.
+
+use std::time::Instant;
+
+use super::supervise::Watch;
+use super::{Check, Settings, TestId};
+use crate::engine::{
+    Adaptive, Budget, Counterexample, Generator, Given, Observer, Policy, Random, SWEEP, Search, Spec, Until,
+};
+use crate::report::{Failure, Persistence, Regressions, Report, Topic, storage};
+
+/// The parts of a test that the subcommand's tasks replace.
+#[derive(Clone, Copy)]
+pub(crate) struct Driver {
+    /// Chooses and runs the cases.
+    pub(crate) run: fn(&mut TestRun<'_>),
+    /// Is given the finished report.
+    pub(crate) reply: fn(&Report),
+    /// Whether the cases run in a worker process, even without `isolate`.
+    pub(crate) isolates: bool,
+}
+
+impl Driver {
+    /// As in `cargo test`.
+    pub(crate) const ORDINARY: Self = Self { run: |run| run.run_as_usual(), reply: |_| {}, isolates: false };
+}
+
+/// What is known about a test before it runs. Unlike a [`Check`], it can be sent to another thread.
+#[derive(Clone)]
+pub(crate) struct TestSetup {
+    pub(crate) name: String,
+    pub(crate) seed: u64,
+    /// `None` for a `Subject`.
+    pub(crate) id: Option<TestId>,
+    pub(crate) regressions: Option<Regressions>,
+    pub(crate) driver: Driver,
+}
+
+impl TestSetup {
+    pub(crate) fn generated(id: TestId, spec: &Spec<'_>, driver: Driver) -> Self {
+        let (settings, (module, test)) = (Settings::get(), id.path.rsplit_once("::").unwrap_or_default());
+        let file = storage::shown_path("regressions", id.target, module);
+        let regressions =
+            Regressions::new(&storage::package(id.package), file, spec.arguments, test, settings.save);
+        Self {
+            name: id.name().to_owned(),
+            seed: settings.seed(),
+            id: Some(id),
+            regressions: Some(regressions),
+            driver,
+        }
+    }
+
+    /// Saves a failing case, in place of the larger one that was saved `earlier`.
+    pub(super) fn save(&self, failure: &Counterexample, earlier: &Persistence) -> Persistence {
+        self.regressions
+            .as_ref()
+            .map_or(Persistence::Nowhere, |file| file.save(&failure.evidence.case, earlier))
+    }
+
+    pub(super) fn add_failure(
+        &self,
+        report: &mut Report,
+        mut failure: Failure,
+        kept: Persistence,
+        postscript: &str,
+    ) {
+        let locate =
+            self.id.map(|_| format!("\n  to find the line: cargo morphcheck locate {}", report.test));
+        failure.persistence = kept;
+        report.add_failure(failure, locate.unwrap_or_default() + postscript);
+    }
+
+    /// Hands the finished report to whatever has asked for it.
+    pub(super) fn publish(&self, report: &Report, topic: &Topic<'_>) {
+        if let Some(folder) = &Settings::get().report {
+            report.write_json(folder, topic);
+        }
+        (self.driver.reply)(report);
+    }
+}
+
+/// Keeps each failure safe before it is shrunk, as shrinking may hang, crash or be killed.
+struct Saver<'a> {
+    setup: &'a TestSetup,
+    topic: Topic<'a>,
+    watch: &'a Watch,
+    /// Where each kind of failure is kept.
+    kept: Vec<Persistence>,
+    /// Where the regression is kept that is being replayed.
+    replayed: Option<Persistence>,
+}
+
+impl Observer for Saver<'_> {
+    fn found(&mut self, failure: &Counterexample) {
+        self.kept
+            .push(self.replayed.clone().unwrap_or_else(|| self.setup.save(failure, &Persistence::Nowhere)));
+        self.watch.hold(&self.topic.describe(failure));
+    }
+
+    fn shrunk(&mut self, nth: usize, failure: &Counterexample) {
+        if self.replayed.is_none() {
+            self.kept[nth] = self.setup.save(failure, &self.kept[nth]);
+        }
+    }
+}
+
+/// A test that is running.
+pub(crate) struct TestRun<'a> {
+    pub(crate) setup: &'a TestSetup,
+    pub(crate) search: Search<'a>,
+    pub(crate) report: Report,
+    pub(crate) started: Instant,
+    /// Is told about every case, beside the saving of failures.
+    pub(crate) observer: Option<Box<dyn Observer>>,
+    /// Whether the cases are a random sample, so that it means something if they all look alike.
+    pub(crate) is_sample: bool,
+    saver: Saver<'a>,
+}
+
+impl<'a> TestRun<'a> {
+    /// Runs a whole test on this thread, and keeps `watch` up to date.
+    pub(super) fn execute(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> Report {
+        let mut runner = check.runner(setup.seed);
+        runner.monitor = Some(watch);
+        let policy = Policy {
+            // One sequence seldom meets all the bugs of a type.
+            until: if runner.is_sequence() { Until::EnoughFailures } else { Until::FirstFailure },
+            shrink_time: Policy::DEFAULT.shrink_time.filter(|_| Settings::get().reduce),
+            ..Policy::DEFAULT
+        };
+        let mut run = TestRun {
+            setup,
+            search: Search::new(&runner, policy),
+            report: Report::new(&setup.name, setup.seed),
+            started: Instant::now(),
+            observer: None,
+            is_sample: true,
+            saver: Saver { setup, topic: Topic::of(&runner), watch, kept: Vec::new(), replayed: None },
+        };
+        match check.custom {
+            Some(custom) => custom(&mut run, setup.driver.run),
+            None => (setup.driver.run)(&mut run),
+        }
+        run.finish()
+    }
+
+    fn run_as_usual(&mut self) {
+        self.replay_regressions();
+        if !self.has_failed() {
+            self.run_random_cases();
+            self.check_vacuity();
+        }
+    }
+
+    /// Runs the saved regressions, whatever the budget. They do not count as cases of the test unless one fails.
+    pub(crate) fn replay_regressions(&mut self) {
+        let Some(file) = &self.setup.regressions else { return };
+        let (entries, warnings) = file.load();
+        self.report.warnings.extend(warnings);
+        for entry in entries {
+            let mut generator = Given::new(entry.case, 0..SWEEP + 1);
+            self.saver.replayed = Some(file.replayed_from(entry.line));
+            self.run(&mut generator, None);
+            if generator.is_misfit {
+                self.report
+                    .warnings
+                    .push(file.problem(entry.line, "a value no longer fits the type of its argument"));
+            }
+            if self.search.is_over() {
+                break;
+            }
+        }
+        self.saver.replayed = None;
+    }
+
+    pub(crate) fn run_random_cases(&mut self) {
+        let runner = self.search.runner;
+        if runner.spec.options.adaptive && !runner.is_sequence() {
+            self.run_within_budget(&mut Adaptive::new(runner));
+        } else {
+            self.run_within_budget(&mut Random::new(!runner.spec.has_domains));
+        }
+    }
+
+    /// Runs the main cases of the test. Any before them no longer count.
+    pub(crate) fn run_within_budget(&mut self, generator: &mut dyn Generator) {
+        let (cases, time) = Settings::get().limits(self.search.runner.spec.options.cases);
+        self.search.restart_tally();
+        self.run(generator, Some(Budget { cases, time, started: self.started }));
+    }
+
+    pub(crate) fn run(&mut self, generator: &mut dyn Generator, budget: Option<Budget>) {
+        match &mut self.observer {
+            Some(observer) => self.search.run(generator, &mut [&mut self.saver, &mut **observer], budget),
+            None => self.search.run(generator, &mut [&mut self.saver], budget),
+        }
+        self.report
+            .warnings
+            .extend(self.search.excuses.drain(..).map(|excuse| self.saver.topic.excuse_warning(&excuse)));
+    }
+
+    /// Fails the test if its cases checked nothing, and warns if they checked little.
+    pub(crate) fn check_vacuity(&mut self) {
+        if self.has_failed() {
+            return;
+        }
+        match (self.search.tally.vacuous(self.search.runner.claim), self.search.tally.thin()) {
+            (Some(cause), _) => self.fail_as_vacuous(&cause),
+            (None, Some(cause)) if self.is_sample => self.warn(&cause),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn fail_as_vacuous(&mut self, cause: &str) {
+        self.report.add_failure(self.topic().vacuous(cause), String::new());
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.search.has_failed() || !self.report.failures.is_empty()
+    }
+
+    pub(crate) fn topic(&self) -> Topic<'a> {
+        Topic::of(self.search.runner)
+    }
+
+    /// Adds a warning about this test's claim.
+    pub(crate) fn warn(&mut self, text: &str) {
+        self.report.warnings.push(self.topic().warning(text));
+    }
+
+    fn finish(self) -> Report {
+        let Self { setup, search, mut report, saver, started, .. } = self;
+        (report.cases, report.discarded) = (search.tally.cases, search.tally.discarded);
+        let mut kept = saver.kept.into_iter();
+        for failure in search.into_failures() {
+            setup.add_failure(
+                &mut report,
+                Failure::new(&saver.topic, &failure),
+                kept.next().unwrap_or_default(),
+                "",
+            );
+        }
+        report.seconds = started.elapsed().as_secs_f64();
+        setup.publish(&report, &saver.topic);
+        report
+    }
+}

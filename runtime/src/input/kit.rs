@@ -1,0 +1,72 @@
+//! Handling an argument without knowing its type.
+
+use std::fmt::Debug;
+
+use super::domain::Codec;
+use super::{Draws, Input, NumberMap, Skip};
+use crate::value::{Sample, Value};
+
+/// The operations on one argument's stored form. Generated code asks for them once, so a type that does not implement
+/// `Input` gives one compile error.
+#[derive(Debug)]
+pub struct Kit<T> {
+    /// Draws a value where no domain is stated.
+    pub draw: fn(&mut Draws) -> Result<T, Skip>,
+    pub copy: fn(&T) -> T,
+    pub view: fn(&mut T) -> View<'_>,
+    /// `None` if the type does not implement `Input`.
+    pub codec: Option<Codec<T>>,
+}
+
+/// The methods of `Input` that work through a `dyn`.
+pub trait AnyInput: Debug {
+    fn encoded(&self) -> Value;
+    fn mapped(&mut self, map: &mut NumberMap<'_>) -> bool;
+    fn legal(&self) -> bool;
+}
+
+impl<T: Input> AnyInput for T {
+    fn encoded(&self) -> Value {
+        self.encode()
+    }
+
+    fn mapped(&mut self, map: &mut NumberMap<'_>) -> bool {
+        self.map_numbers(map)
+    }
+
+    fn legal(&self) -> bool {
+        !T::CONSTRAINED || self.is_legal()
+    }
+}
+
+/// One argument, with its type erased.
+#[derive(Debug)]
+pub enum View<'a> {
+    Input(&'a mut dyn AnyInput),
+    /// A value from a strategy whose type does not implement `Input`, so that it can only be printed.
+    Opaque(&'a dyn Debug),
+}
+
+/// Calls the given closure with each argument of one input.
+pub(crate) type Views<'a> = dyn FnMut(&mut dyn FnMut(View<'_>)) + 'a;
+
+/// The `Debug` text of each argument.
+pub(crate) fn texts_of(views: &mut Views<'_>) -> Vec<String> {
+    let mut texts = Vec::new();
+    views(&mut |view| match view {
+        View::Input(input) => texts.push(format!("{input:?}")),
+        View::Opaque(value) => texts.push(format!("{value:?}")),
+    });
+    texts
+}
+
+pub(crate) fn values_of(views: &mut Views<'_>) -> Vec<Value> {
+    let mut values = Vec::new();
+    views(&mut |view| match view {
+        View::Input(input) => values.push(input.encoded()),
+        View::Opaque(value) => {
+            values.push(Value::Sample(Box::new(Sample { text: format!("{value:?}"), ..Sample::default() })));
+        }
+    });
+    values
+}

@@ -1,0 +1,144 @@
+//! A failure, as users and the subcommand get it.
+
+use std::fmt;
+
+use super::{Persistence, Topic};
+use crate::engine::{Counterexample, Phase, Stop};
+
+/// One way in which a test failed. `Display` gives the whole message.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "_tools", derive(crate::Input), input(crate = crate))]
+#[non_exhaustive]
+pub struct Failure {
+    /// What went wrong.
+    pub kind: FailureKind,
+    /// The number of the case that first showed it, or 0 for a saved regression or a real call.
+    pub found_at: u64,
+    /// The name and `Debug` text of each argument of the shrunk source.
+    pub source: Vec<(String, String)>,
+    /// The name and `Debug` text of each argument of the follow-up, if there was one.
+    pub follow_up: Vec<(String, String)>,
+    /// The name and `Debug` text of each named operand.
+    pub operands: Vec<(String, String)>,
+    /// For a sequence: one Rust statement a call.
+    pub(super) calls: Vec<String>,
+    /// Equal for two failures that have one cause, even in different tests.
+    #[doc(hidden)]
+    pub key: String,
+    #[doc(hidden)]
+    pub persistence: Persistence,
+    /// The command that shows the failure again.
+    #[doc(hidden)]
+    pub again: Option<String>,
+    /// The message up to its footer, the first line of the footer, and what follows the command.
+    pub(super) description: String,
+    pub(crate) history: String,
+    pub(super) postscript: String,
+}
+
+/// The kinds of [`Failure`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "_tools", derive(crate::Input), input(crate = crate))]
+#[non_exhaustive]
+pub enum FailureKind {
+    /// A relation does not hold.
+    Relation,
+    /// An `ensures` does not hold.
+    Ensures,
+    /// A legal input panicked.
+    Panic,
+    /// An invariant does not hold.
+    Invariant,
+    /// A law of `Eq`, `Ord`, `Hash` or `Clone` does not hold.
+    Contract,
+    /// A call like those of the project's tests broke what was learned from them.
+    Model,
+    /// A call did not return in time.
+    Hang,
+    /// A call ended the process: an abort, a stack overflow.
+    Crash,
+    /// The function gave two answers for one input.
+    Flaky,
+    /// The test checked nothing.
+    Vacuous,
+}
+
+impl fmt::Display for FailureKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let history = [self.history.clone(), self.persistence.to_string()];
+        let history: Vec<_> = history.into_iter().filter(|part| !part.is_empty()).collect();
+        let again = self.again.iter().map(|command| format!("again: {command}"));
+        let footer: Vec<_> =
+            (!history.is_empty()).then(|| history.join("; ")).into_iter().chain(again).collect();
+        let gap = if footer.is_empty() { "" } else { "\n\n  " };
+        write!(f, "{}{gap}{}{}", self.description, footer.join("\n  "), self.postscript)
+    }
+}
+
+impl Failure {
+    pub(crate) fn new(topic: &Topic<'_>, case: &Counterexample) -> Self {
+        let kind = match (&case.stop, case.phase) {
+            (Stop::Flaky(_), _) => FailureKind::Flaky,
+            (Stop::Hang(_), _) => FailureKind::Hang,
+            (Stop::Crash(_), _) => FailureKind::Crash,
+            (_, Phase::Ensures(_)) => FailureKind::Ensures,
+            (_, Phase::Invariant(_)) => FailureKind::Invariant,
+            (_, Phase::Law(_)) => FailureKind::Contract,
+            (_, Phase::Model(_)) => FailureKind::Model,
+            (_, Phase::Expectation) => FailureKind::Relation,
+            _ => FailureKind::Panic,
+        };
+        let place = match (&case.stop, case.phase) {
+            (_, Phase::Model(properties)) => properties,
+            (Stop::Panic(panic), _) => panic.location.as_deref().unwrap_or(""),
+            _ => "",
+        };
+        let Counterexample { evidence, found_at, first_size, .. } = case;
+        let history = match found_at {
+            0 => String::new(),
+            _ if evidence.case.size() < *first_size => {
+                format!("found at case {found_at}, shrunk from {first_size} elements")
+            }
+            _ => format!("found at case {found_at}"),
+        };
+        let names = || topic.spec.arguments.iter().map(|argument| argument.name.to_owned());
+        Self {
+            found_at: *found_at,
+            source: names().zip(evidence.source.clone()).collect(),
+            follow_up: names().zip(evidence.follow_up.clone().unwrap_or_default()).collect(),
+            operands: evidence
+                .operands
+                .iter()
+                .map(|(name, value)| ((*name).to_owned(), value.clone()))
+                .collect(),
+            calls: evidence.log.as_ref().map_or(Vec::new(), |log| log.calls.clone()),
+            key: format!("{} {place}", topic.headline(case)),
+            history,
+            ..Self::without_input(kind, topic.describe(case))
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn without_input(kind: FailureKind, description: String) -> Self {
+        Self {
+            kind,
+            found_at: 0,
+            source: Vec::new(),
+            follow_up: Vec::new(),
+            operands: Vec::new(),
+            calls: Vec::new(),
+            key: description.lines().next().unwrap_or("").to_owned(),
+            persistence: Persistence::Nowhere,
+            again: None,
+            description,
+            history: String::new(),
+            postscript: String::new(),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Saving failing inputs, and replaying them first.
+
+mod file;
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use file::Entry;
+
+use super::storage;
+use crate::engine::Argument;
+use crate::value::Case;
+
+/// The regression file of one function.
+#[derive(Clone)]
+pub(crate) struct Regressions {
+    path: PathBuf,
+    /// The path from the package's root, as messages show it.
+    shown: String,
+    /// The names of the arguments in the file.
+    names: Vec<String>,
+    test: String,
+    may_save: bool,
+}
+
+/// An entry that fits the function's signature, by the names of its arguments at least.
+pub(crate) struct Saved {
+    pub(crate) line: usize,
+    pub(crate) case: Case,
+}
+
+/// Where a failing input is kept.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "_tools", derive(crate::Input), input(crate = crate))]
+pub enum Persistence {
+    /// There is nothing to save, or saving is off.
+    #[default]
+    Nowhere,
+    /// Saving failed, as the text says.
+    Refused(String),
+    /// In this file. If this test added the line, it may replace it by a smaller one.
+    Saved { file: String, added: Option<String> },
+    /// On this line of this file, since an earlier run.
+    Replayed { file: String, line: usize },
+}
+
+impl fmt::Display for Persistence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nowhere => Ok(()),
+            Self::Refused(text) => f.write_str(text),
+            Self::Saved { file, .. } => write!(f, "saved in {file}"),
+            Self::Replayed { file, line } => write!(f, "replayed from {file}:{line}"),
+        }
+    }
+}
+
+fn kept(file: &str, line: usize, problem: &str) -> String {
+    format!("{file}:{line}: {problem}; the line is kept, but not replayed")
+}
+
+impl Regressions {
+    /// `shown` is the file's path in `package`. Operands in the file are replayed only if they belong to `test`.
+    pub(crate) fn new(
+        package: &Path,
+        shown: String,
+        arguments: &[Argument],
+        test: &str,
+        may_save: bool,
+    ) -> Self {
+        let names = arguments.iter().zip(1..).map(|(argument, number)| {
+            let is_pattern =
+                argument.name.contains(|c: char| c.is_ascii_punctuation() && c != '_' || c == ' ');
+            if is_pattern { format!("_{number}") } else { argument.name.to_owned() }
+        });
+        Self {
+            path: package.join(&shown),
+            shown,
+            names: names.collect(),
+            test: test.replace("r#", ""),
+            may_save,
+        }
+    }
+
+    /// A warning about a line that stays in the file.
+    pub(crate) fn problem(&self, line: usize, problem: &str) -> String {
+        kept(&self.shown, line, problem)
+    }
+
+    /// The entries, and a warning for whatever cannot be replayed.
+    pub(crate) fn load(&self) -> (Vec<Saved>, Vec<String>) {
+        self.load_from(&self.path, &self.shown)
+    }
+
+    /// The same for another file with entries of this function.
+    pub(crate) fn load_from(&self, path: &Path, shown: &str) -> (Vec<Saved>, Vec<String>) {
+        let contents = match storage::read(path).map(|bytes| file::parse(&bytes)) {
+            Ok(Ok(contents)) => contents,
+            Ok(Err((line, why))) => {
+                return (Vec::new(), vec![format!("{shown}:{line}: {why}; nothing in it is replayed")]);
+            }
+            Err(error) => {
+                return (Vec::new(), vec![format!("{shown}: {error}; nothing in it is replayed")]);
+            }
+        };
+        let mut warnings: Vec<String> =
+            contents.problems.iter().map(|(line, problem)| kept(shown, *line, problem)).collect();
+        let mut saved = Vec::new();
+        for (line, entry) in contents.entries {
+            let value = |name: &String| {
+                entry.arguments.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone())
+            };
+            match self.names.iter().map(value).collect::<Option<Vec<_>>>() {
+                Some(arguments) if arguments.len() == entry.arguments.len() => {
+                    let operands = if entry.test == self.test { entry.operands } else { Vec::new() };
+                    saved.push(Saved { line, case: Case { arguments, operands } });
+                }
+                _ => warnings.push(kept(
+                    shown,
+                    line,
+                    &format!("the function's arguments are now `{}`", self.names.join("`, `")),
+                )),
+            }
+        }
+        (saved, warnings)
+    }
+
+    fn line_of(&self, case: &Case) -> Option<String> {
+        let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect();
+        Entry { arguments, test: self.test.clone(), operands: case.operands.clone() }
+            .to_line()
+            .filter(|line| !line.is_empty())
+    }
+
+    /// The text of a file with this one entry.
+    #[cfg(feature = "_tools")]
+    pub(crate) fn file_of(&self, case: &Case) -> Option<String> {
+        Some(format!("format {}\n{}\n", file::FORMAT, self.line_of(case)?))
+    }
+
+    /// Where a failure is kept that was replayed from this line.
+    pub(crate) fn replayed_from(&self, line: usize) -> Persistence {
+        Persistence::Replayed { file: self.shown.clone(), line }
+    }
+
+    /// Saves a case, in place of the larger one that is kept at `earlier`.
+    pub(crate) fn save(&self, case: &Case, earlier: &Persistence) -> Persistence {
+        let replacing = match earlier {
+            Persistence::Replayed { .. } => return earlier.clone(),
+            Persistence::Saved { added, .. } => added.as_deref(),
+            _ => None,
+        };
+        if !self.may_save || self.names.is_empty() || case.arguments.len() != self.names.len() {
+            return Persistence::Nowhere;
+        }
+        let Some(line) = self.line_of(case) else {
+            let text = "not saved: a value is no `Input`, and its strategy could not make it again";
+            return Persistence::Refused(text.to_owned());
+        };
+        let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
+        match storage::update(&self.path, &|old| file::changed(old, &line, replacing).map_err(refused)) {
+            Ok(is_new) => Persistence::Saved {
+                file: self.shown.clone(),
+                added: (is_new || replacing == Some(&line)).then_some(line),
+            },
+            Err(error) => Persistence::Refused(format!("not saved in {}: {error}", self.shown)),
+        }
+    }
+}

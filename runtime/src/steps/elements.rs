@@ -1,0 +1,315 @@
+//! The steps that move, add and remove elements.
+
+use super::{Collection, IntoOperand, Operand, Place, Resizable, Step};
+use crate::input::{Draws, Skip};
+
+const UNEQUAL: Skip = Skip("the collections of a tuple target had different lengths");
+const PRESENT: Skip = Skip("the set or map already held what was to be added");
+
+/// A [`Place`] that holds collections, or a tuple of such places.
+pub trait Elements<A>: 'static {
+    /// Whether the collections must have equal lengths.
+    #[doc(hidden)]
+    fn is_paired(&self) -> bool;
+
+    #[doc(hidden)]
+    fn lengths(&self, input: &mut A, found: &mut dyn FnMut(usize));
+
+    /// Element `i` becomes the old `order[i]`. Shorter collections pass over what they do not have.
+    #[doc(hidden)]
+    fn reorder(&self, input: &mut A, order: &[usize]);
+
+    #[doc(hidden)]
+    fn reverse(&self, input: &mut A);
+}
+
+/// [`Elements`] whose collections can grow and shrink.
+pub trait Growable<A>: Elements<A> {
+    /// One element. For a tuple of places, a tuple with an element for each.
+    type Item: Clone + 'static;
+    /// One collection. For a tuple of places, a tuple with a collection for each.
+    type Whole: Clone + 'static;
+
+    #[doc(hidden)]
+    fn get(&self, input: &mut A, at: usize) -> Option<Self::Item>;
+
+    /// False if a set or map did not grow.
+    #[doc(hidden)]
+    fn insert(&self, input: &mut A, at: usize, item: &Self::Item) -> bool;
+
+    #[doc(hidden)]
+    fn remove(&self, input: &mut A, at: usize);
+
+    /// False if a set or map did not grow by as much.
+    #[doc(hidden)]
+    fn append(&self, input: &mut A, more: &Self::Whole) -> bool;
+
+    /// `None` if the parts of a tuple differ in length.
+    #[doc(hidden)]
+    fn length_of(whole: &Self::Whole) -> Option<usize>;
+}
+
+impl<A: 'static, C: Collection> Elements<A> for Place<A, C> {
+    fn is_paired(&self) -> bool {
+        self.paired
+    }
+
+    fn lengths(&self, input: &mut A, found: &mut dyn FnMut(usize)) {
+        (self.visit)(input, &mut |collection| found(collection.count()));
+    }
+
+    fn reorder(&self, input: &mut A, order: &[usize]) {
+        (self.visit)(input, &mut |collection| collection.reorder(order));
+    }
+
+    fn reverse(&self, input: &mut A) {
+        (self.visit)(input, &mut |collection| collection.edit(&mut |items| items.reverse()));
+    }
+}
+
+impl<A: 'static, C: Resizable> Growable<A> for Place<A, C> {
+    type Item = C::Item;
+    type Whole = C;
+
+    fn get(&self, input: &mut A, at: usize) -> Option<C::Item> {
+        let mut item = None;
+        (self.visit)(input, &mut |collection| {
+            if item.is_none() {
+                collection.edit(&mut |items| item = items.get(at).cloned());
+            }
+        });
+        item
+    }
+
+    fn insert(&self, input: &mut A, at: usize, item: &C::Item) -> bool {
+        grow(self, input, 1, &mut |items| items.insert(at.min(items.len()), item.clone()))
+    }
+
+    fn remove(&self, input: &mut A, at: usize) {
+        (self.visit)(input, &mut |collection| collection.edit(&mut |items| drop(items.remove(at))));
+    }
+
+    fn append(&self, input: &mut A, more: &C) -> bool {
+        let mut added = Vec::new();
+        more.clone().edit(&mut |items| added = std::mem::take(items));
+        grow(self, input, added.len(), &mut |items| items.extend_from_slice(&added))
+    }
+
+    fn length_of(whole: &C) -> Option<usize> {
+        Some(whole.count())
+    }
+}
+
+fn grow<A, C: Collection>(
+    place: &Place<A, C>,
+    input: &mut A,
+    by: usize,
+    edit: &mut dyn FnMut(&mut Vec<C::Item>),
+) -> bool {
+    let mut grew = true;
+    (place.visit)(input, &mut |collection| {
+        let before = collection.count();
+        collection.edit(edit);
+        grew &= collection.count() == before + by;
+    });
+    grew
+}
+
+macro_rules! tuples {
+    ($(($($t:ident $i:tt)*))*) => {$(
+        impl<A, $($t: Elements<A>),*> Elements<A> for ($($t,)*) {
+            fn is_paired(&self) -> bool {
+                true
+            }
+
+            fn lengths(&self, input: &mut A, found: &mut dyn FnMut(usize)) {
+                $(self.$i.lengths(input, found);)*
+            }
+
+            fn reorder(&self, input: &mut A, order: &[usize]) {
+                $(self.$i.reorder(input, order);)*
+            }
+
+            fn reverse(&self, input: &mut A) {
+                $(self.$i.reverse(input);)*
+            }
+        }
+
+        impl<A, $($t: Growable<A>),*> Growable<A> for ($($t,)*) {
+            type Item = ($($t::Item,)*);
+            type Whole = ($($t::Whole,)*);
+
+            fn get(&self, input: &mut A, at: usize) -> Option<Self::Item> {
+                Some(($(self.$i.get(input, at)?,)*))
+            }
+
+            fn insert(&self, input: &mut A, at: usize, item: &Self::Item) -> bool {
+                $(self.$i.insert(input, at, &item.$i))&&*
+            }
+
+            fn remove(&self, input: &mut A, at: usize) {
+                $(self.$i.remove(input, at);)*
+            }
+
+            fn append(&self, input: &mut A, more: &Self::Whole) -> bool {
+                $(self.$i.append(input, &more.$i))&&*
+            }
+
+            fn length_of(whole: &Self::Whole) -> Option<usize> {
+                let lengths = [$($t::length_of(&whole.$i)?),*];
+                lengths.iter().all(|&length| length == lengths[0]).then_some(lengths[0])
+            }
+        }
+    )*};
+}
+
+tuples! {
+    (P 0 Q 1)
+    (P 0 Q 1 R 2)
+    (P 0 Q 1 R 2 S 3)
+    (P 0 Q 1 R 2 S 3 T 4)
+    (P 0 Q 1 R 2 S 3 T 4 U 5)
+}
+
+/// The shortest and the longest of a target's collections.
+///
+/// # Errors
+/// If there are none, or if they differ and must not.
+fn extent<A>(target: &impl Elements<A>, input: &mut A) -> Result<(usize, usize), Skip> {
+    let (mut shortest, mut longest) = (usize::MAX, 0);
+    target.lengths(input, &mut |length| {
+        shortest = if length < shortest { length } else { shortest };
+        longest = if length > longest { length } else { longest };
+    });
+    if shortest > longest {
+        Err(Skip("the target held no collection"))
+    } else if shortest < longest && target.is_paired() {
+        Err(UNEQUAL)
+    } else {
+        Ok((shortest, longest))
+    }
+}
+
+/// Whether the collections of a tuple target have equal lengths.
+pub fn is_aligned<A>(target: &impl Elements<A>, input: &mut A) -> bool {
+    extent(target, input) != Err(UNEQUAL)
+}
+
+/// A step that is told the shortest and longest length of its target.
+fn on_elements<A, T: Elements<A>, P>(
+    name: &'static str,
+    target: T,
+    apply: impl Fn(&T, (usize, usize), &mut A, &mut Draws) -> Result<P, Skip> + 'static,
+) -> Step<A, P> {
+    let paired = target.is_paired();
+    Step::new(name, move |input, draws| apply(&target, extent(&target, input)?, input, draws)).paired(paired)
+}
+
+const TOO_FEW: Skip = Skip("there were fewer than two elements to reorder");
+
+/// Puts the target's elements in another order.
+pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
+    on_elements("permutative", target, |target, (_, longest), input, draws| {
+        if longest < 2 {
+            return Err(TOO_FEW);
+        }
+        target.reorder(input, draws.permutation(longest));
+        Ok(())
+    })
+}
+
+/// Puts the target's elements in reverse order.
+pub fn reversed<A, T: Elements<A>>(target: T) -> Step<A> {
+    on_elements("reversed", target, |target, _, input, _| {
+        target.reverse(input);
+        Ok(())
+    })
+}
+
+/// Draws an element like those of the target, and sometimes one of them.
+fn element<A, T: Growable<A>>(
+    target: &T,
+    count: usize,
+    operand: &Operand<T::Item>,
+    input: &mut A,
+    draws: &mut Draws,
+) -> Result<T::Item, Skip> {
+    operand.get(draws, &mut |domain, chooser| {
+        if count > 0 && chooser.sometimes(4) {
+            return target.get(input, chooser.position(count));
+        }
+        chooser.nesting += 1;
+        let item = domain.draw(chooser);
+        chooser.nesting -= 1;
+        item
+    })
+}
+
+/// Inserts `x` somewhere in the target. A set or map must not hold it yet.
+pub fn inclusive<A, T: Growable<A>>(target: T, x: impl IntoOperand<T::Item>) -> Step<A, T::Item> {
+    let x = x.into_operand();
+    on_elements("inclusive", target, move |target, (shortest, longest), input, draws| {
+        let x = element(target, shortest, &x, input, draws)?;
+        if target.insert(input, draws.position(longest + 1)?, &x) { Ok(x) } else { Err(PRESENT) }
+    })
+}
+
+/// Inserts `v`, which should not matter, one or more times.
+pub fn noise<A, T: Growable<A>>(target: T, v: impl IntoOperand<T::Item>) -> Step<A, T::Item> {
+    let v = v.into_operand();
+    on_elements("noise", target, move |target, (shortest, longest), input, draws| {
+        let v = element(target, shortest, &v, input, draws)?;
+        let mut at = 0;
+        for inserted in 0..=draws.position(4)? {
+            // Every other copy goes next to the last, as runs are what trips code up.
+            if inserted == 0 || draws.position(2)? == 1 {
+                at = draws.position(longest + inserted + 1)?;
+            }
+            if !target.insert(input, at, &v) && inserted == 0 {
+                return Err(PRESENT);
+            }
+        }
+        Ok(v)
+    })
+}
+
+/// Removes one element of the target, which is the operand.
+pub fn exclusive<A, T: Growable<A>>(target: T) -> Step<A, T::Item> {
+    const EMPTY: Skip = Skip("there was no element to remove");
+    on_elements("exclusive", target, |target, (shortest, _), input, draws| {
+        let at = draws.position(shortest).map_err(|_| EMPTY)?;
+        let item = target.get(input, at).ok_or(EMPTY)?;
+        target.remove(input, at);
+        Ok(item)
+    })
+}
+
+/// `exclusive`, where the element to remove is stated.
+pub fn exclusive_of<A, T: Growable<A, Item: PartialEq>>(
+    target: T,
+    x: impl IntoOperand<T::Item>,
+) -> Step<A, T::Item> {
+    let x = x.into_operand();
+    on_elements("exclusive", target, move |target, (shortest, _), input, draws| {
+        let x = element(target, shortest, &x, input, draws)?;
+        let places: Vec<usize> =
+            (0..shortest).filter(|&at| target.get(input, at).as_ref() == Some(&x)).collect();
+        let chosen = draws.position(places.len()).map_err(|_| Skip("the element to remove was not there"))?;
+        target.remove(input, places[chosen]);
+        Ok(x)
+    })
+}
+
+/// Appends `ys`, which is not empty, to the target. A set or map must not hold any of it yet.
+pub fn compositional<A, T: Growable<A>>(target: T, ys: impl IntoOperand<T::Whole>) -> Step<A, T::Whole> {
+    let ys = ys.into_operand();
+    on_elements("compositional", target, move |target, _, input, draws| {
+        let ys = ys.get(draws, &mut |domain, chooser| domain.draw(chooser))?;
+        match T::length_of(&ys) {
+            None => Err(UNEQUAL),
+            Some(0) => Err(Skip("there was nothing to append")),
+            Some(_) if target.append(input, &ys) => Ok(ys),
+            Some(_) => Err(PRESENT),
+        }
+    })
+}

@@ -1,0 +1,197 @@
+//! The steps that change numbers.
+
+use super::{IntoOperand, Operand, Place, Step};
+use crate::input::census::{Census, Floats, Invertible, Join, OneNumberType, Top};
+use crate::input::{Draws, Skip};
+use crate::input::{Input, Number, NumberMap, Scalar};
+use crate::value::Wide;
+
+const OVERFLOW: Skip = Skip("the step's result did not fit its type");
+
+/// A [`Place`], or a tuple of places, whose numbers a step can change.
+pub trait Numbers<A>: 'static {
+    #[doc(hidden)]
+    type Found;
+
+    #[doc(hidden)]
+    fn map(&self, input: &mut A, map: &mut NumberMap<'_>) -> bool;
+}
+
+impl<A: 'static, T: Input + Census<Top>> Numbers<A> for Place<A, T> {
+    type Found = T::Found;
+
+    fn map(&self, input: &mut A, map: &mut NumberMap<'_>) -> bool {
+        let mut fits = true;
+        (self.visit)(input, &mut |value| fits = fits && value.map_numbers(map));
+        fits
+    }
+}
+
+macro_rules! tuples {
+    ($(($($t:ident $i:tt)*): $first:ident, $rest:ty;)*) => {$(
+        impl<A, $($t: Numbers<A>),*> Numbers<A> for ($($t,)*)
+        where
+            $rest: Numbers<A>,
+            $first::Found: Join<<$rest as Numbers<A>>::Found>,
+        {
+            type Found = <$first::Found as Join<<$rest as Numbers<A>>::Found>>::Found;
+
+            fn map(&self, input: &mut A, map: &mut NumberMap<'_>) -> bool {
+                $(self.$i.map(input, map))&&*
+            }
+        }
+    )*};
+}
+
+tuples! {
+    (P 0 Q 1): P, Q;
+    (P 0 Q 1 R 2): P, (Q, R);
+    (P 0 Q 1 R 2 S 3): P, (Q, R, S);
+    (P 0 Q 1 R 2 S 3 T 4): P, (Q, R, S, T);
+    (P 0 Q 1 R 2 S 3 T 4 U 5): P, (Q, R, S, T, U);
+}
+
+/// The numbers of one input, as the work below sees them. That keeps it out of generic code.
+type Walk<'a> = dyn FnMut(&mut NumberMap<'_>) -> bool + 'a;
+
+fn with_operand<A, T: Numbers<A>, N: Number>(
+    name: &'static str,
+    target: T,
+    operand: Operand<N>,
+    change: fn(&mut Walk<'_>, Scalar, &mut Draws) -> Result<(), Skip>,
+) -> Step<A, N> {
+    Step::new(name, move |input, draws| {
+        let operand = operand.get(draws, &mut |_, chooser| Some(N::draw_operand(chooser)))?;
+        change(&mut |map| target.map(input, map), operand.scalar(), draws)?;
+        Ok(operand)
+    })
+}
+
+/// Adds `c` to every number in the target.
+pub fn additive<A, T, N: Number>(target: T, c: impl IntoOperand<N>) -> Step<A, N>
+where
+    T: Numbers<A, Found: OneNumberType<Number = N>>,
+{
+    with_operand("additive", target, c.into_operand(), |walk, c, draws| {
+        combine(walk, c, draws, Wide::plus, |x, c| (x + c, (x + c) - x == c && (x + c) - c == x))
+    })
+}
+
+/// Multiplies every number in the target by `k`.
+pub fn multiplicative<A, T, N: Number>(target: T, k: impl IntoOperand<N>) -> Step<A, N>
+where
+    T: Numbers<A, Found: OneNumberType<Number = N>>,
+{
+    with_operand("multiplicative", target, k.into_operand(), |walk, k, draws| {
+        combine(walk, k, draws, Wide::times, |x, k| (x * k, x.mul_add(k, -(x * k)) == 0.0))
+    })
+}
+
+/// `floats` also says whether its result is exact.
+fn combine(
+    walk: &mut Walk<'_>,
+    operand: Scalar,
+    draws: &mut Draws,
+    ints: fn(Wide, Wide) -> Option<Wide>,
+    floats: fn(f64, f64) -> (f64, bool),
+) -> Result<(), Skip> {
+    let fits = walk(&mut |number| match (number, operand) {
+        (Scalar::Int(n), Scalar::Int(operand)) => ints(n, operand).map(Scalar::Int),
+        (Scalar::Single(x), Scalar::Single(operand)) | (Scalar::Double(x), Scalar::Double(operand)) => {
+            let (result, exact) = floats(x, operand);
+            let stored = number.with_float(result);
+            draws.rounded |= !exact || stored.float() != Some(result);
+            Some(stored)
+        }
+        _ => Some(number),
+    });
+    if fits { Ok(()) } else { Err(OVERFLOW) }
+}
+
+/// Negates every number in the target, and flips every bool.
+pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
+    fn invert(number: Scalar) -> Scalar {
+        match number {
+            Scalar::Int(n) => Scalar::Int(n.negated()),
+            Scalar::Single(x) | Scalar::Double(x) => number.with_float(-x),
+            Scalar::Bool(flag) => Scalar::Bool(!flag),
+        }
+    }
+    Step::new("invertive", move |input, _| {
+        let fits = target.map(input, &mut |number| Some(invert(number)));
+        if fits {
+            Ok(())
+        } else {
+            Err(Skip("a negated number did not fit its type, as is so of all unsigned ones"))
+        }
+    })
+}
+
+/// Moves every number in the target by at most `eps`.
+pub fn heuristic<A, T, N: Number>(target: T, eps: impl IntoOperand<N>) -> Step<A, N>
+where
+    T: Numbers<A, Found: OneNumberType<Number = N>>,
+{
+    with_operand("heuristic", target, eps.into_operand(), jiggle)
+}
+
+fn jiggle(walk: &mut Walk<'_>, eps: Scalar, draws: &mut Draws) -> Result<(), Skip> {
+    if matches!(eps, Scalar::Int(eps) if eps.negative) || eps.float().is_some_and(|eps| eps < 0.0) {
+        return Err(Skip("the distance of `heuristic` was negative"));
+    }
+    let mut fractions = draws.fractions(gather(walk).len()).into_iter();
+    let fits = walk(&mut |number| match (number, eps) {
+        (Scalar::Int(n), Scalar::Int(eps)) => {
+            let offset = Wide::from_f64((eps.to_f64() * fractions.next()?).round());
+            n.plus(offset.clamp(eps.negated(), eps)).map(Scalar::Int)
+        }
+        (Scalar::Single(x), Scalar::Single(eps)) | (Scalar::Double(x), Scalar::Double(eps)) => {
+            // Short of the full distance, so that rounding cannot break an expectation like `<= eps`.
+            let moved = number.with_float(x + eps * 0.99 * fractions.next()?);
+            Some(if (moved.float()? - x).abs() <= eps * 0.995 { moved } else { number })
+        }
+        _ => Some(number),
+    });
+    if fits { Ok(()) } else { Err(OVERFLOW) }
+}
+
+/// Replaces the floats in the target by others with the same count, mean and variance.
+pub fn statistical<A, T: Numbers<A, Found: Floats>>(target: T) -> Step<A> {
+    Step::new("statistical", move |input, draws| redraw(&mut |map| target.map(input, map), draws))
+}
+
+fn redraw(walk: &mut Walk<'_>, draws: &mut Draws) -> Result<(), Skip> {
+    let old: Vec<f64> = gather(walk).into_iter().filter_map(Scalar::float).collect();
+    if old.iter().all(|&x| x == old[0]) {
+        return Err(Skip("there were no two different numbers to redraw"));
+    }
+    let mut shape = draws.fractions(old.len());
+    // Scaling up a shape that is nearly flat would scale up its rounding errors too.
+    if moments(&shape).1 < 0.01 {
+        shape = (0..old.len()).map(|i| f64::from(i + 1 == old.len())).collect();
+    }
+    let ((mean, spread), (shape_mean, shape_spread)) = (moments(&old), moments(&shape));
+    let mut new = shape.into_iter().map(|x| mean + (x - shape_mean) / shape_spread * spread);
+    draws.rounded = true;
+    let fits = walk(&mut |number| {
+        Some(if number.float().is_some() { number.with_float(new.next()?) } else { number })
+    });
+    if fits { Ok(()) } else { Err(OVERFLOW) }
+}
+
+/// The mean, and the root of the sum of squared deviations from it.
+fn moments(xs: &[f64]) -> (f64, f64) {
+    let mean = xs.iter().sum::<f64>() / xs.len() as f64;
+    (mean, xs.iter().map(|x| (x - mean) * (x - mean)).sum::<f64>().sqrt())
+}
+
+fn gather(walk: &mut Walk<'_>) -> Vec<Scalar> {
+    let mut numbers = Vec::new();
+    walk(&mut |number| {
+        if !matches!(number, Scalar::Bool(_)) {
+            numbers.push(number);
+        }
+        Some(number)
+    });
+    numbers
+}

@@ -1,0 +1,73 @@
+//! The second argument of a step.
+
+use std::fmt;
+
+use crate::draw::Chooser;
+use crate::input::domain::{Domain, Whole};
+use crate::input::{Draws, Input, Skip};
+
+/// A step's operand: a plain value, [`drawn`] or [`drawn_from`].
+#[must_use]
+pub struct Operand<T>(Kind<T>);
+
+enum Kind<T> {
+    Given(T),
+    Any(Box<dyn Domain<T>>),
+    Within(Box<dyn Domain<T>>),
+}
+
+/// An operand that is drawn anew for each case.
+pub fn drawn<T: Input>() -> Operand<T> {
+    Operand(Kind::Any(Box::new(Whole)))
+}
+
+/// An operand that is drawn from a range, a regex or a strategy.
+pub fn drawn_from<T>(domain: impl Domain<T> + 'static) -> Operand<T> {
+    Operand(Kind::Within(Box::new(domain)))
+}
+
+/// An [`Operand`], or a plain value that stands for one.
+#[diagnostic::on_unimplemented(
+    message = "this step needs an operand of type `{T}`",
+    label = "this has another type",
+    note = "for a float, write `360.0`, not `360`"
+)]
+pub trait IntoOperand<T> {
+    #[doc(hidden)]
+    fn into_operand(self) -> Operand<T>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> IntoOperand<T> for T {
+    fn into_operand(self) -> Operand<T> {
+        Operand(Kind::Given(self))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> IntoOperand<T> for Operand<T> {
+    fn into_operand(self) -> Self {
+        self
+    }
+}
+
+impl<T: Clone> Operand<T> {
+    /// The value for this case. Where no domain is stated, the step has a say through `draw`.
+    pub(super) fn get(
+        &self,
+        draws: &mut Draws,
+        draw: &mut dyn FnMut(&dyn Domain<T>, &mut Chooser) -> Option<T>,
+    ) -> Result<T, Skip> {
+        match &self.0 {
+            Kind::Given(value) => Ok(value.clone()),
+            Kind::Any(domain) => draws.shaped(&**domain, &mut |chooser| draw(&**domain, chooser)),
+            Kind::Within(domain) => draws.within(&**domain),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Operand<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Operand").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,86 @@
+//! Telling `cargo morphcheck locate` and `order` where each case begins and ends.
+//!
+//! Their build links a recorder into the test. It is looked up by name, so that every other build links without it.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_void};
+
+use crate::engine::{Classifier, Counterexample, Mode, Observer, QUICK_SHRINK_TIME, Until};
+use crate::frontend::TestRun;
+
+/// How many failing cases are recorded shrunk too. A shrunk case runs little that has nothing to do with the bug.
+const SHRUNK: usize = 5;
+
+/// What the recorder is told. It keeps what ran between `Begin` and `End` only if a verdict follows.
+#[derive(Clone, Copy)]
+enum Event {
+    Begin,
+    End,
+    Passed,
+    Failed,
+}
+
+struct Coverage {
+    /// The recorder's one function. The number in its name is the version of the events.
+    recorder: extern "C" fn(u32),
+    failures: usize,
+}
+
+/// The address of something that a special build exports.
+pub(crate) fn exported(name: &CStr) -> Option<*mut c_void> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the name ends in a NUL, and a lookup has no other effect.
+    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
+    #[cfg(not(target_os = "linux"))]
+    let address = {
+        let _ = name;
+        std::ptr::null_mut::<c_void>()
+    };
+    (!address.is_null()).then_some(address)
+}
+
+/// Runs the whole budget whatever fails, as a bug is located by comparing many cases.
+pub(super) fn run(test: &mut TestRun<'_>) {
+    let address = exported(c"morphcheck_case_1").expect("the subcommand has linked its recorder");
+    // SAFETY: the function of that name has this type in every version of the subcommand.
+    let recorder = unsafe { std::mem::transmute::<*mut c_void, extern "C" fn(u32)>(address) };
+    test.observer = Some(Box::new(Coverage { recorder, failures: 0 }));
+    test.search.policy.until = Until::BudgetIsSpent;
+    test.replay_regressions();
+    test.run_random_cases();
+    test.check_vacuity();
+}
+
+impl Coverage {
+    fn send(&self, event: Event) {
+        (self.recorder)(event as u32);
+    }
+}
+
+impl Observer for Coverage {
+    fn before_case(&mut self) {
+        self.send(Event::Begin);
+    }
+
+    fn after_case(&mut self) {
+        self.send(Event::End);
+    }
+
+    fn passed(&mut self) {
+        self.send(Event::Passed);
+    }
+
+    fn failed(&mut self, failure: &Counterexample, classifier: &Classifier<'_>) {
+        self.send(Event::Failed);
+        self.failures += 1;
+        if self.failures <= SHRUNK {
+            let shrunk = classifier.shrink(failure.clone(), QUICK_SHRINK_TIME);
+            self.send(Event::Begin);
+            classifier
+                .runner
+                .replay(&shrunk.evidence.case, Mode { unbounded: shrunk.unbounded, ..Mode::FAST });
+            self.send(Event::End);
+            self.send(Event::Failed);
+        }
+    }
+}

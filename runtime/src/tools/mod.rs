@@ -1,0 +1,30 @@
+//! What is built on top of a test: `discover`, learned models, and the tasks of the subcommand.
+//!
+//! The first two work under plain `cargo test`. The rest is compiled only in the subcommand's own builds, which turn on
+//! the feature `_tools`. The lower layers know all of them only through traits.
+
+#[cfg(feature = "_tools")]
+mod coverage;
+pub(crate) mod discover;
+#[cfg(feature = "_tools")]
+mod guided;
+pub(crate) mod model;
+#[cfg(feature = "_tools")]
+mod symbolic;
+#[cfg(feature = "_tools")]
+mod tasks;
+
+#[cfg(feature = "_tools")]
+use symbolic::read_model;
+#[cfg(feature = "_tools")]
+pub(crate) use tasks::run_test;
+
+#[cfg(not(feature = "_tools"))]
+use crate::frontend::{Checks, Driver, TestId, supervise};
+#[cfg(not(feature = "_tools"))]
+use crate::report::storage::read as read_model;
+
+#[cfg(not(feature = "_tools"))]
+pub(crate) fn run_test(id: TestId, checks: Checks) {
+    supervise::run_generated(id, checks, Driver::ORDINARY);
+}

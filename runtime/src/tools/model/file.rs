@@ -1,0 +1,115 @@
+//! The text of a model. Each line stands alone, so lines may be deleted, added and reordered.
+//!
+//! ```text
+//! format 1
+//! tested: new, pop, push
+//! always: self.count == self.items.len()
+//! before push: 1 <= x <= 40
+//! after pop -> Some: self.count == old(self.count) - 1
+//! ```
+
+use std::fmt;
+
+use super::Formula;
+use crate::report::storage::{self, Refusal};
+use crate::value::Reader;
+
+/// The version of the file.
+pub const FORMAT: u64 = 1;
+
+/// Where a property applies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Section {
+    /// To every object, after every call.
+    Always,
+    /// To every object, before every call.
+    Seen,
+    /// Before a call of this method.
+    Before(String),
+    /// After one, if it returned this variant or `bool`.
+    After(String, Option<String>),
+}
+
+/// What a line says.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Line {
+    /// Nothing, or a comment.
+    Blank,
+    /// The version.
+    Format,
+    /// The methods that the tests call.
+    Tested(Vec<String>),
+    /// A property.
+    Property(Section, Formula),
+    /// Marks of the properties that were learned, which tell `learn` what a person has deleted or added.
+    Learned(Vec<String>),
+    /// Why it cannot be read.
+    Unreadable(String),
+}
+
+impl Section {
+    /// The method that it is about.
+    pub fn method(&self) -> Option<&str> {
+        match self {
+            Self::Before(name) | Self::After(name, _) => Some(name),
+            Self::Always | Self::Seen => None,
+        }
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Always => f.write_str("always"),
+            Self::Seen => f.write_str("seen"),
+            Self::Before(method) => write!(f, "before {method}"),
+            Self::After(method, None) => write!(f, "after {method}"),
+            Self::After(method, Some(outcome)) => write!(f, "after {method} -> {outcome}"),
+        }
+    }
+}
+
+fn parse(line: &str) -> Result<Line, String> {
+    const HEADS: &str = "expected `always:`, `seen:`, `before METHOD:`, `after METHOD:` or `tested:`";
+    let (head, rest) = line.split_once(':').ok_or(HEADS)?;
+    let words = || rest.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+    let mut head = Reader::new(head);
+    let section = match head.name().unwrap_or("") {
+        "tested" => return Ok(Line::Tested(words())),
+        "learned" => return Ok(Line::Learned(words())),
+        "always" => Section::Always,
+        "seen" => Section::Seen,
+        "before" => Section::Before(head.name()?.to_owned()),
+        "after" => Section::After(
+            head.name()?.to_owned(),
+            head.eat("->").then(|| head.name().map(str::to_owned)).transpose()?,
+        ),
+        _ => return Err(HEADS.to_owned()),
+    };
+    if head.is_done() {
+        Ok(Line::Property(section, Formula::parse(rest)?))
+    } else {
+        Err(head.unexpected("`:`"))
+    }
+}
+
+/// Each line as it stands in the file, and what it says.
+///
+/// # Errors
+/// If the file is too new, or not UTF-8.
+pub fn read_lines(file: &[u8]) -> Result<Vec<(String, Line)>, Refusal> {
+    storage::refuse_utf16(file)?;
+    let read = |(number, line)| {
+        let text = str::from_utf8(storage::content(line))
+            .map_err(|_| (number, "the line is not UTF-8".to_owned()))?;
+        let said = match storage::is_format(text, FORMAT).map_err(|why| (number, why))? {
+            true => Line::Format,
+            false if text.is_empty() || text.starts_with('#') => Line::Blank,
+            false => {
+                storage::refuse_conflict(text).and_then(|()| parse(text)).unwrap_or_else(Line::Unreadable)
+            }
+        };
+        Ok((text.to_owned(), said))
+    };
+    (1..).zip(storage::lines(file)).map(read).collect()
+}

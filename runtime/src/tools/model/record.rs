@@ -1,0 +1,230 @@
+//! Recording real calls, in the build that `cargo morphcheck learn` makes.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::fmt::Debug;
+use std::fs::File;
+use std::io::Write;
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Home, Scene, State, Stateful};
+use crate::draw::debug_value;
+use crate::input::Drawable;
+use crate::report::protocol::Task;
+use crate::support::is_in_case;
+use crate::tools::tasks::task;
+use crate::value::{Samples, Value, Wide};
+
+/// A test's first calls of a method are all recorded. After that, ever fewer are.
+const ALL: u64 = 256;
+/// A longer sample is left out.
+const LONGEST: usize = 1 << 16;
+
+/// One call that returned.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// The folder of the package.
+    pub package: String,
+    /// The path of the model in it.
+    pub model: String,
+    /// The name of the type.
+    pub owner: String,
+    /// The name of the method.
+    pub method: String,
+    /// The integer literals of the type's methods.
+    pub literals: Vec<u128>,
+    /// The fields that can be negative.
+    pub signed: Vec<String>,
+    /// Whether the method may change its object.
+    pub changes: bool,
+    /// Whether `out` is an object.
+    pub makes: bool,
+    /// The object before the call, the arguments, the object after it, and the result.
+    pub values: [Option<Value>; 4],
+}
+
+type Header = (String, String, String, String, Vec<u128>, Vec<String>, bool, bool);
+
+/// The names of observers end in brackets, which the text of a value has no room for.
+fn relabelled(value: &Value, from: &str, to: &str) -> Value {
+    let mut value = value.clone();
+    if let Value::Record(record) = &mut value {
+        let renamed =
+            |label: &str| label.strip_suffix(from).map_or(label.to_owned(), |name| format!("{name}{to}"));
+        record.labels = record.labels.iter().map(|label| renamed(label).into()).collect();
+        record.fields = record.fields.iter().map(|field| relabelled(field, from, to)).collect();
+    }
+    value
+}
+
+impl Sample {
+    /// `None` for a line that is cut short.
+    pub fn read(line: &str) -> Option<Self> {
+        let whole = Value::parse(line)?;
+        let [header, values @ ..] = whole.children() else { return None };
+        let (package, model, owner, method, literals, signed, changes, makes) = Header::decode(header)?;
+        let values = <&[Value; 4]>::try_from(values)
+            .ok()?
+            .each_ref()
+            .map(|slot| Some(relabelled(slot.children().first()?, "·", "()")));
+        Some(Self { package, model, owner, method, literals, signed, changes, makes, values })
+    }
+
+    fn into_line(self) -> Option<String> {
+        let Self { package, model, owner, method, literals, signed, changes, makes, values } = self;
+        let header: Header = (package, model, owner, method, literals, signed, changes, makes);
+        let slots = values
+            .map(|value| Value::Tuple(value.iter().map(|value| relabelled(value, "()", "·")).collect()));
+        Some(
+            Value::Tuple([header.encode()].into_iter().chain(slots).collect()).to_text(Samples::AsValues)?
+                + "\n",
+        )
+    }
+
+    /// The call as it began.
+    pub fn entry(&self) -> Scene<'_> {
+        Scene { this: self.values[0].as_ref(), arguments: self.values[1].as_ref(), ..Scene::default() }
+    }
+
+    /// The call as it ended.
+    pub fn exit(&self) -> Scene<'_> {
+        let [old, arguments, this, out] = self.values.each_ref().map(Option::as_ref);
+        Scene { this, old, arguments, out }
+    }
+}
+
+thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+
+/// Lives for one call. Those that it makes are not recorded, as its object may be in the middle of a change.
+#[derive(Debug)]
+pub struct Recorder {
+    /// Whether this call is to be recorded.
+    pub is_due: bool,
+    sample: Option<Sample>,
+}
+
+fn file() -> Option<&'static File> {
+    static FILE: OnceLock<Option<File>> = OnceLock::new();
+    let open = || {
+        let Task::RecordCalls(folder) = task() else { return None };
+        File::options().append(true).create(true).open(folder.join(std::process::id().to_string())).ok()
+    };
+    FILE.get_or_init(open).as_ref()
+}
+
+impl Recorder {
+    /// `calls` counts those of the method.
+    pub fn enter(calls: &AtomicU64) -> Self {
+        let is_outermost = DEPTH.replace(DEPTH.get() + 1) == 0 && !is_in_case() && !std::thread::panicking();
+        let is_due = is_outermost && file().is_some() && {
+            let number = calls.fetch_add(1, Ordering::Relaxed);
+            // An odd step, so that what a loop does in turn is all seen.
+            number % ((number / ALL).pow(2) * 2 + 1) == 0
+        };
+        Self { is_due, sample: None }
+    }
+
+    /// Notes how the call begins, if `Self` is the instance `U`.
+    pub fn before<U: Stateful, Own: ?Sized>(
+        &mut self,
+        method: &str,
+        changes: bool,
+        this: Option<Value>,
+        arguments: Vec<(&'static str, Option<Value>)>,
+    ) {
+        if typeid::of::<U>() == typeid::of::<Own>() {
+            let home @ Home { name, package, literals, .. } = &U::HOME;
+            let arguments = arguments.into_iter().filter_map(|(name, value)| Some((name, value?)));
+            self.sample = Some(Sample {
+                package: package.unwrap_or_default().to_owned(),
+                model: home.model(),
+                owner: (*name).to_owned(),
+                method: method.to_owned(),
+                literals: literals.to_vec(),
+                signed: Vec::new(),
+                changes,
+                makes: false,
+                values: [this, Some(Value::record("Arguments", arguments.collect())), None, None],
+            });
+        }
+    }
+
+    /// Notes how it ends. `made` is the state of the object that it returned, if it did.
+    ///
+    /// # Panics
+    /// If the sample cannot be written: a model from some of the calls would be wrong.
+    pub fn after<U: Stateful, Own: ?Sized>(
+        &mut self,
+        this: Option<Value>,
+        out: Option<Value>,
+        made: Option<Value>,
+    ) {
+        if let (Some(mut sample), Some(mut file)) =
+            (self.sample.take_if(|_| typeid::of::<U>() == typeid::of::<Own>()), file())
+        {
+            sample.signed = this.as_ref().or(made.as_ref()).map_or(Vec::new(), signed);
+            (sample.makes, sample.values[2], sample.values[3]) = (made.is_some(), this, made.or(out));
+            if let Some(line) = sample.into_line().filter(|line| line.len() <= LONGEST) {
+                file.write_all(line.as_bytes()).expect("`cargo morphcheck learn` can write its samples");
+            }
+        }
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+    }
+}
+
+/// The value as a `U`, if its type is `U` apart from lifetimes. A generic method cannot otherwise tell its own instance.
+///
+/// # Safety
+/// `U` may have longer lifetimes than `T`. Nothing that is done with the result may rely on them.
+unsafe fn cast<U, T: ?Sized>(value: &T) -> Option<&U> {
+    // SAFETY: lifetimes do not change a type's layout, and the caller answers for them.
+    (typeid::of::<T>() == typeid::of::<U>()).then(|| unsafe { &*std::ptr::from_ref(value).cast::<U>() })
+}
+
+/// The state of an object, if it is a `U`.
+///
+/// # Safety
+/// `U::show` must not keep anything that it borrows from the object, even if the type says that it is `'static`.
+pub unsafe fn state_as<U: Stateful, T: ?Sized>(object: &T) -> Option<Value> {
+    // SAFETY: the caller answers for `show`, and the state that it gives borrows nothing.
+    unsafe { cast::<U, T>(object) }.map(State::of)
+}
+
+/// Asks, inside a generic method, whether `U` is `Debug`. It is a type of the instance that has the model.
+#[derive(Debug)]
+pub struct SeesAs<U>(pub PhantomData<U>);
+
+impl<U: Debug> SeesAs<U> {
+    /// # Safety
+    /// The `Debug` of `U` must not keep anything that it borrows from the value, even if the type says that it is
+    /// `'static`.
+    pub unsafe fn seen_in<T>(self, value: &T) -> Option<Value> {
+        // SAFETY: the caller answers for `Debug`, and what is read from its text borrows nothing.
+        debug_value(unsafe { cast::<U, T>(value) }?)
+    }
+}
+
+/// The answer for a type that is not `Debug`.
+pub trait SeesNothingIn: Sized {
+    fn seen_in<T>(self, _: &T) -> Option<Value> {
+        None
+    }
+}
+
+impl<U> SeesNothingIn for SeesAs<U> {}
+
+/// The fields of a state that can be negative, which its text does not tell.
+fn signed(state: &Value) -> Vec<String> {
+    let is_signed = |value: &Value| match value {
+        Value::Int(n) => n.min < Wide::ZERO,
+        other => matches!(other, Value::Float(_)),
+    };
+    state.members().into_iter().filter(|(_, value)| is_signed(value)).map(|(name, _)| name).collect()
+}

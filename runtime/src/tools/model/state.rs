@@ -1,0 +1,115 @@
+//! Seeing objects, arguments and results as values.
+#![allow(unsafe_code)]
+
+use std::fmt::Debug;
+use std::mem::MaybeUninit;
+
+use crate::draw::debug_value;
+use crate::input::{Drawable, Input};
+use crate::support::catch;
+use crate::value::Value;
+
+/// Where the model of a type is kept.
+#[derive(Debug)]
+pub struct Home {
+    /// The type's name in messages.
+    pub name: &'static str,
+    /// The folder of its package, when it was built.
+    pub package: Option<&'static str>,
+    /// The kind and name of its cargo target.
+    pub target: &'static str,
+    /// The path of its test module, from the crate's name on.
+    pub module: &'static str,
+    /// The integer literals of its main block.
+    pub literals: &'static [u128],
+}
+
+impl Home {
+    pub(super) fn model(&self) -> String {
+        crate::report::storage::shown_path("models", self.target, self.module)
+    }
+}
+
+/// A type with `#[sequences]`, as a model sees it.
+pub trait Stateful: 'static {
+    /// Where its model is.
+    const HOME: Home;
+
+    /// Shows the fields that the main block mentions, and its observers.
+    fn show(&self, state: &mut State);
+}
+
+/// What is seen of an object.
+#[derive(Debug, Default)]
+pub struct State(Vec<(&'static str, Value)>);
+
+impl State {
+    pub(crate) fn of<T: Stateful>(object: &T) -> Value {
+        let mut state = Self::default();
+        object.show(&mut state);
+        Value::record("Self", state.0)
+    }
+
+    /// Adds a field or an observer. One that panics is seen as `None`.
+    pub fn add(&mut self, name: &'static str, look: &dyn Fn() -> Option<Value>) {
+        self.0.push((name, catch(&mut || look()).ok().flatten().unwrap_or_else(|| None::<()>.encode())));
+    }
+}
+
+/// Gives `look` a field of `_object`. In a packed struct it cannot be borrowed, so `look` gets a copy; or, if the
+/// field owns something, is not called.
+///
+/// # Safety
+/// `field` must point to a valid value that the borrow of `_object` keeps from change.
+pub unsafe fn with_field<S, T>(
+    _object: &S,
+    field: *const T,
+    look: impl FnOnce(&T) -> Option<Value>,
+) -> Option<Value> {
+    // By the types too, or what is seen would depend on where the object happens to lie.
+    if align_of::<S>() >= align_of::<T>() && field.is_aligned() {
+        // SAFETY: it is valid and aligned.
+        return look(unsafe { &*field });
+    }
+    if std::mem::needs_drop::<T>() {
+        return None;
+    }
+    // SAFETY: it is valid to read. The copy owns nothing, and is never dropped.
+    let copy = unsafe { field.cast::<MaybeUninit<T>>().read_unaligned() };
+    // SAFETY: it is a copy of a valid value.
+    look(unsafe { copy.assume_init_ref() })
+}
+
+/// Asks for a value: that of an `Input`, or else what its `Debug` text says, or else nothing.
+#[derive(Debug)]
+pub struct Sees<'a, T>(pub &'a T);
+
+impl<T: Input> Sees<'_, T> {
+    /// It is an `Input`.
+    #[allow(clippy::unnecessary_wraps, reason = "the fallbacks have the same signature")]
+    pub fn seen(self) -> Option<Value> {
+        Some(self.0.encode())
+    }
+}
+
+/// For a type that is only `Debug`.
+pub trait SeesDebug {
+    /// What its text says.
+    fn seen(self) -> Option<Value>;
+}
+
+impl<T: Debug> SeesDebug for Sees<'_, T> {
+    fn seen(self) -> Option<Value> {
+        debug_value(self.0)
+    }
+}
+
+/// For any other type.
+pub trait SeesNothing {
+    /// Nothing.
+    fn seen(&self) -> Option<Value> {
+        None
+    }
+}
+
+impl<T> SeesNothing for Sees<'_, T> {}

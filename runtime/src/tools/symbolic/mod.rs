@@ -1,0 +1,137 @@
+//! The library's side of `cargo morphcheck solve` and `prove`.
+//!
+//! The subcommand interprets a test. There it runs one case, whose choices the solver makes, once for each path. What a
+//! path chose is its tape. A native run then replays the tapes as ordinary cases, so only it ever reports a failure.
+
+mod sequences;
+
+use std::path::Path;
+use std::{fs, io};
+
+pub(super) use sequences::enumerate_sequences;
+
+use super::tasks::task;
+use crate::draw::Choices;
+pub(super) use crate::draw::solver::is_interpreted;
+use crate::draw::solver::{argument_sizes, hooks};
+use crate::engine::{
+    Generator, Mode, Overflow, Policy, Progress, Recipe, Runner, Search, Stop, Trial, Verdict, discarded,
+    is_source_overflow,
+};
+use crate::frontend::{Checks, Request, TestId, TestRun};
+use crate::report::protocol::{PathEnd, SolveGoal, SolveSettings, Task};
+use crate::report::storage;
+
+fn interpreter_settings() -> SolveSettings {
+    SolveSettings::from_numbers([0, 1, 2].map(hooks::morphcheck_hook_setting_1))
+}
+
+/// The file of a learned model. It reads as empty if the model is not wanted.
+pub(super) fn read_model(path: &Path) -> io::Result<Vec<u8>> {
+    if !is_interpreted() {
+        let is_unwanted = matches!(task(), Task::Replay(SolveSettings { has_model: false, .. }, _));
+        return if is_unwanted { Ok(Vec::new()) } else { storage::read(path) };
+    }
+    let (path, mut bytes) = (path.to_str().ok_or(io::ErrorKind::InvalidFilename)?, Vec::new());
+    if interpreter_settings().has_model {
+        bytes.resize(hooks::morphcheck_hook_read_1(path, &mut []), 0);
+        hooks::morphcheck_hook_read_1(path, &mut bytes);
+    }
+    Ok(bytes)
+}
+
+/// Runs a test in the interpreter, which has no threads, clock or files.
+pub(super) fn interpret(id: TestId, checks: Checks) {
+    enumerate_sequences();
+    Request::send(checks, Some(id.number), &mut |check| {
+        let (settings, runner) = (interpreter_settings(), &check.runner(0));
+        if check.spec.options.samples.is_some() {
+            hooks::morphcheck_hook_gap_1("`samples` compares distributions, which are not solved for");
+        }
+        if check.spec.has_domains && !runner.is_sequence() {
+            // A regex is parsed when it is first drawn from, which need not happen on every path.
+            runner.run(&Recipe { given: None, choices: Choices::Simplest }, Mode::PEEK);
+        }
+        let mut search = Search::new(runner, Policy::DEFAULT);
+        if settings.goal != SolveGoal::CheckVacuity {
+            search.tally.progress = Progress::DONE;
+        }
+        search.run(&mut EveryPath { runner, bound: settings.bound }, &mut [], None);
+    });
+}
+
+/// Gives the one case that stands for all. The interpreter goes back to its beginning for each path.
+struct EveryPath<'a> {
+    runner: &'a Runner<'a>,
+    bound: usize,
+}
+
+impl Generator for EveryPath<'_> {
+    fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
+        // Looking into an output's text would split the path. The native replay sees whether rounding explains a mismatch.
+        mode.exact = true;
+        mode.tracer = Some(hooks::morphcheck_hook_listen_1);
+        hooks::morphcheck_hook_begin_1();
+        Some(Recipe { given: None, choices: Choices::Solved { bound: self.bound, tape: &[] } })
+    }
+
+    fn judge(&mut self, _: &Recipe, trial: &mut Trial) -> Option<Verdict> {
+        hooks::morphcheck_hook_end_1(self.end_of(trial) as usize);
+        unreachable!("the interpreter ends the path there")
+    }
+}
+
+impl EveryPath<'_> {
+    fn end_of(&self, trial: &mut Trial) -> PathEnd {
+        if let Some(discard) = discarded(trial) {
+            // Unlike a false `requires`, this is nothing that the user has asked for.
+            if let Some(Stop::Panic(_)) = trial.stop {
+                trial.draws.chooser.note_limit(&format!("a case is left out if {}", discard.reason));
+            }
+            return PathEnd::Discarded;
+        }
+        let may_excuse = self.runner.spec.options.overflow != Overflow::Fail;
+        match &trial.stop {
+            None if trial.progress.after_pass(self.runner.claim).is_done() => PathEnd::Held,
+            None => PathEnd::Vacuous,
+            Some(Stop::Panic(panic)) if may_excuse && is_source_overflow(panic, trial.phase) => {
+                match argument_sizes() {
+                    [false, _] => PathEnd::SmallOverflow,
+                    [_, false] => PathEnd::BorderlineOverflow,
+                    _ => PathEnd::LargeOverflow,
+                }
+            }
+            Some(_) => PathEnd::Failed,
+        }
+    }
+}
+
+/// Runs natively the paths whose tapes are in this file.
+pub(super) fn replay(test: &mut TestRun<'_>, SolveSettings { bound, goal, .. }: SolveSettings, tapes: &Path) {
+    let text = fs::read_to_string(tapes).expect("the subcommand has written the tapes");
+    let recipes = text.lines().map(|line| {
+        let tape = line.split_whitespace().flat_map(str::parse).collect::<Vec<u128>>().leak();
+        Recipe { given: None, choices: Choices::Solved { bound, tape } }
+    });
+    // Each case is the simplest of its path.
+    test.is_sample = false;
+    if goal == SolveGoal::WriteTests {
+        let statements =
+            |recipe| test.topic().statements(test.search.runner.run(&recipe, Mode::FULL).evidence(), true);
+        test.report.details.notes = recipes.map(statements).collect();
+        return;
+    }
+    test.search.policy.shrinks_every_overflow = true;
+    test.run(&mut Tapes(recipes), None);
+    if goal == SolveGoal::CheckVacuity {
+        test.check_vacuity();
+    }
+}
+
+struct Tapes<I>(I);
+
+impl<I: Iterator<Item = Recipe>> Generator for Tapes<I> {
+    fn next(&mut self, _: &mut Mode) -> Option<Recipe> {
+        self.0.next()
+    }
+}

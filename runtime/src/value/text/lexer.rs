@@ -1,0 +1,54 @@
+//! Splitting `Debug` text into tokens.
+
+/// Where the token that starts at `start` ends: a quoted text, a word, a number, or one other char.
+pub(crate) fn token_end(bytes: &[u8], start: usize) -> usize {
+    let first = bytes[start];
+    let mut end = start + 1;
+    if first == b'"' || (first == b'\'' && bytes.get(end) == Some(&b'\\')) {
+        while end < bytes.len() && bytes[end] != first {
+            end += 1 + (bytes[end] == b'\\') as usize;
+        }
+        return (end + 1).min(bytes.len());
+    }
+    if first == b'\'' {
+        // The leading ones of a first byte give its length in UTF-8.
+        let close = end + bytes.get(end).map_or(1, |byte| byte.leading_ones().max(1) as usize);
+        return if bytes.get(close) == Some(&b'\'') { close + 1 } else { end };
+    }
+    let signed = first == b'-' && end < bytes.len() && matches!(bytes[end], b'0'..=b'9' | b'i');
+    let numeric = signed || matches!(first, b'0'..=b'9');
+    if !numeric && !matches!(first, b'a'..=b'z' | b'A'..=b'Z' | b'_' | 128..) {
+        return end;
+    }
+    while end < bytes.len() {
+        match bytes[end] {
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' | 128.. => {}
+            b'.' if numeric && end + 1 < bytes.len() && matches!(bytes[end + 1], b'0'..=b'9') => {}
+            b'-' if numeric && bytes[end - 1] == b'e' => {}
+            _ => break,
+        }
+        end += 1;
+    }
+    end
+}
+
+/// The float that a token stands for. A unit or a second point makes it plain text: `1.5ms`, `1.2.3`.
+pub(crate) fn float(token: &str) -> Option<f64> {
+    let bytes = token.as_bytes();
+    let digits = matches!(bytes[bytes.len() - 1], b'0'..=b'9');
+    if (digits && (bytes.contains(&b'.') || bytes.contains(&b'e'))) || matches!(token, "NaN" | "inf" | "-inf")
+    {
+        token.parse().ok()
+    } else {
+        None
+    }
+}
+
+/// The tokens of a text. Joined, they give the text again.
+pub(crate) fn split(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let token;
+        (token, text) = text.split_at((!text.is_empty()).then(|| token_end(text.as_bytes(), 0))?);
+        Some(token)
+    })
+}

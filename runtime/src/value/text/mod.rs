@@ -1,0 +1,138 @@
+//! Values as text: writing them as Rust literals, and reading those and any `Debug` text.
+//!
+//! The [`lexer`] splits a text. From its pieces, [`Reader`] builds a [`Value`] if the text has the form that
+//! `#[derive(Debug)]` writes, and [`Tokens`] keeps a flat list, which works for any text.
+
+pub(crate) mod lexer;
+mod reader;
+mod tokens;
+
+use std::fmt::Write;
+
+pub(crate) use reader::Reader;
+pub(crate) use tokens::{Printed, Tokens};
+
+use super::{ListKind, Origin, Value};
+
+/// Words that are values. A variant with one of these names is written with `r#`.
+const KEYWORDS: [&str; 4] = ["true", "false", "NaN", "inf"];
+
+/// What to write for a strategy's value that could be written either way.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Samples {
+    /// The value itself, which outlasts a change of the strategy.
+    AsValues,
+    /// Its seed and moves, through which it can shrink further.
+    AsOrigins,
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.to_text(Samples::AsValues).as_deref().unwrap_or("_"))
+    }
+}
+
+impl Value {
+    /// The value that a whole text stands for, if it is a literal or has the form of a derived `Debug`.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let mut reader = Reader::new(text);
+        reader.value().ok().filter(|_| reader.is_done())
+    }
+
+    /// `None` if it holds a strategy's value that is no `Input` and has no known origin.
+    pub(crate) fn to_text(&self, samples: Samples) -> Option<String> {
+        let mut text = String::new();
+        self.write(samples, &mut text)?;
+        Some(text)
+    }
+
+    fn write(&self, samples: Samples, text: &mut String) -> Option<()> {
+        let mut list = |open: &str, labels: &[_], close: &str| {
+            text.push_str(open);
+            for (i, part) in self.children().iter().enumerate() {
+                text.push_str(if i > 0 { ", " } else { "" });
+                labels.get(i).map(|label| write!(text, "{label}: "));
+                part.write(samples, text)?;
+            }
+            text.push_str(close);
+            Some(())
+        };
+        match self {
+            Self::Bool(flag) => write!(text, "{flag}").ok(),
+            Self::Char(c) => write!(text, "{c:?}").ok(),
+            Self::Int(n) => write!(text, "{}", n.value).ok(),
+            Self::Float(x) => {
+                // An `f32` is read by way of an `f64`, which for a very few rounds the short text differently.
+                let short = format!("{:?}", x.value as f32);
+                let is_enough =
+                    x.single && short.parse::<f64>().is_ok_and(|read| read as f32 == x.value as f32);
+                if is_enough { write!(text, "{short}") } else { write!(text, "{:?}", x.value) }.ok()
+            }
+            Self::List(ListKind::Text, chars) => {
+                let chars = chars.iter().map(|c| if let Self::Char(c) = c { Some(*c) } else { None });
+                write!(text, "{:?}", chars.collect::<Option<String>>()?).ok()
+            }
+            Self::List(..) => list("[", &[], "]"),
+            Self::Tuple(parts) => list("(", &[], if parts.len() == 1 { ",)" } else { ")" }),
+            Self::Record(record) => {
+                let name =
+                    format!("{}{}", if KEYWORDS.contains(&&*record.name) { "r#" } else { "" }, record.name);
+                match (&record.fields[..], &record.labels[..]) {
+                    ([], _) => list(&name, &[], ""),
+                    (_, []) => list(&(name + "("), &[], ")"),
+                    (_, labels) => list(&(name + " { "), labels, " }"),
+                }
+            }
+            Self::Sample(sample) => match (&sample.plain, &sample.origin) {
+                (Some(plain), origin) if origin.is_none() || samples == Samples::AsValues => {
+                    plain.write(samples, text)
+                }
+                (_, origin) => {
+                    let Origin { seed, moves, .. } = origin.as_ref()?;
+                    let moves: String =
+                        moves.iter().map(|&simpler| if simpler { 's' } else { 'c' }).collect();
+                    write!(text, "@{seed}{moves}").ok()
+                }
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::input::Drawable;
+
+    #[derive(Clone, Debug, PartialEq, crate::Input)]
+    #[input(crate = crate)]
+    enum Shape {
+        NaN,
+        Pair(u128, (i128,), ()),
+        Named { r#type: char, größe: BTreeMap<String, Option<bool>>, wait: Duration },
+        Floats(#[input(in f32::MIN..=f32::MAX)] f32, #[input(in f64::MIN..=f64::MAX)] f64),
+        Nested(Vec<Shape>, [Result<u8, String>; 2]),
+    }
+
+    #[crate::metamorphic(crate = crate, ensures(out.as_ref() == Some(shape)))]
+    fn a_value_is_read_back(shape: &Shape) -> Option<Shape> {
+        let text = shape.encode().to_text(Samples::AsValues)?;
+        let mut reader = Reader::new(&text);
+        Shape::decode(&reader.value().ok()?).filter(|_| reader.is_done() && !text.contains(['\n', '\r']))
+    }
+
+    #[test]
+    fn unusual_floats_are_read_back() {
+        for x in [f32::NAN, f32::NEG_INFINITY, -0.0, 1e-45, 7.038_531e-26] {
+            let read = Reader::new(&x.encode().to_text(Samples::AsValues).unwrap()).value().unwrap();
+            assert_eq!(f32::decode(&read).unwrap().to_bits(), x.to_bits());
+        }
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        assert!(Reader::new(&"[".repeat(100_000)).value().unwrap_err().contains("nests"));
+    }
+}

@@ -1,0 +1,164 @@
+//! An output as a flat list of tokens, in which its numbers can be found.
+//!
+//! Outputs are only `PartialEq` and `Debug`, so their floats are read from the `Debug` text.
+
+use super::lexer;
+use crate::support::sort_by_key;
+
+/// The `Debug` text of an output.
+#[derive(Clone, Debug)]
+pub(crate) struct Printed {
+    pub(crate) text: String,
+    /// The text with every digit of its floats, which shows whether each is an `f32` or an `f64`.
+    pub(crate) exact: Option<String>,
+    /// Whether all its floats are known to be `f32`.
+    pub(crate) single: bool,
+}
+
+/// A piece of an output's text.
+#[derive(Clone, Debug)]
+pub(crate) struct Token {
+    pub(crate) text: String,
+    pub(crate) number: Option<f64>,
+    pub(crate) is_float: bool,
+    /// Known to be an `f32`.
+    pub(crate) single: bool,
+}
+
+/// An output's text in pieces, with the entries of maps and sets in a fixed order.
+#[derive(Clone, Debug)]
+pub(crate) struct Tokens {
+    pub(crate) tokens: Vec<Token>,
+}
+
+impl Tokens {
+    pub(crate) fn of(shown: &Printed) -> Self {
+        let mut tokens = split(&shown.text);
+        for token in &mut tokens {
+            token.single = shown.single;
+        }
+        // An `f32` prints as the shortest text that only another `f32` would read as the same number.
+        if let Some(exact) = shown.exact.as_deref().map(split).filter(|exact| exact.len() == tokens.len()) {
+            for (token, exact) in tokens.iter_mut().zip(exact) {
+                if let (true, Some(short), Some(exact)) = (token.is_float, token.number, exact.number) {
+                    token.single |= short != exact && exact != 0.0 && f64::from(short as f32) == exact;
+                }
+            }
+        }
+        Self { tokens: in_order(&mut tokens.into_iter(), None).concat() }
+    }
+
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self { tokens: in_order(&mut split(text).into_iter(), None).concat() }
+    }
+
+    pub(crate) fn floats(&self) -> impl Iterator<Item = f64> {
+        self.tokens.iter().filter(|token| token.is_float).filter_map(|token| token.number)
+    }
+
+    /// Whether both have numbers in the same places and the same text between them.
+    pub(crate) fn is_shaped_like(&self, other: &Self) -> bool {
+        let alike = |(a, b): (&Token, &Token)| a.text == b.text || (a.number.is_some() && b.number.is_some());
+        self.tokens.len() == other.tokens.len() && self.tokens.iter().zip(&other.tokens).all(alike)
+    }
+
+    pub(crate) fn text(&self) -> String {
+        self.tokens.iter().map(|token| token.text.as_str()).collect()
+    }
+}
+
+fn split(text: &str) -> Vec<Token> {
+    let token = |text: &str| {
+        let float = lexer::float(text);
+        let integer = || if text.ends_with(|c: char| c.is_ascii_digit()) { text.parse().ok() } else { None };
+        Token {
+            text: text.to_owned(),
+            number: float.or_else(integer),
+            is_float: float.is_some(),
+            single: false,
+        }
+    };
+    lexer::split(text).map(token).collect()
+}
+
+/// Reads up to `close`, and returns the comma-separated entries, each with its separator.
+fn in_order(tokens: &mut dyn Iterator<Item = Token>, close: Option<&str>) -> Vec<Vec<Token>> {
+    let plain = |text: &str| Token { text: text.to_owned(), number: None, is_float: false, single: false };
+    let mut entries = Vec::new();
+    let mut entry: Vec<Token> = Vec::new();
+    while let Some(token) = tokens.next() {
+        let closer = match token.text.as_str() {
+            text if Some(text) == close => break,
+            "(" => ")",
+            "[" => "]",
+            "{" => "}",
+            _ => {
+                let ends_entry = token.text == " " && entry.last().is_some_and(|last| last.text == ",");
+                entry.push(token);
+                if ends_entry {
+                    entries.push(std::mem::take(&mut entry));
+                }
+                continue;
+            }
+        };
+        let mut inner = in_order(tokens, Some(closer));
+        // A struct has a space after its brace, and a map or set has none.
+        if closer == "}" && inner.len() > 1 && inner[0][0].text != " " {
+            inner.last_mut().expect("there are entries").extend([plain(","), plain(" ")]);
+            sort_by_key(&mut inner, &|entry| sort_key(entry));
+            let last = inner.last_mut().expect("there are entries");
+            last.truncate(last.len() - 2);
+        }
+        entry.push(token);
+        entry.extend(inner.into_iter().flatten());
+        entry.push(plain(closer));
+    }
+    entries.push(entry);
+    entries
+}
+
+/// Floats only break ties, as they may differ a little between the outputs to compare.
+fn sort_key(entry: &[Token]) -> (String, Vec<u64>) {
+    let text = entry.iter().filter(|token| !token.is_float).map(|token| token.text.as_str()).collect();
+    (
+        text,
+        entry
+            .iter()
+            .filter(|token| token.is_float)
+            .filter_map(|token| Some(token.number?.to_bits()))
+            .collect(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, HashMap};
+    use std::time::Duration;
+
+    use super::*;
+
+    #[crate::metamorphic(crate = crate, ensures(out == xs.iter().map(|x| x.1).collect::<Vec<_>>()))]
+    fn floats_are_found_and_no_others(xs: &[(String, f64, char, i64, Duration)]) -> Vec<f64> {
+        Tokens::of_text(&format!("{xs:?}")).floats().collect()
+    }
+
+    #[crate::metamorphic(crate = crate, ensures(out == Tokens::of_text(&format!("{map:?}")).text()))]
+    fn the_order_of_a_map_does_not_matter(map: &BTreeMap<String, (f64, Vec<char>)>) -> String {
+        Tokens::of_text(&format!("{:?}", map.iter().collect::<HashMap<_, _>>())).text()
+    }
+
+    #[crate::metamorphic(crate = crate, ensures(out.len() >= text.len()))]
+    fn any_text_can_be_read(text: &str) -> String {
+        Tokens::of_text(text).text()
+    }
+
+    #[test]
+    fn the_exact_text_tells_the_widths_apart() {
+        let value = (0.1_f32, 0.1_f64, 1e-30_f32);
+        let shown =
+            Printed { text: format!("{value:?}"), exact: Some(format!("{value:.80?}")), single: false };
+        let singles: Vec<bool> =
+            Tokens::of(&shown).tokens.iter().filter(|t| t.is_float).map(|t| t.single).collect();
+        assert_eq!(singles, [true, false, true]);
+    }
+}
