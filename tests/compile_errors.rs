@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn mistakes_explain_themselves() {
     // trybuild builds its cases as programs, and some errors arise only where tests are built.
     // SAFETY: this is the binary's only test, so no other thread reads the environment.

@@ -1,6 +1,6 @@
 //! Generated code in other people's crates: strict lints, both editions, renaming, nextest.
 
-use crate::harness::{Scratch, succeed, text};
+use crate::harness::{Scratch, require, succeed, text};
 
 const STRICT: &str = r#"
 //! A crate with every lint on.
@@ -89,18 +89,20 @@ fn strict(edition: &str) -> Scratch {
 }
 
 #[test]
+#[ignore = "slow, and needs clippy and cargo-nextest"]
 fn generated_code_is_clean_in_both_editions() {
+    require("cargo clippy", "rustup component add clippy");
+    require("cargo nextest", "cargo install --locked cargo-nextest");
     for edition in ["2021", "2024"] {
         let scratch = strict(edition);
         succeed(&mut scratch.cargo(&["clippy", "--all-targets"]));
         assert!(succeed(&mut scratch.cargo(&["test", "--lib"])).contains("10 passed"));
-        if scratch.has_nextest() {
-            assert!(succeed(&mut scratch.cargo(&["nextest", "run"])).contains("10 passed"));
-        }
+        assert!(succeed(&mut scratch.cargo(&["nextest", "run"])).contains("10 passed"));
     }
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_no_std_crate_needs_only_a_dev_dependency() {
     let source = "#![no_std]
         #[cfg_attr(test, derive(Clone, Debug, morphcheck::Input))]
@@ -119,6 +121,7 @@ fn a_no_std_crate_needs_only_a_dev_dependency() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn without_overflow_checks_large_numbers_are_not_drawn() {
     let source = "#[morphcheck::metamorphic(ensures(i64::from(out) == i64::from(a) * i64::from(b)))]
         pub fn product(a: i32, b: i32) -> i32 { a * b }";

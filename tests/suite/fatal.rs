@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::harness::{Run, Scratch, command, slips, text};
+use crate::harness::{Run, Scratch, command, require, slips, text};
 
 #[test]
 fn a_call_that_never_returns_names_and_saves_its_input() {
@@ -95,7 +95,9 @@ fn no_worker_outlives_its_test() {
 }
 
 #[test]
+#[ignore = "slow, and needs cargo-nextest"]
 fn all_of_it_works_under_nextest() {
+    require("cargo nextest", "cargo install --locked cargo-nextest");
     let source = "
         #[morphcheck::metamorphic(n in 0..100, isolate)]
         pub fn isolated(n: u8) { if n > 40 { std::process::abort() } }
@@ -109,11 +111,9 @@ fn all_of_it_works_under_nextest() {
         "[dependencies]\nmorphcheck = { path = RUNTIME }",
         &[("src/lib.rs", source)],
     );
-    if scratch.has_nextest() {
-        let output = text(&scratch.cargo(&["nextest", "run", "--no-fail-fast"]).output().unwrap());
-        assert!(
-            ["isolated(41)", "aborts(7)", "hangs(8)", "3 failed"].iter().all(|words| output.contains(words)),
-            "{output}"
-        );
-    }
+    let output = text(&scratch.cargo(&["nextest", "run", "--no-fail-fast"]).output().unwrap());
+    assert!(
+        ["isolated(41)", "aborts(7)", "hangs(8)", "3 failed"].iter().all(|words| output.contains(words)),
+        "{output}"
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use serde_json::Value;
@@ -40,29 +40,48 @@ pub fn succeed(command: &mut Command) -> String {
     text(&output)
 }
 
-/// Runs a build command, and returns the last executable that it names.
-pub fn executable(build: &mut Command) -> PathBuf {
-    let printed = succeed(build.arg("--message-format=json-render-diagnostics"));
-    let messages = printed.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).next_back().unwrap()
+/// Fails the test, and says how to install `tool`, unless `tool --version` succeeds.
+#[track_caller]
+pub fn require(tool: &str, install: &str) {
+    let mut words = tool.split(' ');
+    let version = command(words.next().unwrap()).args(words).arg("--version").output();
+    let is_installed = version.is_ok_and(|output| output.status.success());
+    assert!(is_installed, "this test needs `{tool}`; install it with `{install}`");
 }
 
-pub fn subjects(name: &str) -> PathBuf {
-    executable(command(env!("CARGO")).current_dir(workspace()).args([
-        "test",
-        "--workspace",
-        "--no-run",
-        "--test",
-        name,
-    ]))
+/// Runs a build command, and returns the target name and the path of each executable that it reports.
+fn executables(build: &mut Command) -> Vec<(String, PathBuf)> {
+    let printed = succeed(build.arg("--message-format=json-render-diagnostics"));
+    let messages = printed.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let name_and_path = |message: Value| {
+        Some((message["target"]["name"].as_str()?.to_owned(), message["executable"].as_str()?.into()))
+    };
+    messages.filter_map(name_and_path).collect()
+}
+
+/// Runs a build command, and returns the last executable that it reports.
+pub fn executable(build: &mut Command) -> PathBuf {
+    executables(build).pop().unwrap().1
+}
+
+/// Returns the test binary of one of the targets in `subjects/`.
+///
+/// One cargo command builds them all, so that they compile in parallel. With `--workspace`, it selects the same
+/// features as a plain `cargo test`, and so reuses the dependencies that are already built.
+pub fn subjects(name: &str) -> &'static Path {
+    static BINARIES: LazyLock<Vec<(String, PathBuf)>> = LazyLock::new(|| {
+        let mut build = command(env!("CARGO"));
+        build.current_dir(workspace()).args(["test", "--workspace", "--no-run"]);
+        executables(build.args(["--test=correct", "--test=guide", "--test=slips"]))
+    });
+    &BINARIES.iter().find(|(target, _)| target == name).unwrap().1
 }
 
 pub fn slips() -> &'static Path {
-    static BINARY: OnceLock<PathBuf> = OnceLock::new();
-    BINARY.get_or_init(|| subjects("slips"))
+    subjects("slips")
 }
 
-pub fn correct() -> PathBuf {
+pub fn correct() -> &'static Path {
     subjects("correct")
 }
 
@@ -126,11 +145,6 @@ impl Scratch {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
-    }
-
-    /// `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
-    pub fn has_nextest(&self) -> bool {
-        self.cargo(&["nextest", "--version"]).output().unwrap().status.success()
     }
 
     pub fn cargo(&self, arguments: &[&str]) -> Command {

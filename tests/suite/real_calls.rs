@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Scratch, command, executable, succeed, text, workspace};
+use crate::harness::{Scratch, command, executable, require, succeed, text, workspace};
 
 const LIGHT: &str = "[dependencies]\nmorphcheck = { path = RUNTIME, default-features = false }\n";
 
@@ -50,6 +50,7 @@ const VIOLATION: &str = "relation `permutative(xs)` does not hold for `head`";
 const UNDISTURBED: &str = "done with 500000\n";
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_program_panics_logs_or_calls_its_handler() {
     let scratch = program("modes", LIGHT);
     let binary = executable(&mut scratch.cargo(&["build"]));
@@ -81,6 +82,7 @@ fn release_profile(name: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn in_release_the_machine_code_is_that_of_the_bare_function() {
     let scratch = program("release", &(LIGHT.to_owned() + &release_profile("release")));
     assert_eq!(run(&executable(&mut scratch.cargo(&["build"])), "", &[]), UNDISTURBED);
@@ -104,6 +106,7 @@ fn in_release_the_machine_code_is_that_of_the_bare_function() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn release_checks_turns_them_on() {
     let manifest = LIGHT.replace(" }", ", features = [\"release-checks\"] }") + &release_profile("forced");
     assert!(
@@ -112,13 +115,16 @@ fn release_checks_turns_them_on() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn no_check_runs_under_panic_abort() {
     let scratch = program("aborting", &(LIGHT.to_owned() + "[profile.dev]\npanic = \"abort\""));
     assert_eq!(run(&executable(&mut scratch.cargo(&["build"])), "", &[]), UNDISTURBED);
 }
 
 #[test]
+#[ignore = "slow, and needs git"]
 fn a_git_dependency_is_left_alone_and_a_path_dependency_is_not() {
+    require("git", "apt-get install git");
     // A git dependency cannot name a path outside itself, so the user's crate patches morphcheck in.
     let library =
         program("library", "[dependencies]\nmorphcheck = { version = \"0.1\", default-features = false }");

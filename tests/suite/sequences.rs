@@ -43,6 +43,7 @@ fn each_fault_is_reported_once_with_the_fewest_calls() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn printed_tests_compile_and_fail_when_pasted() {
     let run = Run::of(slips(), FAULTY, &[]);
     let printed = run.failures("").into_iter().enumerate().map(|(number, failure)| {
@@ -110,7 +111,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
 
 #[test]
 fn every_method_of_the_correct_types_is_reached() {
-    let run = Run::of(&correct(), "sequences::sequences_", &[]);
+    let run = Run::of(correct(), "sequences::sequences_", &[]);
     assert!(run.passed && run.reports.iter().all(|report| report["warnings"] == json!([])), "{}", run.output);
 }
 

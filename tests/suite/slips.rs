@@ -35,10 +35,9 @@ fn expect(module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> 
 
 #[test]
 fn correct_functions_raise_no_alarm() {
-    let binary = correct();
     let mut alarms = Vec::new();
     for seed in seeds() {
-        let run = Run::of(&binary, "", &[("MORPHCHECK_SEED", &seed.to_string())]);
+        let run = Run::of(correct(), "", &[("MORPHCHECK_SEED", &seed.to_string())]);
         alarms.extend(run.failures("").iter().map(|failure| failure["message"].as_str().unwrap().to_owned()));
         assert!(run.passed || !alarms.is_empty(), "{}", run.output);
         assert!(run.reports.len() > 200 && run.reports.iter().all(|report| report["cases"] != 0));

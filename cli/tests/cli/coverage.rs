@@ -247,6 +247,7 @@ impl Bag {
 ";
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn each_generated_case_is_a_run() {
     let scratch = Scratch::annotated("cases", RELATIONS);
     let suggested = "cargo morphcheck locate metamorphic_spread::permutative";

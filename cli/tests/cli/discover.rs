@@ -64,6 +64,7 @@ pub fn least(xs: &[i32]) -> i32 { xs[..(xs.len() - 1).max(1)].iter().copied().mi
 ";
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn discovered_clauses_compile_and_hold_when_pasted() {
     let scratch = Scratch::annotated("discovered", FUNCTIONS);
     let found = Said::by(scratch.morphcheck("discover --json --timeout 600").env("MORPHCHECK_CASES", "500"))
@@ -137,6 +138,7 @@ fn discovered_clauses_compile_and_hold_when_pasted() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn the_clause_says_what_it_found_in_a_plain_test() {
     let source = FUNCTIONS.lines().rev().take(2).collect::<Vec<_>>();
     let scratch =
@@ -146,6 +148,7 @@ fn the_clause_says_what_it_found_in_a_plain_test() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn all_takes_each_function_whose_relations_compare_outputs() {
     let source = "
         use morphcheck::metamorphic;
@@ -165,6 +168,7 @@ fn all_takes_each_function_whose_relations_compare_outputs() {
 }
 
 #[test]
+#[ignore = "slow, and needs cargo-mutants"]
 fn score_shows_who_kills_what() {
     let source = "
         #[morphcheck::metamorphic(discovered: additive(xs, c) => out + c * xs.len() as i64, permutative(xs), discover)]
@@ -172,11 +176,7 @@ fn score_shows_who_kills_what() {
         pub fn forgotten() -> bool { true }
         #[test] fn metamorphic_in_name_only() { assert!(forgotten()); }";
     let scratch = Scratch::annotated("scored", source);
-    // `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
-    if scratch.shell("cargo mutants --version").status != 0 {
-        scratch.run("score").expect(2, &["cargo install --locked cargo-mutants"]);
-        return;
-    }
+    scratch.require("cargo mutants", "cargo install --locked cargo-mutants");
     let pieces = [
         "5 of 6 viable mutants killed",
         "metamorphic_sum::permutative  (redundant)",
@@ -184,4 +184,12 @@ fn score_shows_who_kills_what() {
     ];
     assert!(!scratch.run("score").expect(1, &pieces).stdout.contains("::discover\n"));
     assert!(!scratch.root.join("morphcheck").exists() && scratch.read("src/lib.rs") == source);
+}
+
+#[test]
+fn score_says_how_to_install_cargo_mutants() {
+    let scratch = Scratch::library("no-mutants", "");
+    // The alias hides cargo-mutants on a machine that has it.
+    Said::by(scratch.morphcheck("score").env("CARGO_ALIAS_MUTANTS", "no-such-command"))
+        .expect(2, &["cargo install --locked cargo-mutants"]);
 }

@@ -126,6 +126,13 @@ impl Scratch {
     pub fn shell(&self, line: &str) -> Said {
         Said::by(self.command("sh").args(["-c", line]))
     }
+
+    /// Fails the test, and says how to install `tool`, unless `tool --version` succeeds.
+    #[track_caller]
+    pub fn require(&self, tool: &str, install: &str) {
+        let is_installed = self.shell(&format!("{tool} --version")).status == 0;
+        assert!(is_installed, "this test needs `{tool}`; install it with `{install}`");
+    }
 }
 
 pub fn package(name: &str) -> String {

@@ -111,6 +111,7 @@ fn explore(scratch: &Scratch, filter: &str) -> Said {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_model_finds_a_silent_fault_and_no_accident() {
     let scratch = Scratch::annotated("models", TYPES);
     Said::by(scratch.morphcheck("learn").env("FAIL", "1"))

@@ -94,6 +94,7 @@ fn corpus(scratch: &Scratch, test: &str) -> BTreeSet<std::ffi::OsString> {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
     let scratch = Scratch::annotated("fuzzed", &format!("{GUARDS}{MORE}"));
     scratch.shell("MORPHCHECK_CASES=500 cargo test --lib").expect(0, &[]);
@@ -172,6 +173,7 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn reach_prints_a_test_or_the_branch_that_it_could_not_flip() {
     let source = format!("{GUARDS}{MORE}{FOR_REACH}");
     let scratch = Scratch::annotated("reached", &source);

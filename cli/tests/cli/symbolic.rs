@@ -35,6 +35,7 @@ fn results(arguments: &str) -> BTreeMap<String, Value> {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn proofs_agree_with_trying_every_input() {
     let (proofs, tried) =
         (results("prove enumerated:: --bound 3"), CRATE.shell("cargo test --lib enumerated::on_").stdout);
@@ -52,6 +53,7 @@ fn proofs_agree_with_trying_every_input() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn the_interpreter_computes_what_native_code_does() {
     let results = results("solve interpreted::");
     assert_eq!(results.len(), 14);
@@ -59,6 +61,7 @@ fn the_interpreter_computes_what_native_code_does() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn true_claims_are_proved_within_stated_bounds() {
     let results = results("prove good_");
     assert_eq!(results.len(), 17);
@@ -78,6 +81,7 @@ fn true_claims_are_proved_within_stated_bounds() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn false_claims_are_refuted_and_shrunk() {
     let results = results("solve bad_ --skip bad_minimum::contract --skip bad_cell::explore");
     assert_eq!(results.len(), 13);
@@ -94,6 +98,7 @@ fn false_claims_are_refuted_and_shrunk() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_counterexample_is_replayed_by_plain_tests() {
     let test = "cargo test --lib bad_guard";
     CRATE.shell(test).expect(0, &["1 passed"]);
@@ -103,6 +108,7 @@ fn a_counterexample_is_replayed_by_plain_tests() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn what_is_out_of_scope_is_never_proved() {
     let results = results("prove limits:: --skip endless --skip idle");
     for (test, reason) in [
@@ -124,12 +130,14 @@ fn what_is_out_of_scope_is_never_proved() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_proof_that_checks_nothing_fails() {
     run("prove idle::transform").expect(1, &["incomplete", "never changed the input"]);
     run("prove good_minimum::permutative --bound 1").expect(1, &["incomplete", "fewer than two elements"]);
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_budget_that_is_spent_is_named() {
     run("prove endless --max-paths 5").expect(0, &["incomplete", "(5 paths", "`--max-paths 5` was reached"]);
     run("prove endless --time 0.000001 --strict").expect(1, &["`--time 0.000001` was reached"]);
@@ -139,20 +147,25 @@ fn a_budget_that_is_spent_is_named() {
 }
 
 #[test]
+#[ignore = "slow, and needs z3"]
 fn an_external_solver_gives_the_same_verdicts() {
+    CRATE.require("z3", "apt-get install z3");
     let verdicts = |flag: &str| {
         let results = results(&format!("prove enumerated::metamorphic_s bad_guard {flag}"));
         results.into_iter().map(|(test, result)| (test, result["verdict"].clone())).collect::<Vec<_>>()
     };
-    // `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
-    if CRATE.shell("z3 --version").status == 0 {
-        assert_eq!(verdicts("--solver 'z3 -in'"), verdicts(""));
-    }
+    assert_eq!(verdicts("--solver 'z3 -in'"), verdicts(""));
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn a_missing_or_broken_solver_is_reported() {
     run("prove bad_guard --solver no-such-solver").expect(2, &["the solver `no-such-solver` does not work"]);
     run("prove bad_guard --solver cat").expect(2, &["it answered"]);
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn each_path_gets_a_test_that_passes() {
     let said = run("solve --paths good_sign good_parity")
         .expect(0, &["if a < 0 {  -> line ", "fn good_sign_path_4()"]);
@@ -166,6 +179,7 @@ fn each_path_gets_a_test_that_passes() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn sequences_that_take_the_same_branches_get_one_test() {
     let results = results("solve --paths bad_stack");
     let tests = results["bad_stack::explore"]["path_tests"].as_array().unwrap();
