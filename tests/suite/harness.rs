@@ -11,9 +11,17 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The seeds that each subject runs under. Set `SEEDS=100` for a longer trial.
-pub fn seeds() -> std::ops::RangeInclusive<u64> {
-    1..=env::var("SEEDS").map_or(2, |count| count.parse().expect("SEEDS is a number"))
+pub type Seeds = std::ops::RangeInclusive<u64>;
+
+/// The seeds that the quick tests run each subject under: only 1 by default, or 1 to 100 with `SEEDS=100`.
+pub fn seeds() -> Seeds {
+    1..=env::var("SEEDS").map_or(1, |count| count.parse().expect("SEEDS is a number"))
+}
+
+/// The seed that the slow tests add, which is the one after the last of [`seeds`].
+pub fn extra_seed() -> Seeds {
+    let next = seeds().end() + 1;
+    next..=next
 }
 
 /// A command that inherits none of morphcheck's or nextest's variables, and saves nothing.

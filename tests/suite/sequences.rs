@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Run, Scratch, correct, seeds, slips, text};
+use crate::harness::{Run, Scratch, Seeds, correct, extra_seed, seeds, slips, text};
 
 const FAULTY: &str = "sequences::sequences_";
 
@@ -14,6 +14,16 @@ fn calls(failure: &Value) -> usize {
 
 #[test]
 fn each_fault_is_reported_once_with_the_fewest_calls() {
+    check_faults(seeds());
+}
+
+#[test]
+#[ignore = "slow: repeats a quick test under another seed"]
+fn each_fault_is_reported_once_with_the_fewest_calls_under_another_seed() {
+    check_faults(extra_seed());
+}
+
+fn check_faults(seeds: Seeds) {
     let expected: [(&str, &[(&str, usize)]); 10] = [
         ("ring", &[("ensures", 4), ("panic", 3), ("relation", 1)]),
         ("shelf", &[("invariant", 3), ("panic", 2), ("panic", 4)]),
@@ -27,7 +37,7 @@ fn each_fault_is_reported_once_with_the_fewest_calls() {
         ("tally", &[("invariant", 4)]),
     ];
     let mut shortfalls = Vec::new();
-    for seed in seeds() {
+    for seed in seeds {
         let run = Run::of(slips(), FAULTY, &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (name, faults) in expected {
             let failures = run.failures(&format!("sequences_{name}::"));

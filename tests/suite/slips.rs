@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Run, correct, seeds, slips};
+use crate::harness::{Run, Seeds, correct, extra_seed, seeds, slips};
 
 fn source(failure: &Value) -> String {
     let arguments =
@@ -14,9 +14,9 @@ fn source(failure: &Value) -> String {
 }
 
 /// Checks the failures of each function in a module under each seed, and reports all shortfalls together.
-fn expect(module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> bool) {
+fn expect(seeds: Seeds, module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> bool) {
     let mut shortfalls = Vec::new();
-    for seed in seeds() {
+    for seed in seeds {
         let run = Run::of(slips(), &format!("{module}::"), &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (function, wanted) in expected {
             let failures = run.failures(&format!("::metamorphic_{function}::"));
@@ -34,9 +34,10 @@ fn expect(module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> 
 }
 
 #[test]
+#[ignore = "slow: repeats the `correct` target under more seeds"]
 fn correct_functions_raise_no_alarm() {
     let mut alarms = Vec::new();
-    for seed in seeds() {
+    for seed in seeds().chain(extra_seed()) {
         let run = Run::of(correct(), "", &[("MORPHCHECK_SEED", &seed.to_string())]);
         alarms.extend(run.failures("").iter().map(|failure| failure["message"].as_str().unwrap().to_owned()));
         assert!(run.passed || !alarms.is_empty(), "{}", run.output);
@@ -47,6 +48,16 @@ fn correct_functions_raise_no_alarm() {
 
 #[test]
 fn each_bug_is_found() {
+    check_bugs(seeds());
+}
+
+#[test]
+#[ignore = "slow: repeats a quick test under another seed"]
+fn each_bug_is_found_under_another_seed() {
+    check_bugs(extra_seed());
+}
+
+fn check_bugs(seeds: Seeds) {
     let kinds = [
         ("min_skips_the_last", "relation"),
         ("max_starts_at_zero", "relation"),
@@ -70,11 +81,21 @@ fn each_bug_is_found() {
         ("shuffle_never_stays", "relation"),
         ("coin_is_upside_down", "relation"),
     ];
-    expect("bugs", &kinds, |failure, kind| failure["kind"] == kind);
+    expect(seeds, "bugs", &kinds, |failure, kind| failure["kind"] == kind);
 }
 
 #[test]
-fn every_seed_shrinks_to_the_same_input() {
+fn failures_shrink_to_the_smallest_input() {
+    check_shrinking(seeds());
+}
+
+#[test]
+#[ignore = "slow: repeats a quick test under another seed"]
+fn failures_shrink_to_the_smallest_input_under_another_seed() {
+    check_shrinking(extra_seed());
+}
+
+fn check_shrinking(seeds: Seeds) {
     let smallest = [
         ("palindrome", "xs = [0, 1]"),
         ("distinct", "xs = [0, 1, -1]"),
@@ -96,11 +117,21 @@ fn every_seed_shrinks_to_the_same_input() {
         ("constrained", "window = Window { low: 5, high: 6, even: Even(102) }"),
         ("through_a_strategy", "even = Even(102), unrelated = []"),
     ];
-    expect("shrinking", &smallest, |failure, smallest| source(failure) == smallest);
+    expect(seeds, "shrinking", &smallest, |failure, smallest| source(failure) == smallest);
 }
 
 #[test]
 fn each_verdict_names_its_cause() {
+    check_verdicts(seeds());
+}
+
+#[test]
+#[ignore = "slow: repeats a quick test under another seed"]
+fn each_verdict_names_its_cause_under_another_seed() {
+    check_verdicts(extra_seed());
+}
+
+fn check_verdicts(seeds: Seeds) {
     let causes = [
         ("small_overflow", "panic: attempt to subtract with overflow"),
         ("stated_overflow", "panic: stated_overflow(-128)"),
@@ -123,7 +154,7 @@ fn each_verdict_names_its_cause() {
         ("expectation_panics", "relation: the panic is in the expectation"),
         ("long_output", "relation: - 0,\n              + 1,"),
     ];
-    expect("verdicts", &causes, |failure, cause| {
+    expect(seeds, "verdicts", &causes, |failure, cause| {
         let (kind, words) = cause.split_once(": ").unwrap();
         failure["kind"] == kind && failure["message"].as_str().unwrap().contains(words)
     });
