@@ -23,7 +23,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: .ci/release
 
-  # The oldest Rust that the manifest names, and the systems that `.ci/run` does not see.
+  # This job checks the minimum supported Rust version, and the operating systems that `.ci/run` does not cover.
   library:
     strategy:
       fail-fast: false

@@ -1,6 +1,6 @@
 //! What runtime checking costs a debug build: `cargo run --example real_calls`.
 //!
-//! It is no `bench` target, as those are built as tests, which check their first calls and no sample.
+//! It is not a `bench` target, because those are built as tests, which check their first calls instead of a sample.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
@@ -72,7 +72,7 @@ fn time(threads: u32, calls: u32, call: &(dyn Fn() + Sync)) -> f64 {
 fn main() {
     let xs: Vec<u8> = (0..20).collect();
     let rounds = (10e-6 / (time(1, 10_000, &|| _ = black_box(bare(&xs, 100))) / 1e6)).round() as usize;
-    // Once more at that size, as the cost of a round depends on it.
+    // Measure again at that size, because the cost of a round depends on the size.
     let rounds = (rounds as f64 * 10e-6 / (time(1, 50_000, &|| _ = black_box(bare(&xs, rounds))) / 5e4))
         .round() as usize;
     for threads in [1, 2] {

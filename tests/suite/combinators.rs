@@ -35,7 +35,7 @@ fn several_arguments_go_in_a_tuple() {
 }
 
 #[test]
-fn a_step_of_ones_own_shrinks_with_the_input() {
+fn a_custom_step_shrinks_with_the_input() {
     let rotated = Step::new("rotated", |xs: &mut Vec<u8>, draws| {
         let by = draws.position(xs.len())?;
         xs.rotate_left(by);
@@ -115,14 +115,14 @@ fn recursive_values_stay_bounded() {
 }
 
 #[test]
-fn guards_add_up() {
+fn several_guards_all_apply() {
     let halved = Subject::new("halved", |n: &u8| n / 2).cases(50);
     halved.relation(additive(whole(), drawn())).when(|_, &c| c == 1).when(|n, _| n % 2 == 0).check();
 }
 
 #[test]
 #[should_panic = "`samples` must be at least 2, but is 1"]
-fn a_senseless_setting_is_refused() {
+fn an_invalid_setting_is_rejected() {
     let _ = Subject::new("same", |n: &u8| *n).samples(1);
 }
 

@@ -1,4 +1,4 @@
-//! `discover` where cases are few, or a factor is zero. What it finds otherwise is tested with the subcommand.
+//! `discover` with few cases, or with a factor of zero. The tests of the subcommand cover its other results.
 
 use serde_json::json;
 
@@ -7,7 +7,7 @@ use crate::harness::{Run, slips};
 const SLOW: &str = "metamorphic_capped::discover";
 
 #[test]
-fn a_clause_is_left_out_if_time_ends_before_it_has_had_its_cases() {
+fn a_clause_is_left_out_if_time_runs_out_before_it_is_fully_checked() {
     let run = Run::of(slips(), SLOW, &[("MORPHCHECK_TIME", "0.3")]);
     assert!(run.passed && run.output.contains("time ran out"), "{}", run.output);
     assert!(!run.output.contains("out + 1") && run.reports[0]["near_misses"] == json!([]), "{}", run.output);
@@ -20,7 +20,7 @@ fn a_stated_count_that_is_too_small_is_called_thin() {
 }
 
 #[test]
-fn a_factor_of_zero_is_no_counterexample() {
+fn a_factor_of_zero_is_not_a_counterexample() {
     let near_misses = |name: &str| {
         let run = Run::of(slips(), &format!("metamorphic_{name}::discover"), &[]);
         let all = run.reports[0]["near_misses"].as_array().unwrap().iter().map(ToString::to_string);

@@ -86,7 +86,7 @@ fn no_worker_outlives_its_test() {
     assert_ne!(worker, test.id());
     test.kill().unwrap();
     test.wait().unwrap();
-    // Where nothing reaps orphans, it stays as a zombie.
+    // On a system where nothing reaps orphans, the worker remains as a zombie.
     soon(|| {
         fs::read_to_string(format!("/proc/{worker}/stat"))
             .map_or(true, |stat| stat.contains(") Z "))
@@ -96,7 +96,7 @@ fn no_worker_outlives_its_test() {
 
 #[test]
 #[ignore = "slow, and needs cargo-nextest"]
-fn all_of_it_works_under_nextest() {
+fn hangs_crashes_and_isolate_work_under_nextest() {
     require("cargo nextest", "cargo install --locked cargo-nextest");
     let source = "
         #[morphcheck::metamorphic(n in 0..100, isolate)]

@@ -1,4 +1,4 @@
-//! The README and the guide do as they say.
+//! The snippets and links of the README and the guide work.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -28,7 +28,7 @@ fn links_and_their_anchors_resolve() {
         for link in links(&page).into_iter().filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            // The built book holds nothing from outside its folder.
+            // The built book cannot link to a file outside its folder.
             let resolves = target.exists() && !file.starts_with("..");
             if !resolves || !(anchor.is_empty() || anchors(&target).iter().any(|known| known == anchor)) {
                 broken.push(format!("{}: {link}", page.display()));
@@ -52,7 +52,7 @@ fn pages() -> Vec<PathBuf> {
     paths.filter(|path| path.extension() == Some("md".as_ref())).collect()
 }
 
-/// A page without its blocks of code.
+/// Returns the text of a page without its code blocks.
 fn prose(page: &Path) -> String {
     fs::read_to_string(page).unwrap().split("```").step_by(2).collect()
 }

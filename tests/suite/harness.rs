@@ -24,7 +24,7 @@ pub fn extra_seed() -> Seeds {
     next..=next
 }
 
-/// A command that inherits none of morphcheck's or nextest's variables, and saves nothing.
+/// Returns a command that inherits no variables from morphcheck or nextest, and saves no regressions.
 pub fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
     for (name, _) in
@@ -93,7 +93,7 @@ pub fn correct() -> &'static Path {
     subjects("correct")
 }
 
-/// What a test binary did.
+/// The result of running a test binary.
 pub struct Run {
     pub passed: bool,
     pub output: String,
@@ -101,7 +101,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// Runs the tests whose names hold `filter`.
+    /// Runs the tests whose names contain `filter`.
     pub fn of(binary: &Path, filter: &str, variables: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut command = command(binary);
@@ -120,14 +120,14 @@ impl Run {
         Self { passed: output.status.success(), output: text(&output), reports }
     }
 
-    /// The failures of the tests whose names hold `filter`.
+    /// The failures of the tests whose names contain `filter`.
     pub fn failures(&self, filter: &str) -> Vec<&Value> {
         let reports = self.reports.iter().filter(|report| report["test"].as_str().unwrap().contains(filter));
         reports.flat_map(|report| report["failures"].as_array().unwrap()).collect()
     }
 }
 
-/// A crate outside the workspace. All share one target folder, so that dependencies build once.
+/// A crate outside the workspace. All scratch crates share a target folder, so dependencies build once.
 pub struct Scratch {
     pub root: PathBuf,
 }

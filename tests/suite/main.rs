@@ -1,4 +1,4 @@
-//! Tests of morphcheck from outside, one module a feature.
+//! Tests of morphcheck through its public interface, with one module for each feature.
 
 mod combinators;
 mod consumers;

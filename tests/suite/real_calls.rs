@@ -1,4 +1,4 @@
-//! Runtime checking in programs, release builds and dependencies. `subjects/correct/real_calls.rs` has it in tests.
+//! Runtime checking in programs, release builds and dependencies. `subjects/correct/real_calls.rs` covers it in tests.
 
 use std::fs;
 use std::path::Path;
@@ -74,7 +74,7 @@ fn a_program_panics_logs_or_calls_its_handler() {
     assert!(!succeed(&mut scratch.cargo(&["tree"])).contains("proptest"));
 }
 
-/// What makes a build a release build, for the subject alone. Optimising the dependencies would add nothing.
+/// Returns release settings for the subject alone. Optimising its dependencies would only slow the test.
 fn release_profile(name: &str) -> String {
     format!(
         "[profile.dev.package.{name}]\nopt-level = 3\ndebug = false\ndebug-assertions = false\noverflow-checks = false\nincremental = false\n"
@@ -107,7 +107,7 @@ fn in_release_the_machine_code_is_that_of_the_bare_function() {
 
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
-fn release_checks_turns_them_on() {
+fn the_release_checks_feature_turns_checks_on_in_release() {
     let manifest = LIGHT.replace(" }", ", features = [\"release-checks\"] }") + &release_profile("forced");
     assert!(
         run(&executable(&mut program("forced", &manifest).cargo(&["build"])), "", &[]).contains(VIOLATION)
@@ -123,7 +123,7 @@ fn no_check_runs_under_panic_abort() {
 
 #[test]
 #[ignore = "slow, and needs git"]
-fn a_git_dependency_is_left_alone_and_a_path_dependency_is_not() {
+fn a_path_dependency_is_checked_and_a_git_dependency_is_not() {
     require("git", "apt-get install git");
     // A git dependency cannot name a path outside itself, so the user's crate patches morphcheck in.
     let library =

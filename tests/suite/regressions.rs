@@ -165,7 +165,7 @@ fn a_full_disk_hides_no_failure_and_loses_no_entry() {
 
 #[test]
 fn a_checkout_that_cannot_be_written_hides_no_failure() {
-    // Permissions do not stop root, but a folder in the draft's place stops anyone.
+    // Permissions do not stop root, but a folder in place of the temporary file stops any user.
     let package = Package::new("limit", "format 1\nn = 1\n");
     fs::create_dir(package.file.with_extension("tmp")).unwrap();
     let run = package.run("contract", &[]);

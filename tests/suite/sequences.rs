@@ -1,4 +1,4 @@
-//! `#[sequences]`: what is found, how it is reported, and that the printed tests are real ones.
+//! `#[sequences]`: what is found, how it is reported, and that the printed tests compile.
 
 use std::fs;
 
@@ -36,7 +36,7 @@ fn check_faults(seeds: Seeds) {
         ("canvas", &[("panic", 2)]),
         ("tally", &[("invariant", 4)]),
     ];
-    let mut shortfalls = Vec::new();
+    let mut mismatches = Vec::new();
     for seed in seeds {
         let run = Run::of(slips(), FAULTY, &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (name, faults) in expected {
@@ -45,11 +45,11 @@ fn check_faults(seeds: Seeds) {
                 failures.iter().map(|failure| (failure["kind"].as_str().unwrap(), calls(failure))).collect();
             found.sort_unstable();
             if found != faults {
-                shortfalls.push(format!("{name}, seed {seed}: wanted {faults:?}, found {found:?}"));
+                mismatches.push(format!("{name}, seed {seed}: wanted {faults:?}, found {found:?}"));
             }
         }
     }
-    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
+    assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
 }
 
 #[test]
-fn an_empty_pass_fails() {
+fn a_test_that_makes_no_calls_fails() {
     for (name, cause) in [("unmade", "no usable constructor"), ("uncalled", "no method could be called")] {
         let run = Run::of(slips(), &format!("sequences_{name}::explore"), &[]);
         assert!(run.failures("")[0]["kind"] == "vacuous" && run.output.contains(cause), "{}", run.output);

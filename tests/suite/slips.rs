@@ -1,4 +1,4 @@
-//! Bugs are found and shrunk with default settings, and correct code is left in peace, on every seed.
+//! Bugs are found and shrunk with default settings, and correct code raises no false alarm.
 
 use serde_json::Value;
 
@@ -13,9 +13,9 @@ fn source(failure: &Value) -> String {
         .join(", ")
 }
 
-/// Checks the failures of each function in a module under each seed, and reports all shortfalls together.
+/// Checks the failures of each function in a module under each seed, and reports all mismatches together.
 fn expect(seeds: Seeds, module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> bool) {
-    let mut shortfalls = Vec::new();
+    let mut mismatches = Vec::new();
     for seed in seeds {
         let run = Run::of(slips(), &format!("{module}::"), &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (function, wanted) in expected {
@@ -25,12 +25,12 @@ fn expect(seeds: Seeds, module: &str, expected: &[(&str, &str)], matches: fn(&Va
                     .iter()
                     .map(|failure| format!("{} at {}", failure["kind"], source(failure)))
                     .collect();
-                shortfalls.push(format!("{function}, seed {seed}: wanted {wanted}, found {found:?}"));
+                mismatches.push(format!("{function}, seed {seed}: wanted {wanted}, found {found:?}"));
             }
         }
     }
-    shortfalls.sort();
-    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
+    mismatches.sort();
+    assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
 #[test]

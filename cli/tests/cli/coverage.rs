@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
-use crate::harness::{Said, Scratch, line_of, package, strings};
+use crate::harness::{Finished, Scratch, line_of, package, strings};
 
 fn record(scratch: &Scratch, options: &str, status: i32, pieces: &[&str]) -> Value {
     scratch.run(&format!("locate --save-spectra spectra.json {options}")).expect(status, pieces);
@@ -193,7 +193,7 @@ fn a_workspace_keeps_its_scripts_macros_flags_and_wrapper() {
         "--save-spectra",
         "spectra.json",
     ]);
-    let located = Said::by(&mut command).expect(1, &[]).json();
+    let located = Finished::run(&mut command).expect(1, &[]).json();
     assert_eq!(strings(&located["tests"]), ["same_name (inner/lib)"]);
     assert_eq!(located["ranking"][0]["name"], "the inner/src/lib.rs:3");
     assert!(scratch.read("wrapped").contains("sancov"));

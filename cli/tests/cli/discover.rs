@@ -1,6 +1,6 @@
 //! Discovering relations, pasting them, and scoring them.
 
-use crate::harness::{Said, Scratch, strings};
+use crate::harness::{Finished, Scratch, strings};
 
 /// Each `discover` is followed by a line with the function's name.
 const FUNCTIONS: &str = "
@@ -67,9 +67,10 @@ pub fn least(xs: &[i32]) -> i32 { xs[..(xs.len() - 1).max(1)].iter().copied().mi
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn discovered_clauses_compile_and_hold_when_pasted() {
     let scratch = Scratch::annotated("discovered", FUNCTIONS);
-    let found = Said::by(scratch.morphcheck("discover --json --timeout 600").env("MORPHCHECK_CASES", "500"))
-        .expect(0, &[])
-        .json();
+    let found =
+        Finished::run(scratch.morphcheck("discover --json --timeout 600").env("MORPHCHECK_CASES", "500"))
+            .expect(0, &[])
+            .json();
     let function = |name: &str| {
         let is_it = |function: &&serde_json::Value| {
             function["test"].as_str().unwrap().ends_with(&format!("_{name}::discover"))
@@ -158,7 +159,7 @@ fn all_takes_each_function_whose_relations_compare_outputs() {
         #[metamorphic(permutative(xs) => |new| new.0 == out.0)]
         pub fn opaque(xs: &[u8]) -> Opaque { Opaque(xs.len()) }";
     let scratch = Scratch::annotated("discovered_all", source);
-    let found = Said::by(scratch.morphcheck("discover --all --json").env("MORPHCHECK_CASES", "200"))
+    let found = Finished::run(scratch.morphcheck("discover --all --json").env("MORPHCHECK_CASES", "200"))
         .expect(0, &[])
         .json();
     let [function] = &found["functions"].as_array().unwrap()[..] else { panic!("{found}") };
@@ -169,7 +170,7 @@ fn all_takes_each_function_whose_relations_compare_outputs() {
 
 #[test]
 #[ignore = "slow, and needs cargo-mutants"]
-fn score_shows_who_kills_what() {
+fn score_shows_which_tests_kill_which_mutants() {
     let source = "
         #[morphcheck::metamorphic(discovered: additive(xs, c) => out + c * xs.len() as i64, permutative(xs), discover)]
         pub fn sum(xs: &[i64]) -> i64 { xs.iter().fold(0, |sum, x| sum + x) }
@@ -190,6 +191,6 @@ fn score_shows_who_kills_what() {
 fn score_says_how_to_install_cargo_mutants() {
     let scratch = Scratch::library("no-mutants", "");
     // The alias hides cargo-mutants on a machine that has it.
-    Said::by(scratch.morphcheck("score").env("CARGO_ALIAS_MUTANTS", "no-such-command"))
+    Finished::run(scratch.morphcheck("score").env("CARGO_ALIAS_MUTANTS", "no-such-command"))
         .expect(2, &["cargo install --locked cargo-mutants"]);
 }

@@ -1,4 +1,4 @@
-//! Scratch projects, and what the subcommand says about them.
+//! Creates scratch projects, and runs the subcommand on them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,14 +14,15 @@ pub fn fixture(name: &str) -> String {
     format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-pub struct Said {
+/// The exit status and the output of a command that has finished.
+pub struct Finished {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Said {
-    pub fn by(command: &mut Command) -> Self {
+impl Finished {
+    pub fn run(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
@@ -72,7 +73,7 @@ impl Scratch {
         Self::folder(name, &[("Cargo.toml", &(package(name) + "[workspace]\n")), ("src/lib.rs", source)])
     }
 
-    /// A library that depends on morphcheck. All of these share a target folder, so that it builds once.
+    /// A library that depends on morphcheck. These libraries share a target folder, so morphcheck builds once.
     pub fn annotated(name: &str, source: &str) -> Self {
         let mut scratch = Self::library(name, source);
         let runtime = workspace().join("runtime");
@@ -119,12 +120,12 @@ impl Scratch {
         command
     }
 
-    pub fn run(&self, arguments: &str) -> Said {
-        Said::by(&mut self.morphcheck(arguments))
+    pub fn run(&self, arguments: &str) -> Finished {
+        Finished::run(&mut self.morphcheck(arguments))
     }
 
-    pub fn shell(&self, line: &str) -> Said {
-        Said::by(self.command("sh").args(["-c", line]))
+    pub fn shell(&self, line: &str) -> Finished {
+        Finished::run(self.command("sh").args(["-c", line]))
     }
 
     /// Fails the test, and says how to install `tool`, unless `tool --version` succeeds.
@@ -143,7 +144,7 @@ pub fn strings(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect()
 }
 
-/// The number of the one line of a source that has this text.
+/// Returns the number of the only line of `source` that contains `text`.
 #[track_caller]
 pub fn line_of(source: &str, text: &str) -> usize {
     assert_eq!(source.matches(text).count(), 1, "{text}");

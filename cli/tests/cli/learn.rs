@@ -1,8 +1,8 @@
-//! Learning models, and what `explore` makes of them.
+//! Learning models, and how `explore` uses them.
 
-use crate::harness::{Said, Scratch, fixture};
+use crate::harness::{Finished, Scratch, fixture};
 
-/// `Stack` and `Purse` are right, but their tests are full of accidents. `Bag` loses count at one size.
+/// `Stack` and `Purse` are correct, but their tests suggest invariants that hold only by coincidence. `Bag` loses count at one size.
 const TYPES: &str = "
 #[derive(Default)]
 pub struct Stack<T> { items: Vec<T>, grown: bool }
@@ -106,22 +106,22 @@ fn bag() {
 
 const BAG: &str = "morphcheck/models/lib/sequences_bag.txt";
 
-fn explore(scratch: &Scratch, filter: &str) -> Said {
+fn explore(scratch: &Scratch, filter: &str) -> Finished {
     scratch.shell(&format!("MORPHCHECK_SAVE=0 cargo test --lib {filter}"))
 }
 
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
-fn a_model_finds_a_silent_fault_and_no_accident() {
+fn a_model_finds_a_silent_fault_without_false_alarms() {
     let scratch = Scratch::annotated("models", TYPES);
-    Said::by(scratch.morphcheck("learn").env("FAIL", "1"))
+    Finished::run(scratch.morphcheck("learn").env("FAIL", "1"))
         .expect(2, &["what failed: fails", "no passing test calls"]);
     scratch.write("tests/own.rs", TESTS);
     explore(&scratch, "explore").expect(0, &[]);
     scratch.run("learn --dry-run").expect(0, &["+ always: self.count == self.items.len()"]);
     assert!(!scratch.root.join("morphcheck").exists());
 
-    let learned = Said::by(scratch.morphcheck("learn --json").env("FAIL", "1")).expect(1, &[]).json();
+    let learned = Finished::run(scratch.morphcheck("learn --json").env("FAIL", "1")).expect(1, &[]).json();
     assert_eq!(learned["models"].as_array().unwrap().len(), 4);
     let stack = scratch.read("morphcheck/models/lib/sequences_stack.i32.txt");
     for line in [

@@ -81,8 +81,8 @@ fn the_textbook_case_from_a_crate() {
     assert_textbook_figures(&scratch, "", "0.50 0.50 0.50 0.43 0.00 0.50 0.60 - 0.60 0.75 0.00 0.00 0.50");
     let pieces =
         ["4 of 10 tests fail", "0.86      2/2      1/6  src/lib.rs:10  m = z;", "There seem to be 2 faults"];
-    let said = scratch.run("locate --formula tarantula").expect(1, &pieces);
-    assert!(!said.stdout.contains('\u{1b}'));
+    let output = scratch.run("locate --formula tarantula").expect(1, &pieces);
+    assert!(!output.stdout.contains('\u{1b}'));
     for filter in ["", "t"] {
         let located = scratch.run(&format!("locate --json {filter}")).json();
         scratch
@@ -111,7 +111,7 @@ fn what_cannot_be_located_says_why() {
     scratch.run("locate good alone").expect(1, &["ran no line of the workspace"]);
     scratch.run("locate nothing").expect(2, &["no tests match the filter, of 4 tests"]);
     scratch.run("locate later").expect(2, &["--include-ignored"]);
-    crate::harness::Said::by(scratch.morphcheck("locate").env("MORPHCHECK_SEED", "x"))
+    crate::harness::Finished::run(scratch.morphcheck("locate").env("MORPHCHECK_SEED", "x"))
         .expect(2, &["MORPHCHECK_SEED"]);
 }
 
@@ -126,10 +126,10 @@ fn users_text_stays_text() {
     let files = [("in/a.rs", nasty), ("outside.rs", "a secret"), ("in/s.json", &spectra.to_string())];
     let mut scratch = Scratch::folder("text", &files);
     scratch.root.push("in");
-    let said = scratch
+    let output = scratch
         .run("locate --spectra s.json --html page.html --manifest-path none")
         .expect(1, &["2 faults", "--skip '</script>"]);
-    assert!(!said.stdout.contains('\u{1b}') && !said.stdout.contains("a secret"));
+    assert!(!output.stdout.contains('\u{1b}') && !output.stdout.contains("a secret"));
     let page = scratch.read("page.html");
     assert!(!page.contains("<img") && !page.contains("<!--") && !page.contains("a secret"));
     let data = page.split_once("application/json\">").unwrap().1.split_once("</script>").unwrap().0;

@@ -25,9 +25,9 @@ pub fn fork(yes: bool) { if yes { black_box(5); } }
 fn each_level_has_its_own_best_test() {
     let scratch = Scratch::library("levels", LEVELS);
     for (level, first) in [("function", "wide\n"), ("statement", "long\n"), ("branch", "forked\n")] {
-        let said =
+        let output =
             scratch.run(&format!("order --level {level}")).expect(0, &["ordered 3 tests with `--seed 1`"]);
-        assert!(said.stdout.starts_with(first) && said.stdout.lines().count() == 3, "{}", said.stdout);
+        assert!(output.stdout.starts_with(first) && output.stdout.lines().count() == 3, "{}", output.stdout);
     }
 }
 

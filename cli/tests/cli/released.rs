@@ -1,4 +1,4 @@
-//! What a released version accepted.
+//! The flags that a released version accepted still exist.
 
 use std::fs;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Stdio;
 
-use crate::harness::{Said, Scratch, fixture, line_of};
+use crate::harness::{Finished, Scratch, fixture, line_of};
 
 const GUARDS: &str = include_str!("../../benches/subjects/search/guards.rs");
 
@@ -79,8 +79,8 @@ pub fn doomed(n: u8) -> u8 {
 ";
 
 /// A budget in cases, so that the result does not depend on the machine.
-fn search(scratch: &Scratch, arguments: &str, cases: &str) -> Said {
-    Said::by(
+fn search(scratch: &Scratch, arguments: &str, cases: &str) -> Finished {
+    Finished::run(
         scratch
             .morphcheck(&format!("{arguments} --lib --jobs 1"))
             .env("MORPHCHECK_CASES", cases)
@@ -125,7 +125,7 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
         scratch.shell(&format!("MORPHCHECK_CASES=1 cargo test --lib {name}")).expect(101, &[]);
     }
 
-    // No false alarm from outside a domain or a `requires`; and the corpus lasts, and sheds what adds nothing.
+    // Inputs outside a domain or a `requires` raise no false alarm. The corpus persists, and drops entries that add no coverage.
     search(&scratch, "fuzz --time 1 fenced", "20000").expect(0, &["0 failures"]);
     let before = corpus(&scratch, "fenced.contract");
     scratch.write(
@@ -151,7 +151,7 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
     scratch.run("fuzz --shard 0/2").expect(2, &["K from 1 to N"]);
     scratch.run("fuzz --instrument nothing").expect(2, &["no dependency"]);
 
-    // Ctrl-C ends it with a summary, which has what the unfinished slice found.
+    // Ctrl-C ends the run with a summary, which includes what the unfinished time slice found.
     let mut running = scratch.morphcheck("fuzz --lib --time 600 --jobs 1 obey::");
     running.env("MORPHCHECK_SAVE", "1");
     let running = running.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -160,14 +160,14 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
     }
     scratch.shell(&format!("kill -INT {}", running.id())).expect(0, &[]);
     let output = running.wait_with_output().unwrap();
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     for piece in [
         "as Rust     obey(Order::Move(vec![], 233492471))",
         "again: cargo test metamorphic_obey::contract\n",
         "metamorphic_obey::contract  FAILED",
         "interrupted\n",
     ] {
-        assert!(said.contains(piece), "no {piece:?} in {said}");
+        assert!(printed.contains(piece), "no {piece:?} in {printed}");
     }
     assert_eq!(output.status.code(), Some(1));
 }

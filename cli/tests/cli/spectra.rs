@@ -3,7 +3,7 @@
 use crate::harness::{Scratch, fixture, strings};
 
 #[test]
-fn format_1_is_read_whole() {
+fn every_field_of_format_1_is_read() {
     let scratch = Scratch::folder("format-1", &[]);
     let path = fixture("spectra-1.json");
     let located = scratch

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::harness::{Said, Scratch, strings, workspace};
+use crate::harness::{Finished, Scratch, strings, workspace};
 
 const MODEL: &str = "format 1\ntested: new, record\nafter record: out == reading\n";
 
@@ -20,9 +20,9 @@ static CRATE: LazyLock<Scratch> = LazyLock::new(|| {
     scratch
 });
 
-/// No result depends on the time, which is more than any test needs.
-fn run(arguments: &str) -> Said {
-    Said::by(CRATE.morphcheck(arguments).env("MORPHCHECK_SAVE", "0").env("MORPHCHECK_TIME", "600"))
+/// Runs the subcommand with more time than any test needs, so that no result depends on the machine's speed.
+fn run(arguments: &str) -> Finished {
+    Finished::run(CRATE.morphcheck(arguments).env("MORPHCHECK_SAVE", "0").env("MORPHCHECK_TIME", "600"))
 }
 
 /// The result for each test, by its name without the first module and the prefix of the second.
@@ -93,7 +93,7 @@ fn false_claims_are_refuted_and_shrunk() {
     assert_eq!(failure("bad_stack::explore")["calls"].as_array().unwrap().len(), 5);
     assert_eq!(failure("bad_heap::contract")["kind"], "ensures");
     assert_eq!(failure("bad_meter::explore")["kind"], "model");
-    // A model is no claim.
+    // `prove` does not treat a learned model as a claim.
     run("prove bad_meter").expect(0, &["1 proved"]);
 }
 
@@ -102,7 +102,7 @@ fn false_claims_are_refuted_and_shrunk() {
 fn a_counterexample_is_replayed_by_plain_tests() {
     let test = "cargo test --lib bad_guard";
     CRATE.shell(test).expect(0, &["1 passed"]);
-    Said::by(CRATE.morphcheck("solve bad_guard --time 600").env("MORPHCHECK_SAVE", "1"))
+    Finished::run(CRATE.morphcheck("solve bad_guard --time 600").env("MORPHCHECK_SAVE", "1"))
         .expect(1, &["saved in morphcheck/regressions/", "again: cargo test"]);
     CRATE.shell(test).expect(101, &["replayed from"]);
 }
@@ -167,15 +167,15 @@ fn a_missing_or_broken_solver_is_reported() {
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn each_path_gets_a_test_that_passes() {
-    let said = run("solve --paths good_sign good_parity")
+    let output = run("solve --paths good_sign good_parity")
         .expect(0, &["if a < 0 {  -> line ", "fn good_sign_path_4()"]);
     let source = CRATE.read("src/functions.rs");
     let lines = source[source.find("pub fn good_sign").unwrap()..].lines();
     let function = lines.filter(|line| !line.starts_with("#[")).collect::<Vec<_>>().join("\n");
-    Scratch::library("pasted-paths", &format!("{function}{}", said.stdout))
+    Scratch::library("pasted-paths", &format!("{function}{}", output.stdout))
         .shell("cargo test --lib")
         .expect(0, &["6 passed"]);
-    (0..4).for_each(|out| assert!(said.stdout.contains(&format!(", \"{out}\");")), "{}", said.stdout));
+    (0..4).for_each(|out| assert!(output.stdout.contains(&format!(", \"{out}\");")), "{}", output.stdout));
 }
 
 #[test]

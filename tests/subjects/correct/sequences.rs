@@ -178,7 +178,7 @@ fn a_model_sees_the_plain_fields_of_a_packed_struct() {
     assert_eq!(seen.to_string(), "Self { flags: 1, length: 300, name: None }");
 }
 
-/// Its one observer comes in hash order.
+/// The only observer of this type returns its items in hash order.
 #[derive(Default)]
 pub struct Seen(std::collections::HashSet<u8>);
 
@@ -207,7 +207,7 @@ impl Spread {
     }
 }
 
-/// Only `Default` makes one, though the name of a method ends as its does.
+/// `Default` is the only constructor, although another method's name also ends in `default`.
 #[derive(Default)]
 pub struct Setting(Option<u8>);
 

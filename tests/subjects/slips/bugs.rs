@@ -1,4 +1,4 @@
-//! Slips that people make. Default draws must find each.
+//! Bugs that people commonly write. The default draws must find each one.
 
 use std::collections::HashMap;
 

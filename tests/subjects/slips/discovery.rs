@@ -1,6 +1,6 @@
-//! Functions of which `discover` could believe too much.
+//! Functions for which `discover` could suggest a false relation.
 
-/// Slow, and a plain count but for long lists.
+/// This function is slow, and returns the length of the list unless the list is long.
 #[morphcheck::metamorphic(discover)]
 fn capped(xs: &[u8]) -> usize {
     std::thread::sleep(std::time::Duration::from_micros(50));
@@ -9,13 +9,13 @@ fn capped(xs: &[u8]) -> usize {
 
 const LONGEST: usize = 80;
 
-/// Any factor but zero leaves it the same.
+/// Multiplying both arguments by any factor except zero leaves the output the same.
 #[morphcheck::metamorphic(discover, cases = 1500)]
 fn dwarfs(a: i64, b: i64) -> bool {
     a.unsigned_abs() > b.unsigned_abs().saturating_mul(4)
 }
 
-/// The same, but for a slip.
+/// This is `dwarfs` with a bug.
 #[morphcheck::metamorphic(discover, cases = 1500)]
 fn mostly_dwarfs(a: i64, b: i64) -> bool {
     a.unsigned_abs() > b.unsigned_abs().saturating_mul(4) && a.unsigned_abs() != 12

@@ -81,7 +81,7 @@ mod isolated {
     }
 }
 
-/// Tells the test its process, and stays.
+/// Writes its process ID to a file for the test to read, and then keeps running.
 #[metamorphic(isolate, timeout = 600)]
 fn lingers(_: u8) {
     std::fs::write(std::env::var("PID_FILE").unwrap(), format!("{}\n", std::process::id())).unwrap();

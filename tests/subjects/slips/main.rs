@@ -1,4 +1,4 @@
-//! Functions with a bug, whose tests are meant to fail. `suite/slips.rs` says how.
+//! Functions with a bug, whose tests are meant to fail. `suite/slips.rs` checks how they fail.
 
 #![allow(clippy::all, reason = "the mistakes are the point")]
 

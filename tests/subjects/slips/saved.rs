@@ -54,7 +54,7 @@ enum Kind {
     Gift(char, Option<(bool,)>),
 }
 
-/// Fails only on the entry of the fixture, read whole.
+/// Fails only on the fixture's entry, and only if every value of the entry was read correctly.
 #[metamorphic(ensures(!out), exclusive(order.lines) => |_| true)]
 fn fixture(order: &Order, (low, _): (i8, ())) -> bool {
     let lines = vec![("tea\n\u{301}".to_owned(), 2.5), (String::new(), -1e-7)];

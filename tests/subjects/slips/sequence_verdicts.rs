@@ -92,7 +92,7 @@ impl Brittle {
     fn rest(&mut self) {}
 }
 
-/// No observer shows what it holds.
+/// This type has no method that reveals its contents.
 #[derive(Default)]
 struct Opaque(Vec<u8>);
 

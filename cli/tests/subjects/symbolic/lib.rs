@@ -1,4 +1,4 @@
-//! What the tests of `solve` and `prove` examine. It is one crate, as each takes long to link.
+//! The subjects for the tests of `solve` and `prove`. They share one crate, because each crate is slow to link.
 
 pub mod enumerated;
 pub mod functions;

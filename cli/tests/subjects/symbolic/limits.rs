@@ -1,4 +1,4 @@
-//! What must never be called proved.
+//! Functions that `prove` must never report as proved.
 
 use std::collections::HashSet;
 
