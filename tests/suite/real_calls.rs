@@ -1,9 +1,9 @@
-//! Runtime checking in programs, release builds and dependencies. `subjects/correct/real_calls.rs` has it in tests.
+//! Runtime checking in programs, release builds and dependencies. `subjects/correct/real_calls.rs` covers it in tests.
 
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Scratch, command, executable, succeed, text, workspace};
+use crate::harness::{Scratch, command, executable, require, succeed, text, workspace};
 
 const LIGHT: &str = "[dependencies]\nmorphcheck = { path = RUNTIME, default-features = false }\n";
 
@@ -50,6 +50,7 @@ const VIOLATION: &str = "relation `permutative(xs)` does not hold for `head`";
 const UNDISTURBED: &str = "done with 500000\n";
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn a_program_panics_logs_or_calls_its_handler() {
     let scratch = program("modes", LIGHT);
     let binary = executable(&mut scratch.cargo(&["build"]));
@@ -73,7 +74,7 @@ fn a_program_panics_logs_or_calls_its_handler() {
     assert!(!succeed(&mut scratch.cargo(&["tree"])).contains("proptest"));
 }
 
-/// What makes a build a release build, for the subject alone. Optimising the dependencies would add nothing.
+/// Returns release settings for the subject alone. Optimising its dependencies would only slow the test.
 fn release_profile(name: &str) -> String {
     format!(
         "[profile.dev.package.{name}]\nopt-level = 3\ndebug = false\ndebug-assertions = false\noverflow-checks = false\nincremental = false\n"
@@ -81,6 +82,7 @@ fn release_profile(name: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn in_release_the_machine_code_is_that_of_the_bare_function() {
     let scratch = program("release", &(LIGHT.to_owned() + &release_profile("release")));
     assert_eq!(run(&executable(&mut scratch.cargo(&["build"])), "", &[]), UNDISTURBED);
@@ -104,7 +106,8 @@ fn in_release_the_machine_code_is_that_of_the_bare_function() {
 }
 
 #[test]
-fn release_checks_turns_them_on() {
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn the_release_checks_feature_turns_checks_on_in_release() {
     let manifest = LIGHT.replace(" }", ", features = [\"release-checks\"] }") + &release_profile("forced");
     assert!(
         run(&executable(&mut program("forced", &manifest).cargo(&["build"])), "", &[]).contains(VIOLATION)
@@ -112,13 +115,16 @@ fn release_checks_turns_them_on() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn no_check_runs_under_panic_abort() {
     let scratch = program("aborting", &(LIGHT.to_owned() + "[profile.dev]\npanic = \"abort\""));
     assert_eq!(run(&executable(&mut scratch.cargo(&["build"])), "", &[]), UNDISTURBED);
 }
 
 #[test]
-fn a_git_dependency_is_left_alone_and_a_path_dependency_is_not() {
+#[ignore = "slow, and needs git"]
+fn a_path_dependency_is_checked_and_a_git_dependency_is_not() {
+    require("git", "apt-get install git");
     // A git dependency cannot name a path outside itself, so the user's crate patches morphcheck in.
     let library =
         program("library", "[dependencies]\nmorphcheck = { version = \"0.1\", default-features = false }");

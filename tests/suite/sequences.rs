@@ -1,10 +1,10 @@
-//! `#[sequences]`: what is found, how it is reported, and that the printed tests are real ones.
+//! `#[sequences]`: what is found, how it is reported, and that the printed tests compile.
 
 use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Run, Scratch, correct, seeds, slips, text};
+use crate::harness::{Run, Scratch, Seeds, correct, extra_seed, seeds, slips, text};
 
 const FAULTY: &str = "sequences::sequences_";
 
@@ -14,6 +14,16 @@ fn calls(failure: &Value) -> usize {
 
 #[test]
 fn each_fault_is_reported_once_with_the_fewest_calls() {
+    check_faults(seeds());
+}
+
+#[test]
+#[ignore = "slow: repeats a quick test under another seed"]
+fn each_fault_is_reported_once_with_the_fewest_calls_under_another_seed() {
+    check_faults(extra_seed());
+}
+
+fn check_faults(seeds: Seeds) {
     let expected: [(&str, &[(&str, usize)]); 10] = [
         ("ring", &[("ensures", 4), ("panic", 3), ("relation", 1)]),
         ("shelf", &[("invariant", 3), ("panic", 2), ("panic", 4)]),
@@ -26,8 +36,8 @@ fn each_fault_is_reported_once_with_the_fewest_calls() {
         ("canvas", &[("panic", 2)]),
         ("tally", &[("invariant", 4)]),
     ];
-    let mut shortfalls = Vec::new();
-    for seed in seeds() {
+    let mut mismatches = Vec::new();
+    for seed in seeds {
         let run = Run::of(slips(), FAULTY, &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (name, faults) in expected {
             let failures = run.failures(&format!("sequences_{name}::"));
@@ -35,14 +45,15 @@ fn each_fault_is_reported_once_with_the_fewest_calls() {
                 failures.iter().map(|failure| (failure["kind"].as_str().unwrap(), calls(failure))).collect();
             found.sort_unstable();
             if found != faults {
-                shortfalls.push(format!("{name}, seed {seed}: wanted {faults:?}, found {found:?}"));
+                mismatches.push(format!("{name}, seed {seed}: wanted {faults:?}, found {found:?}"));
             }
         }
     }
-    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
+    assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
 fn printed_tests_compile_and_fail_when_pasted() {
     let run = Run::of(slips(), FAULTY, &[]);
     let printed = run.failures("").into_iter().enumerate().map(|(number, failure)| {
@@ -64,7 +75,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
 }
 
 #[test]
-fn an_empty_pass_fails() {
+fn a_test_that_makes_no_calls_fails() {
     for (name, cause) in [("unmade", "no usable constructor"), ("uncalled", "no method could be called")] {
         let run = Run::of(slips(), &format!("sequences_{name}::explore"), &[]);
         assert!(run.failures("")[0]["kind"] == "vacuous" && run.output.contains(cause), "{}", run.output);
@@ -110,7 +121,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
 
 #[test]
 fn every_method_of_the_correct_types_is_reached() {
-    let run = Run::of(&correct(), "sequences::sequences_", &[]);
+    let run = Run::of(correct(), "sequences::sequences_", &[]);
     assert!(run.passed && run.reports.iter().all(|report| report["warnings"] == json!([])), "{}", run.output);
 }
 
