@@ -1,9 +1,16 @@
 //! The engine of `cargo morphcheck solve` and `prove`: a concolic interpreter of a test binary's LLVM IR.
 //!
-//! It is no public interface, and may change in any release.
+//! This crate is not a public API, and may change in any release.
 //!
-//! `ir` reads the program. The `machine` runs one path of it, in a `memory` whose `value`s carry `terms`. `solve` finds
-//! inputs for other paths, and `explore` goes through them all.
+//! `ir` parses the program, and `machine` runs one path of it. Each `value`, in a register or in `memory`, has concrete
+//! bits and may have a symbolic expression from `terms`. `solve` finds inputs for other paths, and `explore` picks the
+//! next one.
+//!
+//! These words are used throughout:
+//! - A *tape* is the list of numbers that a run reads as its inputs.
+//! - A *fork* is a branch that a run did not take, and that another run could.
+//! - A *gap* is a reason why the explored paths do not cover every input, and so are not a proof.
+//! - A run is *stuck* when it reaches something that the interpreter cannot execute.
 
 mod explore;
 mod ir;
@@ -20,37 +27,39 @@ use std::time::Instant;
 pub use explore::{Exploration, Limit, Path};
 pub use ir::{Line, Module};
 
-/// The most memory that can be used. More would take more terms than a byte's mark can name.
+/// The largest supported [`Setup::memory`]. More would allow more terms than the 28-bit term number in a byte's tag can
+/// address.
 pub const MOST_MEMORY: u64 = 16 << 30;
 
-/// What a search is given.
+/// The configuration of a search.
 #[derive(Clone, Debug)]
 pub struct Setup {
-    /// The numbers that the program may ask for.
+    /// Numeric settings, which the program reads by index.
     pub settings: Vec<u64>,
-    /// Its environment.
+    /// The program's environment variables.
     pub variables: Vec<(OsString, OsString)>,
     /// The folder of the user's sources.
     pub sources: PathBuf,
-    /// Whether each path is to say which branches it took.
+    /// Whether to fill [`Path::branches`].
     pub lists_branches: bool,
-    /// The command of an SMT-LIB solver, in place of the embedded one.
+    /// The command line of an SMT-LIB solver to use instead of the embedded one.
     pub solver: Option<Vec<String>>,
     /// When to stop.
     pub deadline: Instant,
-    /// About how many bytes the terms and the open ways may take. A path's heap and a circuit may each take half as many.
+    /// Roughly how many bytes the terms and pending forks may use. A run's heap and a SAT circuit may each use half as
+    /// many.
     pub memory: usize,
 }
 
 /// A branch that a path took.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Branch {
-    /// Where it is.
+    /// The line of the branch instruction.
     pub from: Line,
-    /// The next other line that it leads to, or its own if that is not certain.
+    /// The next different line that runs after the branch, or `from` if that line is not certain.
     pub to: Line,
-    /// Tells apart the ways that lead from one line to one other.
+    /// Distinguishes branches that have the same `from` and `to`.
     pub edge: u32,
-    /// Whether its condition was true, if it has only two ways.
+    /// The value of the condition, or `None` for a `switch`.
     pub holds: Option<bool>,
 }

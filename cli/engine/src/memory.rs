@@ -1,7 +1,7 @@
-//! The memory of one path: bytes, and for each how it depends on the inputs.
+//! The memory of one run: bytes, each with a tag that says how it depends on the inputs.
 //!
-//! An address is the number of an object and then 32 bits of offset, so a stray access meets no other object. Paths
-//! share their objects until they write to them.
+//! An address is an object number followed by a 32-bit offset, so an out-of-bounds access cannot hit another object.
+//! Runs share objects by copy-on-write.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -13,24 +13,24 @@ use crate::terms::{Term, Terms, Width};
 use crate::value::{Origin, Value};
 
 const STACK: u64 = 1;
-/// Above all symbols.
+/// The object number of the first heap block, above the numbers of all symbols.
 const FIRST_BLOCK: u64 = 1 << 23;
-/// What a byte takes, with its mark.
+/// The memory that one byte and its tag take.
 const BYTE_COST: usize = 5;
 
-/// Why a path cannot go on.
+/// The reason why a run cannot continue.
 pub type Stuck = String;
 
-/// A term and the number of a byte in it, or that of an [`Origin`] which is no term.
-type Mark = u32;
-const PLAIN: Mark = 0;
-const UNTRACKED: Mark = Mark::MAX;
+/// `CONCRETE`, `UNTRACKED`, or a term number in the high 28 bits and the index of a byte of that term in the low 4.
+type Tag = u32;
+const CONCRETE: Tag = 0;
+const UNTRACKED: Tag = Tag::MAX;
 
 #[derive(Clone, Default)]
 struct Object {
     bytes: Vec<u8>,
-    /// Empty while all are plain.
-    marks: Vec<Mark>,
+    /// Empty while all bytes are concrete.
+    tags: Vec<Tag>,
 }
 
 #[derive(Clone)]
@@ -39,10 +39,10 @@ pub struct Memory<'m> {
     stack: Object,
     /// The globals that have been written.
     globals: FxHashMap<u64, Rc<Object>>,
-    /// Numbers are not used again, so a block that was freed stays so.
+    /// Slots are never reused, so a use after free is always detected.
     heap: Vec<Option<Rc<Object>>>,
-    /// How much more it may take.
-    room: usize,
+    /// How many more bytes the heap may use.
+    heap_left: usize,
 }
 
 fn invalid() -> Stuck {
@@ -56,13 +56,13 @@ fn span(address: u64, length: usize, size: usize) -> Result<Range<usize>, Stuck>
 }
 
 impl<'m> Memory<'m> {
-    pub fn new(module: &'m Module<'m>, room: usize) -> Self {
-        Self { module, stack: Object::default(), globals: FxHashMap::default(), heap: Vec::new(), room }
+    pub fn new(module: &'m Module<'m>, heap_left: usize) -> Self {
+        Self { module, stack: Object::default(), globals: FxHashMap::default(), heap: Vec::new(), heap_left }
     }
 
-    /// Stands in for a global of the C library.
+    /// Defines a global that the C library would provide.
     pub fn define(&mut self, symbol: usize, bytes: Vec<u8>) {
-        self.globals.insert(FIRST_SYMBOL + symbol as u64, Rc::new(Object { bytes, marks: Vec::new() }));
+        self.globals.insert(FIRST_SYMBOL + symbol as u64, Rc::new(Object { bytes, tags: Vec::new() }));
     }
 
     /// The address of the end of the stack.
@@ -72,15 +72,15 @@ impl<'m> Memory<'m> {
 
     pub fn set_top(&mut self, address: u64) {
         self.stack.bytes.resize(address as u32 as usize, 0);
-        self.stack.marks.resize(address as u32 as usize, PLAIN);
+        self.stack.tags.resize(address as u32 as usize, CONCRETE);
     }
 
-    /// A new block of zeros.
+    /// Allocates a zeroed block.
     pub fn allocate(&mut self, size: u64) -> Result<u64, Stuck> {
         let cost = (size as usize).saturating_mul(BYTE_COST).saturating_add(size_of::<usize>());
-        self.room = (self.room.checked_sub(cost).filter(|_| u32::try_from(size).is_ok()))
+        self.heap_left = (self.heap_left.checked_sub(cost).filter(|_| u32::try_from(size).is_ok()))
             .ok_or("it allocates more than the limit on memory allows")?;
-        self.heap.push(Some(Rc::new(Object { bytes: vec![0; size as usize], marks: Vec::new() })));
+        self.heap.push(Some(Rc::new(Object { bytes: vec![0; size as usize], tags: Vec::new() })));
         Ok((FIRST_BLOCK + self.heap.len() as u64 - 1) << 32)
     }
 
@@ -88,13 +88,13 @@ impl<'m> Memory<'m> {
         let slot =
             (address >> 32).checked_sub(FIRST_BLOCK).and_then(|number| self.heap.get_mut(number as usize));
         let block = slot.filter(|_| address as u32 == 0).and_then(Option::take).ok_or_else(invalid)?;
-        self.room += block.bytes.len() * BYTE_COST;
+        self.heap_left += block.bytes.len() * BYTE_COST;
         Ok(())
     }
 
-    /// The whole object that the address is in.
+    /// The bytes and tags of the object that contains `address`.
     #[inline(always)]
-    fn object(&self, address: u64) -> Result<(&[u8], &[Mark]), Stuck> {
+    fn object(&self, address: u64) -> Result<(&[u8], &[Tag]), Stuck> {
         let object = match address >> 32 {
             STACK => &self.stack,
             number @ FIRST_BLOCK.. => self
@@ -107,7 +107,7 @@ impl<'m> Memory<'m> {
                 None => return self.global(number).map(|(bytes, _)| (bytes, &[][..])),
             },
         };
-        Ok((&object.bytes, &object.marks))
+        Ok((&object.bytes, &object.tags))
     }
 
     fn global(&self, number: u64) -> Result<(&'m [u8], bool), Stuck> {
@@ -133,7 +133,7 @@ impl<'m> Memory<'m> {
                 if !self.globals.contains_key(&number)
                     && let (bytes, false) = self.global(number)?
                 {
-                    self.globals.insert(number, Rc::new(Object { bytes: bytes.to_vec(), marks: Vec::new() }));
+                    self.globals.insert(number, Rc::new(Object { bytes: bytes.to_vec(), tags: Vec::new() }));
                 }
                 self.globals.get_mut(&number)
             }
@@ -141,26 +141,26 @@ impl<'m> Memory<'m> {
         shared.map(Rc::make_mut).ok_or_else(invalid)
     }
 
-    /// The bytes from the address to the end of its object, as they are on this path.
+    /// The concrete bytes from `address` to the end of its object.
     pub fn bytes_from(&self, address: u64) -> Result<&[u8], Stuck> {
         self.object(address)?.0.get(address as u32 as usize..).ok_or_else(invalid)
     }
 
-    /// The whole of the constant that the address is in, if it is in one.
+    /// The bytes of the constant global that contains `address`, if there is one.
     pub fn constant(&self, address: u64) -> Option<&'m [u8]> {
         self.global(address >> 32).ok().filter(|(_, is_constant)| *is_constant).map(|(bytes, _)| bytes)
     }
 
     #[inline(always)]
     pub fn load(&self, address: u64, width: Width, terms: &mut Terms) -> Result<Value, Stuck> {
-        let (bytes, marks) = self.object(address)?;
+        let (bytes, tags) = self.object(address)?;
         let span = span(address, width.div_ceil(8).into(), bytes.len())?;
         let bits = little_endian(&bytes[span.clone()]) & crate::terms::mask(width);
-        match marks.get(span.clone()) {
-            Some(marks) if marks.iter().any(|&mark| mark != PLAIN) => {
-                Ok(Value::new(bits, gather(&bytes[span], marks, width, terms), terms))
+        match tags.get(span.clone()) {
+            Some(tags) if tags.iter().any(|&tag| tag != CONCRETE) => {
+                Ok(Value::new(bits, combine_tags(&bytes[span], tags, width, terms), terms))
             }
-            _ => Ok(Value::plain(bits)),
+            _ => Ok(Value::concrete(bits)),
         }
     }
 
@@ -179,53 +179,53 @@ impl<'m> Memory<'m> {
             Err(_) => object.bytes[span.clone()].copy_from_slice(&value.bits.to_le_bytes()[..length.into()]),
         }
         match value.origin() {
-            Origin::Plain => object.marks.get_mut(span).into_iter().for_each(|marks| marks.fill(PLAIN)),
-            Origin::Untracked => object.marks_mut()[span].fill(UNTRACKED),
+            Origin::Concrete => object.tags.get_mut(span).into_iter().for_each(|tags| tags.fill(CONCRETE)),
+            Origin::Untracked => object.tags_mut()[span].fill(UNTRACKED),
             Origin::Term(term) => {
                 let first = terms.zero_extend(term, length * 8).0 << 4;
-                object.marks_mut()[span].iter_mut().zip(first..).for_each(|(mark, new)| *mark = new);
+                object.tags_mut()[span].iter_mut().zip(first..).for_each(|(tag, new)| *tag = new);
             }
         }
         Ok(())
     }
 
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Stuck> {
-        self.write_marked(address, bytes, &[])
+        self.write_tagged(address, bytes, &[])
     }
 
-    fn write_marked(&mut self, address: u64, bytes: &[u8], marks: &[Mark]) -> Result<(), Stuck> {
+    fn write_tagged(&mut self, address: u64, bytes: &[u8], tags: &[Tag]) -> Result<(), Stuck> {
         if bytes.is_empty() {
             return Ok(());
         }
         let object = self.object_mut(address)?;
         let span = span(address, bytes.len(), object.bytes.len())?;
         object.bytes[span.clone()].copy_from_slice(bytes);
-        match marks {
-            [] => object.marks.get_mut(span).into_iter().for_each(|marks| marks.fill(PLAIN)),
-            _ => object.marks_mut()[span].copy_from_slice(marks),
+        match tags {
+            [] => object.tags.get_mut(span).into_iter().for_each(|tags| tags.fill(CONCRETE)),
+            _ => object.tags_mut()[span].copy_from_slice(tags),
         }
         Ok(())
     }
 
-    /// The two may overlap.
+    /// Copies like `memmove`: the ranges may overlap.
     pub fn copy(&mut self, to: u64, from: u64, length: u64) -> Result<(), Stuck> {
         if length == 0 {
             return Ok(());
         }
-        let (bytes, marks) = self.object(from)?;
+        let (bytes, tags) = self.object(from)?;
         let source = span(from, length as usize, bytes.len())?;
         if to >> 32 == from >> 32 {
             let object = self.object_mut(to)?;
             let start = span(to, source.len(), object.bytes.len())?.start;
             object.bytes.copy_within(source.clone(), start);
-            if !object.marks.is_empty() {
-                object.marks.copy_within(source, start);
+            if !object.tags.is_empty() {
+                object.tags.copy_within(source, start);
             }
             return Ok(());
         }
-        let marks = marks.get(source.clone()).filter(|marks| marks.iter().any(|&mark| mark != PLAIN));
-        let (bytes, marks) = (bytes[source].to_vec(), marks.unwrap_or_default().to_vec());
-        self.write_marked(to, &bytes, &marks)
+        let tags = tags.get(source.clone()).filter(|tags| tags.iter().any(|&tag| tag != CONCRETE));
+        let (bytes, tags) = (bytes[source].to_vec(), tags.unwrap_or_default().to_vec());
+        self.write_tagged(to, &bytes, &tags)
     }
 
     pub fn fill(&mut self, to: u64, byte: Value, length: u64, terms: &mut Terms) -> Result<(), Stuck> {
@@ -236,17 +236,17 @@ impl<'m> Memory<'m> {
         let object = self.object_mut(to)?;
         let span = span(to, length as usize, object.bytes.len())?;
         object.bytes[span.clone()].fill(byte.bits as u8);
-        if let Some(marks) = object.marks.get_mut(span) {
-            marks.fill(marks[0]);
+        if let Some(tags) = object.tags.get_mut(span) {
+            tags.fill(tags[0]);
         }
         Ok(())
     }
 }
 
 impl Object {
-    fn marks_mut(&mut self) -> &mut [Mark] {
-        self.marks.resize(self.bytes.len(), PLAIN);
-        &mut self.marks
+    fn tags_mut(&mut self) -> &mut [Tag] {
+        self.tags.resize(self.bytes.len(), CONCRETE);
+        &mut self.tags
     }
 }
 
@@ -258,19 +258,19 @@ pub fn little_endian(bytes: &[u8]) -> u128 {
     }
 }
 
-/// Where the value of these bytes comes from.
-fn gather(bytes: &[u8], marks: &[Mark], width: Width, terms: &mut Terms) -> Origin {
-    if marks.contains(&UNTRACKED) {
+/// Combines the tags of adjacent bytes into the origin of the value that they hold.
+fn combine_tags(bytes: &[u8], tags: &[Tag], width: Width, terms: &mut Terms) -> Origin {
+    if tags.contains(&UNTRACKED) {
         return Origin::Untracked;
     }
     let (mut whole, mut start) = (None, 0);
-    for run in marks.chunk_by(|&a, &b| (a == PLAIN && b == PLAIN) || (b == a + 1 && b & 15 != 0)) {
+    for run in tags.chunk_by(|&a, &b| (a == CONCRETE && b == CONCRETE) || (b == a + 1 && b & 15 != 0)) {
         let bits = 8 * run.len() as Width;
         let part = match run[0] {
-            PLAIN => terms.constant(little_endian(&bytes[start..][..run.len()]), bits),
-            mark => terms.extract(Term(mark >> 4), 8 * (mark & 15) as Width, bits),
+            CONCRETE => terms.constant(little_endian(&bytes[start..][..run.len()]), bits),
+            tag => terms.extract(Term(tag >> 4), 8 * (tag & 15) as Width, bits),
         };
         (whole, start) = (Some(whole.map_or(part, |low| terms.concat(part, low))), start + run.len());
     }
-    whole.map_or(Origin::Plain, |whole| Origin::Term(terms.extract(whole, 0, width)))
+    whole.map_or(Origin::Concrete, |whole| Origin::Term(terms.extract(whole, 0, width)))
 }

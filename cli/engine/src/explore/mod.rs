@@ -1,7 +1,7 @@
-//! Running a test along each of its paths.
+//! Runs a test along each of its paths.
 //!
-//! Every run starts from the state in which the test asked for its first input, and reads a tape. Each decision that it
-//! makes is then turned round, and a solver looks for the tape that goes that way.
+//! Every run starts from the state in which the test asked for its first input, and reads its inputs from a tape. Each
+//! decision of the run is then negated, and a solver looks for a tape that takes the other branch.
 
 mod frontier;
 
@@ -9,33 +9,34 @@ use std::collections::BTreeSet;
 use std::io;
 use std::time::{Duration, Instant};
 
-use crate::machine::{Halt, Machine, OTHER_VERSION, Progress, State, Trail, Turn};
+use crate::machine::{Alternative, Halt, Machine, Progress, RunLog, State, VERSION_MISMATCH};
 use crate::solve::{Answer, Solver};
 use crate::{Branch, Module, Setup};
-use frontier::{Frontier, Run, Way};
+use frontier::{Frontier, PendingFork, Run};
 
-/// How long the solver gets for a question at first. Those that it gives up on get longer when no others are left.
-const FIRST_PATIENCE: Duration = Duration::from_millis(500);
-/// How many turns such a question costs its site.
-const SETBACK: u64 = 200;
+/// The solver's first time limit for a query. Queries that time out are retried with a longer limit when no others are
+/// left.
+const INITIAL_SOLVER_TIMEOUT: Duration = Duration::from_millis(500);
+/// How many turns a site loses when one of its queries times out.
+const TIMEOUT_PENALTY: u64 = 200;
 
-/// One run.
+/// The result of one run.
 #[derive(Debug)]
 pub struct Path {
-    /// The inputs and choices that take it.
+    /// The inputs and choices that lead along this path.
     pub tape: Vec<u128>,
-    /// How the program said that the case ended. `None` if it did not get that far.
+    /// The code with which the program ended the case, or `None` if the run stopped earlier.
     pub ending: Option<u64>,
-    /// For each stretch that the program listened to, the branches that it took in the user's sources.
+    /// The branches taken in the user's sources, with one list for each time the program turned branch recording on.
     pub branches: Vec<Vec<Branch>>,
 }
 
-/// A limit that ended the search before its paths did.
+/// A limit that stopped the search before all paths were explored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
-    /// The deadline.
+    /// [`Setup::deadline`] has passed.
     Time,
-    /// The memory.
+    /// [`Setup::memory`] is used up.
     Memory,
 }
 
@@ -46,17 +47,17 @@ pub struct Exploration<'m> {
     /// `None` if the test never asked for an input.
     start: Option<State<'m>>,
     solver: Solver,
-    /// The first run, until it is made.
-    first: Option<Trail>,
+    /// The log to start the first run with. `None` once that run has started.
+    first: Option<RunLog>,
     frontier: Frontier,
-    hard: Vec<Way>,
-    patience: Duration,
+    timed_out: Vec<PendingFork>,
+    solver_timeout: Duration,
     gaps: BTreeSet<String>,
     limit: Option<Limit>,
 }
 
 impl<'m> Exploration<'m> {
-    /// Runs the test of this name up to its first input.
+    /// Runs the test named `test` until it asks for its first input.
     pub fn new(module: &'m Module<'m>, test: &str, setup: &'m Setup) -> Self {
         let mut machine = Machine::new(module, setup);
         let halt = match module.function_at(test) {
@@ -66,83 +67,83 @@ impl<'m> Exploration<'m> {
         let mut exploration = Self {
             setup,
             start: matches!(halt, Halt::Began).then(|| machine.state.clone()),
-            gaps: std::mem::take(&mut machine.trail.gaps),
+            gaps: std::mem::take(&mut machine.run_log.gaps),
             machine,
             solver: Solver::new(setup.solver.clone()),
             first: matches!(halt, Halt::Began)
-                .then(|| Trail::new(Vec::new(), Vec::new(), Progress::default())),
+                .then(|| RunLog::new(Vec::new(), Vec::new(), Progress::default())),
             frontier: Frontier::default(),
-            hard: Vec::new(),
-            patience: FIRST_PATIENCE,
+            timed_out: Vec::new(),
+            solver_timeout: INITIAL_SOLVER_TIMEOUT,
             limit: None,
         };
         if exploration.start.is_none() {
-            exploration.stopped(halt);
+            exploration.record_halt(halt);
         }
         exploration
     }
 
-    /// Runs the next path. `None` once there is none, or a limit is reached.
+    /// Runs the next path. Returns `None` when no path is left or a limit is reached.
     ///
     /// # Errors
-    /// If an external solver does not work.
+    /// If the external solver fails.
     pub fn next_path(&mut self) -> io::Result<Option<Path>> {
-        let (Some(trail), Some(start)) = (self.next_trail()?, &self.start) else { return Ok(None) };
-        (self.machine.state, self.machine.trail) = (start.clone(), trail);
+        let (Some(run_log), Some(start)) = (self.next_run()?, &self.start) else { return Ok(None) };
+        (self.machine.state, self.machine.run_log) = (start.clone(), run_log);
         let ending = match self.machine.run(self.setup.deadline) {
             Halt::Ended(ending) => Some(ending),
             halt => {
-                self.stopped(halt);
+                self.record_halt(halt);
                 None
             }
         };
-        let mut trail = std::mem::take(&mut self.machine.trail);
-        // Float arithmetic is the one known cause, and has said so.
-        if !trail.is_on_course() && ending.is_some() && self.gaps.is_empty() {
+        let mut run_log = std::mem::take(&mut self.machine.run_log);
+        // The only known cause of divergence is float arithmetic, which records its own gap.
+        if !run_log.went_as_expected() && ending.is_some() && self.gaps.is_empty() {
             self.gaps.insert("a run did not take the path that was solved for".to_owned());
         }
-        self.gaps.append(&mut trail.gaps);
-        trail.tape.truncate(trail.read);
+        self.gaps.append(&mut run_log.gaps);
+        run_log.tape.truncate(run_log.read);
         let path =
-            Path { tape: trail.tape.clone(), ending, branches: std::mem::take(&mut self.machine.branches) };
-        self.frontier.add(Run { tape: trail.tape, conditions: trail.conditions }, trail.forks);
+            Path { tape: run_log.tape.clone(), ending, branches: std::mem::take(&mut self.machine.branches) };
+        self.frontier.add(Run { tape: run_log.tape, conditions: run_log.conditions }, run_log.forks);
         Ok(Some(path))
     }
 
-    /// Notes why a run did not get to its end.
-    fn stopped(&mut self, halt: Halt) {
+    /// Records why a run stopped early.
+    fn record_halt(&mut self, halt: Halt) {
         match halt {
             Halt::Stuck(reason) => _ = self.gaps.insert(reason),
-            Halt::Spent => self.limit = Some(self.spent().unwrap_or(Limit::Memory)),
-            _ => _ = self.gaps.insert(OTHER_VERSION.to_owned()),
+            Halt::LimitReached => self.limit = Some(self.exceeded_limit().unwrap_or(Limit::Memory)),
+            _ => _ = self.gaps.insert(VERSION_MISMATCH.to_owned()),
         }
     }
 
-    fn spent(&self) -> Option<Limit> {
+    fn exceeded_limit(&self) -> Option<Limit> {
         let is_full = self.machine.terms.bytes() + self.frontier.bytes > self.setup.memory;
         (Instant::now() > self.setup.deadline).then_some(Limit::Time).or(is_full.then_some(Limit::Memory))
     }
 
-    fn next_trail(&mut self) -> io::Result<Option<Trail>> {
+    fn next_run(&mut self) -> io::Result<Option<RunLog>> {
         if let Some(first) = self.first.take() {
             return Ok(Some(first));
         }
         while self.open() > 0 {
-            self.limit = self.limit.or(self.spent());
+            self.limit = self.limit.or(self.exceeded_limit());
             if self.limit.is_some() {
                 break;
             }
-            let Some(way) = self.frontier.pop() else {
-                self.patience *= 4;
-                self.hard.drain(..).for_each(|way| self.frontier.push(way));
+            let Some(pending) = self.frontier.pop() else {
+                self.solver_timeout *= 4;
+                self.timed_out.drain(..).for_each(|pending| self.frontier.push(pending));
                 continue;
             };
-            let mut tape = way.run.tape[..way.fork.tape as usize].to_vec();
-            let mut conditions = way.run.conditions[..way.fork.conditions as usize].to_vec();
-            match way.fork.turn {
-                Turn::Choice(choice) => tape[way.fork.tape as usize - 1] = choice.into(),
-                Turn::Goal(goal) => {
-                    let deadline = self.setup.deadline.min(Instant::now() + self.patience);
+            let mut tape = pending.run.tape[..pending.fork.tape_len as usize].to_vec();
+            let mut conditions = pending.run.conditions[..pending.fork.conditions_len as usize].to_vec();
+            match pending.fork.alternative {
+                Alternative::Choice(choice) => tape[pending.fork.tape_len as usize - 1] = choice.into(),
+                Alternative::Goal(goal) => {
+                    let deadline = self.setup.deadline.min(Instant::now() + self.solver_timeout);
                     match self.solver.solve(
                         &self.machine.terms,
                         &conditions,
@@ -151,7 +152,7 @@ impl<'m> Exploration<'m> {
                         self.setup.memory / 2,
                     )? {
                         Answer::Inputs(inputs) => {
-                            inputs.into_iter().for_each(|(place, value)| tape[place as usize] = value);
+                            inputs.into_iter().for_each(|(position, value)| tape[position as usize] = value);
                         }
                         Answer::Impossible(_) => continue,
                         Answer::Unknown if Instant::now() < deadline => {
@@ -159,40 +160,40 @@ impl<'m> Exploration<'m> {
                             continue;
                         }
                         Answer::Unknown => {
-                            self.frontier.set_back(way.fork.site, SETBACK);
-                            self.hard.push(way);
+                            self.frontier.postpone(pending.fork.site, TIMEOUT_PENALTY);
+                            self.timed_out.push(pending);
                             continue;
                         }
                     }
                     conditions.push(goal);
                 }
             }
-            return Ok(Some(Trail::new(tape, conditions, way.fork.foreseen)));
+            return Ok(Some(RunLog::new(tape, conditions, pending.fork.expected)));
         }
         Ok(None)
     }
 
-    /// How many ways are neither gone nor ruled out.
+    /// The number of forks that are neither explored nor ruled out.
     pub fn open(&self) -> usize {
-        self.frontier.count + self.hard.len() + usize::from(self.first.is_some())
+        self.frontier.count + self.timed_out.len() + usize::from(self.first.is_some())
     }
 
-    /// How many of those the solver has given up on, so far.
+    /// The number of forks on which the solver timed out, and which are waiting for a retry.
     pub fn hard(&self) -> usize {
-        self.hard.len()
+        self.timed_out.len()
     }
 
-    /// The limit that was reached, if one was.
+    /// The limit that stopped the search, if any.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
     }
 
-    /// Why the paths so far do not stand for all inputs that take them.
+    /// The reasons why the paths explored so far do not cover every input.
     pub fn gaps(&self) -> &BTreeSet<String> {
         &self.gaps
     }
 
-    /// What the program has said of its bounds.
+    /// The input bounds that the program has reported.
     pub fn notes(&self) -> &BTreeSet<String> {
         &self.machine.notes
     }

@@ -1,23 +1,23 @@
-//! The function that is being lowered: its names, and adding operations to it.
+//! The state of a function while it is lowered, and helpers that append operations to it.
 
 use rustc_hash::FxHashMap;
 
 use super::constants::is_value;
-use super::cursor::{Cursor, Unread};
+use super::cursor::{Cursor, ParseError};
 use super::types::Type;
 use super::{Function, Module, Op, Operand};
 use crate::terms::{Operator, Width, mask};
 
-/// A value is an operand for each of its scalars.
+/// An LLVM value, flattened to one operand for each scalar in it.
 pub(super) type Lanes = Vec<Operand>;
 
 pub(super) struct Builder<'m, 't> {
     pub(super) module: &'m Module<'t>,
     pub(super) function: Function,
     values: FxHashMap<&'t str, Lanes>,
-    /// The block that is being read. The first may have no name.
+    /// The label of the current block. It is empty for an unnamed entry block.
     pub(super) block: &'t str,
-    /// The blocks at the ends of each edge.
+    /// The source and target label of each edge.
     pub(super) edges: Vec<[&'t str; 2]>,
     pub(super) location: u32,
 }
@@ -51,12 +51,16 @@ impl<'m, 't> Builder<'m, 't> {
         Operand::Constant(self.function.constants.len() as u32 - 1)
     }
 
-    pub(super) fn known(&self, operand: Operand) -> Option<u128> {
-        if let Operand::Constant(at) = operand { Some(self.function.constants[at as usize]) } else { None }
+    pub(super) fn as_constant(&self, operand: Operand) -> Option<u128> {
+        if let Operand::Constant(index) = operand {
+            Some(self.function.constants[index as usize])
+        } else {
+            None
+        }
     }
 
     pub(super) fn binary(&mut self, operator: Operator, width: Width, a: Operand, b: Operand) -> Operand {
-        match (self.known(a), self.known(b), a) {
+        match (self.as_constant(a), self.as_constant(b), a) {
             (Some(a), Some(b), _) => self.constant(operator.apply(a, b, width)),
             (_, Some(0), _) if operator == Operator::Add => a,
             (_, Some(1), _) if operator == Operator::Mul => a,
@@ -90,8 +94,8 @@ impl<'m, 't> Builder<'m, 't> {
         self.compute(|to| Op::Select { to, condition, a, b, width })
     }
 
-    /// The same bits, in lanes of another width.
-    pub(super) fn regroup(&mut self, lanes: &[Operand], [old, new]: [Width; 2]) -> Result<Lanes, Unread> {
+    /// Reinterprets lanes of `old` bits as lanes of `new` bits.
+    pub(super) fn regroup(&mut self, lanes: &[Operand], [old, new]: [Width; 2]) -> Result<Lanes, ParseError> {
         if old % new == 0 {
             let starts =
                 lanes.iter().flat_map(|&lane| (0..old).step_by(new.into()).map(move |start| (lane, start)));
@@ -112,15 +116,15 @@ impl<'m, 't> Builder<'m, 't> {
             .ok_or("an uneven `bitcast`".into())
     }
 
-    pub(super) fn edge(&mut self, cursor: &mut Cursor<'t>) -> Result<u32, Unread> {
+    pub(super) fn edge(&mut self, cursor: &mut Cursor<'t>) -> Result<u32, ParseError> {
         self.edges.push([self.block, cursor.label()?]);
         Ok(self.edges.len() as u32 - 1)
     }
 
-    /// The value of this name. One that is defined further down gets its registers now.
-    pub(super) fn named(&mut self, name: &'t str, of: &Type) -> Lanes {
+    /// Looks up a value by name. For a forward reference, this reserves the registers that `define` fills later.
+    pub(super) fn lookup(&mut self, name: &'t str, ty: &Type) -> Lanes {
         if !self.values.contains_key(name) {
-            let lanes = self.registers(of.scalars().len()).map(Operand::Register).collect();
+            let lanes = self.registers(ty.scalars().len()).map(Operand::Register).collect();
             self.values.insert(name, lanes);
         }
         self.values[name].clone()
@@ -128,7 +132,7 @@ impl<'m, 't> Builder<'m, 't> {
 
     pub(super) fn define(&mut self, name: &'t str, lanes: Lanes) {
         match self.values.get(name).cloned() {
-            Some(awaited) => self.assign(&awaited, &lanes),
+            Some(reserved) => self.assign(&reserved, &lanes),
             None => _ = self.values.insert(name, lanes),
         }
     }
@@ -141,29 +145,29 @@ impl<'m, 't> Builder<'m, 't> {
         }
     }
 
-    /// Reads a value of this type, and a comma after it.
-    pub(super) fn value(&mut self, cursor: &mut Cursor<'t>, of: &Type) -> Result<Lanes, Unread> {
+    /// Parses a value of type `ty`, and the comma after it if there is one.
+    pub(super) fn read_value(&mut self, cursor: &mut Cursor<'t>, ty: &Type) -> Result<Lanes, ParseError> {
         cursor.skip_until(is_value);
         let lanes = match cursor.named("%") {
-            Some(name) => self.named(name, of),
+            Some(name) => self.lookup(name, ty),
             None => {
-                self.module.read_scalars(cursor, of)?.into_iter().map(|bits| self.constant(bits)).collect()
+                self.module.read_scalars(cursor, ty)?.into_iter().map(|bits| self.constant(bits)).collect()
             }
         };
         cursor.eat(",");
         Ok(lanes)
     }
 
-    pub(super) fn typed(&mut self, cursor: &mut Cursor<'t>) -> Result<(Type, Lanes), Unread> {
-        let of = self.module.read_type(cursor)?;
-        self.value(cursor, &of).map(|lanes| (of, lanes))
+    pub(super) fn read_typed(&mut self, cursor: &mut Cursor<'t>) -> Result<(Type, Lanes), ParseError> {
+        let ty = self.module.read_type(cursor)?;
+        self.read_value(cursor, &ty).map(|lanes| (ty, lanes))
     }
 
-    /// Reads a type and a value that is no vector.
-    pub(super) fn scalar(&mut self, cursor: &mut Cursor<'t>) -> Result<(Width, Operand), Unread> {
+    /// Parses a type and a value, which must be a single scalar.
+    pub(super) fn read_scalar(&mut self, cursor: &mut Cursor<'t>) -> Result<(Width, Operand), ParseError> {
         let start = *cursor;
-        match self.typed(cursor)? {
-            (of, lanes) if lanes.len() == 1 => Ok((of.width(), lanes[0])),
+        match self.read_typed(cursor)? {
+            (ty, lanes) if lanes.len() == 1 => Ok((ty.width(), lanes[0])),
             _ => Err(start.unexpected()),
         }
     }

@@ -1,19 +1,19 @@
-//! Lowering a call: of a function, of an intrinsic or of assembly.
+//! Lowers calls of functions, intrinsics and inline assembly.
 
 use super::builder::Builder;
 use super::constants::is_value;
-use super::cursor::{Cursor, Unread};
+use super::cursor::{Cursor, ParseError};
 use super::types::Type;
 use super::{Call, Kind, Op, Operand};
 
-/// Intrinsics that only inform the optimiser.
+/// Intrinsics that are only hints to the optimiser, and can be skipped.
 const HINTS: [&str; 7] =
     ["lifetime.", "assume", "experimental.noalias", "dbg.", "prefetch", "sideeffect", "x86.sse2.pause"];
 
 impl<'t> Builder<'_, 't> {
-    pub(super) fn call(&mut self, name: Option<&'t str>, cursor: &mut Cursor<'t>) -> Result<(), Unread> {
+    pub(super) fn call(&mut self, name: Option<&'t str>, cursor: &mut Cursor<'t>) -> Result<(), ParseError> {
         let returns = self.module.read_type(cursor)?;
-        // The type of a function with variable arguments.
+        // A variadic call lists its parameter types here.
         cursor.skip_group();
         cursor.skip_until(is_value);
         let direct = { *cursor }.named("@").unwrap_or("");
@@ -21,7 +21,8 @@ impl<'t> Builder<'_, 't> {
         let mut ends = Cursor::new(cursor.rest().rsplit_once("\n          to ").map_or("", |(_, ends)| ends));
         let normal = if ends.rest().is_empty() { None } else { Some(self.edge(&mut ends)?) };
         let lanes = if cursor.eat("asm") {
-            // `black_box` and fences are empty. Without CPU features, libraries take their portable routes.
+            // `black_box` and fences are empty assembly. `cpuid` reports no features, so libraries use their portable
+            // code.
             cursor.skip_until(|_| false);
             match cursor.name() {
                 "" if name.is_none() => Vec::new(),
@@ -34,18 +35,18 @@ impl<'t> Builder<'_, 't> {
         } else if intrinsic.is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
             Vec::new()
         } else {
-            let callee = self.value(cursor, &Type::Bits(64))?[0];
+            let callee = self.read_value(cursor, &Type::Bits(64))?[0];
             if cursor.rest().contains(" byval(") {
                 return Err("a C struct that is passed by value".into());
             }
             cursor.expect("(")?;
-            let arguments = cursor.list(")", |cursor| self.typed(cursor))?;
+            let arguments = cursor.list(")", |cursor| self.read_typed(cursor))?;
             let is_declared = self
                 .module
                 .numbers
                 .get(direct)
-                .is_some_and(|&at| matches!(self.module.symbols[at].kind, Kind::Declared));
-            match (intrinsic, is_declared.then(|| self.math(direct, &arguments)).flatten()) {
+                .is_some_and(|&index| matches!(self.module.symbols[index].kind, Kind::Declared));
+            match (intrinsic, is_declared.then(|| self.math_call(direct, &arguments)).flatten()) {
                 (_, Some(lanes)) => lanes,
                 (Some(intrinsic), _) => self.intrinsic(intrinsic, &arguments, &returns)?,
                 _ => {

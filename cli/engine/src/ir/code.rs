@@ -1,4 +1,4 @@
-//! What a function is lowered to: operations on scalars. A vector or a struct takes a register for each.
+//! The lowered form of a function: operations on scalars. A vector or struct takes one register for each scalar in it.
 
 use super::Float;
 use crate::terms::{Operator, Width};
@@ -6,13 +6,13 @@ use crate::terms::{Operator, Width};
 #[derive(Clone, Copy, Debug)]
 pub enum Operand {
     Register(u32),
-    /// Of the function's constants.
+    /// An index into [`Function::constants`].
     Constant(u32),
     /// The address at this offset in the frame.
     Local(u32),
 }
 
-/// A number in [`Function::edges`].
+/// An index into [`Function::edges`].
 pub type Edge = u32;
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ pub enum Op {
     Count {
         to: u32,
         what: Count,
-        of: Operand,
+        operand: Operand,
         width: Width,
     },
     Float {
@@ -99,14 +99,14 @@ pub enum Op {
     },
     Call(Box<Call>),
     Return(Box<[Operand]>),
-    /// Takes the exception that is unwinding.
-    Land {
+    /// Loads the exception that is being unwound.
+    LandingPad {
         to: u32,
     },
     Resume(Operand),
-    /// The path goes on, but proves nothing, for this reason.
+    /// Records a gap with this reason, and continues.
     Gap(&'static str),
-    /// The path cannot go on, for this reason.
+    /// Stops the run with this reason.
     Stuck(Box<str>),
 }
 
@@ -114,7 +114,7 @@ pub enum Op {
 pub struct Call {
     pub callee: Operand,
     pub arguments: Box<[Operand]>,
-    /// The registers for what it returns.
+    /// The registers that receive the return value.
     pub results: std::ops::Range<u32>,
     pub unwind: Option<Edge>,
 }
@@ -125,12 +125,12 @@ pub struct Function {
     pub ops: Vec<Op>,
     /// For each operation, the number of its debug location, or 0.
     pub locations: Vec<u32>,
-    /// The operation that each edge leads to.
+    /// For each edge, the index of its target operation.
     pub edges: Vec<u32>,
-    /// Those that lead to the panic of a check which the compiler added.
+    /// The edges that lead to the panic of a compiler-inserted check, such as a bounds check.
     pub failed_checks: Vec<Edge>,
     pub constants: Vec<u128>,
-    /// Its parameters come first.
+    /// The number of registers. The first ones hold the parameters.
     pub registers: u32,
     pub parameters: u32,
     pub frame_size: u32,

@@ -1,15 +1,15 @@
-//! Constants, in instructions and as the contents of globals.
+//! Parses constants, both in instructions and in the initialisers of globals.
 
 use super::Module;
-use super::cursor::{Cursor, Unread, unescaped};
+use super::cursor::{Cursor, ParseError, unescaped};
 use super::types::Type;
 use super::wide;
 use crate::terms::{Width, mask, signed};
 
-/// Takes each scalar in turn: its offset, width and bits.
+/// A callback that receives the offset, width and bits of each scalar.
 type Sink<'a> = dyn FnMut(u64, Width, u128) + 'a;
 
-/// Whether the word begins a value, and so is no attribute.
+/// Whether `word` starts a value, as opposed to an attribute.
 pub(super) fn is_value(word: &str) -> bool {
     const WORDS: [&str; 16] = [
         "true",
@@ -33,7 +33,7 @@ pub(super) fn is_value(word: &str) -> bool {
 }
 
 fn float(word: &str, width: Width) -> Option<u128> {
-    // A `float` too is written as the `double` of the same value.
+    // LLVM prints a `float` constant as the `double` with the same value.
     let double = match word.strip_prefix("0x") {
         Some(digits) => f64::from_bits(u64::from_str_radix(digits, 16).ok()?),
         None => word.parse().ok()?,
@@ -46,18 +46,18 @@ fn float(word: &str, width: Width) -> Option<u128> {
 }
 
 impl Module<'_> {
-    /// The scalars of the next constant, which has this type.
-    pub(super) fn read_scalars(&self, cursor: &mut Cursor<'_>, of: &Type) -> Result<Vec<u128>, Unread> {
+    /// Parses a constant of type `ty` into its scalars.
+    pub(super) fn read_scalars(&self, cursor: &mut Cursor<'_>, ty: &Type) -> Result<Vec<u128>, ParseError> {
         let mut scalars = Vec::new();
-        self.read_constant(cursor, of, 0, &mut |_, _, bits| scalars.push(bits)).map(|()| scalars)
+        self.read_constant(cursor, ty, 0, &mut |_, _, bits| scalars.push(bits)).map(|()| scalars)
     }
 
-    /// The bytes of the next type and constant.
-    pub(super) fn read_bytes(&self, cursor: &mut Cursor<'_>) -> Result<Vec<u8>, Unread> {
-        let of = self.read_type(cursor)?;
-        let mut bytes = vec![0; of.size() as usize];
+    /// Parses a type and a constant into the constant's bytes in memory.
+    pub(super) fn read_bytes(&self, cursor: &mut Cursor<'_>) -> Result<Vec<u8>, ParseError> {
+        let ty = self.read_type(cursor)?;
+        let mut bytes = vec![0; ty.size() as usize];
         if cursor.next_word() != "zeroinitializer" {
-            self.read_constant(cursor, &of, 0, &mut |offset, width, bits| {
+            self.read_constant(cursor, &ty, 0, &mut |offset, width, bits| {
                 let length = width.div_ceil(8).into();
                 bytes[offset as usize..][..length].copy_from_slice(&bits.to_le_bytes()[..length]);
             })?;
@@ -68,17 +68,18 @@ impl Module<'_> {
     fn read_constant(
         &self,
         cursor: &mut Cursor<'_>,
-        of: &Type,
+        ty: &Type,
         offset: u64,
         sink: &mut Sink<'_>,
-    ) -> Result<(), Unread> {
-        let mut fill = |bits| of.scalars().into_iter().for_each(|(at, width)| sink(offset + at, width, bits));
+    ) -> Result<(), ParseError> {
+        let mut fill =
+            |bits| ty.scalars().into_iter().for_each(|(index, width)| sink(offset + index, width, bits));
         if let Some(close) =
             [("<{", "}>"), ("{", "}"), ("[", "]"), ("<", ">")].iter().find(|(open, _)| cursor.eat(open))
         {
-            for (at, part) in of.parts() {
+            for (index, part) in ty.parts() {
                 self.read_type(cursor)?;
-                self.read_constant(cursor, part, offset + at, sink)?;
+                self.read_constant(cursor, part, offset + index, sink)?;
                 cursor.eat(",");
             }
             return cursor.expect(close.1);
@@ -90,25 +91,27 @@ impl Module<'_> {
             }
             "c" => {
                 cursor.word();
-                (offset..).zip(unescaped(cursor.name())).for_each(|(at, byte)| sink(at, 8, byte.into()));
+                (offset..)
+                    .zip(unescaped(cursor.name()))
+                    .for_each(|(index, byte)| sink(index, 8, byte.into()));
             }
-            digits if *of == wide::wide() => {
+            digits if *ty == wide::wide() => {
                 let limbs = wide::limbs(digits).ok_or_else(|| cursor.unexpected())?;
-                (0..).zip(limbs).for_each(|(at, limb)| sink(offset + 8 * at, 64, limb.into()));
+                (0..).zip(limbs).for_each(|(index, limb)| sink(offset + 8 * index, 64, limb.into()));
                 cursor.word();
             }
-            _ => fill(self.read_scalar(cursor, of)? & mask(of.width())),
+            _ => fill(self.read_scalar(cursor, ty)? & mask(ty.width())),
         }
         Ok(())
     }
 
-    fn read_scalar(&self, cursor: &mut Cursor<'_>, of: &Type) -> Result<u128, Unread> {
+    fn read_scalar(&self, cursor: &mut Cursor<'_>, ty: &Type) -> Result<u128, ParseError> {
         let start = *cursor;
         if let Some(name) = cursor.named("@") {
             return self.address_of(name).map(u128::from).ok_or_else(|| start.unexpected());
         }
         let word = cursor.word();
-        let bits = match (word, of) {
+        let bits = match (word, ty) {
             ("true", _) => Some(1),
             ("false" | "null", _) => Some(0),
             _ if word.starts_with(char::is_alphabetic) => return self.read_expression(word, cursor),
@@ -118,19 +121,19 @@ impl Module<'_> {
         bits.ok_or_else(|| start.unexpected())
     }
 
-    fn read_expression(&self, operator: &str, cursor: &mut Cursor<'_>) -> Result<u128, Unread> {
+    fn read_expression(&self, operator: &str, cursor: &mut Cursor<'_>) -> Result<u128, ParseError> {
         let start = *cursor;
         while !cursor.word().is_empty() {}
         cursor.expect("(")?;
         let indexed = if operator == "getelementptr" { Some(self.read_type(cursor)?) } else { None };
         cursor.eat(",");
         let operands = cursor.list(")", |cursor| {
-            let of = self.read_type(cursor)?;
-            let bits = self.read_scalar(cursor, &of)?;
+            let ty = self.read_type(cursor)?;
+            let bits = self.read_scalar(cursor, &ty)?;
             if cursor.eat("to") {
                 self.read_type(cursor)?;
             }
-            Ok((bits, of.width()))
+            Ok((bits, ty.width()))
         })?;
         match (operator, indexed, &operands[..]) {
             ("splat" | "inttoptr" | "ptrtoint" | "bitcast" | "trunc", _, [(bits, _)]) => Ok(*bits),

@@ -1,7 +1,7 @@
-//! The tokens of LLVM's text.
+//! A tokeniser for textual LLVM IR.
 
-/// What could not be read.
-pub type Unread = String;
+/// A description of the IR that could not be parsed.
+pub type ParseError = String;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'t>(&'t str);
@@ -25,24 +25,24 @@ impl<'t> Cursor<'t> {
         taken
     }
 
-    pub(super) fn unexpected(self) -> Unread {
+    pub(super) fn unexpected(self) -> ParseError {
         format!("`{}`", self.0.chars().take_while(|&c| c != '\n').take(40).collect::<String>())
     }
 
-    /// Passes this mark, if it is next.
-    pub(super) fn eat(&mut self, mark: &str) -> bool {
-        let is_next = self.0.starts_with(mark);
+    /// Consumes `token` if it comes next.
+    pub(super) fn eat(&mut self, token: &str) -> bool {
+        let is_next = self.0.starts_with(token);
         if is_next {
-            self.take(mark.len());
+            self.take(token.len());
         }
         is_next
     }
 
-    pub(super) fn expect(&mut self, mark: &str) -> Result<(), Unread> {
-        if self.eat(mark) { Ok(()) } else { Err(self.unexpected()) }
+    pub(super) fn expect(&mut self, token: &str) -> Result<(), ParseError> {
+        if self.eat(token) { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    /// A keyword or a number, which is empty before a mark.
+    /// Consumes a keyword or a number. The result is empty if punctuation comes next.
     pub(super) fn word(&mut self) -> &'t str {
         self.take(self.0.find(|c| !is_in_word(c)).unwrap_or(self.0.len()))
     }
@@ -51,12 +51,12 @@ impl<'t> Cursor<'t> {
         self.word()
     }
 
-    pub(super) fn number(&mut self) -> Result<u64, Unread> {
+    pub(super) fn number(&mut self) -> Result<u64, ParseError> {
         let before = *self;
         self.word().parse().map_err(|_| before.unexpected())
     }
 
-    /// A word, or what stands in quotes. Its escapes stay as they are.
+    /// Consumes a word or a quoted string. Escapes are not decoded.
     pub(super) fn name(&mut self) -> &'t str {
         match self.0.strip_prefix('"').and_then(|inside| inside.find('"')) {
             Some(length) => &self.take(length + 2)[1..=length],
@@ -64,17 +64,17 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// The name after a `%` or an `@`, if that is next.
+    /// Consumes `sigil` (`%` or `@`) and the name after it, if the sigil comes next.
     pub(super) fn named(&mut self, sigil: &str) -> Option<&'t str> {
         self.eat(sigil).then(|| self.name())
     }
 
-    pub(super) fn label(&mut self) -> Result<&'t str, Unread> {
+    pub(super) fn label(&mut self) -> Result<&'t str, ParseError> {
         self.eat("label");
         self.named("%").ok_or_else(|| self.unexpected())
     }
 
-    /// Passes what stands in parentheses, if they are next.
+    /// Skips a group in parentheses, if one comes next.
     pub(super) fn skip_group(&mut self) {
         let mut depth = usize::from(self.eat("("));
         while depth > 0 && !self.0.is_empty() {
@@ -86,7 +86,7 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// Passes flags and attributes, which only promise what holds anyway, up to a mark or a wanted word.
+    /// Skips flags and attributes up to punctuation or a wanted word. They do not affect what a correct program does.
     pub(super) fn skip_until(&mut self, is_wanted: impl Fn(&str) -> bool) {
         while !self.next_word().is_empty() && !is_wanted(self.next_word()) {
             match self.word() {
@@ -96,12 +96,12 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// Reads items up to the closing mark.
+    /// Parses comma-separated items up to and including `close`.
     pub(super) fn list<T>(
         &mut self,
         close: &str,
-        mut item: impl FnMut(&mut Self) -> Result<T, Unread>,
-    ) -> Result<Vec<T>, Unread> {
+        mut item: impl FnMut(&mut Self) -> Result<T, ParseError>,
+    ) -> Result<Vec<T>, ParseError> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);
@@ -111,7 +111,7 @@ impl<'t> Cursor<'t> {
     }
 }
 
-/// The bytes that the text in quotes stands for.
+/// Decodes the escapes of a quoted string.
 pub(super) fn unescaped(text: &str) -> Vec<u8> {
     let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text.as_bytes());
     let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;

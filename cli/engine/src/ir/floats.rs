@@ -1,27 +1,27 @@
-//! Float arithmetic. It works on plain numbers only: no term says what it gives.
+//! Float arithmetic. It is only computed on concrete values, because terms cannot express it.
 
 use super::builder::{Builder, Lanes};
-use super::cursor::{Cursor, Unread};
+use super::cursor::{Cursor, ParseError};
 use super::types::Type;
 use super::{Op, Operand};
 use crate::terms::{Operator, Width, mask, signed};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Float {
-    how: How,
-    /// Of the first operand, and of the result.
+    kind: FloatKind,
+    /// The widths of the first operand and of the result.
     widths: [Width; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
-enum How {
+enum FloatKind {
     Math(fn(f32, f32, f32) -> f32, fn(f64, f64, f64) -> f64),
-    /// Whether it holds if the first is less, equal, greater or neither.
+    /// The result for each case: less, equal, greater and unordered.
     Compare([bool; 4]),
     FromInteger {
         is_signed: bool,
     },
-    /// It saturates.
+    /// A saturating cast.
     ToInteger {
         is_signed: bool,
     },
@@ -37,34 +37,36 @@ impl Float {
         let write = |single: f32, double: f64| {
             if result == 32 { single.to_bits().into() } else { double.to_bits().into() }
         };
-        match self.how {
-            How::Math(of_singles, _) if width == 32 => {
+        match self.kind {
+            FloatKind::Math(of_singles, _) if width == 32 => {
                 write(of_singles(single(a), single(b), single(c)), 0.0)
             }
-            How::Math(_, of_doubles) => write(0.0, of_doubles(read(a), read(b), read(c))),
-            How::Compare(holds) => {
+            FloatKind::Math(_, of_doubles) => write(0.0, of_doubles(read(a), read(b), read(c))),
+            FloatKind::Compare(holds) => {
                 holds[read(a).partial_cmp(&read(b)).map_or(3, |order| (order as i8 + 1) as usize)].into()
             }
-            How::FromInteger { is_signed: true } => write(signed(a, width) as f32, signed(a, width) as f64),
-            How::FromInteger { .. } => write(a as f32, a as f64),
-            How::ToInteger { is_signed: true } => {
+            FloatKind::FromInteger { is_signed: true } => {
+                write(signed(a, width) as f32, signed(a, width) as f64)
+            }
+            FloatKind::FromInteger { .. } => write(a as f32, a as f64),
+            FloatKind::ToInteger { is_signed: true } => {
                 let max = (mask(result) >> 1) as i128;
                 (read(a) as i128).clamp(!max, max) as u128 & mask(result)
             }
-            How::ToInteger { .. } => (read(a) as u128).min(mask(result)),
-            How::Convert => write(read(a) as f32, read(a)),
-            How::IntegerPower => write(single(a).powi(b as i32), read(a).powi(b as i32)),
+            FloatKind::ToInteger { .. } => (read(a) as u128).min(mask(result)),
+            FloatKind::Convert => write(read(a) as f32, read(a)),
+            FloatKind::IntegerPower => write(single(a).powi(b as i32), read(a).powi(b as i32)),
         }
     }
 }
 
-/// The function of this name among LLVM's instructions and intrinsics, or in the C library.
-fn math(name: &str) -> Option<How> {
+/// Looks up a float operation by the name of its LLVM instruction, LLVM intrinsic or C function.
+fn math(name: &str) -> Option<FloatKind> {
     macro_rules! table {
         (|$a:ident, $b:ident, $c:ident| $($name:pat => $value:expr,)*) => {
             #[allow(unused_variables, reason = "most take fewer operands")]
             match name {
-                $($name => Some(How::Math(|$a, $b, $c| $value, |$a, $b, $c| $value)),)*
+                $($name => Some(FloatKind::Math(|$a, $b, $c| $value, |$a, $b, $c| $value)),)*
                 _ => None,
             }
         };
@@ -84,15 +86,15 @@ fn math(name: &str) -> Option<How> {
 }
 
 impl<'t> Builder<'_, 't> {
-    /// `None` for floats of another width than 32 or 64.
-    fn float(&mut self, how: How, widths: [Width; 2], operands: &[Operand]) -> Option<Operand> {
-        let floats = match how {
-            How::FromInteger { .. } => &widths[1..],
-            How::Convert => &widths,
+    /// Appends a float operation. Returns `None` unless the floats have 32 or 64 bits.
+    fn float(&mut self, kind: FloatKind, widths: [Width; 2], operands: &[Operand]) -> Option<Operand> {
+        let floats = match kind {
+            FloatKind::FromInteger { .. } => &widths[1..],
+            FloatKind::Convert => &widths,
             _ => &widths[..1],
         };
-        let (first, float) = (*operands.first()?, Box::new(Float { how, widths }));
-        let operands = [0, 1, 2].map(|at| operands.get(at).copied().unwrap_or(first));
+        let (first, float) = (*operands.first()?, Box::new(Float { kind, widths }));
+        let operands = [0, 1, 2].map(|index| operands.get(index).copied().unwrap_or(first));
         floats
             .iter()
             .all(|width| [32, 64].contains(width))
@@ -103,12 +105,12 @@ impl<'t> Builder<'_, 't> {
         &mut self,
         opcode: &str,
         cursor: &mut Cursor<'t>,
-    ) -> Result<Lanes, Unread> {
+    ) -> Result<Lanes, ParseError> {
         let unknown = || format!("`{opcode}`");
-        let how = match opcode {
+        let kind = match opcode {
             "fneg" => {
-                let (of, lanes) = self.typed(cursor)?;
-                let flip = |lane| self.binary_with(Operator::Xor, of.width(), lane, 1 << (of.width() - 1));
+                let (ty, lanes) = self.read_typed(cursor)?;
+                let flip = |lane| self.binary_with(Operator::Xor, ty.width(), lane, 1 << (ty.width() - 1));
                 return Ok(lanes.into_iter().map(flip).collect());
             }
             "fcmp" => {
@@ -116,23 +118,23 @@ impl<'t> Builder<'_, 't> {
                 let (order, test) = cursor.word().split_at_checked(1).ok_or_else(unknown)?;
                 let holds = [["lt", "le", "ne", "rd"], ["eq", "le", "ge", "rd"], ["gt", "ge", "ne", "rd"]]
                     .map(|tests| tests.contains(&test));
-                How::Compare([holds[0], holds[1], holds[2], order == "u"])
+                FloatKind::Compare([holds[0], holds[1], holds[2], order == "u"])
             }
-            "sitofp" | "uitofp" => How::FromInteger { is_signed: opcode == "sitofp" },
-            "fptosi" | "fptoui" => How::ToInteger { is_signed: opcode == "fptosi" },
-            "fpext" | "fptrunc" => How::Convert,
+            "sitofp" | "uitofp" => FloatKind::FromInteger { is_signed: opcode == "sitofp" },
+            "fptosi" | "fptoui" => FloatKind::ToInteger { is_signed: opcode == "fptosi" },
+            "fpext" | "fptrunc" => FloatKind::Convert,
             _ => math(opcode).ok_or_else(unknown)?,
         };
-        let (widths, pairs) = if let How::Math(..) | How::Compare(_) = how {
-            self.pairs(cursor).map(|(of, pairs)| ([of.width(); 2], pairs))?
+        let (widths, pairs) = if let FloatKind::Math(..) | FloatKind::Compare(_) = kind {
+            self.read_pairs(cursor).map(|(ty, pairs)| ([ty.width(); 2], pairs))?
         } else {
-            let (old, lanes) = self.typed(cursor)?;
+            let (old, lanes) = self.read_typed(cursor)?;
             (
                 [old.width(), self.module.read_type(cursor)?.width()],
                 lanes.into_iter().map(|lane| (lane, lane)).collect(),
             )
         };
-        pairs.into_iter().map(|(a, b)| self.float(how, widths, &[a, b]).ok_or_else(unknown)).collect()
+        pairs.into_iter().map(|(a, b)| self.float(kind, widths, &[a, b]).ok_or_else(unknown)).collect()
     }
 
     pub(super) fn float_intrinsic(
@@ -141,19 +143,19 @@ impl<'t> Builder<'_, 't> {
         widths: [Width; 2],
         operands: &[Operand],
     ) -> Option<Operand> {
-        let how = match family {
-            "fptosi" | "fptoui" => How::ToInteger { is_signed: family == "fptosi" },
-            "powi" => How::IntegerPower,
+        let kind = match family {
+            "fptosi" | "fptoui" => FloatKind::ToInteger { is_signed: family == "fptosi" },
+            "powi" => FloatKind::IntegerPower,
             _ => math(family)?,
         };
-        self.float(how, widths, operands)
+        self.float(kind, widths, operands)
     }
 
-    /// A call of the C library's function of this name, if it is one on floats.
-    pub(super) fn math(&mut self, name: &str, arguments: &[(Type, Lanes)]) -> Option<Lanes> {
+    /// Lowers a call of a C math function. Returns `None` if `name` is not one.
+    pub(super) fn math_call(&mut self, name: &str, arguments: &[(Type, Lanes)]) -> Option<Lanes> {
         let &(Type::Float(width), _) = arguments.first()? else { return None };
-        let how = math(if width == 32 { name.strip_suffix('f')? } else { name })?;
+        let kind = math(if width == 32 { name.strip_suffix('f')? } else { name })?;
         let operands: Lanes = arguments.iter().flat_map(|(_, lanes)| lanes).copied().collect();
-        self.float(how, [width; 2], &operands).map(|result| vec![result])
+        self.float(kind, [width; 2], &operands).map(|result| vec![result])
     }
 }

@@ -1,15 +1,15 @@
-//! Lowering a whole function: its parameters, blocks and edges.
+//! Lowers a whole function: its parameters, blocks and edges.
 
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, Lanes};
-use super::cursor::{Cursor, Unread};
+use super::cursor::{Cursor, ParseError};
 use super::{Function, Module, Op};
 
-/// What a block calls if it is where a check of the compiler's fails.
+/// The panic functions that compiler-inserted checks call when they fail.
 const FAILED_CHECKS: [&str; 4] = ["panic_const", "panic_bounds_check", "panic_misaligned", "panic_null"];
 
-/// Its registers, and its value for each block that leads to it.
+/// A `phi` instruction: its result registers, and its value for each predecessor block.
 type Phi<'t> = (Lanes, Vec<(&'t str, Lanes)>);
 
 #[derive(Default)]
@@ -19,13 +19,16 @@ struct Block<'t> {
     is_failed_check: bool,
 }
 
-/// The labels and instructions of a body. A `switch` or an `invoke` takes several lines.
+/// Splits a function body into labels and instructions. A `switch` or an `invoke` spans several lines.
 fn statements(mut body: &str) -> impl Iterator<Item = &str> {
-    let goes_on = |rest: &str| {
+    let is_continuation = |rest: &str| {
         rest.starts_with("  ]") || (rest.starts_with("   ") && !rest.trim_start().starts_with('#'))
     };
     let all = std::iter::from_fn(move || {
-        let end = body.match_indices('\n').map(|(at, _)| at + 1).find(|&end| !goes_on(&body[end..]))?;
+        let end = body
+            .match_indices('\n')
+            .map(|(index, _)| index + 1)
+            .find(|&end| !is_continuation(&body[end..]))?;
         let statement;
         (statement, body) = body.split_at(end);
         Some(statement)
@@ -33,14 +36,14 @@ fn statements(mut body: &str) -> impl Iterator<Item = &str> {
     all.filter(|statement| !statement.trim_start().starts_with([';', '#']) && !statement.trim().is_empty())
 }
 
-/// An instruction that cannot be read ends the paths that get to it, and no others.
-pub(super) fn lower<'t>(module: &Module<'t>, symbol: usize, text: &'t str) -> Result<Function, Unread> {
+/// Lowers a function. An unsupported instruction becomes [`Op::Stuck`], so it only stops the paths that reach it.
+pub(super) fn lower<'t>(module: &Module<'t>, symbol: usize, text: &'t str) -> Result<Function, ParseError> {
     let (header, body) = text.split_once('\n').unwrap_or((text, ""));
     let mut builder = Builder::new(module, symbol);
     let mut cursor = Cursor::new(&header[header.find('@').unwrap_or(0)..]);
     cursor.named("@");
     cursor.expect("(")?;
-    cursor.list(")", |cursor| builder.typed(cursor))?;
+    cursor.list(")", |cursor| builder.read_typed(cursor))?;
     builder.function.parameters = builder.function.registers;
     let mut blocks = FxHashMap::<&str, Block<'_>>::default();
     for statement in statements(body) {
@@ -75,19 +78,20 @@ pub(super) fn lower<'t>(module: &Module<'t>, symbol: usize, text: &'t str) -> Re
 }
 
 impl<'t> Builder<'_, 't> {
-    fn phi(&mut self, name: &'t str, cursor: &mut Cursor<'t>) -> Result<Phi<'t>, Unread> {
-        let (of, mut sources) = (self.module.read_type(cursor)?, Vec::new());
+    fn phi(&mut self, name: &'t str, cursor: &mut Cursor<'t>) -> Result<Phi<'t>, ParseError> {
+        let (ty, mut sources) = (self.module.read_type(cursor)?, Vec::new());
         while cursor.eat("[") {
-            let value = self.value(cursor, &of)?;
+            let value = self.read_value(cursor, &ty)?;
             sources.push((cursor.label()?, value));
             cursor.expect("]")?;
             cursor.eat(",");
         }
-        Ok((self.named(name, &of), sources))
+        Ok((self.lookup(name, &ty), sources))
     }
 
-    /// Says where each edge leads. One into a block with `phi`s leads to moves that set them, all at once.
-    fn link(&mut self, blocks: &FxHashMap<&str, Block<'t>>) -> Result<(), Unread> {
+    /// Resolves the target of each edge. An edge into a block with `phi`s first runs moves that set them all
+    /// simultaneously.
+    fn link(&mut self, blocks: &FxHashMap<&str, Block<'t>>) -> Result<(), ParseError> {
         self.location = 0;
         let edges = std::mem::take(&mut self.edges);
         self.function.edges = vec![0; edges.len()];
@@ -99,16 +103,16 @@ impl<'t> Builder<'_, 't> {
                 continue;
             }
             self.function.edges[edge] = self.function.ops.len() as u32;
-            let mut held = Vec::new();
+            let mut temporaries = Vec::new();
             for (registers, sources) in &block.phis {
                 let is_source = |name: &str| name == from || (from.is_empty() && !blocks.contains_key(name));
                 let source = sources.iter().find(|(name, _)| is_source(name)).ok_or("a `phi`")?;
-                held.push((
+                temporaries.push((
                     registers,
                     source.1.iter().map(|&from| self.compute(|to| Op::Move { to, from })).collect::<Lanes>(),
                 ));
             }
-            held.into_iter().for_each(|(registers, values)| self.assign(registers, &values));
+            temporaries.into_iter().for_each(|(registers, values)| self.assign(registers, &values));
             self.push(Op::Jump(self.function.edges.len() as u32));
             self.function.edges.push(block.start);
         }

@@ -1,15 +1,15 @@
-//! Lowering one instruction.
+//! Lowers one instruction.
 
 use super::builder::{Builder, Lanes};
-use super::cursor::{Cursor, Unread};
+use super::cursor::{Cursor, ParseError};
 use super::types::Type;
 use super::wide::wide;
 use super::{Op, Operand};
 use crate::terms::Operator::{self, Add, Eq, Mul, SLess, ULess, Xor};
 use crate::terms::signed;
 
-/// No frame is larger. It keeps offsets within 32 bits.
-const LARGEST_FRAME: u64 = 1 << 30;
+/// Keeps the offsets in a frame within 32 bits.
+const MAX_FRAME_SIZE: u64 = 1 << 30;
 
 pub(super) fn operator(name: &str) -> Option<Operator> {
     Some(match name {
@@ -35,7 +35,7 @@ impl<'t> Builder<'_, 't> {
         &mut self,
         name: Option<&'t str>,
         cursor: &mut Cursor<'t>,
-    ) -> Result<(), Unread> {
+    ) -> Result<(), ParseError> {
         while ["tail", "musttail", "notail"].contains(&cursor.next_word()) {
             cursor.word();
         }
@@ -48,17 +48,17 @@ impl<'t> Builder<'_, 't> {
             "load" | "store" => self.access(opcode == "store", cursor)?,
             "atomicrmw" | "cmpxchg" => self.atomic(opcode, cursor)?,
             "fence" => Vec::new(),
-            "landingpad" => vec![self.compute(|to| Op::Land { to }), self.constant(0)],
-            "freeze" => self.typed(cursor)?.1,
+            "landingpad" => vec![self.compute(|to| Op::LandingPad { to }), self.constant(0)],
+            "freeze" => self.read_typed(cursor)?.1,
             "icmp" => self.compare(cursor)?,
             "select" => {
-                let [(_, conditions), (of, a), (_, b)] =
-                    [self.typed(cursor)?, self.typed(cursor)?, self.typed(cursor)?];
-                let lanes = conditions.into_iter().cycle().zip(a.into_iter().zip(b)).zip(of.scalars());
+                let [(_, conditions), (ty, a), (_, b)] =
+                    [self.read_typed(cursor)?, self.read_typed(cursor)?, self.read_typed(cursor)?];
+                let lanes = conditions.into_iter().cycle().zip(a.into_iter().zip(b)).zip(ty.scalars());
                 lanes.map(|((condition, (a, b)), (_, width))| self.select(condition, a, b, width)).collect()
             }
             "trunc" | "zext" | "sext" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" => {
-                let (old, lanes) = self.typed(cursor)?;
+                let (old, lanes) = self.read_typed(cursor)?;
                 let new = self.module.read_type(cursor)?;
                 let widths = [old.width(), new.width()];
                 match opcode {
@@ -73,13 +73,13 @@ impl<'t> Builder<'_, 't> {
             "extractelement" | "insertelement" | "shufflevector" => self.shuffle(opcode, cursor)?,
             _ => match operator(opcode) {
                 Some(operator) if self.module.read_type(&mut { *cursor })? == wide() => {
-                    let (of, a) = self.typed(cursor)?;
-                    let b = self.value(cursor, &of)?;
+                    let (ty, a) = self.read_typed(cursor)?;
+                    let b = self.read_value(cursor, &ty)?;
                     self.wide_binary(operator, &a, &b)?
                 }
                 Some(operator) => {
-                    let (of, pairs) = self.pairs(cursor)?;
-                    pairs.into_iter().map(|(a, b)| self.binary(operator, of.width(), a, b)).collect()
+                    let (ty, pairs) = self.read_pairs(cursor)?;
+                    pairs.into_iter().map(|(a, b)| self.binary(operator, ty.width(), a, b)).collect()
                 }
                 None => self.float_instruction(opcode, cursor)?,
             },
@@ -90,37 +90,37 @@ impl<'t> Builder<'_, 't> {
         Ok(())
     }
 
-    /// Reads a type and two values of it.
-    pub(super) fn pairs(
+    /// Parses a type and two values of that type, and pairs up their lanes.
+    pub(super) fn read_pairs(
         &mut self,
         cursor: &mut Cursor<'t>,
-    ) -> Result<(Type, Vec<(Operand, Operand)>), Unread> {
-        let (of, a) = self.typed(cursor)?;
-        if of == wide() {
+    ) -> Result<(Type, Vec<(Operand, Operand)>), ParseError> {
+        let (ty, a) = self.read_typed(cursor)?;
+        if ty == wide() {
             return Err("a comparison of 256 bits".into());
         }
-        let pairs = a.into_iter().zip(self.value(cursor, &of)?).collect();
-        Ok((of, pairs))
+        let pairs = a.into_iter().zip(self.read_value(cursor, &ty)?).collect();
+        Ok((ty, pairs))
     }
 
-    fn terminator(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<(), Unread> {
+    fn terminator(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<(), ParseError> {
         let op = match opcode {
             "ret" if cursor.eat("void") => Op::Return(Box::default()),
-            "ret" => Op::Return(self.typed(cursor)?.1.into()),
-            "resume" => Op::Resume(*self.typed(cursor)?.1.first().ok_or("an empty `resume`")?),
+            "ret" => Op::Return(self.read_typed(cursor)?.1.into()),
+            "resume" => Op::Resume(*self.read_typed(cursor)?.1.first().ok_or("an empty `resume`")?),
             "br" if cursor.next_word() == "label" => Op::Jump(self.edge(cursor)?),
             "br" => {
-                let (condition, then, _) = (self.scalar(cursor)?.1, self.edge(cursor)?, cursor.eat(","));
+                let (condition, then, _) = (self.read_scalar(cursor)?.1, self.edge(cursor)?, cursor.eat(","));
                 Op::Branch { condition, edges: [self.edge(cursor)?, then] }
             }
             "switch" => {
-                let ((width, value), otherwise) = (self.scalar(cursor)?, self.edge(cursor)?);
+                let ((width, value), otherwise) = (self.read_scalar(cursor)?, self.edge(cursor)?);
                 cursor.expect("[")?;
                 let mut cases = cursor.list("]", |cursor| {
-                    let case = self.scalar(cursor)?.1;
-                    Ok((self.known(case).ok_or("a case that is no constant")?, cursor.label()?))
+                    let case = self.read_scalar(cursor)?.1;
+                    Ok((self.as_constant(case).ok_or("a case that is no constant")?, cursor.label()?))
                 })?;
-                // Cases that go the same way are one edge, and so one path.
+                // Cases with the same target share an edge, so they count as one path.
                 cases.sort_by_key(|(_, label)| *label);
                 let mut edges = Vec::new();
                 for same in cases.chunk_by(|a, b| a.1 == b.1) {
@@ -135,12 +135,12 @@ impl<'t> Builder<'_, 't> {
         Ok(())
     }
 
-    fn alloca(&mut self, cursor: &mut Cursor<'t>) -> Result<Operand, Unread> {
+    fn alloca(&mut self, cursor: &mut Cursor<'t>) -> Result<Operand, ParseError> {
         let size = self.module.read_type(cursor)?.size();
         cursor.expect(", align")?;
         let alignment = cursor.number()?;
         let offset = u64::from(self.function.frame_size).next_multiple_of(alignment);
-        if offset + size > LARGEST_FRAME {
+        if offset + size > MAX_FRAME_SIZE {
             return Err("a frame of over a gigabyte".into());
         }
         self.function.frame_size = (offset + size) as u32;
@@ -148,23 +148,24 @@ impl<'t> Builder<'_, 't> {
         Ok(Operand::Local(offset as u32))
     }
 
-    fn address(&mut self, cursor: &mut Cursor<'t>) -> Result<Operand, Unread> {
+    fn address(&mut self, cursor: &mut Cursor<'t>) -> Result<Operand, ParseError> {
         let indexed = Type::Array(0, Box::new(self.module.read_type(cursor)?));
         cursor.expect(",")?;
-        let (mut address, mut inner) = (self.scalar(cursor)?.1, &indexed);
+        let (mut address, mut inner) = (self.read_scalar(cursor)?.1, &indexed);
         while !cursor.rest().is_empty() && !cursor.rest().starts_with('!') {
-            let (width, index) = self.scalar(cursor)?;
-            let known = self.known(index).map(|index| signed(index, width));
+            let (width, index) = self.read_scalar(cursor)?;
+            let constant_index = self.as_constant(index).map(|index| signed(index, width));
             let offset = if let Type::Array(_, element) | Type::Vector(_, element) = inner {
                 inner = element;
-                let index = match known {
+                let index = match constant_index {
                     Some(index) => self.constant((index as u64).into()),
                     None => self.resize(index, [width, 64], true),
                 };
                 self.binary_with(Mul, 64, index, element.size().into())
             } else {
-                let (offset, field) =
-                    known.and_then(|at| inner.parts().nth(at as usize)).ok_or("an index of no field")?;
+                let (offset, field) = constant_index
+                    .and_then(|index| inner.parts().nth(index as usize))
+                    .ok_or("an index of no field")?;
                 inner = field;
                 self.constant(offset.into())
             };
@@ -173,24 +174,24 @@ impl<'t> Builder<'_, 't> {
         Ok(address)
     }
 
-    fn access(&mut self, is_store: bool, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
-        let of = self.module.read_type(cursor)?;
-        let values = if is_store { self.value(cursor, &of)? } else { Vec::new() };
+    fn access(&mut self, is_store: bool, cursor: &mut Cursor<'t>) -> Result<Lanes, ParseError> {
+        let ty = self.module.read_type(cursor)?;
+        let values = if is_store { self.read_value(cursor, &ty)? } else { Vec::new() };
         cursor.eat(",");
-        let (start, mut loaded) = (self.scalar(cursor)?.1, Vec::new());
-        // The lanes of a vector lie without gaps, so odd ones are one integer.
-        let packed = match of {
-            Type::Vector(count, _) if of.width() < 8 || !of.width().is_power_of_two() => Some(
-                u8::try_from(count * u64::from(of.width()))
+        let (start, mut loaded) = (self.read_scalar(cursor)?.1, Vec::new());
+        // Vector lanes are packed without padding, so lanes of an unusual width are accessed as one integer.
+        let packed = match ty {
+            Type::Vector(count, _) if ty.width() < 8 || !ty.width().is_power_of_two() => Some(
+                u8::try_from(count * u64::from(ty.width()))
                     .ok()
                     .filter(|&bits| bits <= 128)
                     .ok_or("a long vector of odd lanes")?,
             ),
             _ => None,
         };
-        let values = packed.map_or(Ok(values.clone()), |bits| self.regroup(&values, [of.width(), bits]))?;
+        let values = packed.map_or(Ok(values.clone()), |bits| self.regroup(&values, [ty.width(), bits]))?;
         for (lane, (offset, width)) in
-            packed.map_or(of.scalars(), |bits| vec![(0, bits)]).into_iter().enumerate()
+            packed.map_or(ty.scalars(), |bits| vec![(0, bits)]).into_iter().enumerate()
         {
             let address = self.binary_with(Add, 64, start, offset.into());
             match values.get(lane) {
@@ -198,19 +199,19 @@ impl<'t> Builder<'_, 't> {
                 None => loaded.push(self.compute(|to| Op::Load { to, address, width })),
             }
         }
-        packed.map_or(Ok(loaded.clone()), |bits| self.regroup(&loaded, [bits, of.width()]))
+        packed.map_or(Ok(loaded.clone()), |bits| self.regroup(&loaded, [bits, ty.width()]))
     }
 
-    /// There is one thread, so these are a load and a store.
-    fn atomic(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+    /// Lowers an atomic operation to a load and a store, which is correct because only one thread runs.
+    fn atomic(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<Lanes, ParseError> {
         cursor.eat("volatile");
         let how = if opcode == "cmpxchg" { opcode } else { cursor.word() };
-        let (address, (width, operand)) = (self.scalar(cursor)?.1, self.scalar(cursor)?);
+        let (address, (width, operand)) = (self.read_scalar(cursor)?.1, self.read_scalar(cursor)?);
         let mut results = vec![self.compute(|to| Op::Load { to, address, width })];
         let value = match how {
             "cmpxchg" => {
                 results.push(self.binary(Eq, width, results[0], operand));
-                let new = self.scalar(cursor)?.1;
+                let new = self.read_scalar(cursor)?.1;
                 self.select(results[1], new, results[0], width)
             }
             "xchg" => operand,
@@ -221,9 +222,9 @@ impl<'t> Builder<'_, 't> {
         Ok(results)
     }
 
-    fn compare(&mut self, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
+    fn compare(&mut self, cursor: &mut Cursor<'t>) -> Result<Lanes, ParseError> {
         cursor.eat("samesign");
-        let (predicate, (of, pairs)) = (cursor.word(), self.pairs(cursor)?);
+        let (predicate, (ty, pairs)) = (cursor.word(), self.read_pairs(cursor)?);
         let operator = match predicate {
             "eq" | "ne" => Eq,
             _ if predicate.starts_with('s') => SLess,
@@ -233,18 +234,18 @@ impl<'t> Builder<'_, 't> {
         let (is_swapped, is_negated) = (ends_in(["gt", "le", "eq"]), ends_in(["ge", "le", "ne"]));
         let lane = |(a, b)| {
             let holds = if is_swapped {
-                self.binary(operator, of.width(), b, a)
+                self.binary(operator, ty.width(), b, a)
             } else {
-                self.binary(operator, of.width(), a, b)
+                self.binary(operator, ty.width(), a, b)
             };
             if is_negated { self.binary_with(Xor, 1, holds, 1) } else { holds }
         };
         Ok(pairs.into_iter().map(lane).collect())
     }
 
-    fn member(&mut self, inserts: bool, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
-        let (whole, mut lanes) = self.typed(cursor)?;
-        let inserted = if inserts { Some(self.typed(cursor)?.1) } else { None };
+    fn member(&mut self, inserts: bool, cursor: &mut Cursor<'t>) -> Result<Lanes, ParseError> {
+        let (whole, mut lanes) = self.read_typed(cursor)?;
+        let inserted = if inserts { Some(self.read_typed(cursor)?.1) } else { None };
         let (mut first, mut inner) = (0, &whole);
         while let Ok(index) = cursor.number() {
             first += inner.parts().take(index as usize).map(|(_, part)| part.scalars().len()).sum::<usize>();
@@ -257,11 +258,11 @@ impl<'t> Builder<'_, 't> {
         Ok(lanes)
     }
 
-    fn shuffle(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<Lanes, Unread> {
-        let mut lanes = self.typed(cursor)?.1;
-        let more = if opcode == "extractelement" { Vec::new() } else { self.typed(cursor)?.1 };
+    fn shuffle(&mut self, opcode: &str, cursor: &mut Cursor<'t>) -> Result<Lanes, ParseError> {
+        let mut lanes = self.read_typed(cursor)?.1;
+        let more = if opcode == "extractelement" { Vec::new() } else { self.read_typed(cursor)?.1 };
         let indices: Option<Vec<u128>> =
-            self.typed(cursor)?.1.into_iter().map(|index| self.known(index)).collect();
+            self.read_typed(cursor)?.1.into_iter().map(|index| self.as_constant(index)).collect();
         let indices = indices.ok_or("a lane whose number is computed")?;
         if opcode == "insertelement" {
             *lanes.get_mut(indices[0] as usize).ok_or("a lane past the end")? = more[0];

@@ -1,7 +1,7 @@
-//! LLVM's integer and memory intrinsics, in terms of plain operations.
+//! Lowers LLVM's integer and memory intrinsics to basic operations.
 
 use super::builder::{Builder, Lanes};
-use super::cursor::Unread;
+use super::cursor::ParseError;
 use super::instructions::operator;
 use super::types::Type;
 use super::{Count, Op, Operand};
@@ -16,13 +16,13 @@ impl Builder<'_, '_> {
         name: &str,
         arguments: &[(Type, Lanes)],
         returns: &Type,
-    ) -> Result<Lanes, Unread> {
+    ) -> Result<Lanes, ParseError> {
         if name.contains(".i256") {
             return Err(format!("`llvm.{name}`"));
         }
         let family = name.split('.').next().unwrap_or(name);
         let scalars: Lanes = arguments.iter().flat_map(|(_, lanes)| lanes).copied().collect();
-        let width = arguments.first().map_or(1, |(of, _)| of.width());
+        let width = arguments.first().map_or(1, |(ty, _)| ty.width());
         let op = match (family, &scalars[..]) {
             ("memcpy" | "memmove", &[to, from, length, _]) => Op::Copy { to, from, length },
             ("memset", &[to, byte, length, _]) => Op::Fill { to, byte, length },
@@ -39,9 +39,9 @@ impl Builder<'_, '_> {
                 return Ok(self.checked(family, width, a, b)?.into());
             }
             _ => {
-                let lane = |at: usize| {
+                let lane = |index: usize| {
                     let operands: Lanes =
-                        arguments.iter().map(|(_, lanes)| lanes[at % lanes.len()]).collect();
+                        arguments.iter().map(|(_, lanes)| lanes[index % lanes.len()]).collect();
                     self.lanewise(name, family, [width, returns.width()], &operands)
                 };
                 return (0..returns.scalars().len().max(1)).map(lane).collect();
@@ -51,14 +51,14 @@ impl Builder<'_, '_> {
         Ok(Vec::new())
     }
 
-    /// An operator, or a minimum or maximum.
+    /// Applies the binary operator, minimum or maximum that `how` names.
     pub(super) fn combine(
         &mut self,
         how: &str,
         width: Width,
         a: Operand,
         b: Operand,
-    ) -> Result<Operand, Unread> {
+    ) -> Result<Operand, ParseError> {
         if let "umin" | "umax" | "smin" | "smax" = how {
             let is_less = self.binary(if how.starts_with('s') { SLess } else { ULess }, width, a, b);
             let (a, b) = if how.ends_with("min") { (a, b) } else { (b, a) };
@@ -67,14 +67,14 @@ impl Builder<'_, '_> {
         Ok(self.binary(operator(how).ok_or_else(|| format!("`{how}`"))?, width, a, b))
     }
 
-    /// The wrapped result, and whether it overflowed.
+    /// Lowers checked arithmetic to the wrapped result and the overflow flag.
     fn checked(
         &mut self,
         family: &str,
         width: Width,
         a: Operand,
         b: Operand,
-    ) -> Result<[Operand; 2], Unread> {
+    ) -> Result<[Operand; 2], ParseError> {
         let result = self.combine(&family[1..], width, a, b)?;
         let overflows = match family {
             "uadd" => self.binary(ULess, width, result, a),
@@ -83,9 +83,9 @@ impl Builder<'_, '_> {
             "smul" => self.binary(SMulOverflows, width, a, b),
             _ => {
                 let (first, second) = if family == "sadd" { (result, b) } else { (a, b) };
-                let (turned, other) =
+                let (sign_changed, other) =
                     (self.binary(Xor, width, a, result), self.binary(Xor, width, first, second));
-                let both = self.binary(And, width, turned, other);
+                let both = self.binary(And, width, sign_changed, other);
                 self.binary_with(SLess, width, both, 0)
             }
         };
@@ -98,13 +98,13 @@ impl Builder<'_, '_> {
         family: &str,
         widths: [Width; 2],
         operands: &[Operand],
-    ) -> Result<Operand, Unread> {
+    ) -> Result<Operand, ParseError> {
         let [width, result] = widths;
-        let mut count = |what, of| self.compute(|to| Op::Count { to, what, of, width });
+        let mut count = |what, operand| self.compute(|to| Op::Count { to, what, operand, width });
         Ok(match (family, operands) {
-            ("ctpop", &[of]) => count(Count::Ones, of),
-            ("ctlz", &[of, _]) => count(Count::LeadingZeros, of),
-            ("cttz", &[of, _]) => count(Count::TrailingZeros, of),
+            ("ctpop", &[operand]) => count(Count::Ones, operand),
+            ("ctlz", &[operand, _]) => count(Count::LeadingZeros, operand),
+            ("cttz", &[operand, _]) => count(Count::TrailingZeros, operand),
             ("umin" | "umax" | "smin" | "smax", &[a, b]) => self.combine(family, width, a, b)?,
             ("abs", &[a, _]) => {
                 let zero = self.constant(0);

@@ -1,4 +1,4 @@
-//! The source line of a debug location.
+//! Resolves debug locations to source lines.
 
 use std::path::{Path, PathBuf};
 
@@ -8,11 +8,11 @@ use super::cursor::{Cursor, unescaped};
 /// A line of a source file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Line {
-    /// Its path, from the folder of the sources.
+    /// The file's path, relative to [`Setup::sources`](crate::Setup::sources).
     pub file: PathBuf,
-    /// From 1.
+    /// The line number, starting at 1.
     pub number: u32,
-    /// From 1, or 0 if it is not known.
+    /// The column, starting at 1, or 0 if it is unknown.
     pub column: u32,
 }
 
@@ -22,7 +22,8 @@ impl std::fmt::Display for Line {
     }
 }
 
-/// What follows the name of a field. Quotes in a text are escaped, so only an odd name could pass for one.
+/// Finds the value of the field `name` in a metadata node. This is a text search, so an unusual string could match
+/// by mistake.
 fn field<'t>(node: &'t str, name: &str) -> Option<Cursor<'t>> {
     node.rsplit_once(name).map(|(_, rest)| Cursor::new(rest))
 }
@@ -46,7 +47,7 @@ impl<'t> Module<'t> {
         self.text.get(self.metadata.get_or_init(index).get(number as usize)?.clone())
     }
 
-    /// The innermost line of the location that is in this folder. Inlined code has several.
+    /// The innermost line of `location` that is inside `folder`. A location in inlined code has several lines.
     pub(crate) fn line(&self, location: u32, folder: &Path) -> Option<Line> {
         let linked = |node: &str, name: &str| self.node(field(node, name)?.number().ok()?);
         let own = |location: &str| {

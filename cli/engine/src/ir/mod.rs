@@ -1,4 +1,4 @@
-//! Reading LLVM IR. A program has tens of megabytes of it, so it is only indexed, and each part is read when it is used.
+//! Reads LLVM IR. A program has tens of megabytes of it, so it is indexed first and each part is parsed on first use.
 
 mod builder;
 mod calls;
@@ -18,20 +18,20 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 pub use code::{Call, Count, Function, Op, Operand};
-use cursor::{Cursor, Unread};
+use cursor::{Cursor, ParseError};
 pub use floats::Float;
 pub use lines::Line;
 
-/// An address is the number of an object, and then 32 bits of offset. Symbols have the numbers from this one up.
+/// The object number of the first symbol. An address is an object number followed by a 32-bit offset.
 pub const FIRST_SYMBOL: u64 = 2;
 
-/// The text of a whole program, indexed.
+/// The LLVM IR of a whole program, with an index of its symbols and types.
 pub struct Module<'t> {
     text: &'t str,
     symbols: Vec<Symbol<'t>>,
     numbers: FxHashMap<&'t str, usize>,
     types: FxHashMap<&'t str, &'t str>,
-    /// Where each numbered piece of debug information is defined.
+    /// The byte range in `text` of each numbered metadata node.
     metadata: OnceLock<Vec<std::ops::Range<usize>>>,
 }
 
@@ -41,30 +41,30 @@ pub struct Symbol<'t> {
 }
 
 pub enum Kind<'t> {
-    Function(&'t str, OnceLock<Result<Function, Unread>>),
+    Function(&'t str, OnceLock<Result<Function, ParseError>>),
     Global {
         text: &'t str,
         is_constant: bool,
-        bytes: OnceLock<Result<Vec<u8>, Unread>>,
+        bytes: OnceLock<Result<Vec<u8>, ParseError>>,
     },
-    /// It is defined outside, as in the C library.
+    /// Defined outside the module, for example in the C library.
     Declared,
 }
 
 impl<'t> Module<'t> {
-    /// Indexes the text.
+    /// Indexes the IR in `text`.
     ///
     /// # Errors
-    /// If it is not for a 64-bit little-endian machine.
+    /// If the IR is not for a 64-bit little-endian target.
     pub fn new(text: &'t str) -> Result<Self, String> {
         let (numbers, types) = Default::default();
         let mut module = Self { text, symbols: Vec::new(), numbers, types, metadata: OnceLock::new() };
         let (mut rest, mut layout, mut aliases) = (text, "", Vec::new());
         let (end_of_body, name) = (memchr::memmem::Finder::new("\n}\n"), |line: &'t str| {
-            let mut cursor = Cursor::new(&line[line.find('@').map_or(0, |at| at + 1)..]);
+            let mut cursor = Cursor::new(&line[line.find('@').map_or(0, |index| index + 1)..]);
             (cursor.name(), cursor)
         });
-        // All that follows the first `!` is debug information.
+        // Everything from the first line that starts with `!` is metadata.
         while !rest.is_empty() && !rest.starts_with('!') {
             let length = if rest.starts_with("define ") {
                 end_of_body.find(rest.as_bytes())
@@ -93,8 +93,8 @@ impl<'t> Module<'t> {
             } else if let Some(("", definition)) = item.split_once('%') {
                 let mut cursor = Cursor::new(definition);
                 module.types.insert(cursor.name(), cursor.rest().trim_start_matches("= type"));
-            } else if let Some(stated) = item.strip_prefix("target datalayout = ") {
-                layout = stated;
+            } else if let Some(data_layout) = item.strip_prefix("target datalayout = ") {
+                layout = data_layout;
             }
         }
         for (alias, target) in aliases {
@@ -120,7 +120,7 @@ impl<'t> Module<'t> {
         &self.symbols
     }
 
-    /// The number of the Rust function whose path, after the name of its crate, is this.
+    /// Finds the symbol of the Rust function at `path`, which excludes the crate name.
     pub(crate) fn function_at(&self, path: &str) -> Option<usize> {
         let path = path.replace("r#", "");
         let name = path.rsplit("::").next().filter(|name| name.is_ascii()).unwrap_or("");
@@ -132,7 +132,7 @@ impl<'t> Module<'t> {
         })
     }
 
-    /// The globals that point to what the loader calls before `main`, less those of the standard library.
+    /// The globals that point to functions which the loader calls before `main`, except the standard library's.
     pub(crate) fn constructors(&self) -> impl Iterator<Item = usize> {
         const SECTIONS: [&str; 2] = ["section \".init_array\"", "__mod_init_func,"];
         let is_listed = |symbol: &Symbol<'_>| match symbol.kind {
@@ -142,14 +142,14 @@ impl<'t> Module<'t> {
         (0..self.symbols.len()).filter(move |&number| is_listed(&self.symbols[number]))
     }
 
-    /// `None` for any other kind of symbol.
-    pub(crate) fn function(&self, number: usize) -> Option<&Result<Function, Unread>> {
+    /// Lowers a function on first use. Returns `None` if the symbol is not a defined function.
+    pub(crate) fn function(&self, number: usize) -> Option<&Result<Function, ParseError>> {
         let Kind::Function(text, code) = &self.symbols.get(number)?.kind else { return None };
         Some(code.get_or_init(|| function::lower(self, number, text)))
     }
 
-    /// What a global holds at the start, and whether it is constant.
-    pub(crate) fn global(&self, number: usize) -> Option<(&Result<Vec<u8>, Unread>, bool)> {
+    /// A global's initial bytes, and whether the global is constant.
+    pub(crate) fn global(&self, number: usize) -> Option<(&Result<Vec<u8>, ParseError>, bool)> {
         let Kind::Global { text, is_constant, bytes } = &self.symbols.get(number)?.kind else { return None };
         Some((bytes.get_or_init(|| self.read_bytes(&mut Cursor::new(text))), *is_constant))
     }

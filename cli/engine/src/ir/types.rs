@@ -1,7 +1,7 @@
-//! Types, and how they lie in the memory of a 64-bit little-endian machine.
+//! LLVM types, and their memory layout on a 64-bit little-endian target.
 
 use super::Module;
-use super::cursor::{Cursor, Unread};
+use super::cursor::{Cursor, ParseError};
 use crate::terms::Width;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,7 @@ pub(super) enum Type {
     Float(Width),
     Array(u64, Box<Type>),
     Vector(u64, Box<Type>),
-    /// `void` is one with no fields.
+    /// `void` is represented as a struct with no fields.
     Struct {
         fields: Vec<Type>,
         is_packed: bool,
@@ -26,8 +26,8 @@ fn is_type(word: &str) -> bool {
 }
 
 impl Module<'_> {
-    /// Reads the next type, past any flags before it.
-    pub(super) fn read_type(&self, cursor: &mut Cursor<'_>) -> Result<Type, Unread> {
+    /// Parses the next type, skipping any flags before it.
+    pub(super) fn read_type(&self, cursor: &mut Cursor<'_>) -> Result<Type, ParseError> {
         cursor.skip_until(is_type);
         let unexpected = *cursor;
         if let Some(name) = cursor.named("%") {
@@ -83,7 +83,7 @@ impl Type {
         }
     }
 
-    /// With the padding that follows it in an array.
+    /// The size in bytes, including trailing padding.
     pub(super) fn size(&self) -> u64 {
         match self {
             Self::Array(count, element) => count * element.size(),
@@ -101,7 +101,7 @@ impl Type {
             Self::Bits(_) | Self::Float(_) => Box::new(std::iter::empty()),
             Self::Array(count, element) | Self::Vector(count, element) => {
                 let size = element.size();
-                Box::new((0..*count).map(move |at| (at * size, &**element)))
+                Box::new((0..*count).map(move |index| (index * size, &**element)))
             }
             Self::Struct { fields, is_packed } => Box::new(fields.iter().scan(0_u64, |end, field| {
                 let offset = if *is_packed { *end } else { end.next_multiple_of(field.alignment()) };
@@ -111,18 +111,18 @@ impl Type {
         }
     }
 
-    /// The offset and width of each scalar in it. A value takes one register for each.
+    /// The offset and width of each scalar in this type.
     pub(super) fn scalars(&self) -> Vec<(u64, Width)> {
         if let Self::Bits(width) | Self::Float(width) = self {
             return vec![(0, *width)];
         }
         let of_part = |(start, part): (u64, &Self)| {
-            part.scalars().into_iter().map(move |(at, width)| (start + at, width))
+            part.scalars().into_iter().map(move |(index, width)| (start + index, width))
         };
         self.parts().flat_map(of_part).collect()
     }
 
-    /// Of a scalar, or of the first in anything else.
+    /// The width of a scalar type, or of the first scalar in an aggregate.
     pub(super) fn width(&self) -> Width {
         match self {
             Self::Bits(width) | Self::Float(width) => *width,

@@ -1,8 +1,9 @@
-//! Integers of 256 bits, as four limbs. They only come of multiplying two of 128, as printing one does.
+//! 256-bit integers, as four 64-bit limbs. They only arise from multiplying two 128-bit integers, which formatting
+//! does.
 
 use super::Operand;
 use super::builder::{Builder, Lanes};
-use super::cursor::Unread;
+use super::cursor::ParseError;
 use super::types::Type;
 use crate::terms::Operator::{self, Add, LShr, Mul};
 use crate::terms::Width;
@@ -13,7 +14,7 @@ pub(super) fn wide() -> Type {
     Type::Array(LIMBS as u64, Box::new(Type::Bits(64)))
 }
 
-/// The limbs of a number that is not negative.
+/// Parses a non-negative decimal number into limbs.
 pub(super) fn limbs(decimal: &str) -> Option<[u64; LIMBS]> {
     decimal.chars().try_fold([0; LIMBS], |limbs, digit| {
         let mut carry = u128::from(digit.to_digit(10)?);
@@ -26,12 +27,12 @@ pub(super) fn limbs(decimal: &str) -> Option<[u64; LIMBS]> {
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn widen(&mut self, value: Operand, width: Width) -> Result<Lanes, Unread> {
+    pub(super) fn widen(&mut self, value: Operand, width: Width) -> Result<Lanes, ParseError> {
         let value = self.resize(value, [width, 128], false);
         Ok([self.regroup(&[value], [128, 64])?, vec![self.constant(0); 2]].concat())
     }
 
-    pub(super) fn narrow(&mut self, limbs: &[Operand], width: Width) -> Result<Lanes, Unread> {
+    pub(super) fn narrow(&mut self, limbs: &[Operand], width: Width) -> Result<Lanes, ParseError> {
         let low = self.regroup(&limbs[..2], [64, 128])?[0];
         Ok(vec![self.resize(low, [128, width], false)])
     }
@@ -41,9 +42,9 @@ impl Builder<'_, '_> {
         operator: Operator,
         a: &[Operand],
         b: &[Operand],
-    ) -> Result<Lanes, Unread> {
+    ) -> Result<Lanes, ParseError> {
         let zero = self.constant(0);
-        match (operator, self.known(b[0])) {
+        match (operator, self.as_constant(b[0])) {
             (Add, _) => {
                 let (mut sum, one) = (a.to_vec(), self.constant(1));
                 self.add_product(&mut sum, b, one)?;
@@ -51,12 +52,14 @@ impl Builder<'_, '_> {
             }
             (Mul, _) => {
                 let mut product = vec![zero; LIMBS];
-                (0..LIMBS).try_for_each(|at| self.add_product(&mut product[at..], a, b[at])).map(|()| product)
+                (0..LIMBS)
+                    .try_for_each(|index| self.add_product(&mut product[index..], a, b[index]))
+                    .map(|()| product)
             }
             (LShr, Some(by @ ..256)) => {
                 let rest = [&a[by as usize / 64..], &[zero; LIMBS]].concat();
-                let limb = |at: usize| {
-                    let pair = self.regroup(&rest[at..at + 2], [64, 128])?[0];
+                let limb = |index: usize| {
+                    let pair = self.regroup(&rest[index..index + 2], [64, 128])?[0];
                     let shifted = self.binary_with(LShr, 128, pair, by % 64);
                     Ok(self.resize(shifted, [128, 64], false))
                 };
@@ -66,7 +69,12 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn add_product(&mut self, sum: &mut [Operand], limbs: &[Operand], factor: Operand) -> Result<(), Unread> {
+    fn add_product(
+        &mut self,
+        sum: &mut [Operand],
+        limbs: &[Operand],
+        factor: Operand,
+    ) -> Result<(), ParseError> {
         let mut carry = self.constant(0);
         for (total, &limb) in sum.iter_mut().zip(limbs) {
             let [limb, factor, old, carried] =

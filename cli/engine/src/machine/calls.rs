@@ -6,45 +6,46 @@ use crate::ir::{Call, FIRST_SYMBOL, Kind, Op, Operand};
 use crate::terms::Width;
 use crate::value::Value;
 
-/// A test's thread has two megabytes of stack, and a frame here leaves out what registers would spill.
-const MOST_FRAMES: usize = 20_000;
+/// A test thread has 2 MiB of stack. Frames are counted too, because an interpreted frame has no spilled registers and
+/// so is smaller.
+const MAX_FRAMES: usize = 20_000;
 const STACK_SIZE: u32 = 8 << 20;
-/// The function of the library that catches the panics of a case, as it is mangled.
+/// The mangled name of the morphcheck function that catches a case's panics.
 const CATCH: &str = "10morphcheck3run6panics5catch";
 
-/// What a call of a symbol does.
+/// How the interpreter handles calls of a symbol.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
-    Plain,
+pub(super) enum CallKind {
+    Interpreted,
     Hook(Hook),
     System,
     BeginsPanic,
-    /// The end of std's hash function.
-    Hashes,
-    /// The `Debug` of an integer.
-    Shows {
+    /// `DefaultHasher::finish`.
+    HashFinish,
+    /// `Debug::fmt` of an integer type.
+    DebugInteger {
         width: Width,
         is_signed: bool,
     },
 }
 
-impl Role {
+impl CallKind {
     fn of(name: &str, kind: &Kind<'_>) -> Self {
         match Hook::named(name) {
             Some(hook) => Self::Hook(hook),
             _ if matches!(kind, Kind::Declared) => Self::System,
             _ if name.ends_with("rust_begin_unwind") => Self::BeginsPanic,
             _ if name.contains("Debug") || name.contains("DefaultHasher") => {
-                Self::of_method(&format!("{:#}", rustc_demangle::demangle(name))).unwrap_or(Self::Plain)
+                Self::of_method(&format!("{:#}", rustc_demangle::demangle(name))).unwrap_or(Self::Interpreted)
             }
-            _ => Self::Plain,
+            _ => Self::Interpreted,
         }
     }
 
-    /// The two manglings word a path differently.
+    /// Classifies a demangled path. Legacy and v0 mangling spell the same method differently.
     fn of_method(path: &str) -> Option<Self> {
         if path.ends_with("DefaultHasher as core::hash::Hasher>::finish") {
-            return Some(Self::Hashes);
+            return Some(Self::HashFinish);
         }
         let legacy = path
             .strip_prefix("core::fmt::num::<impl core::fmt::Debug for ")
@@ -56,7 +57,7 @@ impl Role {
             .iter()
             .find(|known| known.0 == bits)?
             .1;
-        ["i", "u"].contains(&sign).then_some(Self::Shows { width, is_signed: sign == "i" })
+        ["i", "u"].contains(&sign).then_some(Self::DebugInteger { width, is_signed: sign == "i" })
     }
 }
 
@@ -64,70 +65,82 @@ pub(super) fn symbol_at(address: u64) -> Option<usize> {
     (address >> 32).checked_sub(FIRST_SYMBOL).filter(|_| address as u32 == 0).map(|symbol| symbol as usize)
 }
 
-fn no_function() -> Halt {
+fn not_a_function() -> Halt {
     Halt::Stuck("it has undefined behaviour: it calls what is no function".to_owned())
 }
 
 impl<'m> Frame<'m> {
-    /// The call that it is waiting for.
+    /// The call that this frame is waiting on.
     fn call(&self) -> Option<&'m Call> {
-        if let Op::Call(call) = &self.function.ops[self.at - 1] { Some(call) } else { None }
+        if let Op::Call(call) = &self.function.ops[self.pc - 1] { Some(call) } else { None }
     }
 }
 
 impl<'m> Machine<'m> {
     pub(super) fn call(&mut self, frame: &Frame<'m>, call: &Call) -> Result<(), Halt> {
-        let number = symbol_at(self.pin(self.get(frame, call.callee))).ok_or_else(no_function)?;
-        let symbol = self.module.symbols().get(number).ok_or_else(no_function)?;
-        let role = *self.roles[number].get_or_insert_with(|| Role::of(symbol.name, &symbol.kind));
+        let number = symbol_at(self.concretize(self.get(frame, call.callee))).ok_or_else(not_a_function)?;
+        let symbol = self.module.symbols().get(number).ok_or_else(not_a_function)?;
+        let call_kind =
+            *self.call_kinds[number].get_or_insert_with(|| CallKind::of(symbol.name, &symbol.kind));
         let mut arguments = std::mem::take(&mut self.arguments);
         arguments.clear();
         arguments.extend(call.arguments.iter().map(|&operand| self.get(frame, operand)));
-        if let (Some(result), false) = (self.play(role, number, &arguments)?, call.results.is_empty()) {
+        if let (Some(result), false) =
+            (self.dispatch(call_kind, number, &arguments)?, call.results.is_empty())
+        {
             self.state.registers[frame.base + call.results.start as usize] = result;
         }
         self.arguments = arguments;
         Ok(())
     }
 
-    /// The result of the call, if it is over already.
-    fn play(&mut self, role: Role, symbol: usize, arguments: &[Value]) -> Result<Option<Value>, Halt> {
+    /// Starts a call. Returns the result if the interpreter handled the call itself, without pushing a frame.
+    fn dispatch(
+        &mut self,
+        call_kind: CallKind,
+        symbol: usize,
+        arguments: &[Value],
+    ) -> Result<Option<Value>, Halt> {
         let name = self.module.symbols()[symbol].name;
-        match (role, self.state.number_writer, arguments) {
-            (Role::Hook(hook), ..) => return self.hook(hook, arguments).map(Some),
-            (Role::System, _, &[exception]) if name == "_Unwind_RaiseException" => self.unwind(exception),
-            (Role::System, ..) => return self.system(name, arguments).map(Some),
-            // No solver gets through SipHash. With equal hashes a table still works, in an order of its own.
-            (Role::Hashes, ..) if self.state.is_seeded => return Ok(Some(Value::plain(0))),
-            (Role::Shows { width, is_signed }, Some(writer), &[address, formatter]) => {
+        match (call_kind, self.state.number_writer, arguments) {
+            (CallKind::Hook(hook), ..) => return self.hook(hook, arguments).map(Some),
+            (CallKind::System, _, &[exception]) if name == "_Unwind_RaiseException" => self.unwind(exception),
+            (CallKind::System, ..) => return self.system(name, arguments).map(Some),
+            // SipHash is too hard for a solver. A hash table still works if all hashes are equal, though its order
+            // differs.
+            (CallKind::HashFinish, ..) if self.state.has_used_randomness => {
+                return Ok(Some(Value::concrete(0)));
+            }
+            (CallKind::DebugInteger { width, is_signed }, Some(writer), &[address, formatter]) => {
                 let bits = self.load(address, width)?.resize([width, 128], is_signed, &mut self.terms);
                 self.enter(
                     writer,
-                    &[bits, Value::plain(width.into()), Value::plain(is_signed.into()), formatter],
+                    &[bits, Value::concrete(width.into()), Value::concrete(is_signed.into()), formatter],
                 )
             }
             _ => {
-                self.state.is_quiet |= matches!(role, Role::BeginsPanic) && self.is_caught_by_the_test();
+                self.state.is_formatting_panic |=
+                    matches!(call_kind, CallKind::BeginsPanic) && self.is_caught_by_morphcheck();
                 self.enter(symbol, arguments)
             }
         }
         .map(|()| None)
     }
 
-    /// Whether a panic would be caught by the library, and not by code that might read its message.
-    fn is_caught_by_the_test(&self) -> bool {
+    /// Whether morphcheck would catch a panic here, rather than user code that might read the message.
+    fn is_caught_by_morphcheck(&self) -> bool {
         let names =
             self.state.frames.iter().rev().map(|frame| self.module.symbols()[frame.function.symbol].name);
         names.skip_while(|name| !name.starts_with("__rust_try")).take(4).any(|name| name.contains(CATCH))
     }
 
     pub(super) fn enter(&mut self, symbol: usize, arguments: &[Value]) -> Result<(), Halt> {
-        let function = self.module.function(symbol).ok_or_else(no_function)?.as_ref();
+        let function = self.module.function(symbol).ok_or_else(not_a_function)?.as_ref();
         let function =
             function.map_err(|what| format!("it has a function that is not understood: {what}"))?;
-        let (caller, below) = (self.state.frames.last().copied(), self.state.memory.top());
-        let locals = below.next_multiple_of(function.frame_alignment.into());
-        if self.state.frames.len() == MOST_FRAMES
+        let (caller, previous_top) = (self.state.frames.last().copied(), self.state.memory.top());
+        let locals = previous_top.next_multiple_of(function.frame_alignment.into());
+        if self.state.frames.len() == MAX_FRAMES
             || (locals as u32).saturating_add(function.frame_size) > STACK_SIZE
         {
             return Err(Halt::Stuck("it overflows the stack".to_owned()));
@@ -138,20 +151,20 @@ impl<'m> Machine<'m> {
             ));
         }
         self.state.memory.set_top(locals + u64::from(function.frame_size));
-        // Each register is written before it is read, so what an earlier call left there does no harm.
+        // Registers are written before they are read, so stale values from an earlier call are harmless.
         let base = caller.map_or(0, |caller| caller.base + caller.function.registers as usize);
         if self.state.registers.len() < base + function.registers as usize {
             self.state.registers.resize(base + function.registers as usize, Value::default());
         }
         self.state.registers[base..][..arguments.len()].copy_from_slice(arguments);
         let context = if caller.is_some() { self.site() } else { 0 };
-        self.state.frames.push(Frame { function, at: 0, base, locals, below, context });
+        self.state.frames.push(Frame { function, pc: 0, base, locals, previous_top, context });
         Ok(())
     }
 
-    /// Ends the function that runs, and returns its caller.
+    /// Pops the current frame, and returns its caller's.
     fn pop(&mut self) -> Option<Frame<'m>> {
-        self.state.memory.set_top(self.state.frames.pop()?.below);
+        self.state.memory.set_top(self.state.frames.pop()?.previous_top);
         self.state.frames.last().copied()
     }
 
@@ -164,11 +177,11 @@ impl<'m> Machine<'m> {
     }
 
     pub(super) fn unwind(&mut self, exception: Value) -> Result<(), Halt> {
-        (self.state.exception, self.state.is_quiet) = (exception, false);
+        (self.state.exception, self.state.is_formatting_panic) = (exception, false);
         let mut frame = *self.frame();
         loop {
             if let Some(edge) = frame.call().and_then(|call| call.unwind) {
-                self.frame().at = frame.function.edges[edge as usize] as usize;
+                self.frame().pc = frame.function.edges[edge as usize] as usize;
                 return Ok(());
             }
             frame = self.pop().ok_or_else(|| "it panics outside a case".to_owned())?;

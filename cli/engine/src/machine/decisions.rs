@@ -1,4 +1,4 @@
-//! Where a value that depends on the inputs decides what happens next.
+//! Records the points where a symbolic value affects control flow or an address.
 
 use std::hash::BuildHasher;
 
@@ -10,53 +10,55 @@ use crate::terms::Operator::{And, Eq, Or, Sub, ULess};
 use crate::terms::{Width, mask};
 use crate::value::{Origin, Value};
 
-/// A constant table with at most so many entries is looked up as a term. A longer one takes a path for each.
-const LONGEST_TABLE: usize = 1024;
+/// A lookup in a constant table of up to this many entries becomes one term. In a longer table, each index is its own
+/// path.
+const MAX_TABLE_ENTRIES: usize = 1024;
 
 impl Machine<'_> {
-    /// Stands for the present operation and the calls that led to it.
+    /// A hash of the current operation and its call stack.
     pub(super) fn site(&mut self) -> u64 {
         let frame = self.frame();
-        FxBuildHasher.hash_one((frame.context, frame.function.symbol, frame.at))
+        FxBuildHasher.hash_one((frame.context, frame.function.symbol, frame.pc))
     }
 
-    /// Notes that the run proves less than it should.
-    pub(super) fn gap(&mut self, reason: &str) {
-        let reason = self.placed(reason);
-        self.trail.gaps.insert(reason);
+    /// Records a gap at the current source line.
+    pub(super) fn record_gap(&mut self, reason: &str) {
+        let reason = self.with_source_line(reason);
+        self.run_log.gaps.insert(reason);
     }
 
-    /// Notes that the condition is as it is.
-    fn hold(&mut self, condition: Value, has_two_ways: bool) {
+    /// Adds `condition`, with the value it has in this run, to the path's conditions.
+    fn record_condition(&mut self, condition: Value, has_two_outcomes: bool) {
         match condition.origin() {
-            _ if self.state.is_quiet => {}
-            Origin::Plain => {}
+            _ if self.state.is_formatting_panic => {}
+            Origin::Concrete => {}
             Origin::Untracked => {
-                self.gap("it decides by float arithmetic on its input, which is not solved for");
+                self.record_gap("it decides by float arithmetic on its input, which is not solved for");
             }
             Origin::Term(term) => {
                 let holds = if condition.bits == 1 { term } else { self.terms.not(term) };
                 let site = self.site() ^ condition.bits as u64;
-                self.trail.decide(holds, has_two_ways, site, &mut self.terms);
+                self.run_log.decide(holds, has_two_outcomes, site, &mut self.terms);
             }
         }
     }
 
     #[inline(always)]
     pub(super) fn decide(&mut self, condition: Value) -> bool {
-        if !condition.is_plain() {
-            self.hold(condition, true);
+        if !condition.is_concrete() {
+            self.record_condition(condition, true);
         }
         condition.bits == 1
     }
 
-    /// The plain number, as an address or a length must be. Each other that it can be gets a path of its own.
+    /// Fixes `value` to its concrete bits, as an address or a length requires. Every other possible value gets its own
+    /// path.
     #[inline(always)]
-    pub(super) fn pin(&mut self, value: Value) -> u64 {
-        if !value.is_plain() {
+    pub(super) fn concretize(&mut self, value: Value) -> u64 {
+        if !value.is_concrete() {
             let width = if let Origin::Term(term) = value.origin() { self.terms.width(term) } else { 128 };
-            let is_this = value.binary_with(Eq, value.bits, width, &mut self.terms);
-            self.hold(is_this, false);
+            let is_equal = value.binary_with(Eq, value.bits, width, &mut self.terms);
+            self.record_condition(is_equal, false);
         }
         value.bits as u64
     }
@@ -69,44 +71,44 @@ impl Machine<'_> {
         otherwise: u32,
     ) -> u32 {
         let taken = cases.iter().find(|(case, _)| *case == value.bits).map_or(otherwise, |(_, edge)| *edge);
-        if !value.is_plain() {
+        if !value.is_concrete() {
             let terms = &mut self.terms;
             let is_listed = (cases.iter().filter(|(_, edge)| taken == otherwise || *edge == taken))
-                .fold(Value::plain(0), |any, (case, _)| {
+                .fold(Value::concrete(0), |any, (case, _)| {
                     value.binary_with(Eq, *case, width, terms).binary(Or, any, 1, terms)
                 });
-            self.hold(is_listed, false);
+            self.record_condition(is_listed, false);
         }
         taken
     }
 
     #[inline(always)]
     pub(super) fn load(&mut self, address: Value, width: Width) -> Result<Value, Stuck> {
-        if !address.is_plain()
+        if !address.is_concrete()
             && let Some(entry) = self.look_up(address, width)
         {
             return Ok(entry);
         }
-        let address = self.pin(address);
+        let address = self.concretize(address);
         let value = self.state.memory.load(address, width, &mut self.terms)?;
-        Ok(if self.state.is_quiet { Value::plain(value.bits) } else { value })
+        Ok(if self.state.is_formatting_panic { Value::concrete(value.bits) } else { value })
     }
 
-    /// The entry of a constant table, for any address in it that is aligned like this one.
+    /// Loads from a constant table as a term that is valid for every address in the table with the same alignment.
     fn look_up(&mut self, address: Value, width: Width) -> Option<Value> {
         let (table, size) = (self.state.memory.constant(address.bits as u64)?, usize::from(width / 8));
         let offset = address.bits as u32 as usize;
-        if !size.is_power_of_two() || offset + size > table.len() || table.len() > LONGEST_TABLE * size {
+        if !size.is_power_of_two() || offset + size > table.len() || table.len() > MAX_TABLE_ENTRIES * size {
             return None;
         }
-        let (terms, skew) = (&mut self.terms, offset % size);
-        let entries = table[skew..].chunks_exact(size);
-        let offset = address.binary_with(Sub, address.bits - (offset - skew) as u128, 64, terms);
+        let (terms, misalignment) = (&mut self.terms, offset % size);
+        let entries = table[misalignment..].chunks_exact(size);
+        let offset = address.binary_with(Sub, address.bits - (offset - misalignment) as u128, 64, terms);
         let is_inside = offset.binary_with(ULess, (entries.len() * size) as u128, 64, terms);
         let is_aligned = offset.binary_with(And, size as u128 - 1, 64, terms).binary_with(Eq, 0, 64, terms);
         let fits = is_inside.binary(And, is_aligned, 1, terms);
         let mut level: Vec<Value> =
-            entries.map(|entry| Value::plain(little_endian(entry) & mask(width))).collect();
+            entries.map(|entry| Value::concrete(little_endian(entry) & mask(width))).collect();
         for bit in size.ilog2().. {
             if level.len() == 1 {
                 break;
@@ -114,10 +116,10 @@ impl Machine<'_> {
             let is_even = offset.binary_with(And, 1 << bit, 64, terms).binary_with(Eq, 0, 64, terms);
             level = level
                 .chunks(2)
-                .map(|pair| is_even.choose(pair[0], pair[pair.len() - 1], width, terms))
+                .map(|pair| is_even.select(pair[0], pair[pair.len() - 1], width, terms))
                 .collect();
         }
-        self.hold(fits, false);
+        self.record_condition(fits, false);
         Some(level[0])
     }
 }

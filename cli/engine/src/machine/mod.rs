@@ -1,11 +1,11 @@
-//! The interpreter. It runs one path on plain numbers, and keeps a term beside each that depends on the inputs.
+//! The interpreter. It runs one path on concrete values, and keeps a term for each value that depends on the inputs.
 
 mod calls;
 mod decisions;
 mod hooks;
+mod run_log;
 mod sources;
 mod system;
-mod trail;
 
 use std::time::Instant;
 
@@ -14,16 +14,16 @@ use crate::memory::{Memory, Stuck};
 use crate::terms::Terms;
 use crate::value::{Origin, Value};
 use crate::{Branch, Setup};
-use calls::Role;
-use sources::Sources;
-pub use trail::{Fork, Progress, Trail, Turn};
+use calls::CallKind;
+pub use run_log::{Alternative, Fork, Progress, RunLog};
+use sources::LineCache;
 
-/// How many operations one path may take, and after how many the limits are looked at.
-const MOST_STEPS: u64 = 200_000_000;
-const STEPS_BETWEEN_LOOKS: u64 = 1 << 16;
+/// The most operations that one run may execute.
+const MAX_STEPS: u64 = 200_000_000;
+const STEPS_BETWEEN_LIMIT_CHECKS: u64 = 1 << 16;
 
-/// Why the hooks of a program are not those that this machine knows.
-pub const OTHER_VERSION: &str = "the library is of another version than `cargo morphcheck`";
+/// The error for a program whose hooks do not match this interpreter's.
+pub const VERSION_MISMATCH: &str = "the library is of another version than `cargo morphcheck`";
 
 /// Why a run has stopped.
 pub enum Halt {
@@ -31,11 +31,11 @@ pub enum Halt {
     Returned,
     /// The program is about to take its first input.
     Began,
-    /// The program has said how the case ended.
+    /// The program has ended the case with this code.
     Ended(u64),
     Stuck(Stuck),
-    /// The time or the memory of the whole search is spent.
-    Spent,
+    /// The whole search has run out of time or memory.
+    LimitReached,
 }
 
 impl From<Stuck> for Halt {
@@ -47,31 +47,31 @@ impl From<Stuck> for Halt {
 #[derive(Clone, Copy)]
 struct Frame<'m> {
     function: &'m Function,
-    /// The next operation.
-    at: usize,
-    /// Its first register.
+    /// The index of the next operation.
+    pc: usize,
+    /// The index of the frame's first register in [`State::registers`].
     base: usize,
-    /// The address of its locals, and where the stack ended before.
+    /// The address of the frame's local variables.
     locals: u64,
-    below: u64,
-    /// Stands for the calls that led here.
+    /// The top of the stack before this frame was pushed.
+    previous_top: u64,
+    /// A hash of the call stack.
     context: u64,
 }
 
-/// All that a path changes.
+/// The program's state, which is cloned at the start of each run.
 #[derive(Clone)]
 pub struct State<'m> {
     memory: Memory<'m>,
-    /// The last is the one that runs.
+    /// The call stack, with the running function last.
     frames: Vec<Frame<'m>>,
     registers: Vec<Value>,
     exception: Value,
-    /// Set while a panic is put in words that only the test will read. Their digits need no paths of their own.
-    is_quiet: bool,
-    /// Whether the program has asked for random bytes.
-    is_seeded: bool,
-    is_listening: bool,
-    /// The function that is called in place of the `Debug` of an integer.
+    /// Set while a panic message that only morphcheck will read is formatted, so that its digits do not create paths.
+    is_formatting_panic: bool,
+    has_used_randomness: bool,
+    is_recording_branches: bool,
+    /// The function that replaces `Debug::fmt` for integers.
     number_writer: Option<usize>,
 }
 
@@ -80,15 +80,15 @@ pub struct Machine<'m> {
     setup: &'m Setup,
     pub terms: Terms,
     pub state: State<'m>,
-    pub trail: Trail,
-    /// For each stretch that the program listened to, its branches in the user's sources.
+    pub run_log: RunLog,
+    /// The branches taken in the user's sources, with one list for each time the program turned branch recording on.
     pub branches: Vec<Vec<Branch>>,
-    /// What the program has said of its bounds, on any path.
+    /// The input bounds that the program has reported, on any path.
     pub notes: std::collections::BTreeSet<String>,
-    /// Those of the call that is being made. It is kept only to save allocating.
+    /// A buffer for the arguments of a call, reused to avoid allocating.
     arguments: Vec<Value>,
-    roles: Vec<Option<Role>>,
-    sources: Sources<'m>,
+    call_kinds: Vec<Option<CallKind>>,
+    sources: LineCache<'m>,
 }
 
 impl<'m> Machine<'m> {
@@ -98,9 +98,9 @@ impl<'m> Machine<'m> {
             frames: Vec::new(),
             registers: Vec::new(),
             exception: Value::default(),
-            is_quiet: false,
-            is_seeded: false,
-            is_listening: false,
+            is_formatting_panic: false,
+            has_used_randomness: false,
+            is_recording_branches: false,
             number_writer: None,
         };
         Self {
@@ -108,16 +108,17 @@ impl<'m> Machine<'m> {
             setup,
             terms: Terms::default(),
             state,
-            trail: Trail::default(),
+            run_log: RunLog::default(),
             branches: Vec::new(),
             notes: std::collections::BTreeSet::new(),
             arguments: Vec::new(),
-            roles: vec![None; module.symbols().len()],
-            sources: Sources::new(module, &setup.sources),
+            call_kinds: vec![None; module.symbols().len()],
+            sources: LineCache::new(module, &setup.sources),
         }
     }
 
-    /// Does what the loader would, and then runs this function, which has no parameters.
+    /// Sets up the environment and runs the constructors as the loader would, then runs `function`, which takes no
+    /// arguments.
     pub fn start(&mut self, function: usize, deadline: Instant) -> Halt {
         if let Err(reason) = self.define_environment() {
             return Halt::Stuck(reason);
@@ -135,19 +136,19 @@ impl<'m> Machine<'m> {
         halts.find(|halt| !matches!(halt, Halt::Returned)).unwrap_or(Halt::Returned)
     }
 
-    /// Goes on from the present state.
+    /// Runs from the current state until the program halts.
     pub fn run(&mut self, deadline: Instant) -> Halt {
-        for _ in 0..MOST_STEPS / STEPS_BETWEEN_LOOKS {
-            match self.steps(STEPS_BETWEEN_LOOKS) {
-                Err(Halt::Stuck(reason)) => return Halt::Stuck(self.placed(&reason)),
+        for _ in 0..MAX_STEPS / STEPS_BETWEEN_LIMIT_CHECKS {
+            match self.steps(STEPS_BETWEEN_LIMIT_CHECKS) {
+                Err(Halt::Stuck(reason)) => return Halt::Stuck(self.with_source_line(&reason)),
                 Err(halt) => return halt,
                 Ok(()) if Instant::now() > deadline || self.terms.bytes() > self.setup.memory => {
-                    return Halt::Spent;
+                    return Halt::LimitReached;
                 }
                 Ok(()) => {}
             }
         }
-        Halt::Stuck(format!("a path does not end within {} million steps", MOST_STEPS / 1_000_000))
+        Halt::Stuck(format!("a path does not end within {} million steps", MAX_STEPS / 1_000_000))
     }
 
     #[inline(always)]
@@ -159,8 +160,8 @@ impl<'m> Machine<'m> {
     fn get(&self, frame: &Frame<'_>, operand: Operand) -> Value {
         match operand {
             Operand::Register(number) => self.state.registers[frame.base + number as usize],
-            Operand::Constant(number) => Value::plain(frame.function.constants[number as usize]),
-            Operand::Local(offset) => Value::plain((frame.locals + u64::from(offset)).into()),
+            Operand::Constant(number) => Value::concrete(frame.function.constants[number as usize]),
+            Operand::Local(offset) => Value::concrete((frame.locals + u64::from(offset)).into()),
         }
     }
 
@@ -170,10 +171,10 @@ impl<'m> Machine<'m> {
             let op = frame
                 .function
                 .ops
-                .get(frame.at)
+                .get(frame.pc)
                 .ok_or_else(|| "it runs past the end of a function".to_owned())?;
-            frame.at += 1;
-            self.frame().at = frame.at;
+            frame.pc += 1;
+            self.frame().pc = frame.pc;
             let (to, value) = match *op {
                 Op::Move { to, from } => (to, self.get(&frame, from)),
                 Op::Binary { to, operator, width, a, b } => {
@@ -187,29 +188,30 @@ impl<'m> Machine<'m> {
                 }
                 Op::Select { to, condition, a, b, width } => {
                     let (a, b) = (self.get(&frame, a), self.get(&frame, b));
-                    (to, self.get(&frame, condition).choose(a, b, width, &mut self.terms))
+                    (to, self.get(&frame, condition).select(a, b, width, &mut self.terms))
                 }
-                Op::Count { to, what, of, width } => {
-                    (to, self.get(&frame, of).count(what, width, &mut self.terms))
+                Op::Count { to, what, operand, width } => {
+                    (to, self.get(&frame, operand).count(what, width, &mut self.terms))
                 }
                 Op::Float { to, ref float, operands } => {
                     let operands = operands.map(|operand| self.get(&frame, operand));
-                    let origin = if operands.iter().all(|value| value.is_plain()) {
-                        Origin::Plain
+                    let origin = if operands.iter().all(|value| value.is_concrete()) {
+                        Origin::Concrete
                     } else {
                         Origin::Untracked
                     };
                     (to, Value::new(float.apply(operands.map(|value| value.bits)), origin, &self.terms))
                 }
                 Op::Load { to, address, width } => (to, self.load(self.get(&frame, address), width)?),
-                Op::Land { to } => (to, self.state.exception),
+                Op::LandingPad { to } => (to, self.state.exception),
                 Op::Store { value, address, width } => {
-                    let (address, value) = (self.pin(self.get(&frame, address)), self.get(&frame, value));
+                    let (address, value) =
+                        (self.concretize(self.get(&frame, address)), self.get(&frame, value));
                     self.state.memory.store(address, width, value, &mut self.terms)?;
                     continue;
                 }
                 _ => {
-                    self.act(&frame, op)?;
+                    self.execute_effect(&frame, op)?;
                     frame = *self.frame();
                     continue;
                 }
@@ -219,22 +221,24 @@ impl<'m> Machine<'m> {
         Ok(())
     }
 
-    /// Does an operation that has no result, and may go elsewhere.
+    /// Executes an operation that does not write a register directly: control flow, a call or a bulk memory write.
     #[inline(always)]
-    fn act(&mut self, frame: &Frame<'m>, op: &'m Op) -> Result<(), Halt> {
+    fn execute_effect(&mut self, frame: &Frame<'m>, op: &'m Op) -> Result<(), Halt> {
         match *op {
             Op::Copy { to, from, length } => {
-                // Where nothing is copied, the addresses need no paths of their own.
-                let length @ 1.. = self.pin(self.get(frame, length)) else { return Ok(()) };
-                let [to, from] = [to, from].map(|operand| self.pin(self.get(frame, operand)));
+                // An empty copy does not use its addresses, so they should not create paths.
+                let length @ 1.. = self.concretize(self.get(frame, length)) else { return Ok(()) };
+                let [to, from] = [to, from].map(|operand| self.concretize(self.get(frame, operand)));
                 self.state.memory.copy(to, from, length)?;
             }
             Op::Fill { to, byte, length } => {
-                let ([to, length], byte) =
-                    ([to, length].map(|operand| self.pin(self.get(frame, operand))), self.get(frame, byte));
+                let ([to, length], byte) = (
+                    [to, length].map(|operand| self.concretize(self.get(frame, operand))),
+                    self.get(frame, byte),
+                );
                 self.state.memory.fill(to, byte, length, &mut self.terms)?;
             }
-            Op::Jump(edge) => self.frame().at = frame.function.edges[edge as usize] as usize,
+            Op::Jump(edge) => self.frame().pc = frame.function.edges[edge as usize] as usize,
             Op::Branch { condition, edges } => {
                 let edge = edges[usize::from(self.decide(self.get(frame, condition)))];
                 self.branch(edge, &edges);
@@ -246,7 +250,7 @@ impl<'m> Machine<'m> {
             Op::Call(ref call) => self.call(frame, call)?,
             Op::Return(ref values) => self.leave(frame, values)?,
             Op::Resume(exception) => self.unwind(self.get(frame, exception))?,
-            Op::Gap(reason) => self.gap(reason),
+            Op::Gap(reason) => self.record_gap(reason),
             Op::Stuck(ref reason) => return Err(Halt::Stuck(reason.to_string())),
             _ => unreachable!("it has a result"),
         }

@@ -1,4 +1,4 @@
-//! The embedded solver: terms become circuits, for a SAT solver.
+//! The embedded solver, which bit-blasts terms into circuits for a SAT solver.
 
 use std::time::Instant;
 
@@ -11,21 +11,22 @@ use crate::terms::{Node, Operator, Term, Terms};
 
 /// About how much memory a gate takes, with its clauses.
 const GATE_BYTES: usize = 400;
-/// Inputs of so many bits are tried, in turn, once there is a solution. Small ones make short paths and plain tests.
-const SMALL: [usize; 2] = [3, 8];
-/// How often the SAT solver may ask whether to stop, in one such try.
-const SMALL_EFFORT: u32 = 3000;
+/// Once a solution exists, inputs of these bit widths are tried in turn. Small inputs give short paths and readable
+/// tests.
+const SMALL_WIDTHS: [usize; 2] = [3, 8];
+/// The budget for each attempt at a small solution, counted in calls of the SAT solver's stop callback.
+const SMALL_SOLUTION_BUDGET: u32 = 3000;
 
 pub(super) fn solve(terms: &Terms, conditions: &[Term], deadline: Instant, memory: usize) -> Answer {
     let (mut circuit, mut words) = (Circuit::new(), FxHashMap::<Term, Word>::default());
     let mut inputs = Vec::new();
-    for term in terms.closure(conditions) {
+    for term in terms.subterms(conditions) {
         if circuit.size() > memory / GATE_BYTES || Instant::now() > deadline {
             return Answer::Unknown;
         }
         let word = circuit.term(terms.node(term), terms.width(term).into(), &words);
-        if let Node::Input { place, .. } = terms.node(term) {
-            inputs.push((place, word.clone()));
+        if let Node::Input { position, .. } = terms.node(term) {
+            inputs.push((position, word.clone()));
         }
         words.insert(term, word);
     }
@@ -42,37 +43,40 @@ pub(super) fn solve(terms: &Terms, conditions: &[Term], deadline: Instant, memor
     }
     let any = circuit.solution(&inputs);
     Answer::Inputs(
-        SMALL.iter().find_map(|&bits| circuit.small_solution(&inputs, &assumed, bits)).unwrap_or(any),
+        SMALL_WIDTHS.iter().find_map(|&bits| circuit.small_solution(&inputs, &assumed, bits)).unwrap_or(any),
     )
 }
 
 impl Circuit {
     fn solution(&self, inputs: &[(u32, Word)]) -> Vec<(u32, u128)> {
         let push = |value: u128, &bit| value << 1 | u128::from(self.solver.value_lit(bit) == lbool::TRUE);
-        inputs.iter().map(|(place, word)| (*place, word.iter().rev().fold(0, push))).collect()
+        inputs.iter().map(|(position, word)| (*position, word.iter().rev().fold(0, push))).collect()
     }
 
-    /// Each input that can be is kept to so many bits, with either sign.
+    /// Looks for a solution in which as many inputs as possible are positive or negative numbers of at most `bits`
+    /// bits.
     fn small_solution(
         &mut self,
         inputs: &[(u32, Word)],
         assumed: &[Lit],
         bits: usize,
     ) -> Option<Vec<(u32, u128)>> {
-        let mut wishes = Vec::new();
+        let mut preferences = Vec::new();
         for (_, word) in inputs.iter().filter(|(_, word)| word.len() > bits + 1) {
-            wishes.extend([!self.any(&word[bits..]), !self.differ(&word[bits..], &word[bits + 1..])]);
+            preferences.extend([!self.any(&word[bits..]), !self.differ(&word[bits..], &word[bits + 1..])]);
         }
         let asked = std::cell::Cell::new(0);
-        self.solver.cb_mut().set_stop(move || asked.replace(asked.get() + 1) > SMALL_EFFORT);
-        while !wishes.is_empty() {
-            let result = self.solver.solve_limited(&[assumed, &wishes].concat());
+        self.solver.cb_mut().set_stop(move || asked.replace(asked.get() + 1) > SMALL_SOLUTION_BUDGET);
+        while !preferences.is_empty() {
+            let result = self.solver.solve_limited(&[assumed, &preferences].concat());
             if result != lbool::FALSE {
                 return (result == lbool::TRUE).then(|| self.solution(inputs));
             }
-            // The wish for a positive number goes before that for a small one.
-            let at = wishes.iter().position(|wish| self.solver.unsat_core_contains_var(wish.var()))?;
-            wishes.remove(at);
+            // Drop the first preference that conflicts. For each input, "non-negative" comes before "small".
+            let at = preferences
+                .iter()
+                .position(|preference| self.solver.unsat_core_contains_var(preference.var()))?;
+            preferences.remove(at);
         }
         None
     }
@@ -90,7 +94,7 @@ impl Circuit {
             Node::Extract(a, from) => words[&a][from.into()..][..width].to_vec(),
             Node::Concat(high, low) => [&words[&low][..], &words[&high]].concat(),
             Node::SignExtend(a) => extended(&words[&a], width, sign(&words[&a])),
-            Node::Choose(condition, a, b) => self.choose(words[&condition][0], &words[&a], &words[&b]),
+            Node::Select(condition, a, b) => self.select(words[&condition][0], &words[&a], &words[&b]),
         }
     }
 
@@ -114,9 +118,9 @@ impl Circuit {
             Operator::And => self.bitwise(a, b, Self::and),
             Operator::Or => self.bitwise(a, b, Self::or),
             Operator::Xor => self.bitwise(a, b, Self::xor),
-            Operator::Shl => reversed(&self.shift_down(&reversed(a), b, zero)),
-            Operator::LShr => self.shift_down(a, b, zero),
-            Operator::AShr => self.shift_down(a, b, sign(a)),
+            Operator::Shl => reversed(&self.shift_right(&reversed(a), b, zero)),
+            Operator::LShr => self.shift_right(a, b, zero),
+            Operator::AShr => self.shift_right(a, b, sign(a)),
             Operator::Eq => vec![!self.differ(a, b)],
             Operator::ULess => vec![self.less(a, b)],
             Operator::SLess => {
@@ -132,14 +136,15 @@ impl Circuit {
                 let product =
                     self.multiply(&extended(a, width + 1, sign(a)), &extended(b, width + 1, sign(b)));
                 let [x, y] = [a, b].map(|word| self.bitwise(word, &vec![sign(word); width - 1], Self::xor));
-                let (is_long, has_turned) =
+                let (is_long, has_wrong_sign) =
                     (self.have_high_bits(&x, &y), self.xor(product[width], product[width - 1]));
-                vec![self.or(is_long, has_turned)]
+                vec![self.or(is_long, has_wrong_sign)]
             }
         }
     }
 
-    /// Whether two bits are set whose product alone is too large. If none are, one more bit holds the whole product.
+    /// Whether a set bit of `a` times a set bit of `b` already overflows. If not, the whole product needs at most one
+    /// extra bit.
     fn have_high_bits(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
         let (mut is_above, mut found) = (!self.one, !self.one);
         for (&low, &high) in a.iter().skip(1).zip(b.iter().rev()) {

@@ -1,4 +1,4 @@
-//! Gates and arithmetic on the literals of a SAT solver. A word is its bits, the lowest first.
+//! Gates and arithmetic on the literals of a SAT solver. A `Word` lists its bits from least to most significant.
 
 use batsat::{BasicSolver, Lit, SolverInterface};
 use rustc_hash::FxHashMap;
@@ -9,13 +9,13 @@ pub(super) type Word = Vec<Lit>;
 enum Gate {
     And(Lit, Lit),
     Xor(Lit, Lit),
-    Choose(Lit, Lit, Lit),
+    Select(Lit, Lit, Lit),
     Majority([Lit; 3]),
 }
 
 pub(super) struct Circuit {
     pub(super) solver: BasicSolver,
-    /// Always true.
+    /// A literal that is always true.
     pub(super) one: Lit,
     gates: FxHashMap<Gate, Lit>,
     clause: Vec<Lit>,
@@ -38,7 +38,7 @@ impl Circuit {
         Lit::new(self.solver.new_var_default(), true)
     }
 
-    /// One of them must be true.
+    /// Adds a clause: at least one of `literals` must be true.
     pub(super) fn require(&mut self, literals: &[Lit]) {
         self.clause.clear();
         self.clause.extend(literals);
@@ -49,7 +49,7 @@ impl Circuit {
         (0..width).map(|bit| self.one ^ (value >> bit & 1 == 0)).collect()
     }
 
-    /// The output of the gate. `define` gives the clauses of a new one.
+    /// Returns the output of `gate`. If the gate is new, `define` adds its clauses.
     fn gate(&mut self, gate: Gate, define: impl FnOnce(&mut Self, Lit)) -> Lit {
         if let Some(&known) = self.gates.get(&gate) {
             return known;
@@ -61,7 +61,7 @@ impl Circuit {
     }
 
     pub(super) fn and(&mut self, a: Lit, b: Lit) -> Lit {
-        // The constant is the first variable, so it sorts first.
+        // `self.one` is the first variable, so it sorts first.
         match (a.min(b), a.max(b)) {
             (a, b) if a == self.one || a == b => b,
             (a, b) if a == !self.one || a == !b => !self.one,
@@ -92,15 +92,15 @@ impl Circuit {
         out ^ is_flipped
     }
 
-    fn choose_bit(&mut self, condition: Lit, a: Lit, b: Lit) -> Lit {
+    fn select_bit(&mut self, condition: Lit, a: Lit, b: Lit) -> Lit {
         match condition {
             _ if a == b || condition == self.one => a,
-            _ if !condition.sign() => self.choose_bit(!condition, b, a),
+            _ if !condition.sign() => self.select_bit(!condition, b, a),
             _ if a == self.one => self.or(condition, b),
             _ if a == !self.one => self.and(!condition, b),
             _ if b == self.one => self.or(!condition, a),
             _ if b == !self.one => self.and(condition, a),
-            c => self.gate(Gate::Choose(c, a, b), |circuit, out| {
+            c => self.gate(Gate::Select(c, a, b), |circuit, out| {
                 for flip in [false, true] {
                     let [a, b, out] = [a, b, out].map(|literal| literal ^ flip);
                     for clause in [[!c, !a, out], [c, !b, out], [!a, !b, out]] {
@@ -137,8 +137,8 @@ impl Circuit {
         bits.iter().fold(!self.one, |any, &bit| self.or(any, bit))
     }
 
-    pub(super) fn choose(&mut self, condition: Lit, a: &[Lit], b: &[Lit]) -> Word {
-        a.iter().zip(b).map(|(&a, &b)| self.choose_bit(condition, a, b)).collect()
+    pub(super) fn select(&mut self, condition: Lit, a: &[Lit], b: &[Lit]) -> Word {
+        a.iter().zip(b).map(|(&a, &b)| self.select_bit(condition, a, b)).collect()
     }
 
     pub(super) fn differ(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
@@ -181,7 +181,7 @@ impl Circuit {
 
     /// The quotient and the remainder, by long division.
     pub(super) fn divide(&mut self, a: &[Lit], b: &[Lit]) -> (Word, Word) {
-        // What is left is below the divisor, so it needs no bit that the divisor is known to lack.
+        // The remainder is less than the divisor, so it needs no more bits than the divisor has.
         let needed = b.iter().rposition(|&bit| bit != !self.one).map_or(0, |top| top + 1);
         let longest = if b.contains(&self.one) { needed } else { a.len() };
         let (mut quotient, mut rest) = (Word::new(), Word::new());
@@ -191,7 +191,7 @@ impl Circuit {
             let (is_less, is_short) = (self.less(&rest, low), self.any(high));
             let fits = !self.or(is_less, is_short);
             let difference = self.subtract(&rest, low);
-            rest = self.choose(fits, &difference, &rest);
+            rest = self.select(fits, &difference, &rest);
             rest.truncate(longest);
             quotient.insert(0, fits);
         }
@@ -199,12 +199,12 @@ impl Circuit {
         (quotient, rest)
     }
 
-    /// Shifts towards the low end, and fills with `fill`.
-    pub(super) fn shift_down(&mut self, a: &[Lit], by: &[Lit], fill: Lit) -> Word {
+    /// Shifts right, filling the high bits with `fill`.
+    pub(super) fn shift_right(&mut self, a: &[Lit], by: &[Lit], fill: Lit) -> Word {
         by.iter().enumerate().fold(a.to_vec(), |word, (stage, &bit)| {
             let step = 1 << stage.min(8);
             let shifted: Word = (0..a.len()).map(|at| word.get(at + step).copied().unwrap_or(fill)).collect();
-            self.choose(bit, &shifted, &word)
+            self.select(bit, &shifted, &word)
         })
     }
 }

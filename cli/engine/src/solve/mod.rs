@@ -1,4 +1,4 @@
-//! Finding inputs that meet conditions, or showing that there are none.
+//! Finds inputs that satisfy a set of conditions, or shows that none exist.
 
 mod blast;
 mod circuit;
@@ -11,28 +11,29 @@ use rustc_hash::FxHashMap;
 
 use crate::terms::{Term, Terms};
 
-/// How many answers are remembered.
-const REMEMBERED: usize = 100_000;
+/// The caches are cleared when they hold more answers than this.
+const MAX_CACHED_ANSWERS: usize = 100_000;
 
 #[derive(Clone, Debug)]
 pub enum Answer {
-    /// A value for some places of the tape. Other inputs must stay as they are.
+    /// New values for some tape positions. The other positions must keep their values.
     Inputs(Vec<(u32, u128)>),
-    /// These of the conditions contradict each other.
+    /// A subset of the conditions that is unsatisfiable.
     Impossible(Vec<Term>),
-    /// The time or the memory did not suffice.
+    /// The solver ran out of time or memory.
     Unknown,
 }
 
 pub struct Solver {
     external: Option<smt::External>,
-    /// For a goal, sets of conditions that rule it out. The same overflow check is on thousands of paths.
+    /// For each goal, sets of conditions known to rule it out. This pays off because thousands of paths share an
+    /// overflow check.
     refutations: FxHashMap<Term, Vec<Vec<Term>>>,
     solutions: FxHashMap<Vec<Term>, Vec<(u32, u128)>>,
 }
 
 impl Solver {
-    /// With a command, that program does the solving.
+    /// Uses the external solver `command` if there is one, and otherwise the embedded solver.
     pub fn new(command: Option<Vec<String>>) -> Self {
         Self {
             external: command.map(smt::External::new),
@@ -41,7 +42,7 @@ impl Solver {
         }
     }
 
-    /// Changes inputs that meet the `given` conditions, so that they meet the goal too.
+    /// Given inputs that satisfy the `given` conditions, finds changes to them that also satisfy `goal`.
     pub fn solve(
         &mut self,
         terms: &Terms,
@@ -58,7 +59,7 @@ impl Solver {
         if let Some(inputs) = self.solutions.get(&conditions) {
             return Ok(Answer::Inputs(inputs.clone()));
         }
-        if self.solutions.len() + self.refutations.len() > REMEMBERED {
+        if self.solutions.len() + self.refutations.len() > MAX_CACHED_ANSWERS {
             (self.solutions, self.refutations) = Default::default();
         }
         let answer = match &mut self.external {
@@ -74,7 +75,7 @@ impl Solver {
     }
 }
 
-/// The goal, and the conditions that share inputs with it, even through others. They are sorted.
+/// The goal and the conditions that share inputs with it, directly or transitively, in sorted order.
 fn related(terms: &Terms, given: &[Term], goal: Term) -> Vec<Term> {
     let (mut inputs, mut before) = (terms.inputs(goal), 0);
     while inputs != std::mem::replace(&mut before, inputs) {
@@ -101,7 +102,7 @@ mod tests {
     use crate::terms::arbitrary::Example;
     use crate::terms::{Operator, mask};
 
-    fn far() -> Instant {
+    fn distant_deadline() -> Instant {
         Instant::now() + Duration::from_secs(3600)
     }
 
@@ -110,16 +111,20 @@ mod tests {
         terms.binary(Operator::Eq, term, value)
     }
 
-    /// Whether there is a solution. One that is given must be one, and a core must be impossible by itself.
+    /// Whether `answer` is a solution. Asserts that a solution satisfies the conditions, and that an unsat core is
+    /// unsatisfiable.
     fn is_possible(terms: &Terms, conditions: &[Term], answer: Answer) -> bool {
         match answer {
             Answer::Inputs(inputs) => {
-                let input = |place| inputs.iter().find(|input| input.0 == place).unwrap().1;
+                let input = |position| inputs.iter().find(|input| input.0 == position).unwrap().1;
                 assert!(terms.evaluate(conditions, input).iter().all(|&holds| holds == 1));
                 true
             }
             Answer::Impossible(core) => {
-                assert!(matches!(blast::solve(terms, &core, far(), usize::MAX), Answer::Impossible(_)));
+                assert!(matches!(
+                    blast::solve(terms, &core, distant_deadline(), usize::MAX),
+                    Answer::Impossible(_)
+                ));
                 false
             }
             Answer::Unknown => panic!("there is no limit"),
@@ -138,14 +143,14 @@ mod tests {
                 terms.binary(Operator::And, all, one)
             });
             conditions.push(terms.not(all));
-            let answer = blast::solve(&terms, &conditions, far(), usize::MAX);
+            let answer = blast::solve(&terms, &conditions, distant_deadline(), usize::MAX);
             assert!(matches!(answer, Answer::Impossible(_)), "seed {seed}");
         }
     }
 
     #[test]
     fn the_embedded_solver_agrees_with_z3() {
-        // `.ci/run` makes sure of it. Elsewhere, the tests ask for nothing but Rust.
+        // `.ci/run` installs z3. Elsewhere, the tests must pass with only Rust installed.
         if std::process::Command::new("z3").arg("--version").output().is_err() {
             return eprintln!("not run: z3 is not installed");
         }
@@ -157,8 +162,12 @@ mod tests {
                 equals(&mut terms, term, value)
             };
             let conditions = [wanted(&made[9], 0), wanted(&made[10], 0), wanted(&made[11], seed % 3)];
-            let theirs = z3.solve(&terms, &conditions, far()).unwrap();
-            let ours = is_possible(&terms, &conditions, blast::solve(&terms, &conditions, far(), usize::MAX));
+            let theirs = z3.solve(&terms, &conditions, distant_deadline()).unwrap();
+            let ours = is_possible(
+                &terms,
+                &conditions,
+                blast::solve(&terms, &conditions, distant_deadline(), usize::MAX),
+            );
             assert_eq!(ours, is_possible(&terms, &conditions, theirs), "seed {seed}");
             possible += usize::from(ours);
         }
@@ -168,7 +177,7 @@ mod tests {
     #[test]
     fn only_conditions_that_share_inputs_are_asked() {
         let mut terms = Terms::default();
-        let [a, b, c, d] = [0, 1, 2, 3].map(|place| terms.input(place, 255));
+        let [a, b, c, d] = [0, 1, 2, 3].map(|position| terms.input(position, 255));
         let given = [(b, c), (d, d), (a, b)].map(|(x, y)| terms.binary(Operator::UMulOverflows, x, y));
         let goal = equals(&mut terms, a, 7);
         assert_eq!(related(&terms, &given, goal), [given[0], given[2], goal]);

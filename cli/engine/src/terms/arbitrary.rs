@@ -1,4 +1,4 @@
-//! Random terms for tests, each with the value that it should have.
+//! Random terms for tests, each with its expected value.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -43,11 +43,11 @@ impl Example {
     pub fn draw(seed: u64, widths: &[Width], size: usize) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut example = Self { terms: Terms::default(), inputs: Vec::new(), made: Vec::new() };
-        for place in 0..3 {
+        for position in 0..3 {
             let width = widths[rng.random_range(0..widths.len())];
             let max = if rng.random() { mask(width) } else { number(&mut rng, width) };
             example.inputs.push(number(&mut rng, width).min(max));
-            example.made.push((example.terms.input(place, max), example.inputs[place as usize]));
+            example.made.push((example.terms.input(position, max), example.inputs[position as usize]));
         }
         for _ in 0..size {
             let width = widths[rng.random_range(0..widths.len())];
@@ -55,7 +55,7 @@ impl Example {
             let made = match rng.random_range(0..8) {
                 0 => {
                     let (condition, holds) = example.operand(&mut rng, 1);
-                    (example.terms.choose(condition, a, b), if holds == 1 { x } else { y })
+                    (example.terms.select(condition, a, b), if holds == 1 { x } else { y })
                 }
                 1 if width <= 64 => (example.terms.concat(a, b), x << width | y),
                 _ => {
@@ -68,7 +68,7 @@ impl Example {
         example
     }
 
-    /// A constant, or an earlier term that is cut or extended to the width.
+    /// A constant, or an earlier term that is truncated or extended to `width`.
     fn operand(&mut self, rng: &mut Xoshiro256PlusPlus, width: Width) -> (Term, u128) {
         let (term, value) = self.made[rng.random_range(0..self.made.len())];
         let own = self.terms.width(term);

@@ -1,4 +1,5 @@
-//! Terms: how a value depends on the inputs. Equal terms are one term, on every path.
+//! Terms are symbolic expressions that say how a value depends on the inputs. They are interned and shared by all
+//! paths.
 
 #[cfg(test)]
 pub(crate) mod arbitrary;
@@ -12,25 +13,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use operator::{Operator, Width, mask, signed};
 use range::Range;
 
-/// A term is younger than its parts, and so greater. Zero is no term.
+/// An index into [`Terms`]. A term's index is greater than its operands' indices, and 0 is reserved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Constant(u128),
-    /// The input at this place of the tape, which is at most `max`.
+    /// The input at `position` on the tape, which is at most `max`.
     Input {
-        place: u32,
+        position: u32,
         max: u128,
     },
     Binary(Operator, Term, Term),
-    /// The bits from this one up.
+    /// The bits of a term from this bit index up.
     Extract(Term, Width),
     /// The high bits, and the low ones.
     Concat(Term, Term),
     SignExtend(Term),
-    Choose(Term, Term, Term),
+    Select(Term, Term, Term),
 }
 
 impl Node {
@@ -39,7 +40,7 @@ impl Node {
             Self::Constant(_) | Self::Input { .. } => [None; 3],
             Self::Extract(a, _) | Self::SignExtend(a) => [Some(a), None, None],
             Self::Binary(_, a, b) | Self::Concat(a, b) => [Some(a), Some(b), None],
-            Self::Choose(a, b, c) => [Some(a), Some(b), Some(c)],
+            Self::Select(a, b, c) => [Some(a), Some(b), Some(c)],
         };
         parts.into_iter().flatten()
     }
@@ -49,7 +50,7 @@ struct Entry {
     node: Node,
     width: Width,
     range: Range,
-    /// A bit for each input that it depends on. Places share a bit modulo 128.
+    /// A bit set of the inputs that the term depends on, indexed by tape position modulo 128.
     inputs: u128,
 }
 
@@ -66,7 +67,7 @@ impl Default for Terms {
 }
 
 impl Terms {
-    /// About how much memory they take.
+    /// The approximate memory use of all terms.
     pub fn bytes(&self) -> usize {
         self.entries.capacity() * size_of::<Entry>()
             + self.known.capacity() * size_of::<((Node, Width), Term)>()
@@ -84,7 +85,7 @@ impl Terms {
         self.entries[term.0 as usize].range
     }
 
-    /// Terms whose results have no bit in common share no input.
+    /// A bit set of the inputs that `term` depends on. Terms with disjoint sets share no input.
     pub fn inputs(&self, term: Term) -> u128 {
         self.entries[term.0 as usize].inputs
     }
@@ -97,12 +98,12 @@ impl Terms {
         self.intern(Node::Constant(value & mask(width)), width)
     }
 
-    /// It has as many bits as `max` needs.
-    pub fn input(&mut self, place: u32, max: u128) -> Term {
-        self.intern(Node::Input { place, max }, (128 - max.leading_zeros()).max(1) as Width)
+    /// Makes an input term that is just wide enough for `max`.
+    pub fn input(&mut self, position: u32, max: u128) -> Term {
+        self.intern(Node::Input { position, max }, (128 - max.leading_zeros()).max(1) as Width)
     }
 
-    /// The term as it stands, or a constant if its range leaves it no choice.
+    /// Interns `node` without simplifying it, except that a node with only one possible value becomes a constant.
     fn intern(&mut self, node: Node, width: Width) -> Term {
         if let Some(&term) = self.known.get(&(node, width)) {
             return term;
@@ -111,7 +112,7 @@ impl Terms {
         let term = if range.low == range.high && !matches!(node, Node::Constant(_)) {
             self.constant(range.low, width)
         } else {
-            let own = if let Node::Input { place, .. } = node { 1 << (place % 128) } else { 0 };
+            let own = if let Node::Input { position, .. } = node { 1 << (position % 128) } else { 0 };
             let inputs = node.parts().fold(own, |inputs, part| inputs | self.inputs(part));
             self.entries.push(Entry { node, width, range, inputs });
             Term(self.entries.len() as u32 - 1)
@@ -120,8 +121,8 @@ impl Terms {
         term
     }
 
-    /// These terms and all their parts, each after its own.
-    pub fn closure(&self, roots: &[Term]) -> Vec<Term> {
+    /// The `roots` and all their subterms, with each term after its operands.
+    pub fn subterms(&self, roots: &[Term]) -> Vec<Term> {
         let (mut seen, mut open) = (FxHashSet::default(), roots.to_vec());
         while let Some(term) = open.pop() {
             if seen.insert(term) {
@@ -133,19 +134,19 @@ impl Terms {
         all
     }
 
-    /// What the terms come to for these inputs.
+    /// The values of `roots` for the given inputs.
     #[cfg(test)]
     pub fn evaluate(&self, roots: &[Term], input: impl Fn(u32) -> u128) -> Vec<u128> {
         let mut values = FxHashMap::<Term, u128>::default();
-        for term in self.closure(roots) {
+        for term in self.subterms(roots) {
             let value = match self.node(term) {
                 Node::Constant(value) => value,
-                Node::Input { place, .. } => input(place),
+                Node::Input { position, .. } => input(position),
                 Node::Binary(operator, a, b) => operator.apply(values[&a], values[&b], self.width(a)),
                 Node::Extract(a, from) => values[&a] >> from,
                 Node::Concat(high, low) => values[&high] << self.width(low) | values[&low],
                 Node::SignExtend(a) => signed(values[&a], self.width(a)) as u128,
-                Node::Choose(condition, a, b) => values[if values[&condition] == 1 { &a } else { &b }],
+                Node::Select(condition, a, b) => values[if values[&condition] == 1 { &a } else { &b }],
             };
             values.insert(term, value & mask(self.width(term)));
         }

@@ -1,4 +1,4 @@
-//! The operators on bit vectors, and what they give for plain numbers.
+//! The operators on bit vectors, and their results on concrete values.
 
 /// A number of bits, from 1 to 128.
 pub type Width = u8;
@@ -8,12 +8,12 @@ pub const fn mask(width: Width) -> u128 {
     u128::MAX >> (128 - width as u32)
 }
 
-/// The bits as a signed number.
+/// Interprets the low `width` bits as a two's complement number.
 pub const fn signed(bits: u128, width: Width) -> i128 {
     ((bits << (128 - width as u32)) as i128) >> (128 - width as u32)
 }
 
-/// Both operands have one width. Division by zero and long shifts mean what they do in SMT-LIB.
+/// Both operands have the same width. Division by zero and oversized shifts follow SMT-LIB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
@@ -37,8 +37,7 @@ pub enum Operator {
 }
 
 impl Operator {
-    /// The width of the result.
-    pub fn result(self, operands: Width) -> Width {
+    pub fn result_width(self, operands: Width) -> Width {
         match self {
             Self::Eq | Self::ULess | Self::SLess | Self::UMulOverflows | Self::SMulOverflows => 1,
             _ => operands,

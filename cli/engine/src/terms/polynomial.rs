@@ -1,13 +1,13 @@
-//! Sums and products in a normal form. A SAT solver takes minutes to see that a sum in another order is the same.
+//! Normalises sums and products, because a SAT solver takes minutes to prove that a reordered sum is equal.
 
 use std::collections::BTreeMap;
 
 use super::{Node, Operator, Term, Terms, mask};
 
-/// How many nodes are looked into, and how many summands there may be.
-const EFFORT: usize = 256;
+/// The budget for one expansion, counted in nodes visited and summands produced.
+const BUDGET: usize = 256;
 
-/// The coefficient of each product of other terms, modulo a power of two.
+/// Maps each product of terms to its coefficient, modulo a power of two.
 type Polynomial = BTreeMap<Vec<Term>, u128>;
 
 fn add(sum: &mut Polynomial, factors: Vec<Term>, coefficient: u128) {
@@ -18,14 +18,14 @@ fn add(sum: &mut Polynomial, factors: Vec<Term>, coefficient: u128) {
 impl Terms {
     /// `a - b`, if multiplying out shows it to be a constant.
     pub(super) fn constant_difference(&self, a: Term, b: Term) -> Option<u128> {
-        let mut difference = self.expand(Node::Binary(Operator::Sub, a, b), a, &mut { EFFORT })?;
+        let mut difference = self.expand(Node::Binary(Operator::Sub, a, b), a, &mut { BUDGET })?;
         let (constant, mask) = (difference.remove(&[][..]).unwrap_or(0), mask(self.width(a)));
         difference.values().all(|coefficient| coefficient & mask == 0).then_some(constant & mask)
     }
 
-    fn expand(&self, node: Node, term: Term, effort: &mut usize) -> Option<Polynomial> {
-        *effort = effort.checked_sub(1)?;
-        let mut of = |part| self.expand(self.node(part), part, effort);
+    fn expand(&self, node: Node, term: Term, budget: &mut usize) -> Option<Polynomial> {
+        *budget = budget.checked_sub(1)?;
+        let mut of = |part| self.expand(self.node(part), part, budget);
         let (a, b) = match node {
             Node::Constant(value) => return Some([(Vec::new(), value)].into()),
             Node::Binary(operator @ (Operator::Add | Operator::Sub), a, b) => {
@@ -41,7 +41,7 @@ impl Terms {
             }
             _ => return Some([(vec![term], 1)].into()),
         };
-        *effort = effort.checked_sub(a.len() * b.len())?;
+        *budget = budget.checked_sub(a.len() * b.len())?;
         let mut product = Polynomial::new();
         for ((left, x), (right, y)) in a.iter().flat_map(|left| b.iter().map(move |right| (left, right))) {
             let mut factors = [&left[..], right].concat();
@@ -58,10 +58,10 @@ mod tests {
     use crate::terms::Terms;
 
     #[test]
-    fn only_identities_are_settled() {
+    fn only_identities_are_simplified() {
         let mut terms = Terms::default();
         let ([a, b], [one, two]) =
-            ([0, 1].map(|place| terms.input(place, 255)), [1, 2].map(|n| terms.constant(n, 8)));
+            ([0, 1].map(|position| terms.input(position, 255)), [1, 2].map(|n| terms.constant(n, 8)));
         let [sum, ab, aa, bb] =
             [(Add, a, b), (Mul, a, b), (Mul, a, a), (Mul, b, b)].map(|(how, x, y)| terms.binary(how, x, y));
         let [square, squares] = [(Mul, sum, sum), (Add, aa, bb)].map(|(how, x, y)| terms.binary(how, x, y));

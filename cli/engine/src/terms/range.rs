@@ -1,8 +1,8 @@
-//! Bounds that hold of a term for any input. They settle most checks of an unoptimised build without a solver.
+//! Bounds on a term that hold for every input. They decide most checks of an unoptimised build without a solver.
 
 use super::{Node, Operator, Terms, Width, mask, signed};
 
-/// Of the term as an unsigned number.
+/// Inclusive bounds on a term as an unsigned number.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Range {
     pub(super) low: u128,
@@ -29,7 +29,7 @@ impl Range {
             }
             Node::SignExtend(a) => (terms.range(a).signed(terms.width(a)))
                 .map(|(low, high)| (low as u128 & mask(width), high as u128 & mask(width))),
-            Node::Choose(_, a, b) => {
+            Node::Select(_, a, b) => {
                 let (a, b) = (terms.range(a), terms.range(b));
                 Some((a.low.min(b.low), a.high.max(b.high)))
             }
@@ -38,15 +38,15 @@ impl Range {
         Self { low, high }
     }
 
-    /// `None` if it spans both signs.
+    /// The bounds as signed numbers, or `None` if the range has values of both signs.
     fn signed(self, width: Width) -> Option<(i128, i128)> {
         let (low, high) = (signed(self.low, width), signed(self.high, width));
         (low <= high).then_some((low, high))
     }
 }
 
-/// All bits up to the highest that is set.
-fn filled(bits: u128) -> u128 {
+/// Sets every bit below the highest set bit.
+fn fill_low_bits(bits: u128) -> u128 {
     u128::MAX.checked_shr(bits.leading_zeros()).unwrap_or(0)
 }
 
@@ -56,7 +56,7 @@ fn binary(operator: Operator, a: Range, b: Range, width: Width) -> Option<(u128,
         |is_true: bool, is_false: bool| (is_true || is_false).then_some((is_true.into(), is_true.into()));
     let product = a.high.checked_mul(b.high);
     match operator {
-        // Either both ends wrap or neither does.
+        // The result is only a range if both bounds wrap or neither does.
         Operator::Add => {
             let (low, high) = (apply(a.low, b.low), apply(a.high, b.high));
             ((low < a.low) == (high < a.high)).then_some((low, high))
@@ -68,9 +68,9 @@ fn binary(operator: Operator, a: Range, b: Range, width: Width) -> Option<(u128,
         Operator::UDiv => (b.low > 0).then(|| (a.low / b.high, a.high / b.low)),
         Operator::URem => Some((0, if b.low > 0 { a.high.min(b.high - 1) } else { a.high })),
         Operator::And => Some((0, a.high.min(b.high))),
-        Operator::Or => Some((a.low.max(b.low), filled(a.high | b.high))),
+        Operator::Or => Some((a.low.max(b.low), fill_low_bits(a.high | b.high))),
         Operator::Xor => {
-            let varying = filled((a.low ^ a.high) | (b.low ^ b.high));
+            let varying = fill_low_bits((a.low ^ a.high) | (b.low ^ b.high));
             Some(((a.low ^ b.low) & !varying, (a.low ^ b.low) | varying))
         }
         Operator::Shl => (b.high < width.into() && a.high <= mask(width) >> b.high)

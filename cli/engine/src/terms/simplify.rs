@@ -1,18 +1,19 @@
-//! Making terms, in the simplest form that is cheap to find.
+//! Constructors for terms, which apply cheap simplifications.
 //!
-//! Above all, a value that went through memory byte by byte must come back as the term that it was.
+//! The most important one is that a value stored to memory as bytes and loaded again becomes its original term.
 
 use super::Operator::{self, Add, And, Eq, LShr, Mul, Or, SLess, Shl, Sub, UDiv, ULess, URem, Xor};
 use super::{Node, Term, Terms, Width, mask, signed};
 
-/// How deep `extract` looks into sums and the like. Their parts are shared, so there must be a limit.
-const DEPTH: u32 = 3;
+/// How deep simplification recurses into operands. Subterms are shared, so unlimited recursion could take exponential
+/// time.
+const MAX_DEPTH: u32 = 3;
 
 impl Terms {
     pub fn binary(&mut self, operator: Operator, a: Term, b: Term) -> Term {
         let width = self.width(a);
         match (self.value(a), self.value(b)) {
-            (Some(a), Some(b)) => self.constant(operator.apply(a, b, width), operator.result(width)),
+            (Some(a), Some(b)) => self.constant(operator.apply(a, b, width), operator.result_width(width)),
             (Some(_), None) if operator.commutes() => self.binary(operator, b, a),
             (None, None) if operator.commutes() && b < a => self.binary(operator, b, a),
             (_, constant) => {
@@ -20,7 +21,9 @@ impl Terms {
                     Some(constant) => self.with_constant(operator, a, constant),
                     None => self.with_term(operator, a, b),
                 };
-                simpler.unwrap_or_else(|| self.intern(Node::Binary(operator, a, b), operator.result(width)))
+                simpler.unwrap_or_else(|| {
+                    self.intern(Node::Binary(operator, a, b), operator.result_width(width))
+                })
             }
         }
     }
@@ -32,7 +35,9 @@ impl Terms {
 
     fn with_term(&mut self, operator: Operator, a: Term, b: Term) -> Option<Term> {
         Some(match (operator, self.node(a)) {
-            (Sub | Xor | ULess | SLess, _) if a == b => self.constant(0, operator.result(self.width(a))),
+            (Sub | Xor | ULess | SLess, _) if a == b => {
+                self.constant(0, operator.result_width(self.width(a)))
+            }
             (Eq, _) if a == b => self.constant(1, 1),
             (Eq, Node::Binary(..)) => self.constant((self.constant_difference(a, b)? == 0).into(), 1),
             (And | Or, _) if a == b => a,
@@ -41,17 +46,17 @@ impl Terms {
                 (self.value(zeros) == Some(0) && self.width(bit) == 1)
                     .then(|| self.sign_extend(bit, self.width(a)))?
             }
-            (Sub, _) if self.negated_by(a, b).is_some() => self.negated_by(a, b)?,
-            // The length of a slice, from its ends.
+            (Sub, _) if self.undo_double_negation(a, b).is_some() => self.undo_double_negation(a, b)?,
+            // `(start + length) - start`, which is how a slice's length is computed from its ends.
             (Sub, Node::Binary(Add, start, length)) if start == b => length,
             (Sub, Node::Binary(Add, length, start)) if start == b => length,
             _ => return None,
         })
     }
 
-    /// The `x` in `((x ^ mask) - mask) ^ mask`, where the mask is all zeros or all ones. Less the mask again, that is
-    /// `x` negated twice, which is how every signed number gets through the library.
-    fn negated_by(&self, term: Term, mask: Term) -> Option<Term> {
+    /// Returns `x` if `term` is `((x ^ mask) - mask) ^ mask` and `mask` is all zeros or all ones. Then `term - mask` is
+    /// `x` conditionally negated twice, which the morphcheck library does to every signed input.
+    fn undo_double_negation(&self, term: Term, mask: Term) -> Option<Term> {
         let without_mask = |term| match self.node(term) {
             Node::Binary(Xor, a, b) if a == mask || b == mask => Some(if a == mask { b } else { a }),
             _ => None,
@@ -96,21 +101,21 @@ impl Terms {
                 let low = self.binary_with(Eq, low, constant);
                 self.binary(And, high, low)
             }
-            // The `match` on an `Ordering`, or on the tag of an enum.
-            (Eq | ULess | SLess, Node::Choose(condition, x, y)) if self.is_table(a, DEPTH) => {
+            // This comes from a `match` on an `Ordering` or on an enum's tag.
+            (Eq | ULess | SLess, Node::Select(condition, x, y)) if self.is_table(a, MAX_DEPTH) => {
                 let (x, y) =
                     (self.binary_with(operator, x, constant), self.binary_with(operator, y, constant));
-                self.choose(condition, x, y)
+                self.select(condition, x, y)
             }
             _ => return None,
         })
     }
 
-    /// Whether it only chooses among a few constants.
+    /// Whether `term` only selects among a few constants.
     fn is_table(&self, term: Term, depth: u32) -> bool {
         match self.node(term) {
             Node::Constant(_) => true,
-            Node::Choose(_, a, b) => depth > 0 && self.is_table(a, depth - 1) && self.is_table(b, depth - 1),
+            Node::Select(_, a, b) => depth > 0 && self.is_table(a, depth - 1) && self.is_table(b, depth - 1),
             _ => false,
         }
     }
@@ -119,9 +124,9 @@ impl Terms {
         self.binary_with(Xor, term, u128::MAX)
     }
 
-    /// `width` bits, from bit number `from` up.
+    /// Extracts `width` bits, starting at bit `from`.
     pub fn extract(&mut self, term: Term, from: Width, width: Width) -> Term {
-        self.extract_within(term, from, width, DEPTH)
+        self.extract_within(term, from, width, MAX_DEPTH)
     }
 
     fn extract_within(&mut self, term: Term, from: Width, width: Width, depth: u32) -> Term {
@@ -144,7 +149,7 @@ impl Terms {
                 self.extract_within(a, from, width, depth)
             }
             Node::SignExtend(a) if from == 0 => self.sign_extend(a, width),
-            // Bytes are left alone, so that they can be put together again.
+            // Single bytes are not simplified, so that `concat` can reassemble them.
             Node::Binary(operator @ (Add | Sub | Mul | And | Or | Xor), a, b)
                 if from == 0 && depth > 0 && width != 8 && self.width(term) == 128 =>
             {
@@ -186,15 +191,15 @@ impl Terms {
             _ if narrow == width => term,
             Node::Constant(value) => self.constant(signed(value, narrow) as u128, width),
             Node::SignExtend(inner) => self.sign_extend(inner, width),
-            Node::Choose(condition, a, b) if self.is_table(term, DEPTH) => {
+            Node::Select(condition, a, b) if self.is_table(term, MAX_DEPTH) => {
                 let (a, b) = (self.sign_extend(a, width), self.sign_extend(b, width));
-                self.choose(condition, a, b)
+                self.select(condition, a, b)
             }
             _ => self.intern(Node::SignExtend(term), width),
         }
     }
 
-    pub fn choose(&mut self, condition: Term, a: Term, b: Term) -> Term {
+    pub fn select(&mut self, condition: Term, a: Term, b: Term) -> Term {
         let width = self.width(a);
         match (self.value(condition), self.value(a), self.value(b)) {
             (Some(0), ..) => b,
@@ -204,9 +209,9 @@ impl Terms {
             (_, _, Some(0)) if width == 1 => self.binary(And, condition, a),
             (_, Some(0), _) | (_, _, Some(1)) if width == 1 => {
                 let opposite = self.not(condition);
-                self.choose(opposite, b, a)
+                self.select(opposite, b, a)
             }
-            _ => self.intern(Node::Choose(condition, a, b), width),
+            _ => self.intern(Node::Select(condition, a, b), width),
         }
     }
 }
@@ -222,7 +227,7 @@ mod tests {
         for seed in 0..20_000 {
             let Example { terms, inputs, made } = Example::draw(seed, &[1, 3, 8, 16, 64, 128], 24);
             let roots: Vec<_> = made.iter().map(|(term, _)| *term).collect();
-            let values = terms.evaluate(&roots, |place| inputs[place as usize]);
+            let values = terms.evaluate(&roots, |position| inputs[position as usize]);
             for (&(term, expected), value) in made.iter().zip(values) {
                 assert_eq!(value, expected, "seed {seed}: {:?}", terms.node(term));
                 let range = terms.range(term);
@@ -232,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn a_sign_that_is_taken_off_and_put_back_leaves_the_number() {
+    fn negating_twice_simplifies_to_the_input() {
         let mut terms = Terms::default();
         let (input, zero, by) = (terms.input(0, 255), terms.constant(0, 128), terms.constant(120, 128));
         let wide = terms.zero_extend(input, 128);
@@ -252,7 +257,7 @@ mod tests {
     }
 
     #[test]
-    fn bytes_come_together_again() {
+    fn extracted_bytes_concatenate_to_the_original_term() {
         let mut terms = Terms::default();
         let whole = terms.input(0, u32::MAX.into());
         let bytes = [0, 8, 16, 24].map(|from| terms.extract(whole, from, 8));
