@@ -1,12 +1,12 @@
-//! The properties of a method's entries: `before`.
+//! Infers a method's preconditions, which are the `before` section of a model.
 
 use morphcheck::__private::cli::{Sample, Scene, Section};
 
-use super::infer::Found;
-use super::templates::{self, VARIED};
+use super::infer::Properties;
+use super::templates::{self, MIN_DISTINCT_VALUES};
 use super::variables::{Kind, Origin, Variable, arguments, formula, in_scenes, numbers, overlap, pairs};
 
-/// Whether an argument and a variable seem to be of one kind, so that comparing them says something.
+/// Whether an argument and a state variable seem to measure the same thing, so that comparing them is meaningful.
 fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) -> bool {
     if let Some(list) = variable.extreme_of() {
         let contains = formula(&format!("{list}.contains({})", argument.text));
@@ -28,16 +28,17 @@ fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) ->
         amount.abs() > 1.0
             && new.is_some_and(|new| new != old && (new == amount || (new - old).abs() == amount.abs()))
     });
-    // An index or a limit comes close to it from below; an amount or a new value shows in it.
+    // An index or a limit approaches the variable from below. An amount or a new value shows up in how the variable
+    // changes.
     let is_below =
         rows().all(|(amount, old, _)| amount <= old) && rows().any(|(amount, old, _)| old - amount <= 1.0);
     is_below
         || moves.count() >= 2
-        || (variable.variety() < VARIED && rows().all(|(_, old, new)| new == Some(old)))
+        || (variable.distinct_count() < MIN_DISTINCT_VALUES && rows().all(|(_, old, new)| new == Some(old)))
 }
 
-/// What the tests' calls of a method had in common.
-pub(super) fn entry(section: &Section, samples: &[&Sample], state: &[Variable], found: &mut Found) {
+/// Adds the properties that held before every recorded call of a method.
+pub(super) fn entry(section: &Section, samples: &[&Sample], state: &[Variable], properties: &mut Properties) {
     let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.entry()).collect();
     let calls = Calls {
         arguments: arguments(samples[0], &scenes),
@@ -47,19 +48,19 @@ pub(super) fn entry(section: &Section, samples: &[&Sample], state: &[Variable], 
     };
     let is_position =
         |argument: &Variable| argument.text.ends_with(".first()") || argument.text.ends_with(".last()");
-    let telling =
+    let informative =
         calls.arguments.iter().filter(|argument| argument.origin != Origin::Sum && !is_position(argument));
-    let texts = (telling.flat_map(|argument| calls.of_argument(argument)))
+    let texts = (informative.flat_map(|argument| calls.of_argument(argument)))
         .chain(calls.equations_and_orders())
         .chain(calls.before.iter().flat_map(|(variable, overall)| calls.of_state(variable, overall)))
         .chain(calls.orders_in_state());
-    texts.for_each(|text| _ = found.add(section, text, &scenes));
+    texts.for_each(|text| _ = properties.add(section, text, &scenes));
 }
 
-/// The calls of one method. Its methods suggest properties, which the caller makes sure of.
+/// The recorded calls of one method. The methods of this type only propose properties, and the caller verifies them.
 struct Calls<'a> {
     arguments: Vec<Variable>,
-    /// Each variable of the state before these calls, beside itself over all states.
+    /// Each state variable with its values before these calls, paired with its values over all states.
     before: Vec<(Variable, &'a Variable)>,
     exits: Vec<Scene<'a>>,
     makes: bool,
@@ -70,7 +71,7 @@ fn compared(a: &Variable, b: &Variable) -> Option<String> {
 }
 
 impl Calls<'_> {
-    fn change(&self, variable: &Variable) -> bool {
+    fn may_change(&self, variable: &Variable) -> bool {
         self.makes
             || Variable::of(variable.text.clone(), variable.origin, &self.exits)
                 .is_none_or(|(after, _)| after.texts != variable.texts)
@@ -80,12 +81,12 @@ impl Calls<'_> {
         let text = &argument.text;
         let has_both_signs = argument.range().is_some_and(|[low, high]| low < 0.0 && high > 0.0);
         let mut texts = vec![templates::values(argument), has_both_signs.then(|| format!("{text} != 0"))];
-        if argument.origin == Origin::Own && argument.kind != Kind::List {
+        if argument.origin == Origin::Direct && argument.kind != Kind::List {
             for (list, _) in self.before.iter().filter(|(list, _)| list.kind == Kind::List) {
                 // The elements of a map are pairs. Its keys and values are lists of their own.
                 let has_elements =
                     list.texts.iter().flatten().any(|text| !text.starts_with("[(") && text != "[]");
-                if has_elements && self.change(list) {
+                if has_elements && self.may_change(list) {
                     texts.extend(["", "!"].map(|not| Some(format!("{not}{}.contains({text})", list.text))));
                 }
             }
@@ -97,20 +98,22 @@ impl Calls<'_> {
         texts
     }
 
-    /// Orders among the arguments, and equations between one and the state.
+    /// Proposes orderings between arguments, and equations between an argument and a state variable.
     fn equations_and_orders(&self) -> Vec<Option<String>> {
         let numeric = numbers(&self.arguments, Origin::Length);
         let orders = pairs(&numeric).filter(|(a, b)| overlap(a, b)).map(|(a, b)| compared(a, b));
         let mut states = numbers(self.before.iter().map(|(variable, _)| variable), Origin::Length);
-        states.sort_by_key(|variable| !variable.is_total());
-        // A loop that passes its counter ties the argument to the state, and many an equation follows from that alone.
+        states.sort_by_key(|variable| !variable.is_always_present());
+        // A test that passes its loop counter ties the argument to the state, which implies many equations. Keep only
+        // the first.
         let equation = |argument: &&Variable| {
-            states.iter().find_map(|variable| templates::linear(argument, variable, VARIED))
+            states.iter().find_map(|variable| templates::linear(argument, variable, MIN_DISTINCT_VALUES))
         };
         orders.chain(numeric.iter().map(equation)).collect()
     }
 
-    /// How a variable of the state compares with the arguments, and which of its values the method never met.
+    /// Proposes how a state variable compares with the arguments, and which of its values the method was never called
+    /// with.
     fn of_state(&self, variable: &Variable, overall: &Variable) -> Vec<Option<String>> {
         let mut texts = Vec::new();
         if variable.kind == Kind::Number
@@ -122,13 +125,13 @@ impl Calls<'_> {
             texts.extend(related.map(|argument| compared(argument, variable)));
         }
         match (variable.kind, variable.range().zip(overall.range()), overall.range_texts()) {
-            _ if variable.origin > Origin::Length || !overall.is_total() => {}
-            // Code is special at its edges, so it matters if the method never met one.
-            (Kind::Number, Some((own, all)), Some([low, high])) if self.change(variable) => {
+            _ if variable.origin > Origin::Length || !overall.is_always_present() => {}
+            // Code often treats extreme values specially, so it matters if the method was never called with one.
+            (Kind::Number, Some((own, all)), Some([low, high])) if self.may_change(variable) => {
                 texts.push((own[0] > all[0]).then(|| format!("{} > {low}", variable.text)));
                 texts.push((own[1] < all[1]).then(|| format!("{} < {high}", variable.text)));
             }
-            (Kind::Flag | Kind::Other, ..) if variable.variety() < overall.variety() => {
+            (Kind::Flag | Kind::Other, ..) if variable.distinct_count() < overall.distinct_count() => {
                 texts.push(templates::values(variable));
             }
             _ => {}
@@ -136,11 +139,11 @@ impl Calls<'_> {
         texts
     }
 
-    /// The orders that are stricter before these calls than over all states.
+    /// Proposes the orderings between state variables that are stricter before these calls than over all states.
     fn orders_in_state(&self) -> Vec<Option<String>> {
         let plain: Vec<_> = (self.before.iter())
             .filter(|(variable, _)| variable.kind == Kind::Number && variable.origin <= Origin::Length)
-            .filter(|(_, overall)| overall.is_total())
+            .filter(|(_, overall)| overall.is_always_present())
             .collect();
         let mut texts = Vec::new();
         for ((a, all_a), (b, all_b)) in pairs(&plain) {

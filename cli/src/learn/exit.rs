@@ -1,41 +1,43 @@
-//! The properties of a method's exits: `after`.
+//! Infers a method's postconditions, which are the `after` section of a model.
 
 use morphcheck::__private::cli::{Sample, Scene, Section};
 
-use super::infer::Found;
-use super::templates::{self, ENOUGH, VARIED, are_equal};
+use super::infer::Properties;
+use super::templates::{self, MIN_DISTINCT_VALUES, MIN_SAMPLES, are_equal};
 use super::variables::{Kind, Origin, Variable, arguments, formula, gather, in_scenes, numbers};
 
-/// What the calls with one outcome did. `others` are the method's calls with another.
+/// Adds the properties that held after every call in `samples`, which all had the same outcome. `others` are the
+/// method's calls with a different outcome.
 pub(super) fn exit(
     section: &Section,
     samples: &[&Sample],
     others: &[&Sample],
     state: &[Variable],
-    found: &mut Found,
+    properties: &mut Properties,
 ) {
     let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.exit()).collect();
     let (changes, makes) = (samples[0].changes, samples[0].makes);
     let (before, arguments) =
         (in_scenes(state, |text| format!("old({text})"), &scenes), arguments(samples[0], &scenes));
-    // Code often trims or normalises a string, and tests seldom pass one that needs it.
+    // Skip string arguments: code often trims or normalises them, and tests rarely pass a string that would show it.
     let strings: Vec<Variable> = arguments
         .iter()
         .filter(|argument| argument.texts.iter().flatten().any(|text| text.starts_with('"')))
         .cloned()
         .collect();
-    // What follows from an argument that never varied would pass for a constant.
-    let is_varied = arguments.iter().all(|argument| argument.origin > Origin::Own || argument.variety() > 1);
-    let is_enough = samples.len() >= ENOUGH && is_varied;
+    // A value computed from an argument that never varied would look like a constant.
+    let is_varied =
+        arguments.iter().all(|argument| argument.origin > Origin::Direct || argument.distinct_count() > 1);
+    let is_enough = samples.len() >= MIN_SAMPLES && is_varied;
     let takes_nothing = arguments.is_empty();
     let arguments: Vec<Variable> = arguments
         .into_iter()
         .filter(|argument| !strings.iter().any(|string| argument.is_part_of(string)))
         .collect();
     let is_unchanged = changes
-        && samples.len() >= VARIED
+        && samples.len() >= MIN_DISTINCT_VALUES
         && !others.is_empty()
-        && found.add(section, Some("self == old(self)".to_owned()), &scenes);
+        && properties.add(section, Some("self == old(self)".to_owned()), &scenes);
     let owner = if changes { "self" } else { "out" };
     let after = if (changes && !is_unchanged) || makes {
         in_scenes(state, |text| text.replacen("self", owner, 1), &scenes)
@@ -45,21 +47,22 @@ pub(super) fn exit(
     let results = if makes { Vec::new() } else { gather("out", &scenes) };
     let amounts = numbers(arguments.iter().chain(&results), Origin::Sum);
     let olds = || before.iter().map(|(variable, _)| variable);
-    // Once a property gives a variable's new value, nothing is left to say of its parts.
-    let mut settled: Vec<&Variable> = Vec::new();
+    // Once a property determines a variable's new value, properties of its parts would be redundant.
+    let mut determined: Vec<&Variable> = Vec::new();
     for (variable, overall) in after.iter().filter(|(variable, _)| variable.origin <= Origin::Sum) {
         let old = before.iter().find(|(_, other)| other.text == overall.text).map(|(old, _)| old);
-        let mut add = |text| found.add(section, text, &scenes);
-        let is_settled = match old {
-            _ if settled.iter().any(|whole| variable.is_part_of(whole)) => continue,
-            // An observer may sum up the state, and so change only now and then.
+        let mut add = |text| properties.add(section, text, &scenes);
+        let is_determined = match old {
+            _ if determined.iter().any(|whole| variable.is_part_of(whole)) => continue,
+            // A getter may summarise the state and so change only rarely. Only stored values are claimed to be
+            // unchanged.
             Some(old) if are_equal(variable, old) => {
                 let is_stored = variable.origin == Origin::Length || !variable.text.contains('(');
                 add((is_enough && is_stored).then(|| format!("{} == {}", variable.text, old.text)))
             }
-            _ if variable.variety() == 1 => {
+            _ if variable.distinct_count() == 1 => {
                 let is_reset = old.map_or(takes_nothing || is_enough, |old| {
-                    old.variety() >= if takes_nothing { 2 } else { VARIED } && is_varied
+                    old.distinct_count() >= if takes_nothing { 2 } else { MIN_DISTINCT_VALUES } && is_varied
                 });
                 let is_blank =
                     |value: &&String| ["0", "0.0", "[]", "\"\"", "false", "true"].contains(&value.as_str());
@@ -73,8 +76,8 @@ pub(super) fn exit(
                 let by_amount =
                     |old| amounts.iter().filter_map(move |amount| templates::sum(variable, old, amount));
                 let changed = old.into_iter().flat_map(|old| {
-                    templates::linear(variable, old, VARIED + 2)
-                        .filter(|_| is_varied && overall.is_total())
+                    templates::linear(variable, old, MIN_DISTINCT_VALUES + 2)
+                        .filter(|_| is_varied && overall.is_always_present())
                         .into_iter()
                         .chain(by_amount(old))
                 });
@@ -84,44 +87,44 @@ pub(super) fn exit(
                     .any(|text| add(Some(text)))
             }
         };
-        settled.extend(is_settled.then_some(variable));
+        determined.extend(is_determined.then_some(variable));
     }
     if !is_enough {
         return;
     }
     if changes {
-        membership(section, &scenes, &arguments, others, state, found);
+        membership(section, &scenes, &arguments, others, state, properties);
     }
     let sources: Vec<&Variable> = (olds().chain(after.iter().map(|(variable, _)| variable)))
         .filter(|source| takes_nothing || source.origin <= Origin::Length)
         .collect();
     let lists = || state.iter().filter(|list| takes_nothing && list.kind == Kind::List);
-    // Where a result comes from: it equals a part of the state, or at least was in one of its lists.
+    // Explain each result: it equals a part of the state, or at least was an element of one of the state's lists.
     for result in results.iter().filter(|result| is_member(result)) {
         let equations = sources.iter().filter_map(|source| templates::equal(result, source));
         let memberships = lists().map(|list| contains(&format!("old({})", list.text), result));
-        _ = equations.chain(memberships).any(|text| found.add(section, Some(text), &scenes));
+        _ = equations.chain(memberships).any(|text| properties.add(section, Some(text), &scenes));
     }
 }
 
 fn is_member(variable: &Variable) -> bool {
-    variable.origin == Origin::Own
+    variable.origin == Origin::Direct
         && matches!(variable.kind, Kind::Number | Kind::Other)
-        && variable.variety() >= VARIED
+        && variable.distinct_count() >= MIN_DISTINCT_VALUES
 }
 
 fn contains(list: &str, member: &Variable) -> String {
     format!("{list}.contains({})", member.text)
 }
 
-/// Whether an argument is put in a list, or being there decides the outcome.
+/// Adds properties which say that an argument ends up in a list, or that its presence there decides the outcome.
 fn membership(
     section: &Section,
     scenes: &[Scene<'_>],
     arguments: &[Variable],
     others: &[&Sample],
     state: &[Variable],
-    found: &mut Found,
+    properties: &mut Properties,
 ) {
     for list in state.iter().filter(|list| list.kind == Kind::List) {
         for argument in arguments.iter().filter(|argument| is_member(argument)) {
@@ -129,14 +132,15 @@ fn membership(
                 (contains(&list.text, argument), contains(&format!("old({})", list.text), argument));
             let Some(was_there) = formula(&then) else { continue };
             let is_missing = |scene: &Scene<'_>| was_there.holds(scene) == Ok(false);
-            found.add(
+            properties.add(
                 section,
-                (scenes.iter().filter(|scene| is_missing(scene)).count() >= ENOUGH).then_some(now),
+                (scenes.iter().filter(|scene| is_missing(scene)).count() >= MIN_SAMPLES).then_some(now),
                 scenes,
             );
-            // It decides the outcome only if it goes the other way with the other.
-            let decides = others.len() >= VARIED && others.iter().all(|other| is_missing(&other.exit()));
-            found.add(section, decides.then_some(then), scenes);
+            // Presence only decides the outcome if the argument was absent in all calls with another outcome.
+            let decides =
+                others.len() >= MIN_DISTINCT_VALUES && others.iter().all(|other| is_missing(&other.exit()));
+            properties.add(section, decides.then_some(then), scenes);
         }
     }
 }

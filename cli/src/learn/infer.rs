@@ -1,7 +1,8 @@
-//! From the samples of one type to its properties.
+//! Infers the properties of one type from its recorded calls.
 //!
-//! A property of entries only ever excuses a call, so those are learned eagerly. A property of exits accuses one, so
-//! it needs evidence, and a bound that is merely the largest that the tests reached is never one.
+//! A precondition can only exempt a call from checking, so preconditions are learned eagerly. A postcondition can fail
+//! a call, so it needs evidence. In particular, the largest value that the tests happened to reach is never a checked
+//! bound.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,12 +15,13 @@ use super::exit::exit;
 use super::invariants::invariants;
 use super::variables::formula;
 
-/// The properties so far.
+/// The properties inferred so far.
 #[derive(Default)]
-pub(super) struct Found(Vec<(Section, Formula)>);
+pub(super) struct Properties(Vec<(Section, Formula)>);
 
-impl Found {
-    /// Keeps the property if no sample contradicts it, by the very rules that will check it.
+impl Properties {
+    /// Adds the property `text` if no scene contradicts it, using the evaluator that will later check it. Returns
+    /// whether it holds.
     pub(super) fn add(&mut self, section: &Section, text: Option<String>, scenes: &[Scene<'_>]) -> bool {
         let Some(formula) = text.and_then(|text| formula(&text)) else { return false };
         let verdicts = || scenes.iter().map(|scene| formula.holds(scene));
@@ -33,7 +35,7 @@ impl Found {
     }
 }
 
-/// `samples` are distinct.
+/// Infers a type's properties. `samples` must not contain duplicates.
 pub fn infer(samples: &[Sample]) -> Vec<(Section, Formula)> {
     let mut known = FxHashSet::default();
     let states = samples.iter().flat_map(|sample| {
@@ -42,22 +44,22 @@ pub fn infer(samples: &[Sample]) -> Vec<(Section, Formula)> {
     let states = states.flatten().filter(|state| known.insert(state.to_string()));
     let states: Vec<Scene<'_>> =
         states.map(|state| Scene { this: Some(state), ..Scene::default() }).collect();
-    let mut found = Found::default();
-    let state = invariants(&states, samples, &mut found);
+    let mut properties = Properties::default();
+    let state = invariants(&states, samples, &mut properties);
     let mut methods = BTreeMap::<&str, Vec<&Sample>>::new();
     samples.iter().for_each(|sample| methods.entry(&sample.method).or_default().push(sample));
     for (method, samples) in methods {
-        // An observer is a part of the state, and all is said of it there.
+        // Skip getters: they count as part of the state, so the invariants already describe them.
         if samples[0].changes || samples.iter().any(|sample| sample.makes) {
-            entry(&Section::Before(method.to_owned()), &samples, &state, &mut found);
+            entry(&Section::Before(method.to_owned()), &samples, &state, &mut properties);
             let outcome =
                 |sample: &Sample| sample.values[3].as_ref().and_then(Value::outcome).map(str::to_owned);
             for wanted in samples.iter().map(|sample| outcome(sample)).collect::<BTreeSet<_>>() {
                 let (own, others): (Vec<&Sample>, Vec<&Sample>) =
                     samples.iter().partition(|sample| outcome(sample) == wanted);
-                exit(&Section::After(method.to_owned(), wanted), &own, &others, &state, &mut found);
+                exit(&Section::After(method.to_owned(), wanted), &own, &others, &state, &mut properties);
             }
         }
     }
-    found.0
+    properties.0
 }

@@ -1,46 +1,53 @@
-//! The properties of every object: `always` and `seen`.
+//! Infers a type's invariants, which are the `always` and `seen` sections of a model.
 
 use morphcheck::__private::cli::{Sample, Scene, Section};
 use rustc_hash::FxHashSet;
 
-use super::evidence::Changes;
-use super::infer::Found;
-use super::templates::{self, ENOUGH, VARIED};
+use super::evidence::MutatingCalls;
+use super::infer::Properties;
+use super::templates::{self, MIN_DISTINCT_VALUES, MIN_SAMPLES};
 use super::variables::{Kind, Origin, Variable, formula, gather, numbers, overlap, pairs};
 
-/// Keeps a property as `always` if it holds, and says whether it does.
-type Always<'a> = dyn FnMut(Option<String>) -> bool + 'a;
+/// A callback that adds a property to `always` if it holds, and returns whether it holds.
+type AddInvariant<'a> = dyn FnMut(Option<String>) -> bool + 'a;
 
-/// What holds of every object. Returns the variables that the others follow from.
-pub(super) fn invariants(states: &[Scene<'_>], samples: &[Sample], found: &mut Found) -> Vec<Variable> {
+/// Adds the properties that hold in every state. Returns the independent variables, from which the others follow.
+pub(super) fn invariants(
+    states: &[Scene<'_>],
+    samples: &[Sample],
+    properties: &mut Properties,
+) -> Vec<Variable> {
     let always = &mut |text: Option<String>| {
-        found.add(&Section::Always, text.filter(|_| states.len() >= ENOUGH), states)
+        properties.add(&Section::Always, text.filter(|_| states.len() >= MIN_SAMPLES), states)
     };
-    let mut free = distinct_variables(states, always);
-    drop_computed(&mut free, always);
-    let changes = Changes::of(samples);
-    let mut seen: Vec<Option<String>> =
-        free.iter().filter(|variable| variable.origin <= Origin::Length).map(templates::values).collect();
-    // What the code is not seen to keep true is only what the tests have met.
-    for (text, is_kept) in orders(&free, &changes) {
-        if !always(is_kept.then(|| text.clone())) {
+    let mut independent = distinct_variables(states, always);
+    drop_computed(&mut independent, always);
+    let changes = MutatingCalls::of(samples);
+    let mut seen: Vec<Option<String>> = independent
+        .iter()
+        .filter(|variable| variable.origin <= Origin::Length)
+        .map(templates::values)
+        .collect();
+    // Without evidence that the code enforces an ordering, it only goes into `seen`.
+    for (text, is_enforced) in orders(&independent, &changes) {
+        if !always(is_enforced.then(|| text.clone())) {
             seen.push(Some(text));
         }
     }
-    limits(&free, samples, &changes, always);
-    seen.into_iter().for_each(|text| _ = found.add(&Section::Seen, text, states));
-    free
+    limits(&independent, samples, &changes, always);
+    seen.into_iter().for_each(|text| _ = properties.add(&Section::Seen, text, states));
+    independent
 }
 
-/// The variables of the state, less each that always equals an earlier one.
-fn distinct_variables(states: &[Scene<'_>], always: &mut Always<'_>) -> Vec<Variable> {
-    let mut free: Vec<Variable> = Vec::new();
+/// The state variables, except each one that always equals an earlier variable.
+fn distinct_variables(states: &[Scene<'_>], always: &mut AddInvariant<'_>) -> Vec<Variable> {
+    let mut independent: Vec<Variable> = Vec::new();
     for variable in gather("self", states) {
-        // What follows from a list that is bound is bound too.
-        if variable.origin > Origin::Own && !free.iter().any(|list| variable.is_part_of(list)) {
+        // If a list is determined by another variable, then so is everything derived from the list.
+        if variable.origin > Origin::Direct && !independent.iter().any(|list| variable.is_part_of(list)) {
             continue;
         }
-        // In a list that happens to be in order, the least and the greatest are only the ends again.
+        // In a list that happens to be sorted, the minimum and maximum equal the ends, which is not worth a property.
         let is_in_order = |list: &str| {
             let holds = |order| {
                 formula(&format!("{list}.{order}()"))
@@ -49,38 +56,39 @@ fn distinct_variables(states: &[Scene<'_>], always: &mut Always<'_>) -> Vec<Vari
             holds("is_sorted") || holds("is_descending")
         };
         if variable.extreme_of().is_some_and(is_in_order) {
-            free.push(variable);
+            independent.push(variable);
             continue;
         }
-        let same = free.iter().find(|earlier| {
-            earlier.is_total() == variable.is_total()
+        let same = independent.iter().find(|earlier| {
+            earlier.is_always_present() == variable.is_always_present()
                 && earlier.extreme_of().is_none()
                 && templates::equal(earlier, &variable).is_some()
         });
-        // That a list's first is its least is for `is_sorted` to say.
-        let is_bound = same.is_some_and(|same| {
-            (same.origin > Origin::Own && variable.origin == Origin::Element)
+        // An equality such as `first() == min()` is better expressed by `is_sorted`.
+        let is_determined = same.is_some_and(|same| {
+            (same.origin > Origin::Direct && variable.origin == Origin::Element)
                 || always(templates::equal(same, &variable))
         });
-        if !is_bound {
-            free.push(variable);
+        if !is_determined {
+            independent.push(variable);
         }
     }
-    free
+    independent
 }
 
-/// Drops each variable that an equation gives from the others.
-fn drop_computed(free: &mut Vec<Variable>, always: &mut Always<'_>) {
-    for at in (0..free.len()).rev() {
-        let variable = &free[at];
+/// Drops each variable that an equation determines from the other variables.
+fn drop_computed(independent: &mut Vec<Variable>, always: &mut AddInvariant<'_>) {
+    for at in (0..independent.len()).rev() {
+        let variable = &independent[at];
         let others = numbers(
-            free.iter()
-                .filter(|other| other.text != variable.text && other.is_total() == variable.is_total()),
+            independent.iter().filter(|other| {
+                other.text != variable.text && other.is_always_present() == variable.is_always_present()
+            }),
             Origin::Sum,
         );
-        let is_bound = match (variable.kind, variable.origin) {
-            (Kind::Number, Origin::Own) => {
-                others.iter().any(|other| always(templates::linear(variable, other, VARIED + 2)))
+        let is_determined = match (variable.kind, variable.origin) {
+            (Kind::Number, Origin::Direct) => {
+                others.iter().any(|other| always(templates::linear(variable, other, MIN_DISTINCT_VALUES + 2)))
                     || pairs(&others).any(|(a, b)| {
                         always(templates::sum(variable, a, b).or_else(|| templates::sum(variable, b, a)))
                     })
@@ -91,35 +99,40 @@ fn drop_computed(free: &mut Vec<Variable>, always: &mut Always<'_>) {
             }
             _ => false,
         };
-        if is_bound {
-            free.remove(at);
+        if is_determined {
+            independent.remove(at);
         }
     }
 }
 
-/// Orders within a list and between two numbers, each with whether the code is seen to keep it.
-fn orders(free: &[Variable], changes: &Changes<'_>) -> Vec<(String, bool)> {
+/// Proposes orderings within a list and between two numbers, each with whether there is evidence that the code enforces
+/// it.
+fn orders(independent: &[Variable], changes: &MutatingCalls<'_>) -> Vec<(String, bool)> {
     let mut orders = Vec::new();
-    let mut claim = |text, is_kept| orders.push((text, is_kept));
-    for list in
-        free.iter().filter(|variable| variable.kind == Kind::List && !variable.text.ends_with("values()"))
+    let mut claim = |text, is_enforced| orders.push((text, is_enforced));
+    for list in independent
+        .iter()
+        .filter(|variable| variable.kind == Kind::List && !variable.text.ends_with("values()"))
     {
         if list.texts.iter().flatten().filter(|text| text.contains(',')).collect::<FxHashSet<_>>().len()
-            >= VARIED
+            >= MIN_DISTINCT_VALUES
         {
             for order in ["is_sorted", "is_descending"] {
-                claim(format!("{}.{order}()", list.text), changes.place(list));
+                claim(format!("{}.{order}()", list.text), changes.insert_in_middle(list));
             }
-            claim(format!("{}.is_distinct()", list.text), changes.refuse_duplicates(list));
+            claim(format!("{}.is_distinct()", list.text), changes.receive_duplicate(list));
         }
     }
-    let plain = numbers(free, Origin::Length);
-    for (a, b) in pairs(&plain)
-        .filter(|(a, b)| overlap(a, b) && a.variety() + b.variety() > 2 && a.is_total() && b.is_total())
-    {
+    let plain = numbers(independent, Origin::Length);
+    for (a, b) in pairs(&plain).filter(|(a, b)| {
+        overlap(a, b)
+            && a.distinct_count() + b.distinct_count() > 2
+            && a.is_always_present()
+            && b.is_always_present()
+    }) {
         match templates::order(a, b) {
-            Some("<=") => claim(format!("{} <= {}", a.text, b.text), changes.hold_back(&a.text, &b.text)),
-            Some(">=") => claim(format!("{} <= {}", b.text, a.text), changes.hold_back(&b.text, &a.text)),
+            Some("<=") => claim(format!("{} <= {}", a.text, b.text), changes.enforce_order(&a.text, &b.text)),
+            Some(">=") => claim(format!("{} <= {}", b.text, a.text), changes.enforce_order(&b.text, &a.text)),
             Some(order) => claim(format!("{} {order} {}", a.text, b.text), false),
             None => {}
         }
@@ -127,18 +140,26 @@ fn orders(free: &[Variable], changes: &Changes<'_>) -> Vec<(String, bool)> {
     orders
 }
 
-/// The bounds on a number that the code is seen to keep.
-fn limits(free: &[Variable], samples: &[Sample], changes: &Changes<'_>, always: &mut Always<'_>) {
+/// Adds the bounds on numbers that the code evidently enforces.
+fn limits(
+    independent: &[Variable],
+    samples: &[Sample],
+    changes: &MutatingCalls<'_>,
+    always: &mut AddInvariant<'_>,
+) {
     let signed: FxHashSet<String> =
         samples.iter().flat_map(|sample| &sample.signed).map(|name| format!("self.{name}")).collect();
-    for variable in numbers(free, Origin::Length).iter().filter(|variable| variable.variety() >= VARIED) {
+    for variable in numbers(independent, Origin::Length)
+        .iter()
+        .filter(|variable| variable.distinct_count() >= MIN_DISTINCT_VALUES)
+    {
         let (text, [low, high]) = (&variable.text, variable.range().unwrap_or_default());
         let is_floor = low == 0.0
             && signed.contains(text)
-            && (changes.take_no_negative() || changes.hold_back("0", text));
-        // A test may stop at any size, but only the code can name it too.
+            && (changes.have_no_negative_argument() || changes.enforce_order("0", text));
+        // The tests may stop at any value, so a maximum only counts as a limit if it is also a literal in the code.
         let is_ceiling = samples[0].literals.iter().any(|&literal| literal as f64 == high)
-            && changes.hold_back(text, &high.to_string());
+            && changes.enforce_order(text, &high.to_string());
         always(is_floor.then(|| format!("{text} >= 0")));
         always(is_ceiling.then(|| format!("{text} <= {high}")));
     }

@@ -1,7 +1,7 @@
-//! Putting what was learned into a model file, and keeping what a person has done to it.
+//! Merges learned properties into a model file, preserving the user's edits.
 //!
-//! The file ends with a mark for each property that was learned. A marked property that is missing was deleted, and
-//! stays so. One without a mark was written by a person, and is never touched.
+//! The file ends with a mark (a short hash) for each learned property. If a marked property is missing, the user
+//! deleted it and it is not added again. A property without a mark was written by the user and is never changed.
 
 use std::collections::BTreeSet;
 
@@ -11,14 +11,14 @@ const HEADER: &str = "\
 # What seemed always true of `OWNER` in its passing tests. Delete what is not meant, and commit this file.
 # A call that meets `seen` and `before` must meet `always` and `after`.";
 const FOOTER: &str = "# How `cargo morphcheck learn` knows what you have deleted or added.";
-const MARKS_A_LINE: usize = 12;
+const MARKS_PER_LINE: usize = 12;
 
 pub struct Merged {
     pub text: String,
     pub properties: usize,
     pub added: Vec<String>,
     pub dropped: Vec<String>,
-    /// How many were learned, but left out as a person had deleted or rewritten them.
+    /// How many learned properties were left out because the user had deleted or rewritten them.
     pub suppressed: usize,
 }
 
@@ -26,7 +26,7 @@ fn line(section: &Section, formula: &Formula) -> String {
     format!("{section}: {formula}")
 }
 
-/// One for the property as it is, and one that stays the same when only its bounds move.
+/// Two marks for a property: an exact one, and a loose one that stays the same when only its bounds change.
 fn marks(section: &Section, formula: &Formula) -> [String; 2] {
     let is_entry = matches!(section, Section::Seen | Section::Before(_));
     let subject = match formula {
@@ -41,15 +41,16 @@ fn marks(section: &Section, formula: &Formula) -> [String; 2] {
         .map(|text| format!("{:06x}", stable_hash(0, &text) >> 40))
 }
 
-/// `old` is empty for a new file.
+/// Merges `learned` into the lines `old` of the existing file. `old` is empty for a new file.
 pub fn merge(old: &[(String, Line)], owner: &str, tested: &[&str], learned: &[(Section, Formula)]) -> Merged {
-    let marked =
-        old.iter().filter_map(|(_, said)| if let Line::Learned(marks) = said { Some(marks) } else { None });
+    let marked = old
+        .iter()
+        .filter_map(|(_, parsed)| if let Line::Learned(marks) = parsed { Some(marks) } else { None });
     let mut marked: BTreeSet<String> = marked.flatten().cloned().collect();
     let (mut lines, mut dropped) = (Vec::<(String, Option<&Section>)>::new(), Vec::new());
     let mut present = BTreeSet::new();
-    for (text, said) in old {
-        match said {
+    for (text, parsed) in old {
+        match parsed {
             Line::Property(section, formula) => {
                 let [exact, loose] = marks(section, formula);
                 if marked.contains(&exact)
@@ -68,7 +69,7 @@ pub fn merge(old: &[(String, Line)], owner: &str, tested: &[&str], learned: &[(S
         }
     }
     while lines.pop_if(|(text, _)| text.is_empty()).is_some() {}
-    if !old.iter().any(|(_, said)| *said == Line::Format) {
+    if !old.iter().any(|(_, parsed)| *parsed == Line::Format) {
         let header = HEADER.replace("OWNER", owner) + &format!("\nformat {MODEL_FORMAT}");
         lines.splice(..0, header.lines().map(|text| (text.to_owned(), None)));
     }
@@ -103,12 +104,12 @@ pub fn merge(old: &[(String, Line)], owner: &str, tested: &[&str], learned: &[(S
     }
     let properties = lines.iter().filter(|(_, section)| section.is_some()).count();
     let marked: Vec<String> = marked.into_iter().collect();
-    let ledger = marked.chunks(MARKS_A_LINE).map(|marks| format!("learned: {}", marks.join(" ")));
+    let mark_lines = marked.chunks(MARKS_PER_LINE).map(|marks| format!("learned: {}", marks.join(" ")));
     let mut all: Vec<String> = lines
         .into_iter()
         .map(|(text, _)| text)
         .chain([String::new(), FOOTER.to_owned()])
-        .chain(ledger)
+        .chain(mark_lines)
         .collect();
     all.dedup_by(|next, last| next.is_empty() && last.is_empty());
     Merged { text: all.join("\n") + "\n", properties, added, dropped, suppressed }
@@ -150,7 +151,7 @@ mod tests {
         "before m: 1 <= x <= 5",
     ];
 
-    /// Each round learns some of the properties. Then a person deletes some.
+    /// In each round some of the properties are learned, and then the user deletes some.
     #[morphcheck::metamorphic(cases = 200)]
     fn what_is_deleted_stays_deleted(rounds: &[([bool; 4], [bool; 4])]) {
         let (mut text, mut deleted) = (String::new(), Vec::new());

@@ -1,4 +1,4 @@
-//! Inferring a model from recorded calls, as Daikon does. Nothing here runs a process.
+//! Infers a model from recorded calls, as Daikon does. Nothing here runs a process.
 
 mod entry;
 mod evidence;

@@ -1,12 +1,13 @@
-//! The things that properties can be about, and the value of each in each sample.
+//! The variables that properties can mention, with their values in each sample.
 
 use morphcheck::__private::Value;
 use morphcheck::__private::cli::{Formula, Sample, Scene};
 use rustc_hash::FxHashSet;
 
-/// How deep into fields of fields to look, and at how many of each.
-const DEEPEST: usize = 2;
-const WIDEST: usize = 24;
+/// How many levels of nested fields become variables.
+const MAX_FIELD_DEPTH: usize = 2;
+/// How many fields of one struct become variables.
+const MAX_FIELDS: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -17,14 +18,14 @@ pub(super) enum Kind {
     Other,
 }
 
-/// Where a variable comes from. Those that say most come first.
+/// How a variable is derived from the state or the call, from most to least informative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Origin {
-    /// A field, an observer, an argument or a result.
-    Own,
+    /// A field, a getter, an argument or a result.
+    Direct,
     Length,
     Sum,
-    /// One of a list's elements, or a list of parts of them.
+    /// One element of a list, or the keys or values of a map.
     Element,
 }
 
@@ -33,7 +34,7 @@ pub(super) struct Variable {
     pub(super) text: String,
     pub(super) kind: Kind,
     pub(super) origin: Origin,
-    /// Its text in each sample, where it has a value.
+    /// The variable's formatted value in each sample, or `None` where it has no value.
     pub(super) texts: Vec<Option<String>>,
     pub(super) numbers: Vec<Option<f64>>,
 }
@@ -43,7 +44,7 @@ pub(super) fn formula(text: &str) -> Option<Formula> {
 }
 
 impl Variable {
-    /// `None` if it does not fit the samples, or never has a value.
+    /// Evaluates the expression `text` in each scene. Returns `None` if it does not parse or never has a value.
     pub(super) fn of(text: String, origin: Origin, scenes: &[Scene<'_>]) -> Option<(Self, Vec<Value>)> {
         let formula = formula(&text)?;
         let values: Vec<Option<Value>> =
@@ -65,12 +66,13 @@ impl Variable {
         Some((variable, values.into_iter().flatten().collect()))
     }
 
-    /// Whether it always has a value. One that may lack it is mostly an element, and no size or limit.
-    pub(super) fn is_total(&self) -> bool {
+    /// Whether the variable has a value in every sample. One that does not is usually an element rather than a size or
+    /// a limit.
+    pub(super) fn is_always_present(&self) -> bool {
         !self.texts.contains(&None)
     }
 
-    /// The list that it is the least or the greatest of.
+    /// If this variable is `list.min()` or `list.max()`, returns `list`.
     pub(super) fn extreme_of(&self) -> Option<&str> {
         self.text
             .strip_suffix(".min()")
@@ -78,13 +80,12 @@ impl Variable {
             .filter(|_| self.origin == Origin::Element)
     }
 
-    /// How many different values it takes.
-    pub(super) fn variety(&self) -> usize {
+    pub(super) fn distinct_count(&self) -> usize {
         self.texts.iter().flatten().collect::<FxHashSet<_>>().len()
     }
 
-    /// The samples with its least and its greatest value.
-    fn ends(&self) -> Option<[usize; 2]> {
+    /// The indices of the samples with the smallest and the largest value.
+    fn extreme_rows(&self) -> Option<[usize; 2]> {
         let rows = || {
             (0..self.numbers.len())
                 .filter_map(|row| Some((row, self.numbers[row].filter(|number| number.is_finite())?)))
@@ -93,23 +94,24 @@ impl Variable {
     }
 
     pub(super) fn range(&self) -> Option<[f64; 2]> {
-        self.ends().and_then(|[low, high]| Some([self.numbers[low]?, self.numbers[high]?]))
+        self.extreme_rows().and_then(|[low, high]| Some([self.numbers[low]?, self.numbers[high]?]))
     }
 
     pub(super) fn range_texts(&self) -> Option<[&str; 2]> {
-        self.ends().and_then(|[low, high]| Some([self.texts[low].as_deref()?, self.texts[high].as_deref()?]))
+        self.extreme_rows()
+            .and_then(|[low, high]| Some([self.texts[low].as_deref()?, self.texts[high].as_deref()?]))
     }
 
-    /// Whether it is this one, or is derived from it.
+    /// Whether this variable is `whole` or is derived from `whole`.
     pub(super) fn is_part_of(&self, whole: &Self) -> bool {
         self.text.strip_prefix(&whole.text).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 }
 
-/// The variables in what `text` names: itself, its members, and what a list's methods give.
+/// The variables reachable from the expression `text`: its value, its fields, and summaries of lists such as `len()`.
 pub(super) fn gather(text: &str, scenes: &[Scene<'_>]) -> Vec<Variable> {
     let mut found = Vec::new();
-    walk(text, Origin::Own, 0, scenes, &mut found);
+    walk(text, Origin::Direct, 0, scenes, &mut found);
     found.sort_by_key(|variable| variable.origin);
     found
 }
@@ -119,19 +121,19 @@ fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Scene<'_>], found: &
     let part = |name: &str, origin, found: &mut Vec<Variable>| {
         walk(&format!("{text}.{name}"), origin, depth + 1, scenes, found);
     };
-    if origin == Origin::Own && depth > 0 && !variable.is_total() {
+    if origin == Origin::Direct && depth > 0 && !variable.is_always_present() {
         let flag = Variable::of(format!("{text}.is_some()"), origin, scenes).map(|(flag, _)| flag);
-        found.extend(flag.filter(|flag| flag.variety() == 2));
+        found.extend(flag.filter(|flag| flag.distinct_count() == 2));
     }
     let members = values[0].members();
     if !members.is_empty() && values.iter().all(|value| value.variant() == values[0].variant()) {
         members
             .iter()
-            .take(if depth <= DEEPEST { WIDEST } else { 0 })
+            .take(if depth <= MAX_FIELD_DEPTH { MAX_FIELDS } else { 0 })
             .for_each(|(name, _)| part(name, origin, found));
         return;
     }
-    if origin == Origin::Own && values[0].items().is_some() {
+    if origin == Origin::Direct && values[0].items().is_some() {
         part("len()", Origin::Length, found);
     }
     let element =
@@ -144,7 +146,7 @@ fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Scene<'_>], found: &
                 .into_iter()
                 .for_each(|name| part(name, Origin::Element, found));
         }
-        Some(Value::Tuple(pair)) if pair.len() == 2 && origin == Origin::Own => {
+        Some(Value::Tuple(pair)) if pair.len() == 2 && origin == Origin::Direct => {
             ["keys()", "values()"].into_iter().for_each(|name| part(name, Origin::Element, found));
         }
         _ => {}
@@ -153,11 +155,11 @@ fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Scene<'_>], found: &
 
 pub(super) fn numbers<'a>(
     variables: impl IntoIterator<Item = &'a Variable>,
-    widest: Origin,
+    max_origin: Origin,
 ) -> Vec<&'a Variable> {
     variables
         .into_iter()
-        .filter(|variable| variable.kind == Kind::Number && variable.origin <= widest)
+        .filter(|variable| variable.kind == Kind::Number && variable.origin <= max_origin)
         .collect()
 }
 
@@ -165,7 +167,7 @@ pub(super) fn pairs<T: Copy>(items: &[T]) -> impl Iterator<Item = (T, T)> {
     (0..items.len()).flat_map(move |b| (0..b).map(move |a| (items[a], items[b])))
 }
 
-/// Whether the ranges alone do not settle which is the greater.
+/// Whether the ranges of `a` and `b` overlap. If they do not, an ordering between them follows from their bounds.
 pub(super) fn overlap(a: &Variable, b: &Variable) -> bool {
     a.range().zip(b.range()).is_some_and(|(a, b)| a[0] <= b[1] && b[0] <= a[1])
 }
@@ -175,7 +177,7 @@ pub(super) fn arguments(sample: &Sample, scenes: &[Scene<'_>]) -> Vec<Variable> 
     names.iter().flat_map(|(name, _)| gather(name, scenes)).collect()
 }
 
-/// The variables of the state in these scenes, under another name, each beside itself over all states.
+/// Evaluates each state variable in `scenes`, with its expression rewritten by `name`, and pairs it with the original.
 pub(super) fn in_scenes<'a>(
     state: &'a [Variable],
     name: impl Fn(&str) -> String,
