@@ -1,8 +1,8 @@
-//! Linked into each instrumented program: counts how often each block runs.
+//! Linked into each instrumented program to count how often each basic block runs.
 //!
-//! With `MORPHCHECK_COVERAGE` set to a folder, a program keeps two files there. `<key>.counts` is mapped into memory,
-//! so it survives any end of the process. `<key>.log` holds records of 32-bit words: a tag, a length, and that many
-//! more. `src/coverage/trace.rs` reads both.
+//! If `MORPHCHECK_COVERAGE` names a folder, the program writes three files there, which `src/coverage/trace.rs` reads.
+//! `<key>.program` holds the program's path. `<key>.counts` is memory-mapped, so it survives however the process ends.
+//! `<key>.log` holds records of 32-bit words: a tag, a length, and that many words of data.
 #![cfg(target_os = "linux")]
 #![allow(unsafe_code)]
 
@@ -18,18 +18,18 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
 use std::{env, ptr, slice};
 
-/// The return addresses of a stack that will not return, innermost first.
+/// Record tag: the return addresses on the stack at a panic, abort or hang, innermost first.
 const STACK: u32 = 1;
-/// The counts were set to zero for a generated case.
+/// Record tag: a generated case begins, and the counts were reset.
 const BEGIN: u32 = 2;
-/// The blocks of that case, each with its count.
+/// Record tag: a generated case has ended. The data is each block that it ran, with its count.
 const END: u32 = 3;
-/// Whether it passed.
+/// Record tag: whether the last generated case passed.
 const VERDICT: u32 = 4;
 
-const FRAMES: usize = 96;
+const MAX_FRAMES: usize = 96;
 const SIGABRT: c_int = 6;
-/// What the subcommand sends to a test that hangs.
+/// The signal that the subcommand sends to a test that hangs.
 const SIGXCPU: c_int = 24;
 
 unsafe extern "C" {
@@ -49,17 +49,17 @@ unsafe extern "C-unwind" {
 
 struct Recorder {
     counts: &'static [AtomicU32],
-    /// The blocks whose count has left zero, so that a case need not look at all of them.
+    /// The blocks with a non-zero count, so that a case does not have to scan all blocks.
     touched: &'static [AtomicU32],
     log: File,
 }
 
 static RECORDER: OnceLock<Recorder> = OnceLock::new();
-/// `Recorder::counts` again, for the callback that must be fast.
+/// A raw pointer to `Recorder::counts`, because the per-block callback must be fast.
 static COUNTS: AtomicPtr<AtomicU32> = AtomicPtr::new(ptr::null_mut());
 static TOUCHED: AtomicUsize = AtomicUsize::new(0);
 
-fn image() -> usize {
+fn image_base() -> usize {
     (&raw const __ehdr_start).addr()
 }
 
@@ -80,7 +80,7 @@ impl Recorder {
         Some(Self { counts, touched: (0..blocks).map(|_| AtomicU32::new(0)).collect::<Vec<_>>().leak(), log })
     }
 
-    /// One write a record, so that those of several threads or processes do not mix.
+    /// Writes a record with a single `write`, so that records from different threads or processes do not interleave.
     fn write(&self, record: &[u32]) {
         // SAFETY: any initialised words can be read as bytes.
         let bytes = unsafe { slice::from_raw_parts(record.as_ptr().cast(), size_of_val(record)) };
@@ -92,18 +92,18 @@ impl Recorder {
     }
 }
 
-/// Numbers the blocks from 1. A guard that stays 0 is not counted.
+/// Numbers the blocks from 1. A block whose guard stays 0 is not counted.
 ///
 /// # Safety
-/// The pointers must bound the guards, as they do when LLVM's constructor calls this.
+/// `start..end` must be the array of guards, as it is when LLVM's constructor calls this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __sanitizer_cov_trace_pc_guard_init(start: *mut u32, end: *mut u32) {
-    // A shared library has its own copy of all this, and no table that the subcommand reads.
-    let is_program = (getauxval(3) as usize).wrapping_sub(image()) < 4096;
+    // Skip shared libraries: each has its own copy of this probe, and the subcommand does not read their tables.
+    let is_program = (getauxval(3) as usize).wrapping_sub(image_base()) < 4096;
     if RECORDER.get().is_some() || !is_program {
         return;
     }
-    // SAFETY: the caller's promise; and no instrumented code has run yet.
+    // SAFETY: the caller guarantees the range, and no instrumented code has run yet.
     let guards = unsafe { slice::from_raw_parts_mut(start, (end.addr() - start.addr()) / 4) };
     let folder = env::var_os("MORPHCHECK_COVERAGE");
     let Some(recorder) = folder.and_then(|folder| Recorder::open(folder.as_ref(), guards.len())) else {
@@ -120,15 +120,15 @@ pub unsafe extern "C" fn __sanitizer_cov_trace_pc_guard_init(start: *mut u32, en
     }
 }
 
-/// Counts a block, unless it runs because of a panic: to format the message, or to drop what is left.
+/// Counts a block, except during a panic, when it only runs to format the message or to drop values.
 #[unsafe(no_mangle)]
 pub extern "C" fn __sanitizer_cov_trace_pc_guard(guard: &u32) {
     if *guard == 0 || std::thread::panicking() {
         return;
     }
-    // SAFETY: a guard is only numbered once `COUNTS` has a place for it.
+    // SAFETY: a guard is only non-zero once `COUNTS` has an element for it.
     let count = unsafe { &*COUNTS.load(Relaxed).add(*guard as usize - 1) };
-    // Threads may lose each other's counts, but never turn one into zero.
+    // Racing threads may lose increments, but a count never goes back to zero.
     let before = count.load(Relaxed);
     count.store(before.saturating_add(1), Relaxed);
     if before == 0 {
@@ -145,41 +145,42 @@ fn touch(block: u32) {
     }
 }
 
-/// The subcommand reads this table from the file.
+/// Does nothing, because the subcommand reads the table of blocks from the executable.
 #[unsafe(no_mangle)]
 pub extern "C" fn __sanitizer_cov_pcs_init(_start: *const usize, _end: *const usize) {}
 
-/// And this one.
+/// Does nothing, because the subcommand reads the control flow table from the executable.
 #[unsafe(no_mangle)]
 pub extern "C" fn __sanitizer_cov_cfs_init(_start: *const usize, _end: *const usize) {}
 
-/// Logs the stack, whose blocks have only run in part. It does not allocate, as signal handlers call it.
+/// Logs the call stack, to show which blocks only ran in part. Signal handlers call this, so it must not allocate.
 fn log_stack() {
     extern "C" fn each(frame: *mut c_void, record: *mut c_void) -> c_int {
-        // SAFETY: the unwinder passes a live frame, and the pointer that it was given below.
-        let (address, record) = unsafe { (_Unwind_GetIP(frame), &mut *record.cast::<[u32; FRAMES + 2]>()) };
-        if let Ok(offset) = u32::try_from(address.wrapping_sub(image())) {
+        // SAFETY: the unwinder passes a live frame, and the pointer to `record` from the call below.
+        let (address, record) =
+            unsafe { (_Unwind_GetIP(frame), &mut *record.cast::<[u32; MAX_FRAMES + 2]>()) };
+        if let Ok(offset) = u32::try_from(address.wrapping_sub(image_base())) {
             record[2 + record[1] as usize] = offset;
             record[1] += 1;
         }
-        c_int::from(record[1] as usize == FRAMES)
+        c_int::from(record[1] as usize == MAX_FRAMES)
     }
     let Some(recorder) = RECORDER.get() else { return };
-    let mut record = [0; FRAMES + 2];
+    let mut record = [0; MAX_FRAMES + 2];
     record[0] = STACK;
-    // SAFETY: `each` takes the pointer for what it is.
+    // SAFETY: `each` casts the pointer back to the type of `record`.
     unsafe { _Unwind_Backtrace(each, (&raw mut record).cast()) };
     recorder.write(&record[..2 + record[1] as usize]);
 }
 
-/// Stands in front of the start of each unwinding.
+/// Logs the stack before unwinding starts. The linker's `--wrap` redirects calls here.
 ///
 /// # Safety
-/// As for `_Unwind_RaiseException`.
+/// The requirements of `_Unwind_RaiseException` apply.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn __wrap__Unwind_RaiseException(exception: *mut c_void) -> c_int {
     log_stack();
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets the requirements of the real function.
     unsafe { __real__Unwind_RaiseException(exception) }
 }
 
@@ -190,7 +191,8 @@ extern "C" fn on_abort(number: c_int) {
     raise(number);
 }
 
-/// It never returns, so the signal stays blocked in this thread and the next one goes to another.
+/// Logs the stack and never returns, so the signal stays blocked in this thread and the next one reaches another
+/// thread.
 extern "C" fn on_hang(_: c_int) {
     log_stack();
     loop {
@@ -198,14 +200,14 @@ extern "C" fn on_hang(_: c_int) {
     }
 }
 
-/// What the morphcheck library tells of a generated case: 0 it begins, 1 it has ended, 2 it passed, 3 it failed.
+/// The morphcheck library calls this when a generated case begins (0), ends (1), has passed (2) or has failed (3).
 #[unsafe(no_mangle)]
 pub extern "C" fn morphcheck_case_1(event: u32) {
     static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
     let Some(recorder) = RECORDER.get() else { return };
     match event {
         0 => {
-            // Another process may have counted before the first case.
+            // Before the first case, clear all counts: another process may have written to the same file.
             if !HAS_BEGUN.swap(true, Relaxed) {
                 recorder.counts.iter().for_each(|count| count.store(0, Relaxed));
             }

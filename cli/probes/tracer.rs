@@ -1,4 +1,5 @@
-//! Linked into each program that `fuzz` and `reach` build: hands each block and comparison to the morphcheck library.
+//! Linked into each program that `fuzz` and `reach` build. Forwards each block and comparison to the morphcheck
+//! library.
 #![cfg(target_os = "linux")]
 #![allow(unsafe_code, missing_docs, reason = "these are the functions that LLVM calls")]
 
@@ -15,7 +16,7 @@ type OnBytes = unsafe extern "C" fn(*const u8, *const u8, usize);
 static LIBRARY: OnceLock<(OnBlock, OnNumbers, OnBytes)> = OnceLock::new();
 static BLOCKS: AtomicU32 = AtomicU32::new(0);
 
-/// The library calls this. It returns the number of blocks.
+/// The morphcheck library calls this to register its callbacks. Returns the number of blocks.
 #[unsafe(no_mangle)]
 pub extern "C" fn morphcheck_trace_1(block: OnBlock, numbers: OnNumbers, bytes: OnBytes) -> u32 {
     LIBRARY.get_or_init(|| (block, numbers, bytes));
@@ -23,10 +24,10 @@ pub extern "C" fn morphcheck_trace_1(block: OnBlock, numbers: OnNumbers, bytes: 
 }
 
 /// # Safety
-/// The pointers must bound the guards, as they do when LLVM's constructor calls this.
+/// `start..end` must be the array of guards, as it is when LLVM's constructor calls this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __sanitizer_cov_trace_pc_guard_init(start: *mut u32, end: *mut u32) {
-    // SAFETY: the caller's promise; and no instrumented code has run yet.
+    // SAFETY: the caller guarantees the range, and no instrumented code has run yet.
     let guards = unsafe { slice::from_raw_parts_mut(start, (end.addr() - start.addr()) / 4) };
     BLOCKS.store(guards.len() as u32, Relaxed);
     guards.iter_mut().zip(0..).for_each(|(guard, number)| *guard = number);
@@ -76,9 +77,9 @@ comparisons! {
 /// `table` must hold the number of cases, their width, and then the cases, as it does when LLVM passes it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __sanitizer_cov_trace_switch(value: u64, table: *const u64) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees the layout of `table`.
     let (width, cases) = unsafe { (*table.add(1), slice::from_raw_parts(table.add(2), *table as usize)) };
-    // They are sorted, and the neighbours are enough to lead on to the others.
+    // The cases are sorted. Reporting the nearest one on each side is enough to guide the search to the rest.
     let above = cases.partition_point(|&case| case <= value);
     for case in [cases.get(above), cases[..above].iter().rfind(|&&case| case < value)] {
         compared(value, *case.unwrap_or(&value), width.clamp(1, 64) as u32);
@@ -92,10 +93,10 @@ macro_rules! wrap {
         }
 
         /// # Safety
-        /// As for `memcmp`.
+        /// The requirements of `memcmp` apply.
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $wrapper(a: *const u8, b: *const u8, length: usize) -> c_int {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller guarantees that both pointers are valid for `length` bytes.
             unsafe {
                 if let (Some((.., on_bytes)), 1..) = (LIBRARY.get(), length) {
                     on_bytes(a, b, length);

@@ -1,4 +1,4 @@
-//! Reading files that people edit, and writing files without losing the old ones.
+//! Reads files that users may have edited, and replaces files atomically.
 
 use std::borrow::Cow;
 use std::fs;
@@ -7,16 +7,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// A larger file is refused.
-const LARGEST: u64 = 2 << 30;
+const MAX_FILE_SIZE: u64 = 2 << 30;
 
-/// The text of a file, unzipped if it is zipped, and without a BOM.
+/// Reads a UTF-8 file, decompressing it if it is gzipped and removing any byte order mark.
 pub fn read(path: &Path) -> Result<String> {
-    let too_large = || format!("the file is larger than {} GiB", LARGEST >> 30);
+    let too_large = || format!("the file is larger than {} GiB", MAX_FILE_SIZE >> 30);
     let limited = |source: &mut dyn Read, size: u64| {
-        ensure!(size <= LARGEST, too_large());
+        ensure!(size <= MAX_FILE_SIZE, too_large());
         let mut bytes = Vec::with_capacity(size as usize + 1);
-        ensure!(source.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 <= LARGEST, too_large());
+        ensure!(source.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_SIZE, too_large());
         Ok(bytes)
     };
     let mut bytes = limited(&mut fs::File::open(path)?, fs::metadata(path)?.len())?;
@@ -32,7 +31,7 @@ pub fn read(path: &Path) -> Result<String> {
     String::from_utf8(bytes).context("the file is not UTF-8")
 }
 
-/// Writes a file in one step, so that a failure leaves the old one whole. A `.gz` file is zipped.
+/// Writes a file atomically, so that a failure leaves the old contents intact. A `.gz` file is compressed.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || {
         let mut bytes = Cow::from(text.as_bytes());
@@ -40,16 +39,16 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
             let mut zip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
             bytes = zip.write_all(&bytes).and_then(|()| zip.finish())?.into();
         }
-        // A link, a pipe or a device is to be written through.
+        // Write to a symlink, a pipe or a device directly, because a rename would replace it.
         if fs::symlink_metadata(path).is_ok_and(|known| !known.is_file()) {
             return fs::write(path, bytes);
         }
         let folder = path.parent().unwrap_or("".as_ref());
         fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder.join("."), |draft| fs::File::create_new(draft))?;
-        draft.write_all(&bytes)?;
-        draft.persist(path).map(drop).map_err(|failed| failed.error)
+        let mut temporary = tempfile::Builder::new()
+            .make_in(folder.join("."), |temporary| fs::File::create_new(temporary))?;
+        temporary.write_all(&bytes)?;
+        temporary.persist(path).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,4 +1,4 @@
-//! Writing for people: results go to stdout, and all else to stderr.
+//! Terminal output. Results go to stdout, and everything else goes to stderr.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -8,7 +8,7 @@ use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-/// Raised only when a field of some command's JSON changes its meaning.
+/// The version of the `--json` output. It only increases when a field changes its meaning.
 const JSON_FORMAT: u32 = 1;
 
 pub fn error(message: &str) {
@@ -23,7 +23,7 @@ pub fn note(message: &str) {
     eprintln!("{} {message}", style("note:").cyan().bold().for_stderr());
 }
 
-/// Writes a result. A reader that has had enough, such as `head`, is no error.
+/// Writes to stdout. A closed pipe, as with `| head`, is not an error.
 pub fn print(text: &str) -> Result<()> {
     match io::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -33,12 +33,12 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// Writes the one object of `--json`.
+/// Prints the single object that `--json` outputs.
 pub fn print_json(result: &impl Serialize) -> Result<()> {
     print(&json(result)?)
 }
 
-/// A line of JSON, with the number of its format.
+/// Serialises `result` as one line of JSON, with a `format` field added.
 pub fn json(result: &impl Serialize) -> Result<String> {
     #[derive(Serialize)]
     struct Versioned<T> {
@@ -49,22 +49,23 @@ pub fn json(result: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(&Versioned { format: JSON_FORMAT, result })? + "\n")
 }
 
-/// A bar, or a spinner where the length is unknown. It shows only on a terminal, and goes when it is dropped.
+/// A progress bar, or a spinner if the length is unknown. It is only shown on a terminal, and is cleared when dropped.
 pub fn progress(verb: &'static str, length: Option<usize>) -> ProgressBar {
     let (bar, middle) = match length {
         Some(length) => (ProgressBar::new(length as u64), "[{bar:25}] {pos}/{len}"),
         None => (ProgressBar::new_spinner(), "{elapsed}"),
     };
     let template = format!("{{prefix:>12.cyan.bold}} {middle} {{wide_msg}}");
-    let look = ProgressStyle::with_template(&template).expect("the template is valid").progress_chars("=> ");
-    let bar = bar.with_style(look).with_prefix(verb).with_finish(ProgressFinish::AndClear);
+    let bar_style =
+        ProgressStyle::with_template(&template).expect("the template is valid").progress_chars("=> ");
+    let bar = bar.with_style(bar_style).with_prefix(verb).with_finish(ProgressFinish::AndClear);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
     bar
 }
 
-/// Users' text, with nothing left that a terminal would obey.
+/// Escapes control characters, so that the user's text cannot send commands to the terminal.
 pub fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
@@ -77,7 +78,7 @@ pub fn plain(text: &str) -> String {
     plain
 }
 
-/// A command line that a shell reads back as these words.
+/// Quotes and joins `words`, so that a shell splits the result back into them.
 pub fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let quote = |word: S| {
         let word = plain(word.as_ref());
@@ -86,7 +87,7 @@ pub fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String
     words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
-/// `1 test`, `2 tests`.
+/// Formats a number with its noun: `1 test`, `2 tests`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -97,12 +98,12 @@ mod tests {
     use super::*;
 
     #[morphcheck::metamorphic(ensures(shlex::split(&out) == Some(words.iter().map(|word| plain(word)).collect())))]
-    fn words_stay_words(words: &[String]) -> String {
+    fn quoted_words_split_back(words: &[String]) -> String {
         command_line(words)
     }
 
     #[test]
-    fn escapes_are_shown_and_not_obeyed() {
+    fn control_characters_are_escaped() {
         assert_eq!(plain("a\u{1b}[2Jb\r"), "a\\u{1b}[2Jb\\r");
     }
 }

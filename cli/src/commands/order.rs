@@ -7,7 +7,7 @@ use console::style;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::spectra::Source;
+use super::spectra::SpectraArgs;
 use crate::order::{Technique, apfd, order};
 use crate::project::{self, Ending, Project, Test};
 use crate::spectra::{Spectra, Spectrum};
@@ -39,7 +39,7 @@ pub struct Order {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    source: Source,
+    source: SpectraArgs,
 }
 
 #[derive(Serialize)]
@@ -49,11 +49,11 @@ struct Ordered {
     technique: Technique,
     level: Level,
     seed: u64,
-    /// The tests that the spectra lack. They head the order.
+    /// The tests that are missing from the spectra. They come first in the order.
     new: Vec<String>,
     /// With `--run`: how many tests ran.
     ran: usize,
-    /// The test that stopped `--run`, or else those that failed while spectra were recorded.
+    /// The test that stopped `--run` or, without `--run`, the tests that failed while the spectra were recorded.
     failed: Vec<String>,
 }
 
@@ -74,7 +74,7 @@ impl Order {
             Some(seed) => seed,
             None => project::variables::seed(None)?.unwrap_or_else(project::variables::fresh_seed),
         };
-        let (mut spectra, _) = self.source.get()?;
+        let (mut spectra, _) = self.source.load()?;
         let current = self.current_tests(&spectra)?;
         let mut tests = Vec::new();
         match current {
@@ -83,7 +83,7 @@ impl Order {
         }
         let is_new = |test: usize| tests.get(test).is_some_and(|(_, is_new)| *is_new);
         let (new, known): (Vec<usize>, Vec<usize>) = (0..spectra.tests.len()).partition(|&test| is_new(test));
-        // Spectra from elsewhere have one kind of entity, which then serves for every level.
+        // Imported spectra may only have lines, which are then used for every level.
         let has_level = spectra.tests.iter().any(|test| !self.level.of(&test.spectrum).is_empty());
         let level = if has_level { self.level } else { Level::Statement };
         let covered: Vec<Cow<'_, [u32]>> =
@@ -114,7 +114,8 @@ impl Order {
         Ok(!result.failed.is_empty())
     }
 
-    /// The tests as they are now, where they are needed or may have changed since the spectra were recorded.
+    /// Lists the project's current tests, if `--run` needs them or they may have changed since the spectra were
+    /// recorded.
     fn current_tests(&self, spectra: &Spectra) -> Result<Option<Vec<Test>>> {
         let list = || Project::open(&self.source.selection)?.tests(None, &self.source.limits);
         if self.run {
@@ -166,7 +167,7 @@ impl Order {
         Ok(())
     }
 
-    /// Only names go to stdout, for another program to read.
+    /// Prints the result. Only the test names go to stdout, so that another program can read them.
     fn show(&self, result: &Ordered) -> Result<()> {
         if !self.run {
             terminal::print(&result.order.iter().map(|name| plain(name) + "\n").collect::<String>())?;
@@ -190,22 +191,25 @@ impl Order {
     }
 }
 
-/// Makes the spectra hold just the current tests. Returns those in the same order, each with whether it is new.
+/// Makes the spectra list exactly the `current` tests. Returns these tests in the spectra's order, each with whether it
+/// is new.
 fn align(spectra: &mut Spectra, current: &[Test]) -> Vec<(Test, bool)> {
     let mut by_name = FxHashMap::<String, Vec<Test>>::default();
     current.iter().for_each(|test| by_name.entry(test.name.clone()).or_default().push(test.clone()));
     let mut tests = Vec::new();
     spectra.retain(|known| {
-        let is_it = |test: &Test| known.target.as_ref().is_none_or(|target| *target == test.binary.label());
-        let found =
-            by_name.get_mut(&known.name).and_then(|alike| Some(alike.remove(alike.iter().position(is_it)?)));
+        let is_match =
+            |test: &Test| known.target.as_ref().is_none_or(|target| *target == test.binary.label());
+        let found = by_name
+            .get_mut(&known.name)
+            .and_then(|same_name| Some(same_name.remove(same_name.iter().position(is_match)?)));
         found.map(|test| tests.push((test, false))).is_some()
     });
     if tests.is_empty() && current.len() > 1 {
         terminal::warn("the spectra have none of these tests, so their order says nothing");
     }
     for test in current.iter().filter_map(|test| by_name.remove(&test.name)).flatten() {
-        spectra.tests.push(crate::spectra::Test {
+        spectra.tests.push(crate::spectra::RecordedTest {
             name: test.name.clone(),
             target: Some(test.binary.label()),
             ..Default::default()

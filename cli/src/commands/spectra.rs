@@ -1,4 +1,4 @@
-//! Where a command gets its spectra: from running the tests, or from a file.
+//! The flags that say where a command gets its spectra: from running the tests, or from a file.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use crate::terminal::count;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Spectra")]
-pub struct Source {
+pub struct SpectraArgs {
     /// Read what each test covers from a JSON file or a folder of LCOV files, and do not run them for it
     #[arg(long, value_name = "PATH")]
     pub spectra: Option<PathBuf>,
@@ -30,9 +30,9 @@ pub struct Source {
     pub selection: Selection,
 }
 
-impl Source {
-    /// The spectra, and the folder that their paths start from.
-    pub fn get(&self) -> Result<(Spectra, PathBuf)> {
+impl SpectraArgs {
+    /// Records or reads the spectra. Also returns the folder that their paths are relative to.
+    pub fn load(&self) -> Result<(Spectra, PathBuf)> {
         let project = Project::open(&self.selection);
         // Spectra can be read outside any project.
         let root = project
@@ -40,7 +40,7 @@ impl Source {
             .map_or_else(|_| std::env::current_dir(), |project| Ok(project.root().to_owned()))?;
         let spectra = if let Some(path) = &self.spectra {
             let mut spectra = Spectra::read(path, &root)?;
-            spectra.fail(&self.failing)?;
+            spectra.mark_failed(&self.failing)?;
             spectra
         } else {
             coverage::record(&project?, &self.limits, self.include_test_code)?

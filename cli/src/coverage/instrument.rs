@@ -1,7 +1,8 @@
-//! The special build: LLVM's sanitizer coverage in the workspace's crates, and a probe to take its calls.
+//! The instrumented build: LLVM's sanitizer coverage in the workspace's crates, and a probe that receives its
+//! callbacks.
 //!
-//! `-C instrument-coverage` would be the usual way. But it credits the lines after a panic, and tells neither which
-//! way a branch went nor what was compared.
+//! `-C instrument-coverage` is not used, because it counts the lines after a panic as run, and it reports neither which
+//! way a branch went nor which values were compared.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,26 +13,27 @@ use anyhow::{Context, Result, bail, ensure};
 use super::tables::Tables;
 use crate::project::{Instrumentation, Project, Special};
 
-/// Code that is linked into each program, and what it needs.
+/// Code that is linked into each instrumented program, and the build flags that it needs.
 pub struct Probe {
     name: &'static str,
     source: &'static str,
-    /// Each follows `-sanitizer-coverage-`.
+    /// Extra LLVM options, without their prefix `-sanitizer-coverage-`.
     features: &'static [&'static str],
-    /// For the instrumented crates, and for all.
+    /// The rustc flags for the instrumented crates only.
     flags: &'static [&'static str],
+    /// The rustc flags for all crates.
     shared_flags: &'static [&'static str],
     switch: Option<&'static str>,
     linker_flags: &'static [&'static str],
 }
 
-const FOR_LINES: &[&str] = &["-Copt-level=0", "-Cdebuginfo=2", "-Csplit-debuginfo=off"];
+const DEBUG_INFO_FLAGS: &[&str] = &["-Copt-level=0", "-Cdebuginfo=2", "-Csplit-debuginfo=off"];
 
 pub const RECORDER: Probe = Probe {
     name: "coverage",
     source: include_str!("../../probes/recorder.rs"),
     features: &[],
-    flags: FOR_LINES,
+    flags: DEBUG_INFO_FLAGS,
     shared_flags: &[],
     switch: None,
     linker_flags: &["--wrap=_Unwind_RaiseException", "--export-dynamic-symbol=morphcheck_case_1"],
@@ -41,7 +43,7 @@ pub const FUZZER: Probe = Probe {
     name: "fuzz",
     source: include_str!("../../probes/tracer.rs"),
     features: &["trace-compares"],
-    // A `memcmp` that is inlined, or a branch that is turned into a select, would guide nothing.
+    // An inlined `memcmp`, or a branch that becomes a `select`, would give the fuzzer no feedback.
     flags: &[
         "-Cllvm-args=-force-attribute=memcmp:nobuiltin",
         "-Cllvm-args=-simplifycfg-branch-fold-threshold=0",
@@ -53,21 +55,22 @@ pub const FUZZER: Probe = Probe {
     linker_flags: &["--wrap=memcmp", "--wrap=bcmp", "--export-dynamic-symbol=morphcheck_trace_1"],
 };
 
-pub const REACHER: Probe = Probe { name: "reach", flags: FOR_LINES, ..FUZZER };
+pub const REACHER: Probe = Probe { name: "reach", flags: DEBUG_INFO_FLAGS, ..FUZZER };
 
 const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
 
 impl Probe {
-    /// Compiles the probe, unless that is done, and says how to build with it. `more` are the folders of dependencies
-    /// to instrument too.
-    pub fn prepare(&self, project: &Project, more: &[PathBuf]) -> Result<Special> {
+    /// Compiles the probe unless it is cached, and returns the settings for building with it. `dependencies` are the
+    /// folders of packages to instrument besides the workspace's own.
+    pub fn prepare(&self, project: &Project, dependencies: &[PathBuf]) -> Result<Special> {
         let triple = &project.tools.triple;
         ensure!(
             triple.contains("-linux-") && (triple.starts_with("x86_64") || triple.starts_with("aarch64")),
             "coverage can only be recorded on 64-bit x86 or Arm Linux, not on {triple}; `locate` and `order` can \
              read another tool's with `--spectra`"
         );
-        let settings = (self.source, self.linker_flags, self.shared_flags, self.switch, self.flags(), more);
+        let settings =
+            (self.source, self.linker_flags, self.shared_flags, self.switch, self.flags(), dependencies);
         let folder = project.keyed_folder(self.name, settings)?;
         let object = folder.join("probe.o");
         if !object.exists() {
@@ -75,7 +78,7 @@ impl Probe {
         }
         Ok(Special {
             instrumentation: Some(Instrumentation {
-                packages: [&project.own_folders(), more].concat(),
+                packages: [&project.own_folders(), dependencies].concat(),
                 flags: self.flags(),
                 shared_flags: self.shared_flags(&object),
                 test_flags: Vec::new(),
@@ -96,14 +99,15 @@ impl Probe {
             .collect()
     }
 
-    /// With those that link the compiled probe.
+    /// The rustc flags for all crates, including the ones that link the compiled probe.
     fn shared_flags(&self, object: &Path) -> Vec<String> {
         let linker = self.linker_flags.iter().map(|flag| format!("-Clink-arg=-Wl,{flag}"));
         let rest = ["-Clto=off", "-Cstrip=none"].iter().chain(self.shared_flags).map(|&flag| flag.to_owned());
         linker.chain([format!("-Clink-arg={}", object.display())]).chain(rest).collect()
     }
 
-    /// The flags are LLVM's, which may change. So the object is only kept if a small program works with it.
+    /// Compiles the probe to `object`. LLVM's flags are unstable, so the object is only kept if a small program works
+    /// with it.
     fn compile(&self, project: &Project, object: &Path) -> Result<()> {
         let (scratch, tools) = (project.scratch()?, &project.tools);
         let rustc = |name: &str, source: &str, flags: &[String]| {
@@ -116,19 +120,19 @@ impl Probe {
                 .arg(&output)
                 .args(flags);
             rustc.args(tools.linker.iter().map(|linker| format!("-Clinker={}", linker.display())));
-            succeed(&mut rustc).map(|()| output)
+            run_checked(&mut rustc).map(|()| output)
         };
         let options = ["--crate-type=lib", "--emit=obj", "-Copt-level=3", "-Ccodegen-units=1"];
         let draft = rustc("morphcheck_probe", self.source, &options.map(str::to_owned))?;
         let main = "fn main() { if std::env::args().count() > 1 { panic!() } }";
         let program = rustc("self_test", main, &[self.shared_flags(&draft), self.flags()].concat())?;
         ensure!(!Tables::read(&program)?.blocks.is_empty(), "an instrumented program has no table of blocks");
-        succeed(&mut Command::new(program))?;
+        run_checked(&mut Command::new(program))?;
         Ok(fs::rename(draft, object)?)
     }
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
+fn run_checked(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("cannot run {program}"))?;
     if !output.status.success() {

@@ -1,4 +1,4 @@
-//! Recording what each test, and each generated case, executes.
+//! Records which code each test and each generated case executes.
 
 mod approach;
 mod instrument;
@@ -24,7 +24,7 @@ use program::Program;
 use sources::Role;
 use trace::Recording;
 
-/// Runs each selected test in a process of its own.
+/// Runs each selected test in its own process, and records its coverage.
 pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Result<Spectra> {
     let special = instrument::RECORDER.prepare(project, &[])?;
     let tests = project.tests(Some(&special), limits)?;
@@ -37,7 +37,7 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
             ("MORPHCHECK_COVERAGE", folder.path().as_os_str()),
             ("MORPHCHECK_SEED", OsStr::new(&seed)),
             ("MORPHCHECK_SAVE", OsStr::new("0")),
-            // Nobody reads it, and it takes longer than most tests.
+            // Backtraces are never shown here, and take longer than most tests do.
             ("RUST_BACKTRACE", OsStr::new("0")),
         ];
         let ending = test.run(&variables, limits.timeout)?.ending;
@@ -52,9 +52,9 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
     })?;
     drop(progress);
     let sources = Sources::of(project);
-    let translate = |widest| translate(&tests, &outcomes, &sources, widest);
+    let translate = |max_role| translate(&tests, &outcomes, &sources, max_role);
     let mut spectra = translate(if include_test_code { Role::TestSupport } else { Role::Product })?;
-    let is_blind = |spectra: &Spectra| {
+    let covers_no_lines = |spectra: &Spectra| {
         let all_pass = spectra.tests.iter().all(|test| test.passed);
         spectra
             .tests
@@ -62,9 +62,9 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
             .filter(|test| all_pass || !test.passed)
             .all(|test| test.spectrum.lines.is_empty())
     };
-    if !include_test_code && is_blind(&spectra) {
+    if !include_test_code && covers_no_lines(&spectra) {
         let wider = translate(Role::TestSupport)?;
-        if !is_blind(&wider) {
+        if !covers_no_lines(&wider) {
             terminal::note("the tests at issue run only code that exists for tests, so that is included");
             spectra = wider;
         }
@@ -73,24 +73,24 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
     Ok(spectra)
 }
 
-/// From blocks to lines, functions and branches.
+/// Translates the recorded blocks into source lines, functions and branches.
 fn translate(
     tests: &[Test],
     outcomes: &[(Ending, Vec<Recording>)],
     sources: &Sources,
-    widest: Role,
+    max_role: Role,
 ) -> Result<Spectra> {
     let mut entities = Entities::default();
     let mut programs = FxHashMap::<&PathBuf, Program>::default();
     let progress = terminal::progress("Reading", None);
     for Recording { program, .. } in outcomes.iter().flat_map(|(_, recordings)| recordings) {
-        // A test may have run a copy of a program, and removed it.
+        // A test may have run a temporary copy of a program, which no longer exists.
         if !programs.contains_key(program) && program.exists() {
             progress.set_message(program.file_name().unwrap_or_default().display().to_string());
-            // The `main` of a test binary is its harness.
+            // In a test binary, `main` is the test harness, so it is excluded along with the tests.
             let own = tests.iter().filter(|test| test.binary.path() == program);
             let names: FxHashSet<&str> = own.flat_map(|test| [&test.name, "main"]).collect();
-            programs.insert(program, Program::read(program, sources, widest, &names, &mut entities)?);
+            programs.insert(program, Program::read(program, sources, max_role, &names, &mut entities)?);
         }
     }
     let test = |(test, (ending, recordings)): (&Test, &(Ending, Vec<Recording>))| {
@@ -98,7 +98,7 @@ fn translate(
         for recording in recordings {
             let Some(program) = programs.get(&recording.program) else { continue };
             rest.add(&program.spectrum(&recording.rest));
-            let translated = |case: &trace::Case| Case {
+            let translated = |case: &trace::TracedCase| Case {
                 passed: case.passed,
                 times: case.times,
                 spectrum: program.spectrum(&case.trace),
@@ -112,7 +112,7 @@ fn translate(
         }
         let cases = Case::merged(cases);
         cases.iter().for_each(|case| rest.add(&case.spectrum));
-        spectra::Test {
+        spectra::RecordedTest {
             name: test.name.clone(),
             target: Some(test.binary.label()),
             passed,

@@ -1,7 +1,7 @@
-//! Which lines are the code under test.
+//! Decides which source lines are code under test.
 //!
-//! A failing test's own lines are covered by no passing one, so they would head every ranking. So would a derived
-//! `Debug`, or the attribute that a macro's code is credited to.
+//! No passing test covers a failing test's own lines, so they would top every ranking unless they are excluded. A
+//! derived `Debug` impl would too, and so would an attribute that macro-generated code is attributed to.
 
 use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
@@ -13,35 +13,35 @@ use syn::visit::{self, Visit};
 
 use crate::project::{Project, folder_of, is_library};
 
-/// What a line holds.
+/// What kind of code a line holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Product,
     /// Code that exists only for tests: in `#[cfg(test)]`, or under `tests/`.
     TestSupport,
-    /// A test itself, an attribute, a type, or brackets alone.
-    Nothing,
+    /// A line that is never ranked: part of a test function, an attribute, a type definition, or only brackets.
+    Ignored,
 }
 
-pub struct File {
-    /// Its path from the workspace's root.
+pub struct SourceFile {
+    /// The path relative to the workspace root.
     pub name: String,
     roles: Vec<Role>,
-    /// Its modules that are `#[cfg(test)]` and have their own files.
+    /// The names in this file's `#[cfg(test)] mod name;` declarations.
     test_modules: Vec<String>,
 }
 
-impl File {
+impl SourceFile {
     pub fn role(&self, line: u32) -> Role {
-        self.roles.get((line as usize).wrapping_sub(1)).copied().unwrap_or(Role::Nothing)
+        self.roles.get((line as usize).wrapping_sub(1)).copied().unwrap_or(Role::Ignored)
     }
 
     fn parse(name: String, text: &str, role: Role) -> Self {
         let is_code =
             |line: &str| line.split("//").next().unwrap_or("").contains(|c| !"{}()[],; \t".contains(c));
-        let roles = text.lines().map(|line| if is_code(line) { role } else { Role::Nothing }).collect();
+        let roles = text.lines().map(|line| if is_code(line) { role } else { Role::Ignored }).collect();
         let mut file = Self { name, roles, test_modules: Vec::new() };
-        // What rustc compiles and syn cannot parse, such as an included expression, is all taken for code.
+        // If syn cannot parse the file (it may be an `include!`d expression), every line keeps its default role.
         if let Ok(syntax) = syn::parse_file(text) {
             file.visit_file(&syntax);
         }
@@ -61,11 +61,11 @@ impl File {
     }
 }
 
-/// What an attribute makes of its item.
+/// The role that `attribute` gives to its item, if any.
 fn role_of(attribute: &syn::Attribute) -> Option<Role> {
     let name = attribute.path().segments.last()?.ident.to_string();
     if ["test", "rstest", "test_case", "bench", "quickcheck", "property_test"].contains(&name.as_str()) {
-        return Some(Role::Nothing);
+        return Some(Role::Ignored);
     }
     let condition =
         attribute.meta.require_list().ok().filter(|_| name == "cfg")?.tokens.to_string().replace(' ', "");
@@ -73,7 +73,7 @@ fn role_of(attribute: &syn::Attribute) -> Option<Role> {
     all.split(',').any(|part| part == "test").then_some(Role::TestSupport)
 }
 
-impl Visit<'_> for File {
+impl Visit<'_> for SourceFile {
     fn visit_item(&mut self, item: &syn::Item) {
         let attributes = match item {
             syn::Item::Fn(item) => &item.attrs,
@@ -89,7 +89,7 @@ impl Visit<'_> for File {
                 &module.attrs
             }
             syn::Item::Struct(_) | syn::Item::Enum(_) | syn::Item::Union(_) => {
-                return self.mark(item.span().start().line..=item.span().end().line, Role::Nothing);
+                return self.mark(item.span().start().line..=item.span().end().line, Role::Ignored);
             }
             _ => return visit::visit_item(self, item),
         };
@@ -103,7 +103,7 @@ impl Visit<'_> for File {
     }
 
     fn visit_item_fn(&mut self, function: &syn::ItemFn) {
-        // A short function may share the last line of its attribute.
+        // A short function may start on the same line as its attribute, and that line must keep its role.
         let first = function.sig.span().start().line;
         let role = self.role(first as u32);
         visit::visit_item_fn(self, function);
@@ -118,7 +118,7 @@ impl Visit<'_> for File {
             self.mark(*lines.start()..=usize::MAX, Role::TestSupport);
         }
         if !attribute.path().is_ident("doc") {
-            self.mark(lines, Role::Nothing);
+            self.mark(lines, Role::Ignored);
         }
     }
 }
@@ -128,8 +128,8 @@ pub struct Sources {
     root: PathBuf,
     /// The folder of each package, longest first, and whether it is instrumented.
     packages: Vec<(PathBuf, bool)>,
-    built: PathBuf,
-    files: Mutex<FxHashMap<PathBuf, Option<Arc<File>>>>,
+    target_folder: PathBuf,
+    files: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
 }
 
 impl Sources {
@@ -141,38 +141,38 @@ impl Sources {
         Self {
             root: project.root().to_owned(),
             packages,
-            built: project.target_folder(),
+            target_folder: project.target_folder(),
             files: Mutex::default(),
         }
     }
 
-    /// `None` for a file that is not the workspace's own.
-    pub fn file(&self, path: &Path) -> Option<Arc<File>> {
+    /// Reads and caches a file. Returns `None` unless the file belongs to the workspace's own code.
+    pub fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
         let files = || self.files.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = files().get(path) {
             return known.clone();
         }
-        let file = self.read(&tidy(&self.root.join(path))).map(Arc::new);
+        let file = self.read(&normalize(&self.root.join(path))).map(Arc::new);
         files().insert(path.to_owned(), file.clone());
         file
     }
 
-    fn read(&self, path: &Path) -> Option<File> {
+    fn read(&self, path: &Path) -> Option<SourceFile> {
         let package = self.packages.iter().find(|(folder, _)| path.starts_with(folder));
         let folder = match package {
             Some((folder, is_instrumented)) => is_instrumented.then_some(folder)?,
             None => &self.root,
         };
-        let inside = path.strip_prefix(folder).ok().filter(|_| !path.starts_with(&self.built))?;
-        // Vendored crates lie inside the workspace, and so may cargo's own folder.
-        if path.ancestors().skip(1).take_while(|parent| parent != folder).any(is_fetched) {
+        let inside = path.strip_prefix(folder).ok().filter(|_| !path.starts_with(&self.target_folder))?;
+        // Vendored crates are inside the workspace, and cargo's home folder may be too.
+        if path.ancestors().skip(1).take_while(|parent| parent != folder).any(is_downloaded_crate) {
             return None;
         }
         let is_support =
             inside.starts_with("tests") || inside.starts_with("benches") || self.is_test_module(path, folder);
         let name = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned();
         let text = std::fs::read_to_string(path).ok()?;
-        Some(File::parse(name, &text, if is_support { Role::TestSupport } else { Role::Product }))
+        Some(SourceFile::parse(name, &text, if is_support { Role::TestSupport } else { Role::Product }))
     }
 
     /// Whether the file, or a folder above it, is declared as `#[cfg(test)] mod name;`.
@@ -191,52 +191,52 @@ impl Sources {
     }
 }
 
-fn is_fetched(folder: &Path) -> bool {
+fn is_downloaded_crate(folder: &Path) -> bool {
     [".cargo-checksum.json", ".cargo-ok"].iter().any(|marker| folder.join(marker).exists())
 }
 
-/// Without `.` and `..`, which `#[path]` and `include!` leave.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
+/// Resolves the `.` and `..` components that `#[path]` and `include!` leave in paths.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for part in path.components() {
         match part {
-            Component::ParentDir => _ = tidy.pop(),
-            part => tidy.push(part),
+            Component::ParentDir => _ = normalized.pop(),
+            part => normalized.push(part),
         }
     }
-    tidy
+    normalized
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each line of the text ends in the first letter of its role.
-    const TEXT: &str = "\u{feff}#[derive(Debug)] // N
-        struct A { // N
-            a: u8, // N
-        } // N
-        #[metamorphic( // N
-            reversed(a))] // N
+    /// Each line ends with the first letter of its expected role.
+    const TEXT: &str = "\u{feff}#[derive(Debug)] // I
+        struct A { // I
+            a: u8, // I
+        } // I
+        #[metamorphic( // I
+            reversed(a))] // I
         fn f(a: &str) -> u8 { // P
             1 // P
-        } // N
+        } // I
         #[inline] fn g() {} // P
-        #[cfg(not(test))] // N
+        #[cfg(not(test))] // I
         fn h() {} // P
-        #[cfg(all(unix, test))] // N
+        #[cfg(all(unix, test))] // I
         mod tests { // T
             fn helper() {} // T
-            #[tokio::test] // N
-            fn t() { // N
-                helper(); // N
-            } // N
-        } // N";
+            #[tokio::test] // I
+            fn t() { // I
+                helper(); // I
+            } // I
+        } // I";
 
     #[test]
     fn lines_get_their_roles() {
         for text in [TEXT.to_owned(), TEXT.replace('\n', "\r\n")] {
-            let file = File::parse(String::new(), &text, Role::Product);
+            let file = SourceFile::parse(String::new(), &text, Role::Product);
             for (line, number) in text.lines().zip(1..) {
                 assert!(line.ends_with(&format!("{:?}", file.role(number))[..1]), "{line}");
             }

@@ -1,4 +1,4 @@
-//! The tables that LLVM leaves in an instrumented program: its blocks, and the edges between them.
+//! Reads the tables that LLVM puts in an instrumented program: its basic blocks, and the edges between them.
 
 use std::path::Path;
 
@@ -9,23 +9,23 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Tables {
-    /// The address of each block, in the order of the counts. One without code has an address below 2.
+    /// The address of each block, in the order of the counters. A block without code has an address below 2.
     pub blocks: Vec<u64>,
-    pub functions: Vec<Function>,
-    /// Where each block may go next, by address. Unwinding is left out.
+    pub functions: Vec<CompiledFunction>,
+    /// The successors of each block, by address, excluding unwind edges.
     pub successors: FxHashMap<u64, Vec<u64>>,
     /// The functions that each block calls.
     pub calls: FxHashMap<u64, Vec<u64>>,
     /// The address of the first byte of the file.
     pub base: u64,
-    /// The code of the functions that catch a panic.
+    /// The address ranges of the functions that catch panics.
     pub catchers: Vec<std::ops::Range<u64>>,
 }
 
-pub struct Function {
+pub struct CompiledFunction {
     pub symbol: String,
     pub code: std::ops::Range<u64>,
-    /// Its part of `Tables::blocks`. The first is its entry.
+    /// The function's range of `Tables::blocks`, which starts with its entry block.
     pub blocks: std::ops::Range<usize>,
 }
 
@@ -40,15 +40,16 @@ impl Tables {
 
     fn of(file: &object::File<'_>) -> Self {
         let relocated: FxHashMap<u64, u64> = (file.dynamic_relocations().into_iter().flatten())
-            // The other kind names a function of a shared library. Any number but 0 will do for that.
+            // A relocation without an addend refers to a function in a shared library. Any non-zero value can stand for
+            // it.
             .map(|(place, relocation)| (place, (relocation.addend() as u64).max(1)))
             .collect();
         let words = |name: &str| -> Vec<u64> {
             let Some(section) = file.section_by_name(name) else { return Vec::new() };
             let stored =
                 section.data().unwrap_or_default().as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
-            let places = (section.address()..).step_by(8);
-            places
+            let addresses = (section.address()..).step_by(8);
+            addresses
                 .zip(stored)
                 .map(|(place, stored)| relocated.get(&place).map_or(stored, |&word| word))
                 .collect()
@@ -69,7 +70,7 @@ impl Tables {
             let first = tables.blocks.len();
             tables.blocks.extend(function.iter().map(|[address, _]| address));
             if let Some((symbol, code)) = symbols.get(&function[0][0]).cloned() {
-                tables.functions.push(Function {
+                tables.functions.push(CompiledFunction {
                     symbol: symbol.to_owned(),
                     code,
                     blocks: first..tables.blocks.len(),
@@ -88,8 +89,9 @@ impl Tables {
         tables
     }
 
-    /// The number and the code of each block of a function, by address. Each runs up to the next.
-    pub fn blocks_of(&self, function: &Function) -> Vec<(u32, std::ops::Range<u64>)> {
+    /// The number and address range of each block of `function`, sorted by address. A block ends where the next one
+    /// starts.
+    pub fn blocks_of(&self, function: &CompiledFunction) -> Vec<(u32, std::ops::Range<u64>)> {
         let starts = function.blocks.clone().map(|number| (self.blocks[number], number as u32));
         let mut starts: Vec<_> = starts.filter(|(address, _)| function.code.contains(address)).collect();
         starts.sort_unstable();
@@ -98,7 +100,7 @@ impl Tables {
     }
 }
 
-/// The blocks that only unwinding enters, from the tables that the unwinder uses.
+/// The addresses of the blocks that only unwinding enters, read from the exception tables.
 fn landing_pads(file: &object::File<'_>) -> Option<FxHashSet<u64>> {
     let (frames, calls) = (file.section_by_name(".eh_frame")?, file.section_by_name(".gcc_except_table")?);
     let bases = gimli::BaseAddresses::default().set_eh_frame(frames.address());
@@ -110,7 +112,7 @@ fn landing_pads(file: &object::File<'_>) -> Option<FxHashSet<u64>> {
             && let Some(gimli::Pointer::Direct(table)) = function.lsda()
             && let Some(table) = calls.data().ok()?.get(table.wrapping_sub(calls.address()) as usize..)
         {
-            // A table that LLVM did not write belongs to no instrumented function.
+            // Ignore errors: a table that LLVM did not write cannot belong to an instrumented function.
             let _ =
                 read_call_sites(table, &mut |offset| _ = pads.insert(function.initial_address() + offset));
         }

@@ -1,4 +1,4 @@
-//! Reading what `probes/recorder.rs` wrote while a test ran.
+//! Reads what `probes/recorder.rs` wrote while a test ran.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,27 +11,27 @@ const BEGIN: u32 = 2;
 const END: u32 = 3;
 const VERDICT: u32 = 4;
 
-/// What one program did, in a test or in a generated case.
+/// What one program executed during a test or a generated case.
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    /// The blocks that were entered, in order, and how often.
+    /// The number and count of each block that ran, sorted by number.
     pub counts: Vec<(u32, u32)>,
     /// The stacks at each panic, abort or hang, as offsets into the file, and how often each was seen.
     pub stacks: FxHashMap<Vec<u32>, u32>,
 }
 
-/// The generated cases that entered the same blocks, and ended alike.
-pub struct Case {
+/// A group of generated cases that ran the same blocks and had the same verdict.
+pub struct TracedCase {
     pub trace: Trace,
     pub passed: bool,
     pub times: u32,
 }
 
-/// All that one program left.
+/// Everything that one program recorded.
 pub struct Recording {
     pub program: PathBuf,
-    pub cases: Vec<Case>,
-    /// What ran since the last case began, or else everything.
+    pub cases: Vec<TracedCase>,
+    /// What ran after the last case began, or the whole run if there were no cases.
     pub rest: Trace,
 }
 
@@ -39,7 +39,7 @@ fn words(path: &Path) -> Result<Vec<u32>> {
     Ok(fs::read(path)?.as_chunks().0.iter().map(|word| u32::from_ne_bytes(*word)).collect())
 }
 
-/// One for each instrumented program that ran: the test's own, and those that it started.
+/// Reads one recording for each instrumented program that ran: the test binary, and any that it started.
 pub fn read(folder: &Path) -> Result<Vec<Recording>> {
     let mut recordings = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -47,7 +47,7 @@ pub fn read(folder: &Path) -> Result<Vec<Recording>> {
         if path.extension().is_some_and(|extension| extension == "program") {
             let counts =
                 (0..).zip(words(&path.with_extension("counts"))?).filter(|&(_, count)| count > 0).collect();
-            let (cases, stacks) = replay(&words(&path.with_extension("log"))?);
+            let (cases, stacks) = parse_log(&words(&path.with_extension("log"))?);
             recordings.push(Recording {
                 program: fs::read_to_string(path)?.into(),
                 cases,
@@ -59,9 +59,9 @@ pub fn read(folder: &Path) -> Result<Vec<Recording>> {
     Ok(recordings)
 }
 
-/// The cases in a log, and the stacks that belong to none.
-fn replay(mut log: &[u32]) -> (Vec<Case>, FxHashMap<Vec<u32>, u32>) {
-    let (mut cases, mut known) = (Vec::<Case>::new(), FxHashMap::default());
+/// Parses a log into its cases, and the stacks that were logged outside any finished case.
+fn parse_log(mut log: &[u32]) -> (Vec<TracedCase>, FxHashMap<Vec<u32>, u32>) {
+    let (mut cases, mut known) = (Vec::<TracedCase>::new(), FxHashMap::default());
     let (mut stacks, mut ended) = (FxHashMap::default(), None);
     // A process that was killed may have left half a record.
     while let [tag, length, rest @ ..] = log
@@ -83,7 +83,7 @@ fn replay(mut log: &[u32]) -> (Vec<Case>, FxHashMap<Vec<u32>, u32>) {
                 let (passed, blocks) =
                     (record == [1], trace.counts.iter().map(|&(block, _)| block).collect::<Vec<_>>());
                 let at = *known.entry((passed, blocks)).or_insert_with(|| {
-                    cases.push(Case { trace, passed, times: 0 });
+                    cases.push(TracedCase { trace, passed, times: 0 });
                     cases.len() - 1
                 });
                 cases[at].times += 1;

@@ -1,10 +1,10 @@
-//! FLITSR (Callaghan and Fischer): putting one line for each fault on top, so that a fault with many failing tests
-//! does not bury one with few.
+//! FLITSR (Callaghan and Fischer) moves one line for each fault to the top of a ranking, so that a fault with many
+//! failing tests does not hide a fault with few.
 
 use super::ranking::{Ranked, Ranker};
 use super::suite::Run;
 
-/// Moves the picks to the top of a ranking for these runs.
+/// Moves the lines that FLITSR picks for the `failing` runs to the top of `ranking`.
 pub(super) fn improve(ranking: &mut [Ranked], ranker: &Ranker<'_>, failing: &[Run<'_>]) {
     let picks = picks(ranker, failing);
     let pick = |ranked: &Ranked| picks.iter().position(|pick| pick.contains(&ranked.line));
@@ -12,16 +12,17 @@ pub(super) fn improve(ranking: &mut [Ranked], ranker: &Ranker<'_>, failing: &[Ru
     ranking.sort_by_cached_key(|ranked| pick(ranked).unwrap_or(usize::MAX));
 }
 
-/// Each pick is a line, with the others that the spectra cannot tell from it.
+/// Picks lines that together cover the `failing` runs. Each pick includes the lines that the spectra cannot distinguish
+/// from it.
 fn picks(ranker: &Ranker<'_>, failing: &[Run<'_>]) -> Vec<Vec<u32>> {
     let (mut left, mut rounds) = (failing.to_vec(), Vec::new());
     while let suspects @ [top, ..] = &ranker.suspects(&left)[..] {
-        let is_twin = |other: &&Ranked| {
+        let is_indistinguishable = |other: &&Ranked| {
             other.covering == top.covering
                 && failing.iter().all(|run| run.covers(other.line) == run.covers(top.line))
         };
         let tied = suspects.iter().take_while(|other| other.score == top.score);
-        let pick: Vec<u32> = tied.filter(is_twin).map(|twin| twin.line).collect();
+        let pick: Vec<u32> = tied.filter(is_indistinguishable).map(|other| other.line).collect();
         let explained: Vec<Run<'_>> = left.extract_if(.., |run| run.covers(top.line)).collect();
         rounds.push((pick, explained));
     }
@@ -56,7 +57,7 @@ mod tests {
 
     #[test]
     fn a_pick_that_later_ones_explain_is_dropped() {
-        // Line 0 comes first, but each of its tests has line 1 or line 2.
+        // Line 0 is picked first, but every test that covers it also covers line 1 or line 2.
         assert_eq!(picked(&[&[0, 1], &[0, 1], &[0, 2], &[0, 2], &[1], &[2]], &[&[3]]), [[1], [2]]);
     }
 

@@ -1,4 +1,4 @@
-//! How suspicious a line is, from the runs that cover it.
+//! Formulas that score how suspicious a line is, from the runs that cover it.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -13,7 +13,7 @@ pub enum Formula {
     Op2,
 }
 
-/// A number of failing runs and of passing ones.
+/// A number of failing runs and a number of passing runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub failed: u64,
@@ -21,7 +21,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// The shares of all failing and of all passing runs that these are.
+    /// The failing and the passing count, each as a fraction of its total in `all`.
     pub fn shares(self, all: Self) -> (f64, f64) {
         (self.failed as f64 / all.failed.max(1) as f64, self.passed as f64 / all.passed.max(1) as f64)
     }
@@ -38,7 +38,7 @@ impl Formula {
                 failing / (failing + passing)
             }
             Self::Ochiai => ef / (failed * (ef + ep)).sqrt(),
-            // JSON has no infinity. A half in place of zero still tops every other line.
+            // JSON cannot hold infinity. Dividing by 0.5 instead of zero still ranks the line above all others.
             Self::Dstar => ef * ef / (ep + failed - ef).max(0.5),
         }
     }

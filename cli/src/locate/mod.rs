@@ -1,4 +1,4 @@
-//! Finding faulty lines from spectra. Nothing here runs a process.
+//! Finds faulty lines from spectra. Nothing here runs a process.
 
 mod clusters;
 mod flitsr;
@@ -32,7 +32,7 @@ pub struct Method {
     pub stopping: Stopping,
 }
 
-/// Some failing runs, ranked against all passing ones.
+/// A ranking of lines for some of the failing runs, compared with all passing runs.
 pub struct View {
     /// The tests that the failing runs belong to.
     pub tests: Vec<usize>,
@@ -42,11 +42,11 @@ pub struct View {
 
 pub struct Located {
     pub whole: View,
-    /// One for each seeming fault. They rank only the lines that their failing runs cover.
+    /// One view for each suspected fault, which ranks only the lines that its failing runs cover.
     pub clusters: Vec<View>,
 }
 
-/// `operations` has a number for each line, or is empty.
+/// Ranks the lines and clusters the failures. `operations` breaks ties, and holds a count for each line or is empty.
 pub fn locate(spectra: &Spectra, operations: &[usize], method: Method) -> Located {
     let suite = Suite::of(spectra);
     let ranker = Ranker::new(&suite, method.formula, operations);
@@ -78,18 +78,22 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::spectra::{Spectrum, Test};
+    use crate::spectra::{RecordedTest, Spectrum};
 
     pub(super) const STOPPING: Stopping = Stopping { top_share: 0.2, similarity: 0.68 };
 
-    /// The failing tests come first, and each line has its own number.
+    /// Builds spectra with the failing tests first, in which each line's id equals its number.
     pub(super) fn spectra<L: AsRef<[u32]>>(failing: &[L], passing: &[L]) -> Spectra {
         let mut spectra = Spectra::default();
         for (number, lines) in failing.iter().chain(passing).map(L::as_ref).enumerate() {
             (0..=lines.iter().max().map_or(0, |&last| last.into()))
                 .for_each(|line| _ = spectra.entities.lines.id_of_number(line));
             let spectrum = Spectrum { lines: lines.to_vec(), ..Spectrum::default() };
-            spectra.tests.push(Test { passed: number >= failing.len(), spectrum, ..Test::default() });
+            spectra.tests.push(RecordedTest {
+                passed: number >= failing.len(),
+                spectrum,
+                ..RecordedTest::default()
+            });
         }
         spectra
     }

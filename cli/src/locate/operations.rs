@@ -1,13 +1,14 @@
-//! How much a line does. Of lines that the tests cannot tell apart, the one that does most is likeliest to be wrong.
+//! Counts the operations in a line. Among lines with the same coverage, the one with the most is the likeliest to be
+//! wrong.
 
-/// The operators and constants in a line of source, and one more unless it only declares a function.
+/// The number of operators and constants in `line`, plus one. A function's signature counts as zero.
 pub fn operations(line: &str) -> usize {
     let code = line.split("//").next().unwrap_or("");
     let words = || code.split(|c: char| !c.is_alphanumeric() && c != '_');
     if words().any(|word| word == "fn") && !code.contains('}') {
         return 0;
     }
-    // Spaces tell an operator from a bracket of generics, a reference or a closure.
+    // Only symbols between spaces count, which excludes generics, references and closures.
     let is_operator =
         |word: &&str| word.chars().all(|c| "+-*/%<>=!&|^".contains(c)) && !matches!(*word, "=" | "=>" | "->");
     let is_constant =

@@ -1,17 +1,17 @@
-//! Ranking lines, the most suspicious first.
+//! Ranks lines from most to least suspicious.
 
 use super::formula::{Counts, Formula};
 use super::suite::{Run, Suite, Tally};
-use crate::spectra::Place;
+use crate::spectra::LineLocation;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ranked {
     pub line: u32,
     pub score: f64,
     pub covering: Counts,
-    /// Whether FLITSR has put it on top.
+    /// Whether FLITSR moved the line to the top.
     pub is_picked: bool,
-    /// The score of the most suspicious branch that leaves the line. It settles ties.
+    /// The score of the most suspicious branch that starts on the line, which breaks ties.
     branch_score: f64,
 }
 
@@ -19,33 +19,33 @@ pub struct Ranker<'a> {
     pub suite: &'a Suite<'a>,
     formula: Formula,
     operations: &'a [usize],
-    /// The place of each line when all are sorted by file and number.
+    /// The position of each line when all lines are sorted by file and number.
     positions: Vec<usize>,
-    /// The line that each branch leaves.
-    forks: Vec<Option<u32>>,
+    /// The line that each branch starts on.
+    branch_lines: Vec<Option<u32>>,
 }
 
 impl<'a> Ranker<'a> {
     pub fn new(suite: &'a Suite<'a>, formula: Formula, operations: &'a [usize]) -> Self {
         let (lines, branches) = (&suite.spectra.entities.lines, &suite.spectra.entities.branches);
-        let mut sorted: Vec<_> = lines.iter().map(|name| (Place::of(name), name)).zip(0..).collect();
+        let mut sorted: Vec<_> = lines.iter().map(|name| (LineLocation::of(name), name)).zip(0..).collect();
         sorted.sort_unstable();
         let mut positions = vec![0; lines.len()];
         for (position, (_, line)) in sorted.into_iter().enumerate() {
             positions[line] = position;
         }
-        let forks = branches.iter().map(|branch| lines.find(branch.rsplit_once(':')?.0)).collect();
-        Self { suite, formula, operations, positions, forks }
+        let branch_lines = branches.iter().map(|branch| lines.find(branch.rsplit_once(':')?.0)).collect();
+        Self { suite, formula, operations, positions, branch_lines }
     }
 
-    /// Every line, for these failing runs and all passing ones.
+    /// Ranks every line, comparing the `failing` runs with all passing runs.
     pub fn rank(&self, failing: &[Run<'_>]) -> Vec<Ranked> {
         let mut ranking = self.scores(failing);
         self.sort(&mut ranking);
         ranking
     }
 
-    /// The same, of the lines that a failing run covers.
+    /// Ranks only the lines that one of the `failing` runs covers.
     pub fn suspects(&self, failing: &[Run<'_>]) -> Vec<Ranked> {
         let mut ranking = self.scores(failing);
         ranking.retain(|ranked| ranked.covering.failed > 0);
@@ -63,7 +63,7 @@ impl<'a> Ranker<'a> {
             Ranked { line: line as u32, score, covering, is_picked: false, branch_score: score }
         };
         let mut ranking: Vec<Ranked> = (0..self.positions.len()).map(ranked).collect();
-        for (branch, line) in self.forks.iter().enumerate() {
+        for (branch, line) in self.branch_lines.iter().enumerate() {
             if let (Some(line), failed @ 1..) = (line, failed.branches[branch]) {
                 let best = &mut ranking[*line as usize].branch_score;
                 *best = best.max(score(Counts { failed, passed: passed.branches[branch] }));

@@ -1,13 +1,13 @@
-//! The runs that are compared: each ordinary test, and each generated case of the others.
+//! The runs that are compared. A run is an ordinary test, or one case of a generated test.
 
 use super::formula::Counts;
 use crate::spectra::{Spectra, Spectrum};
 
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
-    /// The test that it is, or is a case of.
+    /// The index of the test that this run belongs to.
     pub test: usize,
-    /// How many equal runs it stands for.
+    /// How many identical runs this one represents.
     pub times: u64,
     pub spectrum: &'a Spectrum,
 }
@@ -31,10 +31,10 @@ impl<'a> Suite<'a> {
         let (mut failing, mut passing) = (Vec::new(), Vec::new());
         for (number, test) in spectra.tests.iter().enumerate() {
             let cases = test.cases.iter().map(|case| (case.passed, case.times, &case.spectrum));
-            let is_told_by_cases =
+            let cases_explain_verdict =
                 !test.cases.is_empty() && test.passed == test.cases.iter().all(|case| case.passed);
             for (passed, times, spectrum) in
-                cases.chain((!is_told_by_cases).then_some((test.passed, 1, &test.spectrum)))
+                cases.chain((!cases_explain_verdict).then_some((test.passed, 1, &test.spectrum)))
             {
                 let side = if passed { &mut passing } else { &mut failing };
                 side.push(Run { test: number, times: times.into(), spectrum });

@@ -1,16 +1,17 @@
-//! Next comes the test that covers most of what is still uncovered. When none adds anything, all counts as
-//! uncovered again.
+//! The "additional" greedy ordering. Each step picks the test that covers the most uncovered entities. When no test
+//! adds anything, all entities count as uncovered again.
 //!
-//! Gains are kept up to date through the tests of each entity, so a round costs at most one pass over the coverage.
+//! Each test's gain is updated incrementally from the tests of each entity, so a round costs at most one pass over the
+//! coverage.
 
 use super::Columns;
-use super::bits::Bits;
+use super::bits::BitSet;
 
 pub(super) fn order(tests: &[&[u32]]) -> Vec<usize> {
     let mut columns = Columns::of(tests);
     let (mut order, mut waiting) = (Vec::new(), (0..tests.len()).collect::<Vec<_>>());
     while waiting.iter().any(|&test| !tests[test].is_empty()) {
-        columns.narrow_to(&waiting);
+        columns.retain_waiting(&waiting);
         let mut gains = vec![0; tests.len()];
         waiting.iter().for_each(|&test| gains[test] = tests[test].len() as i32);
         let mut picks = round(tests, &columns, &mut gains);
@@ -22,10 +23,10 @@ pub(super) fn order(tests: &[&[u32]]) -> Vec<usize> {
     order
 }
 
-/// Orders tests until none adds anything. Those that are ordered already have no gain above zero.
+/// Picks tests until none adds coverage. Tests from earlier rounds must have a gain of zero or less.
 fn round(tests: &[&[u32]], columns: &Columns, gains: &mut [i32]) -> Vec<usize> {
     let entities = columns.tests.len();
-    let (mut picks, mut covered) = (Vec::new(), Bits::below(entities));
+    let (mut picks, mut covered) = (Vec::new(), BitSet::with_limit(entities));
     let mut uncovered_size: usize = columns.tests.iter().map(Vec::len).sum();
     while let most @ 1.. = gains.iter().fold(0, |most, &gain| most.max(gain))
         && let Some(best) = gains.iter().position(|&gain| gain == most)
@@ -37,7 +38,8 @@ fn round(tests: &[&[u32]], columns: &Columns, gains: &mut [i32]) -> Vec<usize> {
         if new_size <= uncovered_size + entities {
             columns.count(&new, gains, -1);
         } else {
-            // Where tests are much alike, the first one covers nearly all. What is left is then quicker to count.
+            // If the tests are similar, the first pick covers nearly everything, and recounting the rest is faster than
+            // subtracting.
             gains.iter_mut().for_each(|gain| *gain = if *gain > 0 { 0 } else { i32::MIN / 2 });
             let left: Vec<u32> = (0..entities as u32).filter(|&entity| !covered.contains(entity)).collect();
             columns.count(&left, gains, 1);

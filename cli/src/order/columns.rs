@@ -1,9 +1,10 @@
-//! The coverage turned on its side: for each entity, the tests that cover it.
+//! The transposed coverage matrix: for each entity, the tests that cover it.
 
 pub(super) struct Columns {
     pub(super) tests: Vec<Vec<u32>>,
-    /// How many tests there are, and how many of them the columns still hold.
+    /// The total number of tests.
     all: usize,
+    /// How many tests the columns still hold.
     held: usize,
 }
 
@@ -20,11 +21,11 @@ impl Columns {
         Self { tests, all: rows.len(), held: rows.len() }
     }
 
-    /// Adds `amount` to the count of each test, for each of these entities that it covers.
+    /// Adds `amount` to a test's count once for each of `entities` that the test covers.
     pub(super) fn count(&self, entities: &[u32], counts: &mut [i32], amount: i32) {
         for some in entities.chunks(16) {
             let columns = || some.iter().map(|&entity| &self.tests[entity as usize]);
-            // Columns lie scattered. Reading a word of each cache line first lets the waits for memory overlap.
+            // The columns are scattered in memory. Touching each cache line first lets the cache misses overlap.
             std::hint::black_box(
                 columns().flat_map(|column| column.iter().step_by(16)).fold(0, |all, test| all ^ test),
             );
@@ -32,13 +33,13 @@ impl Columns {
         }
     }
 
-    /// Drops the other tests, once they are enough to repay that.
-    pub(super) fn narrow_to(&mut self, waiting: &[usize]) {
+    /// Drops the tests that are not in `waiting`, once there are enough of them to be worth the cost.
+    pub(super) fn retain_waiting(&mut self, waiting: &[usize]) {
         if waiting.len() * 3 < self.held * 2 {
             let mut is_waiting = vec![false; self.all];
             waiting.iter().for_each(|&test| is_waiting[test] = true);
             for column in &mut self.tests {
-                // Not `retain`: its branch cannot be predicted.
+                // A branchless `retain`, because the condition is unpredictable.
                 let mut kept = 0;
                 for at in 0..column.len() {
                     column[kept] = column[at];

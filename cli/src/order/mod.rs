@@ -1,4 +1,4 @@
-//! Ordering tests so that a fault shows soon. Nothing here runs a process.
+//! Orders tests so that faults are found early. Nothing here runs a process.
 
 mod adaptive;
 mod additional;
@@ -30,10 +30,10 @@ pub enum Technique {
     ArtMaxmax,
 }
 
-/// The numbers of the tests, in order. Each test is the distinct numbers of what it covers.
+/// Returns the indices of `tests` in the order to run them. Each test is given as the distinct ids of what it covers.
 pub fn order(tests: &[&[u32]], technique: Technique, seed: u64) -> Vec<usize> {
     let mut rng = Rng::seed_from_u64(seed);
-    // Every technique gives a tie to the earlier test, so this makes ties random.
+    // Every technique breaks ties in favour of the earlier test, so shuffling first breaks them randomly.
     let mut numbers: Vec<usize> = (0..tests.len()).collect();
     numbers.shuffle(&mut rng);
     let shuffled: Vec<&[u32]> = numbers.iter().map(|&number| tests[number]).collect();
@@ -45,15 +45,15 @@ pub fn order(tests: &[&[u32]], technique: Technique, seed: u64) -> Vec<usize> {
         }
         Technique::Additional => additional::order(&shuffled),
         Technique::ArtMaxmin => adaptive::order(&shuffled, f64::INFINITY, f64::min, &mut rng),
-        // All candidates have as many ordered tests, so the largest sum is the largest mean.
+        // Every candidate is compared with the same number of tests, so the largest sum is also the largest mean.
         Technique::ArtMaxavg => adaptive::order(&shuffled, 0.0, |sum, distance| sum + distance, &mut rng),
         Technique::ArtMaxmax => adaptive::order(&shuffled, 0.0, f64::max, &mut rng),
     };
     positions.into_iter().map(|position| numbers[position]).collect()
 }
 
-/// The average percentage of faults detected: near 1 if each fault has an early test. `None` without a fault that
-/// some test of the order exposes.
+/// The average percentage of faults detected (APFD), which is near 1 if an early test exposes each fault. `None` if no
+/// test in `order` exposes any fault.
 pub fn apfd<'a>(order: &[usize], faults: impl Iterator<Item = &'a [usize]>) -> Option<f64> {
     let positions: rustc_hash::FxHashMap<usize, usize> = order.iter().copied().zip(1..).collect();
     let firsts: Vec<usize> = faults

@@ -1,4 +1,4 @@
-//! Spectra as JSON. Files may hold many millions of entities, so each is numbered as it is read.
+//! Reads and writes spectra as JSON. A file may name millions of entities, so names are interned while it is parsed.
 
 use std::fmt::{self, Write};
 use std::path::Path;
@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::json;
 
-use super::{Case, Entities, Names, Spectra, Spectrum, Test};
+use super::{Case, Entities, Names, RecordedTest, Spectra, Spectrum};
 
 const FORMAT: u64 = 1;
 
@@ -18,15 +18,16 @@ pub(super) fn read(path: &Path) -> Result<Spectra> {
 
 fn parse(text: &str) -> Result<Spectra> {
     #[derive(serde::Deserialize)]
-    struct Versioned {
+    struct FormatField {
         format: Option<u64>,
     }
     let mut reader = serde_json::Deserializer::from_str(text);
-    let file = reader.deserialize_map(File::default()).and_then(|file| reader.end().map(|()| file));
-    // A newer format may be wrong in any way, wherever its number stands.
+    let file = reader.deserialize_map(SpectraFile::default()).and_then(|file| reader.end().map(|()| file));
+    // A file in a newer format may fail to parse before its `format` field is reached, so look for that field
+    // separately.
     let format = match &file {
         Ok(file) => file.format,
-        Err(_) => serde_json::from_str(text).ok().and_then(|versioned: Versioned| versioned.format),
+        Err(_) => serde_json::from_str(text).ok().and_then(|versioned: FormatField| versioned.format),
     };
     if let Some(format) = format.filter(|&format| format > FORMAT) {
         bail!("format {format} is newer than this cargo-morphcheck, which reads format {FORMAT}; upgrade it");
@@ -35,7 +36,7 @@ fn parse(text: &str) -> Result<Spectra> {
 }
 
 #[derive(Default)]
-struct File {
+struct SpectraFile {
     format: Option<u64>,
     seed: Option<u64>,
     tests: Option<Vec<Entry>>,
@@ -43,7 +44,7 @@ struct File {
     entities: Entities,
 }
 
-/// A test, or a case of one.
+/// A test or a generated case, as it appears in the file.
 #[derive(Default)]
 struct Entry {
     name: Option<String>,
@@ -54,7 +55,7 @@ struct Entry {
     cases: Vec<Entry>,
 }
 
-impl File {
+impl SpectraFile {
     fn into_spectra(self) -> Result<Spectra> {
         let Some(entries) = self.tests else { bail!("there is no field `tests`") };
         let has_verdicts = entries.iter().any(|entry| entry.passed == Some(true));
@@ -65,7 +66,7 @@ impl File {
             if !seen.insert((name, &entry.target)) {
                 bail!("two tests are named {name:?}");
             }
-            // Most likely it is misspelt, and a failure would vanish.
+            // The field is probably misspelt, and assuming a pass could hide a failure.
             if entry.passed.is_none() && has_verdicts && self.faults.is_empty() {
                 bail!("the test {name:?} has no `passed`, though others have");
             }
@@ -87,7 +88,7 @@ impl File {
             times: case.times.map_or(1, u32::from),
             spectrum: case.spectrum,
         };
-        let test = |(number, entry): (usize, Entry)| Test {
+        let test = |(number, entry): (usize, Entry)| RecordedTest {
             name: entry.name.unwrap_or_default(),
             target: entry.target,
             passed: entry.passed.unwrap_or(!exposing.contains(&number)),
@@ -99,7 +100,7 @@ impl File {
     }
 }
 
-/// Makes a visitor its own seed, and says what it expects.
+/// Implements `Visitor` for a type with the given methods, and `DeserializeSeed` in terms of that.
 macro_rules! visitor {
     ($type:ty => $value:ty, $expecting:literal, $($methods:tt)*) => {
         impl<'de> Visitor<'de> for $type {
@@ -122,7 +123,7 @@ macro_rules! visitor {
     };
 }
 
-visitor! { File => File, "an object with the field `tests`",
+visitor! { SpectraFile => SpectraFile, "an object with the field `tests`",
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
         while let Some(key) = map.next_key::<String>()? {
             match key.as_str() {
@@ -130,8 +131,8 @@ visitor! { File => File, "an object with the field `tests`",
                 "seed" => self.seed = map.next_value()?,
                 "faults" => self.faults = map.next_value::<Option<_>>()?.unwrap_or_default(),
                 "tests" if self.tests.is_some() => return Err(Error::duplicate_field("tests")),
-                "tests" => self.tests = Some(map.next_value_seed(Entries(&mut self.entities))?),
-                "uncovered" => _ = map.next_value_seed(Covered(&mut self.entities.lines))?,
+                "tests" => self.tests = Some(map.next_value_seed(EntriesSeed(&mut self.entities))?),
+                "uncovered" => _ = map.next_value_seed(IdsSeed(&mut self.entities.lines))?,
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }
@@ -139,17 +140,17 @@ visitor! { File => File, "an object with the field `tests`",
     }
 }
 
-struct Entries<'a>(&'a mut Entities);
+struct EntriesSeed<'a>(&'a mut Entities);
 
-visitor! { Entries<'_> => Vec<Entry>, "a list of tests",
+visitor! { EntriesSeed<'_> => Vec<Entry>, "a list of tests",
     fn visit_seq<S: SeqAccess<'de>>(self, mut list: S) -> Result<Vec<Entry>, S::Error> {
-        std::iter::from_fn(|| list.next_element_seed(OneEntry(self.0)).transpose()).collect()
+        std::iter::from_fn(|| list.next_element_seed(EntrySeed(self.0)).transpose()).collect()
     }
 }
 
-struct OneEntry<'a>(&'a mut Entities);
+struct EntrySeed<'a>(&'a mut Entities);
 
-visitor! { OneEntry<'_> => Entry, "an object with the fields `name` and `covers`",
+visitor! { EntrySeed<'_> => Entry, "an object with the fields `name` and `covers`",
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Entry, M::Error> {
         let (mut entry, mut lines) = (Entry::default(), None);
         while let Some(key) = map.next_key::<String>()? {
@@ -158,33 +159,33 @@ visitor! { OneEntry<'_> => Entry, "an object with the fields `name` and `covers`
                 "target" => entry.target = map.next_value()?,
                 "passed" => entry.passed = Some(map.next_value()?),
                 "times" => entry.times = Some(map.next_value()?),
-                "covers" => lines = Some(map.next_value_seed(Covered(&mut self.0.lines))?),
-                "functions" => entry.spectrum.functions = map.next_value_seed(Covered(&mut self.0.functions))?,
-                "branches" => entry.spectrum.branches = map.next_value_seed(Counted(&mut self.0.branches))?,
-                "cases" => entry.cases = map.next_value_seed(Entries(self.0))?,
+                "covers" => lines = Some(map.next_value_seed(IdsSeed(&mut self.0.lines))?),
+                "functions" => entry.spectrum.functions = map.next_value_seed(IdsSeed(&mut self.0.functions))?,
+                "branches" => entry.spectrum.branches = map.next_value_seed(BranchCountsSeed(&mut self.0.branches))?,
+                "cases" => entry.cases = map.next_value_seed(EntriesSeed(self.0))?,
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }
         entry.spectrum.lines = lines.ok_or(Error::missing_field("covers"))?;
-        entry.spectrum.tidy();
+        entry.spectrum.normalize();
         Ok(entry)
     }
 }
 
-struct Covered<'a>(&'a mut Names);
+struct IdsSeed<'a>(&'a mut Names);
 
-visitor! { Covered<'_> => Vec<u32>, "a list of line numbers or names",
+visitor! { IdsSeed<'_> => Vec<u32>, "a list of line numbers or names",
     fn visit_seq<S: SeqAccess<'de>>(self, mut list: S) -> Result<Vec<u32>, S::Error> {
-        std::iter::from_fn(|| list.next_element_seed(Entity(self.0)).transpose()).collect()
+        std::iter::from_fn(|| list.next_element_seed(IdSeed(self.0)).transpose()).collect()
     }
 }
 
-struct Counted<'a>(&'a mut Names);
+struct BranchCountsSeed<'a>(&'a mut Names);
 
-visitor! { Counted<'_> => Vec<(u32, u32)>, "an object with a count for each branch",
+visitor! { BranchCountsSeed<'_> => Vec<(u32, u32)>, "an object with a count for each branch",
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
         let mut counts = Vec::new();
-        while let Some(branch) = map.next_key_seed(Entity(self.0))? {
+        while let Some(branch) = map.next_key_seed(IdSeed(self.0))? {
             let count: u64 = map.next_value()?;
             counts.extend((count > 0).then(|| (branch, u32::try_from(count).unwrap_or(u32::MAX))));
         }
@@ -192,9 +193,9 @@ visitor! { Counted<'_> => Vec<(u32, u32)>, "an object with a count for each bran
     }
 }
 
-struct Entity<'a>(&'a mut Names);
+struct IdSeed<'a>(&'a mut Names);
 
-visitor! { Entity<'_> => u32, "a line number or a name",
+visitor! { IdSeed<'_> => u32, "a line number or a name",
     fn visit_u64<E: Error>(self, number: u64) -> Result<u32, E> {
         Ok(self.0.id_of_number(number))
     }
@@ -204,7 +205,7 @@ visitor! { Entity<'_> => u32, "a line number or a name",
     }
 }
 
-/// One test a line.
+/// Serialises `spectra` with one test on each line.
 pub(super) fn to_text(spectra: &Spectra) -> String {
     let Entities { lines, functions, branches } = &spectra.entities;
     let list = |names: &Names, ids: &[u32]| json!(ids.iter().map(|&id| names.name(id)).collect::<Vec<_>>());
@@ -225,7 +226,7 @@ pub(super) fn to_text(spectra: &Spectra) -> String {
         }
         text
     };
-    let test = |test: &Test| {
+    let test = |test: &RecordedTest| {
         let mut text = format!("\n{{\"name\": {}, ", json!(test.name));
         text.extend(test.target.as_ref().map(|target| format!(r#""target": {}, "#, json!(target))));
         text += &fields(test.passed, &test.spectrum);
@@ -263,7 +264,7 @@ mod tests {
     type Plain = BTreeMap<String, (bool, BTreeSet<String>, BTreeMap<String, std::num::NonZero<u32>>)>;
 
     #[morphcheck::metamorphic(cases = 300, ensures(out == *tests))]
-    fn what_is_written_is_read(tests: &Plain) -> Plain {
+    fn json_round_trips(tests: &Plain) -> Plain {
         let mut spectra = Spectra::default();
         for (name, (passed, lines, branches)) in tests {
             let Entities { lines: line_names, branches: branch_names, .. } = &mut spectra.entities;
@@ -275,12 +276,17 @@ mod tests {
                     .collect(),
                 functions: Vec::new(),
             };
-            spectra.tests.push(Test { name: name.clone(), passed: *passed, spectrum, ..Test::default() });
+            spectra.tests.push(RecordedTest {
+                name: name.clone(),
+                passed: *passed,
+                spectrum,
+                ..RecordedTest::default()
+            });
         }
         let Spectra { tests, entities, .. } = parse(&to_text(&spectra)).unwrap();
         let branch =
             |&(id, count): &(u32, u32)| (entities.branches.name(id).to_owned(), count.try_into().unwrap());
-        let plain = |test: Test| {
+        let plain = |test: RecordedTest| {
             let lines = test.spectrum.lines.iter().map(|&id| entities.lines.name(id).to_owned()).collect();
             (test.name, (test.passed, lines, test.spectrum.branches.iter().map(branch).collect()))
         };

@@ -1,4 +1,5 @@
-//! Spectra from a folder with one LCOV file for each test. Those of failing tests lie in its subfolder `failed`.
+//! Reads spectra from a folder with one LCOV file for each test. The files of failing tests are in the subfolder
+//! `failed`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entities, Spectra, Spectrum, Test};
+use super::{Entities, RecordedTest, Spectra, Spectrum};
 
 pub(super) fn is_lcov(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "info" || extension == "lcov")
@@ -18,7 +19,7 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(entries)
 }
 
-/// Each file, and whether its test passed.
+/// Lists the LCOV files, each with whether its test passed.
 fn files(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
     let (folders, files): (Vec<_>, Vec<_>) = entries(folder)?.into_iter().partition(|entry| entry.is_dir());
     let mut files: Vec<_> = files.into_iter().filter(|file| is_lcov(file)).map(|file| (file, true)).collect();
@@ -43,7 +44,7 @@ pub(super) fn read(folder: &Path, root: &Path) -> Result<Spectra> {
             read.with_context(|| file.strip_prefix(folder).unwrap_or(&file).display().to_string())?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         ensure!(seen.insert(name.clone()), "two files are named after the test {name:?}");
-        spectra.tests.push(Test { name, passed, spectrum, ..Test::default() });
+        spectra.tests.push(RecordedTest { name, passed, spectrum, ..RecordedTest::default() });
     }
     if spectra.tests.is_empty() {
         bail!("the folder has no `.info` or `.lcov` files");
@@ -51,7 +52,7 @@ pub(super) fn read(folder: &Path, root: &Path) -> Result<Spectra> {
     Ok(spectra)
 }
 
-/// Paths under `root` are made relative to it.
+/// Parses one LCOV file. Paths under `root` are made relative to `root`.
 fn parse(text: &str, root: &Path, entities: &mut Entities) -> Result<Spectrum> {
     let (mut spectrum, mut file) = (Spectrum::default(), None);
     let mut function_lines = FxHashMap::default();
@@ -106,7 +107,7 @@ fn parse(text: &str, root: &Path, entities: &mut Entities) -> Result<Spectrum> {
     if file.is_none() {
         bail!("it names no source file with `SF:`");
     }
-    spectrum.tidy();
+    spectrum.normalize();
     Ok(spectrum)
 }
 

@@ -1,4 +1,4 @@
-//! What each test executed, and the files that hold that.
+//! Spectra record which code each test executed. This module holds them, and reads and writes their files.
 
 mod json;
 mod lcov;
@@ -9,11 +9,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
-pub use names::{Names, Place};
+pub use names::{LineLocation, Names};
 
 #[derive(Debug, Default)]
 pub struct Spectra {
-    pub tests: Vec<Test>,
+    pub tests: Vec<RecordedTest>,
     pub entities: Entities,
     /// Each known fault, with the tests that expose it.
     pub faults: Vec<(String, Vec<usize>)>,
@@ -21,28 +21,28 @@ pub struct Spectra {
     pub seed: Option<u64>,
 }
 
-/// The names of all that can be covered. Some may be covered by no test.
+/// The names of everything that can be covered, including what no test covers.
 #[derive(Debug, Default)]
 pub struct Entities {
     /// `file:line`, a bare line number, or any other name.
     pub lines: Names,
     pub functions: Names,
-    /// `file:line:column#nth>way`. Those that are the same before the `>` are the ways of one fork.
+    /// `file:line:column#nth>outcome`. Names that are equal up to the `>` are the outcomes of one branch point.
     pub branches: Names,
 }
 
 #[derive(Debug, Default)]
-pub struct Test {
+pub struct RecordedTest {
     pub name: String,
-    /// Its package and cargo target.
+    /// The test's package and cargo target.
     pub target: Option<String>,
     pub passed: bool,
     pub spectrum: Spectrum,
-    /// Its generated cases, if it is one of morphcheck's.
+    /// The test's generated cases, if morphcheck generated it.
     pub cases: Vec<Case>,
 }
 
-/// Generated cases with one verdict and the same coverage.
+/// A group of generated cases with the same verdict and the same coverage.
 #[derive(Debug)]
 pub struct Case {
     pub passed: bool,
@@ -50,18 +50,18 @@ pub struct Case {
     pub spectrum: Spectrum,
 }
 
-/// What one test or case executed, by ascending numbers of [`Entities`].
+/// What one test or case executed, as sorted ids from [`Entities`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spectrum {
     pub lines: Vec<u32>,
     pub functions: Vec<u32>,
-    /// With how often each was taken.
+    /// Each branch, with how often it was taken.
     pub branches: Vec<(u32, u32)>,
 }
 
 impl Spectrum {
-    /// Sorts, and joins repeats.
-    pub fn tidy(&mut self) {
+    /// Sorts the ids and merges duplicates.
+    pub fn normalize(&mut self) {
         sort_distinct(&mut self.lines);
         sort_distinct(&mut self.functions);
         self.branches.sort_unstable();
@@ -76,7 +76,7 @@ impl Spectrum {
         self.lines.extend(&other.lines);
         self.functions.extend(&other.functions);
         self.branches.extend(&other.branches);
-        self.tidy();
+        self.normalize();
     }
 
     pub fn branches_taken(&self) -> Vec<u32> {
@@ -90,7 +90,7 @@ fn sort_distinct(numbers: &mut Vec<u32>) {
         numbers.sort_unstable();
         numbers.dedup();
     } else {
-        // Several times quicker, where the numbers lie close.
+        // For dense numbers, a bit set is several times faster than sorting.
         let mut bits = vec![0_u64; words];
         numbers.drain(..).for_each(|number| bits[number as usize / 64] |= 1 << (number % 64));
         for (first, mut word) in (0..).step_by(64).zip(bits) {
@@ -104,7 +104,7 @@ fn sort_distinct(numbers: &mut Vec<u32>) {
 }
 
 impl Case {
-    /// Joins the cases that ended alike and took the same lines and branches.
+    /// Merges the cases that have the same verdict, lines and branches.
     pub fn merged(cases: Vec<Self>) -> Vec<Self> {
         let (mut merged, mut known) = (Vec::<Self>::new(), FxHashMap::default());
         for case in cases {
@@ -120,7 +120,7 @@ impl Case {
 }
 
 impl Spectra {
-    /// Reads a JSON file, or a folder of LCOV files. Paths in those that lie under `root` are made relative to it.
+    /// Reads a JSON file or a folder of LCOV files. LCOV paths under `root` are made relative to `root`.
     pub fn read(path: &Path, root: &Path) -> Result<Self> {
         let read = || {
             ensure!(
@@ -138,8 +138,8 @@ impl Spectra {
         crate::files::replace(path, &json::to_text(self))
     }
 
-    /// Marks the tests of these names as failed.
-    pub fn fail(&mut self, names: &[String]) -> Result<()> {
+    /// Marks the named tests as failed.
+    pub fn mark_failed(&mut self, names: &[String]) -> Result<()> {
         for name in names {
             let Some(test) = self.tests.iter_mut().find(|test| test.name == *name) else {
                 bail!("`--failing` names {name:?}, which is no test of the spectra");
@@ -149,8 +149,8 @@ impl Spectra {
         Ok(())
     }
 
-    /// Keeps the wanted tests, and the faults that they expose.
-    pub fn retain(&mut self, mut wanted: impl FnMut(&Test) -> bool) {
+    /// Keeps only the tests that `wanted` accepts, and the faults that they expose.
+    pub fn retain(&mut self, mut wanted: impl FnMut(&RecordedTest) -> bool) {
         let mut new = Vec::new();
         for test in std::mem::take(&mut self.tests) {
             let is_wanted = wanted(&test);
@@ -163,13 +163,13 @@ impl Spectra {
         });
     }
 
-    /// A name for each test. It has the target too where that is needed to tell two apart.
+    /// A display name for each test, which includes the target if two tests have the same name.
     pub fn labels(&self) -> Vec<String> {
         let mut uses = FxHashMap::<&str, u32>::default();
         for test in &self.tests {
             *uses.entry(&test.name).or_default() += 1;
         }
-        let label = |test: &Test| match &test.target {
+        let label = |test: &RecordedTest| match &test.target {
             Some(target) if uses[test.name.as_str()] > 1 => format!("{} ({target})", test.name),
             _ => test.name.clone(),
         };

@@ -1,4 +1,4 @@
-//! Numbering the things that tests cover.
+//! Interns the names of the entities that tests cover.
 
 use rustc_hash::FxHashMap;
 
@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 pub struct Names {
     all: Vec<String>,
     by_name: FxHashMap<String, u32>,
-    /// For the names that are small numbers, which large files are full of: the number of each, plus one.
+    /// A fast lookup for names that are small numbers, which large files are full of. Holds the id plus one, or 0 if
+    /// unknown.
     by_value: Vec<u32>,
 }
 
-const SMALL: u64 = 1 << 22;
+const MAX_FAST_NUMBER: u64 = 1 << 22;
 
 impl Names {
     pub fn id(&mut self, name: &str) -> u32 {
@@ -29,7 +30,7 @@ impl Names {
             return id - 1;
         }
         let id = self.id(&number.to_string());
-        if number < SMALL {
+        if number < MAX_FAST_NUMBER {
             self.by_value.resize(self.by_value.len().max(number as usize + 1), 0);
             self.by_value[number as usize] = id + 1;
         }
@@ -53,14 +54,14 @@ impl Names {
     }
 }
 
-/// What the name of a line says. It sorts as a reader would.
+/// The file and line number parsed from a line's name. It sorts by file, and then numerically by line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place<'a> {
+pub struct LineLocation<'a> {
     pub file: Option<&'a str>,
     pub line: Option<u64>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> LineLocation<'a> {
     pub fn of(name: &'a str) -> Self {
         let (file, line) = name.rsplit_once(':').map_or((None, name), |(file, line)| (Some(file), line));
         let line = line.parse().ok();

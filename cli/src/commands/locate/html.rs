@@ -1,6 +1,6 @@
-//! The findings as one page that needs no other file.
+//! Renders the findings as a self-contained HTML page.
 //!
-//! Users' text reaches the page only as JSON, and its script only ever makes text nodes of that.
+//! The user's text only reaches the page as JSON, which the script only turns into text nodes.
 
 use std::collections::BTreeMap;
 
@@ -8,20 +8,20 @@ use serde_json::{Value, json};
 
 use super::Findings;
 use crate::locate::{Formula, Ranked, View};
-use crate::spectra::Place;
+use crate::spectra::LineLocation;
 
 const PAGE: &str = include_str!("page.html");
 
-pub(super) fn of(findings: &Findings<'_>) -> String {
+pub(super) fn render(findings: &Findings<'_>) -> String {
     let names = &findings.spectra.entities.lines;
     let mut files = BTreeMap::<&str, Vec<Value>>::new();
     for (id, name) in names.iter().enumerate() {
-        let Place { file, line } = Place::of(name);
+        let LineLocation { file, line } = LineLocation::of(name);
         files.entry(file.unwrap_or("")).or_default().push(json!({"id": id, "number": line, "name": name}));
     }
     let file = |(name, lines)| json!({"name": name, "lines": lines, "source": findings.files.lines(name).as_deref()});
     let view = |view: &View, command: Option<String>| {
-        // Two formulas run from 0 to 1. The others are as red as they are near the best.
+        // Tarantula and Ochiai scores range from 0 to 1. Other scores are coloured relative to the highest.
         let best = view.ranking.iter().map(|ranked| ranked.score).fold(f64::MIN_POSITIVE, f64::max);
         let scale =
             if matches!(findings.method.formula, Formula::Tarantula | Formula::Ochiai) { 1.0 } else { best };
@@ -50,7 +50,7 @@ pub(super) fn of(findings: &Findings<'_>) -> String {
         "files": files.into_iter().map(file).collect::<Vec<_>>(),
         "views": std::iter::once(view(whole, None)).chain(clusters).collect::<Vec<_>>(),
     });
-    // With no `<` in it, nothing can end the element or begin a comment.
+    // Escape `<`, so that the data cannot close the `<script>` element or open a comment.
     let data = data.to_string().replace('<', "\\u003c");
     PAGE.replace("/*STYLE*/", include_str!("page.css"))
         .replace("/*SCRIPT*/", include_str!("page.js"))

@@ -1,44 +1,44 @@
-//! The findings for other programs.
+//! Renders the findings as JSON.
 
 use serde::Serialize;
 
 use super::Findings;
 use crate::locate::{Formula, Ranked, View};
-use crate::spectra::Place;
+use crate::spectra::LineLocation;
 
 #[derive(Serialize)]
-pub(super) struct Located<'a> {
+pub(super) struct JsonReport<'a> {
     formula: Formula,
     flitsr: bool,
     seed: Option<u64>,
     #[serde(flatten)]
-    whole: Ranking<'a>,
-    clusters: Vec<Cluster<'a>>,
+    whole: JsonRanking<'a>,
+    clusters: Vec<JsonCluster<'a>>,
 }
 
 #[derive(Serialize)]
-struct Cluster<'a> {
+struct JsonCluster<'a> {
     command: String,
     #[serde(flatten)]
-    ranking: Ranking<'a>,
+    ranking: JsonRanking<'a>,
 }
 
 #[derive(Serialize)]
-struct Ranking<'a> {
-    /// The failing ones.
+struct JsonRanking<'a> {
+    /// The names of the failing tests.
     tests: Vec<&'a str>,
     failed: u64,
     passed: u64,
     #[serde(rename = "ranking")]
-    lines: Vec<Line<'a>>,
+    lines: Vec<JsonLine<'a>>,
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct JsonLine<'a> {
     file: Option<&'a str>,
     #[serde(rename = "line")]
     number: Option<u64>,
-    /// As in the spectra, where it need not be a line at all.
+    /// The entity's name in the spectra, which may be any string if they were imported.
     name: &'a str,
     score: f64,
     failed: u64,
@@ -46,11 +46,11 @@ struct Line<'a> {
     picked: bool,
 }
 
-pub(super) fn of<'a>(findings: &'a Findings<'_>) -> Located<'a> {
+pub(super) fn render<'a>(findings: &'a Findings<'_>) -> JsonReport<'a> {
     let line = |&Ranked { line, score, covering, is_picked, .. }: &Ranked| {
         let name = findings.line_name(line);
-        let Place { file, line: number } = Place::of(name);
-        Line {
+        let LineLocation { file, line: number } = LineLocation::of(name);
+        JsonLine {
             file,
             number,
             name,
@@ -60,14 +60,14 @@ pub(super) fn of<'a>(findings: &'a Findings<'_>) -> Located<'a> {
             picked: is_picked,
         }
     };
-    let ranking = |view: &View| Ranking {
+    let ranking = |view: &View| JsonRanking {
         tests: findings.test_names(view),
         failed: view.runs.failed,
         passed: view.runs.passed,
         lines: view.ranking.iter().map(line).collect(),
     };
-    let cluster = |view| Cluster { command: findings.command(view), ranking: ranking(view) };
-    Located {
+    let cluster = |view| JsonCluster { command: findings.command(view), ranking: ranking(view) };
+    JsonReport {
         formula: findings.method.formula,
         flitsr: findings.method.flitsr,
         seed: findings.spectra.seed,

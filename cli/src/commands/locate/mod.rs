@@ -9,12 +9,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::spectra::Source;
+use super::spectra::SpectraArgs;
 use crate::locate::{Located, Method, View, locate, operations};
 use crate::project::Selection;
-use crate::spectra::{Place, Spectra};
+use crate::spectra::{LineLocation, Spectra};
 use crate::terminal::{self, command_line, count, plain};
-use source::SourceFiles;
+use source::SourceCache;
 
 #[derive(Debug, clap::Args)]
 pub struct Locate {
@@ -30,27 +30,27 @@ pub struct Locate {
     #[command(flatten)]
     method: Method,
     #[command(flatten)]
-    source: Source,
+    source: SpectraArgs,
 }
 
-/// All that the three kinds of output show.
+/// The data behind the text, JSON and HTML output.
 struct Findings<'a> {
     spectra: &'a Spectra,
     labels: Vec<String>,
     located: Located,
     method: Method,
     selection: &'a Selection,
-    files: SourceFiles,
+    files: SourceCache,
 }
 
 impl Locate {
     /// Returns whether a test failed.
     pub fn run(&self) -> Result<bool> {
-        let (mut spectra, root) = self.source.get()?;
+        let (mut spectra, root) = self.source.load()?;
         self.source.filter(&mut spectra)?;
         let selection = &self.source.selection;
-        let files = SourceFiles::under(&root);
-        let text = |name| files.line(Place::of(name)).unwrap_or_default();
+        let files = SourceCache::under(&root);
+        let text = |name| files.line(LineLocation::of(name)).unwrap_or_default();
         let operations: Vec<usize> =
             spectra.entities.lines.iter().map(|name| operations(&text(name))).collect();
         if let Some(file) = self.source.spectra.as_ref().and_then(|path| files.changed_since(path)) {
@@ -83,12 +83,12 @@ impl Locate {
             );
         }
         if self.json {
-            terminal::print_json(&json::of(&findings))?;
+            terminal::print_json(&json::render(&findings))?;
         } else if whole.runs.failed > 0 {
-            terminal::print(&text::of(&findings, self.top))?;
+            terminal::print(&text::render(&findings, self.top))?;
         }
         if let Some(path) = &self.html {
-            crate::files::replace(path, &html::of(&findings))?;
+            crate::files::replace(path, &html::render(&findings))?;
             terminal::note(&format!("wrote {}", path.display()));
         }
         Ok(whole.runs.failed > 0)
@@ -108,7 +108,7 @@ impl Findings<'_> {
         self.spectra.tests.iter().any(|test| !test.cases.is_empty())
     }
 
-    /// `4 of 10 tests fail`, and the same for generated cases.
+    /// A summary such as `4 of 10 tests fail`, with the number of runs if there are generated cases.
     fn headline(&self) -> String {
         let (whole, all) = (&self.located.whole, self.spectra.tests.len());
         let tests = format!(
@@ -131,7 +131,7 @@ impl Findings<'_> {
         format!("{}{}", self.method.formula.name(), if self.method.flitsr { " with FLITSR" } else { "" })
     }
 
-    /// The command for a cluster's specialised suite: its own failing tests, and all that pass.
+    /// The command that runs a cluster's failing tests together with all passing tests.
     fn command(&self, cluster: &View) -> String {
         let tests = &self.spectra.tests;
         let is_in = |test: &usize| tests[*test].passed || cluster.tests.contains(test);
@@ -142,7 +142,7 @@ impl Findings<'_> {
         if self.selection.has_filter() {
             names.extend(["--exact"].into_iter().chain(inside.iter().map(name)));
         } else {
-            // A name that two targets share can only be skipped in both.
+            // `--skip` applies to every target, so do not skip a name that one of the cluster's tests also has.
             let skipped = outside
                 .iter()
                 .map(name)

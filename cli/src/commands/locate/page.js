@@ -7,7 +7,7 @@ for (const file of data.files) for (const line of file.lines) places[line.id] = 
 
 const state = { view: null, suspects: new Map(), file: null, line: null, listed: 0 };
 
-// Strings become text nodes, so users' text stays text.
+// `append` turns strings into text nodes, so the user's text is never parsed as HTML.
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
@@ -20,13 +20,14 @@ const fileName = (file) => file.name || "(no file)";
 const textOf = ({ file, number }) => file.source?.[number - 1] ?? "";
 const scoreText = (score) => score.toFixed(Math.abs(score) < 100 ? 2 : 0);
 
-// The hue is the score. The strength is the larger of the shares of failing and of passing runs that cover the line.
+// The hue shows the score. The opacity shows the share of failing or of passing runs that cover the line, whichever is
+// larger.
 function tint(id, light = "var(--light)") {
   const { score = 0, failed = 0 } = state.suspects.get(id) ?? {};
   const [failing, passing] = [failed / (state.view.failed || 1), data.passing[id] / (data.passed || 1)];
   const share = Math.max(failing, passing);
   if (share === 0) return "rgb(128 128 128 / 0.16)";
-  // With several faults, a line that only one's tests run has a low score. It must not look innocent.
+  // With several faults, a line that only one fault's tests run has a low score, but should not look innocent.
   const heat = Math.min(Math.max(score / state.view.scale, (0.7 * failing) / (failing + passing)), 1);
   return `hsl(${120 * (1 - heat)} 85% ${light} / ${0.25 + 0.65 * share})`;
 }
@@ -71,7 +72,7 @@ function listLines() {
   byId("more").hidden = state.listed >= state.view.ranking.length;
 }
 
-// Each file is a strip with a stripe for each line, the most suspicious file first.
+// Draws each file as a strip with one stripe for each line, starting with the most suspicious file.
 function listFiles() {
   const best = new Map();
   for (const [id, score] of state.view.ranking) if (!best.has(places[id].file)) best.set(places[id].file, { id, score });
@@ -93,7 +94,7 @@ function showSource() {
   const { file, view } = state;
   const ids = new Map(file.lines.map((line) => [line.number, line.id]));
   const inSource = (file.source ?? []).map((text, at) => ({ id: ids.get(at + 1), number: at + 1, text }));
-  // Without the source, or past its end, the names are all that there is to show.
+  // Lines that are not in the source text are shown by name.
   const others = file.lines.filter(({ number }) => !(number >= 1 && number <= inSource.length));
   others.sort((a, b) => a.number - b.number);
   const rows = document.createDocumentFragment();

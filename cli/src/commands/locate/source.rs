@@ -1,4 +1,4 @@
-//! The text of the lines that spectra name.
+//! Reads the source lines that spectra refer to.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -6,21 +6,22 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::spectra::Place;
+use crate::spectra::LineLocation;
 
 type Lines = Rc<[String]>;
 
-pub(super) struct SourceFiles {
+pub(super) struct SourceCache {
     root: PathBuf,
     known: RefCell<FxHashMap<String, Option<Lines>>>,
 }
 
-impl SourceFiles {
+impl SourceCache {
     pub(super) fn under(root: &Path) -> Self {
         Self { root: root.canonicalize().unwrap_or(root.to_owned()), known: RefCell::default() }
     }
 
-    /// `None` for a file outside the root too: spectra from elsewhere must not pull one into a page.
+    /// The lines of `file`. Files outside the root give `None`, so that imported spectra cannot leak them into a
+    /// report.
     pub(super) fn lines(&self, file: &str) -> Option<Lines> {
         let read = || {
             let path = self
@@ -34,7 +35,7 @@ impl SourceFiles {
         self.known.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
     }
 
-    /// One of the files that were read, if it is newer than this one.
+    /// One of the source files read so far that was modified after the file `spectra`, if any.
     pub(super) fn changed_since(&self, spectra: &Path) -> Option<String> {
         let modified = |path: &Path| path.metadata().and_then(|known| known.modified()).ok();
         let (written, known) = (modified(spectra)?, self.known.borrow());
@@ -42,7 +43,7 @@ impl SourceFiles {
         read.filter(|file| modified(&self.root.join(file)) > Some(written)).min().cloned()
     }
 
-    pub(super) fn line(&self, place: Place<'_>) -> Option<String> {
+    pub(super) fn line(&self, place: LineLocation<'_>) -> Option<String> {
         self.lines(place.file?)?.get((place.line? as usize).checked_sub(1)?).cloned()
     }
 }

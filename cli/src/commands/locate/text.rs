@@ -1,18 +1,18 @@
-//! The findings for a terminal.
+//! Renders the findings for a terminal.
 
 use console::{style, truncate_str};
 
 use super::Findings;
 use crate::locate::{Ranked, View};
-use crate::spectra::Place;
+use crate::spectra::LineLocation;
 use crate::terminal::{count, plain};
 
-/// How many tests are named, and how many clusters shown. JSON and the page have all.
-const NAMED: usize = 6;
-const CLUSTERS: usize = 8;
+/// How many test names are printed. The JSON and HTML output list all of them.
+const MAX_TEST_NAMES: usize = 6;
+const MAX_CLUSTERS: usize = 8;
 const SOURCE_WIDTH: usize = 90;
 
-pub(super) fn of(findings: &Findings<'_>, top: usize) -> String {
+pub(super) fn render(findings: &Findings<'_>, top: usize) -> String {
     let (whole, clusters) = (&findings.located.whole, &findings.located.clusters);
     let mut parts = vec![format!("{}: {}", style(findings.headline()).bold(), tests(findings, whole))];
     if whole.suspects().next().is_some() {
@@ -23,7 +23,7 @@ pub(super) fn of(findings: &Findings<'_>, top: usize) -> String {
     }
     if clusters.len() > 1 {
         parts.push(style(format!("There seem to be {} faults.", clusters.len())).bold().to_string());
-        for (number, cluster) in (1..).zip(clusters).take(CLUSTERS) {
+        for (number, cluster) in (1..).zip(clusters).take(MAX_CLUSTERS) {
             let runs =
                 if findings.has_cases() { count(cluster.runs.failed, "run") + " of " } else { String::new() };
             parts.push(format!(
@@ -34,8 +34,9 @@ pub(super) fn of(findings: &Findings<'_>, top: usize) -> String {
             parts.push(table(findings, cluster, top.div_ceil(2)));
             parts.push(format!("  its suite: {}", findings.command(cluster)));
         }
-        parts
-            .extend((clusters.len() > CLUSTERS).then(|| "`--html` and `--json` have the others.".to_owned()));
+        parts.extend(
+            (clusters.len() > MAX_CLUSTERS).then(|| "`--html` and `--json` have the others.".to_owned()),
+        );
     }
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n") + "\n"
@@ -43,8 +44,12 @@ pub(super) fn of(findings: &Findings<'_>, top: usize) -> String {
 
 fn tests(findings: &Findings<'_>, view: &View) -> String {
     let names = findings.test_names(view);
-    let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
-    plain(&names[..names.len().min(NAMED)].join(", ")) + &more
+    let more = if names.len() > MAX_TEST_NAMES {
+        format!(" and {} more", names.len() - MAX_TEST_NAMES)
+    } else {
+        String::new()
+    };
+    plain(&names[..names.len().min(MAX_TEST_NAMES)].join(", ")) + &more
 }
 
 fn table(findings: &Findings<'_>, view: &View, top: usize) -> String {
@@ -53,7 +58,7 @@ fn table(findings: &Findings<'_>, view: &View, top: usize) -> String {
     let Some(last) = shown.last() else { return String::new() };
     let cells = |ranked: &&Ranked| {
         let name = findings.line_name(ranked.line);
-        let source = findings.files.line(Place::of(name)).unwrap_or_default();
+        let source = findings.files.line(LineLocation::of(name)).unwrap_or_default();
         [
             format!("{}{:.2}", if ranked.is_picked { "* " } else { "" }, ranked.score),
             format!("{}/{}", ranked.covering.failed, view.runs.failed),

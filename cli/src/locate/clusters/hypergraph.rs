@@ -1,22 +1,25 @@
-//! Clustering by shared lines, where a line that few runs cover says more (Hybiscus, by An and others).
+//! Clusters runs by the lines that they share, giving more weight to lines that few runs cover (Hybiscus, by An et
+//! al.).
 
-use super::shared;
+use super::intersection;
 use super::tree::{Linkage, Tree};
 use crate::locate::suite::{Run, Suite, Tally};
 
-/// The mean distance between the runs of two clusters.
-struct Average {
+/// Average linkage: the distance between two clusters is the mean distance between their runs.
+struct AverageLinkage {
     distances: Vec<Vec<f64>>,
     weights: Vec<f64>,
 }
 
-impl Average {
+impl AverageLinkage {
     fn of(runs: &[Run<'_>], suite: &Suite<'_>) -> Self {
         let failing = Tally::of(&suite.failing, suite.spectra);
-        let worth: Vec<f64> =
+        let line_weights: Vec<f64> =
             failing.lines.iter().zip(&suite.passing.lines).map(|(ef, ep)| 1.0 / (ef + ep) as f64).collect();
         let link = |a: usize, b: usize| -> f64 {
-            shared(&runs[a].spectrum.lines, &runs[b].spectrum.lines).map(|line| worth[line as usize]).sum()
+            intersection(&runs[a].spectrum.lines, &runs[b].spectrum.lines)
+                .map(|line| line_weights[line as usize])
+                .sum()
         };
         let own: Vec<f64> = (0..runs.len()).map(|run| link(run, run)).collect();
         let mut distances = vec![vec![0.0; runs.len()]; runs.len()];
@@ -31,7 +34,7 @@ impl Average {
     }
 }
 
-impl Linkage for Average {
+impl Linkage for AverageLinkage {
     fn distance(&self, a: usize, b: usize) -> f64 {
         self.distances[a][b]
     }
@@ -48,7 +51,7 @@ impl Linkage for Average {
 }
 
 pub(super) fn groups(runs: &[Run<'_>], suite: &Suite<'_>) -> Vec<Vec<usize>> {
-    let tree = Tree::grow(runs.len(), &mut Average::of(runs, suite));
+    let tree = Tree::grow(runs.len(), &mut AverageLinkage::of(runs, suite));
     let mut heights: Vec<f64> =
         tree.0.iter().filter_map(|node| Some(node.parts?.1)).chain([0.0, 1.0]).collect();
     heights.sort_by(f64::total_cmp);
@@ -66,10 +69,11 @@ mod tests {
     fn a_line_counts_by_how_few_runs_cover_it() {
         let spectra = spectra(&[[0, 1], [0, 2]], &[[0, 2], [0, 3]]);
         let suite = Suite::of(&spectra);
-        // Line 0 is worth a quarter, line 1 a whole, and line 2 a half.
+        // Line 0 has weight 1/4, line 1 has weight 1, and line 2 has weight 1/2.
         assert!(
-            (Average::of(&suite.failing, &suite).distance(0, 1) - (1.0 - f64::midpoint(0.2, 1.0 / 3.0)))
-                .abs()
+            (AverageLinkage::of(&suite.failing, &suite).distance(0, 1)
+                - (1.0 - f64::midpoint(0.2, 1.0 / 3.0)))
+            .abs()
                 < 1e-12
         );
     }

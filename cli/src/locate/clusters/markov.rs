@@ -1,7 +1,7 @@
-//! Clustering by behaviour (Jones, Bowring and Harrold).
+//! Clusters runs by their branching behaviour (Jones, Bowring and Harrold).
 //!
-//! A run is a Markov chain: the odds of each way at each fork. Clusters are split, from the root down, for as long
-//! as that changes which lines are the most suspicious.
+//! A run is modelled as a Markov chain: the probability of each outcome of each branch. Starting from the root,
+//! clusters are split for as long as a split changes which lines are the most suspicious.
 
 use rustc_hash::FxHashMap;
 
@@ -12,16 +12,17 @@ use crate::locate::ranking::Ranker;
 use crate::locate::suite::Run;
 use crate::spectra::Names;
 
-/// For each cluster, the mean odds of its runs, over the transitions that any run has.
+/// For each cluster, the mean probability of each transition over the cluster's runs.
 struct Chains {
-    odds: Vec<Vec<f32>>,
+    probabilities: Vec<Vec<f32>>,
     weights: Vec<f32>,
 }
 
-/// How often a run went each way, of all the times that it came to that fork.
+/// For each branch that `run` took, the fraction of the visits to its branch point that took it.
 fn transitions(run: &Run<'_>, branches: &Names) -> Vec<(u32, f32)> {
-    let fork =
-        |branch| branches.name(branch).rsplit_once('>').map_or(branches.name(branch), |(fork, _way)| fork);
+    let fork = |branch| {
+        branches.name(branch).rsplit_once('>').map_or(branches.name(branch), |(fork, _outcome)| fork)
+    };
     let mut visits = FxHashMap::<&str, f32>::default();
     for &(branch, count) in &run.spectrum.branches {
         *visits.entry(fork(branch)).or_default() += count as f32;
@@ -37,24 +38,24 @@ impl Chains {
     fn of(runs: &[Run<'_>], branches: &Names) -> Self {
         let mut columns = FxHashMap::default();
         let chain = |run: &Run<'_>| {
-            // Code without a fork has no transitions, so each line of such a run stands for one.
+            // A run without branches has no transitions, so each of its lines counts as one.
             let lines = run.spectrum.lines.iter().map(|&line| (branches.len() as u32 + line, 1.0));
             let chain =
                 if run.spectrum.branches.is_empty() { lines.collect() } else { transitions(run, branches) };
-            let column = |(transition, odds)| {
+            let column = |(transition, probability)| {
                 let next = columns.len();
-                (*columns.entry(transition).or_insert(next), odds)
+                (*columns.entry(transition).or_insert(next), probability)
             };
             chain.into_iter().map(column).collect::<Vec<_>>()
         };
         let chains: Vec<_> = runs.iter().map(chain).collect();
         let dense = |chain: Vec<(usize, f32)>| {
             let mut dense = vec![0.0; columns.len()];
-            chain.into_iter().for_each(|(column, odds)| dense[column] = odds);
+            chain.into_iter().for_each(|(column, probability)| dense[column] = probability);
             dense
         };
         Self {
-            odds: chains.into_iter().map(dense).collect(),
+            probabilities: chains.into_iter().map(dense).collect(),
             weights: runs.iter().map(|run| run.times as f32).collect(),
         }
     }
@@ -62,13 +63,21 @@ impl Chains {
 
 impl Linkage for Chains {
     fn distance(&self, a: usize, b: usize) -> f64 {
-        self.odds[a].iter().zip(&self.odds[b]).map(|(a, b)| (a - b).abs()).sum::<f32>().into()
+        self.probabilities[a]
+            .iter()
+            .zip(&self.probabilities[b])
+            .map(|(a, b)| (a - b).abs())
+            .sum::<f32>()
+            .into()
     }
 
     fn merge(&mut self, a: usize, b: usize) {
         self.weights[a] += self.weights[b];
-        let (share, other) = (self.weights[b] / self.weights[a], std::mem::take(&mut self.odds[b]));
-        self.odds[a].iter_mut().zip(other).for_each(|(odds, other)| *odds += (other - *odds) * share);
+        let (share, other) = (self.weights[b] / self.weights[a], std::mem::take(&mut self.probabilities[b]));
+        self.probabilities[a]
+            .iter_mut()
+            .zip(other)
+            .for_each(|(mean, other)| *mean += (other - *mean) * share);
     }
 }
 
@@ -97,7 +106,7 @@ mod tests {
     use crate::spectra::Spectrum;
 
     #[test]
-    fn the_distance_is_in_odds_and_not_in_counts() {
+    fn distance_uses_probabilities_not_counts() {
         let mut names = Names::default();
         let [yes, no, other] = ["a:1:1#0>0", "a:1:1#0>1", "a:2:1#0>0"].map(|name| names.id(name));
         let spectra =

@@ -1,4 +1,4 @@
-//! Splitting the failing runs by fault.
+//! Groups the failing runs by their likely fault.
 
 mod hypergraph;
 mod markov;
@@ -7,8 +7,8 @@ mod tree;
 use super::ranking::Ranker;
 use super::suite::Run;
 
-/// The most runs that are compared in pairs. Each of the others joins the cluster of the nearest.
-const COMPARED: usize = 400;
+/// The most runs that are clustered pairwise. Each remaining run joins the cluster of the most similar sampled run.
+const MAX_CLUSTERED_RUNS: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,10 +36,10 @@ fn share(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }
 
-/// The largest comes first.
+/// Clusters the failing runs, and returns the largest cluster first.
 pub(super) fn split<'a>(ranker: &Ranker<'a>, method: Clustering, stopping: Stopping) -> Vec<Vec<Run<'a>>> {
     let (suite, failing) = (ranker.suite, &ranker.suite.failing);
-    let step = failing.len().div_ceil(COMPARED).max(1);
+    let step = failing.len().div_ceil(MAX_CLUSTERED_RUNS).max(1);
     let sample: Vec<Run<'a>> = failing.iter().step_by(step).copied().collect();
     let groups = match method {
         _ if failing.is_empty() => return Vec::new(),
@@ -47,27 +47,27 @@ pub(super) fn split<'a>(ranker: &Ranker<'a>, method: Clustering, stopping: Stopp
         Clustering::Markov => markov::groups(&sample, ranker, stopping),
         Clustering::Hypergraph => hypergraph::groups(&sample, suite),
     };
-    let mut homes = vec![0; sample.len()];
-    for (home, group) in groups.iter().enumerate() {
-        group.iter().for_each(|&run| homes[run] = home);
+    let mut cluster_of = vec![0; sample.len()];
+    for (cluster_index, group) in groups.iter().enumerate() {
+        group.iter().for_each(|&run| cluster_of[run] = cluster_index);
     }
     let mut clusters = vec![Vec::new(); groups.len()];
     for (number, run) in failing.iter().enumerate() {
         let nearest = || {
-            let likeness = |at: usize| jaccard(&run.spectrum.lines, &sample[at].spectrum.lines);
+            let similarity = |at: usize| jaccard(&run.spectrum.lines, &sample[at].spectrum.lines);
             (0..sample.len())
-                .map(|at| (likeness(at), at))
+                .map(|at| (similarity(at), at))
                 .max_by(|a, b| a.0.total_cmp(&b.0))
                 .map_or(0, |(_, at)| at)
         };
-        clusters[homes[if number % step == 0 { number / step } else { nearest() }]].push(*run);
+        clusters[cluster_of[if number % step == 0 { number / step } else { nearest() }]].push(*run);
     }
     clusters.sort_by_key(|runs| (std::cmp::Reverse(suite.counts(runs).failed), runs[0].test));
     clusters
 }
 
-/// What two ascending lists share.
-fn shared<'a>(mut a: &'a [u32], mut b: &'a [u32]) -> impl Iterator<Item = u32> {
+/// The intersection of two sorted lists.
+fn intersection<'a>(mut a: &'a [u32], mut b: &'a [u32]) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         loop {
             let (x, y) = (*a.first()?, *b.first()?);
@@ -80,7 +80,7 @@ fn shared<'a>(mut a: &'a [u32], mut b: &'a [u32]) -> impl Iterator<Item = u32> {
 }
 
 fn jaccard(a: &[u32], b: &[u32]) -> f64 {
-    let both = shared(a, b).count();
+    let both = intersection(a, b).count();
     if a == b { 1.0 } else { both as f64 / (a.len() + b.len() - both) as f64 }
 }
 
@@ -100,7 +100,7 @@ mod tests {
     }
 
     #[morphcheck::metamorphic(cases = 300)]
-    fn clusters_part_the_failing_runs_and_keep_equal_ones_together(
+    fn clusters_partition_the_failing_runs_and_keep_equal_ones_together(
         failing: &[BTreeSet<u8>],
         passing: &[BTreeSet<u8>],
         markov: bool,
@@ -113,17 +113,20 @@ mod tests {
             &rows(passing),
             if markov { Clustering::Markov } else { Clustering::Hypergraph },
         );
-        let home = |test| clusters.iter().position(|cluster| cluster.contains(&test)).unwrap();
+        let cluster_index = |test| clusters.iter().position(|cluster| cluster.contains(&test)).unwrap();
         assert_eq!(clusters.concat().len(), failing.len());
         for (test, lines) in failing.iter().enumerate() {
-            assert_eq!(home(test), home(failing.iter().position(|first| first == lines).unwrap()));
+            assert_eq!(
+                cluster_index(test),
+                cluster_index(failing.iter().position(|first| first == lines).unwrap())
+            );
         }
     }
 
     #[test]
     fn more_runs_than_are_compared_still_find_their_faults() {
         let run = |n: u32| (n % 3 / 2 * 10..n % 3 / 2 * 10 + 10).chain([20 + n % 5]).collect();
-        let failing: Vec<Vec<u32>> = (0..COMPARED as u32 + 20).map(run).collect();
+        let failing: Vec<Vec<u32>> = (0..MAX_CLUSTERED_RUNS as u32 + 20).map(run).collect();
         for method in [Clustering::Markov, Clustering::Hypergraph] {
             let clusters = clusters(&failing, &vec![(20..50).collect(); 3000], method);
             assert_eq!(clusters.len(), 2, "{method:?}");

@@ -1,4 +1,4 @@
-//! Merging the closest pair of clusters until one is left.
+//! Agglomerative clustering: merges the closest two clusters until one is left.
 
 pub(super) struct Node {
     pub(super) members: Vec<usize>,
@@ -6,15 +6,15 @@ pub(super) struct Node {
     pub(super) parts: Option<([usize; 2], f64)>,
 }
 
-/// How far apart clusters are. A cluster goes by the number of its first member.
+/// Measures the distance between clusters. A cluster is identified by the index of its first member.
 pub(super) trait Linkage {
     fn distance(&self, a: usize, b: usize) -> f64;
 
-    /// Makes `b` a part of `a`.
+    /// Merges cluster `b` into cluster `a`.
     fn merge(&mut self, a: usize, b: usize);
 }
 
-/// The leaves come first, and the root last.
+/// A dendrogram, stored with the leaves first and the root last.
 pub(super) struct Tree(pub(super) Vec<Node>);
 
 impl Tree {
@@ -41,7 +41,8 @@ impl Tree {
         Self(nodes)
     }
 
-    /// The members of the highest nodes that are not to be split. Equal runs are never split.
+    /// Descends from the root while `splits` says so, and returns the members of each node reached. Equal runs stay
+    /// together.
     pub(super) fn cut(&self, splits: &mut dyn FnMut(&Node, [&Node; 2], f64) -> bool) -> Vec<Vec<usize>> {
         let (mut groups, mut open) = (Vec::new(), Vec::from_iter(self.0.last()));
         while let Some(node) = open.pop() {
