@@ -1,6 +1,6 @@
-//! What `discover` is worth: how long it takes, whether its clauses hold when pasted, and how many mutants they kill.
+//! Measures `discover`: how long it takes, whether its clauses hold when pasted, and how many mutants they kill.
 //!
-//! `SEEDS` is the number of fresh seeds that the clauses must pass. `MUTANTS=0` leaves out the last part.
+//! `SEEDS` is the number of fresh seeds that the clauses must pass. `MUTANTS=0` skips the mutation testing.
 
 mod common;
 
@@ -11,17 +11,18 @@ use std::path::Path;
 use common::{cargo, fresh_folder, json, median, morphcheck, package, reports, setting, subjects};
 use serde_json::Value;
 
-/// Writes a package for each file of subjects. `clauses` gets a function's name and its `ensures`.
+/// Writes a package for each subject file. `clauses` maps a function's name and `ensures` comment to the clauses to
+/// add.
 fn write(root: &Path, clauses: &dyn Fn(&str, &str) -> Vec<String>) {
     for file in fs::read_dir(subjects("functions")).unwrap().map(|entry| entry.unwrap().path()) {
         let (name, text) = (file.file_stem().unwrap().to_str().unwrap(), fs::read_to_string(&file).unwrap());
         let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
         for at in 0..lines.len() {
-            let Some(stated) = lines[at].strip_prefix("#[metamorphic(") else { continue };
+            let Some(existing) = lines[at].strip_prefix("#[metamorphic(") else { continue };
             let function = lines[at + 1].split(['(', ' ']).nth(2).unwrap();
             let more = clauses(function, lines[at - 1].strip_prefix("// ensures: ").unwrap());
             lines[at] = format!(
-                "#[metamorphic({}{stated}",
+                "#[metamorphic({}{existing}",
                 more.iter().map(|clause| clause.clone() + ", ").collect::<String>()
             );
         }
@@ -30,7 +31,7 @@ fn write(root: &Path, clauses: &dyn Fn(&str, &str) -> Vec<String>) {
     }
 }
 
-/// The share of the viable mutants that a test of this kind kills.
+/// The share of viable mutants that time out or are killed by a contract test (if `is_contract`) or a relation test.
 fn share(scored: &Value, is_contract: bool) -> String {
     let is_killed = |mutant: &&Value| {
         let killers = mutant["killed_by"].as_array().unwrap();
@@ -63,11 +64,11 @@ fn main() {
         clauses.insert(name, serde_json::from_value::<Vec<String>>(function["discovered"].clone()).unwrap());
         times.push(function["seconds"].as_f64().unwrap());
     }
-    let (all, served) = (
+    let (all, with_clauses) = (
         clauses.values().map(Vec::len).sum::<usize>(),
         clauses.values().filter(|own| !own.is_empty()).count(),
     );
-    println!("{all} clauses, for {served} of {} functions", clauses.len());
+    println!("{all} clauses, for {with_clauses} of {} functions", clauses.len());
     println!(
         "seconds a function: median {:.2}, most {:.2}",
         median(times.clone()),
@@ -91,7 +92,7 @@ fn main() {
     println!("clauses that failed over {seeds} fresh seeds: {}", failed.len());
 
     if setting("MUTANTS", 1) == 1 {
-        // A mutant that hangs is as dead after one second as after ten.
+        // A short timeout is enough to detect a mutant that hangs.
         let score = |clauses: &dyn Fn(&str, &str) -> Vec<String>| {
             write(&root, &|function, ensures| {
                 [clauses(function, ensures), vec!["timeout = 1".to_owned()]].concat()

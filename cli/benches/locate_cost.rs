@@ -1,4 +1,4 @@
-//! How long `locate` takes once all is built, beside `cargo nextest run`.
+//! Measures how long `locate` takes once everything is built, compared with `cargo nextest run`.
 
 mod common;
 
@@ -53,7 +53,7 @@ fn main() {
             assert_eq!((failed, found), (Some(100), Some(1)), "both find the failure");
             (nextest, locate)
         };
-        // The first round builds.
+        // Skip the first round, which includes the build.
         let (nextest, locate) = (0..10).map(round).skip(1).unzip();
         let (nextest, locate) = (median(nextest), median(locate));
         println!("| {name} | {nextest:.2} | {locate:.2} | {:.1} |", locate / nextest);

@@ -1,7 +1,8 @@
-//! How many of the tests that `explore` reports reveal a fault: random or solved, with and without a learned model.
+//! Measures how many of the tests that `explore` reports reveal a real fault, for random and symbolic generation, with
+//! and without a learned model.
 //!
-//! Each type has one seeded fault that its own tests miss. A reported test is right if a faulty branch is taken when
-//! it runs. `SEEDS` is the number of random runs.
+//! Each type has one seeded fault that its own tests miss. A reported test is a true positive if it takes a faulty
+//! branch. `SEEDS` is the number of random runs.
 
 mod common;
 
@@ -19,7 +20,7 @@ enum Generator {
     Symbolic,
 }
 
-/// The module and the calls of each reported test.
+/// Runs the `explore` tests, and returns the module and the calls of each reported failure.
 fn explore(root: &Path, generator: Generator, seed: u64, has_faults: bool) -> Vec<(String, String)> {
     let mut command = match generator {
         Generator::Symbolic => morphcheck(root, &["solve", "--lib", "::explore"]),
@@ -38,8 +39,8 @@ fn explore(root: &Path, generator: Generator, seed: u64, has_faults: bool) -> Ve
     reports(&mut command).iter().flat_map(of_type).collect()
 }
 
-/// Compiles and runs the tests, and says of each whether it met its fault.
-fn are_right(root: &Path, tests: &[(String, String)]) -> Vec<bool> {
+/// Compiles and runs the reported tests, and returns whether each one triggered its fault.
+fn reveal_faults(root: &Path, tests: &[(String, String)]) -> Vec<bool> {
     let mut main = "#![allow(unused)]\nuse std::sync::atomic::Ordering::Relaxed;\nfn main() {\n".to_owned();
     for (module, calls) in tests {
         writeln!(main, "(|| {{ use subjects::{module}::*; {calls} }})(); println!(\"{{}}\", subjects::HAS_FIRED.swap(false, Relaxed));").unwrap();
@@ -66,8 +67,8 @@ fn main() {
             (Generator::Symbolic, "symbolic", 1),
         ] {
             let runs: Vec<_> = (1..=seeds).map(|seed| explore(&root, generator, seed, true)).collect();
-            let mut verdicts = are_right(&root, &runs.concat()).into_iter();
-            let (mut right, mut faults) = (0, 0);
+            let mut verdicts = reveal_faults(&root, &runs.concat()).into_iter();
+            let (mut true_positives, mut faults) = (0, 0);
             for run in &runs {
                 let (revealing, wrong): (Vec<_>, Vec<_>) = run.iter().partition(|_| verdicts.next().unwrap());
                 let modules: BTreeSet<_> = revealing.iter().map(|(module, _)| module).collect();
@@ -75,18 +76,21 @@ fn main() {
                     "found in {modules:?}; wrong in {:?}",
                     wrong.iter().map(|(module, _)| module).collect::<BTreeSet<_>>()
                 );
-                (right, faults) = (right + revealing.len(), faults + modules.len());
+                (true_positives, faults) = (true_positives + revealing.len(), faults + modules.len());
             }
             let (reported, mean) =
                 (runs.concat().len(), |count: usize| format!("{:.1}", count as f64 / seeds as f64));
-            let alarms = (1..=seeds).map(|seed| explore(&root, generator, seed, false).len()).sum();
-            let precision =
-                if reported == 0 { "-".to_owned() } else { format!("{:.2}", right as f64 / reported as f64) };
+            let false_alarms = (1..=seeds).map(|seed| explore(&root, generator, seed, false).len()).sum();
+            let precision = if reported == 0 {
+                "-".to_owned()
+            } else {
+                format!("{:.2}", true_positives as f64 / reported as f64)
+            };
             println!(
                 "| {classifier} | {name} | {} | {} | {precision} | {} |",
                 mean(reported),
                 mean(faults),
-                mean(alarms)
+                mean(false_alarms)
             );
         }
         assert!(morphcheck(&root, &["learn", "--lib"]).env("FAULTS", "1").output().unwrap().status.success());

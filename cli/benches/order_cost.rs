@@ -1,6 +1,6 @@
-//! How long `order` takes for 10,000 tests over 100,000 branches, reading the file included.
+//! Measures how long `order` takes for 10,000 tests over 100,000 branches, including reading the file.
 //!
-//! It runs under `ulimit -v`, so it fails if it asks for more than 1 GiB.
+//! The command runs under `ulimit -v`, so it fails if it needs more than 1 GiB.
 
 mod common;
 
@@ -15,21 +15,21 @@ use rand::{RngExt, SeedableRng};
 const TESTS: u32 = 10_000;
 const BRANCHES: u32 = 100_000;
 
-fn some(range: Range<u32>, odds: f64, rng: &mut Rng) -> Vec<u32> {
-    range.filter(|_| rng.random_bool(odds)).collect()
+fn random_subset(range: Range<u32>, probability: f64, rng: &mut Rng) -> Vec<u32> {
+    range.filter(|_| rng.random_bool(probability)).collect()
 }
 
-/// A thousand branches anywhere, which leaves nothing to exploit.
+/// A test that covers a thousand random branches, so there is no structure to exploit.
 fn scattered(rng: &mut Rng) -> Vec<u32> {
     (0..1000).map(|_| rng.random_range(0..BRANCHES)).collect()
 }
 
-/// Most of a common core, and half of each of five modules. Early modules are the more popular.
+/// A test that covers most of a common core, and half of each of five modules. Low-numbered modules are more popular.
 fn layered(rng: &mut Rng) -> Vec<u32> {
-    let mut covers = some(0..1000, 0.9, rng);
+    let mut covers = random_subset(0..1000, 0.9, rng);
     for _ in 0..5 {
         let start = 1000 + 500 * (rng.random::<f64>().powi(2) * 198.0) as u32;
-        covers.extend(some(start..start + 500, 0.5, rng));
+        covers.extend(random_subset(start..start + 500, 0.5, rng));
     }
     covers
 }

@@ -1,6 +1,8 @@
-//! The time to the first failure for `cargo test`, `fuzz` and `cargo fuzz`, each on one core and from an empty corpus.
+//! Measures the time to the first failure for `cargo test`, `fuzz` and `cargo fuzz`, each on one core with an empty
+//! corpus.
 //!
-//! It needs `cargo install cargo-fuzz`. `SEEDS` is the number of runs, and `LIMIT` the seconds that each may take.
+//! This needs `cargo install cargo-fuzz`. `SEEDS` is the number of runs, and `LIMIT` is the time limit of each in
+//! seconds.
 
 mod common;
 
@@ -26,7 +28,7 @@ subjects.path = ".."
 [workspace]
 "#;
 
-/// The median, and how many runs found the failure.
+/// Formats the median time, and how many runs found the failure.
 fn summary(times: &[f64]) -> String {
     let (found, middle) = (times.iter().filter(|time| time.is_finite()).count(), median(times.to_vec()));
     format!("{} ({found})", if middle.is_finite() { format!("{middle:.3}") } else { "-".to_owned() })
@@ -39,7 +41,7 @@ fn main() {
         setting("LIMIT", 3).to_string(),
     );
     package(&root, "subjects", &format!("[dependencies]\n{}\n[workspace]", DEPENDENCIES.join("\n")));
-    // Only tests use morphcheck, so the peer need not build it.
+    // Only the tests use morphcheck, so `cargo fuzz` does not have to build it.
     let manifest = fs::read_to_string(root.join("Cargo.toml")).unwrap().replacen(
         "[dependencies]",
         "[dev-dependencies]",

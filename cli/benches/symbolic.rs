@@ -1,4 +1,4 @@
-//! How long `solve` and `prove` take once their build is done: the whole command, and the one test.
+//! Measures how long `solve` and `prove` take after their build, both for the whole command and for the test alone.
 
 mod common;
 

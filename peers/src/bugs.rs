@@ -2,11 +2,11 @@
 
 use crate::Options;
 use crate::suite::{Settings, Suite};
-use crate::table::{figure, head_of_tools, median, row};
+use crate::table::{format_number, median, row, tools_header};
 
 pub fn run(options: &Options) {
     let (suite, tools, seeds) = (Suite::build("bugs", "dev"), &options.tools, options.seeds);
-    head_of_tools(
+    tools_header(
         &format!("Runs of {seeds} that found the bug, and their median ms to the first failure"),
         tools,
     );
@@ -15,14 +15,17 @@ pub fn run(options: &Options) {
         let mut millis = vec![Vec::new(); tools.len()];
         for seed in 1..=seeds {
             for (&tool, millis) in tools.iter().zip(&mut millis) {
-                let (usage, input) =
-                    suite.refute(subject, tool, Settings { seed, cases: options.cases, shrinks: false });
+                let (usage, input) = suite.find_failure(
+                    subject,
+                    tool,
+                    Settings { seed, cases: options.cases, shrinks: false },
+                );
                 millis.extend(input.map(|_| usage.seconds * 1e3));
             }
         }
         let cell = |millis: &Vec<f64>| match millis.len() {
             0 => "0".to_owned(),
-            count => format!("{count} ({})", figure(median(millis))),
+            count => format!("{count} ({})", format_number(median(millis))),
         };
         row(subject, millis.iter().map(cell));
         counts.iter_mut().zip(&millis).for_each(|(counts, millis)| counts.push(millis.len() as u64));

@@ -1,17 +1,17 @@
-//! The time of `cargo test --no-run` in a user's crate, with Cargo's default profile and each tool's default features.
+//! Measures `cargo test --no-run` in a user's crate, with Cargo's default profile and each tool's default features.
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use crate::Options;
-use crate::process::{home, measure, scratch};
+use crate::process::{measure, package_root, scratch};
 use crate::suite::Tool;
-use crate::table::{figure, head_of_tools, in_turns, row};
+use crate::table::{format_number, interleaved_medians, row, tools_header};
 
 const ROUNDS: u64 = 3;
 
-/// In this and the templates below, `NUMBER` tells the copies apart, and `ITEM` and `FACTOR` are types.
+/// In all the templates, `NUMBER` is replaced by the index of the copy, and `ITEM` and `FACTOR` by types.
 const FUNCTION: &str = "pub fn scaled_NUMBER(xs: &[ITEM], k: FACTOR) -> i64 {
     xs.iter().map(|&x| i64::from(x) * i64::from(k)).sum::<i64>() + NUMBER
 }";
@@ -43,7 +43,7 @@ fn shuffled<T: Clone>(xs: &[T], mut seed: u64) -> Vec<T> {
     xs
 }";
 
-/// A user's crate.
+/// A generated crate that uses one of the tools.
 struct Project {
     label: &'static str,
     tool: Tool,
@@ -55,7 +55,7 @@ impl Project {
         let folder = scratch(&format!("builds/{}", label.replace([' ', ','], "")));
         let manifest = "[package]\nname = 'user'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]\n[dev-dependencies]";
         fs::write(folder.join("Cargo.toml"), format!("{manifest}\n{dependencies}\n")).unwrap();
-        fs::copy(home().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        fs::copy(package_root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
         let project = Self { label, tool, folder };
         project.write(1);
         project.cargo(&["fetch"]);
@@ -68,7 +68,7 @@ impl Project {
             Tool::Proptest => (SHUFFLE, format!("\n{FUNCTION}\n{BY_HAND}\n")),
             _ => ("", FUNCTION.to_owned()),
         };
-        // Ten signatures, as functions with the same one share their generic code.
+        // Use ten different signatures, because functions with the same signature share their generic code.
         let copy = |number: usize| {
             each.replace("NUMBER", &number.to_string())
                 .replace("ITEM", ["i32", "u32", "i16", "u16", "u8"][number % 5])
@@ -81,7 +81,8 @@ impl Project {
     fn cargo(&self, words: &[&str]) -> f64 {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(words).current_dir(&self.folder).env("CARGO_TARGET_DIR", "target");
-        // Cargo builds a path dependency incrementally, which is slower at first, and one from a registry not.
+        // Cargo builds path dependencies incrementally, which makes their first build slower than a registry
+        // dependency's.
         cargo.env("CARGO_INCREMENTAL", "0").env_remove("CARGO_PROFILE_DEV_DEBUG");
         measure(&mut cargo).passed().seconds
     }
@@ -93,7 +94,7 @@ impl Project {
 }
 
 pub fn run(options: &Options) {
-    let morphcheck = format!("morphcheck = {{ path = {:?}", home().join("../runtime"));
+    let morphcheck = format!("morphcheck = {{ path = {:?}", package_root().join("../runtime"));
     let manifests = [
         ("morphcheck", Tool::Morphcheck, format!("{morphcheck} }}")),
         ("morphcheck, no strategies", Tool::Morphcheck, format!("{morphcheck}, default-features = false }}")),
@@ -104,7 +105,8 @@ pub fn run(options: &Options) {
     ];
     let chosen = manifests.iter().filter(|(_, tool, _)| options.tools.contains(tool));
     let projects = chosen.map(|(label, tool, dependencies)| Project::new(label, *tool, dependencies));
-    // The others are far from these two, and slow, so they are built once.
+    // Only morphcheck and proptest are close enough to need several rounds. The others are slow, so they are built
+    // once.
     let (rivals, others): (Vec<_>, Vec<_>) =
         projects.partition(|project| matches!(project.label, "morphcheck" | "proptest"));
     let cold = |project: &Project, _| {
@@ -112,12 +114,15 @@ pub fn run(options: &Options) {
         project.build(1)
     };
 
-    head_of_tools("Seconds to build", &rivals.iter().map(|project| project.tool).collect::<Vec<_>>());
-    row("cold, with one function", in_turns(&rivals, options.rounds(ROUNDS), cold).into_iter().map(figure));
-    let hundred = in_turns(&rivals, options.rounds(ROUNDS), |project, _| project.build(100));
-    row("100 functions with two tests each", hundred.into_iter().map(figure));
+    tools_header("Seconds to build", &rivals.iter().map(|project| project.tool).collect::<Vec<_>>());
+    row(
+        "cold, with one function",
+        interleaved_medians(&rivals, options.rounds(ROUNDS), cold).into_iter().map(format_number),
+    );
+    let hundred = interleaved_medians(&rivals, options.rounds(ROUNDS), |project, _| project.build(100));
+    row("100 functions with two tests each", hundred.into_iter().map(format_number));
     println!();
     for project in others.iter().filter(|project| project.label.contains(&options.only)) {
-        println!("Cold, {}: {} s", project.label, figure(cold(project, 0)));
+        println!("Cold, {}: {} s", project.label, format_number(cold(project, 0)));
     }
 }

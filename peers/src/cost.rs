@@ -2,27 +2,27 @@
 
 use crate::Options;
 use crate::suite::{Suite, Tool};
-use crate::table::{figure, head_of_tools, in_turns, row};
+use crate::table::{format_number, interleaved_medians, row, tools_header};
 
 const ROUNDS: u64 = 15;
-/// The least that one run takes, beside starting its process.
-const SECONDS: f64 = 0.04;
+/// The minimum duration of one run, excluding process start-up.
+const MIN_SECONDS: f64 = 0.04;
 
 pub fn run(options: &Options, profile: &str) {
     let suite = Suite::build("cost", profile);
     let tools = [&options.tools[..], &[Tool::Bare]].concat();
-    head_of_tools(&format!("µs a case in the {profile} profile, and the mean size of its input"), &tools);
+    tools_header(&format!("µs a case in the {profile} profile, and the mean size of its input"), &tools);
     for subject in suite.subjects(&options.only).into_iter().filter(|subject| !subject.ends_with("::size")) {
         let seconds = |tool, seed, cases| suite.seconds(subject, tool, seed, cases);
         let enough =
-            |tool| (0..).map(|n| 100 << n).find(|&cases| seconds(tool, 0, cases) >= SECONDS).unwrap();
+            |tool| (0..).map(|n| 100 << n).find(|&cases| seconds(tool, 0, cases) >= MIN_SECONDS).unwrap();
         let runs: Vec<(Tool, u64)> = tools.iter().map(|&tool| (tool, enough(tool))).collect();
-        let micros = in_turns(&runs, options.rounds(ROUNDS), |&(tool, cases), seed| {
+        let micros = interleaved_medians(&runs, options.rounds(ROUNDS), |&(tool, cases), seed| {
             seconds(tool, seed, cases) * 1e6 / cases as f64
         });
         let cell = |(&tool, micros)| match tool {
-            Tool::Bare => figure(micros),
-            _ => format!("{} ({:.0})", figure(micros), mean_size(&suite, subject, tool)),
+            Tool::Bare => format_number(micros),
+            _ => format!("{} ({:.0})", format_number(micros), mean_size(&suite, subject, tool)),
         };
         row(subject, tools.iter().zip(micros).map(cell));
     }

@@ -1,6 +1,6 @@
-//! Measures morphcheck beside its peers, and prints Markdown tables. It needs a Unix.
+//! Compares morphcheck with other property testing tools, and prints Markdown tables. It only runs on Unix.
 //!
-//! Every time is the CPU time of a process, and the tools take turns, so that a busy machine slows all alike.
+//! All times are process CPU times, and the tools take turns, so that a busy machine slows them all equally.
 
 mod bugs;
 mod builds;
@@ -44,8 +44,8 @@ struct Options {
 }
 
 impl Options {
-    fn rounds(&self, usual: u64) -> u64 {
-        self.rounds.unwrap_or(usual)
+    fn rounds(&self, default: u64) -> u64 {
+        self.rounds.unwrap_or(default)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs a process, and reads what it used.
+//! Runs a process, and measures its time and memory.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,20 +6,20 @@ use std::process::Command;
 
 pub struct Usage {
     pub succeeded: bool,
-    /// User and system time, with that of the processes that it waited for.
+    /// User plus system time, including child processes that were waited for.
     pub seconds: f64,
     pub peak_mib: f64,
-    /// Both streams.
+    /// Stdout and stderr, interleaved.
     pub output: String,
 }
 
 /// The folder of this package.
-pub fn home() -> &'static Path {
+pub fn package_root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
 pub fn scratch(name: &str) -> PathBuf {
-    let folder = home().join("target/scratch").join(name);
+    let folder = package_root().join("target/scratch").join(name);
     fs::create_dir_all(&folder).unwrap();
     folder
 }
@@ -53,7 +53,7 @@ impl Usage {
         self
     }
 
-    /// The rest of each line that starts so.
+    /// The rest of each output line that begins with `start`.
     pub fn lines_after<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a str> {
         self.output.lines().filter_map(move |line| line.strip_prefix(start))
     }

@@ -2,7 +2,7 @@
 
 use crate::Options;
 use crate::suite::{Suite, Tool};
-use crate::table::{figure, head, in_turns, row};
+use crate::table::{format_number, header, interleaved_medians, row};
 
 const ROUNDS: u64 = 5;
 
@@ -18,14 +18,14 @@ pub fn run(_: &Options) {
 }
 
 fn series(suite: &Suite, title: &str, runs: &[(String, u64)]) {
-    let seconds = in_turns(&Vec::from_iter(runs), ROUNDS, |(subject, cases), seed| {
+    let seconds = interleaved_medians(&Vec::from_iter(runs), ROUNDS, |(subject, cases), seed| {
         suite.seconds(subject, Tool::Morphcheck, seed, *cases)
     });
-    head(title, ["ms", "times the last", "peak MiB"]);
+    header(title, ["ms", "times the last", "peak MiB"]);
     for (i, (subject, cases)) in runs.iter().enumerate() {
         let growth =
             i.checked_sub(1).map_or(String::new(), |last| format!("{:.1}", seconds[i] / seconds[last]));
         let peak = format!("{:.1}", suite.pass(subject, Tool::Morphcheck, 1, *cases).peak_mib);
-        row(&format!("{subject}, {cases} cases"), [figure(seconds[i] * 1e3), growth, peak]);
+        row(&format!("{subject}, {cases} cases"), [format_number(seconds[i] * 1e3), growth, peak]);
     }
 }

@@ -1,10 +1,11 @@
-//! How often each tool ends at the smallest failing input.
+//! How often each tool shrinks to the smallest failing input.
 
 use crate::Options;
 use crate::suite::{Settings, Suite, Tool};
-use crate::table::{figure, head_of_tools, median, row};
+use crate::table::{format_number, median, row, tools_header};
 
-/// The results that the challenge names, or one as small where tools may order values differently.
+/// Whether `input` is the shrinking challenge's expected result, or an equally small one where tools order values
+/// differently.
 fn is_smallest(problem: &str, input: &str) -> bool {
     let count = |part| input.matches(part).count();
     let any_of = |smallest: &[&str]| smallest.contains(&input);
@@ -28,14 +29,14 @@ fn is_smallest(problem: &str, input: &str) -> bool {
 
 pub fn run(options: &Options) {
     let (suite, tools, seeds) = (Suite::build("shrinking", "dev"), &options.tools, options.seeds);
-    head_of_tools(&format!("Of {seeds} runs: the smallest input / any failure, and their median ms"), tools);
+    tools_header(&format!("Of {seeds} runs: the smallest input / any failure, and their median ms"), tools);
     let mut totals = vec![0; tools.len()];
     for problem in suite.subjects(&options.only) {
         let mut results = vec![(0, Vec::new()); tools.len()];
         for seed in 1..=seeds {
             for (&tool, (smallest, millis)) in tools.iter().zip(&mut results) {
                 let settings = Settings { seed, cases: None, shrinks: true };
-                let (usage, Some(input)) = suite.refute(problem, tool, settings) else { continue };
+                let (usage, Some(input)) = suite.find_failure(problem, tool, settings) else { continue };
                 millis.push(usage.seconds * 1e3);
                 if is_smallest(problem, &input) {
                     *smallest += 1;
@@ -46,7 +47,7 @@ pub fn run(options: &Options) {
         }
         let cell = |(smallest, millis): &(u64, Vec<f64>)| match millis.len() {
             0 => "0 / 0".to_owned(),
-            failures => format!("{smallest} / {failures} ({})", figure(median(millis))),
+            failures => format!("{smallest} / {failures} ({})", format_number(median(millis))),
         };
         row(problem, results.iter().map(cell));
         totals.iter_mut().zip(&results).for_each(|(total, (smallest, _))| *total += smallest);

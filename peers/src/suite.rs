@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::process::{Usage, home, measure, scratch};
+use crate::process::{Usage, measure, package_root, scratch};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -15,7 +15,7 @@ pub enum Tool {
     Quickcheck,
     Bolero,
     Hegel,
-    /// A loop with no tool.
+    /// A plain loop without any tool, as a baseline.
     Bare,
 }
 
@@ -31,7 +31,7 @@ impl Tool {
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub seed: u64,
-    /// `None` leaves each tool its default.
+    /// `None` uses each tool's default.
     pub cases: Option<u64>,
     pub shrinks: bool,
 }
@@ -45,7 +45,7 @@ pub struct Suite {
 impl Suite {
     pub fn build(target: &str, profile: &str) -> Self {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(home()).stderr(Stdio::inherit());
+        cargo.current_dir(package_root()).stderr(Stdio::inherit());
         cargo.args([
             "test",
             "--no-run",
@@ -54,7 +54,7 @@ impl Suite {
             "--message-format=json-render-diagnostics",
         ]);
         cargo.args(["--test", target, "--profile", profile]);
-        // One set of features for all debug builds, so that they share their dependencies.
+        // All debug builds use the same features, so that they share their compiled dependencies.
         cargo.args((profile == "dev").then_some("--features=published"));
         let messages = String::from_utf8(cargo.output().unwrap().stdout).unwrap();
         let executable =
@@ -65,13 +65,13 @@ impl Suite {
         Self { binary, tests }
     }
 
-    /// The modules that have a test for the peers, and this text in their path.
+    /// The modules that have a test for the other tools, and whose path contains `only`.
     pub fn subjects(&self, only: &str) -> Vec<&str> {
         let subjects = self.tests.iter().filter_map(|test| test.strip_suffix("::proptest"));
         subjects.filter(|subject| subject.contains(only)).collect()
     }
 
-    /// For morphcheck that is the relation, or else the contract.
+    /// The name of the test of `subject` for `tool`. For morphcheck, a relation test is preferred to the contract test.
     fn test(&self, subject: &str, tool: Tool) -> String {
         if tool != Tool::Morphcheck {
             return format!("{subject}::{}", tool.name());
@@ -83,7 +83,7 @@ impl Suite {
     fn command(&self, subject: &str, tool: Tool, settings: Settings) -> Command {
         let mut command = Command::new(&self.binary);
         command.args(["--exact", "--nocapture", &self.test(subject, tool)]).current_dir(scratch("tests"));
-        // The tools read many variables, and some act differently in CI.
+        // Clear the environment, because the tools read many variables and some behave differently in CI.
         command.env_clear().env("MORPHCHECK_SAVE", "0");
         let (seed, shrinks) = (settings.seed.to_string(), if settings.shrinks { "1" } else { "0" });
         command.envs([("MORPHCHECK_SEED", &seed), ("PEERS_SEED", &seed)]);
@@ -100,20 +100,21 @@ impl Suite {
             .passed()
     }
 
-    /// The time of so many cases, without that of starting a process.
+    /// The time that `cases` cases take, excluding process start-up.
     pub fn seconds(&self, subject: &str, tool: Tool, seed: u64, cases: u64) -> f64 {
-        // With fewer, morphcheck may call the test vacuous.
-        const FEW: u64 = 20;
-        self.pass(subject, tool, seed, FEW + cases).seconds - self.pass(subject, tool, seed, FEW).seconds
+        // With fewer cases, morphcheck may fail the test as vacuous.
+        const BASELINE_CASES: u64 = 20;
+        self.pass(subject, tool, seed, BASELINE_CASES + cases).seconds
+            - self.pass(subject, tool, seed, BASELINE_CASES).seconds
     }
 
-    /// Runs a test that should fail, and gives its failing input. A tool that gives up has none.
-    pub fn refute(&self, subject: &str, tool: Tool, settings: Settings) -> (Usage, Option<String>) {
+    /// Runs a test that should fail. Returns the failing input, or `None` if the tool found none.
+    pub fn find_failure(&self, subject: &str, tool: Tool, settings: Settings) -> (Usage, Option<String>) {
         let reports = scratch(&format!("reports-{}", std::process::id()));
         let usage = measure(self.command(subject, tool, settings).env("MORPHCHECK_REPORT", &reports));
         let input = match fs::read_dir(&reports).unwrap().next() {
             Some(file) => {
-                reported(&serde_json::from_slice(&fs::read(file.unwrap().path()).unwrap()).unwrap())
+                failing_arguments(&serde_json::from_slice(&fs::read(file.unwrap().path()).unwrap()).unwrap())
             }
             None => usage.lines_after("failing input: ").last().map(String::from),
         };
@@ -122,8 +123,8 @@ impl Suite {
     }
 }
 
-/// The failing arguments in a report of morphcheck.
-fn reported(report: &Value) -> Option<String> {
+/// The failing arguments in a morphcheck report.
+fn failing_arguments(report: &Value) -> Option<String> {
     let failure = &report["failures"][0];
     let arguments: Vec<_> = failure["source"].as_object()?.values().filter_map(Value::as_str).collect();
     (failure["kind"] != "vacuous").then(|| arguments.join(", "))

@@ -1,4 +1,4 @@
-//! What the benchmarks share.
+//! Helpers shared by the benchmarks.
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub fn fresh_folder(name: &str) -> PathBuf {
     folder
 }
 
-/// The value of a variable that changes the size or the seed of a trial.
+/// Reads a numeric environment variable that sets a benchmark's size or seed.
 pub fn setting(name: &str, default: u64) -> u64 {
     env::var(name)
         .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
@@ -34,7 +34,7 @@ pub fn cargo(folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-/// `None` if the command printed none.
+/// Runs `command` and parses its stdout. Returns `None` if that is not JSON.
 pub fn json(command: &mut Command) -> Option<Value> {
     serde_json::from_slice(&command.output().unwrap().stdout).ok()
 }
@@ -44,14 +44,14 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
 }
 
-/// How long a command takes, and its exit status.
+/// Runs `command`, and returns the seconds that it took and its exit status.
 pub fn timed(command: &mut Command) -> (f64, Option<i32>) {
     let started = Instant::now();
     let status = command.output().unwrap().status;
     (started.elapsed().as_secs_f64(), status.code())
 }
 
-/// A package of this name that depends on morphcheck. `more` ends its manifest.
+/// Writes a package that depends on morphcheck. `more` is appended to its manifest.
 pub fn package(root: &Path, name: &str, more: &str) {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("runtime");
     let dependency =
@@ -64,12 +64,12 @@ pub fn package(root: &Path, name: &str, more: &str) {
     .unwrap();
 }
 
-/// A folder of `subjects/`.
+/// The path of the folder `name` in `benches/subjects/`.
 pub fn subjects(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/subjects").join(name)
 }
 
-/// The reports of the generated tests that a command runs.
+/// Runs `command`, and returns the reports that its generated tests wrote.
 pub fn reports(command: &mut Command) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
     let output = command
@@ -96,7 +96,7 @@ pub fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// A copy of a published crate, as a workspace of its own in `folder`.
+/// Copies a published crate into `folder`, as a standalone workspace.
 pub fn published(folder: &Path, name: &str, version: &str) -> PathBuf {
     let manifest = format!(
         "[package]\nname = \"fetch\"\nedition = \"2024\"\n[lib]\npath = \"none.rs\"\n[workspace]\n[dependencies]\n{name} = \"={version}\""

@@ -1,28 +1,28 @@
-//! How well `locate` finds faults seeded in two published crates, from their own tests.
+//! Measures how well `locate` finds faults seeded in two published crates, using the crates' own tests.
 //!
-//! `SEED` chooses the faults. `SINGLES` and `DOUBLES` are their numbers for each crate.
+//! `SEED` chooses the faults. `SINGLES` and `DOUBLES` set how many trials with one and with two faults each crate gets.
 
 #[path = "../common/mod.rs"]
 mod common;
-mod slips;
+mod mutations;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use common::{fresh_folder, json, morphcheck, published, setting};
+use mutations::Mutation;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::{IndexedRandom, SliceRandom};
 use serde_json::Value;
-use slips::Slip;
 
 const CRATES: [(&str, &str); 2] = [("semver", "1.0.26"), ("strsim", "0.11.1")];
 const FORMULAS: [&str; 4] = ["tarantula", "ochiai", "dstar", "op2"];
 
 type Tests = BTreeSet<String>;
 
-/// A fault, and the tests that fail when it is alone.
-type Fault = (Slip, Tests);
+/// A mutation, and the tests that fail when it is the only one applied.
+type Fault = (Mutation, Tests);
 
 struct Trial {
     name: &'static str,
@@ -35,41 +35,43 @@ fn tests_of(view: &Value) -> Tests {
     view["tests"].as_array().unwrap().iter().map(Value::to_string).collect()
 }
 
-/// The failing tests. `None` if the crate does not build, or none fails.
-fn record(root: &Path, slips: &[&Slip], spectra: &Path) -> Option<Tests> {
+/// Records spectra with `mutations` applied. Returns the failing tests, or `None` if the build fails or all tests pass.
+fn record(root: &Path, mutations: &[&Mutation], spectra: &Path) -> Option<Tests> {
     let mut locate = morphcheck(root, &["locate", "--json", "--timeout", "2", "--save-spectra"]);
-    let located = slips::with(root, slips, || json(locate.arg(spectra)))?;
+    let located = mutations::with_applied(root, mutations, || json(locate.arg(spectra)))?;
     Some(tests_of(&located)).filter(|tests| !tests.is_empty())
 }
 
 fn trials(folder: &Path, name: &'static str, version: &str) -> Vec<Trial> {
     let root = published(folder, name, version);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(setting("SEED", 1));
-    let mut slips = slips::of(&root);
-    slips.shuffle(&mut rng);
+    let mut mutations = mutations::all(&root);
+    mutations.shuffle(&mut rng);
     let (mut singles, mut trials) = (Vec::<Fault>::new(), Vec::new());
-    let mut attempt = |slips: &[&Slip], faults: &dyn Fn(Tests) -> Vec<Fault>| {
+    let mut attempt = |mutations: &[&Mutation], faults: &dyn Fn(Tests) -> Vec<Fault>| {
         let lines: Vec<String> =
-            slips.iter().map(|slip| format!("{}-{}", &slip.file[4..], slip.line)).collect();
+            mutations.iter().map(|mutation| format!("{}-{}", &mutation.file[4..], mutation.line)).collect();
         let spectra = folder.join(format!("{name}+{}.json", lines.join("+")));
-        let faults = faults(record(&root, slips, &spectra)?);
+        let faults = faults(record(&root, mutations, &spectra)?);
         eprintln!("{name}: {}", lines.join(" and "));
         trials.push(Trial { name, faults: faults.clone(), root: root.clone(), spectra });
         Some(faults)
     };
-    for slip in &slips {
-        let is_new = singles.iter().all(|(known, _)| (&known.file, known.line) != (&slip.file, slip.line));
+    for mutation in &mutations {
+        let is_new =
+            singles.iter().all(|(known, _)| (&known.file, known.line) != (&mutation.file, mutation.line));
         if is_new && (singles.len() as u64) < setting("SINGLES", 40) {
-            singles.extend(attempt(&[slip], &|tests| vec![(slip.clone(), tests)]).into_iter().flatten());
+            singles
+                .extend(attempt(&[mutation], &|tests| vec![(mutation.clone(), tests)]).into_iter().flatten());
         }
     }
     let mut doubles = BTreeSet::new();
     while (doubles.len() as u64) < setting("DOUBLES", 15) {
         let [a, b] = singles.sample_array(&mut rng).unwrap();
-        // Unless each fault has a test of its own, nothing could tell the two apart.
-        let (key, is_apart) =
+        // Two faults can only be told apart if each fails a test that the other does not.
+        let (key, are_separable) =
             (a.0.bytes.start ^ b.0.bytes.start, !a.1.is_subset(&b.1) && !b.1.is_subset(&a.1));
-        if is_apart
+        if are_separable
             && !doubles.contains(&key)
             && attempt(&[&a.0, &b.0], &|_| vec![a.clone(), b.clone()]).is_some()
         {
@@ -82,11 +84,13 @@ fn trials(folder: &Path, name: &'static str, version: &str) -> Vec<Trial> {
 impl Trial {
     fn locate(&self, options: &[&str]) -> Value {
         let mut locate = morphcheck(&self.root, &["locate", "--json", "--spectra"]);
-        let slips: Vec<&Slip> = self.faults.iter().map(|(slip, _)| slip).collect();
-        slips::with(&self.root, &slips, || json(locate.arg(&self.spectra).args(options))).unwrap()
+        let mutations: Vec<&Mutation> = self.faults.iter().map(|(mutation, _)| mutation).collect();
+        mutations::with_applied(&self.root, &mutations, || json(locate.arg(&self.spectra).args(options)))
+            .unwrap()
     }
 
-    /// One cluster for each fault, of tests that it fails. A test that only both fail together may be in either.
+    /// Whether each fault has exactly one cluster, of tests that it fails. A test that needs both faults to fail may be
+    /// in either.
     fn is_clustered(&self, located: &Value) -> bool {
         let clusters: Vec<Tests> = located["clusters"].as_array().unwrap().iter().map(tests_of).collect();
         let fits = |cluster: &Tests, own: usize| {
@@ -102,11 +106,12 @@ impl Trial {
     }
 }
 
-/// The line's place in the list as it is printed, so a tie counts as it falls.
-fn rank(view: &Value, slip: &Slip) -> usize {
-    let is_it =
-        |line: &Value| line["file"] == slip.file.as_str() && line["line"] == slip.line && line["failed"] != 0;
-    view["ranking"].as_array().unwrap().iter().position(is_it).map_or(usize::MAX, |at| at + 1)
+/// The position of the mutated line in the printed ranking, so ties count in the order that the user sees.
+fn rank(view: &Value, mutation: &Mutation) -> usize {
+    let is_match = |line: &Value| {
+        line["file"] == mutation.file.as_str() && line["line"] == mutation.line && line["failed"] != 0
+    };
+    view["ranking"].as_array().unwrap().iter().position(is_match).map_or(usize::MAX, |at| at + 1)
 }
 
 fn share(hits: impl Iterator<Item = bool>) -> String {
@@ -114,7 +119,7 @@ fn share(hits: impl Iterator<Item = bool>) -> String {
     format!("{:.0}%", 100.0 * hits.iter().filter(|hit| **hit).count() as f64 / hits.len() as f64)
 }
 
-fn tops(ranks: &[usize]) -> String {
+fn top_n_shares(ranks: &[usize]) -> String {
     [1, 5, 10].map(|top| share(ranks.iter().map(|&rank| rank <= top))).join(" | ")
 }
 
@@ -125,7 +130,7 @@ fn main() {
     let ranks = |trials: &[&Trial], options: &[&str]| -> Vec<usize> {
         let of_trial = |trial: &&Trial| {
             let located = trial.locate(options);
-            trial.faults.iter().map(|(slip, _)| rank(&located, slip)).collect::<Vec<_>>()
+            trial.faults.iter().map(|(mutation, _)| rank(&located, mutation)).collect::<Vec<_>>()
         };
         trials.iter().flat_map(of_trial).collect()
     };
@@ -136,15 +141,16 @@ fn main() {
     {
         let options = &["--formula", formula, "--flitsr"][..2 + usize::from(flitsr)];
         let [single, double] =
-            [&singles, &doubles].map(|trials| tops(&ranks(&Vec::from_iter(trials), options)));
+            [&singles, &doubles].map(|trials| top_n_shares(&ranks(&Vec::from_iter(trials), options)));
         println!("| {} | {single} | {double} |", options[1..].join(" "));
     }
     for (name, _) in CRATES {
         let own: Vec<&Trial> = singles.iter().filter(|trial| trial.name == name).collect();
-        println!("| the default, on {name} | {} |", tops(&ranks(&own, &[])));
+        println!("| the default, on {name} | {} |", top_n_shares(&ranks(&own, &[])));
     }
-    // The faults are of the very kind that ties are settled for, so this shows the spectra alone.
-    let blind = |trial: &Trial| {
+    // Ties are broken in favour of lines with operators, which is where these faults are. Hiding the source removes
+    // that bias.
+    let rank_without_source = |trial: &Trial| {
         let located = json(
             morphcheck(&folder, &["locate", "--json", "--manifest-path=/none", "--spectra"])
                 .arg(&trial.spectra),
@@ -153,7 +159,7 @@ fn main() {
     };
     println!(
         "| the default, without the source | {} |",
-        tops(&singles.iter().map(blind).collect::<Vec<_>>())
+        top_n_shares(&singles.iter().map(rank_without_source).collect::<Vec<_>>())
     );
     println!(
         "\n| Clusters | Right for one fault | Right for two | Each of two in a cluster's top 1 | 5 | 10 |"
@@ -164,14 +170,14 @@ fn main() {
             .map(|trials| share(trials.iter().map(|trial| trial.is_clustered(&locate(trial)))));
         let best_ranks = |trial: &Trial| {
             let located = locate(trial);
-            let best = |(slip, _): &Fault| {
-                located["clusters"].as_array().unwrap().iter().map(|view| rank(view, slip)).min()
+            let best = |(mutation, _): &Fault| {
+                located["clusters"].as_array().unwrap().iter().map(|view| rank(view, mutation)).min()
             };
             trial.faults.iter().filter_map(best).collect::<Vec<_>>()
         };
         println!(
             "| {method} | {one} | {two} | {} |",
-            tops(&doubles.iter().flat_map(best_ranks).collect::<Vec<_>>())
+            top_n_shares(&doubles.iter().flat_map(best_ranks).collect::<Vec<_>>())
         );
     }
 }

@@ -1,4 +1,4 @@
-//! Seeded faults: one token of a function changed.
+//! Seeded faults, each of which changes one token in a function.
 
 use std::fs;
 use std::ops::Range;
@@ -30,7 +30,7 @@ const SWAPS: [(&str, &str); 19] = [
 ];
 
 #[derive(Clone, Debug)]
-pub struct Slip {
+pub struct Mutation {
     pub file: String,
     pub line: usize,
     pub bytes: Range<usize>,
@@ -40,7 +40,7 @@ pub struct Slip {
 struct Finder<'a> {
     file: &'a str,
     text: &'a str,
-    slips: Vec<Slip>,
+    mutations: Vec<Mutation>,
 }
 
 impl Finder<'_> {
@@ -49,7 +49,7 @@ impl Finder<'_> {
         let old = &self.text[bytes.clone()];
         let swapped = SWAPS.iter().find(|swap| swap.0 == old).map(|swap| swap.1.to_owned());
         if let Some(new) = swapped.or(old.parse::<u32>().ok().map(|number| (number + 1).to_string())) {
-            self.slips.push(Slip { file: self.file.to_owned(), line, bytes, new });
+            self.mutations.push(Mutation { file: self.file.to_owned(), line, bytes, new });
         }
     }
 }
@@ -73,35 +73,35 @@ impl Visit<'_> for Finder<'_> {
     }
 }
 
-/// All that can be seeded in the top-level functions and impls under `src/`.
-pub fn of(root: &Path) -> Vec<Slip> {
+/// All possible mutations of the top-level functions and impls in `src/`.
+pub fn all(root: &Path) -> Vec<Mutation> {
     let mut names: Vec<_> =
         fs::read_dir(root.join("src")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     let of_file = |name: &std::ffi::OsString| {
         let file = format!("src/{}", name.display());
         let text = fs::read_to_string(root.join(&file)).unwrap();
-        let mut finder = Finder { file: &file, text: &text, slips: Vec::new() };
+        let mut finder = Finder { file: &file, text: &text, mutations: Vec::new() };
         finder.visit_file(&syn::parse_file(&text).unwrap());
-        finder.slips
+        finder.mutations
     };
     names.iter().flat_map(of_file).collect()
 }
 
-/// Does something while the crate has these faults.
-pub fn with<T>(root: &Path, slips: &[&Slip], work: impl FnOnce() -> T) -> T {
-    let read = |slip: &Slip| fs::read_to_string(root.join(&slip.file)).unwrap();
-    let originals: Vec<String> = slips.iter().map(|slip| read(slip)).collect();
-    let mut last_first = slips.to_vec();
-    last_first.sort_by_key(|slip| std::cmp::Reverse(slip.bytes.start));
-    for slip in last_first {
-        let mut text = read(slip);
-        text.replace_range(slip.bytes.clone(), &slip.new);
-        fs::write(root.join(&slip.file), text).unwrap();
+/// Applies `mutations` to the crate, runs `work`, and restores the files.
+pub fn with_applied<T>(root: &Path, mutations: &[&Mutation], work: impl FnOnce() -> T) -> T {
+    let read = |mutation: &Mutation| fs::read_to_string(root.join(&mutation.file)).unwrap();
+    let originals: Vec<String> = mutations.iter().map(|mutation| read(mutation)).collect();
+    let mut last_first = mutations.to_vec();
+    last_first.sort_by_key(|mutation| std::cmp::Reverse(mutation.bytes.start));
+    for mutation in last_first {
+        let mut text = read(mutation);
+        text.replace_range(mutation.bytes.clone(), &mutation.new);
+        fs::write(root.join(&mutation.file), text).unwrap();
     }
     let result = work();
-    for (slip, original) in slips.iter().zip(originals) {
-        fs::write(root.join(&slip.file), original).unwrap();
+    for (mutation, original) in mutations.iter().zip(originals) {
+        fs::write(root.join(&mutation.file), original).unwrap();
     }
     result
 }
