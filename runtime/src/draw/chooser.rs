@@ -172,16 +172,12 @@ impl Chooser {
 
     #[inline(always)]
     pub(crate) fn next(&mut self) -> u64 {
-        match &mut self.rng {
-            Some(rng) => {
-                let Ok(bits) = rng.try_next_u64();
-                bits
-            }
-            None => {
-                if_solved!(self, self.first_sample());
-                0
-            }
+        if let Some(rng) = &mut self.rng {
+            let Ok(bits) = rng.try_next_u64();
+            return bits;
         }
+        if_solved!(self, self.first_sample());
+        0
     }
 
     /// A number below `count`, which must not be zero.

@@ -37,7 +37,7 @@ fn nearby(mut value: Value, chooser: &mut Chooser) -> Value {
             n.value = n.value.plus(Wide::new(chooser.one_in(2), 1)).unwrap_or(n.value).clamp(n.min, n.max);
         }
         Value::Float(x) => {
-            x.value = (x.value + [1.0, -1.0, 0.25, 0.01][chooser.below(4)]).clamp(x.min, x.max)
+            x.value = (x.value + [1.0, -1.0, 0.25, 0.01][chooser.below(4)]).clamp(x.min, x.max);
         }
         Value::List(_, items) if !items.is_empty() => {
             let (at, other) = (chooser.position(items.len()), chooser.position(items.len()));

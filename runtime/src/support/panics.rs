@@ -58,13 +58,13 @@ pub(crate) fn catch<T>(body: &mut dyn FnMut() -> T) -> Result<T, Box<Panic>> {
     CATCHING.set(was_catching);
     match result {
         Ok(value) => Ok(value),
-        Err(payload) => Err(caught(&*payload)),
+        Err(payload) => Err(Box::new(caught(&*payload))),
     }
 }
 
-fn caught(payload: &(dyn Any + Send)) -> Box<Panic> {
+fn caught(payload: &(dyn Any + Send)) -> Panic {
     let text =
         payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
     let message = text.unwrap_or("(a payload that is not text)").to_owned();
-    Box::new(Panic { message, location: LOCATION.try_with(Cell::take).ok().flatten() })
+    Panic { message, location: LOCATION.try_with(Cell::take).ok().flatten() }
 }

@@ -86,6 +86,7 @@ pub trait IsNoIterator: Sized {
 impl<T> IsNoIterator for Iterates<'_, T> {}
 
 /// The state of one call.
+#[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Call<'a> {
     pub(crate) trial: &'a mut Trial,
     /// `None` in a replay.

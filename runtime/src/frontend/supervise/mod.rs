@@ -115,7 +115,7 @@ impl Supervisor<'_> {
         let (watch, setup, (sender, report)) = (Watch::leaked(None), self.setup.clone(), mpsc::channel());
         let work = move || {
             Request::send(checks, Some(id.number), &mut |check| {
-                drop(sender.send(run_watched(check, &setup, watch)))
+                drop(sender.send(run_watched(check, &setup, watch)));
             });
         };
         let name = thread::current().name().unwrap_or("morphcheck").to_owned();
