@@ -33,13 +33,13 @@ impl Domain {
         !self.is_range() && !self.is_regex()
     }
 
-    /// An expression that is a `Domain` of this type, which has this `Kit`. `code` stands for the user's.
-    pub(crate) fn of_type(&self, code: &dyn ToTokens, ty: &dyn ToTokens, kit: &dyn ToTokens) -> TokenStream {
+    /// An expression that is a `Domain` of this type, which has this `ArgumentOps`. `code` stands for the user's.
+    pub(crate) fn of_type(&self, code: &dyn ToTokens, ty: &dyn ToTokens, ops: &dyn ToTokens) -> TokenStream {
         let (span, site) = (self.0.span(), &self.0.text);
         if self.is_strategy() {
-            quote_spanned!(span=> __private::sampled(#code, #site, #kit.codec))
+            quote_spanned!(span=> __private::sampled(#code, #site, #ops.codec))
         } else if self.is_regex() {
-            quote_spanned!(at(span)=> __private::Regex::<#ty>(#code, ::core::marker::PhantomData).probed())
+            quote_spanned!(at(span)=> __private::RegexProbe::<#ty>(#code, ::core::marker::PhantomData).probed())
         } else {
             code.to_token_stream()
         }
@@ -53,7 +53,7 @@ impl Domain {
         }
         quote_spanned! {self.0.span()=> {
             let __strategy = #code;
-            let __codec = __private::probe_values(&__strategy).kit().codec;
+            let __codec = __private::probe_values(&__strategy).ops().codec;
             __private::sampled(__strategy, #site, __codec)
         }}
     }

@@ -29,7 +29,7 @@ pub use ir::{Line, Module};
 
 /// The largest supported [`Setup::memory`]. More would allow more terms than the 28-bit term number in a byte's tag can
 /// address.
-pub const MOST_MEMORY: u64 = 16 << 30;
+pub const MAX_MEMORY: u64 = 16 << 30;
 
 /// The configuration of a search.
 #[derive(Clone, Debug)]

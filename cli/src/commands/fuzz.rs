@@ -10,7 +10,7 @@ use morphcheck::__private::cli::stable_hash;
 use serde::Serialize;
 
 use super::search::Search;
-use crate::coverage::FUZZER;
+use crate::coverage::FUZZ_PROBE;
 use crate::project::{CLAIMS, Project, Test, failure_json, in_parallel, is_fatal, is_interrupted, shard};
 use crate::terminal::{self, count, plain};
 
@@ -138,7 +138,8 @@ impl Campaign {
             let mark = if *failed { "  FAILED" } else { "" };
             format!("  {cases:>11}  {blocks:>6}  {corpus:>6}  {}{mark}\n", plain(test))
         };
-        let messages: String = self.failures.values().map(|found| format!("{}\n\n", found.failure)).collect();
+        let messages: String =
+            self.failures.values().map(|found| found.failure.to_string() + "\n\n").collect();
         let table: String = self.tests.iter().map(row).collect();
         format!("{messages}        cases  blocks  corpus  test\n{table}\n{}\n", self.summary())
     }
@@ -148,7 +149,7 @@ impl Fuzz {
     /// Returns whether a failure was found.
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.search.selection)?;
-        let all = self.search.tests(&project, &FUZZER, CLAIMS)?;
+        let all = self.search.tests(&project, &FUZZ_PROBE, CLAIMS)?;
         // With more shards than tests, several search one test, each under its own seeds.
         let shares = self.shard.1.min(all.len());
         let tests: Vec<Test> = all.into_iter().skip((self.shard.0 - 1) % shares).step_by(shares).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use morphcheck::__private::cli::protocol::Task;
-use morphcheck::__private::cli::{Line, Sample, read_lines};
+use morphcheck::__private::cli::{ModelLine, RecordedCall, read_lines};
 use serde::Serialize;
 
 use crate::learn::{infer, merge};
@@ -53,8 +53,8 @@ impl Learn {
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.selection)?;
         let (lines, failed) = self.record(&project)?;
-        let mut by_file = BTreeMap::<PathBuf, Vec<Sample>>::new();
-        for sample in lines.iter().filter_map(|line| Sample::read(line)) {
+        let mut by_file = BTreeMap::<PathBuf, Vec<RecordedCall>>::new();
+        for sample in lines.iter().filter_map(|line| RecordedCall::read(line)) {
             if project.members().iter().any(|package| folder_of(package) == Path::new(&sample.package)) {
                 by_file.entry(Path::new(&sample.package).join(&sample.model)).or_default().push(sample);
             }
@@ -71,7 +71,7 @@ impl Learn {
              not from generated ones"
         );
         let progress = terminal::progress("Learning", Some(by_file.len()));
-        let update = |(file, samples): (&PathBuf, &Vec<Sample>)| {
+        let update = |(file, samples): (&PathBuf, &Vec<RecordedCall>)| {
             self.update(file, file.strip_prefix(project.root()).unwrap_or(file), samples)
         };
         let models = progress.wrap_iter(by_file.iter()).map(update).collect::<Result<_>>()?;
@@ -109,7 +109,7 @@ impl Learn {
         ))
     }
 
-    fn update(&self, file: &Path, shown: &Path, samples: &[Sample]) -> Result<Model> {
+    fn update(&self, file: &Path, shown: &Path, samples: &[RecordedCall]) -> Result<Model> {
         let bytes = if file.exists() {
             fs::read(file).with_context(|| format!("cannot read {}", shown.display()))?
         } else {
@@ -117,7 +117,7 @@ impl Learn {
         };
         let old = read_lines(&bytes).map_err(|(line, why)| anyhow!("{}:{line}: {why}", shown.display()))?;
         for (number, (_, said)) in (1..).zip(&old) {
-            if let Line::Unreadable(why) = said {
+            if let ModelLine::Unreadable(why) = said {
                 terminal::warn(&format!("{}:{number}: {why}; the line is kept", shown.display()));
             }
         }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::search::Search;
-use crate::coverage::{Approach, REACHER, Sources};
+use crate::coverage::{LineDistances, REACH_PROBE, Sources};
 use crate::project::{CALLS, Project, Test, failures_json, in_parallel, is_fatal};
 use crate::terminal::{self, plain};
 
@@ -65,7 +65,7 @@ struct Outcome {
 
 /// The way to the line in one test binary.
 struct Goal {
-    approach: Approach,
+    approach: LineDistances,
     /// Holds the distances, for the tests to read.
     file: PathBuf,
 }
@@ -89,11 +89,11 @@ impl Reach {
         let project = Project::open(&self.search.selection)?;
         let (sources, line) = (Sources::of(&project), self.goal.1);
         let file = self.file(&project, &sources)?;
-        let tests = self.search.tests(&project, &REACHER, CALLS)?;
+        let tests = self.search.tests(&project, &REACH_PROBE, CALLS)?;
         let (folder, mut goals) = (project.scratch()?, Goals::default());
         for program in tests.iter().map(|test| test.binary.path()) {
             if !goals.contains_key(program) {
-                let approach = Approach::to(program, &sources, &file, line)?;
+                let approach = LineDistances::to(program, &sources, &file, line)?;
                 let goal = Goal { approach, file: folder.path().join(goals.len().to_string()) };
                 fs::write(&goal.file, goal.approach.to_bytes())?;
                 goals.insert(program, goal);

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use morphcheck::__private::cli::protocol::{SolveGoal, SolveSettings, report_file_name};
-use morphcheck_engine::{MOST_MEMORY, Module};
+use morphcheck_engine::{MAX_MEMORY, Module};
 use serde::Serialize;
 
 use crate::project::{CALLS, CLAIMS, Limits, Project, Selection, Test, in_parallel, seconds, variables};
@@ -47,7 +47,7 @@ struct Options {
     #[arg(long, value_name = "N", default_value = "1000000")]
     max_paths: NonZero<u64>,
     /// About how many megabytes each test may take
-    #[arg(long, value_name = "MB", default_value = "2048", value_parser = clap::value_parser!(u64).range(1..=MOST_MEMORY >> 20))]
+    #[arg(long, value_name = "MB", default_value = "2048", value_parser = clap::value_parser!(u64).range(1..=MAX_MEMORY >> 20))]
     memory: u64,
     /// An SMT-LIB solver to use in place of the embedded one, as in `--solver "z3 -in"`
     #[arg(long, value_name = "COMMAND")]

@@ -10,7 +10,7 @@ use super::program::{Resolver, load_lines};
 use super::sources::{Role, Sources};
 use super::tables::Tables;
 
-pub struct Approach {
+pub struct LineDistances {
     /// For each block: 0 if it contains the target line, or else 1 plus the number of branches on the shortest path
     /// there.
     pub distances: Vec<u32>,
@@ -18,7 +18,7 @@ pub struct Approach {
     pub ends: FxHashMap<usize, (String, u32)>,
 }
 
-impl Approach {
+impl LineDistances {
     /// Computes the distances to `line` of `file`, which is relative to the workspace root.
     pub fn to(program: &Path, sources: &Sources, file: &str, line: u32) -> Result<Self> {
         let tables = Tables::read(program)?;

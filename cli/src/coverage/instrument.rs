@@ -11,7 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::tables::Tables;
-use crate::project::{Instrumentation, Project, Special};
+use crate::project::{Instrumentation, Project, SpecialBuild};
 
 /// Code that is linked into each instrumented program, and the build flags that it needs.
 pub struct Probe {
@@ -39,7 +39,7 @@ pub const RECORDER: Probe = Probe {
     linker_flags: &["--wrap=_Unwind_RaiseException", "--export-dynamic-symbol=morphcheck_case_1"],
 };
 
-pub const FUZZER: Probe = Probe {
+pub const FUZZ_PROBE: Probe = Probe {
     name: "fuzz",
     source: include_str!("../../probes/tracer.rs"),
     features: &["trace-compares"],
@@ -55,14 +55,14 @@ pub const FUZZER: Probe = Probe {
     linker_flags: &["--wrap=memcmp", "--wrap=bcmp", "--export-dynamic-symbol=morphcheck_trace_1"],
 };
 
-pub const REACHER: Probe = Probe { name: "reach", flags: DEBUG_INFO_FLAGS, ..FUZZER };
+pub const REACH_PROBE: Probe = Probe { name: "reach", flags: DEBUG_INFO_FLAGS, ..FUZZ_PROBE };
 
 const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
 
 impl Probe {
     /// Compiles the probe unless it is cached, and returns the settings for building with it. `dependencies` are the
     /// folders of packages to instrument besides the workspace's own.
-    pub fn prepare(&self, project: &Project, dependencies: &[PathBuf]) -> Result<Special> {
+    pub fn prepare(&self, project: &Project, dependencies: &[PathBuf]) -> Result<SpecialBuild> {
         let triple = &project.tools.triple;
         ensure!(
             triple.contains("-linux-") && (triple.starts_with("x86_64") || triple.starts_with("aarch64")),
@@ -76,7 +76,7 @@ impl Probe {
         if !object.exists() {
             self.compile(project, &object).context("this toolchain cannot record coverage")?;
         }
-        Ok(Special {
+        Ok(SpecialBuild {
             instrumentation: Instrumentation {
                 packages: [&project.own_folders(), dependencies].concat(),
                 flags: self.flags(),

@@ -14,8 +14,8 @@ use anyhow::Result;
 use morphcheck::__private::cli::protocol::Task;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use approach::Approach;
-pub use instrument::{FUZZER, Probe, REACHER};
+pub use approach::LineDistances;
+pub use instrument::{FUZZ_PROBE, Probe, REACH_PROBE};
 pub use sources::Sources;
 
 use crate::project::{Ending, Limits, Project, Test, in_parallel};

@@ -1,13 +1,13 @@
 //! Infers a method's preconditions, which are the `before` section of a model.
 
-use morphcheck::__private::cli::{Sample, Scene, Section};
+use morphcheck::__private::cli::{Bindings, RecordedCall, Section};
 
 use super::infer::Properties;
 use super::templates::{self, MIN_DISTINCT_VALUES};
 use super::variables::{Kind, Origin, Variable, arguments, formula, in_scenes, numbers, overlap, pairs};
 
 /// Whether an argument and a state variable seem to measure the same thing, so that comparing them is meaningful.
-fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) -> bool {
+fn are_related(argument: &Variable, variable: &Variable, exits: &[Bindings<'_>]) -> bool {
     if let Some(list) = variable.extreme_of() {
         let contains = formula(&format!("{list}.contains({})", argument.text));
         return contains.is_some_and(|contains| {
@@ -38,13 +38,18 @@ fn are_related(argument: &Variable, variable: &Variable, exits: &[Scene<'_>]) ->
 }
 
 /// Adds the properties that held before every recorded call of a method.
-pub(super) fn entry(section: &Section, samples: &[&Sample], state: &[Variable], properties: &mut Properties) {
-    let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.entry()).collect();
+pub(super) fn entry(
+    section: &Section,
+    samples: &[&RecordedCall],
+    state: &[Variable],
+    properties: &mut Properties,
+) {
+    let scenes: Vec<Bindings<'_>> = samples.iter().map(|sample| sample.entry()).collect();
     let calls = Calls {
         arguments: arguments(samples[0], &scenes),
         before: in_scenes(state, str::to_owned, &scenes),
         exits: samples.iter().map(|sample| sample.exit()).collect(),
-        makes: samples[0].makes,
+        returns_object: samples[0].returns_object,
     };
     let is_position =
         |argument: &Variable| argument.text.ends_with(".first()") || argument.text.ends_with(".last()");
@@ -62,8 +67,8 @@ struct Calls<'a> {
     arguments: Vec<Variable>,
     /// Each state variable with its values before these calls, paired with its values over all states.
     before: Vec<(Variable, &'a Variable)>,
-    exits: Vec<Scene<'a>>,
-    makes: bool,
+    exits: Vec<Bindings<'a>>,
+    returns_object: bool,
 }
 
 fn compared(a: &Variable, b: &Variable) -> Option<String> {
@@ -72,7 +77,7 @@ fn compared(a: &Variable, b: &Variable) -> Option<String> {
 
 impl Calls<'_> {
     fn may_change(&self, variable: &Variable) -> bool {
-        self.makes
+        self.returns_object
             || Variable::of(variable.text.clone(), variable.origin, &self.exits)
                 .is_none_or(|(after, _)| after.texts != variable.texts)
     }

@@ -1,32 +1,33 @@
 //! Looks for evidence that the code enforces a property, as opposed to the tests never trying to break it.
 
 use morphcheck::__private::Value;
-use morphcheck::__private::cli::{Formula, Sample, Scene};
+use morphcheck::__private::cli::{Bindings, Formula, RecordedCall};
 
 use super::variables::{Variable, formula};
 
 /// The recorded calls that may mutate their receiver.
-pub(super) struct MutatingCalls<'a>(Vec<&'a Sample>);
+pub(super) struct MutatingCalls<'a>(Vec<&'a RecordedCall>);
 
-fn number(formula: &Formula, scene: &Scene<'_>) -> Option<f64> {
-    formula.value(scene).ok()?.number()
+fn number(formula: &Formula, bindings: &Bindings<'_>) -> Option<f64> {
+    formula.value(bindings).ok()?.number()
 }
 
-fn arguments(sample: &Sample) -> impl Iterator<Item = &Value> {
+fn arguments(sample: &RecordedCall) -> impl Iterator<Item = &Value> {
     sample.values[1].iter().flat_map(Value::members).map(|(_, argument)| argument)
 }
 
 impl<'a> MutatingCalls<'a> {
-    pub(super) fn of(samples: &'a [Sample]) -> Self {
-        Self(samples.iter().filter(|sample| sample.changes).collect())
+    pub(super) fn of(samples: &'a [RecordedCall]) -> Self {
+        Self(samples.iter().filter(|sample| sample.mutates).collect())
     }
 
     /// Whether a method that elsewhere narrows the gap between `low` and `high` left both unchanged when they were
     /// equal.
     pub(super) fn enforce_order(&self, low: &str, high: &str) -> bool {
         let Some((low, high)) = formula(low).zip(formula(high)) else { return false };
-        let ends = |sample: &Sample| {
-            [sample.entry(), sample.exit()].map(|scene| number(&low, &scene).zip(number(&high, &scene)))
+        let ends = |sample: &RecordedCall| {
+            [sample.entry(), sample.exit()]
+                .map(|bindings| number(&low, &bindings).zip(number(&high, &bindings)))
         };
         let calls: Vec<_> = self
             .0
@@ -52,13 +53,15 @@ impl<'a> MutatingCalls<'a> {
     }
 
     /// Whether `predicate` accepts some call, given the value of `list` before and after the call.
-    fn any(&self, list: &Variable, predicate: impl Fn(&Sample, &[Value], &[Value]) -> bool) -> bool {
+    fn any(&self, list: &Variable, predicate: impl Fn(&RecordedCall, &[Value], &[Value]) -> bool) -> bool {
         let Some(list) = formula(&list.text) else { return false };
-        self.0.iter().any(|sample| match [sample.entry(), sample.exit()].map(|scene| list.value(&scene)) {
-            [Ok(old), Ok(new)] => {
-                old.items().zip(new.items()).is_some_and(|(old, new)| predicate(sample, old, new))
+        self.0.iter().any(|sample| {
+            match [sample.entry(), sample.exit()].map(|bindings| list.value(&bindings)) {
+                [Ok(old), Ok(new)] => {
+                    old.items().zip(new.items()).is_some_and(|(old, new)| predicate(sample, old, new))
+                }
+                _ => false,
             }
-            _ => false,
         })
     }
 

@@ -1,6 +1,6 @@
 //! Infers a method's postconditions, which are the `after` section of a model.
 
-use morphcheck::__private::cli::{Sample, Scene, Section};
+use morphcheck::__private::cli::{Bindings, RecordedCall, Section};
 
 use super::infer::Properties;
 use super::templates::{self, MIN_DISTINCT_VALUES, MIN_SAMPLES, are_equal};
@@ -10,13 +10,13 @@ use super::variables::{Kind, Origin, Variable, arguments, formula, gather, in_sc
 /// method's calls with a different outcome.
 pub(super) fn exit(
     section: &Section,
-    samples: &[&Sample],
-    others: &[&Sample],
+    samples: &[&RecordedCall],
+    others: &[&RecordedCall],
     state: &[Variable],
     properties: &mut Properties,
 ) {
-    let scenes: Vec<Scene<'_>> = samples.iter().map(|sample| sample.exit()).collect();
-    let (changes, makes) = (samples[0].changes, samples[0].makes);
+    let scenes: Vec<Bindings<'_>> = samples.iter().map(|sample| sample.exit()).collect();
+    let (mutates, returns_object) = (samples[0].mutates, samples[0].returns_object);
     let (before, arguments) =
         (in_scenes(state, |text| format!("old({text})"), &scenes), arguments(samples[0], &scenes));
     // Skip string arguments: code often trims or normalises them, and tests rarely pass a string that would show it.
@@ -34,17 +34,17 @@ pub(super) fn exit(
         .into_iter()
         .filter(|argument| !strings.iter().any(|string| argument.is_part_of(string)))
         .collect();
-    let is_unchanged = changes
+    let is_unchanged = mutates
         && samples.len() >= MIN_DISTINCT_VALUES
         && !others.is_empty()
         && properties.add(section, Some("self == old(self)".to_owned()), &scenes);
-    let owner = if changes { "self" } else { "out" };
-    let after = if (changes && !is_unchanged) || makes {
+    let owner = if mutates { "self" } else { "out" };
+    let after = if (mutates && !is_unchanged) || returns_object {
         in_scenes(state, |text| text.replacen("self", owner, 1), &scenes)
     } else {
         Vec::new()
     };
-    let results = if makes { Vec::new() } else { gather("out", &scenes) };
+    let results = if returns_object { Vec::new() } else { gather("out", &scenes) };
     let amounts = numbers(arguments.iter().chain(&results), Origin::Sum);
     let olds = || before.iter().map(|(variable, _)| variable);
     // Once a property determines a variable's new value, properties of its parts would be redundant.
@@ -92,7 +92,7 @@ pub(super) fn exit(
     if !is_enough {
         return;
     }
-    if changes {
+    if mutates {
         membership(section, &scenes, &arguments, others, state, properties);
     }
     let sources: Vec<&Variable> = (olds().chain(after.iter().map(|(variable, _)| variable)))
@@ -120,9 +120,9 @@ fn contains(list: &str, member: &Variable) -> String {
 /// Adds properties which say that an argument ends up in a list, or that its presence there decides the outcome.
 fn membership(
     section: &Section,
-    scenes: &[Scene<'_>],
+    scenes: &[Bindings<'_>],
     arguments: &[Variable],
-    others: &[&Sample],
+    others: &[&RecordedCall],
     state: &[Variable],
     properties: &mut Properties,
 ) {
@@ -131,10 +131,10 @@ fn membership(
             let (now, then) =
                 (contains(&list.text, argument), contains(&format!("old({})", list.text), argument));
             let Some(was_there) = formula(&then) else { continue };
-            let is_missing = |scene: &Scene<'_>| was_there.holds(scene) == Ok(false);
+            let is_missing = |bindings: &Bindings<'_>| was_there.holds(bindings) == Ok(false);
             properties.add(
                 section,
-                (scenes.iter().filter(|scene| is_missing(scene)).count() >= MIN_SAMPLES).then_some(now),
+                (scenes.iter().filter(|bindings| is_missing(bindings)).count() >= MIN_SAMPLES).then_some(now),
                 scenes,
             );
             // Presence only decides the outcome if the argument was absent in all calls with another outcome.

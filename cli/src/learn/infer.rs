@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use morphcheck::__private::Value;
-use morphcheck::__private::cli::{Formula, Gap, Sample, Scene, Section};
+use morphcheck::__private::cli::{Bindings, EvalError, Formula, RecordedCall, Section};
 use rustc_hash::FxHashSet;
 
 use super::entry::entry;
@@ -22,10 +22,10 @@ pub(super) struct Properties(Vec<(Section, Formula)>);
 impl Properties {
     /// Adds the property `text` if no scene contradicts it, using the evaluator that will later check it. Returns
     /// whether it holds.
-    pub(super) fn add(&mut self, section: &Section, text: Option<String>, scenes: &[Scene<'_>]) -> bool {
+    pub(super) fn add(&mut self, section: &Section, text: Option<String>, scenes: &[Bindings<'_>]) -> bool {
         let Some(formula) = text.and_then(|text| formula(&text)) else { return false };
-        let verdicts = || scenes.iter().map(|scene| formula.holds(scene));
-        let holds = verdicts().all(|verdict| matches!(verdict, Ok(true) | Err(Gap::Absent)))
+        let verdicts = || scenes.iter().map(|bindings| formula.holds(bindings));
+        let holds = verdicts().all(|verdict| matches!(verdict, Ok(true) | Err(EvalError::Absent)))
             && verdicts().any(|verdict| verdict.is_ok());
         let property = (section.clone(), formula);
         if holds && !self.0.contains(&property) {
@@ -36,26 +36,28 @@ impl Properties {
 }
 
 /// Infers a type's properties. `samples` must not contain duplicates.
-pub fn infer(samples: &[Sample]) -> Vec<(Section, Formula)> {
+pub fn infer(samples: &[RecordedCall]) -> Vec<(Section, Formula)> {
     let mut known = FxHashSet::default();
     let states = samples.iter().flat_map(|sample| {
-        [&sample.values[0], &sample.values[2]].into_iter().chain(sample.makes.then_some(&sample.values[3]))
+        [&sample.values[0], &sample.values[2]]
+            .into_iter()
+            .chain(sample.returns_object.then_some(&sample.values[3]))
     });
     let states = states.flatten().filter(|state| known.insert(state.to_string()));
-    let states: Vec<Scene<'_>> =
-        states.map(|state| Scene { this: Some(state), ..Scene::default() }).collect();
+    let states: Vec<Bindings<'_>> =
+        states.map(|state| Bindings { this: Some(state), ..Bindings::default() }).collect();
     let mut properties = Properties::default();
     let state = invariants(&states, samples, &mut properties);
-    let mut methods = BTreeMap::<&str, Vec<&Sample>>::new();
+    let mut methods = BTreeMap::<&str, Vec<&RecordedCall>>::new();
     samples.iter().for_each(|sample| methods.entry(&sample.method).or_default().push(sample));
     for (method, samples) in methods {
         // Skip getters: they count as part of the state, so the invariants already describe them.
-        if samples[0].changes || samples.iter().any(|sample| sample.makes) {
+        if samples[0].mutates || samples.iter().any(|sample| sample.returns_object) {
             entry(&Section::Before(method.to_owned()), &samples, &state, &mut properties);
             let outcome =
-                |sample: &Sample| sample.values[3].as_ref().and_then(Value::outcome).map(str::to_owned);
+                |sample: &RecordedCall| sample.values[3].as_ref().and_then(Value::outcome).map(str::to_owned);
             for wanted in samples.iter().map(|sample| outcome(sample)).collect::<BTreeSet<_>>() {
-                let (own, others): (Vec<&Sample>, Vec<&Sample>) =
+                let (own, others): (Vec<&RecordedCall>, Vec<&RecordedCall>) =
                     samples.iter().partition(|sample| outcome(sample) == wanted);
                 exit(&Section::After(method.to_owned(), wanted), &own, &others, &state, &mut properties);
             }

@@ -1,6 +1,6 @@
 //! Infers a type's invariants, which are the `always` and `seen` sections of a model.
 
-use morphcheck::__private::cli::{Sample, Scene, Section};
+use morphcheck::__private::cli::{Bindings, RecordedCall, Section};
 use rustc_hash::FxHashSet;
 
 use super::evidence::MutatingCalls;
@@ -13,8 +13,8 @@ type AddInvariant<'a> = dyn FnMut(Option<String>) -> bool + 'a;
 
 /// Adds the properties that hold in every state. Returns the independent variables, from which the others follow.
 pub(super) fn invariants(
-    states: &[Scene<'_>],
-    samples: &[Sample],
+    states: &[Bindings<'_>],
+    samples: &[RecordedCall],
     properties: &mut Properties,
 ) -> Vec<Variable> {
     let always = &mut |text: Option<String>| {
@@ -22,25 +22,25 @@ pub(super) fn invariants(
     };
     let mut independent = distinct_variables(states, always);
     drop_computed(&mut independent, always);
-    let changes = MutatingCalls::of(samples);
+    let mutates = MutatingCalls::of(samples);
     let mut seen: Vec<Option<String>> = independent
         .iter()
         .filter(|variable| variable.origin <= Origin::Length)
         .map(templates::values)
         .collect();
     // Without evidence that the code enforces an ordering, it only goes into `seen`.
-    for (text, is_enforced) in orders(&independent, &changes) {
+    for (text, is_enforced) in orders(&independent, &mutates) {
         if !always(is_enforced.then(|| text.clone())) {
             seen.push(Some(text));
         }
     }
-    limits(&independent, samples, &changes, always);
+    limits(&independent, samples, &mutates, always);
     seen.into_iter().for_each(|text| _ = properties.add(&Section::Seen, text, states));
     independent
 }
 
 /// The state variables, except each one that always equals an earlier variable.
-fn distinct_variables(states: &[Scene<'_>], always: &mut AddInvariant<'_>) -> Vec<Variable> {
+fn distinct_variables(states: &[Bindings<'_>], always: &mut AddInvariant<'_>) -> Vec<Variable> {
     let mut independent: Vec<Variable> = Vec::new();
     for variable in gather("self", states) {
         // If a list is determined by another variable, then so is everything derived from the list.
@@ -107,7 +107,7 @@ fn drop_computed(independent: &mut Vec<Variable>, always: &mut AddInvariant<'_>)
 
 /// Proposes orderings within a list and between two numbers, each with whether there is evidence that the code enforces
 /// it.
-fn orders(independent: &[Variable], changes: &MutatingCalls<'_>) -> Vec<(String, bool)> {
+fn orders(independent: &[Variable], mutates: &MutatingCalls<'_>) -> Vec<(String, bool)> {
     let mut orders = Vec::new();
     let mut claim = |text, is_enforced| orders.push((text, is_enforced));
     for list in independent
@@ -118,9 +118,9 @@ fn orders(independent: &[Variable], changes: &MutatingCalls<'_>) -> Vec<(String,
             >= MIN_DISTINCT_VALUES
         {
             for order in ["is_sorted", "is_descending"] {
-                claim(format!("{}.{order}()", list.text), changes.insert_in_middle(list));
+                claim(format!("{}.{order}()", list.text), mutates.insert_in_middle(list));
             }
-            claim(format!("{}.is_distinct()", list.text), changes.receive_duplicate(list));
+            claim(format!("{}.is_distinct()", list.text), mutates.receive_duplicate(list));
         }
     }
     let plain = numbers(independent, Origin::Length);
@@ -131,8 +131,8 @@ fn orders(independent: &[Variable], changes: &MutatingCalls<'_>) -> Vec<(String,
             && b.is_always_present()
     }) {
         match templates::order(a, b) {
-            Some("<=") => claim(format!("{} <= {}", a.text, b.text), changes.enforce_order(&a.text, &b.text)),
-            Some(">=") => claim(format!("{} <= {}", b.text, a.text), changes.enforce_order(&b.text, &a.text)),
+            Some("<=") => claim(format!("{} <= {}", a.text, b.text), mutates.enforce_order(&a.text, &b.text)),
+            Some(">=") => claim(format!("{} <= {}", b.text, a.text), mutates.enforce_order(&b.text, &a.text)),
             Some(order) => claim(format!("{} {order} {}", a.text, b.text), false),
             None => {}
         }
@@ -143,8 +143,8 @@ fn orders(independent: &[Variable], changes: &MutatingCalls<'_>) -> Vec<(String,
 /// Adds the bounds on numbers that the code evidently enforces.
 fn limits(
     independent: &[Variable],
-    samples: &[Sample],
-    changes: &MutatingCalls<'_>,
+    samples: &[RecordedCall],
+    mutates: &MutatingCalls<'_>,
     always: &mut AddInvariant<'_>,
 ) {
     let signed: FxHashSet<String> =
@@ -156,10 +156,10 @@ fn limits(
         let (text, [low, high]) = (&variable.text, variable.range().unwrap_or_default());
         let is_floor = low == 0.0
             && signed.contains(text)
-            && (changes.have_no_negative_argument() || changes.enforce_order("0", text));
+            && (mutates.have_no_negative_argument() || mutates.enforce_order("0", text));
         // The tests may stop at any value, so a maximum only counts as a limit if it is also a literal in the code.
         let is_ceiling = samples[0].literals.iter().any(|&literal| literal as f64 == high)
-            && changes.enforce_order(text, &high.to_string());
+            && mutates.enforce_order(text, &high.to_string());
         always(is_floor.then(|| format!("{text} >= 0")));
         always(is_ceiling.then(|| format!("{text} <= {high}")));
     }

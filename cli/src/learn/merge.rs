@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use morphcheck::__private::cli::{Formula, Line, MODEL_FORMAT, Section, stable_hash};
+use morphcheck::__private::cli::{Formula, MODEL_FORMAT, ModelLine, Section, stable_hash};
 
 const HEADER: &str = "\
 # What seemed always true of `OWNER` in its passing tests. Delete what is not meant, and commit this file.
@@ -42,16 +42,21 @@ fn marks(section: &Section, formula: &Formula) -> [String; 2] {
 }
 
 /// Merges `learned` into the lines `old` of the existing file. `old` is empty for a new file.
-pub fn merge(old: &[(String, Line)], owner: &str, tested: &[&str], learned: &[(Section, Formula)]) -> Merged {
+pub fn merge(
+    old: &[(String, ModelLine)],
+    owner: &str,
+    tested: &[&str],
+    learned: &[(Section, Formula)],
+) -> Merged {
     let marked = old
         .iter()
-        .filter_map(|(_, parsed)| if let Line::Learned(marks) = parsed { Some(marks) } else { None });
+        .filter_map(|(_, parsed)| if let ModelLine::Learned(marks) = parsed { Some(marks) } else { None });
     let mut marked: BTreeSet<String> = marked.flatten().cloned().collect();
     let (mut lines, mut dropped) = (Vec::<(String, Option<&Section>)>::new(), Vec::new());
     let mut present = BTreeSet::new();
     for (text, parsed) in old {
         match parsed {
-            Line::Property(section, formula) => {
+            ModelLine::Rule(section, formula) => {
                 let [exact, loose] = marks(section, formula);
                 if marked.contains(&exact)
                     && !learned.iter().any(|new| (&new.0, &new.1) == (section, formula))
@@ -63,13 +68,13 @@ pub fn merge(old: &[(String, Line)], owner: &str, tested: &[&str], learned: &[(S
                     lines.push((text.clone(), Some(section)));
                 }
             }
-            Line::Blank | Line::Unreadable(_) if text != FOOTER => lines.push((text.clone(), None)),
-            Line::Format => lines.push((text.clone(), None)),
+            ModelLine::Blank | ModelLine::Unreadable(_) if text != FOOTER => lines.push((text.clone(), None)),
+            ModelLine::Format => lines.push((text.clone(), None)),
             _ => {}
         }
     }
     while lines.pop_if(|(text, _)| text.is_empty()).is_some() {}
-    if !old.iter().any(|(_, parsed)| *parsed == Line::Format) {
+    if !old.iter().any(|(_, parsed)| *parsed == ModelLine::Format) {
         let header = HEADER.replace("OWNER", owner) + &format!("\nformat {MODEL_FORMAT}");
         lines.splice(..0, header.lines().map(|text| (text.to_owned(), None)));
     }
@@ -123,7 +128,7 @@ mod tests {
 
     fn relearned(old: &str, learned: &[&str]) -> String {
         let property = |text: &&str| match read_lines(text.as_bytes()).unwrap().remove(0).1 {
-            Line::Property(section, formula) => (section, formula),
+            ModelLine::Rule(section, formula) => (section, formula),
             other => panic!("{other:?}"),
         };
         merge(

@@ -1,7 +1,7 @@
 //! The variables that properties can mention, with their values in each sample.
 
 use morphcheck::__private::Value;
-use morphcheck::__private::cli::{Formula, Sample, Scene};
+use morphcheck::__private::cli::{Bindings, Formula, RecordedCall};
 use rustc_hash::FxHashSet;
 
 /// How many levels of nested fields become variables.
@@ -45,10 +45,12 @@ pub(super) fn formula(text: &str) -> Option<Formula> {
 
 impl Variable {
     /// Evaluates the expression `text` in each scene. Returns `None` if it does not parse or never has a value.
-    pub(super) fn of(text: String, origin: Origin, scenes: &[Scene<'_>]) -> Option<(Self, Vec<Value>)> {
+    pub(super) fn of(text: String, origin: Origin, scenes: &[Bindings<'_>]) -> Option<(Self, Vec<Value>)> {
         let formula = formula(&text)?;
-        let values: Vec<Option<Value>> =
-            scenes.iter().map(|scene| formula.value(scene).ok().map(std::borrow::Cow::into_owned)).collect();
+        let values: Vec<Option<Value>> = scenes
+            .iter()
+            .map(|bindings| formula.value(bindings).ok().map(std::borrow::Cow::into_owned))
+            .collect();
         let first = values.iter().flatten().next()?;
         let kind = match first {
             Value::Int(_) | Value::Float(_) => Kind::Number,
@@ -109,14 +111,14 @@ impl Variable {
 }
 
 /// The variables reachable from the expression `text`: its value, its fields, and summaries of lists such as `len()`.
-pub(super) fn gather(text: &str, scenes: &[Scene<'_>]) -> Vec<Variable> {
+pub(super) fn gather(text: &str, scenes: &[Bindings<'_>]) -> Vec<Variable> {
     let mut found = Vec::new();
     walk(text, Origin::Direct, 0, scenes, &mut found);
     found.sort_by_key(|variable| variable.origin);
     found
 }
 
-fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Scene<'_>], found: &mut Vec<Variable>) {
+fn walk(text: &str, origin: Origin, depth: usize, scenes: &[Bindings<'_>], found: &mut Vec<Variable>) {
     let Some((variable, values)) = Variable::of(text.to_owned(), origin, scenes) else { return };
     let part = |name: &str, origin, found: &mut Vec<Variable>| {
         walk(&format!("{text}.{name}"), origin, depth + 1, scenes, found);
@@ -172,7 +174,7 @@ pub(super) fn overlap(a: &Variable, b: &Variable) -> bool {
     a.range().zip(b.range()).is_some_and(|(a, b)| a[0] <= b[1] && b[0] <= a[1])
 }
 
-pub(super) fn arguments(sample: &Sample, scenes: &[Scene<'_>]) -> Vec<Variable> {
+pub(super) fn arguments(sample: &RecordedCall, scenes: &[Bindings<'_>]) -> Vec<Variable> {
     let names = sample.values[1].as_ref().map_or(Vec::new(), Value::members);
     names.iter().flat_map(|(name, _)| gather(name, scenes)).collect()
 }
@@ -181,7 +183,7 @@ pub(super) fn arguments(sample: &Sample, scenes: &[Scene<'_>]) -> Vec<Variable> 
 pub(super) fn in_scenes<'a>(
     state: &'a [Variable],
     name: impl Fn(&str) -> String,
-    scenes: &[Scene<'_>],
+    scenes: &[Bindings<'_>],
 ) -> Vec<(Variable, &'a Variable)> {
     state
         .iter()

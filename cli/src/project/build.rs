@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, TargetKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Project, Special};
+use super::{Project, SpecialBuild};
 use crate::terminal;
 
 /// The first argument of this program as a runner.
@@ -80,7 +80,7 @@ pub(super) fn describe_binary() -> Option<Result<ExitCode>> {
 
 impl Project {
     /// Builds the selected test binaries.
-    pub(super) fn build(&self, special: Option<&Special>) -> Result<Vec<Binary>> {
+    pub(super) fn build(&self, special: Option<&SpecialBuild>) -> Result<Vec<Binary>> {
         let mut cargo = self.cargo_test(special)?;
         let printed = run(&mut cargo)?;
         let artifacts: HashMap<PathBuf, Artifact> = (printed.iter())
@@ -108,7 +108,7 @@ impl Project {
         printed.iter().filter_map(|line| serde_json::from_str(line).ok()).map(binary).collect()
     }
 
-    fn cargo_test(&self, special: Option<&Special>) -> Result<Command> {
+    fn cargo_test(&self, special: Option<&SpecialBuild>) -> Result<Command> {
         let (selection, triple) = (&self.selection, &self.tools.triple);
         let mut cargo = Command::new(&self.tools.cargo);
         cargo.args(["test", "--message-format=json-render-diagnostics"]);
@@ -116,7 +116,7 @@ impl Project {
         cargo.args([selection.package_flags(), selection.target_flags(), selection.network_flags()].concat());
         cargo.arg("--target-dir").arg(special.map_or(self.target_folder(), |special| special.folder.clone()));
         let program = env::current_exe().context("cannot find this program's own file")?;
-        if let Some(Special { folder, switch, instrumentation }) = special {
+        if let Some(SpecialBuild { folder, switch, instrumentation }) = special {
             cargo.env("CARGO_BUILD_BUILD_DIR", folder).envs(switch.map(|switch| (switch, "1")));
             // With `--target`, build scripts and proc macros are built apart, and stay as they are.
             cargo.args(["--target", triple]);

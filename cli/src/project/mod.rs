@@ -19,7 +19,7 @@ use cargo_metadata::{Metadata, MetadataCommand, Package};
 pub use build::Binary;
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
 pub use selection::{Selection, shard};
-pub use special::Special;
+pub use special::SpecialBuild;
 pub use task::{failure_json, failures_json, is_fatal};
 pub use tests::{CALLS, CLAIMS, Limits, Test, seconds};
 use tools::Tools;

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Instrumentation, Project};
 
-pub struct Special {
+pub struct SpecialBuild {
     pub folder: PathBuf,
     pub instrumentation: Instrumentation,
     /// A variable that tells morphcheck's macros to expand differently.
@@ -18,8 +18,8 @@ pub struct Special {
 
 impl Project {
     /// A build that is not instrumented, but whose library takes orders.
-    pub fn switched(&self, name: &str, switch: Option<&'static str>) -> Result<Special> {
-        Ok(Special { folder: self.folder(name)?, instrumentation: Instrumentation::default(), switch })
+    pub fn switched(&self, name: &str, switch: Option<&'static str>) -> Result<SpecialBuild> {
+        Ok(SpecialBuild { folder: self.folder(name)?, instrumentation: Instrumentation::default(), switch })
     }
 
     /// The folder of an instrumented build. Cargo does not notice when a wrapper changes its mind, so other settings

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use morphcheck::__private::cli::protocol::{TestInfo, TestKind};
 
 use super::build::Binary;
-use super::{Ending, Finished, Project, Special, in_parallel, process};
+use super::{Ending, Finished, Project, SpecialBuild, in_parallel, process};
 use crate::terminal::{self, count};
 
 /// The tests that only call a function or a type's methods. Each annotated item has one, whatever its clauses.
@@ -79,7 +79,7 @@ fn listed(finished: &Finished) -> Option<Vec<String>> {
 
 impl Project {
     /// Builds and lists the selected tests. It is an error if there is none.
-    pub fn tests(&self, special: Option<&Special>, limits: &Limits) -> Result<Vec<Test>> {
+    pub fn tests(&self, special: Option<&SpecialBuild>, limits: &Limits) -> Result<Vec<Test>> {
         let binaries: Vec<Arc<Binary>> = self.build(special)?.into_iter().map(Arc::new).collect();
         let list = |binary: &Binary, more: &[&str]| {
             // However short the limit for a test, a binary needs time to start.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::project::{Binary, Instrumentation, Project, Special};
+use crate::project::{Binary, Instrumentation, Project, SpecialBuild};
 
 /// Optimising would turn branches into selections, and inline the library's hooks away.
 const FOR_ALL: &[&str] = &["-Copt-level=0", "-Cembed-bitcode=yes", "-Cdebuginfo=0"];
@@ -10,10 +10,10 @@ const FOR_THE_WORKSPACE: &[&str] = &["-Cdebuginfo=line-tables-only", "-Csplit-de
 /// Fat LTO brings in the standard library, so that `Vec` and `BTreeMap` need no models.
 const FOR_TESTS: &[&str] = &["-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-ir"];
 
-pub fn special(project: &Project) -> Result<Special> {
+pub fn special(project: &Project) -> Result<SpecialBuild> {
     let [shared_flags, flags, test_flags] = [FOR_ALL, FOR_THE_WORKSPACE, FOR_TESTS]
         .map(|flags| flags.iter().map(|&flag| flag.to_owned()).collect());
-    Ok(Special {
+    Ok(SpecialBuild {
         folder: project.keyed_folder("symbolic", (FOR_ALL, FOR_THE_WORKSPACE, FOR_TESTS))?,
         instrumentation: Instrumentation { packages: project.own_folders(), flags, shared_flags, test_flags },
         switch: Some("MORPHCHECK_WRITING_CALLS"),

@@ -40,7 +40,7 @@ impl Tapes {
         // Each kind has its share, as a test gives up when nearly all its cases are discarded.
         match ending {
             PathEnd::Failed | PathEnd::SmallOverflow | PathEnd::BorderlineOverflow => {
-                self.suspect.push(path.tape)
+                self.suspect.push(path.tape);
             }
             _ if self.counts[ending as usize] > REPLAYED as u64 / 2 => {}
             _ => {

@@ -23,13 +23,14 @@ pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
     let (krate, name, allow) = (&model.krate, &item.ident, allow_lints());
     let generics = bounded(&item.generics);
     let (params, arguments, conditions) = generics.split_for_impl();
-    let (derived, input, census) = (derived_items(name, &model), input_items(&model), census(item, &model));
+    let (derived, input, number_types) =
+        (derived_items(name, &model), input_items(&model), number_types(item, &model));
     quote! {
         #errors
         #allow
         const _: () = {
             use #krate::__private::{self, Drawable as __Input};
-            use #krate::__private::{Fallback as _, OpaqueKit as _, WritesDebug as _};
+            use #krate::__private::{Fallback as _, OpaqueFallback as _, CodeFallback as _};
 
             #[automatically_derived]
             impl #params __private::derived::Derived for #name #arguments #conditions { #derived }
@@ -37,7 +38,7 @@ pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
             #[automatically_derived]
             impl #params __Input for #name #arguments #conditions { #input }
 
-            #census
+            #number_types
         };
     }
 }
@@ -69,8 +70,8 @@ impl Field {
 
     fn domain(&self) -> Option<TokenStream> {
         let ty = &self.ty;
-        let kit = quote!(__private::Probe::<#ty>(::core::marker::PhantomData).kit());
-        self.domain.as_ref().map(|domain| domain.of_type(&domain.0, ty, &kit)).map(|domain| quote!((#domain)))
+        let ops = quote!(__private::StrategyProbe::<#ty>(::core::marker::PhantomData).ops());
+        self.domain.as_ref().map(|domain| domain.of_type(&domain.0, ty, &ops)).map(|domain| quote!((#domain)))
     }
 
     fn name(&self) -> String {
@@ -152,7 +153,7 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
     let code = match_self(model, |rank, fields| {
         let fields = fields
             .iter()
-            .map(|(_, name)| quote!(__private::Writes(#name).code(__private::Shows(#name).probed())));
+            .map(|(_, name)| quote!(__private::CodeProbe(#name).code(__private::DebugProbe(#name).probed())));
         quote!(__private::derived::code(#path, &Self::VARIANTS[#rank], __private::vec![#(#fields),*]))
     });
     let (requires, fields) = (requires(name, model), named_fields(model));
@@ -232,7 +233,7 @@ fn input_items(model: &Model) -> TokenStream {
 }
 
 /// The fields are named only in a `where` clause, where private types may stand.
-fn census(item: &DeriveInput, model: &Model) -> TokenStream {
+fn number_types(item: &DeriveInput, model: &Model) -> TokenStream {
     /// Balanced pairs keep the compiler's recursion shallow.
     fn paired(types: &[TokenStream]) -> TokenStream {
         match types {
@@ -257,17 +258,17 @@ fn census(item: &DeriveInput, model: &Model) -> TokenStream {
     deeper
         .make_where_clause()
         .predicates
-        .push(parse_quote!(#fields: __private::census::Census<__Depth, Found = __Found>));
+        .push(parse_quote!(#fields: __private::number_types::NumbersIn<__Depth, Found = __Found>));
     let (params, arguments, conditions) = item.generics.split_for_impl();
     let (deeper_params, _, deeper_conditions) = deeper.split_for_impl();
     quote! {
         #[automatically_derived]
-        impl #params __private::census::Census<__private::census::Bottom> for #name #arguments #conditions {
-            type Found = __private::census::NoNumbers;
+        impl #params __private::number_types::NumbersIn<__private::number_types::Bottom> for #name #arguments #conditions {
+            type Found = __private::number_types::NoNumbers;
         }
 
         #[automatically_derived]
-        impl #deeper_params __private::census::Census<__private::census::Deeper<__Depth>> for #name #arguments #deeper_conditions {
+        impl #deeper_params __private::number_types::NumbersIn<__private::number_types::Deeper<__Depth>> for #name #arguments #deeper_conditions {
             type Found = __Found;
         }
     }

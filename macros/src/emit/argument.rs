@@ -11,26 +11,26 @@ use crate::domain::Domain;
 use crate::model::signature::Argument;
 
 impl Argument {
-    /// The variable that holds its `Kit`.
-    pub(crate) fn kit(&self) -> Ident {
+    /// The variable that holds its `ArgumentOps`.
+    pub(crate) fn ops(&self) -> Ident {
         format_ident!("__kit{}", self.index)
     }
 
-    /// Its domain, as a `Stated`. What that reads must already be bound.
+    /// Its domain, as a `DomainRef`. What that reads must already be bound.
     pub(crate) fn stated(&self, domain: &Domain) -> TokenStream {
         let (ty, span, mut code) = (self.form.owned(), domain.0.span(), outside_impl(&domain.0));
         if domain.is_strategy() && self.form.is_text() {
             code = quote_spanned!(span=> __private::texts(#code));
         }
-        let domain = domain.of_type(&code, &ty, &self.kit());
-        quote_spanned!(at(span)=> __private::Stated::<#ty>::new(&(#domain)))
+        let domain = domain.of_type(&code, &ty, &self.ops());
+        quote_spanned!(at(span)=> __private::DomainRef::<#ty>::new(&(#domain)))
     }
 
     /// Statements that lend the value at the reference `from`, and the expression to pass. Their variables begin
     /// with `prefix`.
     pub(crate) fn lend(&self, from: TokenStream, prefix: &str) -> (TokenStream, TokenStream) {
-        let kit = self.kit();
-        self.form.lend(from, &quote!((#kit.copy)), &format_ident!("{prefix}{}", self.index))
+        let ops = self.ops();
+        self.form.lend(from, &quote!((#ops.copy)), &format_ident!("{prefix}{}", self.index))
     }
 
     /// The pattern that binds its names, if `code` mentions any.

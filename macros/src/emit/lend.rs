@@ -16,7 +16,7 @@ impl Form {
         let inner = |part: usize, from: TokenStream| self.parts()[part].copied(&from);
         let each = |items: TokenStream, part: TokenStream| quote!(#items.map(|__part| ::core::option::Option::Some(#part)).collect::<::core::option::Option<__private::Vec<_>>>()?);
         match self {
-            Self::Owned(_) => quote!(__private::Copies(#from).probed()?),
+            Self::Owned(_) => quote!(__private::CopyProbe(#from).probed()?),
             Self::Str | Self::Named(_) => quote!(__private::ToOwned::to_owned(#from)),
             Self::Shared { .. } | Self::Unique(_) | Self::Iterator(_) => inner(0, quote!(&**#from)),
             Self::Option(_) => {
@@ -105,7 +105,7 @@ impl Form {
             value = self.stage(stage, &from);
         }
         if self.may_have_route() {
-            value = quote!(__private::Lends(#value).probed());
+            value = quote!(__private::LendProbe(#value).probed());
         }
         let passed = match (self, self.parts()) {
             (Self::Unique(_), [Self::Str]) => quote!(#name.as_mut_str()),

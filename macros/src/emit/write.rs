@@ -16,7 +16,7 @@ impl Form {
         let list = |open: &str, part: TokenStream, close: &str| quote!(__private::listed(#open, (#from).iter().map(|__part| #part), #close));
         match (self, self.parts()) {
             (Self::Owned(_) | Self::Named(_), _) => {
-                quote!(__private::Writes(#from).code(__private::Shows(#from).probed()))
+                quote!(__private::CodeProbe(#from).code(__private::DebugProbe(#from).probed()))
             }
             (Self::Str, _) | (Self::Shared { .. }, [Self::Str]) => quote!(__private::format!("{:?}", #from)),
             (Self::Unique(_), [Self::Str]) => around("&mut String::from(", inner(0, from.clone()), ")"),
@@ -24,7 +24,8 @@ impl Form {
                 list(&format!("{}[", self.prefix()), element.code(&quote!(__part)), "]")
             }
             (Self::Shared { .. } | Self::Unique(_), [Self::Owned(_)]) => {
-                let code = quote!(__private::Writes(#from).operand_code(__private::Shows(#from).probed()));
+                let code =
+                    quote!(__private::CodeProbe(#from).operand_code(__private::DebugProbe(#from).probed()));
                 around(self.prefix(), code, "")
             }
             (Self::Shared { .. } | Self::Unique(_), _) => around(self.prefix(), inner(0, from.clone()), ""),

@@ -80,7 +80,7 @@ impl Owner<'_> {
         let (krate, aliases) = (self.krate, &self.instance.aliases);
         quote! {
             use #krate::{Overflow as __Overflow, __private};
-            use #krate::__private::{AbsentKit as _, Fallback as _, IsNoIterator as _, Lacks as _, OpaqueKit as _, WritesDebug as _};
+            use #krate::__private::{AbsentFallback as _, Fallback as _, IteratorFallback as _, TraitFallback as _, OpaqueFallback as _, CodeFallback as _};
             #aliases
         }
     }
@@ -100,9 +100,9 @@ impl Owner<'_> {
                     let value = call.expand();
                     called.push(quote!(#[cfg(all(#(#conditions),*))] __methods.push(#value);));
                 }
-                Reading::Skipped(obstacle) => {
-                    let (name, obstacle) = (method.name().to_string(), format_ident!("{obstacle:?}"));
-                    skipped.push(quote!((#name, __private::Obstacle::#obstacle)));
+                Reading::Skipped(reason) => {
+                    let (name, reason) = (method.name().to_string(), format_ident!("{reason:?}"));
+                    skipped.push(quote!((#name, __private::SkipReason::#reason)));
                 }
                 Reading::Unrelated => {}
             }
@@ -142,7 +142,7 @@ impl Owner<'_> {
             if word.ends_with(char::is_numeric) { word + "_" } else { word },
         );
         let steps = self.clauses.steps.as_ref().map_or(quote!(100), ToTokens::to_token_stream);
-        let has = quote!(__private::Has::<__Self>(::core::marker::PhantomData));
+        let has = quote!(__private::TraitProbe::<__Self>(::core::marker::PhantomData));
         quote! {
             impl __private::Sequences for __Self {
                 fn block() -> __private::Block {

@@ -30,7 +30,7 @@ impl Call<'_> {
         let parameters = objects.chain(self.values()).map(|argument| &argument.name);
         let access = self.objects().map(|(_, object)| format_ident!("{}", format!("{:?}", object.access)));
         let slots = self.objects().map(|(_, object)| object.slot());
-        let kits = self
+        let all_ops = self
             .values()
             .filter(|argument| clauses.domain(argument).is_none())
             .map(|argument| self.probe(argument));
@@ -53,7 +53,7 @@ impl Call<'_> {
                 returns: __private::Returns::#returns,
                 weight: #weight,
                 may_panic: #may_panic,
-                is_usable: true #(&& #kits.codec.is_some())*,
+                is_usable: true #(&& #all_ops.codec.is_some())*,
                 run: |__call, __objects| {
                     let [#(#slots,)* ..] = __objects else { ::core::unreachable!() };
                     #(#draws)*
@@ -67,24 +67,24 @@ impl Call<'_> {
         }}
     }
 
-    /// The argument's `Kit`. A type that is no `Input` only gets the method skipped.
+    /// The argument's `ArgumentOps`. A type that is no `Input` only gets the method skipped.
     fn probe(&self, argument: &Argument) -> TokenStream {
         let is_sampled = self.method.clauses.domain(argument).is_some_and(Domain::is_strategy);
         let (ty, probe) =
-            (argument.form.owned(), if is_sampled { quote!(Probe) } else { quote!(MaybeInput) });
-        quote!(__private::#probe::<#ty>(::core::marker::PhantomData).kit())
+            (argument.form.owned(), if is_sampled { quote!(StrategyProbe) } else { quote!(InputProbe) });
+        quote!(__private::#probe::<#ty>(::core::marker::PhantomData).ops())
     }
 
     fn draw(&self, argument: &Argument) -> TokenStream {
-        let (value, kit, probe) = (value(argument), argument.kit(), self.probe(argument));
+        let (value, ops, probe) = (value(argument), argument.ops(), self.probe(argument));
         let (bind, domain) =
             self.method.clauses.domain(argument).map_or((quote!(), quote!(None)), |domain| {
                 let stated = argument.stated(domain);
                 (self.bind(&domain.0, argument.index), quote!(Some(&#stated)))
             });
         quote! {
-            let #kit = #probe;
-            let #value = { #bind let __value = __call.argument(&#kit, ::core::option::Option::#domain); __value? };
+            let #ops = #probe;
+            let #value = { #bind let __value = __call.argument(&#ops, ::core::option::Option::#domain); __value? };
         }
     }
 
@@ -116,8 +116,8 @@ impl Call<'_> {
         let mentioned = emit::out(&quote!(#(#ensures);*), &self.instance.arguments);
         let only_looks = self.objects().all(|(_, object)| object.access == Access::Shared)
             && self.returns() == Returns::Other;
-        let iterate =
-            (only_looks && mentioned.is_none()).then(|| quote!(__private::Iterates(&mut __out).run(__call);));
+        let iterate = (only_looks && mentioned.is_none())
+            .then(|| quote!(__private::IteratorProbe(&mut __out).run(__call);));
         let out = mentioned.unwrap_or_else(|| format_ident!("__out"));
         let ((before, after), offer, adopt) = (self.ensures(), self.offer(&out), self.adopt(&out));
         quote! {
@@ -125,7 +125,7 @@ impl Call<'_> {
             #lending
             __call.begin()?;
             let mut #out = #call;
-            __call.returned(__private::Shows(&#out).probed());
+            __call.returned(__private::DebugProbe(&#out).probed());
             #iterate
             #offer
             #after
@@ -153,7 +153,7 @@ impl Call<'_> {
             _ => quote!(::core::option::Option::Some(&#out)),
         };
         (cannot_borrow(ty) || self.is_taken(ty))
-            .then(|| quote!(__call.offer(#value, &__private::MaybeInput::<#ty>(::core::marker::PhantomData).kit());))
+            .then(|| quote!(__call.offer(#value, &__private::InputProbe::<#ty>(::core::marker::PhantomData).ops());))
     }
 
     /// Whether a method of the block takes this type, as it would a handle. It is then known to be an owned one.

@@ -70,7 +70,7 @@ fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn
     let (held, after) = match signature.receiver() {
         Some(receiver) if method.changes_self() => {
             let this = receiver.self_token;
-            (quote!(.filter(|_| __private::Breaks(&*#this).probed().is_none())), quote!(&*#this))
+            (quote!(.filter(|_| __private::InvariantProbe(&*#this).probed().is_none())), quote!(&*#this))
         }
         None if output.to_string() == "Self" => (quote!(), quote!(&__returned)),
         _ => return None,
@@ -82,11 +82,11 @@ fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn
         let __returned = {
             use #krate::__private::{self, Fallback as _};
             __private::guard_statics!();
-            let __guard = __private::Guard::enter(&__MORPHCHECK_LOCAL);
+            let __guard = __private::CallGuard::enter(&__MORPHCHECK_LOCAL);
             let __turn = if __guard.due { __guard.turn(&__MORPHCHECK_SITE, ::core::cfg!(test))#held } else { ::core::option::Option::None };
             let __returned = __private::once(|| -> #output #body);
             if __turn.is_some() {
-                __private::broke(&__MORPHCHECK_SITE, #name, __private::Breaks(#after).probed());
+                __private::report_broken(&__MORPHCHECK_SITE, #name, __private::InvariantProbe(#after).probed());
             }
             __returned
         };

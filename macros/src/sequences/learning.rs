@@ -56,7 +56,7 @@ impl Method {
 }
 
 impl Owner<'_> {
-    /// `impl Stateful`. `module` is the path of the tests, from that of the block.
+    /// `impl HasState`. `module` is the path of the tests, from that of the block.
     pub(super) fn stateful(&self, methods: &[Method], module: &str) -> TokenStream {
         let mut members = Vec::new();
         methods
@@ -68,20 +68,20 @@ impl Owner<'_> {
             // The struct may be packed, which forbids a borrow. The `let` keeps out unions, whose fields may be invalid.
             quote!(__state.add(#name, &|| {
                 let _ = self.#member;
-                unsafe { __private::with_field(self, &raw const self.#member, |__field| __private::Sees(__field).seen()) }
+                unsafe { __private::with_field(self, &raw const self.#member, |__field| __private::ValueProbe(__field).value()) }
             });)
         });
         let owner = compact(&self.block.self_ty);
         let observers = methods.iter().filter(|method| self.block.trait_.is_none() && method.is_observer(&owner)).map(|method| {
             let (observer, name, conditions) = (method.name(), format!("{}()", method.name().unraw()), &method.conditions);
-            quote!(#[cfg(all(#(#conditions),*))] __state.add(#name, &|| __private::Sees(&&Self::#observer(self)).seen());)
+            quote!(#[cfg(all(#(#conditions),*))] __state.add(#name, &|| __private::ValueProbe(&&Self::#observer(self)).value());)
         });
         let (name, target) = (compact(&self.instance.owner), surroundings::target());
         let literals =
             constants::of(methods.iter().map(|method| method.item.block.to_token_stream()).collect());
         quote! {
-            impl __private::Stateful for __Self {
-                const HOME: __private::Home = __private::Home {
+            impl __private::HasState for __Self {
+                const MODEL_FILE: __private::ModelFile = __private::ModelFile {
                     name: #name,
                     package: ::core::option_env!("CARGO_MANIFEST_DIR"),
                     target: #target,
@@ -90,7 +90,7 @@ impl Owner<'_> {
                 };
 
                 fn show(&self, __state: &mut __private::State) {
-                    use __private::{SeesDebug as _, SeesNothing as _};
+                    use __private::{ValueFromDebug as _, ValueFallback as _};
                     #(#fields)*
                     #(#observers)*
                 }
@@ -112,7 +112,7 @@ impl Call<'_> {
             let ty = with_lifetimes(ty, "'_");
             let is_named = mention(&ty, "impl").is_none();
             is_named.then(
-                || quote!(unsafe { __private::SeesAs::<#ty>(::core::marker::PhantomData).seen_in(&#value) }),
+                || quote!(unsafe { __private::InstanceProbe::<#ty>(::core::marker::PhantomData).value_of(&#value) }),
             )
         };
         let option = |value: Option<TokenStream>| value.unwrap_or(quote!(::core::option::Option::None));
@@ -179,7 +179,7 @@ pub(super) fn recorded(method: &Method, recordings: &[Recording], krate: &TokenS
     Some(parse_quote!({
         #allow
         let __returned = {
-            use #krate::__private::{self, SeesNothingIn as _};
+            use #krate::__private::{self, InstanceFallback as _};
             static __CALLS: ::core::sync::atomic::AtomicU64 = ::core::sync::atomic::AtomicU64::new(0);
             let mut __recorder = __private::Recorder::enter(&__CALLS);
             if __recorder.is_due { #(#before)* }

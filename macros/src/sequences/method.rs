@@ -17,7 +17,7 @@ use crate::model::types::{conversion, name_and_types, ungrouped};
 use crate::model::validate::domains;
 
 /// The most objects that a method may take, as in the library.
-const MOST_TAKEN: usize = 4;
+const MAX_OBJECTS: usize = 4;
 
 /// How a method takes an object. The variants are those of the library's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl Object {
 
 /// Why a signature rules out a call. Likewise.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Obstacle {
+pub(super) enum SkipReason {
     Unsafe,
     Generic,
     Argument,
@@ -64,7 +64,7 @@ pub(super) enum Obstacle {
 pub(super) enum Reading<'a> {
     Called(Box<Call<'a>>),
     /// Its signature rules out a call.
-    Skipped(Obstacle),
+    Skipped(SkipReason),
     /// It neither takes nor returns an object.
     Unrelated,
 }
@@ -118,7 +118,7 @@ impl<'a> Call<'a> {
         // What cannot be called is no mistake, unless the method has clauses that would go unused.
         let (signature, has_clauses) = (&method.item.sig, !method.clauses.words.is_empty());
         if matches!(signature.safety, Safety::Unsafe(_)) && !has_clauses {
-            return Reading::Skipped(Obstacle::Unsafe);
+            return Reading::Skipped(SkipReason::Unsafe);
         }
         let mut ignored = Errors::default();
         let complaints = if has_clauses { &mut *errors } else { &mut ignored };
@@ -126,9 +126,9 @@ impl<'a> Call<'a> {
             instances(signature, Some(owner.block), owner.types(method).as_slice(), complaints).pop()
         else {
             return Reading::Skipped(if method.lacks_types() {
-                Obstacle::Generic
+                SkipReason::Generic
             } else {
-                Obstacle::Argument
+                SkipReason::Argument
             });
         };
         domains(&method.clauses, &instance.arguments, method.name(), errors);
@@ -140,10 +140,10 @@ impl<'a> Call<'a> {
         let call = Call { owner, method, objects: objects.collect(), instance };
         call.forbid_consumed(errors);
         match call.objects().count() {
-            0 if signature.receiver().is_some() => Reading::Skipped(Obstacle::Objects),
+            0 if signature.receiver().is_some() => Reading::Skipped(SkipReason::Objects),
             0 if matches!(call.returns(), Returns::Nothing | Returns::Other) => Reading::Unrelated,
-            0..=MOST_TAKEN => Reading::Called(Box::new(call)),
-            _ => Reading::Skipped(Obstacle::Objects),
+            0..=MAX_OBJECTS => Reading::Called(Box::new(call)),
+            _ => Reading::Skipped(SkipReason::Objects),
         }
     }
 

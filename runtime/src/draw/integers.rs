@@ -3,7 +3,7 @@
 use super::Chooser;
 use super::chooser::RECENT;
 use super::theme::Signs;
-use crate::value::Wide;
+use crate::value::WideInt;
 
 /// A way to draw integers.
 #[derive(Clone, Copy, Debug)]
@@ -243,10 +243,10 @@ impl Chooser {
     }
 
     /// An integer of a range that is not empty. Its ends and round numbers are favoured.
-    pub(crate) fn integer_in(&mut self, min: Wide, max: Wide) -> Wide {
+    pub(crate) fn integer_in(&mut self, min: WideInt, max: WideInt) -> WideInt {
         if_solved!(self, self.any_integer_in(min, max));
         if self.is_simplest() {
-            return Wide::ZERO.clamp(min, max);
+            return WideInt::ZERO.clamp(min, max);
         }
         let span = max.bits().wrapping_sub(min.bits());
         let r = self.next();
@@ -259,7 +259,7 @@ impl Chooser {
             roll => {
                 if roll < 10 {
                     let bits = (128 - min.magnitude.max(max.magnitude).leading_zeros()).clamp(1, 127);
-                    let themed = Wide::signed(self.themed_i128(&Width::new(min.negative, bits)));
+                    let themed = WideInt::signed(self.themed_i128(&Width::new(min.negative, bits)));
                     if min <= themed && themed <= max {
                         return themed;
                     }
@@ -269,7 +269,7 @@ impl Chooser {
                 if roll == 10 { offset >> ((r >> 16) % 64) } else { offset }
             }
         };
-        let n = min.plus(Wide::unsigned(offset)).unwrap_or(max);
+        let n = min.plus(WideInt::unsigned(offset)).unwrap_or(max);
         self.ints[self.int_count % RECENT] = n.bits() as i128;
         self.int_count += 1;
         n

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::{Chooser, Theme};
-use crate::value::{Family, Value};
+use crate::value::{RecordType, Value};
 
 /// A type whose smallest value nests deeper than this is taken to have none.
 pub(super) const DEEPEST: usize = 24;
@@ -93,7 +93,7 @@ impl Chooser {
     }
 
     /// Draws a new value of one variant of a record's type.
-    pub(crate) fn redraw(&mut self, family: Family, variant: usize) -> Value {
-        (family.draw_variant)(variant, self)
+    pub(crate) fn redraw(&mut self, ty: RecordType, variant: usize) -> Value {
+        (ty.draw_variant)(variant, self)
     }
 }

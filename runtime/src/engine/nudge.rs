@@ -1,7 +1,7 @@
 //! Moving an input by a hair, to see how much of a difference is the function's own rounding.
 
 use crate::input::{Scalar, Skip, View, Views};
-use crate::value::Wide;
+use crate::value::WideInt;
 
 /// A point near the input.
 #[derive(Clone, Copy, Debug)]
@@ -64,10 +64,12 @@ impl Nudge {
                     let Scalar::Int(n) = number else { return number };
                     // Always towards zero, as a number at its type's limit has no room beyond.
                     let distance = f64::from(step) * (direction(line, nth, n.bits() as u64) + 3.0);
-                    Scalar::Int(n.minus(Wide::from_f64((n.to_f64() * rate).round() * distance)).unwrap_or(n))
+                    Scalar::Int(
+                        n.minus(WideInt::from_f64((n.to_f64() * rate).round() * distance)).unwrap_or(n),
+                    )
                 })
             }
         };
-        if legal { Ok(exaggeration) } else { Err(Skip::MISFIT) }
+        if legal { Ok(exaggeration) } else { Err(Skip::WRONG_TYPE) }
     }
 }

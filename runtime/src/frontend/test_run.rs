@@ -162,7 +162,7 @@ impl<'a> TestRun<'a> {
             let mut generator = Given::new(entry.case, 0..SWEEP + 1);
             self.saver.replayed = Some(file.replayed_from(entry.line));
             self.run(&mut generator, None);
-            if generator.is_misfit {
+            if generator.has_wrong_type {
                 self.report
                     .warnings
                     .push(file.problem(entry.line, "a value no longer fits the type of its argument"));

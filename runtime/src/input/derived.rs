@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use super::domain::Domain;
 use super::{Input, listed};
 use crate::draw::Chooser;
-use crate::value::{Family, Field, Record, Value};
+use crate::value::{Field, Record, RecordType, Value};
 
 /// How often a value is drawn to meet its type's `requires`.
 const TRIES: usize = 200;
@@ -143,24 +143,19 @@ pub fn encode<T: Derived>(value: &T) -> Value {
     let draw_variant = |variant, chooser: &mut dyn Any| {
         T::draw_variant(variant, chooser.downcast_mut().expect("only a `Chooser` calls this")).encode()
     };
-    let family = Family {
+    let ty = RecordType {
         type_name: type_name::<T>(),
         rank,
         variants: T::VARIANTS.len(),
         draw_variant,
         fields: T::fields,
     };
-    record(&T::VARIANTS[rank], fields, family)
+    record(&T::VARIANTS[rank], fields, ty)
 }
 
-fn record(variant: &Variant, fields: Vec<Value>, family: Family) -> Value {
+fn record(variant: &Variant, fields: Vec<Value>, ty: RecordType) -> Value {
     let labels = variant.labels.iter().map(|&label| Cow::Borrowed(label)).collect();
-    Value::Record(Box::new(Record {
-        name: Cow::Borrowed(variant.name),
-        labels,
-        fields,
-        family: Some(family),
-    }))
+    Value::Record(Box::new(Record { name: Cow::Borrowed(variant.name), labels, fields, ty: Some(ty) }))
 }
 
 /// An expression for a variant, given those for its fields. `path` goes before its name.

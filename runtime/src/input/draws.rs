@@ -16,7 +16,7 @@ use crate::value::{Float, ListKind, Value};
 pub struct Skip(pub(crate) &'static str);
 
 impl Skip {
-    pub(crate) const MISFIT: Self = Self("a value does not fit its type");
+    pub(crate) const WRONG_TYPE: Self = Self("a value does not fit its type");
     pub(crate) const EMPTY_DOMAIN: Self = Self("a domain was empty");
 
     /// The reason is shown if no case is left to check, as in "the list had no negative element".
@@ -163,7 +163,7 @@ impl Draws {
     ) -> Result<T, Skip> {
         let replayed = match self.next_given() {
             None => None,
-            Some(given) if self.strict => Some(domain.decode(&given).ok_or(Skip::MISFIT)?),
+            Some(given) if self.strict => Some(domain.decode(&given).ok_or(Skip::WRONG_TYPE)?),
             Some(given) => domain.decode(&given).filter(|value| domain.contains(value)),
         };
         let value = match replayed {

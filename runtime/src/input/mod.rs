@@ -1,12 +1,12 @@
 //! The types that can be drawn, shrunk and changed by steps.
 
-pub mod census;
 mod collections;
 pub mod derived;
 pub(crate) mod domain;
 mod draws;
-mod kit;
+pub mod number_types;
 mod numbers;
+mod ops;
 mod scalars;
 mod similar;
 pub mod stored;
@@ -15,12 +15,12 @@ mod wrappers;
 use std::fmt::Debug;
 
 pub(crate) use collections::sorted_by_value;
-pub use domain::Stated;
+pub use domain::DomainRef;
 pub use draws::{Draws, Skip};
-pub use kit::{Kit, View};
-pub(crate) use kit::{Views, texts_of, values_of};
 pub(crate) use numbers::Integer;
 pub use numbers::{Number, Scalar};
+pub use ops::{ArgumentOps, View};
+pub(crate) use ops::{Views, texts_of, values_of};
 pub(crate) use similar::draw_argument;
 
 use crate::draw::{Chooser, Order};

@@ -4,13 +4,13 @@ use std::num::NonZero;
 
 use super::{Drawable, Input, NumberMap, arrange_sorted};
 use crate::draw::{Chooser, IntType, Order};
-use crate::value::{Float, Int, Value, Wide};
+use crate::value::{Float, Int, Value, WideInt};
 
 /// A number or bool of any type, as steps see it.
 #[derive(Clone, Copy, Debug)]
 pub enum Scalar {
     /// Any integer.
-    Int(Wide),
+    Int(WideInt),
     /// An `f32`, widened.
     Single(f64),
     /// An `f64`.
@@ -45,10 +45,10 @@ pub trait Number: Input + Copy {
 
 pub(crate) trait Integer: Number {
     const TYPE: IntType;
-    const MIN: Wide;
-    const MAX: Wide;
-    fn wide(self) -> Wide;
-    fn narrow(wide: Wide) -> Option<Self>;
+    const MIN: WideInt;
+    const MAX: WideInt;
+    fn wide(self) -> WideInt;
+    fn narrow(wide: WideInt) -> Option<Self>;
 }
 
 /// `draw_many` for numbers, whose own draws already repeat.
@@ -95,16 +95,16 @@ macro_rules! integers {
     ($is_size:literal: $($t:ident)*) => {$(
         impl Integer for $t {
             const TYPE: IntType = IntType::new($t::MIN != 0, $t::BITS, $is_size);
-            const MIN: Wide = Wide::signed($t::MIN as i128);
-            const MAX: Wide = Wide::unsigned($t::MAX as u128);
+            const MIN: WideInt = WideInt::signed($t::MIN as i128);
+            const MAX: WideInt = WideInt::unsigned($t::MAX as u128);
 
             #[inline(always)]
-            fn wide(self) -> Wide {
-                if $t::MIN == 0 { Wide::unsigned(self as u128) } else { Wide::signed(self as i128) }
+            fn wide(self) -> WideInt {
+                if $t::MIN == 0 { WideInt::unsigned(self as u128) } else { WideInt::signed(self as i128) }
             }
 
             #[inline(always)]
-            fn narrow(wide: Wide) -> Option<Self> {
+            fn narrow(wide: WideInt) -> Option<Self> {
                 // An unsigned type has no room below zero, and a signed one has one more than above.
                 let fits = if $t::MIN == 0 {
                     !wide.negative & (wide.magnitude <= $t::MAX as u128)
@@ -140,7 +140,7 @@ macro_rules! integers {
 
             fn encode(&self) -> Value {
                 let bounded = $is_size;
-                let max = if bounded { Wide::unsigned(1 << IntType::SIZE_BITS) } else { <Self as Integer>::MAX };
+                let max = if bounded { WideInt::unsigned(1 << IntType::SIZE_BITS) } else { <Self as Integer>::MAX };
                 let min = if bounded && $t::MIN != 0 { max.negated() } else { <Self as Integer>::MIN };
                 Value::Int(Int { value: self.wide(), min, max, bounded })
             }

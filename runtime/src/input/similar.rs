@@ -2,7 +2,7 @@
 
 use super::Input;
 use crate::draw::Chooser;
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// Draws a whole argument, which some themes make equal or close to an earlier one of its type.
 pub(crate) fn draw_argument<T: Input>(chooser: &mut Chooser) -> T {
@@ -34,7 +34,7 @@ fn nearby(mut value: Value, chooser: &mut Chooser) -> Value {
         Value::Char(c) if c.is_ascii_alphabetic() && chooser.one_in(4) => *c = (*c as u8 ^ 32) as char,
         Value::Char(c) => *c = chooser.character(),
         Value::Int(n) => {
-            n.value = n.value.plus(Wide::new(chooser.one_in(2), 1)).unwrap_or(n.value).clamp(n.min, n.max);
+            n.value = n.value.plus(WideInt::new(chooser.one_in(2), 1)).unwrap_or(n.value).clamp(n.min, n.max);
         }
         Value::Float(x) => {
             x.value = (x.value + [1.0, -1.0, 0.25, 0.01][chooser.below(4)]).clamp(x.min, x.max);

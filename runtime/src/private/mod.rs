@@ -14,11 +14,11 @@ pub use std::vec;
 pub use std::vec::Vec;
 
 pub use probes::{
-    AbsentKit, Contents, Copies, Encodes, Fallback, MaybeInput, OpaqueKit, Probe, Shows, Targets, Writes,
-    WritesDebug, input,
+    AbsentFallback, CodeFallback, CodeProbe, ContentProbe, CopyProbe, DebugProbe, EncodeProbe, Fallback,
+    InputProbe, OpaqueFallback, StrategyProbe, TargetsProbe, input,
 };
-pub use stored::{Lends, NoRoute, Routes, Select, Selected};
-pub use strategies::{Regex, probe_values, sampled, texts};
+pub use stored::{LendProbe, NoRoute, Routes, Select, Selected};
+pub use strategies::{RegexProbe, probe_values, sampled, texts};
 
 pub use crate::draw::{Chooser, Constants, comparable_text};
 pub use crate::engine::{
@@ -26,23 +26,25 @@ pub use crate::engine::{
     same,
 };
 pub use crate::frontend::function::{Function, relation_body};
-pub use crate::frontend::real::{Breaks, Guard, Invariants, Local, Site, broke, guard_statics};
+pub use crate::frontend::real::{
+    CallGuard, InvariantProbe, Invariants, SharedState, ThreadState, guard_statics, report_broken,
+};
 pub use crate::frontend::sequences::{
-    Access, Block, Call, Has, IsNoIterator, Iterates, Lacks, Laws, Method, Obstacle, Part, Returns,
-    SameEffect, Sequences, borrowed, consumed, submit,
+    Access, Block, Call, IteratorFallback, IteratorProbe, Laws, Method, Part, Returns, SameEffect, Sequences,
+    SkipReason, TraitFallback, TraitProbe, borrowed, consumed, submit,
 };
 pub use crate::frontend::{Checks, TestId};
 pub use crate::input::domain::Domain;
-pub use crate::input::{Drawable, NumberMap, Stated, census, derived, listed};
+pub use crate::input::{DomainRef, Drawable, NumberMap, derived, listed, number_types};
 pub use crate::steps::{exclusive_of, is_aligned, visiting};
 pub use crate::support::block_on;
 pub use crate::tools::discover::{
-    Discovery, Misfits, Parameter, Passed, Reads, ReadsDebug, feeding, fits, setter, swapping,
+    Discovery, OutputFallback, OutputProbe, Parameter, Passed, StepFallback, feeding, fits, setter, swapping,
 };
 #[cfg(feature = "_tools")]
-pub use crate::tools::model::record::{Recorder, SeesAs, SeesNothingIn, state_as};
+pub use crate::tools::model::record::{InstanceFallback, InstanceProbe, Recorder, state_as};
 pub use crate::tools::model::{
-    Home, Sees, SeesDebug, SeesNothing, State, Stateful, serve_sequences, with_field,
+    HasState, ModelFile, State, ValueFallback, ValueFromDebug, ValueProbe, serve_sequences, with_field,
 };
 pub use crate::value::{Field, Value};
 
@@ -51,8 +53,10 @@ pub use crate::value::{Field, Value};
 pub mod cli {
     pub use crate::report::protocol;
     pub use crate::support::stable_hash;
-    pub use crate::tools::model::record::Sample;
-    pub use crate::tools::model::{FORMAT as MODEL_FORMAT, Formula, Gap, Line, Scene, Section, read_lines};
+    pub use crate::tools::model::record::RecordedCall;
+    pub use crate::tools::model::{
+        Bindings, EvalError, FORMAT as MODEL_FORMAT, Formula, ModelLine, Section, read_lines,
+    };
 }
 
 use crate::steps::{Each, IntoOperand, Operand};

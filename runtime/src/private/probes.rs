@@ -1,20 +1,20 @@
 //! Finding out, in generated code, which traits a type has.
 //!
-//! Each probe has an inherent method that needs a trait, and the same method in [`Fallback`] or [`OpaqueKit`]
+//! Each probe has an inherent method that needs a trait, and the same method in [`Fallback`] or [`OpaqueFallback`]
 //! for types without it. The compiler prefers the inherent one wherever it applies.
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use crate::engine::Content;
-use crate::frontend::real::Breaks;
-use crate::input::{Draws, Input, Kit, Skip, View};
+use crate::frontend::real::InvariantProbe;
+use crate::input::{ArgumentOps, Draws, Input, Skip, View};
 use crate::steps::Place;
 use crate::value::Value;
 
 /// The kit of a type that must be an `Input`.
-pub fn input<T: Input>() -> Kit<T> {
-    Kit {
+pub fn input<T: Input>() -> ArgumentOps<T> {
+    ArgumentOps {
         draw: Draws::any,
         copy: T::clone,
         view: |value| View::Input(value),
@@ -24,11 +24,11 @@ pub fn input<T: Input>() -> Kit<T> {
 
 /// Asks whether a type is an `Input`.
 #[derive(Debug)]
-pub struct Probe<T>(pub PhantomData<T>);
+pub struct StrategyProbe<T>(pub PhantomData<T>);
 
-impl<T: Input> Probe<T> {
+impl<T: Input> StrategyProbe<T> {
     /// It is.
-    pub fn kit(self) -> Kit<T> {
+    pub fn ops(self) -> ArgumentOps<T> {
         input()
     }
 }
@@ -45,13 +45,13 @@ pub trait Opaque: Clone + Debug {}
 impl<T: Clone + Debug> Opaque for T {}
 
 /// For a type that only has a strategy.
-pub trait OpaqueKit<T>: Sized {
+pub trait OpaqueFallback<T>: Sized {
     /// It is no `Input`.
-    fn kit(self) -> Kit<T>
+    fn ops(self) -> ArgumentOps<T>
     where
         T: Opaque,
     {
-        Kit {
+        ArgumentOps {
             draw: |_| Err(Skip::EMPTY_DOMAIN),
             copy: T::clone,
             view: |value| View::Opaque(value),
@@ -60,34 +60,39 @@ pub trait OpaqueKit<T>: Sized {
     }
 }
 
-impl<T> OpaqueKit<T> for Probe<T> {}
+impl<T> OpaqueFallback<T> for StrategyProbe<T> {}
 
-/// Like [`Probe`] outside tests, where a type that is no `Input` only means that real calls go unchecked.
+/// Like [`StrategyProbe`] outside tests, where a type that is no `Input` only means that real calls go unchecked.
 #[derive(Debug)]
-pub struct MaybeInput<T>(pub PhantomData<T>);
+pub struct InputProbe<T>(pub PhantomData<T>);
 
-impl<T: Input> MaybeInput<T> {
+impl<T: Input> InputProbe<T> {
     /// It is one.
-    pub fn kit(self) -> Kit<T> {
+    pub fn ops(self) -> ArgumentOps<T> {
         input()
     }
 }
 
 /// For a type that is none.
-pub trait AbsentKit<T>: Sized {
+pub trait AbsentFallback<T>: Sized {
     /// A kit that never gives a value, and so is never asked to copy or show one.
-    fn kit(self) -> Kit<T> {
-        Kit { draw: |_| Err(Skip::MISFIT), copy: |_| unreachable!(), view: |_| unreachable!(), codec: None }
+    fn ops(self) -> ArgumentOps<T> {
+        ArgumentOps {
+            draw: |_| Err(Skip::WRONG_TYPE),
+            copy: |_| unreachable!(),
+            view: |_| unreachable!(),
+            codec: None,
+        }
     }
 }
 
-impl<T> AbsentKit<T> for MaybeInput<T> {}
+impl<T> AbsentFallback<T> for InputProbe<T> {}
 
 /// Asks whether a part of a real argument can be copied.
 #[derive(Debug)]
-pub struct Copies<'a, T>(pub &'a T);
+pub struct CopyProbe<'a, T>(pub &'a T);
 
-impl<T: Input> Copies<'_, T> {
+impl<T: Input> CopyProbe<'_, T> {
     /// It can. Other types that are `Clone` may share state with their copies.
     #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
     pub fn probed(self) -> Option<T> {
@@ -95,7 +100,7 @@ impl<T: Input> Copies<'_, T> {
     }
 }
 
-impl<T> Fallback for Copies<'_, T> {
+impl<T> Fallback for CopyProbe<'_, T> {
     type Answer = Option<T>;
 
     fn probed(self) -> Option<T> {
@@ -105,16 +110,16 @@ impl<T> Fallback for Copies<'_, T> {
 
 /// Asks for the value of a real argument's copy.
 #[derive(Debug)]
-pub struct Encodes<T>(pub T);
+pub struct EncodeProbe<T>(pub T);
 
-impl<T: Input> Encodes<T> {
+impl<T: Input> EncodeProbe<T> {
     /// `None` if it breaks a condition of its type.
     pub fn probed(self) -> Option<Value> {
         self.0.is_legal().then(|| self.0.encode())
     }
 }
 
-impl<T> Fallback for Encodes<T> {
+impl<T> Fallback for EncodeProbe<T> {
     type Answer = Option<Value>;
 
     fn probed(self) -> Option<Value> {
@@ -124,9 +129,9 @@ impl<T> Fallback for Encodes<T> {
 
 /// Asks whether a value is `Debug`.
 #[derive(Debug)]
-pub struct Shows<'a, T>(pub &'a T);
+pub struct DebugProbe<'a, T>(pub &'a T);
 
-impl<'a, T: Debug> Shows<'a, T> {
+impl<'a, T: Debug> DebugProbe<'a, T> {
     /// It is.
     #[inline(always)]
     #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
@@ -137,11 +142,11 @@ impl<'a, T: Debug> Shows<'a, T> {
 
 /// Asks whether the places of a tuple target all have one type, so that one element can go into each.
 #[derive(Debug)]
-pub struct Targets<T>(pub T);
+pub struct TargetsProbe<T>(pub T);
 
 macro_rules! alike {
     ($(($($i:tt)*))*) => {$(
-        impl<A: 'static, T: 'static> Targets<(Place<A, T>, $(alike!(@place $i)),*)> {
+        impl<A: 'static, T: 'static> TargetsProbe<(Place<A, T>, $(alike!(@place $i)),*)> {
             /// They do.
             pub fn probed(self) -> Place<A, T> {
                 self.0.0$(.and(self.0.$i))*
@@ -162,7 +167,7 @@ pub trait Fallback {
     fn probed(self) -> Self::Answer;
 }
 
-impl<'a, T> Fallback for Shows<'a, T> {
+impl<'a, T> Fallback for DebugProbe<'a, T> {
     type Answer = Option<&'a dyn Debug>;
 
     #[inline(always)]
@@ -171,7 +176,7 @@ impl<'a, T> Fallback for Shows<'a, T> {
     }
 }
 
-impl<T> Fallback for Targets<T> {
+impl<T> Fallback for TargetsProbe<T> {
     type Answer = T;
 
     fn probed(self) -> T {
@@ -181,30 +186,30 @@ impl<T> Fallback for Targets<T> {
 
 /// Asks what the type of an output tells about its content.
 #[derive(Debug)]
-pub struct Contents<'a, T>(pub &'a T);
+pub struct ContentProbe<'a, T>(pub &'a T);
 
-impl<T> Contents<'_, Option<T>> {
+impl<T> ContentProbe<'_, Option<T>> {
     #[inline(always)]
     pub fn probed(self) -> Content {
         if self.0.is_some() { Content::Value } else { Content::Absent }
     }
 }
 
-impl<T, E> Contents<'_, Result<T, E>> {
+impl<T, E> ContentProbe<'_, Result<T, E>> {
     #[inline(always)]
     pub fn probed(self) -> Content {
         if self.0.is_ok() { Content::Value } else { Content::Absent }
     }
 }
 
-impl Contents<'_, ()> {
+impl ContentProbe<'_, ()> {
     #[inline(always)]
     pub fn probed(self) -> Content {
         Content::Unit
     }
 }
 
-impl<T> Fallback for Contents<'_, T> {
+impl<T> Fallback for ContentProbe<'_, T> {
     type Answer = Content;
 
     #[inline(always)]
@@ -213,7 +218,7 @@ impl<T> Fallback for Contents<'_, T> {
     }
 }
 
-impl<T> Fallback for Breaks<'_, T> {
+impl<T> Fallback for InvariantProbe<'_, T> {
     type Answer = Option<&'static str>;
 
     fn probed(self) -> Self::Answer {
@@ -223,9 +228,9 @@ impl<T> Fallback for Breaks<'_, T> {
 
 /// Asks for a value as Rust code.
 #[derive(Debug)]
-pub struct Writes<'a, T>(pub &'a T);
+pub struct CodeProbe<'a, T>(pub &'a T);
 
-impl<T: Input> Writes<'_, T> {
+impl<T: Input> CodeProbe<'_, T> {
     /// It is an `Input`.
     pub fn code(self, _: Option<&dyn Debug>) -> String {
         self.0.code()
@@ -238,7 +243,7 @@ impl<T: Input> Writes<'_, T> {
 }
 
 /// For a type that is none, whose `Debug` text is the best there is.
-pub trait WritesDebug: Sized {
+pub trait CodeFallback: Sized {
     /// That text.
     fn code(self, shown: Option<&dyn Debug>) -> String {
         shown.map_or("todo!()".to_owned(), |shown| format!("{shown:?}"))
@@ -249,4 +254,4 @@ pub trait WritesDebug: Sized {
     }
 }
 
-impl<T> WritesDebug for Writes<'_, T> {}
+impl<T> CodeFallback for CodeProbe<'_, T> {}

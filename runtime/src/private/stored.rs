@@ -48,15 +48,15 @@ impl<T> Selected<T> for Select<false, false> {
 
 /// Asks whether a stored form stands for another type. If not, it is the argument itself.
 #[derive(Debug)]
-pub struct Lends<T>(pub T);
+pub struct LendProbe<T>(pub T);
 
-impl<T: Lend> Lends<T> {
+impl<T: Lend> LendProbe<T> {
     pub fn probed(self) -> T::Argument {
         self.0.lend()
     }
 }
 
-impl<T> Fallback for Lends<T> {
+impl<T> Fallback for LendProbe<T> {
     type Answer = T;
 
     #[inline(always)]

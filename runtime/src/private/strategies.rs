@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 #[cfg(feature = "proptest")]
 use proptest::strategy::Strategy;
 
-use super::{Fallback, Probe};
+use super::{Fallback, StrategyProbe};
 use crate::input::domain::{Codec, Domain};
 
 #[cfg(not(feature = "proptest"))]
@@ -20,17 +20,17 @@ pub trait Strategy {
 
 /// Asks whether the values of a regex are to be of another type of text than `String`.
 #[derive(Debug)]
-pub struct Regex<T>(pub &'static str, pub PhantomData<T>);
+pub struct RegexProbe<T>(pub &'static str, pub PhantomData<T>);
 
 #[cfg(feature = "proptest")]
-impl<T: crate::input::domain::Text> Regex<T> {
+impl<T: crate::input::domain::Text> RegexProbe<T> {
     /// They are.
     pub fn probed(self) -> impl Domain<T> {
         crate::input::domain::Matches(self.0)
     }
 }
 
-impl<T> Fallback for Regex<T> {
+impl<T> Fallback for RegexProbe<T> {
     type Answer = &'static str;
 
     fn probed(self) -> &'static str {
@@ -39,8 +39,8 @@ impl<T> Fallback for Regex<T> {
 }
 
 /// A probe for the type of a strategy's values.
-pub fn probe_values<S: Strategy>(_strategy: &S) -> Probe<S::Value> {
-    Probe(PhantomData)
+pub fn probe_values<S: Strategy>(_strategy: &S) -> StrategyProbe<S::Value> {
+    StrategyProbe(PhantomData)
 }
 
 /// A strategy as a domain.

@@ -1,10 +1,10 @@
 //! The steps that change numbers.
 
 use super::{IntoOperand, Operand, Place, Step};
-use crate::input::census::{Census, Floats, Invertible, Join, OneNumberType, Top};
+use crate::input::number_types::{Floats, Invertible, Join, NumbersIn, OneNumberType, Top};
 use crate::input::{Draws, Skip};
 use crate::input::{Input, Number, NumberMap, Scalar};
-use crate::value::Wide;
+use crate::value::WideInt;
 
 const OVERFLOW: Skip = Skip("the step's result did not fit its type");
 
@@ -17,7 +17,7 @@ pub trait Numbers<A>: 'static {
     fn map(&self, input: &mut A, map: &mut NumberMap<'_>) -> bool;
 }
 
-impl<A: 'static, T: Input + Census<Top>> Numbers<A> for Place<A, T> {
+impl<A: 'static, T: Input + NumbersIn<Top>> Numbers<A> for Place<A, T> {
     type Found = T::Found;
 
     fn map(&self, input: &mut A, map: &mut NumberMap<'_>) -> bool {
@@ -73,7 +73,7 @@ where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
     with_operand("additive", target, c.into_operand(), |walk, c, draws| {
-        combine(walk, c, draws, Wide::plus, |x, c| (x + c, (x + c) - x == c && (x + c) - c == x))
+        combine(walk, c, draws, WideInt::plus, |x, c| (x + c, (x + c) - x == c && (x + c) - c == x))
     })
 }
 
@@ -83,7 +83,7 @@ where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
     with_operand("multiplicative", target, k.into_operand(), |walk, k, draws| {
-        combine(walk, k, draws, Wide::times, |x, k| (x * k, x.mul_add(k, -(x * k)) == 0.0))
+        combine(walk, k, draws, WideInt::times, |x, k| (x * k, x.mul_add(k, -(x * k)) == 0.0))
     })
 }
 
@@ -92,7 +92,7 @@ fn combine(
     walk: &mut Walk<'_>,
     operand: Scalar,
     draws: &mut Draws,
-    ints: fn(Wide, Wide) -> Option<Wide>,
+    ints: fn(WideInt, WideInt) -> Option<WideInt>,
     floats: fn(f64, f64) -> (f64, bool),
 ) -> Result<(), Skip> {
     let fits = walk(&mut |number| match (number, operand) {
@@ -142,7 +142,7 @@ fn jiggle(walk: &mut Walk<'_>, eps: Scalar, draws: &mut Draws) -> Result<(), Ski
     let mut fractions = draws.fractions(gather(walk).len()).into_iter();
     let fits = walk(&mut |number| match (number, eps) {
         (Scalar::Int(n), Scalar::Int(eps)) => {
-            let offset = Wide::from_f64((eps.to_f64() * fractions.next()?).round());
+            let offset = WideInt::from_f64((eps.to_f64() * fractions.next()?).round());
             n.plus(offset.clamp(eps.negated(), eps)).map(Scalar::Int)
         }
         (Scalar::Single(x), Scalar::Single(eps)) | (Scalar::Double(x), Scalar::Double(eps)) => {

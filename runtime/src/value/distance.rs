@@ -25,7 +25,7 @@ fn in_range(number: f64, min: f64, max: f64) -> f64 {
 fn width(value: &Value) -> usize {
     match value {
         Value::Tuple(parts) => parts.iter().map(width).sum(),
-        Value::Record(record) if record.family.is_some_and(|family| family.variants == 1) => {
+        Value::Record(record) if record.ty.is_some_and(|ty| ty.variants == 1) => {
             record.fields.iter().map(width).sum()
         }
         Value::List(super::ListKind::Array, items) => items.iter().map(width).sum(),
@@ -56,8 +56,8 @@ fn place(value: &Value, slots: &mut [f64]) {
                 .zip(rest.chunks_mut(rest.len().div_ceil(ELEMENTS).max(1)))
                 .for_each(|(item, slots)| place(item, slots));
         }
-        Value::Record(record) if record.family.is_some_and(|family| family.variants > 1) => {
-            *first = record.family.map_or(0.0, |family| family.rank as f64 / family.variants as f64);
+        Value::Record(record) if record.ty.is_some_and(|ty| ty.variants > 1) => {
+            *first = record.ty.map_or(0.0, |ty| ty.rank as f64 / ty.variants as f64);
             share(&record.fields, rest);
         }
         _ => share(value.children(), slots),

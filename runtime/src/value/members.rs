@@ -5,7 +5,7 @@ use super::{Record, Value};
 impl Value {
     pub(crate) fn record(name: &'static str, members: Vec<(&'static str, Self)>) -> Self {
         let (labels, fields) = members.into_iter().map(|(label, field)| (label.into(), field)).unzip();
-        Self::Record(Box::new(Record { name: name.into(), labels, fields, family: None }))
+        Self::Record(Box::new(Record { name: name.into(), labels, fields, ty: None }))
     }
 
     /// The field of a record or a tuple with this name or number.

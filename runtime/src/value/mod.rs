@@ -16,8 +16,8 @@ use std::rc::Rc;
 
 pub(crate) use distance::Point;
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
-pub(crate) use text::{Printed, Reader, Samples, Tokens};
-pub use wide::Wide;
+pub(crate) use text::{Printed, Reader, StrategyText, Tokens};
+pub use wide::WideInt;
 
 /// An input, or a part of one.
 #[derive(Clone, Debug)]
@@ -37,15 +37,15 @@ pub enum Value {
     /// A struct, or a variant of an enum.
     Record(Box<Record>),
     /// What a proptest strategy gave.
-    Sample(Box<Sample>),
+    Sample(Box<StrategyValue>),
 }
 
 /// An integer, and where it may go.
 #[derive(Clone, Copy, Debug)]
 pub struct Int {
-    pub(crate) value: Wide,
-    pub(crate) min: Wide,
-    pub(crate) max: Wide,
+    pub(crate) value: WideInt,
+    pub(crate) min: WideInt,
+    pub(crate) max: WideInt,
     /// Whether the bounds are narrower than the type's: a stated range, or a position.
     pub(crate) bounded: bool,
 }
@@ -77,12 +77,12 @@ pub struct Record {
     /// Empty where the fields have no names.
     pub(crate) labels: Vec<Cow<'static, str>>,
     pub(crate) fields: Vec<Value>,
-    pub(crate) family: Option<Family>,
+    pub(crate) ty: Option<RecordType>,
 }
 
 /// The type that a record belongs to.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Family {
+pub(crate) struct RecordType {
     pub(crate) type_name: &'static str,
     /// The record's place among the variants.
     pub(crate) rank: usize,
@@ -123,8 +123,8 @@ impl Field {
 /// A value from a proptest strategy. Only the strategy knows which other values are in its domain.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(not(feature = "proptest"), allow(dead_code))]
-pub struct Sample {
-    pub(crate) origin: Option<Origin>,
+pub struct StrategyValue {
+    pub(crate) origin: Option<StrategySeed>,
     /// The value itself, if its type is an `Input`.
     pub(crate) plain: Option<Value>,
     /// The value itself, whatever its type.
@@ -136,7 +136,7 @@ pub struct Sample {
 /// How to get a sample from its strategy again.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "proptest"), allow(dead_code))]
-pub(crate) struct Origin {
+pub(crate) struct StrategySeed {
     pub(crate) seed: u64,
     /// `true` for each `simplify`, `false` for each `complicate`.
     pub(crate) moves: Vec<bool>,
@@ -168,8 +168,9 @@ impl Int {
 impl Value {
     /// A position below `count`.
     pub(crate) fn position(at: usize, count: usize) -> Self {
-        let (value, max) = (Wide::unsigned(at as u128), Wide::unsigned(count.saturating_sub(1) as u128));
-        Self::Int(Int { value, min: Wide::ZERO, max, bounded: true })
+        let (value, max) =
+            (WideInt::unsigned(at as u128), WideInt::unsigned(count.saturating_sub(1) as u128));
+        Self::Int(Int { value, min: WideInt::ZERO, max, bounded: true })
     }
 
     pub(crate) fn text(text: &str) -> Self {

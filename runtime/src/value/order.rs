@@ -45,9 +45,9 @@ impl Value {
             let depth = inside.len();
             let mut size = match node {
                 Value::List(_, items) if node.is_resizable() => items.len(),
-                Value::Record(record) => record.family.map_or(0, |family| {
-                    let nested = inside.contains(&family.type_name);
-                    inside.push(family.type_name);
+                Value::Record(record) => record.ty.map_or(0, |ty| {
+                    let nested = inside.contains(&ty.type_name);
+                    inside.push(ty.type_name);
                     usize::from(nested)
                 }),
                 _ => 0,
@@ -106,7 +106,7 @@ impl Value {
 
     fn rank(&self) -> usize {
         match self {
-            Self::Record(record) => record.family.map_or(0, |family| family.rank),
+            Self::Record(record) => record.ty.map_or(0, |ty| ty.rank),
             _ => 0,
         }
     }

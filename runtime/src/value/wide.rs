@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 ///
 /// Nothing here branches on a sign, as that would double the paths of `cargo morphcheck solve` for each number.
 #[derive(Clone, Copy, Debug, Eq)]
-pub struct Wide {
+pub struct WideInt {
     pub(crate) negative: bool,
     pub(crate) magnitude: u128,
 }
@@ -20,7 +20,7 @@ const fn negated_if(condition: bool, bits: u128) -> u128 {
     (bits ^ mask).wrapping_sub(mask)
 }
 
-impl Wide {
+impl WideInt {
     pub(crate) const ZERO: Self = Self::unsigned(0);
     pub(crate) const ONE: Self = Self::unsigned(1);
 
@@ -83,19 +83,19 @@ impl Wide {
     }
 }
 
-impl PartialEq for Wide {
+impl PartialEq for WideInt {
     fn eq(&self, other: &Self) -> bool {
         (self.negative == other.negative) & (self.bits() == other.bits())
     }
 }
 
-impl Hash for Wide {
+impl Hash for WideInt {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.negative, self.magnitude).hash(state);
     }
 }
 
-impl Ord for Wide {
+impl Ord for WideInt {
     fn cmp(&self, other: &Self) -> Ordering {
         let is_less = |a: &Self, b: &Self| {
             (a.negative & !b.negative) | ((a.negative == b.negative) & (a.bits() < b.bits()))
@@ -104,13 +104,13 @@ impl Ord for Wide {
     }
 }
 
-impl PartialOrd for Wide {
+impl PartialOrd for WideInt {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl fmt::Display for Wide {
+impl fmt::Display for WideInt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", if self.negative { "-" } else { "" }, self.magnitude)
     }
@@ -118,15 +118,15 @@ impl fmt::Display for Wide {
 
 #[cfg(test)]
 mod tests {
-    use super::Wide;
+    use super::WideInt;
 
     #[crate::metamorphic(crate = crate, ensures(out))]
     fn agrees_with_i128(a: i64, b: i64) -> bool {
         let (a, b) = (i128::from(a), i128::from(b));
-        let (x, y) = (Wide::signed(a), Wide::signed(b));
-        x.plus(y) == Some(Wide::signed(a + b))
-            && x.minus(y) == Some(Wide::signed(a - b))
-            && x.times(y) == Some(Wide::signed(a * b))
+        let (x, y) = (WideInt::signed(a), WideInt::signed(b));
+        x.plus(y) == Some(WideInt::signed(a + b))
+            && x.minus(y) == Some(WideInt::signed(a - b))
+            && x.times(y) == Some(WideInt::signed(a * b))
             && x.cmp(&y) == a.cmp(&b)
             && x.bits() as i128 == a
     }

@@ -174,7 +174,7 @@ impl Header {
 #[test]
 fn a_model_sees_the_plain_fields_of_a_packed_struct() {
     let header = Header { flags: 1, length: 300, name: "a".to_owned() };
-    let seen = morphcheck::__private::state_as::<Header, _>(&header).unwrap();
+    let seen = morphcheck::__private::State::of(&header);
     assert_eq!(seen.to_string(), "Self { flags: 1, length: 300, name: None }");
 }
 

@@ -151,10 +151,8 @@ mod tests {
     #[test]
     #[ignore = "needs z3"]
     fn the_embedded_solver_agrees_with_z3() {
-        // `.ci/run` installs z3. Elsewhere, the tests must pass with only Rust installed.
-        if std::process::Command::new("z3").arg("--version").output().is_err() {
-            return eprintln!("not run: z3 is not installed");
-        }
+        let version = std::process::Command::new("z3").arg("--version").output();
+        assert!(version.is_ok(), "this test needs z3, which `apt-get install z3` installs");
         let (mut z3, mut possible) = (smt::External::new(vec!["z3".into(), "-in".into()]), 0);
         for seed in 0..400 {
             let Example { mut terms, made, .. } = Example::draw(seed, &[1, 3, 5, 8, 12], 9);

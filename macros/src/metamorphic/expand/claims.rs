@@ -42,7 +42,7 @@ fn noted(side: &Expr) -> TokenStream {
     let text = text(side.to_token_stream());
     quote_spanned!(at(side.span())=> (match #code {
         __term => {
-            __trial.term(#text, __private::Shows(&__term).probed());
+            __trial.term(#text, __private::DebugProbe(&__term).probed());
             __term
         }
     }))

@@ -86,8 +86,8 @@ impl Scope<'_> {
             let setter = if self.domain(index).is_some_and(Domain::is_strategy) {
                 quote!(::core::option::Option::None)
             } else {
-                let (kit, field) = (argument.kit(), Index::from(index));
-                quote!(__private::setter(#kit.codec, |__input: &mut __Arguments| &mut __input.#field))
+                let (ops, field) = (argument.ops(), Index::from(index));
+                quote!(__private::setter(#ops.codec, |__input: &mut __Arguments| &mut __input.#field))
             };
             quote!((__private::Parameter { name: #name, range: #range, type_name: ::core::any::type_name::<#ty>(), passed: __private::Passed::#passed }, #setter))
         });
@@ -98,14 +98,14 @@ impl Scope<'_> {
         let same = self.same();
         let expectation = quote! {
             __discovery.saw(::core::any::type_name_of_val(&__out), [
-                __private::Reads(&__out).read(__private::Shows(&__out).probed()),
-                __private::Reads(&__new).read(__private::Shows(&__new).probed()),
+                __private::OutputProbe(&__out).read(__private::DebugProbe(&__out).probed()),
+                __private::OutputProbe(&__new).read(__private::DebugProbe(&__new).probed()),
             ]);
             #same
         };
         let (moves, body) = (self.moves(), self.relation_body(&steps, &TokenStream::new(), &expectation));
         quote! {
-            use __private::{Misfits as _, ReadsDebug as _};
+            use __private::{StepFallback as _, OutputFallback as _};
             let mut __discovery = __private::Discovery::new(#callee, ::core::module_path!(), __private::vec![#(#described),*]);
             #moves
             __discovery.serve(&__function, __request, &__spec, &|__function, __trial, __source, __follow_up| { #body })

@@ -18,7 +18,7 @@ impl Scope<'_> {
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
         let types: Vec<_> = (0..arguments.len()).map(|index| self.stored(index)).collect();
-        let kits: Vec<_> = arguments.iter().map(Argument::kit).collect();
+        let all_ops: Vec<_> = arguments.iter().map(Argument::ops).collect();
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
@@ -27,14 +27,14 @@ impl Scope<'_> {
         let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
-            use #krate::__private::{NoRoute as _, AbsentKit as _, Fallback as _, OpaqueKit as _};
+            use #krate::__private::{NoRoute as _, AbsentFallback as _, Fallback as _, OpaqueFallback as _};
             #aliases
             type __Arguments = (#(#types,)*);
             #(
                 #[cfg(test)]
-                let #kits = #probes;
+                let #all_ops = #probes;
                 #[cfg(not(test))]
-                let #kits = __private::MaybeInput::<#types>(::core::marker::PhantomData).kit();
+                let #all_ops = __private::InputProbe::<#types>(::core::marker::PhantomData).ops();
             )*
             let __has_domains = __request.has_domains();
             let __spec = #spec;
@@ -44,10 +44,10 @@ impl Scope<'_> {
                     if __has_domains {
                         return { #draw };
                     }
-                    ::core::result::Result::Ok((#((#kits.draw)(__draws)?,)*))
+                    ::core::result::Result::Ok((#((#all_ops.draw)(__draws)?,)*))
                 },
-                copy: &|__input| (#((#kits.copy)(&__input.#fields),)*),
-                views: &|__input, __found| { #(__found((#kits.view)(&mut __input.#fields));)* },
+                copy: &|__input| (#((#all_ops.copy)(&__input.#fields),)*),
+                views: &|__input, __found| { #(__found((#all_ops.view)(&mut __input.#fields));)* },
                 within: &|__input| {
                     #[cfg(test)]
                     if __has_domains {
@@ -86,7 +86,7 @@ impl Scope<'_> {
         } else {
             (format!("{callee}("), ")")
         };
-        quote!(Some(&|__input| { use __private::WritesDebug as _; __private::listed(#open, __private::vec![#(#parts),*], #close) }))
+        quote!(Some(&|__input| { use __private::CodeFallback as _; __private::listed(#open, __private::vec![#(#parts),*], #close) }))
     }
 
     pub(super) fn domain(&self, index: usize) -> Option<&Domain> {
@@ -118,7 +118,7 @@ impl Scope<'_> {
             })
             .collect();
         if self.domain(index).is_some_and(Domain::is_strategy) {
-            quote_spanned!(at(argument.span)=> __private::Probe::<#ty>(::core::marker::PhantomData).kit())
+            quote_spanned!(at(argument.span)=> __private::StrategyProbe::<#ty>(::core::marker::PhantomData).ops())
         } else {
             quote_spanned!(at(argument.span)=> __private::input::<#ty>())
         }
@@ -167,8 +167,8 @@ impl Scope<'_> {
     /// The tuple grows by one argument at a time, so that a domain finds the earlier ones in it.
     fn draw(&self) -> TokenStream {
         let steps = self.instance.arguments.iter().map(|argument| {
-            let (kit, earlier) = (argument.kit(), (0..argument.index).map(Index::from));
-            let value = self.domain(argument.index).map_or(quote!((#kit.draw)(__draws)?), |domain| {
+            let (ops, earlier) = (argument.ops(), (0..argument.index).map(Index::from));
+            let value = self.domain(argument.index).map_or(quote!((#ops.draw)(__draws)?), |domain| {
                 let (bind, stated) = self.stated(argument.index, domain);
                 quote!({ #bind let __value = #stated.draw(__draws); __value? })
             });

@@ -73,13 +73,13 @@ impl Guard {
             |(index, (input, argument))| {
                 let name = own_name(input).unwrap_or_else(|| given_name(index).into_token_stream());
                 let copy = argument.form.copied(&quote!(&#name));
-                quote!(__private::Encodes(#copy).probed()?)
+                quote!(__private::EncodeProbe(#copy).probed()?)
             },
         );
         let value = quote! {{
             use #krate::__private::{self, Fallback as _};
             __private::guard_statics!();
-            let __guard = __private::Guard::enter(&__MORPHCHECK_LOCAL);
+            let __guard = __private::CallGuard::enter(&__MORPHCHECK_LOCAL);
             if __guard.due {
                 let __arguments = || ::core::option::Option::Some(__private::vec![#(#values),*]);
                 __guard.consider(&__MORPHCHECK_SITE, ::core::cfg!(test), #checks, &__arguments);

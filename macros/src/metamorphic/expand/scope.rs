@@ -157,13 +157,13 @@ impl Scope<'_> {
         {
             quote!(__private::Content::Unit)
         } else {
-            quote!(__private::Contents(&#name).probed())
+            quote!(__private::ContentProbe(&#name).probed())
         };
         quote! {
             __trial.calling(__private::Phase::#phase)?;
             #statements
             let #name = #value;
-            __trial.returned(__private::Shows(&#name).probed(), #content);
+            __trial.returned(__private::DebugProbe(&#name).probed(), #content);
         }
     }
 

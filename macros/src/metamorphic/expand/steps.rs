@@ -73,7 +73,7 @@ impl<'a> Scope<'a> {
         let mut target = target(&step.places);
         let is_tuple = operand.is_some_and(|operand| matches!(peeled(&operand.code.expr), Expr::Tuple(_)));
         if step.places.len() > 1 && matches!(name, "inclusive" | "noise") && !is_tuple {
-            target = quote_spanned!(span=> __private::Targets(#target).probed());
+            target = quote_spanned!(span=> __private::TargetsProbe(#target).probed());
         }
         let function = Ident::new(name, span);
         let value = match operand {
@@ -167,7 +167,7 @@ impl<'a> Scope<'a> {
 }
 
 fn note(name: &str, value: &TokenStream) -> TokenStream {
-    quote!(__trial.operand(#name, __private::Shows(&#value).probed());)
+    quote!(__trial.operand(#name, __private::DebugProbe(&#value).probed());)
 }
 
 /// Makes the operand in `result` known by one name, or by one for each of its parts.

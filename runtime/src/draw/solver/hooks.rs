@@ -23,9 +23,9 @@ pub(crate) fn morphcheck_hook_input_1(max: u128) -> u128 {
 }
 
 /// Any number below `count`. The interpreter tries each. It takes a choice to make the input larger by as much, but by no
-/// more than `_dearest`.
+/// more than `_max_cost`.
 #[inline(never)]
-pub(crate) fn morphcheck_hook_choice_1(count: usize, _dearest: usize) -> usize {
+pub(crate) fn morphcheck_hook_choice_1(count: usize, _max_cost: usize) -> usize {
     morphcheck_hook_input_1(count.saturating_sub(1) as u128) as usize
 }
 

@@ -16,7 +16,7 @@ use rand::{Rng, SeedableRng};
 
 use super::records::{DEEPEST, FitsIn};
 use super::{Chooser, Hints, IntType, Theme};
-use crate::value::Wide;
+use crate::value::WideInt;
 
 /// How many samples stand in for what cannot be solved for.
 const SAMPLES: usize = 16;
@@ -101,7 +101,8 @@ impl Chooser {
 
     pub(super) fn any_small_operand(&mut self, ty: &IntType) -> i128 {
         self.note_limit("the operand of a numeric step is at most 10 in size");
-        self.any_integer_in(Wide::signed(if ty.signed { -10 } else { 0 }), Wide::signed(10)).bits() as i128
+        self.any_integer_in(WideInt::signed(if ty.signed { -10 } else { 0 }), WideInt::signed(10)).bits()
+            as i128
     }
 
     pub(super) fn any_integer(&mut self, ty: &IntType) -> i128 {
@@ -126,13 +127,13 @@ impl Chooser {
         n
     }
 
-    pub(super) fn any_integer_in(&mut self, min: Wide, max: Wide) -> Wide {
+    pub(super) fn any_integer_in(&mut self, min: WideInt, max: WideInt) -> WideInt {
         let bits = min.bits().wrapping_add(input(max.bits().wrapping_sub(min.bits())));
-        if min.negative { Wide::signed(bits as i128) } else { Wide::unsigned(bits) }
+        if min.negative { WideInt::signed(bits as i128) } else { WideInt::unsigned(bits) }
     }
 
     pub(super) fn any_bool(&mut self) -> bool {
-        self.any_integer_in(Wide::ZERO, Wide::ONE).magnitude != 0
+        self.any_integer_in(WideInt::ZERO, WideInt::ONE).magnitude != 0
     }
 
     /// Any char. Each length in UTF-8 is a choice, as code that touches text branches on it anyway.

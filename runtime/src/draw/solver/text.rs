@@ -7,12 +7,12 @@ use std::cell::RefCell;
 use std::fmt::{Debug, Write};
 
 use super::hooks::{NumberWriter, morphcheck_hook_numbers_1};
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// What stands in a text for the first number that was set aside.
 const FIRST_MARK: u128 = 7_000_000;
 
-thread_local!(static ASIDE: RefCell<Vec<Wide>> = const { RefCell::new(Vec::new()) });
+thread_local!(static ASIDE: RefCell<Vec<WideInt>> = const { RefCell::new(Vec::new()) });
 
 /// While this lives, the interpreter prints integers through another function. Natively it does nothing.
 pub(crate) struct Numbers;
@@ -44,7 +44,7 @@ impl Drop for Numbers {
 pub(crate) fn read(value: &dyn Debug) -> Option<Value> {
     let numbers = Numbers::written_by(|bits, _, is_signed, f| {
         ASIDE.with_borrow_mut(|aside| {
-            aside.push(if is_signed { Wide::signed(bits as i128) } else { Wide::unsigned(bits) });
+            aside.push(if is_signed { WideInt::signed(bits as i128) } else { WideInt::unsigned(bits) });
             write!(f, "{}", FIRST_MARK as usize + aside.len() - 1)
         })
     });

@@ -16,13 +16,13 @@ pub(crate) struct Given {
     case: Case,
     rounds: Range<u64>,
     /// Set if a value does not fit the type of its argument.
-    pub(crate) is_misfit: bool,
+    pub(crate) has_wrong_type: bool,
 }
 
 impl Given {
     /// The case's own operands, if it has any, serve in the first round.
     pub(crate) fn new(case: Case, rounds: Range<u64>) -> Self {
-        Self { case, rounds, is_misfit: false }
+        Self { case, rounds, has_wrong_type: false }
     }
 }
 
@@ -38,9 +38,9 @@ impl Generator for Given {
     }
 
     fn feedback(&mut self, _: Recipe, trial: &mut Trial, _: &Verdict) {
-        self.is_misfit = matches!(trial.stop, Some(Stop::Skip(Skip::MISFIT)));
+        self.has_wrong_type = matches!(trial.stop, Some(Stop::Skip(Skip::WRONG_TYPE)));
         // If the steps drew nothing, another round would be the same.
-        if self.is_misfit || !trial.draws.used {
+        if self.has_wrong_type || !trial.draws.used {
             self.rounds.end = 0;
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Path, Shrinker};
 use crate::support::sort_by;
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// Passes that look at pairs leave larger cases to the others first.
 pub(super) const FEW: usize = 24;
@@ -85,7 +85,7 @@ impl Shrinker<'_> {
                     self.attempt(&mut |root| {
                         for index in group {
                             let Value::Int(n) = root.at_mut(index)? else { return None };
-                            n.value = n.value.minus(Wide::ONE)?;
+                            n.value = n.value.minus(WideInt::ONE)?;
                         }
                         delete(root, &path, at..at + 1)
                     })

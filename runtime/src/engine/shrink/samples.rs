@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Shrinker;
-use crate::value::{Origin, Value};
+use crate::value::{StrategySeed, Value};
 
 /// Each try builds the value anew from all moves so far, so there is a limit to them.
 const MOVES: usize = 4000;
@@ -12,12 +12,12 @@ impl Shrinker<'_> {
     pub(super) fn simplify_samples(&mut self) {
         for path in self.best.paths(&|node| matches!(node, Value::Sample(_))) {
             let Some(Value::Sample(sample)) = self.best.at(&path) else { continue };
-            let Some(Origin { seed, mut moves, .. }) = sample.origin.clone() else { continue };
+            let Some(StrategySeed { seed, mut moves, .. }) = sample.origin.clone() else { continue };
             // proptest's protocol: simplify after a failure, and go part of the way back after a pass.
             let mut failed = true;
             while moves.len() < MOVES && !self.is_late() {
                 moves.push(failed);
-                let origin = Origin { seed, moves: moves.clone(), refused: Rc::default() };
+                let origin = StrategySeed { seed, moves: moves.clone(), refused: Rc::default() };
                 let mut candidate = self.best.clone();
                 let Some(Value::Sample(sample)) = candidate.at_mut(&path) else { break };
                 sample.origin = Some(origin.clone());

@@ -1,23 +1,23 @@
 //! Passes that lower numbers, chars and bools.
 
 use super::{Path, Shrinker};
-use crate::value::{Float, Int, Value, Wide, char_at_rank, char_rank, decimal_places};
+use crate::value::{Float, Int, Value, WideInt, char_at_rank, char_rank, decimal_places};
 
 /// The `rank`th simplest value of a scalar's kind and range: 0, 1, -1, 2, ...
 pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
     let offset = |both_ways: bool, downwards: bool| {
         if both_ways {
-            Wide::new(rank.is_multiple_of(2), rank.div_ceil(2).into())
+            WideInt::new(rank.is_multiple_of(2), rank.div_ceil(2).into())
         } else {
-            Wide::new(downwards, rank.into())
+            WideInt::new(downwards, rank.into())
         }
     };
     match like {
         Value::Bool(_) => (rank < 2).then_some(Value::Bool(rank == 1)),
         Value::Char(_) => char_at_rank(rank).map(Value::Char),
         Value::Int(n) => {
-            let start = Wide::ZERO.clamp(n.min, n.max);
-            with_int(n, start.plus(offset(n.min.negative && n.max > Wide::ZERO, n.max <= Wide::ZERO))?)
+            let start = WideInt::ZERO.clamp(n.min, n.max);
+            with_int(n, start.plus(offset(n.min.negative && n.max > WideInt::ZERO, n.max <= WideInt::ZERO))?)
         }
         Value::Float(x) => {
             let start = 0.0_f64.clamp(x.min, x.max);
@@ -29,7 +29,7 @@ pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
 }
 
 /// `None` if the value is out of bounds. One that already was may come back towards them.
-pub(super) fn with_int(like: &Int, value: Wide) -> Option<Value> {
+pub(super) fn with_int(like: &Int, value: WideInt) -> Option<Value> {
     (like.min.min(like.value) <= value && value <= like.max.max(like.value))
         .then_some(Value::Int(Int { value, ..*like }))
 }
@@ -68,7 +68,7 @@ impl Shrinker<'_> {
     /// Lowers together the scalars that are equal, or equal but for their sign.
     pub(super) fn lower_equal_scalars(&mut self) {
         let magnitude = |value: &Value| match value {
-            Value::Int(n) => Value::Int(Int { value: Wide::unsigned(n.value.magnitude), ..*n }),
+            Value::Int(n) => Value::Int(Int { value: WideInt::unsigned(n.value.magnitude), ..*n }),
             Value::Float(x) => Value::Float(Float { value: x.value.abs(), ..*x }),
             other => other.clone(),
         };
@@ -162,9 +162,9 @@ impl Shrinker<'_> {
     fn lower_int(&mut self, group: &[Path], n: Int) {
         let negative = n.value.negative && !self.set(group, with_int(&n, n.value.negated()));
         let lowest = self.lower_magnitude(n.value.magnitude, &mut |r, m| {
-            r.set(group, with_int(&n, Wide::new(negative, m)))
+            r.set(group, with_int(&n, WideInt::new(negative, m)))
         });
-        self.set(group, with_int(&n, Wide::new(!negative, lowest.saturating_sub(1))));
+        self.set(group, with_int(&n, WideInt::new(!negative, lowest.saturating_sub(1))));
     }
 
     /// Finds a small magnitude that `works`, and returns it.

@@ -4,7 +4,7 @@ use super::lists::{FEW, pairs};
 use super::scalars::{nth_simplest, with_float, with_int};
 use super::{Path, Shrinker};
 use crate::support::sort_by_key;
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// How many cases `try_all_small` may run.
 const ENUMERATED: u32 = 1500;
@@ -17,15 +17,15 @@ fn is_number(node: &Value) -> bool {
 }
 
 /// The whole part of a number.
-fn whole(node: &Value) -> Option<Wide> {
+fn whole(node: &Value) -> Option<WideInt> {
     match node {
         Value::Int(n) => Some(n.value),
-        Value::Float(x) if x.value.abs() < 1e30 => Some(Wide::from_f64(x.value)),
+        Value::Float(x) if x.value.abs() < 1e30 => Some(WideInt::from_f64(x.value)),
         _ => None,
     }
 }
 
-fn plus(node: &Value, by: Wide) -> Option<Value> {
+fn plus(node: &Value, by: WideInt) -> Option<Value> {
     match node {
         Value::Int(n) => with_int(n, n.value.plus(by)?),
         Value::Float(x) => with_float(x, x.value + by.to_f64()),
@@ -34,11 +34,11 @@ fn plus(node: &Value, by: Wide) -> Option<Value> {
 }
 
 /// Multiplies by a fraction. Integers round away from zero.
-fn scaled(node: &Value, times: Wide, over: u128) -> Option<Value> {
+fn scaled(node: &Value, times: WideInt, over: u128) -> Option<Value> {
     match node {
         Value::Int(n) => {
             let product = n.value.times(times)?;
-            with_int(n, Wide::new(product.negative, product.magnitude.div_ceil(over)))
+            with_int(n, WideInt::new(product.negative, product.magnitude.div_ceil(over)))
         }
         Value::Float(x) => with_float(x, x.value * times.to_f64() / over as f64),
         _ => None,
@@ -50,7 +50,7 @@ fn sum(a: &Value, b: &Value) -> Option<Value> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => {
             let total = a.value.plus(b.value)?;
-            let span = b.max.minus(b.min)?.plus(Wide::ONE);
+            let span = b.max.minus(b.min)?.plus(WideInt::ONE);
             with_int(b, total)
                 .or_else(|| with_int(b, if total.negative { total.plus(span?) } else { total.minus(span?) }?))
         }
@@ -81,7 +81,7 @@ impl Shrinker<'_> {
         let Some(first) = old.at(paths[0]).and_then(whole) else { return };
         let mut by = |shrinker: &mut Self, distance| {
             shrinker.change_all(&old, paths, &|i, node| {
-                plus(node, Wide::new(first.negative != (same_way || i == 0), distance))
+                plus(node, WideInt::new(first.negative != (same_way || i == 0), distance))
             })
         };
         if self.search(first.magnitude, &mut by) == 0 {
@@ -112,7 +112,7 @@ impl Shrinker<'_> {
                 [(-1, 1), (1, 1 << 16), (1, 10), (1, 2), (1, 3), (2, 1), (4, 1), (10, 1), (100, 1)];
             for (times, over) in fractions {
                 while self.change_all(&self.best.clone(), &group, &|_, node| {
-                    scaled(node, Wide::signed(times), over)
+                    scaled(node, WideInt::signed(times), over)
                 }) {}
             }
             for scale in [1.0, 10.0, 100.0] {
@@ -135,8 +135,8 @@ impl Shrinker<'_> {
             self.slide(&[a, b], true);
             self.slide(&[a, b], false);
             let (Some(x), Some(y)) = (self.best.at(a).cloned(), self.best.at(b).cloned()) else { continue };
-            let factor = whole(&x).unwrap_or(Wide::ONE);
-            let (one, two) = (Wide::ONE, Wide::unsigned(2));
+            let factor = whole(&x).unwrap_or(WideInt::ONE);
+            let (one, two) = (WideInt::ONE, WideInt::unsigned(2));
             let mut trades = vec![
                 (nth_simplest(&x, 0), sum(&x, &y)),
                 (scaled(&x, one.negated(), 1), scaled(&y, one.negated(), 1)),
@@ -152,7 +152,7 @@ impl Shrinker<'_> {
                 // A small step down may need any small partner, or a much larger one.
                 let partners = (0..8)
                     .map(|rank| nth_simplest(&y, rank))
-                    .chain([3, 10, 1000].map(|times| scaled(&y, Wide::unsigned(times), 1)));
+                    .chain([3, 10, 1000].map(|times| scaled(&y, WideInt::unsigned(times), 1)));
                 trades.extend(
                     partners
                         .flat_map(|partner| (0..4).map(move |rank| (rank, partner.clone())))
@@ -183,7 +183,7 @@ impl Shrinker<'_> {
                 && is_listed
                 && !n.bounded
             {
-                n.value = Wide::new(n.value.negative, n.value.magnitude.max(n.max.magnitude.isqrt()));
+                n.value = WideInt::new(n.value.negative, n.value.magnitude.max(n.max.magnitude.isqrt()));
             }
             let Some(parts) = node.children_mut() else { return };
             parts.truncate(if is_resizable { length } else { usize::MAX });
@@ -214,7 +214,7 @@ impl Shrinker<'_> {
                     // The number that stands in the deleted element where this one stands in its own.
                     let twin = element.at(other.get(list.len() + 1..).unwrap_or(&[])).unwrap_or(&element);
                     let product = whole(twin).and_then(|factor| scaled(&old, factor, 1));
-                    let mut merged = [sum(twin, &old), product, plus(&old, Wide::ONE)]
+                    let mut merged = [sum(twin, &old), product, plus(&old, WideInt::ONE)]
                         .into_iter()
                         .flatten()
                         .chain(self.limits(&old));
@@ -276,7 +276,7 @@ impl Shrinker<'_> {
     }
 }
 
-fn with_whole(node: &Value, value: Wide) -> Option<Value> {
+fn with_whole(node: &Value, value: WideInt) -> Option<Value> {
     match node {
         Value::Int(n) => with_int(n, value),
         Value::Float(x) => with_float(x, value.to_f64()),

@@ -5,40 +5,40 @@ use std::mem::discriminant;
 use super::Shrinker;
 use crate::draw::{Chooser, Hints};
 use crate::support::sort_by_key;
-use crate::value::{Family, Value};
+use crate::value::{RecordType, Value};
 
 /// How many small random values of each variant are tried.
 const REDRAWS: u64 = 12;
 
-fn family(node: &Value) -> Option<Family> {
-    if let Value::Record(record) = node { record.family } else { None }
+fn ty(node: &Value) -> Option<RecordType> {
+    if let Value::Record(record) = node { record.ty } else { None }
 }
 
 fn same_type(a: &Value, b: &Value) -> bool {
-    discriminant(a) == discriminant(b) && family(a).map(|f| f.type_name) == family(b).map(|f| f.type_name)
+    discriminant(a) == discriminant(b) && ty(a).map(|f| f.type_name) == ty(b).map(|f| f.type_name)
 }
 
 /// A value of one variant, unless the type's conditions could not be met.
-fn draw(family: Family, variant: usize, mut chooser: Chooser) -> Option<Value> {
-    let drawn = crate::support::catch(&mut || chooser.redraw(family, variant));
+fn draw(ty: RecordType, variant: usize, mut chooser: Chooser) -> Option<Value> {
+    let drawn = crate::support::catch(&mut || chooser.redraw(ty, variant));
     drawn.ok().filter(|_| chooser.rejected.is_none())
 }
 
 impl Shrinker<'_> {
     /// Visits each record, parents first, also those that a change brings in.
-    fn each_record(&mut self, mut visit: impl FnMut(&mut Self, &[usize], &Value, Family)) {
+    fn each_record(&mut self, mut visit: impl FnMut(&mut Self, &[usize], &Value, RecordType)) {
         let (mut paths, mut version, mut next) = (Vec::new(), usize::MAX, 0);
         while !self.is_late() {
             if version != self.kept {
-                (paths, version) = (self.best.paths(&|node| family(node).is_some()), self.kept);
+                (paths, version) = (self.best.paths(&|node| ty(node).is_some()), self.kept);
             }
             let Some((path, node)) =
                 paths.get(next).and_then(|path| Some((path, self.best.at(path)?.clone())))
             else {
                 return;
             };
-            if let Some(family) = family(&node) {
-                visit(self, path, &node, family);
+            if let Some(ty) = ty(&node) {
+                visit(self, path, &node, ty);
             }
             next += 1;
         }
@@ -56,9 +56,9 @@ impl Shrinker<'_> {
 
     /// Tries each other variant: with its simplest fields, and with as many of the present ones as fit.
     pub(super) fn lower_variants(&mut self) {
-        self.each_record(|shrinker, path, node, family| {
-            (0..family.variants).any(|variant| {
-                let Some(simplest) = draw(family, variant, Chooser::simplest()) else { return false };
+        self.each_record(|shrinker, path, node, ty| {
+            (0..ty.variants).any(|variant| {
+                let Some(simplest) = draw(ty, variant, Chooser::simplest()) else { return false };
                 shrinker.replace(&[(path, simplest.clone())])
                     || [false, true]
                         .into_iter()
@@ -69,12 +69,12 @@ impl Shrinker<'_> {
 
     /// Tries small values of each variant, for failures that the simplest fields do not keep.
     pub(super) fn redraw_variants(&mut self) {
-        self.each_record(|shrinker, path, _, family| {
-            if family.variants > 1 {
+        self.each_record(|shrinker, path, _, ty| {
+            if ty.variants > 1 {
                 let mut tries =
-                    (0..family.variants).flat_map(|variant| (1..=REDRAWS).map(move |seed| (variant, seed)));
+                    (0..ty.variants).flat_map(|variant| (1..=REDRAWS).map(move |seed| (variant, seed)));
                 tries.any(|(variant, seed)| {
-                    draw(family, variant, Chooser::new(seed, 1, Hints::NONE))
+                    draw(ty, variant, Chooser::new(seed, 1, Hints::NONE))
                         .is_some_and(|drawn| shrinker.replace(&[(path, drawn)]))
                 });
             }

@@ -8,7 +8,7 @@ use std::cell::UnsafeCell;
 use std::ptr;
 use std::thread::LocalKey;
 
-use super::sampling::{Pace, Site, Turn};
+use super::sampling::{CallRate, Permit, SharedState};
 use super::{find_violation, violation};
 use crate::frontend::{Checks, Request, RuntimeMode, Settings};
 use crate::support::is_in_case;
@@ -16,37 +16,37 @@ use crate::value::Value;
 
 /// What one thread knows of one function.
 #[derive(Debug)]
-pub struct Local(UnsafeCell<State>);
+pub struct ThreadState(UnsafeCell<Counters>);
 
 #[derive(Clone, Copy, Debug)]
-struct State {
+struct Counters {
     /// Whether the function is running. Recursive calls are not checked.
     inside: bool,
     /// How many calls go by before the next is considered.
     skip: u32,
-    pace: Pace,
+    pace: CallRate,
 }
 
-impl Local {
+impl ThreadState {
     /// A thread that has not called the function.
     #[allow(clippy::new_without_default, reason = "only generated code makes one")]
     pub const fn new() -> Self {
-        Self(UnsafeCell::new(State { inside: false, skip: 0, pace: Pace::START }))
+        Self(UnsafeCell::new(Counters { inside: false, skip: 0, pace: CallRate::START }))
     }
 }
 
 /// Lives for as long as one call of the function.
 #[derive(Debug)]
-pub struct Guard {
+pub struct CallGuard {
     /// Null in a recursive call. The pointer also keeps the guard on its thread.
-    state: *mut State,
+    state: *mut Counters,
     /// Whether `consider` should be called.
     pub due: bool,
 }
 
-impl Guard {
+impl CallGuard {
     /// Begins a call.
-    pub fn enter(local: &'static LocalKey<Local>) -> Self {
+    pub fn enter(local: &'static LocalKey<ThreadState>) -> Self {
         let Ok(state) = local.try_with(|local| local.0.get()) else {
             return Self { state: ptr::null_mut(), due: false };
         };
@@ -64,7 +64,7 @@ impl Guard {
     }
 
     /// Leave to check the call, if it is one of those to check. `in_test` is `cfg!(test)` of the function's crate.
-    pub fn turn<'a>(&self, site: &'a Site, in_test: bool) -> Option<Turn<'a>> {
+    pub fn turn<'a>(&self, site: &'a SharedState, in_test: bool) -> Option<Permit<'a>> {
         if self.state.is_null() || is_in_case() || std::thread::panicking() {
             return None;
         }
@@ -74,7 +74,7 @@ impl Guard {
         let mut state = unsafe { *self.state };
         let (turn, skip) = if is_on { site.turn(&mut state.pace, in_test) } else { (None, u32::MAX) };
         // SAFETY: as above.
-        unsafe { *self.state = State { skip, ..state } };
+        unsafe { *self.state = Counters { skip, ..state } };
         turn
     }
 
@@ -85,7 +85,7 @@ impl Guard {
     #[track_caller]
     pub fn consider(
         &self,
-        site: &Site,
+        site: &SharedState,
         in_test: bool,
         checks: Checks,
         arguments: &dyn Fn() -> Option<Vec<Value>>,
@@ -109,7 +109,7 @@ impl Guard {
     }
 }
 
-impl Drop for Guard {
+impl Drop for CallGuard {
     #[inline(always)]
     fn drop(&mut self) {
         if self.state as usize != 0 {
@@ -124,9 +124,9 @@ impl Drop for Guard {
 #[macro_export]
 macro_rules! __guard_statics {
     () => {
-        static __MORPHCHECK_SITE: $crate::__private::Site = $crate::__private::Site::new();
+        static __MORPHCHECK_SITE: $crate::__private::SharedState = $crate::__private::SharedState::new();
         $crate::__private::thread_local! {
-            static __MORPHCHECK_LOCAL: $crate::__private::Local = const { $crate::__private::Local::new() };
+            static __MORPHCHECK_LOCAL: $crate::__private::ThreadState = const { $crate::__private::ThreadState::new() };
         }
     };
 }

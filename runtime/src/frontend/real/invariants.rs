@@ -1,6 +1,6 @@
 //! The invariants of a type with `#[sequences]`, around real calls of its methods.
 
-use super::sampling::Site;
+use super::sampling::SharedState;
 use super::violation;
 use crate::report::{Failure, FailureKind};
 use crate::support::catch;
@@ -13,9 +13,9 @@ pub trait Invariants {
 
 /// Asks whether an object breaks an invariant. A part cannot know whether its type has any.
 #[derive(Debug)]
-pub struct Breaks<'a, T>(pub &'a T);
+pub struct InvariantProbe<'a, T>(pub &'a T);
 
-impl<T: Invariants> Breaks<'_, T> {
+impl<T: Invariants> InvariantProbe<'_, T> {
     /// It has some.
     pub fn probed(self) -> Option<&'static str> {
         catch(&mut || self.0.broken()).unwrap_or(Some("..., which panicked"))
@@ -27,7 +27,7 @@ impl<T: Invariants> Breaks<'_, T> {
 /// # Panics
 /// Unless the program has asked for something else.
 #[track_caller]
-pub fn broke(site: &Site, method: &str, invariant: Option<&str>) {
+pub fn report_broken(site: &SharedState, method: &str, invariant: Option<&str>) {
     if let Some(invariant) = invariant.filter(|_| site.settled() == 0) {
         let message = format!("`invariant({invariant})` does not hold after a real call of `{method}`");
         violation::report(&Failure::without_input(FailureKind::Invariant, message), &|| site.settle(1));

@@ -11,9 +11,9 @@ mod violation;
 use std::ops::Range;
 use std::time::Duration;
 
-pub use guard::{Guard, Local, guard_statics};
-pub use invariants::{Breaks, Invariants, broke};
-pub use sampling::Site;
+pub use guard::{CallGuard, ThreadState, guard_statics};
+pub use invariants::{InvariantProbe, Invariants, report_broken};
+pub use sampling::SharedState;
 pub use violation::set_violation_handler;
 
 use super::Check;

@@ -25,7 +25,7 @@ static FUNCTIONS: AtomicU64 = AtomicU64::new(0);
 
 /// What all threads know of one function.
 #[derive(Debug)]
-pub struct Site {
+pub struct SharedState {
     /// When the next check may start. `u64::MAX` while one runs.
     next: AtomicU64,
     checks: AtomicU64,
@@ -35,22 +35,22 @@ pub struct Site {
 
 /// How often one thread calls one function.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pace {
+pub(super) struct CallRate {
     calls: u32,
     stride: u32,
     looked: u64,
 }
 
-impl Pace {
+impl CallRate {
     pub(super) const START: Self = Self { calls: 0, stride: 0, looked: 0 };
 }
 
 /// Leave to check one call. Dropping it starts the pause.
 #[derive(Debug)]
-pub struct Turn<'a> {
+pub struct Permit<'a> {
     pub(super) rounds: Range<u64>,
     /// The site and the start, in a program.
-    timed: Option<(&'a Site, u64)>,
+    timed: Option<(&'a SharedState, u64)>,
 }
 
 /// Nanoseconds since the first look.
@@ -69,7 +69,7 @@ fn is_test_binary() -> bool {
     })
 }
 
-impl Site {
+impl SharedState {
     /// A function that has not been called.
     #[allow(clippy::new_without_default, reason = "only generated code makes one")]
     pub const fn new() -> Self {
@@ -77,10 +77,10 @@ impl Site {
     }
 
     /// Whether to check this call, and how many to let go by after it.
-    pub(super) fn turn(&self, pace: &mut Pace, in_test: bool) -> (Option<Turn<'_>>, u32) {
+    pub(super) fn turn(&self, pace: &mut CallRate, in_test: bool) -> (Option<Permit<'_>>, u32) {
         if in_test || is_test_binary() {
             pace.calls = pace.calls.saturating_add(1);
-            let turn = (pace.calls <= CALLS_IN_A_TEST).then_some(Turn { rounds: 0..SWEEP, timed: None });
+            let turn = (pace.calls <= CALLS_IN_A_TEST).then_some(Permit { rounds: 0..SWEEP, timed: None });
             return (turn, if pace.calls < CALLS_IN_A_TEST { 0 } else { u32::MAX });
         }
         let (now, next) = (now(), self.next.load(Relaxed));
@@ -98,7 +98,7 @@ impl Site {
             }
             earlier => earlier..earlier + 1,
         };
-        (Some(Turn { rounds, timed: Some((self, now)) }), skip)
+        (Some(Permit { rounds, timed: Some((self, now)) }), skip)
     }
 
     pub(super) fn settled(&self) -> u64 {
@@ -111,7 +111,7 @@ impl Site {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         if let Some((site, started)) = self.timed {
             let pause = (now() - started).saturating_mul(SHARE * FUNCTIONS.load(Relaxed));

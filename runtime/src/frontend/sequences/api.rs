@@ -59,7 +59,7 @@ pub enum Returns {
 
 /// Why a method is skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
+pub enum SkipReason {
     /// It is `unsafe`.
     Unsafe,
     /// It is generic, and has no `types`.
@@ -70,7 +70,7 @@ pub enum Obstacle {
     Objects,
 }
 
-impl Obstacle {
+impl SkipReason {
     pub(crate) const ALL: [Self; 4] = [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects];
 
     pub(crate) fn warning(self) -> &'static str {
@@ -166,7 +166,7 @@ pub trait Sequences: Sized + 'static {
 pub(crate) struct Api {
     pub(crate) block: Block,
     pub(crate) methods: Vec<Method>,
-    pub(crate) skipped: Vec<(&'static str, Obstacle)>,
+    pub(crate) skipped: Vec<(&'static str, SkipReason)>,
     pub(crate) constants: Constants,
 }
 
@@ -212,7 +212,7 @@ impl Api {
             .iter()
             .flat_map(|part| part.skipped)
             .copied()
-            .chain(unusable.iter().map(|method| (method.name, Obstacle::Argument)))
+            .chain(unusable.iter().map(|method| (method.name, SkipReason::Argument)))
             .collect();
         Self { block, methods, skipped, constants: constants(parts) }
     }

@@ -5,11 +5,11 @@ use std::fmt::Debug;
 
 use super::oracle::Judge;
 use super::script::Line;
-use super::session::MOST_TAKEN;
+use super::session::MAX_OBJECTS;
 use super::{Method, Object};
 use crate::draw::{comparable_text, debug_value};
 use crate::engine::{CANDIDATES, Content, Phase, Stop, Trial};
-use crate::input::{Draws, Kit, Skip, Stated};
+use crate::input::{ArgumentOps, DomainRef, Draws, Skip};
 use crate::value::{Point, Value};
 
 /// How many values of each type are kept.
@@ -58,9 +58,9 @@ pub(crate) type Observed = (String, &'static str);
 
 /// Asks whether a `&self` method returned an iterator, whose work only happens when it is run.
 #[derive(Debug)]
-pub struct Iterates<'a, T>(pub &'a mut T);
+pub struct IteratorProbe<'a, T>(pub &'a mut T);
 
-impl<T: Iterator<Item: Debug>> Iterates<'_, T> {
+impl<T: Iterator<Item: Debug>> IteratorProbe<'_, T> {
     /// It did. An endless one is run only so far.
     pub fn run(self, call: &mut Call<'_>) {
         const SUFFIX: &str = ".take(1000).collect::<Vec<_>>()";
@@ -77,13 +77,13 @@ impl<T: Iterator<Item: Debug>> Iterates<'_, T> {
 }
 
 /// For any other result.
-pub trait IsNoIterator: Sized {
+pub trait IteratorFallback: Sized {
     /// There is nothing to run.
     #[inline(always)]
     fn run(self, _: &mut Call<'_>) {}
 }
 
-impl<T> IsNoIterator for Iterates<'_, T> {}
+impl<T> IteratorFallback for IteratorProbe<'_, T> {}
 
 /// The state of one call.
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
@@ -107,7 +107,7 @@ pub struct Call<'a> {
     pub(crate) wants_returned: bool,
     pub(crate) returned: Option<Value>,
     /// If the call is only to be made if a judge admits it: that judge, the method and its objects.
-    pub(crate) steering: Option<(&'a dyn Judge, &'a Method, [usize; MOST_TAKEN])>,
+    pub(crate) steering: Option<(&'a dyn Judge, &'a Method, [usize; MAX_OBJECTS])>,
 }
 
 impl Call<'_> {
@@ -115,28 +115,32 @@ impl Call<'_> {
     ///
     /// # Errors
     /// If its domain is empty.
-    pub fn argument<T: Any>(&mut self, kit: &Kit<T>, domain: Option<&Stated<'_, T>>) -> Result<T, Stop> {
+    pub fn argument<T: Any>(
+        &mut self,
+        ops: &ArgumentOps<T>,
+        domain: Option<&DomainRef<'_, T>>,
+    ) -> Result<T, Stop> {
         let (is_adaptive, draws) = (self.trial.is_adaptive, &mut self.trial.draws);
         if let (true, Some(pool)) = (is_adaptive && draws.chooser.sometimes(2), &mut self.pool) {
             pool.spread(TypeId::of::<T>(), draws, &|draws| match domain {
                 Some(domain) => domain.draw(draws).is_ok(),
-                None => (kit.draw)(draws).is_ok(),
+                None => (ops.draw)(draws).is_ok(),
             });
         }
         let drawn = match (domain, &mut self.pool) {
             (Some(domain), _) => domain.draw(draws),
-            (None, None) => (kit.draw)(draws),
+            (None, None) => (ops.draw)(draws),
             (None, Some(pool)) => {
                 let (r, reuse) = (draws.chooser.next(), pool.reuse);
                 let Some(values) = pool.of(TypeId::of::<T>()) else {
                     pool.types.push((TypeId::of::<T>(), Vec::new()));
-                    return self.argument(kit, None);
+                    return self.argument(ops, None);
                 };
                 let is_reused = r & 15 < reuse && !values.is_empty() && !draws.has_given();
                 if is_reused {
                     draws.give(values[(r >> 4) as usize % values.len()].clone());
                 }
-                let drawn = (kit.draw)(draws);
+                let drawn = (ops.draw)(draws);
                 if let (false, Ok(_), Some(value)) = (is_reused, &drawn, draws.recorded().last()) {
                     remember(values, value.clone(), r >> 4);
                 }
@@ -152,7 +156,7 @@ impl Call<'_> {
             draws.give(steered);
             return Ok(match domain {
                 Some(domain) => domain.draw(draws),
-                None => (kit.draw)(draws),
+                None => (ops.draw)(draws),
             }?);
         }
         match drawn {
@@ -218,8 +222,8 @@ impl Call<'_> {
     }
 
     /// Offers a returned value to later calls that take its type.
-    pub fn offer<T: Any>(&mut self, value: Option<&T>, kit: &Kit<T>) {
-        if let (Some(value), Some((encode, _)), Some(pool)) = (value, kit.codec, &mut self.pool)
+    pub fn offer<T: Any>(&mut self, value: Option<&T>, ops: &ArgumentOps<T>) {
+        if let (Some(value), Some((encode, _)), Some(pool)) = (value, ops.codec, &mut self.pool)
             && let Some(values) = pool.of(TypeId::of::<T>())
         {
             remember(values, encode(value), self.trial.draws.chooser.next());

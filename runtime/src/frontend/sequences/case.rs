@@ -1,6 +1,6 @@
 //! A sequence as a value, which can be shrunk and saved, and back.
 
-use super::session::{Attempt, MOST_TAKEN, Session};
+use super::session::{Attempt, MAX_OBJECTS, Session};
 use crate::engine::Stop;
 use crate::input::Skip;
 use crate::value::{ListKind, Record, Value};
@@ -15,25 +15,21 @@ impl Session<'_> {
                 call.objects[..method.objects.len()].iter().map(|&object| Value::position(object, created));
             let fields = objects.chain(call.values.iter().cloned()).collect();
             created += usize::from(call.result.is_some());
-            Value::Record(Box::new(Record {
-                name: method.name.into(),
-                labels: Vec::new(),
-                fields,
-                family: None,
-            }))
+            Value::Record(Box::new(Record { name: method.name.into(), labels: Vec::new(), fields, ty: None }))
         });
         Value::List(ListKind::Items, calls.collect())
     }
 
     /// Makes the calls of a recorded case. Those that are no longer legal are left out.
     pub(crate) fn replay(&mut self, calls: &Value) -> Result<(), Stop> {
-        const MISFIT: Stop = Stop::Skip(Skip::MISFIT);
-        for call in calls.items().ok_or(MISFIT)? {
-            let Value::Record(call) = call else { return Err(MISFIT) };
-            let method = self.api.methods.iter().position(|method| method.name == call.name).ok_or(MISFIT)?;
+        const WRONG_TYPE: Stop = Stop::Skip(Skip::WRONG_TYPE);
+        for call in calls.items().ok_or(WRONG_TYPE)? {
+            let Value::Record(call) = call else { return Err(WRONG_TYPE) };
+            let method =
+                self.api.methods.iter().position(|method| method.name == call.name).ok_or(WRONG_TYPE)?;
             let known = &self.api.methods[method];
             if call.fields.len() != known.objects.len() + known.values {
-                return Err(MISFIT);
+                return Err(WRONG_TYPE);
             }
             let (wanted, values) = call.fields.split_at(known.objects.len());
             let Some(objects) = self.nearest(wanted) else { continue };
@@ -45,8 +41,8 @@ impl Session<'_> {
     }
 
     /// Different live objects, each the wanted one or else the nearest, as deleting a call renumbers them.
-    fn nearest(&self, wanted: &[Value]) -> Option<[usize; MOST_TAKEN]> {
-        let mut objects = [0; MOST_TAKEN];
+    fn nearest(&self, wanted: &[Value]) -> Option<[usize; MAX_OBJECTS]> {
+        let mut objects = [0; MAX_OBJECTS];
         for (i, wanted) in wanted.iter().enumerate() {
             let Value::Int(wanted) = wanted else { return None };
             let free = self.live.iter().filter(|object| !objects[..i].contains(object));

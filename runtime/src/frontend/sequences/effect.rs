@@ -4,7 +4,7 @@ use super::Object;
 use super::call::Observed;
 use super::laws::CLONE;
 use super::script::Script;
-use super::session::{Attempt, MOST_TAKEN, Session, discard};
+use super::session::{Attempt, MAX_OBJECTS, Session, discard};
 use crate::engine::{Phase, Stop, Trial, differ};
 use crate::input::Draws;
 use crate::support::catch;
@@ -247,7 +247,7 @@ impl SameEffect<'_> {
 fn see(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Stop> {
     let mut aside = Session::new(session.api, session.trial);
     (aside.script, aside.observing, aside.objects, aside.live) = (None, true, vec![object.take()], vec![0]);
-    let result = aside.perform(method, [0; MOST_TAKEN], Some(&[]));
+    let result = aside.perform(method, [0; MAX_OBJECTS], Some(&[]));
     *object = aside.objects[0].take();
     match result {
         Err(stop @ Stop::Skip(_)) => Err(stop),

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use super::Access;
-use super::session::{Attempt, MOST_TAKEN, Made, Session, discard};
+use super::session::{Attempt, CallRecord, MAX_OBJECTS, Session, discard};
 use crate::draw::Chooser;
 use crate::engine::Stop;
 
@@ -106,7 +106,7 @@ pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     }
     // How many calls each object stands for.
     let mut weights: Vec<usize> = Vec::new();
-    let (mut burst, mut last, mut refused) = (0, (0, [0; MOST_TAKEN]), 0);
+    let (mut burst, mut last, mut refused) = (0, (0, [0; MAX_OBJECTS]), 0);
     let mut clock = Instant::now();
     while session.calls.len() < plan.length && refused < 8 + plan.length {
         if session.calls.len() >= plan.twin_at {
@@ -169,7 +169,7 @@ pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     Ok(())
 }
 
-fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; MOST_TAKEN])> {
+fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; MAX_OBJECTS])> {
     let (live, chooser) = (&session.live[..], &mut session.trial.draws.chooser);
     let constructs = live.is_empty() || (live.len() < plan.objects && chooser.one_in(3));
     let method = match plan.choose(constructs, chooser) {
@@ -178,11 +178,11 @@ fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; M
     };
     let count = session.api.methods[method].objects.len();
     if count > live.len() {
-        return Some((plan.choose(true, chooser)?, [0; MOST_TAKEN]));
+        return Some((plan.choose(true, chooser)?, [0; MAX_OBJECTS]));
     }
     // Where methods keep returning objects, the newest are used, so that changes build on each other.
     let window = live.len().min(plan.objects.max(count) + 1);
-    let (mut objects, mut i) = ([0; MOST_TAKEN], 0);
+    let (mut objects, mut i) = ([0; MAX_OBJECTS], 0);
     let first = if window > 1 { chooser.below(window) } else { 0 };
     while i < count {
         objects[i] = live[live.len() - 1 - (first + i) % window];
@@ -194,8 +194,8 @@ fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; M
 /// The last call once more, on the object that it returned if it did.
 fn again(
     session: &Session<'_>,
-    (method, mut objects): (usize, [usize; MOST_TAKEN]),
-) -> Option<(usize, [usize; MOST_TAKEN])> {
+    (method, mut objects): (usize, [usize; MAX_OBJECTS]),
+) -> Option<(usize, [usize; MAX_OBJECTS])> {
     if let Some(result) = session.calls.last()?.result {
         objects[0] = result;
     }
@@ -211,7 +211,7 @@ fn again(
 /// Builds the newest object again from its own calls, shuffled, which often gives the same contents.
 fn build_twin(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
     let Some(&(mut object)) = session.live.last() else { return Ok(()) };
-    let mut route: Vec<Made> = Vec::new();
+    let mut route: Vec<CallRecord> = Vec::new();
     for call in session.calls.iter().rev() {
         match session.api.methods[call.method].objects {
             [] if call.result == Some(object) => route.push(call.clone()),
@@ -245,7 +245,7 @@ fn build_twin(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
             continue;
         }
         if let Attempt::Made =
-            session.perform(call.method, [twin.unwrap_or(0); MOST_TAKEN], Some(&call.values))?
+            session.perform(call.method, [twin.unwrap_or(0); MAX_OBJECTS], Some(&call.values))?
         {
             twin = session.calls[session.calls.len() - 1].result.or(twin);
         }

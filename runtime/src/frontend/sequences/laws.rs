@@ -51,9 +51,9 @@ pub struct Laws {
     pub default: Option<Method>,
 }
 
-/// Asks which standard traits a type has. [`Lacks`] answers for the others.
+/// Asks which standard traits a type has. [`TraitFallback`] answers for the others.
 #[derive(Debug)]
-pub struct Has<T>(pub PhantomData<T>);
+pub struct TraitProbe<T>(pub PhantomData<T>);
 
 fn typed<T: Any>(object: &dyn Any) -> &T {
     object.downcast_ref().expect("an object of the type under test")
@@ -61,7 +61,7 @@ fn typed<T: Any>(object: &dyn Any) -> &T {
 
 macro_rules! probes {
     ($($bound:ident: fn $name:ident -> $answer:ty = $value:expr;)*) => {
-        $(impl<T: Any + $bound> Has<T> {
+        $(impl<T: Any + $bound> TraitProbe<T> {
             #[doc = concat!("It has `", stringify!($bound), "`.")]
             #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
             pub fn $name(self) -> Option<$answer> {
@@ -70,7 +70,7 @@ macro_rules! probes {
         })*
 
         /// The answers for a trait that is missing.
-        pub trait Lacks: Sized {
+        pub trait TraitFallback: Sized {
             $(#[doc = concat!("It lacks `", stringify!($bound), "`.")]
             fn $name(self) -> Option<$answer> {
                 None
@@ -79,7 +79,7 @@ macro_rules! probes {
     };
 }
 
-impl<T> Lacks for Has<T> {}
+impl<T> TraitFallback for TraitProbe<T> {}
 
 const STANDARD: Method = Method {
     name: "default",

@@ -22,12 +22,12 @@ pub(crate) mod session;
 use std::cell::RefCell;
 
 pub(crate) use api::Api;
-pub use api::{Access, Block, Method, Object, Obstacle, Returns, Sequences, borrowed, consumed};
+pub use api::{Access, Block, Method, Object, Returns, Sequences, SkipReason, borrowed, consumed};
 pub use built::ByCalls;
-pub use call::{Call, IsNoIterator, Iterates};
+pub use call::{Call, IteratorFallback, IteratorProbe};
 pub use effect::SameEffect;
 use effect::Variety;
-pub use laws::{Has, Lacks, Laws};
+pub use laws::{Laws, TraitFallback, TraitProbe};
 use oracle::Oracle;
 pub use parts::{Part, submit};
 use session::Session;
@@ -125,9 +125,9 @@ impl Explorer<'_> {
             return;
         }
         let why = "never reached, as a `requires` or a domain always ruled it out, or it always panicked";
-        let skipped = Obstacle::ALL.map(|obstacle| {
-            let methods = self.api.skipped.iter().filter(|method| method.1 == obstacle);
-            (methods.map(|method| method.0).collect(), obstacle.warning())
+        let skipped = SkipReason::ALL.map(|reason| {
+            let methods = self.api.skipped.iter().filter(|method| method.1 == reason);
+            (methods.map(|method| method.0).collect(), reason.warning())
         });
         for (names, what) in [(unreached, why)].into_iter().chain(skipped) {
             if !names.is_empty() {

@@ -6,7 +6,7 @@
 use std::any::TypeId;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Method, Obstacle};
+use super::{Method, SkipReason};
 use crate::draw::Constants;
 use crate::support::sort_by_key;
 
@@ -20,7 +20,7 @@ pub struct Part {
     /// Its methods.
     pub methods: fn() -> Vec<Method>,
     /// Those whose signature rules out a call.
-    pub skipped: &'static [(&'static str, Obstacle)],
+    pub skipped: &'static [(&'static str, SkipReason)],
     /// The literals in its source.
     pub constants: Constants,
 }

@@ -1,6 +1,6 @@
 //! A sequence as Rust: a test that is ready to paste.
 
-use super::session::Made;
+use super::session::CallRecord;
 use super::{Access, Block, Method, Returns};
 use crate::engine::CallLog;
 
@@ -103,7 +103,7 @@ impl Script {
         format!("{}{}", self.stem, object + 1)
     }
 
-    pub(crate) fn push(&mut self, line: Line, method: &Method, made: &Made) {
+    pub(crate) fn push(&mut self, line: Line, method: &Method, made: &CallRecord) {
         self.changed.extend(
             method
                 .objects

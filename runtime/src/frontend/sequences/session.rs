@@ -10,14 +10,14 @@ use crate::support::{Panic, catch};
 use crate::value::Value;
 
 /// The most objects that a method may take.
-pub(crate) const MOST_TAKEN: usize = 4;
+pub(crate) const MAX_OBJECTS: usize = 4;
 
 /// A call that was made.
 #[derive(Clone)]
-pub(crate) struct Made {
+pub(crate) struct CallRecord {
     pub(crate) method: usize,
     /// The objects that it took, by their order of creation.
-    pub(crate) objects: [usize; MOST_TAKEN],
+    pub(crate) objects: [usize; MAX_OBJECTS],
     pub(crate) values: Vec<Value>,
     /// The object that it returned.
     pub(crate) result: Option<usize>,
@@ -38,7 +38,7 @@ pub(crate) struct Session<'a> {
     pub(crate) objects: Vec<Object>,
     /// The objects that have not been consumed.
     pub(crate) live: Vec<usize>,
-    pub(crate) calls: Vec<Made>,
+    pub(crate) calls: Vec<CallRecord>,
     pub(crate) pool: Pool,
     /// The methods whose panics were excused.
     pub(crate) excused: Vec<usize>,
@@ -88,12 +88,12 @@ impl<'a> Session<'a> {
     pub(crate) fn perform(
         &mut self,
         method: usize,
-        objects: [usize; MOST_TAKEN],
+        objects: [usize; MAX_OBJECTS],
         values: Option<&[Value]>,
     ) -> Result<Attempt, Stop> {
         let known = &self.api.methods[method];
         let count = known.objects.len();
-        let mut taken: [Object; MOST_TAKEN] = [None, None, None, None];
+        let mut taken: [Object; MAX_OBJECTS] = [None, None, None, None];
         let mut i = 0;
         while i < count {
             taken[i] = self.objects[objects[i]].take();
@@ -147,14 +147,14 @@ impl<'a> Session<'a> {
             Ok(Err(stop)) => Err(stop),
             Ok(Ok(())) => Ok(Attempt::Made),
         };
-        self.note(Made { method, objects, values: Vec::new(), result: None }, made, line);
+        self.note(CallRecord { method, objects, values: Vec::new(), result: None }, made, line);
         if let Ok(Attempt::Made) = result {
             self.check_last_call()?;
         }
         result
     }
 
-    fn note(&mut self, mut made: Made, object: Object, line: Option<Box<Line>>) {
+    fn note(&mut self, mut made: CallRecord, object: Object, line: Option<Box<Line>>) {
         made.values = self.trial.draws.take_recorded();
         if object.is_some() {
             made.result = Some(self.objects.len());
@@ -168,7 +168,7 @@ impl<'a> Session<'a> {
     }
 
     /// Starts afresh, and makes these calls again. Returns the objects so far.
-    pub(crate) fn rebuild(&mut self, calls: &[Made]) -> Result<Vec<Object>, Stop> {
+    pub(crate) fn rebuild(&mut self, calls: &[CallRecord]) -> Result<Vec<Object>, Stop> {
         let (old, script) = (std::mem::take(&mut self.objects), self.script.take());
         self.script = script.map(|_| Script::new(&self.api.block));
         self.judge_by(self.oracle);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::draw::Choices;
 use crate::engine::{Activity, Monitor, Recipe};
-use crate::value::{Case, Samples, Value};
+use crate::value::{Case, StrategyText, Value};
 
 const ACTIVITIES: [Activity; 5] =
     [Activity::Idle, Activity::Drawing, Activity::Clause, Activity::Source, Activity::FollowUp];
@@ -127,7 +127,7 @@ impl Watch {
 
 pub(super) fn recipe_text(recipe: &Recipe, unbounded: bool) -> String {
     let root = recipe.given.as_ref().map(Case::to_root);
-    let given = root.map_or(Some(String::new()), |root| root.to_text(Samples::AsOrigins));
+    let given = root.map_or(Some(String::new()), |root| root.to_text(StrategyText::AsOrigins));
     format!("{} {unbounded} {}", recipe.choices, given.as_deref().unwrap_or("?"))
 }
 

@@ -78,9 +78,9 @@ impl<T: Input> Domain<T> for Whole {
 }
 
 /// The domain of an argument. Every use starts from `new`, so there is one error if it is not a domain.
-pub struct Stated<'a, T>(&'a dyn Domain<T>);
+pub struct DomainRef<'a, T>(&'a dyn Domain<T>);
 
-impl<'a, T> Stated<'a, T> {
+impl<'a, T> DomainRef<'a, T> {
     /// Wraps it.
     pub fn new(domain: &'a impl Domain<T>) -> Self {
         Self(domain)

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Domain;
 use crate::draw::Chooser;
 use crate::input::{Drawable, Input, Integer};
-use crate::value::{Int, Value, Wide};
+use crate::value::{Int, Value, WideInt};
 
 type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
 
@@ -52,11 +52,15 @@ macro_rules! ranges {
 ranges!(Range RangeInclusive RangeFrom RangeTo RangeToInclusive);
 
 /// The first and last integer of a range, or `None` if it is empty.
-fn closed<T>((start, end): Ends<'_, T>, wide: fn(&T) -> Wide, limits: (Wide, Wide)) -> Option<(Wide, Wide)> {
+fn closed<T>(
+    (start, end): Ends<'_, T>,
+    wide: fn(&T) -> WideInt,
+    limits: (WideInt, WideInt),
+) -> Option<(WideInt, WideInt)> {
     let min = if let Bound::Included(start) = start { wide(start) } else { limits.0 };
     let max = match end {
         Bound::Included(end) => wide(end),
-        Bound::Excluded(end) => wide(end).minus(Wide::ONE)?,
+        Bound::Excluded(end) => wide(end).minus(WideInt::ONE)?,
         Bound::Unbounded => limits.1,
     };
     (min <= max).then_some((min, max))
@@ -75,7 +79,7 @@ macro_rules! integers {
             }
 
             fn encode_in(&self, ends: Ends<'_, Self>) -> Value {
-                let wide: fn(&Self) -> Wide = $wide;
+                let wide: fn(&Self) -> WideInt = $wide;
                 let value = wide(self);
                 let (min, max) = closed(ends, wide, (<$base as Integer>::MIN, <$base as Integer>::MAX)).unwrap_or((value, value));
                 Value::Int(Int { value, min, max, bounded: true })
@@ -128,7 +132,7 @@ fn bound<T: Copy>(end: Bound<&T>) -> Option<T> {
 impl Ranged for char {
     fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
         let code = |c: &char| u32::from(*c).wide();
-        let (min, max) = closed(ends, code, (Wide::ZERO, code(&char::MAX)))?;
+        let (min, max) = closed(ends, code, (WideInt::ZERO, code(&char::MAX)))?;
         if let Some(themed) = chooser.themed_character(&|c| ends.contains(&c), 2) {
             return Some(themed);
         }
@@ -139,8 +143,8 @@ impl Ranged for char {
 
 impl Ranged for Duration {
     fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
-        let nanos = |duration: &Self| Wide::unsigned(duration.as_nanos());
-        let (min, max) = closed(ends, nanos, (Wide::ZERO, nanos(&Self::MAX)))?;
+        let nanos = |duration: &Self| WideInt::unsigned(duration.as_nanos());
+        let (min, max) = closed(ends, nanos, (WideInt::ZERO, nanos(&Self::MAX)))?;
         let drawn = chooser.integer_in(min, max).magnitude;
         let unit = chooser.favour(&[1, 1_000_000, 1_000_000_000], 0);
         let round = drawn - drawn % unit;

@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use super::{Codec, Domain};
 use crate::draw::Chooser;
 use crate::input::{Drawable, Input};
-use crate::value::{Origin, Sample, Value};
+use crate::value::{StrategySeed, StrategyValue, Value};
 
 /// How many origins are remembered. Older samples still replay, but no longer shrink.
 const REMEMBERED: usize = 2048;
@@ -19,7 +19,7 @@ const REMEMBERED: usize = 2048;
 thread_local! {
     /// The site, the `Debug` text and the origin of recent samples. A value has no room for its origin, and
     /// one in a field is encoded well after it was drawn.
-    static ORIGINS: RefCell<VecDeque<(&'static str, String, Origin)>> = const { RefCell::new(VecDeque::new()) };
+    static ORIGINS: RefCell<VecDeque<(&'static str, String, StrategySeed)>> = const { RefCell::new(VecDeque::new()) };
 }
 
 /// A strategy as a [`Domain`].
@@ -39,7 +39,7 @@ pub fn strategy<S: Strategy<Value: Input>>(strategy: S) -> impl Domain<S::Value>
 }
 
 impl<S: Strategy> Sampled<S> {
-    fn build(&self, origin: &Origin, remember: bool) -> Option<S::Value> {
+    fn build(&self, origin: &StrategySeed, remember: bool) -> Option<S::Value> {
         let mut seed = [0; 16];
         seed[..8].copy_from_slice(&origin.seed.to_le_bytes());
         seed[8..].copy_from_slice(&(!origin.seed).wrapping_mul(0x9E37_79B9_7F4A_7C15).to_le_bytes());
@@ -57,7 +57,7 @@ impl<S: Strategy> Sampled<S> {
     }
 }
 
-fn remember_origin(site: &'static str, value: &dyn Debug, origin: &Origin) {
+fn remember_origin(site: &'static str, value: &dyn Debug, origin: &StrategySeed) {
     let entry = (site, format!("{value:?}"), origin.clone());
     ORIGINS.with_borrow_mut(|origins| {
         origins.truncate(REMEMBERED);
@@ -65,7 +65,7 @@ fn remember_origin(site: &'static str, value: &dyn Debug, origin: &Origin) {
     });
 }
 
-fn recall_origin(site: &str, text: &str) -> Option<Origin> {
+fn recall_origin(site: &str, text: &str) -> Option<StrategySeed> {
     ORIGINS.with_borrow(|origins| {
         origins.iter().find(|known| known.0 == site && known.1 == text).map(|known| known.2.clone())
     })
@@ -75,14 +75,14 @@ fn recall_origin(site: &str, text: &str) -> Option<Origin> {
 impl<S: Strategy<Value = T>, T: Clone + Debug + 'static> Domain<T> for Sampled<S> {
     fn draw(&self, chooser: &mut Chooser) -> Option<T> {
         self.build(
-            &Origin { seed: chooser.next(), moves: Vec::new(), refused: Rc::default() },
+            &StrategySeed { seed: chooser.next(), moves: Vec::new(), refused: Rc::default() },
             chooser.recording,
         )
     }
 
     fn encode(&self, value: &T) -> Value {
         let text = format!("{value:?}");
-        Value::Sample(Box::new(Sample {
+        Value::Sample(Box::new(StrategyValue {
             origin: recall_origin(self.site, &text),
             plain: self.codec.map(|(encode, _)| encode(value)),
             held: Some(Rc::new(value.clone())),

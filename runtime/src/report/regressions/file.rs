@@ -9,7 +9,7 @@
 //! other line byte for byte, whether it can be read or not.
 
 use crate::report::storage::{self, BOM, Refusal, content, lines};
-use crate::value::{Reader, Samples, Value};
+use crate::value::{Reader, StrategyText, Value};
 
 pub(super) const FORMAT: u64 = 1;
 const COMMENT: &str = "# Inputs that once failed. morphcheck replays them first: commit this file.";
@@ -32,7 +32,7 @@ pub(super) struct Contents {
 
 impl Entry {
     pub(super) fn to_line(&self) -> Option<String> {
-        let text = |value: &Value| value.to_text(Samples::AsValues);
+        let text = |value: &Value| value.to_text(StrategyText::AsValues);
         let arguments = self.arguments.iter().map(|(name, value)| Some(format!("{name} = {}", text(value)?)));
         let mut line = arguments.collect::<Option<Vec<_>>>()?.join(", ");
         if !self.operands.is_empty() {

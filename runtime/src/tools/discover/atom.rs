@@ -11,7 +11,7 @@ use super::{Passed, Plan, Sighting};
 use crate::input::Drawable;
 use crate::value::Value;
 
-enum Origin {
+enum AtomKind {
     Place(Place),
     Length(Place),
     Chars(Place),
@@ -20,7 +20,7 @@ enum Origin {
 }
 
 pub(super) struct Atom {
-    origin: Origin,
+    origin: AtomKind,
     pub(super) text: String,
     pub(super) type_name: &'static str,
     /// Whether the text is a value of that type. If not, `to_owned` makes one.
@@ -32,7 +32,7 @@ impl Atom {
     pub(super) fn all(plan: &Plan, places: &[Place], variation: &Variation) -> Vec<Self> {
         let count = if let Kind::Few(count) = variation.kind { count } else { 0 };
         let element = |(at, name)| Self {
-            origin: Origin::Element(at),
+            origin: AtomKind::Element(at),
             text: plan.fresh(name),
             type_name: variation.operand,
             is_value: true,
@@ -53,17 +53,17 @@ impl Atom {
             if passed.is_plain() {
                 let is_value = passed == Passed::Owned || !place.is_whole();
                 atoms.push(Self {
-                    origin: Origin::Place(place.clone()),
+                    origin: AtomKind::Place(place.clone()),
                     text: text.clone(),
                     type_name: place.type_name,
                     is_value,
                 });
             }
             if passed != Passed::Iterator && is_collection(place.type_name) {
-                atoms.push(count(Origin::Length(place.clone()), "len()"));
+                atoms.push(count(AtomKind::Length(place.clone()), "len()"));
                 atoms.extend(
                     (place.type_name == STRING)
-                        .then(|| count(Origin::Chars(place.clone()), "chars().count()")),
+                        .then(|| count(AtomKind::Chars(place.clone()), "chars().count()")),
                 );
             }
         }
@@ -76,10 +76,10 @@ impl Atom {
 
     pub(super) fn value<'a>(&self, sighting: &'a Sighting) -> Option<Cow<'a, Value>> {
         Some(match &self.origin {
-            Origin::Place(place) => Cow::Borrowed(place.get(&sighting.source)?),
-            Origin::Length(place) => Cow::Owned(length(place.get(&sighting.source)?).encode()),
-            Origin::Chars(place) => Cow::Owned(place.get(&sighting.source)?.children().len().encode()),
-            Origin::Element(at) => Cow::Borrowed(sighting.operand.as_ref()?.children().get(*at)?),
+            AtomKind::Place(place) => Cow::Borrowed(place.get(&sighting.source)?),
+            AtomKind::Length(place) => Cow::Owned(length(place.get(&sighting.source)?).encode()),
+            AtomKind::Chars(place) => Cow::Owned(place.get(&sighting.source)?.children().len().encode()),
+            AtomKind::Element(at) => Cow::Borrowed(sighting.operand.as_ref()?.children().get(*at)?),
         })
     }
 }

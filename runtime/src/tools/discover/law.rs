@@ -7,7 +7,7 @@ use super::shape::{Leaf, Numeric, USIZE};
 use super::term::{Lack, Number, Term, Values, Words, length};
 use crate::input::Drawable;
 use crate::support::sort_by;
-use crate::value::{Int, Value, Wide};
+use crate::value::{Int, Value, WideInt};
 
 /// How a leaf of the follow-up's output follows from one of the source's.
 #[derive(Clone, Debug)]
@@ -48,10 +48,10 @@ impl Measure {
     }
 
     fn of(self, list: &Value) -> Result<Value, Lack> {
-        let (start, combine): (_, fn(Wide, Wide) -> Option<Wide>) = match self {
+        let (start, combine): (_, fn(WideInt, WideInt) -> Option<WideInt>) = match self {
             Self::Length => return Ok(length(list).encode()),
-            Self::Sum(_) => (Wide::ZERO, Wide::plus),
-            Self::Product(_) => (Wide::ONE, Wide::times),
+            Self::Sum(_) => (WideInt::ZERO, WideInt::plus),
+            Self::Product(_) => (WideInt::ONE, WideInt::times),
         };
         let add = |total, item: &Value| if let Value::Int(n) = item { combine(total, n.value) } else { None };
         let [min, max] = self.numeric().limits();

@@ -28,8 +28,8 @@ mod variation;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub use moves::{Misfits, Move, feeding, fits, setter, swapping};
-pub use reading::{Reads, ReadsDebug};
+pub use moves::{Move, StepFallback, feeding, fits, setter, swapping};
+pub use reading::{OutputFallback, OutputProbe};
 
 use crate::engine::{Claim, Expectation, Spec, Stop, Trial};
 use crate::frontend::function::{Body, Function, WithBody};
@@ -211,7 +211,7 @@ impl<A> Discovery<A> {
         changed.dedup();
         let set =
             |number: usize| self.setters[number].as_ref().is_some_and(|set| set(input, &values[number]));
-        if changed.into_iter().all(set) { Ok(operand) } else { Err(Skip::MISFIT) }
+        if changed.into_iter().all(set) { Ok(operand) } else { Err(Skip::WRONG_TYPE) }
     }
 
     /// Notes both outputs.

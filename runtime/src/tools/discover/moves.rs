@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use crate::input::Draws;
 use crate::input::Input;
 use crate::input::Skip;
-use crate::input::census::{Invertible, OneNumberType};
 use crate::input::domain::Codec;
+use crate::input::number_types::{Invertible, OneNumberType};
 use crate::steps::{self, Elements, Growable, Numbers, Place, Step, drawn};
 use crate::value::Value;
 
@@ -84,15 +84,15 @@ pub fn feeding<A, T>() -> Vec<Move<A>> {
     vec![Move { kind: Kind::Transform, operand: type_name::<T>(), apply: Box::new(|_, _| Ok(None)) }]
 }
 
-/// Asks which steps a target allows. [`Misfits`] answers for the others.
-pub struct Fits<A, T>(fn() -> T, PhantomData<A>);
+/// Asks which steps a target allows. [`StepFallback`] answers for the others.
+pub struct StepProbe<A, T>(fn() -> T, PhantomData<A>);
 
 /// Makes the question.
-pub fn fits<A, T>(target: fn() -> T) -> Fits<A, T> {
-    Fits(target, PhantomData)
+pub fn fits<A, T>(target: fn() -> T) -> StepProbe<A, T> {
+    StepProbe(target, PhantomData)
 }
 
-impl<A: 'static, T: Numbers<A, Found: OneNumberType>> Fits<A, T> {
+impl<A: 'static, T: Numbers<A, Found: OneNumberType>> StepProbe<A, T> {
     /// It has numbers of one type.
     pub fn arithmetic(self) -> Vec<Move<A>> {
         vec![
@@ -108,14 +108,14 @@ impl<A: 'static, T: Numbers<A, Found: OneNumberType>> Fits<A, T> {
     }
 }
 
-impl<A: 'static, T: Numbers<A, Found: Invertible>> Fits<A, T> {
+impl<A: 'static, T: Numbers<A, Found: Invertible>> StepProbe<A, T> {
     /// It has numbers or bools.
     pub fn inversion(self) -> Vec<Move<A>> {
         vec![plain(Kind::Invertive, steps::invertive(self.0()))]
     }
 }
 
-impl<A: 'static, T: Elements<A>> Fits<A, T> {
+impl<A: 'static, T: Elements<A>> StepProbe<A, T> {
     /// It has elements.
     pub fn orders(self) -> Vec<Move<A>> {
         vec![
@@ -125,7 +125,7 @@ impl<A: 'static, T: Elements<A>> Fits<A, T> {
     }
 }
 
-impl<A: 'static, T: Growable<A, Item: Input, Whole: Input>> Fits<A, T> {
+impl<A: 'static, T: Growable<A, Item: Input, Whole: Input>> StepProbe<A, T> {
     /// It can gain and lose them.
     pub fn growth(self) -> Vec<Move<A>> {
         vec![
@@ -137,8 +137,8 @@ impl<A: 'static, T: Growable<A, Item: Input, Whole: Input>> Fits<A, T> {
 }
 
 /// The answers for steps that a target does not allow.
-#[allow(missing_docs, reason = "as in `Fits`")]
-pub trait Misfits<A>: Sized {
+#[allow(missing_docs, reason = "as in `StepProbe`")]
+pub trait StepFallback<A>: Sized {
     fn arithmetic(self) -> Vec<Move<A>> {
         Vec::new()
     }
@@ -153,4 +153,4 @@ pub trait Misfits<A>: Sized {
     }
 }
 
-impl<A, T> Misfits<A> for Fits<A, T> {}
+impl<A, T> StepFallback<A> for StepProbe<A, T> {}

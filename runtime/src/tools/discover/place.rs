@@ -75,9 +75,9 @@ impl Place {
         }
         let parts: Vec<(usize, String, &'static str)> = match samples.first() {
             // A `Box` or an `Rc` has the value of what it holds, but not its fields.
-            Some(Value::Record(record)) => (record.family.iter())
-                .filter(|family| family.type_name == self.type_name)
-                .flat_map(|family| (family.fields)())
+            Some(Value::Record(record)) => (record.ty.iter())
+                .filter(|ty| ty.type_name == self.type_name)
+                .flat_map(|ty| (ty.fields)())
                 .filter(|field| field.is_visible_in(module))
                 .map(|field| (field.position, format!(".{}", field.name), field.type_name))
                 .collect(),

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use crate::input::Input;
-use crate::value::{Sample, Value};
+use crate::value::{StrategyValue, Value};
 
 /// An `Input` that cannot borrow. To ask for any `Input` would make an output like `Cow<'_, str>` an error.
 pub trait Plain: Input {}
@@ -20,9 +20,9 @@ impl<A: Plain, B: Plain, C: Plain> Plain for (A, B, C) {}
 
 /// Asks for the value of an output.
 #[derive(Debug)]
-pub struct Reads<'a, T>(pub &'a T);
+pub struct OutputProbe<'a, T>(pub &'a T);
 
-impl<T: Plain> Reads<'_, T> {
+impl<T: Plain> OutputProbe<'_, T> {
     /// It is plain, which is many times faster than going by its text.
     pub fn read(self, _: Option<&dyn Debug>) -> Value {
         self.0.encode()
@@ -30,12 +30,13 @@ impl<T: Plain> Reads<'_, T> {
 }
 
 /// For any other type.
-pub trait ReadsDebug: Sized {
-    /// What its text says. A text of no known form stands for itself, as a `Sample`.
+pub trait OutputFallback: Sized {
+    /// What its text says. A text of no known form stands for itself, as a `StrategyValue`.
     fn read(self, shown: Option<&dyn Debug>) -> Value {
         let text = shown.map_or(String::new(), |shown| format!("{shown:?}"));
-        Value::parse(&text).unwrap_or_else(|| Value::Sample(Box::new(Sample { text, ..Sample::default() })))
+        Value::parse(&text)
+            .unwrap_or_else(|| Value::Sample(Box::new(StrategyValue { text, ..StrategyValue::default() })))
     }
 }
 
-impl<T> ReadsDebug for Reads<'_, T> {}
+impl<T> OutputFallback for OutputProbe<'_, T> {}

@@ -1,7 +1,7 @@
 //! The shape of an output, from the name of its type. A clause must be written for that type to compile.
 
 use crate::input::Drawable;
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// A primitive number type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Numeric {
     }
 
     /// The least and the greatest integer.
-    pub(super) fn limits(self) -> [Wide; 2] {
+    pub(super) fn limits(self) -> [WideInt; 2] {
         // This runs for each number of each case, where parsing would be slow.
         let width = match self.0.as_bytes() {
             [_, b'8'] => 8,
@@ -37,7 +37,7 @@ impl Numeric {
         };
         let bits = width - self.is_signed() as u32;
         let greatest = u128::MAX >> (128 - bits);
-        [Wide::new(true, if self.is_signed() { greatest + 1 } else { 0 }), Wide::unsigned(greatest)]
+        [WideInt::new(true, if self.is_signed() { greatest + 1 } else { 0 }), WideInt::unsigned(greatest)]
     }
 
     /// Whether every number of the other type is one of this.
@@ -165,6 +165,6 @@ mod tests {
                 Leaf::Other
             ]
         );
-        assert_eq!(Numeric("i8").limits(), [Wide::signed(-128), Wide::signed(127)]);
+        assert_eq!(Numeric("i8").limits(), [WideInt::signed(-128), WideInt::signed(127)]);
     }
 }

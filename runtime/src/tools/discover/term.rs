@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Sighting;
 use super::atom::Atom;
 use super::shape::{Numeric, USIZE};
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// A number of the output's type.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ pub(super) struct Words<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Number {
-    Int(Wide),
+    Int(WideInt),
     Float(f64),
 }
 
@@ -107,10 +107,10 @@ impl Number {
                 "+" => a.plus(b)?,
                 "-" => a.minus(b)?,
                 "*" => a.times(b)?,
-                "/" => Wide::new(a.negative != b.negative, a.magnitude.checked_div(b.magnitude)?),
-                "%" => Wide::new(a.negative, a.magnitude.checked_rem(b.magnitude)?),
-                "saturating_sub" => a.minus(b)?.max(Wide::ZERO),
-                "abs_diff" => Wide::unsigned(a.minus(b)?.magnitude),
+                "/" => WideInt::new(a.negative != b.negative, a.magnitude.checked_div(b.magnitude)?),
+                "%" => WideInt::new(a.negative, a.magnitude.checked_rem(b.magnitude)?),
+                "saturating_sub" => a.minus(b)?.max(WideInt::ZERO),
+                "abs_diff" => WideInt::unsigned(a.minus(b)?.magnitude),
                 "min" => a.min(b),
                 _ => a.max(b),
             }),
@@ -157,7 +157,7 @@ impl Term {
             }
             Self::Magnitude(_) => match operand {
                 Some(Value::Int(n)) => of(Some(&Value::Int(crate::value::Int {
-                    value: Wide::unsigned(n.value.magnitude),
+                    value: WideInt::unsigned(n.value.magnitude),
                     ..*n
                 }))),
                 other => other.and_then(Value::number).map(|x| Number::Float(x.abs())).ok_or(Lack::Wrong),

@@ -8,7 +8,7 @@ use crate::input::Skip;
 use crate::input::domain::Whole;
 use crate::input::{Drawable, Number};
 use crate::steps::{self, Step};
-use crate::value::{Value, Wide};
+use crate::value::{Value, WideInt};
 
 /// An operand that is not drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +36,7 @@ fn draw_operand(numeric: Numeric, draws: &mut Draws) -> Result<Value, Skip> {
         ($($t:ident)*) => {
             match numeric.0 {
                 $(stringify!($t) => draws.shaped(&Whole, &mut |chooser| Some($t::draw_operand(chooser))).map(|n| n.encode()),)*
-                _ => Err(Skip::MISFIT),
+                _ => Err(Skip::WRONG_TYPE),
             }
         };
     }
@@ -47,7 +47,7 @@ fn draw_operand(numeric: Numeric, draws: &mut Draws) -> Result<Value, Skip> {
 fn compute(kind: Kind, value: &mut Value, operand: Option<&Value>) -> bool {
     match (value, operand) {
         (Value::Int(n), Some(Value::Int(operand))) => {
-            let combine = if kind == Kind::Additive { Wide::plus } else { Wide::times };
+            let combine = if kind == Kind::Additive { WideInt::plus } else { WideInt::times };
             return combine(n.value, operand.value).map(|result| n.value = result).is_some();
         }
         (Value::Int(n), _) => n.value = n.value.negated(),
@@ -62,7 +62,7 @@ fn compute(kind: Kind, value: &mut Value, operand: Option<&Value>) -> bool {
 
 /// Applies a step on elements to a list.
 fn on_items<P>(step: &Step<Vec<Value>, P>, list: &mut Value, draws: &mut Draws) -> Result<P, Skip> {
-    step.apply(list.children_mut().ok_or(Skip::MISFIT)?, draws)
+    step.apply(list.children_mut().ok_or(Skip::WRONG_TYPE)?, draws)
 }
 
 impl Variation {
@@ -140,7 +140,7 @@ impl Variation {
                 items.extend_from_slice(more.children());
             }
             (Kind::Rewritten(method), value, _) => {
-                let text = String::decode(value).ok_or(Skip::MISFIT)?;
+                let text = String::decode(value).ok_or(Skip::WRONG_TYPE)?;
                 *value = Value::text(&if method == "trim" {
                     text.trim().into()
                 } else {
@@ -148,9 +148,9 @@ impl Variation {
                 });
             }
             (kind, value, operand) if kind.is_arithmetic() => {
-                return compute(kind, value, operand.as_ref()).then_some(()).ok_or(Skip::MISFIT);
+                return compute(kind, value, operand.as_ref()).then_some(()).ok_or(Skip::WRONG_TYPE);
             }
-            _ => return Err(Skip::MISFIT),
+            _ => return Err(Skip::WRONG_TYPE),
         }
         Ok(())
     }

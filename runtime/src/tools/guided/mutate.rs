@@ -2,7 +2,7 @@
 
 use super::trace::Sides;
 use crate::draw::Chooser;
-use crate::value::{Float, Int, ListKind, Origin, Value, Wide};
+use crate::value::{Float, Int, ListKind, StrategySeed, Value, WideInt};
 
 /// No list grows beyond this.
 const LONGEST: usize = 1024;
@@ -51,8 +51,8 @@ fn bits(value: &Value, width: u32) -> Option<u64> {
     Some(bits & u64::MAX >> (64 - width))
 }
 
-fn signed(bits: u64, width: u32) -> Wide {
-    Wide::signed(((bits << (64 - width)) as i64 >> (64 - width)).into())
+fn signed(bits: u64, width: u32) -> WideInt {
+    WideInt::signed(((bits << (64 - width)) as i64 >> (64 - width)).into())
 }
 
 impl Mutator<'_> {
@@ -62,7 +62,7 @@ impl Mutator<'_> {
         // Down to a leaf, or to a list or a variant on the way. The donor follows, so it has the same type there.
         loop {
             let is_choice = node.is_resizable()
-                || matches!(node, Value::Record(record) if record.family.is_some_and(|family| family.variants > 1));
+                || matches!(node, Value::Record(record) if record.ty.is_some_and(|ty| ty.variants > 1));
             if node.children().is_empty()
                 || (is_choice && self.chooser.one_in(if node.is_resizable() { 2 } else { 4 }))
             {
@@ -89,17 +89,17 @@ impl Mutator<'_> {
             (Value::List(ListKind::Array, _) | Value::Tuple(_), _) => {}
             (Value::List(kind, items), donor) => self.list(*kind, items, donor.map_or(&[], Value::children)),
             (Value::Sample(sample), _) => {
-                sample.origin = Some(Origin {
+                sample.origin = Some(StrategySeed {
                     seed: self.chooser.next(),
                     moves: Vec::new(),
                     refused: std::rc::Rc::default(),
                 });
             }
             (node @ Value::Record(_), donor) => {
-                let family = if let Value::Record(record) = node { record.family } else { None };
-                let drawn = family.map(|family| {
-                    let variant = self.chooser.below(family.variants);
-                    self.chooser.redraw(family, variant)
+                let ty = if let Value::Record(record) = node { record.ty } else { None };
+                let drawn = ty.map(|ty| {
+                    let variant = self.chooser.below(ty.variants);
+                    self.chooser.redraw(ty, variant)
                 });
                 *node = drawn.or(donor.cloned()).unwrap_or_else(|| node.clone());
             }
@@ -115,7 +115,7 @@ impl Mutator<'_> {
     }
 
     /// Takes the value, if it is one that the integer may have.
-    fn set(&self, n: &mut Int, value: Option<Wide>) -> bool {
+    fn set(&self, n: &mut Int, value: Option<WideInt>) -> bool {
         let Some(new) = value.map(|value| Int { value, ..*n }) else { return false };
 
         let fits = (n.min..=n.max).contains(&new.value) && !(self.is_narrow && new.is_large());
@@ -128,15 +128,16 @@ impl Mutator<'_> {
         let width = 128 - n.max.magnitude.max(n.min.magnitude).leading_zeros().min(127);
         let (bit, is_down) = (1_u128 << ((r >> 8) as u32 % width), r & 16 != 0);
         let value = match r & 7 {
-            0 | 1 => {
-                n.value.plus(Wide::new(is_down, 1 + u128::from(r >> 8) % [1, 8, 35][(r >> 5) as usize % 3]))
-            }
-            2 | 3 => n.value.plus(Wide::new(is_down, bit)),
-            4 => Some(Wide::new(n.value.negative, n.value.magnitude ^ bit)),
-            5 => Some([Wide::ZERO, Wide::ONE, n.min, n.max, n.value.negated()][(r >> 8) as usize % 5]),
-            _ => {
-                Some(Wide::new(is_down && n.min.negative, u128::from(self.chooser.next()) & (bit - 1) | bit))
-            }
+            0 | 1 => n
+                .value
+                .plus(WideInt::new(is_down, 1 + u128::from(r >> 8) % [1, 8, 35][(r >> 5) as usize % 3])),
+            2 | 3 => n.value.plus(WideInt::new(is_down, bit)),
+            4 => Some(WideInt::new(n.value.negative, n.value.magnitude ^ bit)),
+            5 => Some([WideInt::ZERO, WideInt::ONE, n.min, n.max, n.value.negated()][(r >> 8) as usize % 5]),
+            _ => Some(WideInt::new(
+                is_down && n.min.negative,
+                u128::from(self.chooser.next()) & (bit - 1) | bit,
+            )),
         };
         self.set(n, value);
     }
@@ -215,7 +216,7 @@ impl Mutator<'_> {
             wants.wrapping_add([0, 0, 0, 0, 1, u64::MAX][self.chooser.below(6)]) & u64::MAX >> (64 - width);
         match any_node(root, self.chooser, &|node| bits(node, width) == Some(has) || has_length(node)) {
             Some(Value::Int(n)) => {
-                self.set(n, Some(signed(wants, width))) || self.set(n, Some(Wide::unsigned(wants.into())))
+                self.set(n, Some(signed(wants, width))) || self.set(n, Some(WideInt::unsigned(wants.into())))
             }
             Some(Value::Char(c)) => {
                 u32::try_from(wants).ok().and_then(char::from_u32).map(|wanted| *c = wanted).is_some()
@@ -232,7 +233,7 @@ impl Mutator<'_> {
     fn compensate(&mut self, root: &mut Value, [has, wants]: [u64; 2], width: u32) -> bool {
         let (gap, r) = (signed(wants.wrapping_sub(has), width), self.chooser.next());
         // For a multiple of the number, a part of the gap. The rest is for the next change.
-        let step = Wide::new(
+        let step = WideInt::new(
             gap.negative,
             gap.magnitude
                 / if r & 4 == 0 {
@@ -244,11 +245,11 @@ impl Mutator<'_> {
         let flipped = u128::from(has ^ wants) << if r & 8 == 0 { 0 } else { (r >> 8) % 16 };
         match any_node(root, self.chooser, &|node| matches!(node, Value::Int(_) | Value::Char(_))) {
             Some(Value::Int(n)) if r & 3 == 0 => {
-                self.set(n, Some(Wide::new(n.value.negative, n.value.magnitude ^ flipped)))
+                self.set(n, Some(WideInt::new(n.value.negative, n.value.magnitude ^ flipped)))
             }
             Some(Value::Int(n)) => {
                 let (moved, turn) =
-                    (n.value.plus(step), n.max.minus(n.min).and_then(|span| span.plus(Wide::ONE)));
+                    (n.value.plus(step), n.max.minus(n.min).and_then(|span| span.plus(WideInt::ONE)));
                 self.set(n, moved)
                     || self.set(
                         n,
@@ -281,7 +282,7 @@ impl Mutator<'_> {
         let elements = |bytes: &[u8]| match items.first() {
             Some(Value::Int(n)) => bytes
                 .iter()
-                .map(|&byte| Value::Int(Int { value: Wide::unsigned(byte.into()), ..*n }))
+                .map(|&byte| Value::Int(Int { value: WideInt::unsigned(byte.into()), ..*n }))
                 .collect(),
             _ => String::from_utf8_lossy(bytes).chars().map(Value::Char).collect::<Vec<_>>(),
         };

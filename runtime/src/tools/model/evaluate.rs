@@ -6,14 +6,14 @@ use std::cmp::Ordering;
 use super::Formula;
 use crate::engine::Tolerance;
 use crate::input::Drawable;
-use crate::value::{Int, ListKind, Value, Wide};
+use crate::value::{Int, ListKind, Value, WideInt};
 
 /// Floats this close count as equal, relatively or absolutely. It allows for running sums of `f32`.
 const TOLERANCE: Tolerance = Tolerance::new(Some(1e-4), true);
 
 /// What the names in a formula stand for. An object is a record of its fields and observers.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Scene<'a> {
+pub struct Bindings<'a> {
     /// `self`
     pub this: Option<&'a Value>,
     /// `self` inside `old(...)`.
@@ -26,22 +26,22 @@ pub struct Scene<'a> {
 
 /// Why a formula has no value.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Gap {
+pub enum EvalError {
     /// It looks into a `None` or an empty list, or overflows.
     Absent,
     /// It does not fit the type, for this reason.
     Misfit(String),
 }
 
-type Evaluated<'a> = Result<Cow<'a, Value>, Gap>;
+type Evaluated<'a> = Result<Cow<'a, Value>, EvalError>;
 
 impl Formula {
     /// # Errors
     /// If it has no value here, or one that is no `bool`.
-    pub fn holds(&self, scene: &Scene<'_>) -> Result<bool, Gap> {
-        match *self.value(scene)? {
+    pub fn holds(&self, bindings: &Bindings<'_>) -> Result<bool, EvalError> {
+        match *self.value(bindings)? {
             Value::Bool(holds) => Ok(holds),
-            _ => Err(Gap::Misfit(format!("`{self}` is not a `bool`"))),
+            _ => Err(EvalError::Misfit(format!("`{self}` is not a `bool`"))),
         }
     }
 
@@ -49,32 +49,32 @@ impl Formula {
     ///
     /// # Errors
     /// If it has none here.
-    pub fn value<'a>(&'a self, scene: &Scene<'a>) -> Evaluated<'a> {
-        part_of(self.wrapped(scene)?, |value| value.unwrapped().ok_or(Gap::Absent))
+    pub fn value<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
+        part_of(self.wrapped(bindings)?, |value| value.unwrapped().ok_or(EvalError::Absent))
     }
 
-    pub(crate) fn wrapped<'a>(&'a self, scene: &Scene<'a>) -> Evaluated<'a> {
-        let misfit = || Gap::Misfit(format!("`{self}` does not fit the types of its parts"));
+    pub(crate) fn wrapped<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
+        let misfit = || EvalError::Misfit(format!("`{self}` does not fit the types of its parts"));
         let flag = |holds| Ok(Cow::Owned(Value::Bool(holds)));
         match self {
             Self::Constant(value) => Ok(Cow::Borrowed(value)),
             Self::Name(name) => {
-                match (name.as_str(), scene.arguments.and_then(|arguments| arguments.member(name))) {
+                match (name.as_str(), bindings.arguments.and_then(|arguments| arguments.member(name))) {
                     (_, Some(argument)) => Ok(Cow::Borrowed(argument)),
-                    ("self", _) => scene.this.map(Cow::Borrowed).ok_or(Gap::Absent),
-                    ("out", _) => scene.out.map(Cow::Borrowed).ok_or(Gap::Absent),
-                    _ => Err(Gap::Misfit(format!("there is no argument `{name}`"))),
+                    ("self", _) => bindings.this.map(Cow::Borrowed).ok_or(EvalError::Absent),
+                    ("out", _) => bindings.out.map(Cow::Borrowed).ok_or(EvalError::Absent),
+                    _ => Err(EvalError::Misfit(format!("there is no argument `{name}`"))),
                 }
             }
-            Self::Old(part) => part.wrapped(&Scene { this: scene.old, ..*scene }),
+            Self::Old(part) => part.wrapped(&Bindings { this: bindings.old, ..*bindings }),
             Self::Member(of, name)
                 if name == "is_some()" && !matches!(&**of, Self::Name(name) if name == "self") =>
             {
-                flag(of.wrapped(scene)?.unwrapped().is_some())
+                flag(of.wrapped(bindings)?.unwrapped().is_some())
             }
             Self::Member(of, name) => {
-                let unknown = || Gap::Misfit(format!("`{of}` has no `{name}`"));
-                let value = of.value(scene)?;
+                let unknown = || EvalError::Misfit(format!("`{of}` has no `{name}`"));
+                let value = of.value(bindings)?;
                 match &*value {
                     text if name == "is_ascii()" && (text.is_text() || matches!(text, Value::Char(_))) => {
                         flag(!text.any(&|part| matches!(part, Value::Char(c) if !c.is_ascii())))
@@ -86,7 +86,7 @@ impl Formula {
                 }
             }
             Self::Contains(parts) => {
-                let (list, wanted) = (parts[0].value(scene)?, parts[1].value(scene)?);
+                let (list, wanted) = (parts[0].value(bindings)?, parts[1].value(bindings)?);
                 flag(
                     list.items()
                         .ok_or_else(misfit)?
@@ -94,17 +94,17 @@ impl Formula {
                         .any(|item| item.unwrapped().is_some_and(|item| is_same(item, &wanted))),
                 )
             }
-            Self::Not(part) => flag(!part.holds(scene)?),
+            Self::Not(part) => flag(!part.holds(bindings)?),
             Self::Between(parts) => {
                 let (low, value, high) =
-                    (parts[0].value(scene)?, parts[1].value(scene)?, parts[2].value(scene)?);
+                    (parts[0].value(bindings)?, parts[1].value(bindings)?, parts[2].value(bindings)?);
                 flag(
                     compare(&low, &value).ok_or_else(misfit)?.is_le()
                         && compare(&value, &high).ok_or_else(misfit)?.is_le(),
                 )
             }
             Self::Binary(operator, parts) => {
-                let (a, b) = (parts[0].value(scene)?, parts[1].value(scene)?);
+                let (a, b) = (parts[0].value(bindings)?, parts[1].value(bindings)?);
                 let is_comparable = (a.number().is_some() && b.number().is_some())
                     || std::mem::discriminant(&*a) == std::mem::discriminant(&*b);
                 let order = || compare(&a, &b).ok_or_else(misfit);
@@ -121,7 +121,7 @@ impl Formula {
     }
 }
 
-fn part_of(whole: Cow<'_, Value>, part: impl Fn(&Value) -> Result<&Value, Gap>) -> Evaluated<'_> {
+fn part_of(whole: Cow<'_, Value>, part: impl Fn(&Value) -> Result<&Value, EvalError>) -> Evaluated<'_> {
     match whole {
         Cow::Borrowed(whole) => part(whole).map(Cow::Borrowed),
         Cow::Owned(whole) => part(&whole).cloned().map(Cow::Owned),
@@ -129,17 +129,17 @@ fn part_of(whole: Cow<'_, Value>, part: impl Fn(&Value) -> Result<&Value, Gap>) 
 }
 
 /// `None` unless both are numbers.
-fn arithmetic(operator: &str, a: &Value, b: &Value) -> Option<Result<Value, Gap>> {
-    type Both = (fn(Wide, Wide) -> Option<Wide>, fn(f64, f64) -> f64);
+fn arithmetic(operator: &str, a: &Value, b: &Value) -> Option<Result<Value, EvalError>> {
+    type Both = (fn(WideInt, WideInt) -> Option<WideInt>, fn(f64, f64) -> f64);
     let (ints, floats): Both = match operator {
-        "+" => (Wide::plus, |a, b| a + b),
-        "-" => (Wide::minus, |a, b| a - b),
-        "*" => (Wide::times, |a, b| a * b),
+        "+" => (WideInt::plus, |a, b| a + b),
+        "-" => (WideInt::minus, |a, b| a - b),
+        "*" => (WideInt::times, |a, b| a * b),
         _ => return None,
     };
     Some(match (a, b) {
         (Value::Int(a), Value::Int(b)) => {
-            ints(a.value, b.value).map(|value| Value::Int(Int { value, ..*a })).ok_or(Gap::Absent)
+            ints(a.value, b.value).map(|value| Value::Int(Int { value, ..*a })).ok_or(EvalError::Absent)
         }
         _ => Ok(floats(a.number()?, b.number()?).encode()),
     })
@@ -177,8 +177,8 @@ fn is_same(a: &Value, b: &Value) -> bool {
 }
 
 /// `None` if this list has no such method.
-fn of_list(kind: ListKind, items: &[Value], method: &str) -> Option<Result<Value, Gap>> {
-    let element = |item: Option<&Value>| Some(item.cloned().ok_or(Gap::Absent));
+fn of_list(kind: ListKind, items: &[Value], method: &str) -> Option<Result<Value, EvalError>> {
+    let element = |item: Option<&Value>| Some(item.cloned().ok_or(EvalError::Absent));
     let in_order = |wrong: Ordering| {
         let orders: Option<Vec<Ordering>> =
             items.windows(2).map(|pair| compare(&pair[0], &pair[1])).collect();
@@ -220,14 +220,14 @@ fn of_list(kind: ListKind, items: &[Value], method: &str) -> Option<Result<Value
 mod tests {
     use super::*;
 
-    fn holds(formula: &str) -> Result<bool, Gap> {
+    fn holds(formula: &str) -> Result<bool, EvalError> {
         let [this, old, arguments] = [
             r#"S { items: [1, 2, 2], map: {"é": 0.1, "b": 0.2}, top: None, name: "é", mode: Fast }"#,
             "S { items: [1, 2], top: Some(2) }",
             "A { x: 2 }",
         ]
         .map(Value::parse);
-        Formula::parse(formula).unwrap().holds(&Scene {
+        Formula::parse(formula).unwrap().holds(&Bindings {
             this: this.as_ref(),
             old: old.as_ref(),
             arguments: arguments.as_ref(),
@@ -255,11 +255,14 @@ mod tests {
 
     #[test]
     fn what_is_absent_differs_from_what_does_not_fit() {
-        assert_eq!([holds("self.top > 0"), holds("out == 1")], [Err(Gap::Absent), Err(Gap::Absent)]);
+        assert_eq!(
+            [holds("self.top > 0"), holds("out == 1")],
+            [Err(EvalError::Absent), Err(EvalError::Absent)]
+        );
         for formula in
             ["self.gone == 1", "y == 1", "self.items == 1", "self.mode < 1", "x + 1", "self.name.sum() == 0"]
         {
-            assert!(matches!(holds(formula), Err(Gap::Misfit(_))), "{formula}");
+            assert!(matches!(holds(formula), Err(EvalError::Misfit(_))), "{formula}");
         }
     }
 }

@@ -32,7 +32,7 @@ pub enum Section {
 
 /// What a line says.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Line {
+pub enum ModelLine {
     /// Nothing, or a comment.
     Blank,
     /// The version.
@@ -40,7 +40,7 @@ pub enum Line {
     /// The methods that the tests call.
     Tested(Vec<String>),
     /// A property.
-    Property(Section, Formula),
+    Rule(Section, Formula),
     /// Marks of the properties that were learned, which tell `learn` what a person has deleted or added.
     Learned(Vec<String>),
     /// Why it cannot be read.
@@ -69,14 +69,14 @@ impl fmt::Display for Section {
     }
 }
 
-fn parse(line: &str) -> Result<Line, String> {
+fn parse(line: &str) -> Result<ModelLine, String> {
     const HEADS: &str = "expected `always:`, `seen:`, `before METHOD:`, `after METHOD:` or `tested:`";
     let (head, rest) = line.split_once(':').ok_or(HEADS)?;
     let words = || rest.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
     let mut head = Reader::new(head);
     let section = match head.name().unwrap_or("") {
-        "tested" => return Ok(Line::Tested(words())),
-        "learned" => return Ok(Line::Learned(words())),
+        "tested" => return Ok(ModelLine::Tested(words())),
+        "learned" => return Ok(ModelLine::Learned(words())),
         "always" => Section::Always,
         "seen" => Section::Seen,
         "before" => Section::Before(head.name()?.to_owned()),
@@ -87,7 +87,7 @@ fn parse(line: &str) -> Result<Line, String> {
         _ => return Err(HEADS.to_owned()),
     };
     if head.is_done() {
-        Ok(Line::Property(section, Formula::parse(rest)?))
+        Ok(ModelLine::Rule(section, Formula::parse(rest)?))
     } else {
         Err(head.unexpected("`:`"))
     }
@@ -97,17 +97,17 @@ fn parse(line: &str) -> Result<Line, String> {
 ///
 /// # Errors
 /// If the file is too new, or not UTF-8.
-pub fn read_lines(file: &[u8]) -> Result<Vec<(String, Line)>, Refusal> {
+pub fn read_lines(file: &[u8]) -> Result<Vec<(String, ModelLine)>, Refusal> {
     storage::refuse_utf16(file)?;
     let read = |(number, line)| {
         let text = str::from_utf8(storage::content(line))
             .map_err(|_| (number, "the line is not UTF-8".to_owned()))?;
         let said = match storage::is_format(text, FORMAT).map_err(|why| (number, why))? {
-            true => Line::Format,
-            false if text.is_empty() || text.starts_with('#') => Line::Blank,
-            false => {
-                storage::refuse_conflict(text).and_then(|()| parse(text)).unwrap_or_else(Line::Unreadable)
-            }
+            true => ModelLine::Format,
+            false if text.is_empty() || text.starts_with('#') => ModelLine::Blank,
+            false => storage::refuse_conflict(text)
+                .and_then(|()| parse(text))
+                .unwrap_or_else(ModelLine::Unreadable),
         };
         Ok((text.to_owned(), said))
     };

@@ -5,14 +5,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Formula, Model, Property, Scene, Section};
+use super::{Bindings, Formula, Model, Rule, Section};
 use crate::engine::{Phase, Stop};
 use crate::frontend::sequences::oracle::Judge;
-use crate::frontend::sequences::session::{Made, Session};
+use crate::frontend::sequences::session::{CallRecord, Session};
 use crate::frontend::sequences::{Access, Method};
 use crate::input::Drawable;
 use crate::support::sort_by;
-use crate::value::{Float, Int, Value, Wide};
+use crate::value::{Float, Int, Value, WideInt};
 
 pub(super) struct ModelJudge<'a> {
     model: &'a Model,
@@ -49,7 +49,7 @@ impl Judge for ModelJudge<'_> {
     fn admits(&self, method: &Method, objects: &[usize], values: &[Value]) -> bool {
         let arguments = self.arguments(method, objects, values);
         let entry =
-            Scene { this: self.this(method, objects), arguments: Some(&arguments), ..Scene::default() };
+            Bindings { this: self.this(method, objects), arguments: Some(&arguments), ..Bindings::default() };
         self.model.admits(method.name, &entry) && (self.model.is_tested(method.name) || is_plain(method))
     }
 
@@ -63,7 +63,7 @@ impl Judge for ModelJudge<'_> {
         // Equal draws stay equal, and small ones come to lie near either end.
         match (value, low, high) {
             (Value::Int(n), Value::Int(low), Value::Int(high)) => {
-                let offset = Wide::unsigned(
+                let offset = WideInt::unsigned(
                     n.value.magnitude % high.value.minus(low.value)?.magnitude.checked_add(1)?,
                 );
                 let value = if n.value.negative { high.value.minus(offset) } else { low.value.plus(offset) }?;
@@ -81,7 +81,7 @@ impl Judge for ModelJudge<'_> {
     }
 
     fn check(&mut self, session: &mut Session<'_>) -> Result<bool, Stop> {
-        let Made { method, objects, values, result } = &session.calls[session.calls.len() - 1];
+        let CallRecord { method, objects, values, result } = &session.calls[session.calls.len() - 1];
         let (method, model) = (&session.api.methods[*method], self.model);
         let is_known = self.admits(method, objects, values);
         let (old, arguments) = (self.this(method, objects).cloned(), self.arguments(method, objects, values));
@@ -93,7 +93,7 @@ impl Judge for ModelJudge<'_> {
             self.states[object] = (model.state)(&mut session.objects[object]);
         }
         let returned = session.returned.take();
-        let exit = Scene {
+        let exit = Bindings {
             this: self.this(method, objects).filter(|_| method.objects[0] != Access::Owned),
             old: old.as_ref(),
             arguments: Some(&arguments),
@@ -103,12 +103,12 @@ impl Judge for ModelJudge<'_> {
         let is_after = |section: &Section| matches!(section, Section::After(name, only) if name == method.name && only.as_deref().is_none_or(|only| Some(only) == outcome));
         let mut broken = Vec::new();
         for &object in &touched {
-            let scene = Scene { this: Some(&self.states[object]), ..Scene::default() };
+            let bindings = Bindings { this: Some(&self.states[object]), ..Bindings::default() };
             broken.extend(
                 model
-                    .broken(&|section| *section == Section::Always, &scene)
+                    .broken(&|section| *section == Section::Always, &bindings)
                     .into_iter()
-                    .map(|property| (property, scene, object)),
+                    .map(|property| (property, bindings, object)),
             );
         }
         if !self.is_beyond {
@@ -138,10 +138,10 @@ fn is_plain(method: &Method) -> bool {
 }
 
 /// A field or an observer that the call changed, and its new text.
-fn first_change(scene: &Scene<'_>) -> Option<(String, String)> {
-    let members = scene.this?.members().into_iter().map(|(name, value)| (name, value.to_string()));
+fn first_change(bindings: &Bindings<'_>) -> Option<(String, String)> {
+    let members = bindings.this?.members().into_iter().map(|(name, value)| (name, value.to_string()));
     members
-        .zip(scene.old?.members())
+        .zip(bindings.old?.members())
         .find(|((_, new), (_, old))| *new != old.to_string())
         .map(|(changed, _)| changed)
 }
@@ -158,8 +158,8 @@ fn interned(text: String) -> &'static str {
 }
 
 /// Each property comes with what it saw, and with the object that is its `self`.
-fn accuse(session: &mut Session<'_>, model: &Model, broken: &[(&Property, Scene<'_>, usize)]) {
-    let lines = broken.iter().map(|(Property { line, section, formula }, ..)| {
+fn accuse(session: &mut Session<'_>, model: &Model, broken: &[(&Rule, Bindings<'_>, usize)]) {
+    let lines = broken.iter().map(|(Rule { line, section, formula }, ..)| {
         format!("{section}: {formula} ({}:{line})", model.shown)
     });
     let mut lines: Vec<String> = lines.collect();
@@ -169,11 +169,11 @@ fn accuse(session: &mut Session<'_>, model: &Model, broken: &[(&Property, Scene<
     let Some(script) = &mut session.script else { return };
     let made = session.calls[session.calls.len() - 1].result;
     let (mut values, mut shown) = (Vec::new(), Vec::new());
-    for (property, scene, object) in broken {
+    for (property, bindings, object) in broken {
         let mut reads = Vec::new();
         property.formula.reads(if made.is_some() { &["self", "out"] } else { &["self"] }, &mut reads);
         for read in reads {
-            let Ok(text) = read.wrapped(scene).map(|value| value.to_string()) else { continue };
+            let Ok(text) = read.wrapped(bindings).map(|value| value.to_string()) else { continue };
             let value = format!("{read} = {text}");
             if !values.contains(&value) {
                 values.push(value);
@@ -182,7 +182,7 @@ fn accuse(session: &mut Session<'_>, model: &Model, broken: &[(&Property, Scene<
                         let object = made.filter(|_| of.to_string() == "out").unwrap_or(*object);
                         Some((format!("{}.{member}", script.variable(object)), text))
                     }
-                    Formula::Name(name) if name == "self" => first_change(scene)
+                    Formula::Name(name) if name == "self" => first_change(bindings)
                         .map(|(member, text)| (format!("{}.{member}", script.variable(*object)), text)),
                     Formula::Name(name) if name == "out" && made.is_none() => Some((name.clone(), text)),
                     _ => None,

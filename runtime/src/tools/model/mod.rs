@@ -15,12 +15,12 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-pub use evaluate::{Gap, Scene};
+pub use evaluate::{Bindings, EvalError};
 #[cfg(feature = "_tools")]
 pub use file::FORMAT;
-pub use file::{Line, Section, read_lines};
+pub use file::{ModelLine, Section, read_lines};
 pub use formula::Formula;
-pub use state::{Home, Sees, SeesDebug, SeesNothing, State, Stateful, with_field};
+pub use state::{HasState, ModelFile, State, ValueFallback, ValueFromDebug, ValueProbe, with_field};
 
 use crate::engine::Spec;
 use crate::frontend::Request;
@@ -30,18 +30,18 @@ use crate::report::storage;
 use crate::value::Value;
 
 /// Hands the request a test of a type's sequences. If the type has a model, that judges the calls of `explore`.
-pub fn serve_sequences<T: Sequences + Stateful>(
+pub fn serve_sequences<T: Sequences + HasState>(
     request: &mut Request<'_>,
     spec: &Spec<'_>,
     effect: Option<&SameEffect<'_>>,
 ) {
     let (api, state) = (Api::of::<T>(), |object: &mut Object| State::of(borrowed::<T>(object)));
-    let model = if effect.is_none() { Model::load(&T::HOME, api, state) } else { None };
+    let model = if effect.is_none() { Model::load(&T::MODEL_FILE, api, state) } else { None };
     sequences::serve(request, spec, api, effect, model.as_ref().map(|model| model as _));
 }
 
 /// A property, and the line of the file that states it.
-pub(crate) struct Property {
+pub(crate) struct Rule {
     pub(crate) line: usize,
     pub(crate) section: Section,
     pub(crate) formula: Formula,
@@ -51,7 +51,7 @@ pub(crate) struct Property {
 pub(crate) struct Model {
     /// Its path from the package's root.
     pub(crate) shown: String,
-    properties: Vec<Property>,
+    properties: Vec<Rule>,
     tested: Vec<String>,
     /// What the formulas see of an object.
     state: fn(&mut Object) -> Value,
@@ -61,7 +61,7 @@ pub(crate) struct Model {
 
 impl Model {
     /// `None` if the type has none.
-    fn load(home: &Home, api: &Api, state: fn(&mut Object) -> Value) -> Option<Self> {
+    fn load(home: &ModelFile, api: &Api, state: fn(&mut Object) -> Value) -> Option<Self> {
         let (shown, methods): (_, Vec<&str>) =
             (home.model(), api.methods.iter().map(|method| method.name).collect());
         let bytes = super::read_model(&storage::package(home.package).join(&shown));
@@ -73,7 +73,7 @@ impl Model {
             Ok(lines) => {
                 for (line, (_, read)) in (1..).zip(lines) {
                     match read {
-                        Line::Property(section, _)
+                        ModelLine::Rule(section, _)
                             if section.method().is_some_and(|name| !methods.contains(&name)) =>
                         {
                             problems.insert(
@@ -81,12 +81,12 @@ impl Model {
                                 format!("no method `{}` is called", section.method().unwrap_or("")),
                             );
                         }
-                        Line::Property(section, formula) => {
-                            properties.push(Property { line, section, formula });
+                        ModelLine::Rule(section, formula) => {
+                            properties.push(Rule { line, section, formula });
                         }
-                        Line::Tested(names) => tested.extend(names),
-                        Line::Unreadable(why) => _ = problems.insert(line, why),
-                        Line::Learned(_) | Line::Format | Line::Blank => {}
+                        ModelLine::Tested(names) => tested.extend(names),
+                        ModelLine::Unreadable(why) => _ = problems.insert(line, why),
+                        ModelLine::Learned(_) | ModelLine::Format | ModelLine::Blank => {}
                     }
                 }
             }
@@ -95,11 +95,11 @@ impl Model {
     }
 
     /// `None` where the property says nothing, as of the first element of an empty list.
-    fn holds(&self, property: &Property, scene: &Scene<'_>) -> Result<Option<bool>, ()> {
-        match property.formula.holds(scene) {
+    fn holds(&self, property: &Rule, bindings: &Bindings<'_>) -> Result<Option<bool>, ()> {
+        match property.formula.holds(bindings) {
             Ok(holds) => Ok(Some(holds)),
-            Err(Gap::Absent) => Ok(None),
-            Err(Gap::Misfit(why)) => {
+            Err(EvalError::Absent) => Ok(None),
+            Err(EvalError::Misfit(why)) => {
                 self.problems.borrow_mut().entry(property.line).or_insert(why);
                 Err(())
             }
@@ -111,7 +111,7 @@ impl Model {
     }
 
     /// Whether a call is like those of the tests. A property that no longer fits cannot vouch for it.
-    pub(crate) fn admits(&self, method: &str, entry: &Scene<'_>) -> bool {
+    pub(crate) fn admits(&self, method: &str, entry: &Bindings<'_>) -> bool {
         self.properties.iter().all(|property| match &property.section {
             Section::Seen if entry.this.is_some() => {
                 matches!(self.holds(property, entry), Ok(None | Some(true)))
@@ -124,9 +124,9 @@ impl Model {
     }
 
     /// The properties that are false, of the sections that `applies` accepts.
-    pub(crate) fn broken(&self, applies: &dyn Fn(&Section) -> bool, scene: &Scene<'_>) -> Vec<&Property> {
-        let is_broken = |property: &&Property| {
-            applies(&property.section) && self.holds(property, scene) == Ok(Some(false))
+    pub(crate) fn broken(&self, applies: &dyn Fn(&Section) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
+        let is_broken = |property: &&Rule| {
+            applies(&property.section) && self.holds(property, bindings) == Ok(Some(false))
         };
         self.properties.iter().filter(is_broken).collect()
     }
@@ -134,9 +134,10 @@ impl Model {
     /// The narrowest range that the tests would give an argument, for an object in this state.
     pub(crate) fn range(&self, method: &str, argument: &str, this: Option<&Value>) -> Option<[Value; 2]> {
         let of_method =
-            |property: &&Property| matches!(&property.section, Section::Before(name) if name == method);
-        let bound =
-            |formula: &Formula| formula.value(&Scene { this, ..Scene::default() }).ok().map(Cow::into_owned);
+            |property: &&Rule| matches!(&property.section, Section::Before(name) if name == method);
+        let bound = |formula: &Formula| {
+            formula.value(&Bindings { this, ..Bindings::default() }).ok().map(Cow::into_owned)
+        };
         let ranges = self
             .properties
             .iter()

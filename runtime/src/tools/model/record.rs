@@ -9,13 +9,13 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Home, Scene, State, Stateful};
+use super::{Bindings, HasState, ModelFile, State};
 use crate::draw::debug_value;
 use crate::input::Drawable;
 use crate::report::protocol::Task;
 use crate::support::is_in_case;
 use crate::tools::tasks::task;
-use crate::value::{Samples, Value, Wide};
+use crate::value::{StrategyText, Value, WideInt};
 
 /// A test's first calls of a method are all recorded. After that, ever fewer are.
 const ALL: u64 = 256;
@@ -24,7 +24,7 @@ const LONGEST: usize = 1 << 16;
 
 /// One call that returned.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct RecordedCall {
     /// The folder of the package.
     pub package: String,
     /// The path of the model in it.
@@ -38,9 +38,9 @@ pub struct Sample {
     /// The fields that can be negative.
     pub signed: Vec<String>,
     /// Whether the method may change its object.
-    pub changes: bool,
+    pub mutates: bool,
     /// Whether `out` is an object.
-    pub makes: bool,
+    pub returns_object: bool,
     /// The object before the call, the arguments, the object after it, and the result.
     pub values: [Option<Value>; 4],
 }
@@ -59,39 +59,41 @@ fn relabelled(value: &Value, from: &str, to: &str) -> Value {
     value
 }
 
-impl Sample {
+impl RecordedCall {
     /// `None` for a line that is cut short.
     pub fn read(line: &str) -> Option<Self> {
         let whole = Value::parse(line)?;
         let [header, values @ ..] = whole.children() else { return None };
-        let (package, model, owner, method, literals, signed, changes, makes) = Header::decode(header)?;
+        let (package, model, owner, method, literals, signed, mutates, returns_object) =
+            Header::decode(header)?;
         let values = <&[Value; 4]>::try_from(values)
             .ok()?
             .each_ref()
             .map(|slot| Some(relabelled(slot.children().first()?, "·", "()")));
-        Some(Self { package, model, owner, method, literals, signed, changes, makes, values })
+        Some(Self { package, model, owner, method, literals, signed, mutates, returns_object, values })
     }
 
     fn into_line(self) -> Option<String> {
-        let Self { package, model, owner, method, literals, signed, changes, makes, values } = self;
-        let header: Header = (package, model, owner, method, literals, signed, changes, makes);
+        let Self { package, model, owner, method, literals, signed, mutates, returns_object, values } = self;
+        let header: Header = (package, model, owner, method, literals, signed, mutates, returns_object);
         let slots = values
             .map(|value| Value::Tuple(value.iter().map(|value| relabelled(value, "()", "·")).collect()));
         Some(
-            Value::Tuple([header.encode()].into_iter().chain(slots).collect()).to_text(Samples::AsValues)?
+            Value::Tuple([header.encode()].into_iter().chain(slots).collect())
+                .to_text(StrategyText::AsValues)?
                 + "\n",
         )
     }
 
     /// The call as it began.
-    pub fn entry(&self) -> Scene<'_> {
-        Scene { this: self.values[0].as_ref(), arguments: self.values[1].as_ref(), ..Scene::default() }
+    pub fn entry(&self) -> Bindings<'_> {
+        Bindings { this: self.values[0].as_ref(), arguments: self.values[1].as_ref(), ..Bindings::default() }
     }
 
     /// The call as it ended.
-    pub fn exit(&self) -> Scene<'_> {
+    pub fn exit(&self) -> Bindings<'_> {
         let [old, arguments, this, out] = self.values.each_ref().map(Option::as_ref);
-        Scene { this, old, arguments, out }
+        Bindings { this, old, arguments, out }
     }
 }
 
@@ -102,7 +104,7 @@ thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
 pub struct Recorder {
     /// Whether this call is to be recorded.
     pub is_due: bool,
-    sample: Option<Sample>,
+    sample: Option<RecordedCall>,
 }
 
 fn file() -> Option<&'static File> {
@@ -127,25 +129,25 @@ impl Recorder {
     }
 
     /// Notes how the call begins, if `Self` is the instance `U`.
-    pub fn before<U: Stateful, Own: ?Sized>(
+    pub fn before<U: HasState, Own: ?Sized>(
         &mut self,
         method: &str,
-        changes: bool,
+        mutates: bool,
         this: Option<Value>,
         arguments: Vec<(&'static str, Option<Value>)>,
     ) {
         if typeid::of::<U>() == typeid::of::<Own>() {
-            let home @ Home { name, package, literals, .. } = &U::HOME;
+            let home @ ModelFile { name, package, literals, .. } = &U::MODEL_FILE;
             let arguments = arguments.into_iter().filter_map(|(name, value)| Some((name, value?)));
-            self.sample = Some(Sample {
+            self.sample = Some(RecordedCall {
                 package: package.unwrap_or_default().to_owned(),
                 model: home.model(),
                 owner: (*name).to_owned(),
                 method: method.to_owned(),
                 literals: literals.to_vec(),
                 signed: Vec::new(),
-                changes,
-                makes: false,
+                mutates,
+                returns_object: false,
                 values: [this, Some(Value::record("Arguments", arguments.collect())), None, None],
             });
         }
@@ -155,7 +157,7 @@ impl Recorder {
     ///
     /// # Panics
     /// If the sample cannot be written: a model from some of the calls would be wrong.
-    pub fn after<U: Stateful, Own: ?Sized>(
+    pub fn after<U: HasState, Own: ?Sized>(
         &mut self,
         this: Option<Value>,
         out: Option<Value>,
@@ -165,7 +167,8 @@ impl Recorder {
             (self.sample.take_if(|_| typeid::of::<U>() == typeid::of::<Own>()), file())
         {
             sample.signed = this.as_ref().or(made.as_ref()).map_or(Vec::new(), signed);
-            (sample.makes, sample.values[2], sample.values[3]) = (made.is_some(), this, made.or(out));
+            (sample.returns_object, sample.values[2], sample.values[3]) =
+                (made.is_some(), this, made.or(out));
             if let Some(line) = sample.into_line().filter(|line| line.len() <= LONGEST) {
                 file.write_all(line.as_bytes()).expect("`cargo morphcheck learn` can write its samples");
             }
@@ -192,38 +195,38 @@ unsafe fn cast<U, T: ?Sized>(value: &T) -> Option<&U> {
 ///
 /// # Safety
 /// `U::show` must not keep anything that it borrows from the object, even if the type says that it is `'static`.
-pub unsafe fn state_as<U: Stateful, T: ?Sized>(object: &T) -> Option<Value> {
+pub unsafe fn state_as<U: HasState, T: ?Sized>(object: &T) -> Option<Value> {
     // SAFETY: the caller answers for `show`, and the state that it gives borrows nothing.
     unsafe { cast::<U, T>(object) }.map(State::of)
 }
 
 /// Asks, inside a generic method, whether `U` is `Debug`. It is a type of the instance that has the model.
 #[derive(Debug)]
-pub struct SeesAs<U>(pub PhantomData<U>);
+pub struct InstanceProbe<U>(pub PhantomData<U>);
 
-impl<U: Debug> SeesAs<U> {
+impl<U: Debug> InstanceProbe<U> {
     /// # Safety
     /// The `Debug` of `U` must not keep anything that it borrows from the value, even if the type says that it is
     /// `'static`.
-    pub unsafe fn seen_in<T>(self, value: &T) -> Option<Value> {
+    pub unsafe fn value_of<T>(self, value: &T) -> Option<Value> {
         // SAFETY: the caller answers for `Debug`, and what is read from its text borrows nothing.
         debug_value(unsafe { cast::<U, T>(value) }?)
     }
 }
 
 /// The answer for a type that is not `Debug`.
-pub trait SeesNothingIn: Sized {
-    fn seen_in<T>(self, _: &T) -> Option<Value> {
+pub trait InstanceFallback: Sized {
+    fn value_of<T>(self, _: &T) -> Option<Value> {
         None
     }
 }
 
-impl<U> SeesNothingIn for SeesAs<U> {}
+impl<U> InstanceFallback for InstanceProbe<U> {}
 
 /// The fields of a state that can be negative, which its text does not tell.
 fn signed(state: &Value) -> Vec<String> {
     let is_signed = |value: &Value| match value {
-        Value::Int(n) => n.min < Wide::ZERO,
+        Value::Int(n) => n.min < WideInt::ZERO,
         other => matches!(other, Value::Float(_)),
     };
     state.members().into_iter().filter(|(_, value)| is_signed(value)).map(|(name, _)| name).collect()

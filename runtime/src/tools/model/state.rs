@@ -11,7 +11,7 @@ use crate::value::Value;
 
 /// Where the model of a type is kept.
 #[derive(Debug)]
-pub struct Home {
+pub struct ModelFile {
     /// The type's name in messages.
     pub name: &'static str,
     /// The folder of its package, when it was built.
@@ -24,16 +24,16 @@ pub struct Home {
     pub literals: &'static [u128],
 }
 
-impl Home {
+impl ModelFile {
     pub(super) fn model(&self) -> String {
         crate::report::storage::shown_path("models", self.target, self.module)
     }
 }
 
 /// A type with `#[sequences]`, as a model sees it.
-pub trait Stateful: 'static {
+pub trait HasState: 'static {
     /// Where its model is.
-    const HOME: Home;
+    const MODEL_FILE: ModelFile;
 
     /// Shows the fields that the main block mentions, and its observers.
     fn show(&self, state: &mut State);
@@ -44,7 +44,7 @@ pub trait Stateful: 'static {
 pub struct State(Vec<(&'static str, Value)>);
 
 impl State {
-    pub(crate) fn of<T: Stateful>(object: &T) -> Value {
+    pub fn of<T: HasState>(object: &T) -> Value {
         let mut state = Self::default();
         object.show(&mut state);
         Value::record("Self", state.0)
@@ -82,34 +82,34 @@ pub unsafe fn with_field<S, T>(
 
 /// Asks for a value: that of an `Input`, or else what its `Debug` text says, or else nothing.
 #[derive(Debug)]
-pub struct Sees<'a, T>(pub &'a T);
+pub struct ValueProbe<'a, T>(pub &'a T);
 
-impl<T: Input> Sees<'_, T> {
+impl<T: Input> ValueProbe<'_, T> {
     /// It is an `Input`.
     #[allow(clippy::unnecessary_wraps, reason = "the fallbacks have the same signature")]
-    pub fn seen(self) -> Option<Value> {
+    pub fn value(self) -> Option<Value> {
         Some(self.0.encode())
     }
 }
 
 /// For a type that is only `Debug`.
-pub trait SeesDebug {
+pub trait ValueFromDebug {
     /// What its text says.
-    fn seen(self) -> Option<Value>;
+    fn value(self) -> Option<Value>;
 }
 
-impl<T: Debug> SeesDebug for Sees<'_, T> {
-    fn seen(self) -> Option<Value> {
+impl<T: Debug> ValueFromDebug for ValueProbe<'_, T> {
+    fn value(self) -> Option<Value> {
         debug_value(self.0)
     }
 }
 
 /// For any other type.
-pub trait SeesNothing {
+pub trait ValueFallback {
     /// Nothing.
-    fn seen(&self) -> Option<Value> {
+    fn value(&self) -> Option<Value> {
         None
     }
 }
 
-impl<T> SeesNothing for Sees<'_, T> {}
+impl<T> ValueFallback for ValueProbe<'_, T> {}

@@ -3,11 +3,11 @@
 use crate::engine::Stop;
 use crate::frontend::sequences::explore::PLANNER;
 use crate::frontend::sequences::laws::CLONE;
-use crate::frontend::sequences::session::{Attempt, MOST_TAKEN, Session};
+use crate::frontend::sequences::session::{Attempt, MAX_OBJECTS, Session};
 use crate::frontend::sequences::{Access, Method, Returns};
 
 /// The bound on objects, by their number.
-const OBJECTS: [&str; MOST_TAKEN] = [
+const OBJECTS: [&str; MAX_OBJECTS] = [
     "one object is constructed, and cloned while it is alone",
     "an object is constructed or cloned only while fewer than 2 are live",
     "an object is constructed or cloned only while fewer than 3 are live",
@@ -73,7 +73,7 @@ fn enumerate(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
             _ => &groups[chooser.any_size(1)],
         };
         let Some(&method) = group.get(chooser.any_below(group.len())) else { break };
-        let mut objects = [0; MOST_TAKEN];
+        let mut objects = [0; MAX_OBJECTS];
         for object in &mut objects[..api.methods[method].objects.len()] {
             *object = free.remove(chooser.any_below(free.len()));
         }

@@ -12,14 +12,14 @@ use std::fmt::Write;
 pub(crate) use reader::Reader;
 pub(crate) use tokens::{Printed, Tokens};
 
-use super::{ListKind, Origin, Value};
+use super::{ListKind, StrategySeed, Value};
 
 /// Words that are values. A variant with one of these names is written with `r#`.
 const KEYWORDS: [&str; 4] = ["true", "false", "NaN", "inf"];
 
 /// What to write for a strategy's value that could be written either way.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Samples {
+pub(crate) enum StrategyText {
     /// The value itself, which outlasts a change of the strategy.
     AsValues,
     /// Its seed and moves, through which it can shrink further.
@@ -28,7 +28,7 @@ pub(crate) enum Samples {
 
 impl std::fmt::Display for Value {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.to_text(Samples::AsValues).as_deref().unwrap_or("_"))
+        f.write_str(self.to_text(StrategyText::AsValues).as_deref().unwrap_or("_"))
     }
 }
 
@@ -40,13 +40,13 @@ impl Value {
     }
 
     /// `None` if it holds a strategy's value that is no `Input` and has no known origin.
-    pub(crate) fn to_text(&self, samples: Samples) -> Option<String> {
+    pub(crate) fn to_text(&self, samples: StrategyText) -> Option<String> {
         let mut text = String::new();
         self.write(samples, &mut text)?;
         Some(text)
     }
 
-    fn write(&self, samples: Samples, text: &mut String) -> Option<()> {
+    fn write(&self, samples: StrategyText, text: &mut String) -> Option<()> {
         let mut list = |open: &str, labels: &[_], close: &str| {
             text.push_str(open);
             for (i, part) in self.children().iter().enumerate() {
@@ -84,11 +84,11 @@ impl Value {
                 }
             }
             Self::Sample(sample) => match (&sample.plain, &sample.origin) {
-                (Some(plain), origin) if origin.is_none() || samples == Samples::AsValues => {
+                (Some(plain), origin) if origin.is_none() || samples == StrategyText::AsValues => {
                     plain.write(samples, text)
                 }
                 (_, origin) => {
-                    let Origin { seed, moves, .. } = origin.as_ref()?;
+                    let StrategySeed { seed, moves, .. } = origin.as_ref()?;
                     let moves: String =
                         moves.iter().map(|&simpler| if simpler { 's' } else { 'c' }).collect();
                     write!(text, "@{seed}{moves}").ok()
@@ -118,7 +118,7 @@ mod tests {
 
     #[crate::metamorphic(crate = crate, ensures(out.as_ref() == Some(shape)))]
     fn a_value_is_read_back(shape: &Shape) -> Option<Shape> {
-        let text = shape.encode().to_text(Samples::AsValues)?;
+        let text = shape.encode().to_text(StrategyText::AsValues)?;
         let mut reader = Reader::new(&text);
         Shape::decode(&reader.value().ok()?).filter(|_| reader.is_done() && !text.contains(['\n', '\r']))
     }
@@ -126,7 +126,7 @@ mod tests {
     #[test]
     fn unusual_floats_are_read_back() {
         for x in [f32::NAN, f32::NEG_INFINITY, -0.0, 1e-45, 7.038_531e-26] {
-            let read = Reader::new(&x.encode().to_text(Samples::AsValues).unwrap()).value().unwrap();
+            let read = Reader::new(&x.encode().to_text(StrategyText::AsValues).unwrap()).value().unwrap();
             assert_eq!(f32::decode(&read).unwrap().to_bits(), x.to_bits());
         }
     }

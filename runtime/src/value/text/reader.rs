@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::KEYWORDS;
 use super::lexer::token_end;
-use crate::value::{Float, Int, ListKind, Origin, Record, Sample, Value, Wide};
+use crate::value::{Float, Int, ListKind, Record, StrategySeed, StrategyValue, Value, WideInt};
 
 /// How deep a text may nest. Reading is recursive.
 const DEEPEST: usize = 128;
@@ -90,9 +90,9 @@ impl<'a> Reader<'a> {
             let seed =
                 self.take(|c| c.is_ascii_digit()).parse().map_err(|_| self.unexpected("a seed after `@`"))?;
             let moves = self.take(|c| matches!(c, 's' | 'c')).chars().map(|c| c == 's').collect();
-            Ok(Value::Sample(Box::new(Sample {
-                origin: Some(Origin { seed, moves, refused: Rc::default() }),
-                ..Sample::default()
+            Ok(Value::Sample(Box::new(StrategyValue {
+                origin: Some(StrategySeed { seed, moves, refused: Rc::default() }),
+                ..StrategyValue::default()
             })))
         } else if self.rest.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-') {
             // People write numbers that `Debug` does not, such as `1.` and `1e+3`, and those span several tokens.
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
             Vec::new()
         };
         let labels = labels.into_iter().map(|label| label.to_owned().into()).collect();
-        Ok(Value::Record(Box::new(Record { name: name.to_owned().into(), labels, fields, family: None })))
+        Ok(Value::Record(Box::new(Record { name: name.to_owned().into(), labels, fields, ty: None })))
     }
 
     fn parts(
@@ -185,7 +185,7 @@ fn number(text: &str) -> Read<Value> {
     let plain = text.replace('_', "");
     let digits = plain.strip_prefix('-').unwrap_or(&plain);
     let read = if digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        let value = digits.parse().ok().map(|magnitude| Wide::new(digits.len() < plain.len(), magnitude));
+        let value = digits.parse().ok().map(|magnitude| WideInt::new(digits.len() < plain.len(), magnitude));
         value.map(|value| Value::Int(Int { value, min: value, max: value, bounded: true }))
     } else {
         plain.parse().ok().map(|value| Value::Float(Float { value, single: false, min: value, max: value }))

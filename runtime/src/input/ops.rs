@@ -4,12 +4,12 @@ use std::fmt::Debug;
 
 use super::domain::Codec;
 use super::{Draws, Input, NumberMap, Skip};
-use crate::value::{Sample, Value};
+use crate::value::{StrategyValue, Value};
 
 /// The operations on one argument's stored form. Generated code asks for them once, so a type that does not implement
 /// `Input` gives one compile error.
 #[derive(Debug)]
-pub struct Kit<T> {
+pub struct ArgumentOps<T> {
     /// Draws a value where no domain is stated.
     pub draw: fn(&mut Draws) -> Result<T, Skip>,
     pub copy: fn(&T) -> T,
@@ -65,7 +65,10 @@ pub(crate) fn values_of(views: &mut Views<'_>) -> Vec<Value> {
     views(&mut |view| match view {
         View::Input(input) => values.push(input.encoded()),
         View::Opaque(value) => {
-            values.push(Value::Sample(Box::new(Sample { text: format!("{value:?}"), ..Sample::default() })));
+            values.push(Value::Sample(Box::new(StrategyValue {
+                text: format!("{value:?}"),
+                ..StrategyValue::default()
+            })));
         }
     });
     values

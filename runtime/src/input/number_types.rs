@@ -22,7 +22,7 @@ use super::Number;
     label = "this type is not an `Input`",
     note = "add `#[derive(Clone, Debug, morphcheck::Input)]` to it, or name one of its fields as the target"
 )]
-pub trait Census<Depth> {
+pub trait NumbersIn<Depth> {
     /// A number type, [`NoNumbers`], [`OnlyBools`] or [`SeveralNumberTypes`].
     type Found;
 }
@@ -48,7 +48,7 @@ pub struct SeveralNumberTypes;
 
 /// What two parts hold together.
 pub trait Join<Other> {
-    /// As [`Census::Found`].
+    /// As [`NumbersIn::Found`].
     type Found;
 }
 
@@ -99,7 +99,7 @@ macro_rules! joins {
 macro_rules! number_types {
     () => {};
     ($first:ident $($rest:ident)*) => {
-        impl<D> Census<D> for $first {
+        impl<D> NumbersIn<D> for $first {
             type Found = $first;
         }
         #[diagnostic::do_not_recommend]
@@ -138,7 +138,7 @@ joins! {
 
 macro_rules! leaves {
     ($found:ty: $($t:ty),*) => {$(
-        impl<D> Census<D> for $t {
+        impl<D> NumbersIn<D> for $t {
             type Found = $found;
         }
     )*};
@@ -159,11 +159,11 @@ leaves!(i64: NonZero<i64>);
 leaves!(i128: NonZero<i128>);
 leaves!(isize: NonZero<isize>);
 
-impl<D, T: ?Sized> Census<D> for PhantomData<T> {
+impl<D, T: ?Sized> NumbersIn<D> for PhantomData<T> {
     type Found = NoNumbers;
 }
 
-impl<D, A: Census<D, Found: Join<B::Found>>, B: Census<D>> Census<D> for (A, B) {
+impl<D, A: NumbersIn<D, Found: Join<B::Found>>, B: NumbersIn<D>> NumbersIn<D> for (A, B) {
     type Found = <A::Found as Join<B::Found>>::Found;
 }
 
@@ -176,8 +176,8 @@ macro_rules! same_as {
         same_as!(@one $generics $inner: $t);
     )*};
     (@one [$($generics:tt)*] $inner:ty: $t:ty) => {
-        impl<Depth, $($generics)*> Census<Depth> for $t where $inner: Census<Depth> {
-            type Found = <$inner as Census<Depth>>::Found;
+        impl<Depth, $($generics)*> NumbersIn<Depth> for $t where $inner: NumbersIn<Depth> {
+            type Found = <$inner as NumbersIn<Depth>>::Found;
         }
     };
 }
