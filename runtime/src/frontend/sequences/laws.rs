@@ -21,7 +21,7 @@ type Equal = fn(&dyn Any, &dyn Any) -> (bool, bool);
 type Compare = fn(&dyn Any, &dyn Any) -> (Ordering, Option<Ordering>);
 type Digest = fn(&dyn Any) -> Vec<u8>;
 
-/// Keeps what is hashed. Unlike a hash, that neither collides nor stalls a solver.
+/// Keeps the bytes that are hashed. Unlike a hash, those never collide, and are cheap to reason about.
 struct Written(Vec<u8>);
 
 impl Hasher for Written {

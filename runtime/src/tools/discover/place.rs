@@ -122,8 +122,8 @@ mod tests {
             fields.into_iter().map(|field| field.suffix).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(found("morphcheck_user"), ".r#type");
-        assert_eq!(found("morphcheck::run"), ".r#type .corners .corners[_].0 .corners[_].1");
-        assert!(found("morphcheck::discover::place").ends_with("[_].1 .inner"));
+        assert_eq!(found("morphcheck::engine"), ".r#type .corners .corners[_].0 .corners[_].1");
+        assert!(found("morphcheck::tools::discover::place").ends_with("[_].1 .inner"));
         assert!(found(module_path!()).ends_with(".inner .secret"));
     }
 }
