@@ -3,7 +3,7 @@
 use morphcheck::metamorphic;
 
 #[metamorphic(requires(!xs.is_empty()), permutative(xs))]
-#[expect(clippy::needless_range_loop, reason = "the slip is in the range")]
+#[expect(clippy::needless_range_loop, reason = "the bug is in the range")]
 fn find_min(xs: &[i32]) -> i32 {
     let mut min = xs[0];
     for i in 1..xs.len() - 1 {

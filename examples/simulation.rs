@@ -16,7 +16,7 @@ const DAY: u64 = 24 * 60;
     additive(start, minutes in 0..60) => out + minutes,
 )]
 fn next_event(start: u64, delays: &[u8]) -> u64 {
-    // The slip: ordering by the time of day, which goes wrong around midnight.
+    // The bug: ordering by the time of day, which goes wrong around midnight.
     delays.iter().map(|&delay| start + u64::from(delay)).min_by_key(|time| time % DAY).unwrap()
 }
 

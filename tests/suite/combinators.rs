@@ -2,9 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use morphcheck::relations::*;
 use morphcheck::{FailureKind, Input, Report};
+
+use crate::harness::{Run, buggy};
 
 #[track_caller]
 fn failure(report: Report) -> (FailureKind, String) {
@@ -132,4 +135,36 @@ fn a_seed_draws_the_same_everywhere() {
         format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]),
         r#"([14336, 28741, 256, 14335, 63], "e\nae", 0.55516905)"#
     );
+}
+
+#[test]
+fn a_subject_saves_and_replays_its_failure_if_asked_to() {
+    let package = tempfile::tempdir().unwrap();
+    let variables = [("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())];
+    let first = Run::of(buggy(), "closures::forgets_the_last", &variables);
+    assert!(first.output.contains("saved in saved/max.txt"), "{}", first.output);
+    let second = Run::of(buggy(), "closures::forgets_the_last", &variables);
+    assert!(second.output.contains("replayed from saved/max.txt:3"), "{}", second.output);
+    assert_eq!(second.failures("")[0]["source"], first.failures("")[0]["source"]);
+    assert_eq!(second.failures("")[0]["found_at"], 0);
+}
+
+#[test]
+fn a_subject_saves_nothing_unless_asked_to() {
+    let report = Subject::new("id", |n: &u8| *n).ensures(|_, _| false).run();
+    assert!(!report.failures[0].to_string().contains("saved"));
+}
+
+#[test]
+fn a_subject_is_warned_of_outputs_that_say_nothing() {
+    let never = Subject::new("never", |_: &Vec<u8>| None::<u8>).cases(50);
+    assert!(never.ensures(|_, out| out != Some(0)).run().warnings[0].contains("were `None` or an `Err`"));
+    assert_eq!(failure(never.relation(reversed(whole())).run()).0, FailureKind::Vacuous);
+}
+
+#[test]
+fn a_subject_within_a_subject_is_watched_on_its_own() {
+    let inner =
+        |&n: &u8| Subject::new("inner", |m: &u8| m | n).cases(3).ensures(|_, out| out >= n).run().cases;
+    Subject::new("outer", inner).cases(5).timeout(Duration::MAX).ensures(|_, cases| cases == 3).check();
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::harness::{Run, Scratch, command, require, slips, text};
+use crate::harness::{Run, Scratch, buggy, command, require, text};
 
 #[test]
 fn a_call_that_never_returns_names_and_saves_its_input() {
@@ -17,7 +17,7 @@ fn a_call_that_never_returns_names_and_saves_its_input() {
     for (function, kind, words) in endings {
         let package = tempfile::tempdir().unwrap();
         let variables = [("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())];
-        let run = Run::of(slips(), &format!("fatal::metamorphic_{function}::"), &variables);
+        let run = Run::of(buggy(), &format!("fatal::metamorphic_{function}::"), &variables);
         let failure = run.failures("")[0];
         let n = failure["source"]["n"].as_str().unwrap();
         assert!(!run.passed && failure["kind"] == kind && n.parse::<u8>().unwrap() > 40, "{}", run.output);
@@ -26,21 +26,21 @@ fn a_call_that_never_returns_names_and_saves_its_input() {
             "{}",
             run.output
         );
-        let saved = package.path().join(format!("morphcheck/regressions/test-slips/fatal.{function}.txt"));
+        let saved = package.path().join(format!("morphcheck/regressions/test-buggy/fatal.{function}.txt"));
         assert!(fs::read_to_string(saved).unwrap().ends_with(&format!("\nn = {n}\n")));
     }
 }
 
 #[test]
 fn a_hang_on_the_follow_up_says_so_and_other_tests_go_on() {
-    let run = Run::of(slips(), "metamorphic_follow_up_hangs", &[]);
+    let run = Run::of(buggy(), "metamorphic_follow_up_hangs", &[]);
     assert!(run.output.contains("hangs on the follow-up of relation `additive(n, 100)`"), "{}", run.output);
     assert!(run.output.contains("1 passed; 1 failed") && run.failures("")[0]["follow_up"]["n"].is_string());
 }
 
 #[test]
 fn a_hang_while_shrinking_does_not_hide_the_failure() {
-    let run = Run::of(slips(), "metamorphic_stalls_while_shrinking", &[]);
+    let run = Run::of(buggy(), "metamorphic_stalls_while_shrinking", &[]);
     assert!(
         run.output.contains("stalls_while_shrinking(0)")
             && run.output.contains("`ensures(out < 1000)` does not hold"),
@@ -51,7 +51,7 @@ fn a_hang_while_shrinking_does_not_hide_the_failure() {
 
 #[test]
 fn isolate_shrinks_while_other_tests_go_on() {
-    let run = Run::of(slips(), "fatal::isolated::", &[]);
+    let run = Run::of(buggy(), "fatal::isolated::", &[]);
     assert!(run.output.contains("3 passed; 4 failed"), "{}", run.output);
     for (function, kind, shown) in [
         ("hangs", "hang", "hangs(&[false, false])"),
@@ -76,7 +76,7 @@ fn no_worker_outlives_its_test() {
     }
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("pid");
-    let mut test = command(slips())
+    let mut test = command(buggy())
         .arg("metamorphic_lingers")
         .env("PID_FILE", &file)
         .stdout(Stdio::null())
@@ -116,4 +116,29 @@ fn hangs_crashes_and_isolate_work_under_nextest() {
         ["isolated(41)", "aborts(7)", "hangs(8)", "3 failed"].iter().all(|words| output.contains(words)),
         "{output}"
     );
+}
+
+#[test]
+fn a_subject_that_never_returns_names_and_saves_its_input() {
+    for (test, kind, inputs, headline) in [
+        ("hangs_on_any_input", "hang", 41..=255, "hangs\n"),
+        ("hangs_in_a_range", "hang", 200..=209, "hangs\n"),
+        ("hangs_in_a_strategy", "hang", 77..=77, "hangs\n"),
+        ("hangs_on_the_follow_up", "hang", 30..=30, "hangs on the follow-up of relation `additive`"),
+        ("aborts", "crash", 99..=99, "crashes\n"),
+    ] {
+        let package = tempfile::tempdir().unwrap();
+        let variables = [("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())];
+        let run = Run::of(buggy(), &format!("closures::{test}"), &variables);
+        let failure = run.failures("")[0];
+        let n: u8 = failure["source"]["input"].as_str().unwrap().parse().unwrap();
+        assert!(!run.passed && failure["kind"] == kind && inputs.contains(&n), "{}", run.output);
+        assert!(
+            run.output.contains(headline) && run.output.contains(&format!("spin(&{n})")),
+            "{}",
+            run.output
+        );
+        let saved = fs::read_to_string(package.path().join("spin.txt")).unwrap();
+        assert!(saved.ends_with(&format!("\ninput = {n}\n")), "{saved}");
+    }
 }

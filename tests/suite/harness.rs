@@ -80,13 +80,13 @@ pub fn subjects(name: &str) -> &'static Path {
     static BINARIES: LazyLock<Vec<(String, PathBuf)>> = LazyLock::new(|| {
         let mut build = command(env!("CARGO"));
         build.current_dir(workspace()).args(["test", "--workspace", "--no-run"]);
-        executables(build.args(["--test=correct", "--test=guide", "--test=slips"]))
+        executables(build.args(["--test=correct", "--test=guide", "--test=buggy"]))
     });
     &BINARIES.iter().find(|(target, _)| target == name).unwrap().1
 }
 
-pub fn slips() -> &'static Path {
-    subjects("slips")
+pub fn buggy() -> &'static Path {
+    subjects("buggy")
 }
 
 pub fn correct() -> &'static Path {

@@ -1,5 +1,6 @@
 //! Tests of morphcheck through its public interface, with one module for each feature.
 
+mod buggy;
 mod combinators;
 mod consumers;
 mod discovery;
@@ -11,4 +12,3 @@ mod real_calls;
 mod regressions;
 mod reports;
 mod sequences;
-mod slips;

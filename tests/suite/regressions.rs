@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::harness::{Run, slips};
+use crate::harness::{Run, buggy};
 
-/// An empty package, and the regression file that one function of `subjects/slips/saved.rs` has in it.
+/// An empty package, and the regression file that one function of `subjects/buggy/saved.rs` has in it.
 struct Package {
     root: TempDir,
     function: &'static str,
@@ -17,7 +17,7 @@ struct Package {
 impl Package {
     fn new(function: &'static str, contents: &str) -> Self {
         let root = tempfile::tempdir().unwrap();
-        let file = root.path().join(format!("morphcheck/regressions/test-slips/saved.{function}.txt"));
+        let file = root.path().join(format!("morphcheck/regressions/test-buggy/saved.{function}.txt"));
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         if !contents.is_empty() {
             fs::write(&file, contents).unwrap();
@@ -28,7 +28,7 @@ impl Package {
     fn run(&self, test: &str, variables: &[(&str, &str)]) -> Run {
         let saving = [("MORPHCHECK_SAVE", ""), ("CARGO_MANIFEST_DIR", self.root.path().to_str().unwrap())];
         Run::of(
-            slips(),
+            buggy(),
             &format!("saved::metamorphic_{}::{test}", self.function),
             &[&saving, variables].concat(),
         )
@@ -49,7 +49,7 @@ fn the_shrunk_value_is_saved_and_outlasts_its_domain() {
     );
     let run = package.run("contract", &[]);
     assert!(
-        run.output.contains("; saved in morphcheck/regressions/test-slips/saved.limit.txt\n"),
+        run.output.contains("; saved in morphcheck/regressions/test-buggy/saved.limit.txt\n"),
         "{}",
         run.output
     );
@@ -58,7 +58,7 @@ fn the_shrunk_value_is_saved_and_outlasts_its_domain() {
         package.run("contract", &[("NARROW", "1"), ("MORPHCHECK_SEED", "2"), ("MORPHCHECK_CASES", "1")]);
     assert!(
         run.output.contains("limit(500)")
-            && run.output.contains("replayed from morphcheck/regressions/test-slips/saved.limit.txt:3")
+            && run.output.contains("replayed from morphcheck/regressions/test-buggy/saved.limit.txt:3")
     );
     assert_eq!(package.entries(), ["n = 500"]);
 }

@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
-use crate::harness::{Run, command, correct, slips, succeed};
+use crate::harness::{Run, buggy, command, correct, succeed};
 
 const MINIMUM: &str = "bugs::metamorphic_min_skips_the_last::permutative";
 const PASSING: &str = "bugs::metamorphic_min_skips_the_last::contract";
 
 #[test]
 fn the_message_shows_both_calls_and_how_to_repeat_them() {
-    let run = Run::of(slips(), MINIMUM, &[("MORPHCHECK_SEED", "81723")]);
+    let run = Run::of(buggy(), MINIMUM, &[("MORPHCHECK_SEED", "81723")]);
     let head = "\
-relation `permutative(xs)` does not hold for `min_skips_the_last` (tests/subjects/slips/bugs.rs:8)
+relation `permutative(xs)` does not hold for `min_skips_the_last` (tests/subjects/buggy/bugs.rs:8)
 
   source      min_skips_the_last(&[0, 1])  = 0
   follow-up   min_skips_the_last(&[1, 0])  = 1
@@ -24,14 +24,14 @@ relation `permutative(xs)` does not hold for `min_skips_the_last` (tests/subject
 
 #[test]
 fn only_the_final_panic_is_printed() {
-    let run = Run::of(slips(), "metamorphic_truncate_cuts_a_char", &[]);
+    let run = Run::of(buggy(), "metamorphic_truncate_cuts_a_char", &[]);
     assert_eq!(run.output.matches("is not a char boundary").count(), 1, "{}", run.output);
-    assert!(run.output.contains("at          tests/subjects/slips/bugs.rs:"), "{}", run.output);
+    assert!(run.output.contains("at          tests/subjects/buggy/bugs.rs:"), "{}", run.output);
 }
 
 #[test]
 fn the_report_has_its_fields() {
-    let report = &Run::of(slips(), MINIMUM, &[("MORPHCHECK_SEED", "7")]).reports[0];
+    let report = &Run::of(buggy(), MINIMUM, &[("MORPHCHECK_SEED", "7")]).reports[0];
     assert_eq!(
         (&report["format"], &report["test"], &report["seed"]),
         (&json!(1), &json!(MINIMUM), &json!(7))
@@ -50,7 +50,7 @@ fn the_report_has_its_fields() {
 fn a_seed_repeats_a_run_and_no_seed_does_not() {
     let run = |seed| {
         Run::of(
-            slips(),
+            buggy(),
             "metamorphic_fast_path_drops_the_remainder::permutative",
             &[("MORPHCHECK_SEED", seed)],
         )
@@ -59,13 +59,13 @@ fn a_seed_repeats_a_run_and_no_seed_does_not() {
     };
     assert_eq!(run("5")["failures"], run("5")["failures"]);
     assert_ne!(run("5")["cases"], run("6")["cases"]);
-    let fresh = || Run::of(slips(), MINIMUM, &[("MORPHCHECK_SEED", "")]).reports[0]["seed"].clone();
+    let fresh = || Run::of(buggy(), MINIMUM, &[("MORPHCHECK_SEED", "")]).reports[0]["seed"].clone();
     assert_ne!(fresh(), fresh());
 }
 
 #[test]
 fn variables_set_the_budget() {
-    let cases = |variables: &[_]| Run::of(slips(), PASSING, variables).reports[0]["cases"].as_u64().unwrap();
+    let cases = |variables: &[_]| Run::of(buggy(), PASSING, variables).reports[0]["cases"].as_u64().unwrap();
     assert_eq!(cases(&[("MORPHCHECK_CASES", "7")]), 7);
     assert_eq!(cases(&[("MORPHCHECK_TIME", "1e-9")]), 1);
 }
@@ -77,7 +77,7 @@ fn a_malformed_variable_is_named() {
         ("MORPHCHECK_CASES", "0"),
         ("MORPHCHECK_REPORT", concat!(env!("CARGO_MANIFEST_PATH"), "/x")),
     ] {
-        let run = Run::of(slips(), PASSING, &[variable]);
+        let run = Run::of(buggy(), PASSING, &[variable]);
         assert!(!run.passed && run.output.contains(variable.0), "{}", run.output);
     }
 }

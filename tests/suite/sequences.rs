@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Run, Scratch, Seeds, correct, extra_seed, seeds, slips, text};
+use crate::harness::{Run, Scratch, Seeds, buggy, correct, extra_seed, seeds, text};
 
 const FAULTY: &str = "sequences::sequences_";
 
@@ -38,7 +38,7 @@ fn check_faults(seeds: Seeds) {
     ];
     let mut mismatches = Vec::new();
     for seed in seeds {
-        let run = Run::of(slips(), FAULTY, &[("MORPHCHECK_SEED", &seed.to_string())]);
+        let run = Run::of(buggy(), FAULTY, &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (name, faults) in expected {
             let failures = run.failures(&format!("sequences_{name}::"));
             let mut found: Vec<_> =
@@ -55,7 +55,7 @@ fn check_faults(seeds: Seeds) {
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn printed_tests_compile_and_fail_when_pasted() {
-    let run = Run::of(slips(), FAULTY, &[]);
+    let run = Run::of(buggy(), FAULTY, &[]);
     let printed = run.failures("").into_iter().enumerate().map(|(number, failure)| {
         let message = failure["message"].as_str().unwrap();
         let test = &message[message.find("#[test]").unwrap()..message.rfind("\n}\n").unwrap() + 2];
@@ -63,7 +63,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
     });
     let printed: String = printed.collect();
     assert!(printed.contains("= Ring::<2>::new();") && printed.contains(", 0..0, &(0..=0));"), "{printed}");
-    let source = include_str!("../subjects/slips/sequences.rs").to_owned() + &printed;
+    let source = include_str!("../subjects/buggy/sequences.rs").to_owned() + &printed;
     let scratch = Scratch::new(
         "pasted",
         "2024",
@@ -77,14 +77,14 @@ fn printed_tests_compile_and_fail_when_pasted() {
 #[test]
 fn a_test_that_makes_no_calls_fails() {
     for (name, cause) in [("unmade", "no usable constructor"), ("uncalled", "no method could be called")] {
-        let run = Run::of(slips(), &format!("sequences_{name}::explore"), &[]);
+        let run = Run::of(buggy(), &format!("sequences_{name}::explore"), &[]);
         assert!(run.failures("")[0]["kind"] == "vacuous" && run.output.contains(cause), "{}", run.output);
     }
 }
 
 #[test]
 fn a_same_effect_whose_observers_never_vary_warns() {
-    let run = Run::of(slips(), "sequences_opaque::same_effect", &[]);
+    let run = Run::of(buggy(), "sequences_opaque::same_effect", &[]);
     let warnings = run.reports[0]["warnings"].to_string();
     assert!(
         run.passed && warnings.contains("looked the same") && warnings.contains("`observe = "),
@@ -95,7 +95,7 @@ fn a_same_effect_whose_observers_never_vary_warns() {
 
 #[test]
 fn the_report_counts_calls_and_lists_what_was_left_out() {
-    let run = Run::of(slips(), "sequences_partly::explore", &[]);
+    let run = Run::of(buggy(), "sequences_partly::explore", &[]);
     let report = &run.reports[0];
     assert!(
         run.passed
@@ -127,7 +127,7 @@ fn every_method_of_the_correct_types_is_reached() {
 
 #[test]
 fn an_object_as_an_argument_is_shown_by_its_calls() {
-    let run = Run::of(slips(), "metamorphic_longer::swap", &[]);
+    let run = Run::of(buggy(), "metamorphic_longer::swap", &[]);
     assert!(
         run.output.contains("{ let mut partly1 = Partly::default(); partly1.push(9); partly1 }")
             && run.output.contains("longer(&Partly::default(), "),
@@ -138,23 +138,23 @@ fn an_object_as_an_argument_is_shown_by_its_calls() {
 
 #[test]
 fn hangs_and_crashes_name_their_calls() {
-    let run = Run::of(slips(), "sequences_stuck", &[]);
+    let run = Run::of(buggy(), "sequences_stuck", &[]);
     assert!(
         run.failures("")[0]["kind"] == "hang" && run.output.contains("hangs in `turn`"),
         "{}",
         run.output
     );
-    let run = Run::of(slips(), "sequences_brittle", &[]);
+    let run = Run::of(buggy(), "sequences_brittle", &[]);
     assert!(run.failures("")[0]["kind"] == "crash" && calls(run.failures("")[0]) == 4, "{}", run.output);
 }
 
 #[test]
 fn sequences_are_saved_and_replayed() {
     let package = tempfile::tempdir().unwrap();
-    let file = package.path().join("morphcheck/regressions/test-slips/sequences.sequences_shelf.txt");
+    let file = package.path().join("morphcheck/regressions/test-buggy/sequences.sequences_shelf.txt");
     let run = || {
         Run::of(
-            slips(),
+            buggy(),
             "sequences_shelf",
             &[("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())],
         )

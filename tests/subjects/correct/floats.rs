@@ -197,3 +197,17 @@ fn steady_rounding_errors_are_excused() {
 fn root_of_a_negative(x: f64) -> f64 {
     x.sqrt()
 }
+
+const UNDEFINED: f64 = f64::NAN;
+
+/// An expectation counts for what it is, however it is spelt.
+#[metamorphic(x in -9.0..-1.0, multiplicative(x, 2.0) => UNDEFINED)]
+fn logarithm_of_a_negative(x: f64) -> f64 {
+    x.ln()
+}
+
+/// The source has a number, so it says something that the follow-up has none.
+#[metamorphic(x in 1.0..9.0, invertive(x) => out * UNDEFINED)]
+fn root_of_a_positive(x: f64) -> f64 {
+    x.sqrt()
+}

@@ -1,4 +1,4 @@
-//! Bugs of published crates, each mended in the next release.
+//! Bugs of published crates, each fixed in the next release.
 
 use std::collections::BTreeMap;
 

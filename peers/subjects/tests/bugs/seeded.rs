@@ -1,4 +1,4 @@
-//! Slips that were written for this benchmark. Some need values that collide, and some need large or long ones.
+//! Bugs that were written for this benchmark. Some need values that collide, and some need large or long ones.
 
 use morphcheck::metamorphic;
 use subjects::{peers, shuffled};

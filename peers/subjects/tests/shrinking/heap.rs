@@ -29,7 +29,7 @@ fn merged(a: Option<Box<Keyed>>, b: Option<Box<Keyed>>) -> Option<Box<Keyed>> {
     }
 }
 
-/// The slip: it merges once, and then lists the nodes as they come.
+/// The bug: it merges once, and then lists the nodes as they come.
 pub fn wrongly_sorted(heap: &Heap) -> Vec<u32> {
     let Some(root) = keyed(heap, 0) else { return Vec::new() };
     let (mut keys, mut stack) = (vec![root.0], vec![merged(root.1, root.2)]);

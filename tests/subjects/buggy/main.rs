@@ -1,8 +1,9 @@
-//! Functions with a bug, whose tests are meant to fail. `suite/slips.rs` checks how they fail.
+//! Functions with a bug, whose tests are meant to fail. `suite/buggy.rs` checks how they fail.
 
 #![allow(clippy::all, reason = "the mistakes are the point")]
 
 mod bugs;
+mod closures;
 mod discovery;
 mod fatal;
 mod saved;

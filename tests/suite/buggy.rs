@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Run, Seeds, correct, extra_seed, seeds, slips};
+use crate::harness::{Run, Seeds, buggy, correct, extra_seed, seeds};
 
 fn source(failure: &Value) -> String {
     let arguments =
@@ -17,7 +17,7 @@ fn source(failure: &Value) -> String {
 fn expect(seeds: Seeds, module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> bool) {
     let mut mismatches = Vec::new();
     for seed in seeds {
-        let run = Run::of(slips(), &format!("{module}::"), &[("MORPHCHECK_SEED", &seed.to_string())]);
+        let run = Run::of(buggy(), &format!("{module}::"), &[("MORPHCHECK_SEED", &seed.to_string())]);
         for (function, wanted) in expected {
             let failures = run.failures(&format!("::metamorphic_{function}::"));
             if failures.is_empty() || !failures.iter().all(|failure| matches(failure, wanted)) {
@@ -162,7 +162,7 @@ fn check_verdicts(seeds: Seeds) {
 
 #[test]
 fn overflow_on_large_draws_is_one_visible_warning() {
-    let run = Run::of(slips(), "metamorphic_large_overflow", &[]);
+    let run = Run::of(buggy(), "metamorphic_large_overflow", &[]);
     assert!(run.passed && run.reports.len() == 3, "{}", run.output);
     assert_eq!(run.output.matches("overflows on very large inputs").count(), 1, "{}", run.output);
     assert!(run.output.contains("large_overflow(1, 2147483647)"), "{}", run.output);
@@ -170,12 +170,18 @@ fn overflow_on_large_draws_is_one_visible_warning() {
 
 #[test]
 fn an_ensures_that_saw_no_value_is_a_warning() {
-    let run = Run::of(slips(), "metamorphic_never_parses", &[]);
+    let run = Run::of(buggy(), "metamorphic_never_parses", &[]);
     assert!(run.passed && run.output.contains("`ensures` saw no value"), "{}", run.output);
 }
 
 #[test]
 fn a_large_excused_difference_is_a_warning() {
-    let run = Run::of(slips(), "metamorphic_one_pass_variance::additive", &[]);
+    let run = Run::of(buggy(), "metamorphic_one_pass_variance::additive", &[]);
     assert!(run.passed && run.output.contains("excused as rounding noise"), "{}", run.output);
+}
+
+#[test]
+fn the_spelling_of_an_expectation_does_not_excuse_outputs_that_are_all_nan() {
+    let run = Run::of(buggy(), "metamorphic_always_nan::multiplicative", &[]);
+    assert_eq!(run.failures("")[0]["kind"], "vacuous");
 }

@@ -121,3 +121,11 @@ fn expectation_panics(words: &[String]) -> HashMap<String, usize> {
 fn long_output(n: u8) -> Vec<u32> {
     (0..200).map(|i| if i == 150 { n.into() } else { i }).collect()
 }
+
+const NANOSECONDS: f64 = 1e9;
+
+/// The name of the constant holds `NAN`, which must not pass for an expectation of NaN.
+#[metamorphic(x in -9.0..-1.0, multiplicative(x, 2.0) => out * NANOSECONDS)]
+fn always_nan(x: f64) -> f64 {
+    x.sqrt()
+}
