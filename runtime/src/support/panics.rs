@@ -5,7 +5,6 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-/// A panic that was caught.
 #[derive(Clone, Debug)]
 pub struct Panic {
     pub(crate) message: String,
@@ -14,7 +13,7 @@ pub struct Panic {
 }
 
 impl Panic {
-    /// Whether this is arithmetic overflow, as the compiler's checks and `Duration` word it.
+    /// Whether the message is one that the compiler's checks or `Duration` give for arithmetic overflow.
     pub(crate) fn is_overflow(&self) -> bool {
         let message = &self.message;
         (message.starts_with("attempt to ") && message.ends_with(" with overflow"))
@@ -28,14 +27,14 @@ thread_local! {
     static LOCATION: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// Wraps the current hook once. Panics outside a case go on to it, so other tests print theirs as usual.
+/// Wraps the current hook, once. Panics outside a case are passed on to it, so other tests print theirs as usual.
 fn install_hook() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             if CATCHING.get() {
-                // The slot is gone while the thread ends.
+                // The slot is already destroyed if the thread is exiting.
                 let _ = LOCATION.try_with(|slot| slot.set(info.location().map(ToString::to_string)));
             } else {
                 previous(info);
@@ -44,7 +43,7 @@ fn install_hook() {
     });
 }
 
-/// Whether this thread is running a case. The calls that a case makes are not checked as real ones.
+/// Whether this thread is running a case. Calls made by a case do not get runtime checks.
 pub(crate) fn is_in_case() -> bool {
     CATCHING.get()
 }

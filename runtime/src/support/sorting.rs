@@ -1,7 +1,7 @@
 //! Stable sorts that share one compiled algorithm.
 //!
-//! The standard sort is compiled anew for each type and closure. That came to an eighth of this crate's machine code,
-//! which every user builds.
+//! The standard sort is compiled again for each type and closure. Those copies would be an eighth of this crate's
+//! machine code, which every user builds.
 
 use std::cmp::Ordering;
 
@@ -17,7 +17,7 @@ pub(crate) fn sort_by<T>(items: &mut [T], compare: &dyn Fn(&T, &T) -> Ordering) 
     rearrange(order, &mut |a, b| items.swap(a, b));
 }
 
-/// Each key is worked out once.
+/// Each key is computed once.
 pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: &dyn Fn(&T) -> K) {
     let keys: Vec<K> = items.iter().map(key).collect();
     rearrange(sorted_positions(keys.len(), &|a, b| keys[a].cmp(&keys[b])), &mut |a, b| items.swap(a, b));

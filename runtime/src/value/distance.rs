@@ -1,18 +1,18 @@
-//! Where a value lies among others, as a point. The distance of two inputs is that of their points.
+//! Maps inputs to points, so that the distance between two inputs can be measured.
 
 use super::Value;
 
-/// How many coordinates a point has. The parts of a value share them out, so that like is compared with like.
-const DIMENSIONS: usize = 24;
-/// How many elements of a list count.
-const ELEMENTS: usize = 6;
+/// A value's parts divide up the coordinates, so that each is compared with the same part of another value.
+const MAX_DIMENSIONS: usize = 24;
+/// How many elements of a list affect its point.
+const MAX_ELEMENTS: usize = 6;
 
 /// Each coordinate lies on a circle of length 1. A range goes all the way round, or its ends would be the farthest from
-/// everything and get most of the cases. All else keeps to one half.
+/// everything and get most of the cases. Other values use half of the circle.
 #[derive(Clone, Debug)]
 pub(crate) struct Point(Vec<f64>);
 
-/// Where no range is stated, magnitudes matter and not differences.
+/// The coordinate of a number without a range, for which magnitudes matter more than differences.
 fn by_magnitude(number: f64, largest: f64) -> f64 {
     0.25 + 0.25 * (number.abs().ln_1p() / largest.ln_1p()).min(1.0).copysign(number)
 }
@@ -30,7 +30,7 @@ fn width(value: &Value) -> usize {
         }
         Value::List(super::ListKind::Array, items) => items.iter().map(width).sum(),
         _ if value.is_scalar() => 1,
-        _ => 1 + ELEMENTS,
+        _ => 1 + MAX_ELEMENTS,
     }
 }
 
@@ -51,10 +51,8 @@ fn place(value: &Value, slots: &mut [f64]) {
         },
         Value::List(_, items) if value.is_resizable() => {
             *first = 2.0 * by_magnitude(items.len() as f64, 100.0) - 0.5;
-            items
-                .iter()
-                .zip(rest.chunks_mut(rest.len().div_ceil(ELEMENTS).max(1)))
-                .for_each(|(item, slots)| place(item, slots));
+            let chunks = rest.chunks_mut(rest.len().div_ceil(MAX_ELEMENTS).max(1));
+            items.iter().zip(chunks).for_each(|(item, slots)| place(item, slots));
         }
         Value::Record(record) if record.ty.is_some_and(|ty| ty.variants > 1) => {
             *first = record.ty.map_or(0.0, |ty| ty.rank as f64 / ty.variants as f64);
@@ -64,6 +62,7 @@ fn place(value: &Value, slots: &mut [f64]) {
     }
 }
 
+/// Places each part in a share of the slots that matches its width.
 fn share(parts: &[Value], mut slots: &mut [f64]) {
     let (all, room) = (parts.iter().map(width).sum::<usize>().max(1), slots.len());
     for part in parts {
@@ -75,12 +74,12 @@ fn share(parts: &[Value], mut slots: &mut [f64]) {
 
 impl Point {
     pub(crate) fn of(values: &[Value]) -> Self {
-        let mut slots = vec![0.0; values.iter().map(width).sum::<usize>().min(DIMENSIONS)];
+        let mut slots = vec![0.0; values.iter().map(width).sum::<usize>().min(MAX_DIMENSIONS)];
         share(values, &mut slots);
         Self(slots)
     }
 
-    /// The square of the distance to the nearest of `others`, or any number up to `enough` if it is no more than that.
+    /// The squared distance to the nearest of `others`. The search stops early once that is at most `enough`.
     pub(crate) fn isolation(&self, others: &[Self], enough: f64) -> f64 {
         let (own, mut nearest, mut at) = (&self.0[..], f64::INFINITY, 0);
         while at < others.len() && nearest > enough {
@@ -104,17 +103,17 @@ mod tests {
 
     type Input = (Vec<(i64, Option<f32>)>, String, [bool; 2], u128);
 
-    #[crate::metamorphic(crate = crate, cases = 500, swap(a, b), ensures(out <= DIMENSIONS as f64 && (a != b || out == 0.0)))]
+    #[crate::metamorphic(crate = crate, cases = 500, swap(a, b), ensures(out <= MAX_DIMENSIONS as f64 && (a != b || out == 0.0)))]
     fn distance(a: &Input, b: &Input) -> f64 {
         Point::of(&[a.encode()]).isolation(&[Point::of(&[b.encode()])], -1.0)
     }
 
     #[test]
     fn nearer_values_are_nearer_points() {
-        let with = |n: u128| (Vec::new(), String::new(), [false; 2], n);
-        assert!(
-            0.0 < distance(&with(5), &with(6))
-                && distance(&with(5), &with(6)) < distance(&with(5), &with(5000))
-        );
+        let from_five = |n| {
+            let [a, b] = [5, n].map(|n| (Vec::new(), String::new(), [false; 2], n));
+            distance(&a, &b)
+        };
+        assert!(0.0 < from_five(6) && from_five(6) < from_five(5000));
     }
 }

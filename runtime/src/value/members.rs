@@ -19,7 +19,7 @@ impl Value {
         }
     }
 
-    /// All of them.
+    /// The fields of a record or a tuple, each with its name or number.
     pub fn members(&self) -> Vec<(String, &Self)> {
         match self {
             Self::Record(record) if !record.labels.is_empty() => {
@@ -54,7 +54,6 @@ impl Value {
         }
     }
 
-    /// Its value, if it is an integer or a float.
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Int(n) => Some(n.value.to_f64()),
@@ -63,7 +62,6 @@ impl Value {
         }
     }
 
-    /// Whether it is a string.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::List(super::ListKind::Text, _))
     }

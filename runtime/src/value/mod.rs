@@ -22,35 +22,27 @@ pub use wide::WideInt;
 /// An input, or a part of one.
 #[derive(Clone, Debug)]
 pub enum Value {
-    /// A `bool`.
     Bool(bool),
-    /// A `char`.
     Char(char),
-    /// Any integer.
     Int(Int),
-    /// An `f32` or `f64`.
     Float(Float),
-    /// Elements of one type.
     List(ListKind, Vec<Value>),
-    /// A fixed number of parts.
     Tuple(Vec<Value>),
-    /// A struct, or a variant of an enum.
     Record(Box<Record>),
-    /// What a proptest strategy gave.
     Sample(Box<StrategyValue>),
 }
 
-/// An integer, and where it may go.
+/// An integer of any type, and its bounds.
 #[derive(Clone, Copy, Debug)]
 pub struct Int {
     pub(crate) value: WideInt,
     pub(crate) min: WideInt,
     pub(crate) max: WideInt,
-    /// Whether the bounds are narrower than the type's: a stated range, or a position.
+    /// Whether the bounds are narrower than the type's, as for a range or a position.
     pub(crate) bounded: bool,
 }
 
-/// A float, and where it may go.
+/// An `f32` (if `single`) or an `f64`, and its bounds.
 #[derive(Clone, Copy, Debug)]
 pub struct Float {
     pub(crate) value: f64,
@@ -59,7 +51,6 @@ pub struct Float {
     pub(crate) max: f64,
 }
 
-/// What a list stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ListKind {
     /// A collection that can grow and shrink.
@@ -74,7 +65,7 @@ pub enum ListKind {
 #[derive(Clone, Debug)]
 pub struct Record {
     pub(crate) name: Cow<'static, str>,
-    /// Empty where the fields have no names.
+    /// Empty if the fields have no names.
     pub(crate) labels: Vec<Cow<'static, str>>,
     pub(crate) fields: Vec<Value>,
     pub(crate) ty: Option<RecordType>,
@@ -84,10 +75,10 @@ pub struct Record {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RecordType {
     pub(crate) type_name: &'static str,
-    /// The record's place among the variants.
+    /// The index of the record's variant.
     pub(crate) rank: usize,
     pub(crate) variants: usize,
-    /// Draws a value of the variant with this rank. Call it through `Chooser::redraw`, which passes itself.
+    /// Draws a value of the variant with this rank. Call it through `Chooser::redraw`, which passes the chooser.
     pub(crate) draw_variant: fn(usize, &mut dyn Any) -> Value,
     pub(crate) fields: fn() -> Vec<Field>,
 }
@@ -125,9 +116,9 @@ impl Field {
 #[cfg_attr(not(feature = "proptest"), allow(dead_code))]
 pub struct StrategyValue {
     pub(crate) origin: Option<StrategySeed>,
-    /// The value itself, if its type is an `Input`.
+    /// The encoded value, if its type implements `Input`.
     pub(crate) plain: Option<Value>,
-    /// The value itself, whatever its type.
+    /// A copy of the value, whatever its type.
     pub(crate) held: Option<Rc<dyn Any>>,
     /// Its `Debug` text.
     pub(crate) text: String,
@@ -144,7 +135,7 @@ pub(crate) struct StrategySeed {
     pub(crate) refused: Rc<Cell<bool>>,
 }
 
-/// What the pipeline passes around: the arguments of a call, and what its steps drew.
+/// The arguments of a call, and the operands that its steps drew.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Case {
     pub(crate) arguments: Vec<Value>,
@@ -157,7 +148,7 @@ impl Int {
         self.exceeds_root(1)
     }
 
-    /// The same, for the root divided by `divisor`.
+    /// Whether this is a default draw beyond `1 / divisor` of the square root of its type's limit.
     pub(crate) fn exceeds_root(&self, divisor: u128) -> bool {
         // Squaring is much cheaper than taking the root.
         let scaled = self.value.magnitude.saturating_mul(divisor);
@@ -193,7 +184,7 @@ impl Value {
         }
     }
 
-    /// The node that these child indices lead to.
+    /// The descendant that these child indices lead to.
     pub(crate) fn at(&self, path: &[usize]) -> Option<&Value> {
         path.iter().try_fold(self, |node, &i| node.children().get(i))
     }
@@ -235,7 +226,6 @@ impl Value {
         matches!(self, Self::List(ListKind::Items | ListKind::Text, _))
     }
 
-    /// The elements, if this is a list.
     pub fn items(&self) -> Option<&[Value]> {
         match self {
             Self::List(_, items) => Some(items),

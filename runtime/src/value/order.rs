@@ -4,22 +4,22 @@ use std::cmp::Ordering;
 
 use super::Value;
 
-/// The simplest chars, in order. The last few stand for each UTF-8 length, and read better in a report than
+/// The simplest chars, in order. The last few cover each UTF-8 length, and read better in a report than
 /// the control characters that come first by code point.
 const SIMPLEST_CHARS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 \
                               !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\n\t\réÉßİ\u{301}€😀";
-const LISTED: u32 = 105;
+const LISTED_CHARS: u32 = 105;
 
 /// The place of a char in the order of simplicity.
 pub(crate) fn char_rank(c: char) -> u32 {
     if c.is_ascii_lowercase() {
         return c as u32 - 'a' as u32;
     }
-    SIMPLEST_CHARS.chars().position(|listed| listed == c).map_or(LISTED + c as u32, |at| at as u32)
+    SIMPLEST_CHARS.chars().position(|listed| listed == c).map_or(LISTED_CHARS + c as u32, |at| at as u32)
 }
 
 pub(crate) fn char_at_rank(rank: u32) -> Option<char> {
-    match rank.checked_sub(LISTED) {
+    match rank.checked_sub(LISTED_CHARS) {
         Some(code) => char::from_u32(code),
         None => SIMPLEST_CHARS.chars().nth(rank as usize),
     }
@@ -38,7 +38,7 @@ pub(crate) fn decimal_places(x: f64, single: bool) -> usize {
 }
 
 impl Value {
-    /// The number of elements, and of records nested in one of their own type. Other parts are free, so
+    /// The number of elements, and of records nested in one of their own type. Other parts do not count, so
     /// that an earlier variant is simpler than a later one however many fields it has.
     pub(crate) fn size(&self) -> usize {
         fn count(node: &Value, inside: &mut Vec<&'static str>) -> usize {
@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn the_listed_chars_are_counted() {
-        assert_eq!(SIMPLEST_CHARS.chars().count(), LISTED as usize);
+        assert_eq!(SIMPLEST_CHARS.chars().count(), LISTED_CHARS as usize);
     }
 
     #[crate::metamorphic(crate = crate, ensures(char_at_rank(out) == Some(c)))]

@@ -3,12 +3,12 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 
 /// Sign and magnitude, so that `u128::MAX` and `i128::MIN` both fit. Zero is never negative.
 ///
-/// Nothing here branches on a sign, as that would double the paths of `cargo morphcheck solve` for each number.
-#[derive(Clone, Copy, Debug, Eq)]
+/// Nothing here branches on a sign, as that would double, for each number, the paths that a proof must cover.
+#[derive(Clone, Copy, Debug, Eq, Hash)]
+#[allow(clippy::derived_hash_with_manual_eq, reason = "`eq` is the derived one without its branch")]
 pub struct WideInt {
     pub(crate) negative: bool,
     pub(crate) magnitude: u128,
@@ -86,12 +86,6 @@ impl WideInt {
 impl PartialEq for WideInt {
     fn eq(&self, other: &Self) -> bool {
         (self.negative == other.negative) & (self.bits() == other.bits())
-    }
-}
-
-impl Hash for WideInt {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.negative, self.magnitude).hash(state);
     }
 }
 

@@ -32,16 +32,12 @@ pub(crate) fn token_end(bytes: &[u8], start: usize) -> usize {
     end
 }
 
-/// The float that a token stands for. A unit or a second point makes it plain text: `1.5ms`, `1.2.3`.
+/// The float that a token stands for. A token with a unit or a second point is not a float: `1.5ms`, `1.2.3`.
 pub(crate) fn float(token: &str) -> Option<f64> {
     let bytes = token.as_bytes();
-    let digits = matches!(bytes[bytes.len() - 1], b'0'..=b'9');
-    if (digits && (bytes.contains(&b'.') || bytes.contains(&b'e'))) || matches!(token, "NaN" | "inf" | "-inf")
-    {
-        token.parse().ok()
-    } else {
-        None
-    }
+    let ends_in_digit = matches!(bytes[bytes.len() - 1], b'0'..=b'9');
+    let is_finite = ends_in_digit && (bytes.contains(&b'.') || bytes.contains(&b'e'));
+    if is_finite || matches!(token, "NaN" | "inf" | "-inf") { token.parse().ok() } else { None }
 }
 
 /// The tokens of a text. Joined, they give the text again.

@@ -1,6 +1,6 @@
 //! Values as text: writing them as Rust literals, and reading those and any `Debug` text.
 //!
-//! The [`lexer`] splits a text. From its pieces, [`Reader`] builds a [`Value`] if the text has the form that
+//! The [`lexer`] splits a text into tokens. From them, [`Reader`] builds a [`Value`] if the text has the form that
 //! `#[derive(Debug)]` writes, and [`Tokens`] keeps a flat list, which works for any text.
 
 pub(crate) mod lexer;
@@ -17,12 +17,12 @@ use super::{ListKind, StrategySeed, Value};
 /// Words that are values. A variant with one of these names is written with `r#`.
 const KEYWORDS: [&str; 4] = ["true", "false", "NaN", "inf"];
 
-/// What to write for a strategy's value that could be written either way.
+/// How to write a strategy's value when both the value and its origin are known.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum StrategyText {
-    /// The value itself, which outlasts a change of the strategy.
+    /// The value itself, which stays valid if the strategy changes.
     AsValues,
-    /// Its seed and moves, through which it can shrink further.
+    /// The seed and moves, which let the value shrink further.
     AsOrigins,
 }
 
@@ -39,7 +39,7 @@ impl Value {
         reader.value().ok().filter(|_| reader.is_done())
     }
 
-    /// `None` if it holds a strategy's value that is no `Input` and has no known origin.
+    /// `None` if it holds a strategy's value that does not implement `Input` and has no known origin.
     pub(crate) fn to_text(&self, samples: StrategyText) -> Option<String> {
         let mut text = String::new();
         self.write(samples, &mut text)?;
@@ -62,7 +62,7 @@ impl Value {
             Self::Char(c) => write!(text, "{c:?}").ok(),
             Self::Int(n) => write!(text, "{}", n.value).ok(),
             Self::Float(x) => {
-                // An `f32` is read by way of an `f64`, which for a very few rounds the short text differently.
+                // An `f32` is read back through an `f64`, which rounds a few short texts to another `f32`.
                 let short = format!("{:?}", x.value as f32);
                 let is_enough =
                     x.single && short.parse::<f64>().is_ok_and(|read| read as f32 == x.value as f32);
@@ -75,8 +75,8 @@ impl Value {
             Self::List(..) => list("[", &[], "]"),
             Self::Tuple(parts) => list("(", &[], if parts.len() == 1 { ",)" } else { ")" }),
             Self::Record(record) => {
-                let name =
-                    format!("{}{}", if KEYWORDS.contains(&&*record.name) { "r#" } else { "" }, record.name);
+                let prefix = if KEYWORDS.contains(&&*record.name) { "r#" } else { "" };
+                let name = format!("{prefix}{}", record.name);
                 match (&record.fields[..], &record.labels[..]) {
                     ([], _) => list(&name, &[], ""),
                     (_, []) => list(&(name + "("), &[], ")"),
@@ -126,9 +126,16 @@ mod tests {
     #[test]
     fn unusual_floats_are_read_back() {
         for x in [f32::NAN, f32::NEG_INFINITY, -0.0, 1e-45, 7.038_531e-26] {
-            let read = Reader::new(&x.encode().to_text(StrategyText::AsValues).unwrap()).value().unwrap();
+            let read = Value::parse(&x.encode().to_string()).unwrap();
             assert_eq!(f32::decode(&read).unwrap().to_bits(), x.to_bits());
         }
+    }
+
+    #[test]
+    fn the_lexer_keeps_literals_whole_and_finds_floats() {
+        let tokens: Vec<_> = lexer::split(r#"é_1("a\"",'\'','é',-1.5e-3,2..-inf,1.5ms)"#).collect();
+        assert_eq!(tokens.join(" "), r#"é_1 ( "a\"" , '\'' , 'é' , -1.5e-3 , 2 . . -inf , 1.5ms )"#);
+        assert!(tokens.into_iter().filter_map(lexer::float).eq([-1.5e-3, f64::NEG_INFINITY]));
     }
 
     #[test]

@@ -1,13 +1,11 @@
 //! Parsing text into a [`Value`].
 
-use std::rc::Rc;
-
 use super::KEYWORDS;
 use super::lexer::token_end;
 use crate::value::{Float, Int, ListKind, Record, StrategySeed, StrategyValue, Value, WideInt};
 
-/// How deep a text may nest. Reading is recursive.
-const DEEPEST: usize = 128;
+/// Reading is recursive, so deeper nesting could overflow the stack.
+const MAX_DEPTH: usize = 128;
 
 /// Reads values. Types are not known here: a value gets its bounds by being decoded and encoded again.
 pub(crate) struct Reader<'a> {
@@ -32,7 +30,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes the mark if it comes next.
+    /// Consumes `mark` if it comes next.
     pub(crate) fn eat(&mut self, mark: &str) -> bool {
         self.rest.trim_start().strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
@@ -55,7 +53,7 @@ impl<'a> Reader<'a> {
         if name.is_empty() { Err(self.unexpected("a name")) } else { Ok(name) }
     }
 
-    /// Takes a name if one comes next that could be a variable's.
+    /// Consumes the next name if it could be a variable's.
     pub(crate) fn variable(&mut self) -> Option<&'a str> {
         let mut ahead = Self { rest: self.rest };
         let name = ahead.name().ok().filter(|name| {
@@ -70,10 +68,10 @@ impl<'a> Reader<'a> {
     }
 
     fn nested(&mut self, depth: usize) -> Read<Value> {
-        if depth > DEEPEST {
-            return Err(format!("the value nests more than {DEEPEST} deep"));
+        if depth > MAX_DEPTH {
+            return Err(format!("the value nests more than {MAX_DEPTH} deep"));
         }
-        // As failure messages and printed tests write them.
+        // Failure messages and printed tests put these before borrowed arguments.
         let _ = self.eat("&mut ") || self.eat("&");
         if self.eat("[") || self.eat("vec![") {
             Ok(Value::List(ListKind::Items, self.parts("]", depth, None)?))
@@ -90,10 +88,8 @@ impl<'a> Reader<'a> {
             let seed =
                 self.take(|c| c.is_ascii_digit()).parse().map_err(|_| self.unexpected("a seed after `@`"))?;
             let moves = self.take(|c| matches!(c, 's' | 'c')).chars().map(|c| c == 's').collect();
-            Ok(Value::Sample(Box::new(StrategyValue {
-                origin: Some(StrategySeed { seed, moves, refused: Rc::default() }),
-                ..StrategyValue::default()
-            })))
+            let origin = Some(StrategySeed { seed, moves, refused: std::rc::Rc::default() });
+            Ok(Value::Sample(Box::new(StrategyValue { origin, ..StrategyValue::default() })))
         } else if self.rest.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-') {
             // People write numbers that `Debug` does not, such as `1.` and `1e+3`, and those span several tokens.
             number(self.take(|c| c.is_ascii_alphanumeric() || "-+._".contains(c)))
@@ -120,31 +116,27 @@ impl<'a> Reader<'a> {
         Ok(Value::Record(Box::new(Record { name: name.to_owned().into(), labels, fields, ty: None })))
     }
 
-    fn parts(
-        &mut self,
-        close: &str,
-        depth: usize,
-        mut labels: Option<&mut Vec<&'a str>>,
-    ) -> Read<Vec<Value>> {
+    /// Reads comma-separated values up to `end`. With `labels`, each has a name before it.
+    fn parts(&mut self, end: &str, depth: usize, mut labels: Option<&mut Vec<&'a str>>) -> Read<Vec<Value>> {
         let mut parts = Vec::new();
-        while !self.eat(close) {
+        while !self.eat(end) {
             if let Some(labels) = &mut labels {
                 labels.push(self.name()?);
                 self.expect(":")?;
             }
             let part = self.nested(depth + 1)?;
             // A map is a list of pairs.
-            let is_key = labels.is_none() && close == "}" && self.eat(":");
+            let is_key = labels.is_none() && end == "}" && self.eat(":");
             parts.push(if is_key { Value::Tuple(vec![part, self.nested(depth + 1)?]) } else { part });
             if !self.eat(",") {
-                self.expect(close)?;
+                self.expect(end)?;
                 break;
             }
         }
         Ok(parts)
     }
 
-    /// Takes the next token. There must be one.
+    /// Consumes the next token, which must exist.
     fn token(&mut self) -> &'a str {
         let rest = self.rest.trim_start();
         let token;

@@ -15,17 +15,16 @@ pub(crate) struct Printed {
     pub(crate) single: bool,
 }
 
-/// A piece of an output's text.
 #[derive(Clone, Debug)]
 pub(crate) struct Token {
     pub(crate) text: String,
     pub(crate) number: Option<f64>,
     pub(crate) is_float: bool,
-    /// Known to be an `f32`.
+    /// Whether it is known to be an `f32`.
     pub(crate) single: bool,
 }
 
-/// An output's text in pieces, with the entries of maps and sets in a fixed order.
+/// An output's text as tokens, with the entries of maps and sets in a fixed order.
 #[derive(Clone, Debug)]
 pub(crate) struct Tokens {
     pub(crate) tokens: Vec<Token>,
@@ -37,7 +36,7 @@ impl Tokens {
         for token in &mut tokens {
             token.single = shown.single;
         }
-        // An `f32` prints as the shortest text that only another `f32` would read as the same number.
+        // An `f32` prints as a short text that gives its exact digits only when it is read as an `f32`.
         if let Some(exact) = shown.exact.as_deref().map(split).filter(|exact| exact.len() == tokens.len()) {
             for (token, exact) in tokens.iter_mut().zip(exact) {
                 if let (true, Some(short), Some(exact)) = (token.is_float, token.number, exact.number) {
@@ -71,19 +70,17 @@ fn split(text: &str) -> Vec<Token> {
     let token = |text: &str| {
         let float = lexer::float(text);
         let integer = || if text.ends_with(|c: char| c.is_ascii_digit()) { text.parse().ok() } else { None };
-        Token {
-            text: text.to_owned(),
-            number: float.or_else(integer),
-            is_float: float.is_some(),
-            single: false,
-        }
+        Token { number: float.or_else(integer), is_float: float.is_some(), ..plain(text) }
     };
     lexer::split(text).map(token).collect()
 }
 
+fn plain(text: &str) -> Token {
+    Token { text: text.to_owned(), number: None, is_float: false, single: false }
+}
+
 /// Reads up to `close`, and returns the comma-separated entries, each with its separator.
 fn in_order(tokens: &mut dyn Iterator<Item = Token>, close: Option<&str>) -> Vec<Vec<Token>> {
-    let plain = |text: &str| Token { text: text.to_owned(), number: None, is_float: false, single: false };
     let mut entries = Vec::new();
     let mut entry: Vec<Token> = Vec::new();
     while let Some(token) = tokens.next() {
@@ -119,15 +116,9 @@ fn in_order(tokens: &mut dyn Iterator<Item = Token>, close: Option<&str>) -> Vec
 
 /// Floats only break ties, as they may differ a little between the outputs to compare.
 fn sort_key(entry: &[Token]) -> (String, Vec<u64>) {
-    let text = entry.iter().filter(|token| !token.is_float).map(|token| token.text.as_str()).collect();
-    (
-        text,
-        entry
-            .iter()
-            .filter(|token| token.is_float)
-            .filter_map(|token| Some(token.number?.to_bits()))
-            .collect(),
-    )
+    let text = entry.iter().filter(|token| !token.is_float).map(|token| token.text.as_str());
+    let floats = entry.iter().filter(|token| token.is_float).filter_map(|token| token.number);
+    (text.collect(), floats.map(f64::to_bits).collect())
 }
 
 #[cfg(test)]
