@@ -11,7 +11,7 @@ pub(crate) enum Choices {
     Simplest,
     /// The random case with this number.
     Random(u64),
-    /// The follow-up with this number of an input that already exists. Its operands are small, and its steps take each
+    /// The follow-up with this number, for a source that was not drawn. Its operands are small, and its steps take each
     /// position in turn.
     Sweep(u64),
     /// The numbers that the solver found for one path, within a bound on sizes.

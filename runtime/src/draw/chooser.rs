@@ -1,6 +1,7 @@
 //! The randomness and the running state of one case.
 //!
 //! This code runs unoptimised for every value of every case, so it avoids iterators and small generic calls.
+#![cfg_attr(not(feature = "_tools"), allow(unused_variables, clippy::unused_self))]
 
 use std::any::{Any, TypeId};
 
@@ -11,11 +12,11 @@ use super::theme::Lengths;
 use super::{Hints, Theme};
 
 /// How many elements and nested records one argument may hold.
-pub(super) const FUEL: usize = 1200;
+pub(super) const MAX_FUEL: usize = 1200;
 /// How many recent values are kept, to be drawn again.
-pub(super) const RECENT: usize = 8;
+pub(super) const MAX_RECENT: usize = 8;
 
-/// Where a case's values come from.
+/// Makes the choices from which a case's values are drawn.
 #[derive(Debug)]
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Chooser {
@@ -25,28 +26,28 @@ pub struct Chooser {
     pub(crate) index: u64,
     pub(crate) hints: Hints,
     pub(crate) theme: Theme,
-    pub(super) ints: [i128; RECENT],
+    pub(super) ints: [i128; MAX_RECENT],
     pub(super) int_count: usize,
-    pub(super) floats: [f64; RECENT],
+    pub(super) floats: [f64; MAX_RECENT],
     pub(super) float_count: usize,
     pub(super) texts: Vec<String>,
     arguments: Vec<Box<dyn Any>>,
     lengths: Vec<(TypeId, usize)>,
-    /// Whether any of those three holds something.
-    pub(super) has_memories: bool,
+    /// Whether `texts`, `arguments` or `lengths` holds anything.
+    pub(super) needs_clearing: bool,
     /// How many collections enclose the value being drawn.
     pub(crate) nesting: usize,
-    /// How many values of derived types enclose it: in all, and of each type met so far.
+    /// How many values of derived types enclose the value being drawn: in all, and of each type met so far.
     pub(super) enclosing: usize,
     pub(super) enclosing_by_type: Vec<(TypeId, usize)>,
+    /// How many more elements and nested records the current argument may hold.
     pub(crate) fuel: usize,
-    /// Set where recursion has to end: collections come out empty, and enums take their lowest variant.
+    /// Set where recursion has to end: collections come out empty, and enums take their shallowest variant.
     pub(super) exhausted: bool,
     /// Set when a type's own conditions could not be met. The value drawn must then not be used.
     pub(crate) rejected: Option<&'static str>,
-    /// For a foreign input: the number of this follow-up.
+    /// The number of the follow-up, in a [`Choices::Sweep`](super::Choices::Sweep).
     pub(super) round: Option<usize>,
-    /// Whether the case is being recorded.
     pub(crate) recording: bool,
     /// Whether the solver makes the choices. There is then a generator only once something had to be sampled.
     #[cfg(feature = "_tools")]
@@ -54,31 +55,31 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    /// Which way a range is drawn from, below 16. The last is the even one.
+    /// Picks one of 16 ways to draw from a range. Way 15 is the uniform one.
     #[inline(always)]
-    pub(super) fn way(&mut self, roll: u64) -> u64 {
+    pub(super) fn range_style(&mut self, roll: u64) -> u64 {
         if self.hints.even && !self.one_in(16) { 15 } else { roll & 15 }
     }
 
-    /// A source that draws the simplest value of each type.
+    /// A chooser that draws the simplest value of each type.
     pub(crate) fn simplest() -> Self {
         Self {
             rng: None,
             index: 0,
             hints: Hints::NONE,
             theme: Theme::SIMPLEST,
-            ints: [0; RECENT],
+            ints: [0; MAX_RECENT],
             int_count: 0,
-            floats: [0.0; RECENT],
+            floats: [0.0; MAX_RECENT],
             float_count: 0,
             texts: Vec::new(),
             arguments: Vec::new(),
             lengths: Vec::new(),
-            has_memories: false,
+            needs_clearing: false,
             nesting: 0,
             enclosing: 0,
             enclosing_by_type: Vec::new(),
-            fuel: FUEL,
+            fuel: MAX_FUEL,
             exhausted: true,
             rejected: None,
             round: None,
@@ -88,17 +89,17 @@ impl Chooser {
         }
     }
 
-    /// The source of case number `index`. It depends on no earlier case.
+    /// The chooser of case number `index`. It depends on no earlier case.
     pub(crate) fn new(seed: u64, index: u64, hints: Hints) -> Self {
         let mut chooser = Self::simplest();
         chooser.restart(seed, index, hints);
         chooser
     }
 
-    /// Becomes what `new` gives, and keeps its buffers.
+    /// Resets the chooser to what `new` gives, but keeps its buffers.
     pub(super) fn restart(&mut self, seed: u64, index: u64, hints: Hints) {
         self.rng = Some(Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03)));
-        (self.index, self.hints, self.fuel) = (index, hints, FUEL);
+        (self.index, self.hints, self.fuel) = (index, hints, MAX_FUEL);
         (self.int_count, self.float_count, self.nesting) = (0, 0, 0);
         (self.exhausted, self.recording) = (false, false);
         #[cfg(feature = "_tools")]
@@ -106,20 +107,20 @@ impl Chooser {
             self.is_solved = false;
         }
         (self.rejected, self.round) = (None, None);
-        if self.has_memories {
-            self.has_memories = false;
+        if self.needs_clearing {
+            self.needs_clearing = false;
             self.texts.clear();
             self.arguments.clear();
             self.lengths.clear();
         }
-        // Only a draw that panicked leaves any counted.
+        // The counts are above zero only after a draw that panicked.
         if self.enclosing > 0 {
             (self.enclosing, self.enclosing_by_type) = (0, Vec::new());
         }
         self.theme = Theme::draw(self, index);
     }
 
-    /// The source of a foreign input's follow-up number `round`.
+    /// The chooser of follow-up number `round`, for a source that was not drawn.
     pub(super) fn sweeping(seed: u64, round: u64, hints: Hints) -> Self {
         let mut chooser = Self::new(seed, round, hints);
         chooser.theme = Theme::draw(&mut chooser, 1);
@@ -127,14 +128,13 @@ impl Chooser {
         chooser
     }
 
-    /// A chooser of its own for a value that runs code to be drawn, such as an object built by calls.
+    /// A separate chooser for a value that runs code to be drawn, such as an object built by calls.
     pub(crate) fn fork(&mut self) -> Self {
         if_solved!(self, Self::solved(self.bound(), self.hints));
         Self::new(self.next(), self.index, self.hints)
     }
 
-    /// How often to draw a value that may be rejected, if `wanted` times are worth their cost.
-    #[cfg_attr(not(feature = "_tools"), allow(clippy::unused_self))]
+    /// How many times to draw a value that may be rejected: `wanted`, unless more attempts cannot help.
     pub(crate) fn attempts(&self, wanted: usize) -> usize {
         // The other paths hold every value that another attempt could give.
         if_solved!(self, 1);
@@ -143,26 +143,24 @@ impl Chooser {
 
     /// Records that the draws leave something out, so that a claim about all inputs can say what it covers.
     #[inline(always)]
-    #[cfg_attr(not(feature = "_tools"), allow(unused_variables, clippy::unused_self))]
     pub(crate) fn note_limit(&self, limit: &str) {
         if_solved!(self, super::solver::hooks::morphcheck_hook_note_1(limit));
     }
 
-    /// Says that the arguments are complete, so that later draws are operands.
+    /// Marks the arguments as complete, so that later draws are operands.
     #[inline(always)]
-    #[cfg_attr(not(feature = "_tools"), allow(clippy::unused_self))]
     pub(crate) fn end_arguments(&self) {
         if_solved!(self, super::solver::end_arguments());
     }
 
-    /// For a sequence, whose many calls must meet on the same keys and sizes: most get small values.
+    /// Gives most cases small values, so that the many calls of a sequence use the same keys and sizes.
     pub(crate) fn favour_collisions(&mut self) {
         if !self.one_in(3) {
             self.theme = Theme::draw(self, 1);
             self.theme.ints[3] = Theme::VARIED.ints[self.below(3)];
         }
         self.theme.sizes = [self.theme.sizes[0].min(12), self.theme.sizes[1].min(4)];
-        self.theme.echoes = false;
+        self.theme.copies_arguments = false;
     }
 
     pub(crate) fn is_simplest(&self) -> bool {
@@ -187,7 +185,7 @@ impl Chooser {
         (self.next() % count as u64) as usize
     }
 
-    /// True once in `times`, and never for the simplest source.
+    /// True once in `times`, and never for the simplest chooser.
     #[inline(always)]
     pub(crate) fn one_in(&mut self, times: u64) -> bool {
         self.next() % times == times - 1
@@ -200,8 +198,7 @@ impl Chooser {
         self.one_in(times)
     }
 
-    /// One of `options`, where all but the one at `general` only make some values likelier.
-    #[cfg_attr(not(feature = "_tools"), allow(unused_variables))]
+    /// One of `options`. The one at `general` can be any value, and the others only make some values likelier.
     pub(crate) fn favour<T: Copy>(&mut self, options: &[T], general: usize) -> T {
         if_solved!(self, options[general]);
         options[self.below(options.len())]
@@ -209,7 +206,7 @@ impl Chooser {
 
     pub(crate) fn bool(&mut self) -> bool {
         if_solved!(self, self.any_bool());
-        // Where values repeat, bools lean one way, or long runs of them would never be seen.
+        // In a theme with repeats, bools favour one value. Otherwise long runs of one value would never occur.
         let r = self.next();
         if r >> 1 & 15 < self.theme.repeats { self.theme.shared & 2 != 0 } else { r & 1 == 1 }
     }
@@ -230,7 +227,7 @@ impl Chooser {
                 if let Some(&(_, length)) = self.lengths.iter().find(|known| known.0 == element) {
                     length
                 } else {
-                    self.has_memories = true;
+                    self.needs_clearing = true;
                     self.lengths.push((element, self.theme.sizes[(r & 1) as usize]));
                     self.theme.sizes[(r & 1) as usize]
                 }
@@ -244,8 +241,8 @@ impl Chooser {
     /// Begins a whole argument. Returns whether the theme lets it copy an earlier one.
     #[inline(always)]
     pub(crate) fn begin_argument(&mut self) -> bool {
-        self.fuel = FUEL;
-        self.theme.echoes
+        self.fuel = MAX_FUEL;
+        self.theme.copies_arguments
     }
 
     /// Whether no collection or record encloses the value being drawn.
@@ -260,24 +257,7 @@ impl Chooser {
     }
 
     pub(crate) fn remember_argument(&mut self, argument: Box<dyn Any>) {
-        self.has_memories = true;
+        self.needs_clearing = true;
         self.arguments.push(argument);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::input::draw_argument;
-
-    type Mixed = (Vec<Vec<i32>>, Vec<Vec<i32>>, Vec<String>, Option<Vec<f64>>);
-
-    /// A failing case is drawn again by a new source, which must agree.
-    #[crate::metamorphic(crate = crate, cases = 300, ensures(out[0] == out[1]))]
-    fn a_restarted_source_draws_as_a_new_one(seed: u64, earlier: u16, index: u16) -> [Mixed; 2] {
-        let mut used = Chooser::new(seed, earlier.into(), Hints::NONE);
-        draw_argument::<Mixed>(&mut used);
-        used.restart(seed, index.into(), Hints::NONE);
-        [used, Chooser::new(seed, index.into(), Hints::NONE)].map(|mut chooser| draw_argument(&mut chooser))
     }
 }

@@ -1,7 +1,7 @@
 //! Drawing floats. Only exact and correctly rounded operations are used, so every machine draws alike.
 
 use super::Chooser;
-use super::chooser::RECENT;
+use super::chooser::MAX_RECENT;
 use super::theme::Signs;
 
 /// A way to draw floats.
@@ -23,14 +23,14 @@ pub(crate) enum FloatStyle {
     Scaled,
     /// Powers of ten, right angles and the like.
     Round,
-    /// Literals of the function's source.
+    /// Literals in the function's source code.
     Constant,
     /// Close together, far from zero.
     Cluster,
 }
 
 impl FloatStyle {
-    /// Common styles stand more than once. The first four are all that the earliest cases use.
+    /// Common styles are listed more than once. The earliest cases use only the first four.
     pub(super) const ALL: &[Self] = {
         use FloatStyle::{Cluster, Constant, Decimal, Quarters, Round, Scaled, Tiny, Uniform, Unit, Whole};
         &[
@@ -57,7 +57,7 @@ impl Chooser {
         let (roll, rest) = (r >> 8 & 7, r >> 16);
         let scales = if single { 7 } else { 10 };
         let x = if r >> 2 & 15 < self.theme.repeats && self.float_count > 0 {
-            let known = if self.float_count < RECENT { self.float_count } else { RECENT };
+            let known = if self.float_count < MAX_RECENT { self.float_count } else { MAX_RECENT };
             let earlier = self.floats[rest as usize % known];
             match roll {
                 0 => earlier * if single { 1.01 } else { 1.0001 },
@@ -91,7 +91,7 @@ impl Chooser {
             };
             if negative { 0.0 - magnitude } else { magnitude }
         };
-        self.floats[self.float_count % RECENT] = x;
+        self.floats[self.float_count % MAX_RECENT] = x;
         self.float_count += 1;
         x
     }
@@ -105,7 +105,7 @@ impl Chooser {
         } else {
             0.0
         };
-        // An epsilon or a sentinel in the source is not an everyday value.
+        // An epsilon or a sentinel in the source code is not an everyday value.
         if !(1e-6..=1e9).contains(&constant) {
             return ROUND[pick % ROUND.len()];
         }
@@ -118,10 +118,10 @@ impl Chooser {
             return 0.0_f64.clamp(min, max);
         }
         let r = self.next();
-        // Weighting the ends, as `max - min` may overflow.
+        // A weighted sum of the ends, because `max - min` may overflow.
         let between = |t: f64| min * (1.0 - t) + max * t;
         let uniform = between(unit(r));
-        let x = match self.way(r) {
+        let x = match self.range_style(r) {
             0 => min,
             1 => max,
             2 => between(((r >> 4) % 8) as f64 / 8.0),
@@ -138,7 +138,7 @@ impl Chooser {
             _ => uniform,
         };
         let x = if min <= x && x <= max { x + 0.0 } else { uniform.clamp(min, max) };
-        self.floats[self.float_count % RECENT] = if x.abs() <= 1e6 { x } else { 0.0 };
+        self.floats[self.float_count % MAX_RECENT] = if x.abs() <= 1e6 { x } else { 0.0 };
         self.float_count += 1;
         x
     }

@@ -1,7 +1,7 @@
 //! Drawing integers.
 
 use super::Chooser;
-use super::chooser::RECENT;
+use super::chooser::MAX_RECENT;
 use super::theme::Signs;
 use crate::value::WideInt;
 
@@ -12,7 +12,7 @@ pub(crate) enum IntStyle {
     Below(u16),
     /// Powers of two and ten, their multiples and their neighbours.
     Round,
-    /// Literals of the function's source, their multiples and their neighbours.
+    /// Literals in the function's source code, their multiples and their neighbours.
     Constant,
     /// At or near the type's limits.
     Limit,
@@ -29,39 +29,24 @@ impl IntStyle {
     pub(super) const SMALL: Self = Self::Below(13);
     pub(super) const MEDIUM: Self = Self::Below(101);
 
-    /// Common styles stand more than once. The first four are all that the earliest cases use.
+    /// Common styles are listed more than once. The earliest cases use only the first four.
     pub(super) const ALL: &[Self] = {
         use IntStyle::{Below, Bits, Cluster, Constant, Limit, Round, Uniform};
         let (tiny, small, medium) = (Self::TINY, Self::SMALL, Self::MEDIUM);
+        let (large, larger) = (Below(301), Below(1001));
         &[
-            tiny,
-            small,
-            small,
-            tiny,
-            small,
-            small,
-            medium,
-            Below(301),
-            Below(1001),
-            Round,
-            Round,
-            Constant,
-            Constant,
-            Limit,
-            Bits,
-            Bits,
-            Uniform,
-            Cluster,
+            tiny, small, small, tiny, small, small, medium, large, larger, Round, Round, Constant, Constant,
+            Limit, Bits, Bits, Uniform, Cluster,
         ]
     };
 }
 
 /// The part of an integer type that default draws use.
 #[derive(Clone, Copy, Debug)]
-struct Width {
+pub(super) struct Width {
     signed: bool,
     /// The bits of the largest magnitude, at most 127.
-    bits: u32,
+    pub(super) bits: u32,
     max: i128,
 }
 
@@ -73,23 +58,22 @@ impl Width {
 
 /// What the draws need to know about an integer type.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "_tools"), allow(dead_code))]
 pub(crate) struct IntType {
-    /// The bits of the whole type, and whether one of them is a sign.
-    #[cfg_attr(not(feature = "_tools"), allow(dead_code))]
+    /// The bits of the whole type, with any sign.
     pub(super) bits: u32,
     pub(super) signed: bool,
     /// The square root of its largest value.
-    #[cfg_attr(not(feature = "_tools"), allow(dead_code))]
     pub(super) root: u128,
     /// Whether it is `usize` or `isize`.
     pub(super) is_size: bool,
     full: Width,
-    /// What is used where overflow would go unnoticed: half of the bits.
-    narrow: Width,
+    /// Half of the bits, which are used where overflow would go unnoticed.
+    pub(super) narrow: Width,
 }
 
 impl IntType {
-    /// Sizes and offsets stay below 2^13, as code allocates and loops by them.
+    /// Sizes and offsets stay below 2^13, because code uses them to allocate and to loop.
     pub(crate) const SIZE_BITS: u32 = 13;
 
     pub(crate) const fn new(signed: bool, bits: u32, is_size: bool) -> Self {
@@ -99,25 +83,13 @@ impl IntType {
             magnitude => (magnitude, magnitude / 2),
         };
         let root = (u128::MAX >> (128 - bits + signed as u32)).isqrt();
-        Self {
-            bits,
-            signed,
-            root,
-            is_size,
-            full: Width::new(signed, full),
-            narrow: Width::new(signed, narrow),
-        }
+        let (full, narrow) = (Width::new(signed, full), Width::new(signed, narrow));
+        Self { bits, signed, root, is_size, full, narrow }
     }
 
     /// Whether its draws fit an `i64`.
     pub(crate) const fn is_short(&self) -> bool {
         self.full.bits < 64
-    }
-
-    /// The bits of a narrow draw, with its sign.
-    #[cfg(feature = "_tools")]
-    pub(super) fn narrow_bits(&self) -> u32 {
-        self.narrow.bits + self.signed as u32
     }
 }
 
@@ -130,7 +102,7 @@ static POWERS_OF_TEN: [i128; 39] = {
     powers
 };
 
-/// What becomes of a repeated number, as bits to flip and a step to add: the next, the last, its negative, itself.
+/// How a repeated number changes, as bits to flip and a step to add: plus one, minus one, negated, or not at all.
 static REPEATS: [(i8, i8); 8] = [(0, 1), (0, -1), (-1, 1), (0, 0), (0, 0), (0, 0), (0, 0), (0, 0)];
 
 /// Defines a method that draws an integer, and does its arithmetic in `$t`, which must hold the whole width.
@@ -140,7 +112,7 @@ macro_rules! integer {
             let (r, max) = (self.next(), width.max as $t);
             let rest = r >> 16;
             let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
-                let known = if self.int_count < RECENT { self.int_count } else { RECENT };
+                let known = if self.int_count < MAX_RECENT { self.int_count } else { MAX_RECENT };
                 let earlier = self.ints[((rest as usize & 0xFFFF) * known) >> 16] as $t;
                 let (flip, step) = REPEATS[(r >> 8 & 7) as usize];
                 let n = (earlier ^ flip as $t).wrapping_add(step as $t);
@@ -162,7 +134,7 @@ macro_rules! integer {
                         ((self.theme.shared >> 8) as $t & max >> dropped) ^ (rest & 7) as $t
                     }
                     IntStyle::Round | IntStyle::Constant => {
-                        self.notable(style, width.bits, r >> 8 & 7, rest) as $t & $t::MAX
+                        self.round_or_constant(style, width.bits, r >> 8 & 7, rest) as $t & $t::MAX
                     }
                 };
                 // All ones to negate. A branch here would be mispredicted half of the time.
@@ -180,7 +152,7 @@ macro_rules! integer {
             if n > max || n < !max {
                 n &= max;
             }
-            self.ints[self.int_count & (RECENT - 1)] = n as i128;
+            self.ints[self.int_count & (MAX_RECENT - 1)] = n as i128;
             self.int_count += 1;
             n
         }
@@ -192,7 +164,7 @@ impl Chooser {
     // Most types fit, and a machine word takes far fewer instructions.
     integer!(themed_i64, i64);
 
-    /// An integer of a type that [`IntType::is_short`].
+    /// An integer of a type for which [`IntType::is_short`] holds.
     #[inline(always)]
     pub(crate) fn short_integer(&mut self, ty: &IntType) -> i64 {
         if_solved!(self, self.any_integer(ty) as i64);
@@ -204,7 +176,7 @@ impl Chooser {
     pub(crate) fn integer(&mut self, ty: &IntType) -> i128 {
         if_solved!(self, self.any_integer(ty));
         let n = self.themed_i128(if self.hints.narrow { &ty.narrow } else { &ty.full });
-        // The top half of `u128` is out of an `i128`'s reach.
+        // An `i128` cannot hold the top half of `u128`, so that bit is set separately.
         if !ty.signed && n >> 126 == 1 && self.one_in(2) { n | i128::MIN } else { n }
     }
 
@@ -221,8 +193,8 @@ impl Chooser {
         (self.next() as i128) << 63 ^ self.next() as i128
     }
 
-    /// A round number or a constant of the source, or a multiple or neighbour of one.
-    fn notable(&self, style: IntStyle, bits: u32, roll: u64, rest: u64) -> i128 {
+    /// A round number or a literal from the source code, or a multiple or neighbour of one.
+    fn round_or_constant(&self, style: IntStyle, bits: u32, roll: u64, rest: u64) -> i128 {
         let constants = self.hints.constants.integers;
         let pick = (rest >> 12) as u32;
         // Small powers matter most, so half of the draws stay below 2^17.
@@ -242,7 +214,7 @@ impl Chooser {
         }
     }
 
-    /// An integer of a range that is not empty. Its ends and round numbers are favoured.
+    /// An integer from `min` to `max`, which must be in order. The ends and round numbers are favoured.
     pub(crate) fn integer_in(&mut self, min: WideInt, max: WideInt) -> WideInt {
         if_solved!(self, self.any_integer_in(min, max));
         if self.is_simplest() {
@@ -251,7 +223,7 @@ impl Chooser {
         let span = max.bits().wrapping_sub(min.bits());
         let r = self.next();
         let near = (u128::from(r >> 8) % 4).min(span);
-        let offset = match self.way(r) {
+        let offset = match self.range_style(r) {
             0 => 0,
             1 => span,
             2 => near,
@@ -270,7 +242,7 @@ impl Chooser {
             }
         };
         let n = min.plus(WideInt::unsigned(offset)).unwrap_or(max);
-        self.ints[self.int_count % RECENT] = n.bits() as i128;
+        self.ints[self.int_count % MAX_RECENT] = n.bits() as i128;
         self.int_count += 1;
         n
     }

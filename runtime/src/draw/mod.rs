@@ -1,7 +1,7 @@
 //! Where the choices of a case come from.
 //!
-//! A [`Chooser`] gives the numbers, chars, lengths and variants of one case. [`Choices`] says what stands behind it:
-//! a random generator with a [`Theme`], nothing at all, or a solver. Higher layers use the same methods for all three.
+//! A [`Chooser`] gives the numbers, chars, lengths and variants of one case. [`Choices`] says how it chooses: at random
+//! with a [`Theme`], always the simplest, or as a solver says. Higher layers use the same methods for all three.
 
 /// Returns the solver's answer from a method of [`Chooser`], if the choices are the solver's.
 macro_rules! if_solved {
@@ -21,6 +21,8 @@ mod positions;
 mod records;
 #[cfg(feature = "_tools")]
 pub(crate) mod solver;
+#[cfg(test)]
+mod tests;
 mod text;
 mod theme;
 
@@ -30,18 +32,18 @@ pub(crate) use choices::Choices;
 pub use chooser::Chooser;
 pub(crate) use integers::IntType;
 pub use theme::Constants;
-pub(crate) use theme::{Hints, Order, Theme};
+pub(crate) use theme::{Hints, SortOrder, Theme};
 
 use crate::value::Value;
 
-/// The `Debug` text of a value that was computed from draws. It is only fit to be compared with another such text.
+/// The `Debug` text of a value that was computed from draws. Compare it only with another text from here.
 pub fn comparable_text(value: &dyn Debug) -> String {
     #[cfg(feature = "_tools")]
-    let _numbers = solver::text::Numbers::fixed_width();
+    let _format = solver::text::NumberFormat::fixed_width();
     format!("{value:?}")
 }
 
-/// The [`Value`] that the `Debug` text of such a value stands for, if the text has the usual form.
+/// Parses the `Debug` text of a value that was computed from draws, if the text has the derived form.
 pub(crate) fn debug_value(value: &dyn Debug) -> Option<Value> {
     #[cfg(feature = "_tools")]
     if solver::is_interpreted() {

@@ -19,14 +19,14 @@ impl Chooser {
         self.round.map_or_else(|| self.position(count), |round| (round + count - 1) % count)
     }
 
-    /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
+    /// Another order of `count` elements, which must be at least two: element `i` of the result is the old `order[i]`.
     pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
         let mut order = vec![0; count];
         self.permute(&mut order);
         order
     }
 
-    /// The same, in place.
+    /// Writes a [`Self::permutation`] into `order`.
     pub(crate) fn permute(&mut self, order: &mut [usize]) {
         let count = order.len();
         if_solved!(self, order.copy_from_slice(&self.any_permutation(count)));
@@ -38,7 +38,7 @@ impl Chooser {
             _ => 0,
         };
         if rotation > 0 || r & 3 == 0 {
-            // A swap or a rotation, which moves few neighbours apart.
+            // A swap or a rotation, which separates few neighbours.
             while i < count {
                 order[i] = if i + rotation < count { i + rotation } else { i + rotation - count };
                 i += 1;
@@ -51,7 +51,7 @@ impl Chooser {
         }
         let (mut bits, mut moved) = (1, false);
         while i < count {
-            // One draw serves three elements. The bit above them shows when it is used up.
+            // One draw serves three elements. A marker bit above them shows when it is used up.
             if bits == 1 {
                 bits = self.next() | 1 << 63;
             }

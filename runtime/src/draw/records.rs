@@ -5,22 +5,22 @@ use std::any::TypeId;
 use super::{Chooser, Theme};
 use crate::value::{RecordType, Value};
 
-/// A type whose smallest value nests deeper than this is taken to have none.
-pub(super) const DEEPEST: usize = 24;
+/// A type whose smallest value nests deeper than this is assumed to have no finite value.
+pub(super) const MAX_DEPTH: usize = 24;
 
 /// Whether the variant with this rank has a value that nests at most this deep.
 pub(super) type FitsIn = fn(usize, usize) -> bool;
 
 /// What to restore once a record has been drawn.
-pub(crate) struct Outer {
+pub(crate) struct RecordScope {
     /// Where the record's type is counted in `enclosing_by_type`.
     slot: usize,
     was_exhausted: bool,
 }
 
 impl Chooser {
-    /// Begins a record of this type. Each one inside another of its own type uses up depth and fuel.
-    pub(crate) fn enter_record(&mut self, id: TypeId) -> Outer {
+    /// Begins a record of this type. A record inside another of its own type uses up depth and fuel.
+    pub(crate) fn enter_record(&mut self, id: TypeId) -> RecordScope {
         let (mut slot, mut known) = (0, self.enclosing_by_type.as_mut_slice());
         let nested = loop {
             let [(other, count), rest @ ..] = known else {
@@ -38,7 +38,7 @@ impl Chooser {
         if nested > 0 {
             self.exhausted |= self.is_too_deep(nested);
         }
-        Outer { slot, was_exhausted }
+        RecordScope { slot, was_exhausted }
     }
 
     #[inline(always)]
@@ -49,17 +49,17 @@ impl Chooser {
     }
 
     #[inline(always)]
-    pub(crate) fn leave_record(&mut self, outer: &Outer) {
+    pub(crate) fn leave_record(&mut self, scope: &RecordScope) {
         self.enclosing -= 1;
-        self.enclosing_by_type.as_mut_slice()[outer.slot].1 -= 1;
-        self.exhausted = outer.was_exhausted;
+        self.enclosing_by_type.as_mut_slice()[scope.slot].1 -= 1;
+        self.exhausted = scope.was_exhausted;
     }
 
-    /// Changes the theme after every few `rejected` records, as the theme may be why they break their conditions.
-    pub(crate) fn loosen(&mut self, rejected: usize, outer: &Outer) {
+    /// Changes the theme after every four `rejected` records, as the theme may be why they break their conditions.
+    pub(crate) fn vary_theme(&mut self, rejected: usize, scope: &RecordScope) {
         if rejected % 4 == 0 {
             self.theme = if rejected % 8 == 0 { Theme::draw(self, 32) } else { Theme::VARIED };
-            self.exhausted = outer.was_exhausted;
+            self.exhausted = scope.was_exhausted;
         }
     }
 
@@ -68,21 +68,16 @@ impl Chooser {
     pub(crate) fn variant(&mut self, count: usize, fits_in: FitsIn, name: fn() -> &'static str) -> usize {
         if_solved!(self, self.any_variant(count, fits_in, name));
         match count {
-            _ if self.exhausted => self.shallowest_variant(count, fits_in, name),
+            _ if self.exhausted => self.shallowest(count, fits_in, name),
             1 => 0,
             _ => self.below(count),
         }
     }
 
-    pub(super) fn shallowest_variant(
-        &mut self,
-        count: usize,
-        fits_in: FitsIn,
-        name: fn() -> &'static str,
-    ) -> usize {
+    pub(super) fn shallowest(&mut self, count: usize, fits_in: FitsIn, name: fn() -> &'static str) -> usize {
         let first = self.below(count);
         let (mut variant, mut depth) = (first, 0);
-        while depth < DEEPEST {
+        while depth < MAX_DEPTH {
             if fits_in(variant, depth) {
                 return variant;
             }

@@ -3,65 +3,45 @@
 use std::any::TypeId;
 
 use super::Chooser;
-use super::chooser::RECENT;
+use super::chooser::MAX_RECENT;
 
 /// The chars that a case's strings are made of.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Alphabet {
-    TwoLetters,
-    ThreeLetters,
+    Ab,
+    Abc,
     Lowercase,
     Words,
     Cases,
     Lines,
     Numbers,
-    Punctuation,
+    Symbols,
     /// What must be quoted or escaped.
     Escapes,
     Printable,
     MultiByte,
     /// A letter and two other chars, the same for the whole case.
     Few,
-    /// The strings and chars in the function's source.
+    /// The strings and chars in the function's source code.
     Constants,
     Unicode,
 }
 
 impl Alphabet {
+    /// Common alphabets are listed more than once.
+    #[allow(clippy::enum_glob_use, reason = "the list names every variant")]
     pub(super) const ALL: &[Self] = {
-        use Alphabet::{
-            Cases, Constants, Escapes, Few, Lines, Lowercase, MultiByte, Numbers, Printable, Punctuation,
-            ThreeLetters, TwoLetters, Unicode, Words,
-        };
+        use Alphabet::*;
         &[
-            TwoLetters,
-            TwoLetters,
-            ThreeLetters,
-            ThreeLetters,
-            Lowercase,
-            Words,
-            Words,
-            Cases,
-            Lines,
-            Numbers,
-            Numbers,
-            Punctuation,
-            Escapes,
-            Printable,
-            MultiByte,
-            Few,
-            Few,
-            Constants,
-            Constants,
-            Constants,
-            Unicode,
+            Ab, Ab, Abc, Abc, Lowercase, Words, Words, Cases, Lines, Numbers, Numbers, Symbols, Escapes,
+            Printable, MultiByte, Few, Few, Constants, Constants, Constants, Unicode,
         ]
     };
 }
 
 /// Each UTF-8 length, a combining mark, chars whose other case has another length, and unusual spaces.
 const MULTI_BYTE: &[char] = &['é', 'É', 'ß', 'İ', '\u{301}', '€', '中', '😀', '\u{a0}', 'Σ', '\u{200d}', '٣'];
-const PUNCTUATION: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
+const SYMBOLS: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
 
 impl Chooser {
     pub(crate) fn character(&mut self) -> char {
@@ -69,15 +49,15 @@ impl Chooser {
         let r = self.next();
         let pick = (r >> 8) as u32 as usize;
         let letters: &[u8] = match self.theme.alphabet {
-            Alphabet::TwoLetters => b"ab",
-            Alphabet::ThreeLetters => b"abc",
+            Alphabet::Ab => b"ab",
+            Alphabet::Abc => b"abc",
             Alphabet::Lowercase => b"abcdefghijklmnopqrstuvwxyz",
             Alphabet::Words => b"aabc  ",
             Alphabet::Cases => b"aAbBzZ _",
             Alphabet::Lines => b"ab  \n\n\t\r",
             Alphabet::Numbers if self.theme.shared & 1 == 0 => b"00112345678999",
             Alphabet::Numbers => b"0011259-+. ",
-            Alphabet::Punctuation if r & 3 != 0 => PUNCTUATION,
+            Alphabet::Symbols if r & 3 != 0 => SYMBOLS,
             Alphabet::Escapes => b"\"\"''\\\\\n\n\r\t ,an",
             Alphabet::Printable => return (b' ' + (pick % 95) as u8) as char,
             Alphabet::MultiByte if r & 1 == 0 => return MULTI_BYTE[pick % MULTI_BYTE.len()],
@@ -86,7 +66,7 @@ impl Chooser {
                 return match chosen % 4 {
                     0 => MULTI_BYTE[chosen / 4 % MULTI_BYTE.len()],
                     1 => b" \n0A"[chosen / 4 % 4] as char,
-                    _ => PUNCTUATION[chosen / 4 % PUNCTUATION.len()] as char,
+                    _ => SYMBOLS[chosen / 4 % SYMBOLS.len()] as char,
                 };
             }
             Alphabet::Few => b"a",
@@ -98,7 +78,7 @@ impl Chooser {
                 let limit = [0x80, 0x800, 0x1_0000, 0x11_0000][(r & 3) as usize];
                 return char::from_u32((pick % limit) as u32).unwrap_or(char::MAX);
             }
-            Alphabet::Punctuation | Alphabet::MultiByte | Alphabet::Constants => b"ab1 ",
+            Alphabet::Symbols | Alphabet::MultiByte | Alphabet::Constants => b"ab1 ",
         };
         letters[pick % letters.len()] as char
     }
@@ -109,22 +89,22 @@ impl Chooser {
         Some(self.character()).filter(|&c| allowed(c) && !self.one_in(times))
     }
 
-    /// A char of one range of a regex's class. A surrogate is not a char, so the range's start stands in for it.
+    /// A char from one range of a regex's class. A surrogate is not a char, so it is replaced by `start`.
     #[cfg(feature = "proptest")]
     pub(crate) fn class_member(&mut self, start: char, end: char) -> char {
         let member = |offset: usize| char::from_u32(start as u32 + offset as u32).unwrap_or(start);
         let last = end as usize - start as usize;
         if_solved!(self, member(self.any_up_to(last)));
-        // Where values repeat, only the first two members are used.
+        // In a theme with many repeats, only the first two members are used.
         member(self.position(if self.theme.repeats > 4 { last.min(1) } else { last } + 1))
     }
 
-    /// How far a repetition in a regex goes past its minimum. `spare` is how far it may, if there is a maximum.
+    /// How far a repetition in a regex goes past its minimum. `spare` is the most that the regex allows, if any.
     #[cfg(feature = "proptest")]
     pub(crate) fn repetitions(&mut self, spare: Option<usize>) -> usize {
-        const OPEN_REPEATS: usize = 32;
+        const MAX_OPEN_REPEATS: usize = 32;
         if_solved!(self, self.any_repetitions(spare));
-        let open = self.theme.sizes[usize::from(self.nesting > 0)].min(OPEN_REPEATS);
+        let open = self.theme.sizes[usize::from(self.nesting > 0)].min(MAX_OPEN_REPEATS);
         self.position(spare.unwrap_or(open) + 1)
     }
 
@@ -153,8 +133,8 @@ impl Chooser {
                 count += 1;
             }
         }
-        if self.theme.repeats > 0 && self.texts.len() < RECENT {
-            self.has_memories = true;
+        if self.theme.repeats > 0 && self.texts.len() < MAX_RECENT {
+            self.needs_clearing = true;
             self.texts.push(text.clone());
         }
         text

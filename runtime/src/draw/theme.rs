@@ -8,14 +8,11 @@ use super::floats::FloatStyle;
 use super::integers::IntStyle;
 use super::text::Alphabet;
 
-/// The literals in the source of the function under test.
+/// The literals in the source code of the function under test. Bytes count as integers, and chars as texts.
 #[derive(Debug)]
 pub struct Constants {
-    /// Integers and bytes.
     pub integers: &'static [u128],
-    /// Floats.
     pub floats: &'static [f64],
-    /// Strings and chars.
     pub texts: &'static [&'static str],
 }
 
@@ -23,15 +20,15 @@ impl Constants {
     pub(crate) const NONE: Self = Self { integers: &[], floats: &[], texts: &[] };
 }
 
-/// What a test knows that should shape all its draws.
+/// What is known about a test that affects all its draws.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hints {
     pub(crate) constants: &'static Constants,
-    /// Some collections are only of use with equal lengths.
+    /// A step needs several collections of equal length.
     pub(crate) paired: bool,
     /// Overflow would go unnoticed, so integers stay below the square root of their limit.
     pub(crate) narrow: bool,
-    /// Ranges are mostly drawn from evenly, as the cases are to be spread over them.
+    /// Ranges are mostly drawn from uniformly, so that the cases spread over them.
     pub(crate) even: bool,
 }
 
@@ -59,7 +56,7 @@ pub(crate) enum Lengths {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Order {
+pub(crate) enum SortOrder {
     Any,
     Ascending,
     Descending,
@@ -73,14 +70,14 @@ pub(crate) struct Theme {
     pub(crate) floats: [FloatStyle; 4],
     pub(crate) alphabet: Alphabet,
     pub(crate) signs: Signs,
-    /// Out of 16 draws, how many repeat an earlier value or come next to it.
+    /// Out of 16 draws, how many repeat an earlier value or a neighbour of one.
     pub(crate) repeats: u64,
     /// Whether an argument may be a copy, or nearly one, of an earlier argument.
-    pub(crate) echoes: bool,
+    pub(crate) copies_arguments: bool,
     pub(crate) lengths: Lengths,
     /// The sizes of outermost collections, and of those inside others.
     pub(crate) sizes: [usize; 2],
-    pub(crate) order: Order,
+    pub(crate) order: SortOrder,
     /// How deep a recursive type may nest.
     pub(crate) depth: usize,
     /// Random bits that the whole case shares: the centre of a cluster, the letters of an alphabet.
@@ -92,18 +89,18 @@ impl Theme {
     pub(crate) const SIMPLEST: Self = Self {
         ints: [IntStyle::TINY; 4],
         floats: [FloatStyle::Tiny; 4],
-        alphabet: Alphabet::TwoLetters,
+        alphabet: Alphabet::Ab,
         signs: Signs::Positive,
         repeats: 0,
-        echoes: false,
+        copies_arguments: false,
         lengths: Lengths::Free,
         sizes: [0, 0],
-        order: Order::Any,
+        order: SortOrder::Any,
         depth: 0,
         shared: 0,
     };
 
-    /// A theme under which few conditions are out of reach.
+    /// A theme that can meet most conditions.
     pub(crate) const VARIED: Self = Self {
         ints: [IntStyle::TINY, IntStyle::SMALL, IntStyle::MEDIUM, IntStyle::Bits],
         floats: [FloatStyle::Tiny, FloatStyle::Unit, FloatStyle::Decimal, FloatStyle::Uniform],
@@ -147,14 +144,14 @@ impl Theme {
                 _ => Signs::Mixed,
             },
             repeats: [0, 0, 0, 2, 2, 4, 8, 13][(r >> 23 & 7) as usize],
-            echoes: r >> 26 & 7 < 2,
+            copies_arguments: r >> 26 & 7 < 2,
             lengths: if exact { Lengths::ByDepth } else { lengths },
             sizes,
             order: match r >> 29 & 31 {
-                0..=2 => Order::Ascending,
-                3 => Order::Descending,
-                4 => Order::Runs,
-                _ => Order::Any,
+                0..=2 => SortOrder::Ascending,
+                3 => SortOrder::Descending,
+                4 => SortOrder::Runs,
+                _ => SortOrder::Any,
             },
             depth: 1 + (((r >> 34 & 255) as usize * if index < 32 { 2 } else { 6 }) >> 8),
             shared: chooser.next(),
@@ -162,7 +159,7 @@ impl Theme {
     }
 }
 
-/// The outer and inner size of a case, and whether they should be hit exactly.
+/// The outer and inner size of a case, and whether its collections must have exactly those lengths.
 fn draw_sizes(chooser: &mut Chooser, index: u64) -> ([usize; 2], bool) {
     let r = chooser.next();
     let (a, b) = ((r >> 16 & 0xFFFF) as usize, (r >> 32 & 0xFFFF) as usize);
@@ -176,7 +173,7 @@ fn draw_sizes(chooser: &mut Chooser, index: u64) -> ([usize; 2], bool) {
         100..=209 => (4 + a % 9, false),
         210..=235 => (12 + a % 20, false),
         236..=243 => (32 + a % 48, false),
-        // Buffers, chunks and fast paths change over at powers of two and at constants in the code.
+        // Buffers, chunks and fast paths change behaviour at powers of two and at constants in the code.
         244..=249 => ((8 << (a % 4)) + b % 3 - 1, true),
         250..=254 if !constants.is_empty() && constants[a % constants.len()] <= 1100 => {
             ((constants[a % constants.len()] as usize + b % 4).saturating_sub(1), true)

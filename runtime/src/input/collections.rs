@@ -7,19 +7,16 @@ use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Drawable, Input, NumberMap};
+use super::{Drawable, Input, NumberMap, listed};
 use crate::draw::Chooser;
-use crate::input::listed;
 use crate::support::sorted_positions;
 use crate::value::{ListKind, Value};
 
-/// Sorts without asking for `Ord`.
+/// Sorts by [`Value::natural`], so that `T` need not implement `Ord`.
 #[allow(clippy::needless_pass_by_value, reason = "every caller has just collected the items")]
 pub(crate) fn sorted_by_value<T: Input>(items: Vec<T>) -> Vec<T> {
-    natural_order(&items.iter().map(T::encode).collect::<Vec<_>>())
-        .into_iter()
-        .map(|i| items[i].clone())
-        .collect()
+    let values: Vec<Value> = items.iter().map(T::encode).collect();
+    natural_order(&values).into_iter().map(|i| items[i].clone()).collect()
 }
 
 fn natural_order(values: &[Value]) -> Vec<usize> {
@@ -107,43 +104,12 @@ impl<T: Input, const N: usize> Drawable for [T; N] {
     }
 }
 
-/// Collections that go through a `Vec` of their elements, in an order that is the same in every run.
+/// Collections that are drawn as a `Vec`. Each row lists the elements in an order that is the same in every run.
 macro_rules! through_vec {
-    ($([$($generics:tt)*] $t:ty, $item:ty: |$this:ident| $to_vec:expr;)*) => {$(
-        impl<$($generics)*> Drawable for $t {
-            const CONSTRAINED: bool = <$item>::CONSTRAINED;
-
-            fn draw(chooser: &mut Chooser) -> Self {
-                chooser.note_limit("each collection is as `collect` builds it");
-                Vec::<$item>::draw(chooser).into_iter().collect()
-            }
-
-            fn encode(&self) -> Value {
-                let $this = self;
-                Vec::<$item>::encode(&$to_vec)
-            }
-
-            fn code(&self) -> String {
-                let $this = self;
-                format!("FromIterator::from_iter({})", Vec::<$item>::code(&$to_vec))
-            }
-
-            fn decode(value: &Value) -> Option<Self> {
-                Some(Vec::<$item>::decode(value)?.into_iter().collect())
-            }
-
-            fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
-                let $this = &*self;
-                let mut items: Vec<$item> = $to_vec;
-                let fits = items.map_numbers(map);
-                *self = items.into_iter().collect();
-                fits
-            }
-
-            fn is_legal(&self) -> bool {
-                let $this = self;
-                !Self::CONSTRAINED || Vec::<$item>::is_legal(&$to_vec)
-            }
+    ($($generics:tt $t:ty, $item:ty: |$items:ident| $to_vec:expr;)*) => {$(
+        drawn_as! {
+            $generics $t as Vec<$item>: |$items| $items.into_iter().collect(), &$to_vec,
+                "FromIterator::from_iter({})", limit = "each collection is as `collect` builds it";
         }
     )*};
 }

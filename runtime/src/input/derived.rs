@@ -8,36 +8,33 @@ use super::{Input, listed};
 use crate::draw::Chooser;
 use crate::value::{Field, Record, RecordType, Value};
 
-/// How often a value is drawn to meet its type's `requires`.
-const TRIES: usize = 200;
+/// How many times a value may be drawn to meet its type's `requires`.
+const MAX_ATTEMPTS: usize = 200;
 
 /// A variant of an enum, or the one shape of a struct.
 #[derive(Debug)]
 pub struct Variant {
-    /// Its name.
     pub name: &'static str,
-    /// The names of its fields, if they have any.
+    /// Empty if the fields have no names.
     pub labels: &'static [&'static str],
-    /// The number of its fields.
+    /// The number of fields.
     pub fields: usize,
 }
 
-/// A struct or enum, taken apart.
+/// A struct or enum, as its variants and their fields.
 pub trait Derived: Input {
-    /// Its variants, in order.
     const VARIANTS: &[Variant];
-    /// What to report if the type's `requires` could not be met.
+    /// What to report if the type's `requires` could not be met. Empty if it has none.
     const UNMET: &str = "";
 
-    /// Draws the fields of one variant.
     fn draw_variant(variant: usize, chooser: &mut Chooser) -> Self;
 
-    /// Whether all fields of the variant fit in the depth.
+    /// Whether [`Drawable::fits_in`](super::Drawable::fits_in) holds for all fields of the variant.
     fn variant_fits_in(_variant: usize, _depth: usize) -> bool {
         true
     }
 
-    /// The variant and its fields.
+    /// The index of the variant, and its fields.
     fn encode_fields(&self) -> (usize, Vec<Value>);
 
     /// An expression for the value.
@@ -51,13 +48,13 @@ pub trait Derived: Input {
         Vec::new()
     }
 
-    /// The type's own `requires`.
+    /// Whether the value meets the type's own `requires`.
     fn requires(&self) -> bool {
         true
     }
 }
 
-/// The methods of `Drawable` that follow from `Derived`.
+/// Implements the methods of `Drawable` with the functions of the same names in this module.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __derived_input {
@@ -85,30 +82,29 @@ macro_rules! __derived_input {
 }
 pub use __derived_input as delegate;
 
-/// `Drawable::draw` for a derived type.
 pub fn draw<T: Derived>(chooser: &mut Chooser) -> T {
-    let outer = chooser.enter_record(TypeId::of::<T>());
+    let scope = chooser.enter_record(TypeId::of::<T>());
     let mut value = T::draw_variant(choose::<T>(chooser), chooser);
     if const { !T::UNMET.is_empty() } {
         let (theme, fuel) = (chooser.theme, chooser.fuel);
         let mut tries = 1;
         while chooser.rejected.is_none() && !holds(&value) {
-            if tries == chooser.attempts(TRIES) || chooser.is_simplest() {
+            if tries == chooser.attempts(MAX_ATTEMPTS) || chooser.is_simplest() {
                 chooser.rejected = Some(T::UNMET);
                 break;
             }
-            chooser.loosen(tries, &outer);
+            chooser.vary_theme(tries, &scope);
             chooser.fuel = fuel.max(16);
             value = T::draw_variant(choose::<T>(chooser), chooser);
             tries += 1;
         }
         chooser.theme = theme;
     }
-    chooser.leave_record(&outer);
+    chooser.leave_record(&scope);
     value
 }
 
-/// A `requires` that panics, as by overflow, does not hold.
+/// Whether the value meets its type's `requires`. A panic there, such as an overflow, counts as false.
 #[inline(always)]
 pub fn holds<T: Derived>(value: &T) -> bool {
     (const { T::UNMET.is_empty() }) || crate::support::catch(&mut || value.requires()).unwrap_or(false)
@@ -119,37 +115,26 @@ fn choose<T: Derived>(chooser: &mut Chooser) -> usize {
     chooser.variant(const { T::VARIANTS.len() }, T::variant_fits_in, type_name::<T>)
 }
 
-/// `Drawable::fits_in` for a derived type.
 pub fn fits_in<T: Derived>(depth: usize) -> bool {
     depth > 0 && (0..T::VARIANTS.len()).any(|variant| T::variant_fits_in(variant, depth - 1))
 }
 
-/// Draws a field that has a domain.
-///
-/// # Panics
-/// If the domain is empty.
+/// Draws a field that has a domain, and panics if the domain is empty.
 pub fn draw_field<T>(domain: &impl Domain<T>, chooser: &mut Chooser, field: &str) -> T {
     domain.draw(chooser).unwrap_or_else(|| panic!("the domain of the field `{field}` is empty"))
 }
 
-/// Decodes a field that has a domain.
 pub fn decode_field<T>(domain: &impl Domain<T>, value: &Value) -> Option<T> {
     domain.decode(value).filter(|value| domain.contains(value))
 }
 
-/// `Drawable::encode` for a derived type.
 pub fn encode<T: Derived>(value: &T) -> Value {
     let (rank, fields) = value.encode_fields();
     let draw_variant = |variant, chooser: &mut dyn Any| {
         T::draw_variant(variant, chooser.downcast_mut().expect("only a `Chooser` calls this")).encode()
     };
-    let ty = RecordType {
-        type_name: type_name::<T>(),
-        rank,
-        variants: T::VARIANTS.len(),
-        draw_variant,
-        fields: T::fields,
-    };
+    let (type_name, variants) = (type_name::<T>(), T::VARIANTS.len());
+    let ty = RecordType { type_name, rank, variants, draw_variant, fields: T::fields };
     record(&T::VARIANTS[rank], fields, ty)
 }
 
@@ -158,27 +143,25 @@ fn record(variant: &Variant, fields: Vec<Value>, ty: RecordType) -> Value {
     Value::Record(Box::new(Record { name: Cow::Borrowed(variant.name), labels, fields, ty: Some(ty) }))
 }
 
-/// An expression for a variant, given those for its fields. `path` goes before its name.
+/// An expression for a variant, given the expressions for its fields. `path` goes before its name.
 pub fn code(path: &str, variant: &Variant, fields: Vec<String>) -> String {
     let name = format!("{path}{}", variant.name);
-    match variant.labels {
-        _ if fields.is_empty() => name,
-        [] => listed(&(name + "("), fields, ")"),
-        labels => listed(
-            &(name + " { "),
-            labels.iter().zip(fields).map(|(label, field)| format!("{label}: {field}")),
-            " }",
-        ),
+    if fields.is_empty() {
+        name
+    } else if variant.labels.is_empty() {
+        listed(&(name + "("), fields, ")")
+    } else {
+        let fields = variant.labels.iter().zip(fields).map(|(label, field)| format!("{label}: {field}"));
+        listed(&(name + " { "), fields, " }")
     }
 }
 
-/// `Drawable::decode` for a derived type.
 pub fn decode<T: Derived>(value: &Value) -> Option<T> {
     let (variant, fields) = match_variant(T::VARIANTS, value)?;
     T::decode_fields(variant, &fields).filter(holds)
 }
 
-/// Finds variant and fields by name, so that reordering either leaves a stored value as it was.
+/// Finds the variant and its fields by name, so that a saved value stays valid when either is reordered.
 fn match_variant<'a>(variants: &[Variant], value: &'a Value) -> Option<(usize, Vec<&'a Value>)> {
     let Value::Record(record) = value else { return None };
     let rank = variants.iter().position(|variant| variant.name == record.name)?;
@@ -189,6 +172,5 @@ fn match_variant<'a>(variants: &[Variant], value: &'a Value) -> Option<(usize, V
     if variant.labels.is_empty() {
         return Some((rank, record.fields.iter().collect()));
     }
-    let field = |label: &&str| record.fields.get(record.labels.iter().position(|known| known == label)?);
-    Some((rank, variant.labels.iter().map(field).collect::<Option<_>>()?))
+    Some((rank, variant.labels.iter().map(|label| value.member(label)).collect::<Option<_>>()?))
 }

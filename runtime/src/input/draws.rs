@@ -31,12 +31,12 @@ impl Skip {
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Draws {
     pub(crate) chooser: Chooser,
-    /// What to play back, last first.
+    /// The values to play back, in reverse order.
     given: Vec<Value>,
-    /// Arguments must be what was given. Operands give way, as they may no longer fit a shrunk input.
+    /// Whether given values must be used, as arguments must. An operand that no longer fits a shrunk input is redrawn.
     strict: bool,
     recorded: Vec<Value>,
-    /// The last permutation.
+    /// The buffer for permutations.
     order: Vec<usize>,
     /// Set when a step's own arithmetic rounded, so that the follow-up is not quite what the relation means.
     pub(crate) rounded: bool,
@@ -67,7 +67,7 @@ impl Draws {
         }
     }
 
-    /// Forgets the last case, but for its source.
+    /// Forgets the last case, but leaves the chooser as it is.
     #[inline(always)]
     pub(crate) fn restart(&mut self) {
         self.begin_call(None);
@@ -91,13 +91,13 @@ impl Draws {
         self.given.pop()
     }
 
-    /// The given arguments, for a sequence to take apart itself.
+    /// Takes the given arguments, in reverse order, for a sequence to decode itself.
     pub(crate) fn take_given(&mut self) -> Option<Vec<Value>> {
         self.is_replay = std::mem::take(&mut self.strict);
         self.is_replay.then(|| std::mem::take(&mut self.given))
     }
 
-    /// Begins a call of a sequence, with these values for as long as they fit.
+    /// Begins a call of a sequence. Its draws play back `values`, except for those that do not fit.
     pub(crate) fn begin_call(&mut self, values: Option<&[Value]>) {
         if !self.given.is_empty() || !self.recorded.is_empty() {
             (self.given, self.recorded) = (Vec::new(), Vec::new());
@@ -117,7 +117,7 @@ impl Draws {
         !self.given.is_empty()
     }
 
-    /// Takes back the last draw.
+    /// Removes the last draw from the record.
     pub(crate) fn take_last(&mut self) -> Option<Value> {
         self.recorded.pop()
     }
@@ -155,7 +155,7 @@ impl Draws {
         self.shaped(domain, &mut |chooser| domain.draw(chooser))
     }
 
-    /// Like [`Self::within`], where a step knows better than the domain which values are of interest.
+    /// Like [`Self::within`], but `draw` makes any new value, so that a step can favour the values that matter to it.
     pub(crate) fn shaped<T>(
         &mut self,
         domain: &(impl Domain<T> + ?Sized),
@@ -197,7 +197,7 @@ impl Draws {
         Ok(at)
     }
 
-    /// Another order of `count` elements, at least two: element `i` of the result is the old `order[i]`.
+    /// Another order of `count` elements, which must be at least two: element `i` of the result is the old `order[i]`.
     ///
     /// It is recorded as the new place of each old element, which still makes sense after the shrinker has
     /// deleted an element together with its place.
@@ -228,14 +228,14 @@ impl Draws {
         order
     }
 
-    /// `count` fractions from -1 to 1, recorded as one list for the same reason.
+    /// `count` fractions from -1 to 1. They are recorded as a list, so that shrinking can delete one with its element.
     pub(crate) fn fractions(&mut self, count: usize) -> Vec<f64> {
+        let fraction = |given: Option<&Value>| match given {
+            Some(Value::Float(x)) => x.value.clamp(-1.0, 1.0),
+            _ => 0.0,
+        };
         let fractions: Vec<f64> = match self.next_given() {
-            Some(Value::List(_, given)) => (0..count)
-                .map(
-                    |i| if let Some(Value::Float(x)) = given.get(i) { x.value.clamp(-1.0, 1.0) } else { 0.0 },
-                )
-                .collect(),
+            Some(Value::List(_, given)) => (0..count).map(|i| fraction(given.get(i))).collect(),
             _ => (0..count).map(|_| self.chooser.float_in(-1.0, 1.0, false)).collect(),
         };
         if self.chooser.recording {

@@ -1,5 +1,8 @@
 //! The types that can be drawn, shrunk and changed by steps.
 
+#[macro_use]
+mod drawn_as;
+
 mod collections;
 pub mod derived;
 pub(crate) mod domain;
@@ -10,6 +13,8 @@ mod ops;
 mod scalars;
 mod similar;
 pub mod stored;
+#[cfg(test)]
+mod tests;
 mod wrappers;
 
 use std::fmt::Debug;
@@ -23,7 +28,7 @@ pub use ops::{ArgumentOps, View};
 pub(crate) use ops::{Views, texts_of, values_of};
 pub(crate) use similar::draw_argument;
 
-use crate::draw::{Chooser, Order};
+use crate::draw::{Chooser, SortOrder};
 use crate::value::Value;
 
 /// Gives each number and bool its new value, or `None` if it has none.
@@ -32,13 +37,13 @@ pub type NumberMap<'a> = dyn FnMut(Scalar) -> Option<Scalar> + 'a;
 /// A type that morphcheck can draw, shrink and change.
 ///
 /// Numbers, `NonZero`, `bool`, `char`, strings, `Option`, `Result`, tuples, arrays, boxes, ranges, `Duration`
-/// and the collections of `std` have it. Give it to your own types with
+/// and the collections of `std` implement it. For your own types, use
 /// [`#[derive(Input)]`](macro@crate::Input). It cannot be implemented by hand.
 #[diagnostic::on_unimplemented(
     message = "morphcheck cannot draw values of type `{Self}`",
-    label = "this type is not an `Input`",
+    label = "this type does not implement `Input`",
     note = "for a type of your own, add `#[derive(Clone, Debug, morphcheck::Input)]`",
-    note = "for any other type, state a proptest strategy (`x in strategy`), or annotate a test-only wrapper that \
+    note = "for any other type, give a proptest strategy (`x in strategy`), or annotate a test-only wrapper that \
             takes plain data:\n    #[cfg(test)]\n    #[metamorphic(permutative(items))]\n    fn checked(items: \
             Vec<u8>) -> Output {{ function(Other::new(items)) }}"
 )]
@@ -47,24 +52,22 @@ pub trait Input: Drawable {}
 #[diagnostic::do_not_recommend]
 impl<T: Drawable> Input for T {}
 
-/// The workings of [`Input`]. They stand apart so that importing that adds no methods to users' types.
+/// The methods of [`Input`]. They are in a separate trait so that importing `Input` adds no methods to users' types.
 #[diagnostic::on_unimplemented(
     message = "morphcheck cannot draw values of type `{Self}`",
-    label = "this type is not an `Input`",
+    label = "this type does not implement `Input`",
     note = "for a type of your own, add `#[derive(Clone, Debug, morphcheck::Input)]`",
     note = "for any other type, give the field a proptest strategy: `#[input(in strategy)]`"
 )]
 pub trait Drawable: Clone + Debug + 'static {
-    /// False if every value of the type is legal, which spares a walk through it.
+    /// False if every value of the type is legal, so that `is_legal` need not be called.
     const CONSTRAINED: bool = false;
 
     /// Whether `code` gives an expression that needs brackets after a `&`, as a range does.
     const NEEDS_BRACKETS: bool = false;
 
-    /// Draws a value.
     fn draw(chooser: &mut Chooser) -> Self;
 
-    /// The value as a tree.
     fn encode(&self) -> Value;
 
     /// `None` if the value is not a legal one of this type.
@@ -85,7 +88,7 @@ pub trait Drawable: Clone + Debug + 'static {
         true
     }
 
-    /// Whether some value nests derived types at most `_depth` deep. Recursion ends in the lowest ones.
+    /// Whether some value nests derived types at most `_depth` deep. Recursion ends with the shallowest variants.
     fn fits_in(_depth: usize) -> bool {
         true
     }
@@ -93,22 +96,22 @@ pub trait Drawable: Clone + Debug + 'static {
     /// Draws the elements of a collection, with the duplicates and the order that the theme asks for.
     fn draw_many(chooser: &mut Chooser, count: usize) -> Vec<Self> {
         let mut items: Vec<Self> = Vec::with_capacity(count);
-        let (mut drawn, mut dearest) = (0, 0);
+        let (mut drawn, mut max_cost) = (0, 0);
         while drawn < count {
             let repeat =
                 drawn > 0 && chooser.theme.repeats > 0 && chooser.next() & 31 < chooser.theme.repeats;
             let fuel = chooser.fuel;
-            if repeat && dearest <= fuel {
+            if repeat && max_cost <= fuel {
                 // A copy costs fuel too, or copies of copies would make a recursive value grow without bound.
-                chooser.fuel -= dearest;
+                chooser.fuel -= max_cost;
                 items.push(items[drawn - 1 - chooser.position(drawn)].clone());
             } else {
                 items.push(Self::draw(chooser));
-                dearest = dearest.max(fuel.saturating_sub(chooser.fuel));
+                max_cost = max_cost.max(fuel.saturating_sub(chooser.fuel));
             }
             drawn += 1;
         }
-        if !matches!(chooser.theme.order, Order::Any) {
+        if !matches!(chooser.theme.order, SortOrder::Any) {
             items = sorted_by_value(items);
             arrange_sorted(&mut items, chooser);
         }
@@ -119,13 +122,13 @@ pub trait Drawable: Clone + Debug + 'static {
 /// Turns ascending elements into the order of the theme.
 fn arrange_sorted<T>(items: &mut [T], chooser: &mut Chooser) {
     match chooser.theme.order {
-        Order::Descending => items.reverse(),
-        Order::Runs if !items.is_empty() => items.rotate_left(chooser.below(items.len())),
+        SortOrder::Descending => items.reverse(),
+        SortOrder::Runs if !items.is_empty() => items.rotate_left(chooser.below(items.len())),
         _ => {}
     }
 }
 
-/// The parts between two marks, with commas.
+/// Joins the parts with commas, between `open` and `close`.
 pub fn listed(open: &str, parts: impl IntoIterator<Item = String>, close: &str) -> String {
     format!("{open}{}{close}", parts.into_iter().collect::<Vec<_>>().join(", "))
 }

@@ -7,7 +7,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::ffi::OsString;
 use std::marker::PhantomData;
-use std::num::{NonZero, Saturating, Wrapping};
+use std::num::{Saturating, Wrapping};
 use std::ops::{Bound, Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -19,7 +19,7 @@ use super::Number;
 /// The numbers in a type, down to `Depth` derived types.
 #[diagnostic::on_unimplemented(
     message = "morphcheck cannot reach the numbers in `{Self}`",
-    label = "this type is not an `Input`",
+    label = "this type does not implement `Input`",
     note = "add `#[derive(Clone, Debug, morphcheck::Input)]` to it, or name one of its fields as the target"
 )]
 pub trait NumbersIn<Depth> {
@@ -36,34 +36,29 @@ pub struct Deeper<D>(PhantomData<D>);
 /// How deep steps look.
 pub type Top = Deeper<Deeper<Deeper<Deeper<Deeper<Deeper<Deeper<Bottom>>>>>>>;
 
-/// Neither numbers nor bools.
 #[derive(Debug)]
 pub struct NoNumbers;
-/// Bools, but no numbers.
 #[derive(Debug)]
 pub struct OnlyBools;
-/// Numbers of more than one type.
 #[derive(Debug)]
 pub struct SeveralNumberTypes;
 
-/// What two parts hold together.
+/// Combines the [`NumbersIn::Found`] of two parts.
 pub trait Join<Other> {
-    /// As [`NumbersIn::Found`].
     type Found;
 }
 
-/// Holds where a target has numbers of exactly one type.
+/// Implemented if a target has numbers of exactly one type.
 #[diagnostic::on_unimplemented(
     message = "this step needs a target whose numbers are all of one type",
     label = "this holds no numbers, or numbers of several types",
     note = "name a field that holds the numbers, as in `points[_].x`, or mark the other fields `#[input(fixed)]`"
 )]
 pub trait OneNumberType {
-    /// That type.
     type Number: Number;
 }
 
-/// Holds where a target has something to negate or flip.
+/// Implemented if a target has something to negate or flip.
 #[diagnostic::on_unimplemented(
     message = "`invertive` needs a target with numbers or bools",
     label = "there is nothing to negate here",
@@ -71,7 +66,7 @@ pub trait OneNumberType {
 )]
 pub trait Invertible {}
 
-/// Holds where all numbers of a target are floats of one type.
+/// Implemented if all numbers of a target are floats of one type.
 #[diagnostic::on_unimplemented(
     message = "`statistical` needs a target whose numbers are all `f64` or all `f32`",
     label = "these cannot be redrawn with the same mean and variance",
@@ -146,22 +141,6 @@ macro_rules! leaves {
 
 leaves!(OnlyBools: bool);
 leaves!(NoNumbers: (), char, str, String, PathBuf, OsString, Duration, Ordering);
-leaves!(u8: NonZero<u8>);
-leaves!(u16: NonZero<u16>);
-leaves!(u32: NonZero<u32>);
-leaves!(u64: NonZero<u64>);
-leaves!(u128: NonZero<u128>);
-leaves!(usize: NonZero<usize>);
-leaves!(i8: NonZero<i8>);
-leaves!(i16: NonZero<i16>);
-leaves!(i32: NonZero<i32>);
-leaves!(i64: NonZero<i64>);
-leaves!(i128: NonZero<i128>);
-leaves!(isize: NonZero<isize>);
-
-impl<D, T: ?Sized> NumbersIn<D> for PhantomData<T> {
-    type Found = NoNumbers;
-}
 
 impl<D, A: NumbersIn<D, Found: Join<B::Found>>, B: NumbersIn<D>> NumbersIn<D> for (A, B) {
     type Found = <A::Found as Join<B::Found>>::Found;
@@ -187,6 +166,7 @@ same_as! {
     [T] T: Reverse<T>, Wrapping<T>, Saturating<T>;
     [T] T: Range<T>, RangeInclusive<T>, RangeFrom<T>, RangeTo<T>, RangeToInclusive<T>;
     [T: ?Sized] T: Box<T>, Rc<T>, Arc<T>;
+    [T: ?Sized] (): PhantomData<T>;
     [T: ?Sized + ToOwned] T: Cow<'static, T>;
     [T, const N: usize] T: [T; N];
     [T, S] T: HashSet<T, S>;

@@ -2,20 +2,18 @@
 
 use std::num::NonZero;
 
+use super::number_types::NumbersIn;
 use super::{Drawable, Input, NumberMap, arrange_sorted};
-use crate::draw::{Chooser, IntType, Order};
+use crate::draw::{Chooser, IntType, SortOrder};
 use crate::value::{Float, Int, Value, WideInt};
 
 /// A number or bool of any type, as steps see it.
 #[derive(Clone, Copy, Debug)]
 pub enum Scalar {
-    /// Any integer.
     Int(WideInt),
     /// An `f32`, widened.
     Single(f64),
-    /// An `f64`.
     Double(f64),
-    /// A `bool`.
     Bool(bool),
 }
 
@@ -54,10 +52,10 @@ pub(crate) trait Integer: Number {
 /// `draw_many` for numbers, whose own draws already repeat.
 macro_rules! draw_many_numbers {
     () => {
-        // So that it is compiled only for the types that are used.
+        // `inline` compiles it only for the types that are used.
         #[inline]
         fn draw_many(chooser: &mut Chooser, count: usize) -> Vec<Self> {
-            // A copy is quicker to get than zeroed memory, which passes by the allocator's cache.
+            // A copy is quicker to get than zeroed memory, which bypasses the allocator's cache.
             let zeros: &[Self] = &[0 as Self; 64];
             let mut result =
                 if count <= 64 { zeros.split_at(count).0.to_vec() } else { vec![0 as Self; count] };
@@ -67,7 +65,7 @@ macro_rules! draw_many_numbers {
                 *item = Self::draw(chooser);
                 undrawn = rest;
             }
-            if let Order::Any = chooser.theme.order {
+            if let SortOrder::Any = chooser.theme.order {
                 return result;
             }
             // Unoptimised, a plain Shell sort beats the standard one several times over.
@@ -105,7 +103,7 @@ macro_rules! integers {
 
             #[inline(always)]
             fn narrow(wide: WideInt) -> Option<Self> {
-                // An unsigned type has no room below zero, and a signed one has one more than above.
+                // An unsigned type has no values below zero, and a signed type has one more below zero than above.
                 let fits = if $t::MIN == 0 {
                     !wide.negative & (wide.magnitude <= $t::MAX as u128)
                 } else {
@@ -157,6 +155,10 @@ macro_rules! integers {
             }
 
             draw_many_numbers!();
+        }
+
+        impl<D> NumbersIn<D> for NonZero<$t> {
+            type Found = $t;
         }
 
         impl Drawable for NonZero<$t> {

@@ -10,7 +10,7 @@ use crate::value::{StrategyValue, Value};
 /// `Input` gives one compile error.
 #[derive(Debug)]
 pub struct ArgumentOps<T> {
-    /// Draws a value where no domain is stated.
+    /// Draws a value for an argument without a domain.
     pub draw: fn(&mut Draws) -> Result<T, Skip>,
     pub copy: fn(&T) -> T,
     pub view: fn(&mut T) -> View<'_>,
@@ -43,7 +43,7 @@ impl<T: Input> AnyInput for T {
 #[derive(Debug)]
 pub enum View<'a> {
     Input(&'a mut dyn AnyInput),
-    /// A value from a strategy whose type does not implement `Input`, so that it can only be printed.
+    /// A value from a strategy whose type does not implement `Input`. It can only be printed.
     Opaque(&'a dyn Debug),
 }
 
@@ -65,10 +65,8 @@ pub(crate) fn values_of(views: &mut Views<'_>) -> Vec<Value> {
     views(&mut |view| match view {
         View::Input(input) => values.push(input.encoded()),
         View::Opaque(value) => {
-            values.push(Value::Sample(Box::new(StrategyValue {
-                text: format!("{value:?}"),
-                ..StrategyValue::default()
-            })));
+            let sample = StrategyValue { text: format!("{value:?}"), ..StrategyValue::default() };
+            values.push(Value::Sample(Box::new(sample)));
         }
     });
     values

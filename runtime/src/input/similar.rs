@@ -23,7 +23,7 @@ pub(crate) fn draw_argument<T: Input>(chooser: &mut Chooser) -> T {
 /// The value with one part of it changed a little. The result may not fit the value's type.
 fn nearby(mut value: Value, chooser: &mut Chooser) -> Value {
     let mut node = &mut value;
-    // Walk down, and stop at each list with even odds.
+    // Walk down the tree, with an even chance of stopping at each list.
     while !node.children().is_empty() && (node.items().is_none() || chooser.one_in(2)) {
         let child = chooser.position(node.children().len());
         node = node.at_mut(&[child]).expect("the position is below the number of children");

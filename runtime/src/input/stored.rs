@@ -1,7 +1,7 @@
 //! Arguments whose *stored form* is not their own type.
 //!
 //! A case owns a stored form of each argument. That is what is drawn, changed by steps, shrunk and saved, and each call
-//! gets the argument from it anew. There are three kinds:
+//! builds the argument from it again. There are three kinds:
 //!
 //! - Most types are their own stored form.
 //! - A borrow that the signature spells out is stored as its owned type, and the macro lends it: `&[&str]` from a
@@ -25,14 +25,14 @@ pub trait Lend {
     fn lend(self) -> Self::Argument;
 }
 
-/// A one-way route to values of a type, from a seed that is plain data.
+/// A one-way conversion that makes values of a type from a seed, which is plain data.
 pub trait Conversion: 'static {
     type Target: 'static;
 
-    /// Draws a seed, and makes its value. If there is none, it sets `chooser.rejected` to the reason.
+    /// Draws a seed, and makes its value. If that fails, it sets `chooser.rejected` to the reason.
     fn draw(chooser: &mut Chooser) -> Option<(Value, Self::Target)>;
 
-    /// Makes the value of a seed, or of the nearest legal one, which it returns too.
+    /// Makes the value of a seed, or of the nearest legal seed. Returns the seed that it used, and the value.
     fn convert(seed: &Value) -> Option<(Value, Self::Target)>;
 
     /// An expression that makes the value of a seed.

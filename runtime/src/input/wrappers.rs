@@ -12,65 +12,22 @@ use super::{Drawable, Input, NumberMap, draw_argument, listed};
 use crate::draw::Chooser;
 use crate::value::Value;
 
-/// Types that are drawn, shown and shrunk as the one value that they hold.
-macro_rules! transparent {
-    ($($t:ty: |$this:ident| $wrap:expr, $get:expr, $get_mut:expr, $code:literal $(, $is_range:literal)?;)*) => {$(
-        impl<T: Input> Drawable for $t {
-            $(const NEEDS_BRACKETS: bool = $is_range;)?
-            const CONSTRAINED: bool = T::CONSTRAINED;
-
-            fn draw(chooser: &mut Chooser) -> Self {
-                let $this = T::draw(chooser);
-                $wrap
-            }
-
-            fn encode(&self) -> Value {
-                let $this = self;
-                T::encode($get)
-            }
-
-            fn code(&self) -> String {
-                let $this = self;
-                format!($code, T::code($get))
-            }
-
-            fn decode(value: &Value) -> Option<Self> {
-                let $this = T::decode(value)?;
-                Some($wrap)
-            }
-
-            fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
-                let $this = self;
-                T::map_numbers($get_mut, map)
-            }
-
-            fn is_legal(&self) -> bool {
-                let $this = self;
-                T::is_legal($get)
-            }
-
-            fn fits_in(depth: usize) -> bool {
-                T::fits_in(depth)
-            }
-        }
-    )*};
+drawn_as! {
+    [T: Input] Box<T> as T: |x| Box::new(x), x, "Box::new({})", in_place = x;
+    [T: Input] Rc<T> as T: |x| Rc::new(x), x, "std::rc::Rc::new({})", in_place = Rc::make_mut(x);
+    [T: Input] Arc<T> as T: |x| Arc::new(x), x, "std::sync::Arc::new({})", in_place = Arc::make_mut(x);
+    [T: Input] Reverse<T> as T: |x| Reverse(x), &x.0, "std::cmp::Reverse({})", in_place = &mut x.0;
+    [T: Input] Wrapping<T> as T: |x| Wrapping(x), &x.0, "std::num::Wrapping({})", in_place = &mut x.0;
+    [T: Input] Saturating<T> as T: |x| Saturating(x), &x.0, "std::num::Saturating({})", in_place = &mut x.0;
+    [T: Input] RangeFrom<T> as T: |x| x.., &x.start, "{}..", needs_brackets = true;
+    [T: Input] RangeTo<T> as T: |x| ..x, &x.end, "..{}", needs_brackets = true;
+    [T: Input] RangeToInclusive<T> as T: |x| ..=x, &x.end, "..={}", needs_brackets = true;
+    [T: ?Sized + 'static] PhantomData<T> as (): |_unit| PhantomData, &(), "std::marker::PhantomData";
 }
 
-transparent! {
-    Box<T>: |x| Box::new(x), x, x, "Box::new({})";
-    Rc<T>: |x| Rc::new(x), x, Rc::make_mut(x), "std::rc::Rc::new({})";
-    Arc<T>: |x| Arc::new(x), x, Arc::make_mut(x), "std::sync::Arc::new({})";
-    Reverse<T>: |x| Reverse(x), &x.0, &mut x.0, "std::cmp::Reverse({})";
-    Wrapping<T>: |x| Wrapping(x), &x.0, &mut x.0, "std::num::Wrapping({})";
-    Saturating<T>: |x| Saturating(x), &x.0, &mut x.0, "std::num::Saturating({})";
-    RangeFrom<T>: |x| x.., &x.start, &mut x.start, "{}..", true;
-    RangeTo<T>: |x| ..x, &x.end, &mut x.end, "..{}", true;
-    RangeToInclusive<T>: |x| ..=x, &x.end, &mut x.end, "..={}", true;
-}
-
-/// Ranges with two ends. Only those that do not run backwards are drawn.
+/// Ranges with two ends. Only those that do not run backwards are drawn. `$call` is `()` if the ends are methods.
 macro_rules! ranges {
-    ($($t:ident: $dots:tt |$range:ident| $ends:expr;)*) => {$(
+    ($($t:ident $dots:tt [$($call:tt)?]),*) => {$(
         impl<T: Input + PartialOrd> Drawable for $t<T> {
             const CONSTRAINED: bool = true;
             const NEEDS_BRACKETS: bool = true;
@@ -82,15 +39,11 @@ macro_rules! ranges {
             }
 
             fn encode(&self) -> Value {
-                let $range = self;
-                let (start, end) = $ends;
-                Value::Tuple(vec![start.encode(), end.encode()])
+                Value::Tuple(vec![self.start$($call)?.encode(), self.end$($call)?.encode()])
             }
 
             fn code(&self) -> String {
-                let $range = self;
-                let (start, end) = $ends;
-                format!("{}{}{}", start.code(), stringify!($dots), end.code())
+                format!("{}{}{}", self.start$($call)?.code(), stringify!($dots), self.end$($call)?.code())
             }
 
             fn decode(value: &Value) -> Option<Self> {
@@ -98,27 +51,21 @@ macro_rules! ranges {
             }
 
             fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
-                let $range = &*self;
-                let (start, end) = $ends;
-                let mut ends = (start.clone(), end.clone());
+                let mut ends = (self.start$($call)?.clone(), self.end$($call)?.clone());
                 let fits = ends.map_numbers(map);
                 *self = ends.0 $dots ends.1;
                 fits
             }
 
             fn is_legal(&self) -> bool {
-                let $range = self;
-                let (start, end) = $ends;
+                let (start, end) = (&self.start$($call)?, &self.end$($call)?);
                 start <= end && start.is_legal() && end.is_legal()
             }
         }
     )*};
 }
 
-ranges! {
-    Range: .. |range| (&range.start, &range.end);
-    RangeInclusive: ..= |range| (range.start(), range.end());
-}
+ranges!(Range..[], RangeInclusive..=[()]);
 
 macro_rules! tuples {
     ($(($($t:ident $i:tt)*))*) => {$(
@@ -175,24 +122,6 @@ tuples! {
     (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9)
     (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
     (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
-}
-
-impl<T: ?Sized + 'static> Drawable for PhantomData<T> {
-    fn draw(_: &mut Chooser) -> Self {
-        Self
-    }
-
-    fn encode(&self) -> Value {
-        ().encode()
-    }
-
-    fn code(&self) -> String {
-        "std::marker::PhantomData".to_owned()
-    }
-
-    fn decode(value: &Value) -> Option<Self> {
-        <()>::decode(value).map(|()| Self)
-    }
 }
 
 /// Enums whose variants hold at most one value.

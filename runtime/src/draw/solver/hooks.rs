@@ -1,6 +1,6 @@
 //! The functions that the interpreter of `cargo morphcheck` knows by name, and never enters.
 //!
-//! Natively they read the tape of one path. The number in their names is the version of what they mean.
+//! In a native run they read the tape of one path. The number in each name is the version of its meaning.
 
 use std::cell::Cell;
 use std::fmt;
@@ -22,8 +22,8 @@ pub(crate) fn morphcheck_hook_input_1(max: u128) -> u128 {
     first.min(max)
 }
 
-/// Any number below `count`. The interpreter tries each. It takes a choice to make the input larger by as much, but by no
-/// more than `_max_cost`.
+/// Any number below `count`. The interpreter tries each. It counts the number towards the size of the input, up to
+/// `_max_cost`.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_choice_1(count: usize, _max_cost: usize) -> usize {
     morphcheck_hook_input_1(count.saturating_sub(1) as u128) as usize
@@ -35,7 +35,7 @@ pub(crate) fn morphcheck_hook_setting_1(_number: usize) -> usize {
     0
 }
 
-/// The length of a file, and as much of it as fits.
+/// Reads as much of a file as fits in the buffer, and returns the file's length.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_read_1(_path: &str, _buffer: &mut [u8]) -> usize {
     0
@@ -45,22 +45,22 @@ pub(crate) fn morphcheck_hook_read_1(_path: &str, _buffer: &mut [u8]) -> usize {
 #[inline(never)]
 pub(crate) fn morphcheck_hook_begin_1() {}
 
-/// And ends here.
+/// Every path ends here.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_end_1(_ending: usize) {}
 
-/// Says why the path proves nothing.
+/// Reports why the path proves nothing.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_gap_1(_reason: &str) {}
 
-/// States a bound of the proof.
+/// Reports a limit of the proof.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_note_1(_bound: &str) {}
 
-/// Says whether the code that runs is under test.
+/// Marks where the code under test starts and stops running.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_listen_1(_is_on: bool) {}
 
-/// Has this function called in place of the `Debug` of every integer.
+/// Makes the interpreter call this function in place of the `Debug` of every integer.
 #[inline(never)]
 pub(crate) fn morphcheck_hook_numbers_1(_writer: Option<NumberWriter>) {}

@@ -1,7 +1,7 @@
 //! The choices of `cargo morphcheck solve` and `prove`: each stands for every value of a random draw, within a bound.
 //!
 //! Numbers and chars are inputs, which cost one path for all their values. Lengths, variants and positions are choices,
-//! which cost a path each. Any other use of randomness gets a sample, and that ends the proof.
+//! which cost a path each. Any other use of randomness is sampled, so that nothing is proved.
 #![allow(clippy::needless_bitwise_bool, reason = "`||` is a branch")]
 #![allow(clippy::unused_self, reason = "only a solved chooser may read the tape")]
 
@@ -14,11 +14,11 @@ use hooks::{morphcheck_hook_choice_1 as choice, morphcheck_hook_input_1 as input
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-use super::records::{DEEPEST, FitsIn};
+use super::records::{FitsIn, MAX_DEPTH};
 use super::{Chooser, Hints, IntType, Theme};
 use crate::value::WideInt;
 
-/// How many samples stand in for what cannot be solved for.
+/// How many samples are tried for what cannot be solved for.
 const SAMPLES: usize = 16;
 
 thread_local! {
@@ -36,7 +36,7 @@ pub(crate) fn argument_sizes() -> [bool; 2] {
     SIZES.get()
 }
 
-/// Large numbers that are drawn from here on excuse no overflow.
+/// Large numbers that are drawn after this call do not excuse an overflow.
 pub(super) fn end_arguments() {
     HAVE_ARGUMENTS_ENDED.set(true);
 }
@@ -53,7 +53,7 @@ impl Chooser {
         self.is_solved
     }
 
-    /// The most elements, calls and levels.
+    /// The maximum number of elements, calls and levels of nesting.
     pub(crate) fn bound(&self) -> usize {
         self.theme.depth
     }
@@ -63,7 +63,7 @@ impl Chooser {
         nested >= self.bound()
     }
 
-    /// Any number below `count`, each as good as another.
+    /// Any number below `count`, where none makes a larger input than another.
     pub(crate) fn any_below(&mut self, count: usize) -> usize {
         if count > 1 { choice(count, 0) } else { 0 }
     }
@@ -91,18 +91,18 @@ impl Chooser {
 
     /// Any variant. The shallowest comes first, so that the first path is short.
     pub(super) fn any_variant(&mut self, count: usize, fits_in: FitsIn, name: fn() -> &'static str) -> usize {
-        match (0..DEEPEST).find_map(|depth| (0..count).find(|&variant| fits_in(variant, depth))) {
+        match (0..MAX_DEPTH).find_map(|depth| (0..count).find(|&variant| fits_in(variant, depth))) {
             // Deeper values lie beyond the bound, so one variant will do.
             Some(shallowest) if self.exhausted || count == 1 => shallowest,
             Some(shallowest) => (shallowest + choice(count, 1)) % count,
-            None => self.shallowest_variant(count, fits_in, name),
+            None => self.shallowest(count, fits_in, name),
         }
     }
 
     pub(super) fn any_small_operand(&mut self, ty: &IntType) -> i128 {
         self.note_limit("the operand of a numeric step is at most 10 in size");
-        self.any_integer_in(WideInt::signed(if ty.signed { -10 } else { 0 }), WideInt::signed(10)).bits()
-            as i128
+        let min = WideInt::signed(if ty.signed { -10 } else { 0 });
+        self.any_integer_in(min, WideInt::signed(10)).bits() as i128
     }
 
     pub(super) fn any_integer(&mut self, ty: &IntType) -> i128 {
@@ -111,8 +111,8 @@ impl Chooser {
         } else if self.hints.narrow {
             self.note_limit("overflow checks are off, so integers use half of their bits");
         }
-        let (is_signed, bits) =
-            (ty.signed, if self.hints.narrow || ty.is_size { ty.narrow_bits() } else { ty.bits });
+        let is_signed = ty.signed;
+        let bits = if self.hints.narrow || ty.is_size { ty.narrow.bits + is_signed as u32 } else { ty.bits };
         let unused = 128 - bits;
         let raw = input(u128::MAX >> unused);
         let n = if is_signed { (raw << unused) as i128 >> unused } else { raw as i128 };
@@ -121,8 +121,8 @@ impl Chooser {
             let exceeds = |limit: u128| {
                 if is_signed { (n > limit as i128) | (n < -(limit as i128)) } else { raw > limit }
             };
-            let [nearly, quite] = SIZES.get();
-            SIZES.set([nearly | exceeds(ty.root / 2), quite | exceeds(ty.root)]);
+            let [beyond_half, beyond_root] = SIZES.get();
+            SIZES.set([beyond_half | exceeds(ty.root / 2), beyond_root | exceeds(ty.root)]);
         }
         n
     }
@@ -154,7 +154,7 @@ impl Chooser {
         (0..self.any_length()).map(|_| self.any_character()).collect()
     }
 
-    /// Any order of at least two elements but the one that they have.
+    /// Any order of at least two elements, except their present one.
     pub(super) fn any_permutation(&mut self, count: usize) -> Vec<usize> {
         let (mut order, mut has_moved): (Vec<usize>, _) = ((0..count).collect(), false);
         for last in 1..count {
@@ -169,9 +169,8 @@ impl Chooser {
     /// Starts a random generator for what cannot be solved for, and returns its first number.
     #[cold]
     pub(super) fn first_sample(&mut self) -> u64 {
-        hooks::morphcheck_hook_gap_1(
-            "it draws floats or from a strategy, and those are sampled, not solved for",
-        );
+        let gap = "it draws floats or from a strategy, and those are sampled, not solved for";
+        hooks::morphcheck_hook_gap_1(gap);
         let seed = self.any_size(SAMPLES - 1) as u64;
         self.rng.insert(Xoshiro256PlusPlus::seed_from_u64(seed)).next_u64()
     }

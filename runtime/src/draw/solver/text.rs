@@ -1,7 +1,7 @@
-//! `Debug` texts whose integers stay whole.
+//! `Debug` texts in which integers are not turned into digits.
 //!
-//! Models and `same_effect` see results through such texts. In the interpreter, real digits would take a path for each
-//! length of each number, and divisions that no solver gets through.
+//! Models and `same_effect` read results from `Debug` texts. In the interpreter, real digits would take a path for each
+//! length of each number, and divisions that are too hard for a solver.
 
 use std::cell::RefCell;
 use std::fmt::{Debug, Write};
@@ -9,15 +9,15 @@ use std::fmt::{Debug, Write};
 use super::hooks::{NumberWriter, morphcheck_hook_numbers_1};
 use crate::value::{Value, WideInt};
 
-/// What stands in a text for the first number that was set aside.
+/// The placeholder in a text for the first number that was set aside.
 const FIRST_MARK: u128 = 7_000_000;
 
 thread_local!(static ASIDE: RefCell<Vec<WideInt>> = const { RefCell::new(Vec::new()) });
 
-/// While this lives, the interpreter prints integers through another function. Natively it does nothing.
-pub(crate) struct Numbers;
+/// While this lives, the interpreter prints integers through another function. In a native run it does nothing.
+pub(crate) struct NumberFormat;
 
-impl Numbers {
+impl NumberFormat {
     fn written_by(writer: NumberWriter) -> Self {
         morphcheck_hook_numbers_1(Some(writer));
         Self
@@ -27,14 +27,13 @@ impl Numbers {
     pub(crate) fn fixed_width() -> Self {
         Self::written_by(|bits, width, _, f| {
             f.write_char('\u{1}')?;
-            (0..width)
-                .step_by(6)
-                .try_for_each(|start| f.write_char(char::from(0x40 | (bits >> start) as u8 & 0x3F)))
+            let digit = |start| char::from(0x40 | (bits >> start) as u8 & 0x3F);
+            (0..width).step_by(6).try_for_each(|start| f.write_char(digit(start)))
         })
     }
 }
 
-impl Drop for Numbers {
+impl Drop for NumberFormat {
     fn drop(&mut self) {
         morphcheck_hook_numbers_1(None);
     }
@@ -42,7 +41,7 @@ impl Drop for Numbers {
 
 /// Reads the `Debug` text of a value. Its integers are set aside while it is printed, and put back afterwards.
 pub(crate) fn read(value: &dyn Debug) -> Option<Value> {
-    let numbers = Numbers::written_by(|bits, _, is_signed, f| {
+    let numbers = NumberFormat::written_by(|bits, _, is_signed, f| {
         ASIDE.with_borrow_mut(|aside| {
             aside.push(if is_signed { WideInt::signed(bits as i128) } else { WideInt::unsigned(bits) });
             write!(f, "{}", FIRST_MARK as usize + aside.len() - 1)

@@ -46,12 +46,12 @@ pub trait Domain<T> {
     #[doc(hidden)]
     fn encode(&self, value: &T) -> Value;
 
-    /// The value may lie outside the domain.
+    /// The result may lie outside the domain.
     #[doc(hidden)]
     fn decode(&self, value: &Value) -> Option<T>;
 }
 
-/// How a type that is an `Input` turns into a value and back.
+/// The `encode` and `decode` functions of a type that implements `Input`.
 pub type Codec<T> = (fn(&T) -> Value, fn(&Value) -> Option<T>);
 
 /// The default draws of a type.
@@ -77,24 +77,18 @@ impl<T: Input> Domain<T> for Whole {
     }
 }
 
-/// The domain of an argument. Every use starts from `new`, so there is one error if it is not a domain.
+/// The domain of an argument. Every use starts from `new`, so something that is not a domain gives only one error.
 pub struct DomainRef<'a, T>(&'a dyn Domain<T>);
 
 impl<'a, T> DomainRef<'a, T> {
-    /// Wraps it.
     pub fn new(domain: &'a impl Domain<T>) -> Self {
         Self(domain)
     }
 
-    /// Draws from it.
-    ///
-    /// # Errors
-    /// If it is empty.
     pub fn draw(&self, draws: &mut Draws) -> Result<T, Skip> {
         draws.within(self.0)
     }
 
-    /// Whether the value lies in it.
     pub fn contains(&self, value: &T) -> bool {
         self.0.contains(value)
     }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
 use super::Domain;
 use crate::draw::Chooser;
@@ -67,7 +67,7 @@ impl Text for Cow<'static, str> {}
 impl Text for PathBuf {}
 impl Text for OsString {}
 
-/// A regex as a domain of such a type. A `&str` is one only of `String`, so that an operand's type can be inferred.
+/// A regex as a domain of any [`Text`]. A `&str` gives only `String`s, so that an operand's type can be inferred.
 pub(crate) struct Matches(pub(crate) &'static str);
 
 #[diagnostic::do_not_recommend]
@@ -89,12 +89,12 @@ impl<T: Text> Domain<T> for Matches {
     }
 }
 
-/// Appends a match. Anchors and word boundaries are passed over, here and in `ends`.
+/// Appends a match. Anchors and word boundaries are ignored, here and in `ends`.
 fn write(hir: &Hir, chooser: &mut Chooser, text: &mut String) -> Option<()> {
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => text.push_str(str::from_utf8(&literal.0).ok()?),
-        HirKind::Class(class) => text.push(draw_member(class, chooser)?),
+        HirKind::Class(class) => text.push(draw_member(&as_unicode(class), chooser)?),
         HirKind::Capture(group) => write(&group.sub, chooser, text)?,
         HirKind::Concat(parts) => parts.iter().try_for_each(|part| write(part, chooser, text))?,
         HirKind::Alternation(choices) => write(&choices[chooser.below(choices.len())], chooser, text)?,
@@ -110,36 +110,25 @@ fn write(hir: &Hir, chooser: &mut Chooser, text: &mut String) -> Option<()> {
     Some(())
 }
 
-fn draw_member(class: &Class, chooser: &mut Chooser) -> Option<char> {
-    if let Some(themed) = chooser.themed_character(&|c| holds(class, c), 4) {
-        return Some(themed);
+/// The parser allows only ASCII in a class of bytes, so nothing is lost.
+fn as_unicode(class: &Class) -> Cow<'_, ClassUnicode> {
+    match class {
+        Class::Unicode(class) => Cow::Borrowed(class),
+        Class::Bytes(class) => Cow::Owned(class.to_unicode_class().unwrap_or_else(ClassUnicode::empty)),
     }
-    let count = match class {
-        Class::Unicode(class) => class.ranges().len(),
-        Class::Bytes(class) => class.ranges().len(),
-    };
-    let at = chooser.below(count.max(1));
-    let (start, end) = match class {
-        Class::Unicode(class) => class.ranges().get(at).map(|range| (range.start(), range.end()))?,
-        Class::Bytes(class) => {
-            class.ranges().get(at).map(|range| (range.start().into(), range.end().into()))?
-        }
-    };
-    Some(chooser.class_member(start, end))
 }
 
-fn holds(class: &Class, c: char) -> bool {
-    match class {
-        Class::Unicode(class) => {
-            let ranges = class.ranges();
-            ranges
-                .get(ranges.partition_point(|range| range.end() < c))
-                .is_some_and(|range| range.start() <= c)
-        }
-        Class::Bytes(class) => {
-            class.iter().any(|range| (range.start().into()..=char::from(range.end())).contains(&c))
-        }
+fn draw_member(class: &ClassUnicode, chooser: &mut Chooser) -> Option<char> {
+    if let Some(themed) = chooser.themed_character(&|c| has_member(class, c), 4) {
+        return Some(themed);
     }
+    let range = class.ranges().get(chooser.below(class.ranges().len().max(1)))?;
+    Some(chooser.class_member(range.start(), range.end()))
+}
+
+fn has_member(class: &ClassUnicode, c: char) -> bool {
+    let at = class.ranges().partition_point(|range| range.end() < c);
+    class.ranges().get(at).is_some_and(|range| range.start() <= c)
 }
 
 /// Where a match can end that begins at one of `starts`. Tracking sets avoids backtracking.
@@ -151,9 +140,9 @@ fn ends(hir: &Hir, text: &str, starts: BTreeSet<usize>) -> BTreeSet<usize> {
             starts.into_iter().filter(matches).map(|at| at + literal.0.len()).collect()
         }
         HirKind::Class(class) => {
-            let step =
-                |at: usize| text[at..].chars().next().filter(|&c| holds(class, c)).map(|c| at + c.len_utf8());
-            starts.into_iter().filter_map(step).collect()
+            let class = as_unicode(class);
+            let member_at = |at: usize| text[at..].chars().next().filter(|&c| has_member(&class, c));
+            starts.into_iter().filter_map(|at| Some(at + member_at(at)?.len_utf8())).collect()
         }
         HirKind::Capture(group) => ends(&group.sub, text, starts),
         HirKind::Concat(parts) => parts.iter().fold(starts, |starts, part| ends(part, text, starts)),
@@ -182,9 +171,8 @@ mod tests {
 
     #[test]
     fn what_is_drawn_matches() {
-        for pattern in
-            ["[a-z]{1,5}", "-?[0-9x]{1,4}", r"(ab|a)*\PC+é", r"^\w+@\w+\.(com|org)$", "(a*)*b", "(?i)ß.", ""]
-        {
+        let patterns = ["[a-z]{1,5}", "-?[0-9x]{1,4}", r"(ab|a)*\PC+é", r"^\w+@\w+\.(com|org)$", "(a*)*b"];
+        for pattern in patterns.into_iter().chain(["(?i)ß.", r"(?-u)\w+", ""]) {
             for index in 0..200 {
                 let text = pattern.draw(&mut Chooser::new(1, index, Hints::NONE)).unwrap();
                 assert!(Domain::contains(&pattern, &text), "{text:?} should match {pattern}");

@@ -13,10 +13,8 @@ type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
 
 /// A type whose ranges are domains.
 pub trait Ranged: Input + PartialOrd + Sync {
-    #[doc(hidden)]
     fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self>;
 
-    #[doc(hidden)]
     fn encode_in(&self, _ends: Ends<'_, Self>) -> Value {
         self.encode()
     }
@@ -94,7 +92,7 @@ macro_rules! floats {
     ($($t:ident $single:literal)*) => {$(
         impl Ranged for $t {
             fn draw_in((start, end): Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
-                // An open end stays as far out as default draws go, and an infinite one as far as is finite.
+                // A missing end is as far out as default draws go, and an infinite end is the largest finite float.
                 let (low, high) = (bound(start), bound(end));
                 let min = low.unwrap_or_else(|| high.map_or(-1e6, |high| (high * 2.0).min(0.0) - 1e6)).max(Self::MIN);
                 let max = high.unwrap_or((min * 2.0).max(0.0) + 1e6).min(Self::MAX);
@@ -103,7 +101,7 @@ macro_rules! floats {
                     return None;
                 }
                 let x = chooser.float_in(min.into(), max.into(), $single) as Self;
-                // Not the float next to the end, which the first rounding would carry over it.
+                // This stays clear of the excluded end, as the first rounding would carry its neighbour onto it.
                 let inside = max - (max / 1024.0 - min / 1024.0);
                 Some(if x < max || !open { x } else if inside < max { inside } else { min })
             }
@@ -136,7 +134,7 @@ impl Ranged for char {
         if let Some(themed) = chooser.themed_character(&|c| ends.contains(&c), 2) {
             return Some(themed);
         }
-        // A surrogate is no char; the range's start stands in for it.
+        // A surrogate is not a char, so it is replaced by the start of the range.
         Self::from_u32(chooser.integer_in(min, max).magnitude as u32).or(Self::from_u32(min.magnitude as u32))
     }
 }

@@ -14,22 +14,21 @@ use crate::input::{Drawable, Input};
 use crate::value::{StrategySeed, StrategyValue, Value};
 
 /// How many origins are remembered. Older samples still replay, but no longer shrink.
-const REMEMBERED: usize = 2048;
+const MAX_ORIGINS: usize = 2048;
 
 thread_local! {
-    /// The site, the `Debug` text and the origin of recent samples. A value has no room for its origin, and
-    /// one in a field is encoded well after it was drawn.
+    /// The site, the `Debug` text and the origin of recent samples. They are kept here because a value has no room
+    /// for its origin, and a value in a field is encoded long after it was drawn.
     static ORIGINS: RefCell<VecDeque<(&'static str, String, StrategySeed)>> = const { RefCell::new(VecDeque::new()) };
 }
 
 /// A strategy as a [`Domain`].
 #[derive(Debug)]
 pub struct Sampled<S: Strategy> {
-    /// The strategy.
     pub strategy: S,
-    /// Tells this strategy's samples from those of another.
+    /// Identifies this strategy's samples among those of other strategies.
     pub site: &'static str,
-    /// `None` if the values are no `Input`.
+    /// `None` if the values do not implement `Input`.
     pub codec: Option<Codec<S::Value>>,
 }
 
@@ -60,7 +59,7 @@ impl<S: Strategy> Sampled<S> {
 fn remember_origin(site: &'static str, value: &dyn Debug, origin: &StrategySeed) {
     let entry = (site, format!("{value:?}"), origin.clone());
     ORIGINS.with_borrow_mut(|origins| {
-        origins.truncate(REMEMBERED);
+        origins.truncate(MAX_ORIGINS);
         origins.push_front(entry);
     });
 }
@@ -74,10 +73,8 @@ fn recall_origin(site: &str, text: &str) -> Option<StrategySeed> {
 #[diagnostic::do_not_recommend]
 impl<S: Strategy<Value = T>, T: Clone + Debug + 'static> Domain<T> for Sampled<S> {
     fn draw(&self, chooser: &mut Chooser) -> Option<T> {
-        self.build(
-            &StrategySeed { seed: chooser.next(), moves: Vec::new(), refused: Rc::default() },
-            chooser.recording,
-        )
+        let origin = StrategySeed { seed: chooser.next(), moves: Vec::new(), refused: Rc::default() };
+        self.build(&origin, chooser.recording)
     }
 
     fn encode(&self, value: &T) -> Value {
@@ -93,7 +90,7 @@ impl<S: Strategy<Value = T>, T: Clone + Debug + 'static> Domain<T> for Sampled<S
     fn decode(&self, value: &Value) -> Option<T> {
         let Value::Sample(sample) = value else { return self.codec?.1(value) };
         match (&sample.origin, &sample.held) {
-            // Built anew, as the strategy may depend on an argument that has shrunk.
+            // Built again, as the strategy may depend on an argument that has shrunk.
             (Some(origin), _) => self.build(origin, true),
             (None, Some(held)) => held.downcast_ref().cloned(),
             (None, None) => self.codec?.1(sample.plain.as_ref()?),

@@ -1,0 +1,59 @@
+//! `Input` for a type that converts to and from another `Input`, its *base*.
+
+/// Implements `Drawable` for types that are drawn, changed, saved and shrunk as their base. A row reads
+/// `[generics] Type as Base: |x| from_base, &to_base, "code with {} for the base"`, and may go on with:
+///
+/// - `in_place`: a `&mut` to the base, so that numeric steps need not copy it.
+/// - `needs_brackets`: the value of `Drawable::NEEDS_BRACKETS`.
+/// - `limit`: what the draws leave out, for `Chooser::note_limit`.
+macro_rules! drawn_as {
+    ($(
+        [$($generics:tt)*] $t:ty as $base:ty: |$x:ident| $from_base:expr, $to_base:expr, $code:literal
+        $(, in_place = $in_place:expr)? $(, needs_brackets = $brackets:literal)? $(, limit = $limit:literal)?;
+    )*) => {$(
+        impl<$($generics)*> Drawable for $t {
+            const CONSTRAINED: bool = <$base>::CONSTRAINED;
+            $(const NEEDS_BRACKETS: bool = $brackets;)?
+
+            fn draw(chooser: &mut Chooser) -> Self {
+                $(chooser.note_limit($limit);)?
+                let $x = <$base>::draw(chooser);
+                $from_base
+            }
+
+            fn encode(&self) -> Value {
+                let $x = self;
+                <$base>::encode($to_base)
+            }
+
+            fn code(&self) -> String {
+                let $x = self;
+                $code.replace("{}", &<$base>::code($to_base))
+            }
+
+            fn decode(value: &Value) -> Option<Self> {
+                let $x = <$base>::decode(value)?;
+                Some($from_base)
+            }
+
+            #[allow(unreachable_code, reason = "`in_place` returns early")]
+            fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
+                $(let $x = self; return <$base>::map_numbers($in_place, map);)?
+                let $x = &*self;
+                let mut $x = <$base>::clone($to_base);
+                let fits = $x.map_numbers(map);
+                *self = $from_base;
+                fits
+            }
+
+            fn is_legal(&self) -> bool {
+                let $x = self;
+                !Self::CONSTRAINED || <$base>::is_legal($to_base)
+            }
+
+            fn fits_in(depth: usize) -> bool {
+                <$base>::fits_in(depth)
+            }
+        }
+    )*};
+}
