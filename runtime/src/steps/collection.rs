@@ -7,7 +7,7 @@ use crate::input::{Input, sorted_by_value};
 
 /// An array, a string or a collection of `std`. The elements of a map are pairs.
 #[diagnostic::on_unimplemented(
-    message = "this step works on elements, and `{Self}` has none",
+    message = "this step works on elements, and `{Self}` has no elements",
     label = "not an array, a string or a standard collection",
     note = "name the field that holds the elements, as in `permutative(self.items)`, or use `transform`"
 )]
@@ -18,11 +18,11 @@ pub trait Collection: Clone + 'static {
     #[doc(hidden)]
     fn count(&self) -> usize;
 
-    /// Hands over the elements, in an order that is the same in every run, and takes them back.
+    /// Calls `edit` with the elements, in an order that is the same in every run, and rebuilds the collection.
     #[doc(hidden)]
     fn edit(&mut self, edit: &mut dyn FnMut(&mut Vec<Self::Item>));
 
-    /// Element `i` becomes the old `order[i]`. Positions that it does not have are passed over.
+    /// Element `i` becomes the old `order[i]`. Positions beyond the end of the collection are ignored.
     #[doc(hidden)]
     fn reorder(&mut self, order: &[usize]) {
         self.edit(&mut |items| reorder(&items.clone(), items, order));
@@ -42,7 +42,7 @@ fn reorder<T: Clone>(old: &[T], mut items: &mut [T], mut order: &[usize]) {
     }
 }
 
-/// A [`Collection`] whose length can change: any but an array.
+/// A [`Collection`] whose length can change, which is any except an array.
 #[diagnostic::on_unimplemented(
     message = "this step adds or removes elements, which `{Self}` does not allow",
     label = "not a string or a standard collection",
@@ -52,7 +52,7 @@ pub trait Resizable: Collection {}
 
 /// What `[_]` can look into: the elements of a collection, the values of a map, the content of an `Option`.
 #[diagnostic::on_unimplemented(
-    message = "`[_]` needs a collection, and `{Self}` is none",
+    message = "`[_]` needs a collection, and `{Self}` is not one",
     label = "this has no elements"
 )]
 pub trait Each {

@@ -3,8 +3,8 @@
 use super::{Collection, IntoOperand, Operand, Place, Resizable, Step};
 use crate::input::{Draws, Skip};
 
-const UNEQUAL: Skip = Skip("the collections of a tuple target had different lengths");
-const PRESENT: Skip = Skip("the set or map already held what was to be added");
+const UNEQUAL_LENGTHS: Skip = Skip("the collections of a tuple target had different lengths");
+const ALREADY_PRESENT: Skip = Skip("the set or map already held what was to be added");
 
 /// A [`Place`] that holds collections, or a tuple of such places.
 pub trait Elements<A>: 'static {
@@ -15,7 +15,7 @@ pub trait Elements<A>: 'static {
     #[doc(hidden)]
     fn lengths(&self, input: &mut A, found: &mut dyn FnMut(usize));
 
-    /// Element `i` becomes the old `order[i]`. Shorter collections pass over what they do not have.
+    /// Element `i` becomes the old `order[i]`. A shorter collection ignores the positions beyond its end.
     #[doc(hidden)]
     fn reorder(&self, input: &mut A, order: &[usize]);
 
@@ -40,7 +40,7 @@ pub trait Growable<A>: Elements<A> {
     #[doc(hidden)]
     fn remove(&self, input: &mut A, at: usize);
 
-    /// False if a set or map did not grow by as much.
+    /// False if a set or map did not grow by the length of `more`.
     #[doc(hidden)]
     fn append(&self, input: &mut A, more: &Self::Whole) -> bool;
 
@@ -171,10 +171,7 @@ tuples! {
     (P 0 Q 1 R 2 S 3 T 4 U 5)
 }
 
-/// The shortest and the longest of a target's collections.
-///
-/// # Errors
-/// If there are none, or if they differ and must not.
+/// The shortest and the longest length of a target's collections. Skips if it has none, or if paired ones differ.
 fn extent<A>(target: &impl Elements<A>, input: &mut A) -> Result<(usize, usize), Skip> {
     let (mut shortest, mut longest) = (usize::MAX, 0);
     target.lengths(input, &mut |length| {
@@ -184,7 +181,7 @@ fn extent<A>(target: &impl Elements<A>, input: &mut A) -> Result<(usize, usize),
     if shortest > longest {
         Err(Skip("the target held no collection"))
     } else if shortest < longest && target.is_paired() {
-        Err(UNEQUAL)
+        Err(UNEQUAL_LENGTHS)
     } else {
         Ok((shortest, longest))
     }
@@ -192,17 +189,18 @@ fn extent<A>(target: &impl Elements<A>, input: &mut A) -> Result<(usize, usize),
 
 /// Whether the collections of a tuple target have equal lengths.
 pub fn is_aligned<A>(target: &impl Elements<A>, input: &mut A) -> bool {
-    extent(target, input) != Err(UNEQUAL)
+    extent(target, input) != Err(UNEQUAL_LENGTHS)
 }
 
-/// A step that is told the shortest and longest length of its target.
+/// A step whose `apply` also gets the [`extent`] of its target.
 fn on_elements<A, T: Elements<A>, P>(
     name: &'static str,
     target: T,
     apply: impl Fn(&T, (usize, usize), &mut A, &mut Draws) -> Result<P, Skip> + 'static,
 ) -> Step<A, P> {
     let paired = target.is_paired();
-    Step::new(name, move |input, draws| apply(&target, extent(&target, input)?, input, draws)).paired(paired)
+    let apply = move |input: &mut A, draws: &mut Draws| apply(&target, extent(&target, input)?, input, draws);
+    Step { paired, ..Step::new(name, apply) }
 }
 
 const TOO_FEW: Skip = Skip("there were fewer than two elements to reorder");
@@ -226,7 +224,7 @@ pub fn reversed<A, T: Elements<A>>(target: T) -> Step<A> {
     })
 }
 
-/// Draws an element like those of the target, and sometimes one of them.
+/// The operand of a step on one element. Without a domain, it is sometimes one of the target's first `count` elements.
 fn element<A, T: Growable<A>>(
     target: &T,
     count: usize,
@@ -250,7 +248,7 @@ pub fn inclusive<A, T: Growable<A>>(target: T, x: impl IntoOperand<T::Item>) -> 
     let x = x.into_operand();
     on_elements("inclusive", target, move |target, (shortest, longest), input, draws| {
         let x = element(target, shortest, &x, input, draws)?;
-        if target.insert(input, draws.position(longest + 1)?, &x) { Ok(x) } else { Err(PRESENT) }
+        if target.insert(input, draws.position(longest + 1)?, &x) { Ok(x) } else { Err(ALREADY_PRESENT) }
     })
 }
 
@@ -261,12 +259,12 @@ pub fn noise<A, T: Growable<A>>(target: T, v: impl IntoOperand<T::Item>) -> Step
         let v = element(target, shortest, &v, input, draws)?;
         let mut at = 0;
         for inserted in 0..=draws.position(4)? {
-            // Every other copy goes next to the last, as runs are what trips code up.
+            // Half of the copies go next to the previous one, because runs of equal elements often expose bugs.
             if inserted == 0 || draws.position(2)? == 1 {
                 at = draws.position(longest + inserted + 1)?;
             }
             if !target.insert(input, at, &v) && inserted == 0 {
-                return Err(PRESENT);
+                return Err(ALREADY_PRESENT);
             }
         }
         Ok(v)
@@ -284,7 +282,7 @@ pub fn exclusive<A, T: Growable<A>>(target: T) -> Step<A, T::Item> {
     })
 }
 
-/// `exclusive`, where the element to remove is stated.
+/// Like [`exclusive`], but removes an element that equals `x`.
 pub fn exclusive_of<A, T: Growable<A, Item: PartialEq>>(
     target: T,
     x: impl IntoOperand<T::Item>,
@@ -306,10 +304,10 @@ pub fn compositional<A, T: Growable<A>>(target: T, ys: impl IntoOperand<T::Whole
     on_elements("compositional", target, move |target, _, input, draws| {
         let ys = ys.get(draws, &mut |domain, chooser| domain.draw(chooser))?;
         match T::length_of(&ys) {
-            None => Err(UNEQUAL),
+            None => Err(UNEQUAL_LENGTHS),
             Some(0) => Err(Skip("there was nothing to append")),
             Some(_) if target.append(input, &ys) => Ok(ys),
-            Some(_) => Err(PRESENT),
+            Some(_) => Err(ALREADY_PRESENT),
         }
     })
 }

@@ -8,6 +8,8 @@ mod numeric;
 mod operand;
 mod place;
 mod step;
+#[cfg(test)]
+mod tests;
 
 pub use collection::{Collection, Each, Resizable};
 pub use elements::{

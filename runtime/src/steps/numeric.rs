@@ -2,8 +2,7 @@
 
 use super::{IntoOperand, Operand, Place, Step};
 use crate::input::number_types::{Floats, Invertible, Join, NumbersIn, OneNumberType, Top};
-use crate::input::{Draws, Skip};
-use crate::input::{Input, Number, NumberMap, Scalar};
+use crate::input::{Draws, Input, Number, NumberMap, Scalar, Skip};
 use crate::value::WideInt;
 
 const OVERFLOW: Skip = Skip("the step's result did not fit its type");
@@ -51,7 +50,7 @@ tuples! {
     (P 0 Q 1 R 2 S 3 T 4 U 5): P, (Q, R, S, T, U);
 }
 
-/// The numbers of one input, as the work below sees them. That keeps it out of generic code.
+/// Maps the numbers of one input. Working through this keeps the arithmetic out of generic code.
 type Walk<'a> = dyn FnMut(&mut NumberMap<'_>) -> bool + 'a;
 
 fn with_operand<A, T: Numbers<A>, N: Number>(
@@ -87,7 +86,7 @@ where
     })
 }
 
-/// `floats` also says whether its result is exact.
+/// Applies an operation to every number and the operand. `floats` also returns whether its result is exact.
 fn combine(
     walk: &mut Walk<'_>,
     operand: Scalar,
@@ -110,6 +109,7 @@ fn combine(
 
 /// Negates every number in the target, and flips every bool.
 pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
+    const UNFIT: Skip = Skip("a negated number did not fit its type, as is so of all unsigned ones");
     fn invert(number: Scalar) -> Scalar {
         match number {
             Scalar::Int(n) => Scalar::Int(n.negated()),
@@ -118,12 +118,7 @@ pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
         }
     }
     Step::new("invertive", move |input, _| {
-        let fits = target.map(input, &mut |number| Some(invert(number)));
-        if fits {
-            Ok(())
-        } else {
-            Err(Skip("a negated number did not fit its type, as is so of all unsigned ones"))
-        }
+        if target.map(input, &mut |number| Some(invert(number))) { Ok(()) } else { Err(UNFIT) }
     })
 }
 
@@ -132,21 +127,21 @@ pub fn heuristic<A, T, N: Number>(target: T, eps: impl IntoOperand<N>) -> Step<A
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
-    with_operand("heuristic", target, eps.into_operand(), jiggle)
+    with_operand("heuristic", target, eps.into_operand(), move_within)
 }
 
-fn jiggle(walk: &mut Walk<'_>, eps: Scalar, draws: &mut Draws) -> Result<(), Skip> {
+fn move_within(walk: &mut Walk<'_>, eps: Scalar, draws: &mut Draws) -> Result<(), Skip> {
     if matches!(eps, Scalar::Int(eps) if eps.negative) || eps.float().is_some_and(|eps| eps < 0.0) {
         return Err(Skip("the distance of `heuristic` was negative"));
     }
-    let mut fractions = draws.fractions(gather(walk).len()).into_iter();
+    let mut fractions = draws.fractions(numbers_of(walk).len()).into_iter();
     let fits = walk(&mut |number| match (number, eps) {
         (Scalar::Int(n), Scalar::Int(eps)) => {
             let offset = WideInt::from_f64((eps.to_f64() * fractions.next()?).round());
             n.plus(offset.clamp(eps.negated(), eps)).map(Scalar::Int)
         }
         (Scalar::Single(x), Scalar::Single(eps)) | (Scalar::Double(x), Scalar::Double(eps)) => {
-            // Short of the full distance, so that rounding cannot break an expectation like `<= eps`.
+            // This stops short of the full distance, so that rounding cannot break an expectation like `<= eps`.
             let moved = number.with_float(x + eps * 0.99 * fractions.next()?);
             Some(if (moved.float()? - x).abs() <= eps * 0.995 { moved } else { number })
         }
@@ -161,7 +156,7 @@ pub fn statistical<A, T: Numbers<A, Found: Floats>>(target: T) -> Step<A> {
 }
 
 fn redraw(walk: &mut Walk<'_>, draws: &mut Draws) -> Result<(), Skip> {
-    let old: Vec<f64> = gather(walk).into_iter().filter_map(Scalar::float).collect();
+    let old: Vec<f64> = numbers_of(walk).into_iter().filter_map(Scalar::float).collect();
     if old.iter().all(|&x| x == old[0]) {
         return Err(Skip("there were no two different numbers to redraw"));
     }
@@ -185,7 +180,7 @@ fn moments(xs: &[f64]) -> (f64, f64) {
     (mean, xs.iter().map(|x| (x - mean) * (x - mean)).sum::<f64>().sqrt())
 }
 
-fn gather(walk: &mut Walk<'_>) -> Vec<Scalar> {
+fn numbers_of(walk: &mut Walk<'_>) -> Vec<Scalar> {
     let mut numbers = Vec::new();
     walk(&mut |number| {
         if !matches!(number, Scalar::Bool(_)) {

@@ -8,22 +8,22 @@ use crate::input::{Draws, Input, Skip};
 
 /// A step's operand: a plain value, [`drawn`] or [`drawn_from`].
 #[must_use]
-pub struct Operand<T>(Kind<T>);
+pub struct Operand<T>(OperandKind<T>);
 
-enum Kind<T> {
+enum OperandKind<T> {
     Given(T),
     Any(Box<dyn Domain<T>>),
     Within(Box<dyn Domain<T>>),
 }
 
-/// An operand that is drawn anew for each case.
+/// An operand that is drawn again for each case.
 pub fn drawn<T: Input>() -> Operand<T> {
-    Operand(Kind::Any(Box::new(Whole)))
+    Operand(OperandKind::Any(Box::new(Whole)))
 }
 
 /// An operand that is drawn from a range, a regex or a strategy.
 pub fn drawn_from<T>(domain: impl Domain<T> + 'static) -> Operand<T> {
-    Operand(Kind::Within(Box::new(domain)))
+    Operand(OperandKind::Within(Box::new(domain)))
 }
 
 /// An [`Operand`], or a plain value that stands for one.
@@ -40,7 +40,7 @@ pub trait IntoOperand<T> {
 #[diagnostic::do_not_recommend]
 impl<T> IntoOperand<T> for T {
     fn into_operand(self) -> Operand<T> {
-        Operand(Kind::Given(self))
+        Operand(OperandKind::Given(self))
     }
 }
 
@@ -52,16 +52,16 @@ impl<T> IntoOperand<T> for Operand<T> {
 }
 
 impl<T: Clone> Operand<T> {
-    /// The value for this case. Where no domain is stated, the step has a say through `draw`.
+    /// The value for this case. An operand without a domain is drawn by `draw`, so that the step can shape it.
     pub(super) fn get(
         &self,
         draws: &mut Draws,
         draw: &mut dyn FnMut(&dyn Domain<T>, &mut Chooser) -> Option<T>,
     ) -> Result<T, Skip> {
         match &self.0 {
-            Kind::Given(value) => Ok(value.clone()),
-            Kind::Any(domain) => draws.shaped(&**domain, &mut |chooser| draw(&**domain, chooser)),
-            Kind::Within(domain) => draws.within(&**domain),
+            OperandKind::Given(value) => Ok(value.clone()),
+            OperandKind::Any(domain) => draws.shaped(&**domain, &mut |chooser| draw(&**domain, chooser)),
+            OperandKind::Within(domain) => draws.within(&**domain),
         }
     }
 }

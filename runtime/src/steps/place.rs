@@ -21,7 +21,7 @@ pub struct Place<A, T> {
     pub(super) paired: bool,
 }
 
-/// The place whose values `visit` hands over.
+/// The place of the values that `visit` passes to its callback.
 pub fn visiting<A, T>(visit: impl Fn(&mut A, &mut dyn FnMut(&mut T)) + 'static) -> Place<A, T> {
     Place { visit: Box::new(visit), paired: false }
 }
@@ -37,18 +37,16 @@ pub fn whole<A: 'static>() -> Place<A, A> {
 }
 
 /// Tuples that have a part number `N`.
-pub trait Part<const N: usize> {
-    /// The type of that part.
+pub trait TuplePart<const N: usize> {
     type Type;
 
-    /// That part.
     fn part(&mut self) -> &mut Self::Type;
 }
 
 macro_rules! parts {
     ($($params:tt: $($i:tt $t:ident),*;)*) => {$($(parts!(@one $params $i $t);)*)*};
     (@one ($($param:ident)*) $i:tt $t:ident) => {
-        impl<$($param),*> Part<$i> for ($($param,)*) {
+        impl<$($param),*> TuplePart<$i> for ($($param,)*) {
             type Type = $t;
 
             fn part(&mut self) -> &mut $t {
@@ -66,17 +64,17 @@ parts! {
 }
 
 /// The first part of an input that is a tuple.
-pub fn first<A: Part<0> + 'static>() -> Place<A, A::Type> {
+pub fn first<A: TuplePart<0> + 'static>() -> Place<A, A::Type> {
     place(A::part)
 }
 
 /// The second part of an input that is a tuple.
-pub fn second<A: Part<1> + 'static>() -> Place<A, A::Type> {
+pub fn second<A: TuplePart<1> + 'static>() -> Place<A, A::Type> {
     place(A::part)
 }
 
 /// The third part of an input that is a tuple.
-pub fn third<A: Part<2> + 'static>() -> Place<A, A::Type> {
+pub fn third<A: TuplePart<2> + 'static>() -> Place<A, A::Type> {
     place(A::part)
 }
 

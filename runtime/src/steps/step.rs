@@ -7,16 +7,16 @@ use std::ops::Add;
 use super::Place;
 use crate::input::{Draws, Skip};
 
-type Apply<A, P> = dyn Fn(&mut A, &mut Draws) -> Result<P, Skip>;
+type ApplyStep<A, P> = dyn Fn(&mut A, &mut Draws) -> Result<P, Skip>;
 
-/// Turns a source input of type `A` into a follow-up, and tells the expectation its operand `P`.
+/// Turns a source input of type `A` into a follow-up, and gives its operand `P` to the expectation.
 ///
 /// `a + b` applies one step after the other, and pairs their operands.
 #[must_use = "a step does nothing until it is part of a relation"]
 pub struct Step<A, P = ()> {
     /// One name for each step that went into this one.
     pub(crate) name: Cow<'static, str>,
-    pub(crate) apply: Box<Apply<A, P>>,
+    pub(crate) apply: Box<ApplyStep<A, P>>,
     /// Whether the step needs collections of equal lengths.
     pub(crate) paired: bool,
 }
@@ -36,11 +36,6 @@ impl<A, P> Step<A, P> {
     /// ```
     pub fn new(name: &'static str, apply: impl Fn(&mut A, &mut Draws) -> Result<P, Skip> + 'static) -> Self {
         Self { name: Cow::Borrowed(name), apply: Box::new(apply), paired: false }
-    }
-
-    pub(super) fn paired(mut self, paired: bool) -> Self {
-        self.paired = paired;
-        self
     }
 
     /// Changes the input. A step of your own can use this to build on others.
