@@ -2,16 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+/// By default a test runs `USUAL_CASES`. It runs more until `MIN_TIME`, and stops at `MAX_TIME` if it has `MIN_CASES`.
 const USUAL_CASES: u64 = 2000;
-const CHEAP_TIME: Duration = Duration::from_millis(50);
-const SLOW_TIME: Duration = Duration::from_secs(1);
-const FEWEST_CASES: u64 = 20;
+const MIN_TIME: Duration = Duration::from_millis(50);
+const MAX_TIME: Duration = Duration::from_secs(1);
+const MIN_CASES: u64 = 20;
 /// A test gives up when it discards this many cases for each that it checks.
-const DISCARD_RATIO: u64 = 1000;
-/// The checked cases that it is credited with at the start, so that a slow beginning is not the end.
+const MAX_DISCARDS: u64 = 1000;
+/// The checked cases that a test is credited with at the start, so that early discards do not end it.
 const CREDIT: u64 = 30;
-/// The same for slow cases: the time that may pass for each checked case, and before the first.
-const DISCARD_TIME: Duration = Duration::from_secs(10);
+/// A test that discards slow cases gives up after this many seconds for each checked case, or before the first.
+const MAX_DISCARD_SECONDS: u64 = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
@@ -28,23 +29,21 @@ impl Budget {
         self.is_spent_after(cases, discarded, &|| self.started.elapsed().saturating_sub(*uncharged))
     }
 
-    /// `elapsed` is only called where it matters, as reading the clock is a good part of a cheap case.
+    /// `elapsed` is only called where it matters, as reading the clock is a large part of the cost of a cheap case.
     #[inline(always)]
     fn is_spent_after(&self, cases: u64, discarded: u64, elapsed: &dyn Fn() -> Duration) -> bool {
-        if discarded >= DISCARD_RATIO * (cases + CREDIT) {
+        if discarded >= MAX_DISCARDS * (cases + CREDIT) {
             return true;
         }
-        if discarded > FEWEST_CASES * (cases + 1)
-            && elapsed().as_secs() / (cases + 1) >= DISCARD_TIME.as_secs()
-        {
+        if discarded > MIN_CASES * (cases + 1) && elapsed().as_secs() / (cases + 1) >= MAX_DISCARD_SECONDS {
             return true;
         }
         match (self.cases, self.time) {
             (Some(limit), _) if cases >= limit => true,
             (_, Some(limit)) => cases > 0 && elapsed() >= limit,
             (Some(_), None) => false,
-            (None, None) if cases >= USUAL_CASES => cases.is_multiple_of(16) && elapsed() >= CHEAP_TIME,
-            (None, None) => cases >= FEWEST_CASES && elapsed() >= SLOW_TIME,
+            (None, None) if cases >= USUAL_CASES => cases.is_multiple_of(16) && elapsed() >= MIN_TIME,
+            (None, None) => cases >= MIN_CASES && elapsed() >= MAX_TIME,
         }
     }
 }
@@ -67,7 +66,7 @@ mod tests {
     }
 
     #[test]
-    fn a_stated_limit_is_used_in_full() {
+    fn an_explicit_limit_is_used_in_full() {
         assert_eq!(cases_run(Some(50_000), None, 1_000_000, 500), 50_000);
         assert_eq!(cases_run(None, Some(Duration::from_secs(2)), 1000, 0), 2000);
     }

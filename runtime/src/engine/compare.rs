@@ -9,30 +9,22 @@ use crate::value::Printed;
 
 /// It is an error if the outputs differ by more than the tolerance.
 pub fn same<T: Output>(trial: &mut Trial, expected: &T, new: &T) -> Result<(), Stop> {
-    trial.compared(expected == new, expected, new, type_name::<T>)
+    trial.compared(expected == new, [expected, new], type_name::<T>)
 }
 
 /// It is an error if the follow-up's output is beyond the bound by more than the tolerance.
-pub fn bounded<T: Ordered>(
-    trial: &mut Trial,
-    comparison: Comparison,
-    bound: &T,
-    new: &T,
-) -> Result<(), Stop> {
-    let holds = if let Comparison::AtLeast = comparison { new >= bound } else { new <= bound };
-    trial.compared(holds, bound, new, type_name::<T>)
+pub fn bounded<T: Ordered>(trial: &mut Trial, order: Comparison, bound: &T, new: &T) -> Result<(), Stop> {
+    let holds = if let Comparison::AtLeast = order { new >= bound } else { new <= bound };
+    trial.compared(holds, [bound, new], type_name::<T>)
 }
 
+type TypeName = fn() -> &'static str;
+
 impl Trial {
-    fn compared(
-        &mut self,
-        holds: bool,
-        expected: &dyn Debug,
-        new: &dyn Debug,
-        type_name: fn() -> &'static str,
-    ) -> Result<(), Stop> {
+    /// `sides` are the expected output and the follow-up's.
+    fn compared(&mut self, holds: bool, sides: [&dyn Debug; 2], ty: TypeName) -> Result<(), Stop> {
         if self.progress.wants_outputs() {
-            self.progress.expected(expected);
+            self.progress.expected(sides[0]);
         }
         if holds && !self.mode.outputs {
             return Ok(());
@@ -40,17 +32,14 @@ impl Trial {
         if self.mode.exact {
             return Err(Stop::Mismatch);
         }
-        let (texts, single) = ([format!("{expected:?}"), format!("{new:?}")], has_only_f32(type_name()));
+        let (texts, single) = ([format!("{:?}", sides[0]), format!("{:?}", sides[1])], has_only_f32(ty()));
         let holds = holds || nearly_equal(&texts[0], &texts[1], single, self.tolerance);
         if !holds || self.mode.outputs {
             let in_full = self.mode.record && !holds;
-            let print = |text, value: &dyn Debug| Printed {
-                text,
-                exact: in_full.then(|| format!("{value:.80?}")),
-                single,
-            };
-            let [expected_text, new_text] = texts;
-            self.evidence().sides = Some([print(expected_text, expected), print(new_text, new)]);
+            let exact = |side: usize| in_full.then(|| format!("{:.80?}", sides[side]));
+            let [expected, new] = texts;
+            let print = |text, side| Printed { text, exact: exact(side), single };
+            self.evidence().sides = Some([print(expected, 0), print(new, 1)]);
         }
         if holds { Ok(()) } else { Err(Stop::Mismatch) }
     }

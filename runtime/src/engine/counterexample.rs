@@ -8,13 +8,13 @@ pub(crate) struct Counterexample {
     pub(crate) stop: Stop,
     pub(crate) phase: Phase,
     pub(crate) evidence: Evidence,
-    /// Whether the input may lie outside a stated domain, so that shrinking need not keep to it.
+    /// Whether the input may lie outside its domain, so that shrinking need not keep to it.
     pub(crate) unbounded: bool,
     /// Whether rounding may be the cause, though it could not be shown to be.
     pub(crate) may_be_rounding: bool,
     /// The number of the case that first failed in this way, or 0 for a regression or a real call.
     pub(crate) found_at: u64,
-    /// The size of that case before it was shrunk.
+    /// The size of the first such case before it was shrunk.
     pub(crate) first_size: usize,
 }
 
@@ -37,7 +37,7 @@ impl Counterexample {
     }
 
     /// Whether two cases fail in the same way, so that one may stand for the other.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
+    pub(super) fn is_like(&self, other: &Self) -> bool {
         match (&self.stop, &other.stop) {
             (Stop::Panic(a), Stop::Panic(b)) => {
                 a.location == b.location && a.is_overflow() == b.is_overflow()
@@ -54,7 +54,7 @@ pub(crate) struct Evidence {
     /// The `Debug` text of each argument of the source, and of the follow-up.
     pub(crate) source: Vec<String>,
     pub(crate) follow_up: Option<Vec<String>>,
-    pub(crate) follow_up_values: Option<Vec<Value>>,
+    pub(super) follow_up_values: Option<Vec<Value>>,
     /// The name and `Debug` text of each named operand.
     pub(crate) operands: Vec<(&'static str, String)>,
     /// The code and `Debug` text of each side of an `ensures` that is a comparison.
@@ -64,9 +64,9 @@ pub(crate) struct Evidence {
     pub(crate) new: Option<String>,
     /// What was compared: the expected output, and the follow-up's.
     pub(crate) sides: Option<[Printed; 2]>,
-    /// Whether the input of the call that failed lay outside a stated range, or had unequal lengths.
+    /// Whether the input of the call that failed lay outside its range, or had unequal lengths.
     pub(crate) left_domain: bool,
-    /// How many times larger than a real rounding error the nudge of the source was, and that of the follow-up.
+    /// How many times larger than a real rounding error the nudge was, for the source and the follow-up.
     pub(crate) exaggeration: [f64; 2],
     /// The call on the source as Rust, in the builds that can write it.
     pub(crate) code: Option<String>,

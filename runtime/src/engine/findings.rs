@@ -1,63 +1,74 @@
-//! Grouping failing cases by kind, and keeping the simplest of each.
+//! What a search does with failing cases: it groups them by kind, and keeps the simplest of each.
 
-use std::time::Duration;
+use std::time::Instant;
 
 use super::shrink::is_simpler;
-use super::{Classifier, Counterexample, Observer, Policy, SHRINK_TIME, Stop, Until};
+use super::{Counterexample, Discard, Observer, SHRINK_TIME, Search, Stop, Until};
 
 /// How many cases of one kind are shrunk, in case a later one shrinks further.
-const SHRINKS_OF_A_KIND: usize = 4;
-/// How many kinds of failure are enough, and how many cases are if they are not grouped.
-const ENOUGH_KINDS: usize = 8;
-const ENOUGH_UNGROUPED: usize = 50;
+const MAX_SHRINKS: usize = 4;
+/// [`Until::EnoughFailures`] ends at this many kinds of failure, or at this many cases if they are not grouped.
+const MAX_KINDS: usize = 8;
+const MAX_UNGROUPED: usize = 50;
+const LARGE_OVERFLOW: &str = "the source overflowed, on numbers beyond the square root of their type's limit";
 
-#[derive(Default)]
-pub(super) struct Findings {
-    /// The simplest case of each kind, and how many of that kind have been shrunk.
-    pub(super) kinds: Vec<(Counterexample, usize)>,
-    /// The time that went into failures, which the budget does not count.
-    pub(super) time_spent: Duration,
-}
+type Observers<'a> = [&'a mut dyn Observer];
 
-impl Findings {
-    pub(super) fn has_one_like(&self, failure: &Counterexample) -> bool {
-        self.kinds.iter().any(|(known, _)| known.is_like(failure))
-    }
-
-    pub(super) fn are_enough(&self, policy: Policy) -> bool {
-        let enough = if policy.shrink_time.is_some() { ENOUGH_KINDS } else { ENOUGH_UNGROUPED };
-        self.kinds.len() >= enough || self.time_spent > 2 * SHRINK_TIME
-    }
-
-    pub(super) fn add(
-        &mut self,
-        failure: Counterexample,
-        policy: Policy,
-        classifier: &Classifier<'_>,
-        observers: &mut [&mut dyn Observer],
-    ) {
-        if policy.until == Until::BudgetIsSpent {
-            return self.kinds.extend(self.kinds.is_empty().then_some((failure, 0)));
-        }
-        // Once a function is known to be flaky, that explains any other failure too.
-        let explains = |(known, _): &(Counterexample, _)| {
-            known.is_like(&failure) || matches!(known.stop, Stop::Flaky(_))
+impl Search<'_> {
+    /// Takes the failing case with this number. Returns false if the overflow rule excuses it.
+    pub(super) fn fail(&mut self, case: Counterexample, number: u64, observers: &mut Observers<'_>) -> bool {
+        let Some(mut failure) = self.unless_large_overflow(case) else {
+            self.tally.discard(Discard::because(LARGE_OVERFLOW));
+            return false;
         };
-        let nth =
-            self.kinds.iter().position(explains).filter(|_| policy.shrink_time.is_some()).unwrap_or_else(
-                || {
-                    observers.iter_mut().for_each(|observer| observer.found(&failure));
-                    self.kinds.push((failure.clone(), 0));
-                    self.kinds.len() - 1
-                },
-            );
-        let (best, shrinks) = &mut self.kinds[nth];
-        let Some(limit) = policy.shrink_time.filter(|_| *shrinks < SHRINKS_OF_A_KIND) else { return };
-        let shrunk = classifier.shrink(failure, limit);
+        self.tally.cases += 1;
+        failure.found_at = number;
+        let started = Instant::now();
+        observers.iter_mut().for_each(|observer| observer.failed(&failure, &self.classifier));
+        if self.policy.until != Until::BudgetIsSpent {
+            self.group_and_shrink(failure, observers);
+        } else if self.failures.is_empty() {
+            self.failures.push((failure, 0));
+        }
+        self.failure_time += started.elapsed();
+        true
+    }
+
+    fn group_and_shrink(&mut self, failure: Counterexample, observers: &mut Observers<'_>) {
+        // Once a function is known to be flaky, that explains any other failure too.
+        let explains = |old: &Counterexample| old.is_like(&failure) || matches!(old.stop, Stop::Flaky(_));
+        let known = self.policy.shrink_time.and(self.failures.iter().position(|(old, _)| explains(old)));
+        let nth = known.unwrap_or(self.failures.len());
+        if known.is_none() {
+            observers.iter_mut().for_each(|observer| observer.found(&failure));
+            self.failures.push((failure.clone(), 0));
+        }
+        let (best, shrinks) = &mut self.failures[nth];
+        let Some(limit) = self.policy.shrink_time.filter(|_| *shrinks < MAX_SHRINKS) else { return };
+        let shrunk = self.classifier.shrink(failure, limit);
         if *shrinks == 0 || is_simpler(&shrunk.evidence.case, &best.evidence.case) {
             *best = shrunk.in_place_of(best);
             observers.iter_mut().for_each(|observer| observer.shrunk(nth, best));
         }
         *shrinks += 1;
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        !self.failures.is_empty()
+    }
+
+    /// Whether the policy has the failures that it wants.
+    pub(crate) fn is_over(&self) -> bool {
+        let enough = if self.policy.shrink_time.is_some() { MAX_KINDS } else { MAX_UNGROUPED };
+        match self.policy.until {
+            Until::FirstFailure => self.has_failed(),
+            Until::EnoughFailures => self.failures.len() >= enough || self.failure_time > 2 * SHRINK_TIME,
+            Until::BudgetIsSpent => false,
+        }
+    }
+
+    /// The simplest case of each kind of failure, in the order in which they were found.
+    pub(crate) fn into_failures(self) -> Vec<Counterexample> {
+        self.failures.into_iter().map(|(failure, _)| self.classifier.note_rounding(failure)).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Moving an input by a hair, to see how much of a difference is the function's own rounding.
+//! Moving an input very slightly, to see how much of a difference is the function's own rounding.
 
 use crate::input::{Scalar, Skip, View, Views};
 use crate::value::WideInt;
@@ -15,14 +15,14 @@ pub(crate) enum Nudge {
 }
 
 /// How far the `nth` number moves in one step: -3 to 3, but not 0. On even lines equal numbers move alike, so
-/// that ties stay ties. On odd ones they part, so that errors which cancel by symmetry show.
+/// that ties stay ties. On odd lines they separate, so that errors which cancel by symmetry show.
 fn direction(line: u64, nth: u64, bits: u64) -> f64 {
     let key = if line.is_multiple_of(2) { bits ^ bits >> 32 } else { nth };
     let hash = (key ^ line.wrapping_mul(0xA076_1D64_78BD_642F)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     [1.0, -1.0, 2.0, -2.0, 3.0, -3.0][((hash >> 40) % 6) as usize]
 }
 
-/// Returns whether the input is still legal.
+/// Replaces each number of the input, and returns whether the input is still legal.
 fn map_all(views: &mut Views<'_>, map: &mut dyn FnMut(u64, Scalar) -> Scalar) -> bool {
     let (mut legal, mut nth) = (true, 0);
     views(&mut |view| {
@@ -64,9 +64,8 @@ impl Nudge {
                     let Scalar::Int(n) = number else { return number };
                     // Always towards zero, as a number at its type's limit has no room beyond.
                     let distance = f64::from(step) * (direction(line, nth, n.bits() as u64) + 3.0);
-                    Scalar::Int(
-                        n.minus(WideInt::from_f64((n.to_f64() * rate).round() * distance)).unwrap_or(n),
-                    )
+                    let loss = WideInt::from_f64((n.to_f64() * rate).round() * distance);
+                    Scalar::Int(n.minus(loss).unwrap_or(n))
                 })
             }
         };

@@ -9,7 +9,7 @@ pub(crate) trait Observer {
     /// A case from the generator is about to run.
     fn before_case(&mut self) {}
 
-    /// That case has run, and has not been classified yet.
+    /// The case has run, and has not been classified yet.
     fn after_case(&mut self) {}
 
     fn passed(&mut self) {}
@@ -26,15 +26,15 @@ pub(crate) trait Observer {
 
 /// Is told whose code is running in every run of a case, also while shrinking, so that it can notice one that never ends.
 pub(crate) trait Monitor: Debug {
-    /// The number of the case that the search has come to.
+    /// The number of the case that the search has reached.
     fn count_cases(&self, number: u64);
 
-    /// A run begins, with [`Activity::Drawing`]. `unbounded` is that of its [`Mode`](super::Mode).
+    /// A run begins, with [`Activity::Drawing`]. `unbounded` comes from the run's [`Mode`](super::Mode).
     fn begin(&self, recipe: &Recipe, unbounded: bool);
 
     fn enter(&self, activity: Activity);
 
-    /// The number of the call that a sequence has come to.
+    /// The number of the call that a sequence has reached.
     fn count_calls(&self, number: u64);
 }
 

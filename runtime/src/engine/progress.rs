@@ -19,7 +19,7 @@ pub enum Content {
 }
 
 impl Content {
-    /// For an output whose type is not known.
+    /// Reads the content from the `Debug` text, for an output whose type is not known.
     pub(crate) fn of_text(output: &dyn Debug) -> Self {
         match format!("{output:?}").as_str() {
             "()" => Self::Unit,
@@ -37,7 +37,7 @@ pub(crate) struct Progress {
     pub(super) idle_steps: u64,
     /// Whether a follow-up has differed from its source.
     pub(super) has_changed: bool,
-    /// Whether such a case has had an output worth comparing.
+    /// Whether a case whose follow-up differed has had an output worth comparing.
     pub(super) has_compared: bool,
     /// Whether an `ensures` has seen a value, and not only `None` or an `Err`. It is `None` before the first `ensures`.
     pub(super) has_ensured_a_value: Option<bool>,
@@ -51,7 +51,7 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    /// Nothing is looked for.
+    /// Everything has been shown, so cases look for nothing.
     pub(crate) const DONE: Self = Self {
         idle_steps: 0,
         has_changed: true,
@@ -63,7 +63,6 @@ impl Progress {
         is_absent: false,
     };
 
-    /// Before the first case of a claim.
     pub(super) fn start(claim: &Claim<'_>) -> Self {
         match claim.expectation {
             Expectation::Contract => Self { has_ensured_a_value: None, ..Self::DONE },
@@ -75,7 +74,7 @@ impl Progress {
         }
     }
 
-    /// Whether the steps and outputs of a relation have shown all that they must.
+    /// Whether every step has changed an input, and outputs worth comparing have been seen.
     #[inline(always)]
     pub(crate) fn is_done(&self) -> bool {
         self.idle_steps == 0 && self.has_compared
@@ -115,7 +114,7 @@ impl Progress {
     pub(crate) fn after_pass(&self, claim: &Claim<'_>) -> Self {
         let is_worth_comparing = match claim.expectation {
             Expectation::Same => self.saw_value,
-            // A stated expectation may well be about `None` or an `Err`, and a constant one about NaN.
+            // An explicit expectation may well be about `None` or an `Err`, and a constant one about NaN.
             Expectation::Equal(_) | Expectation::Bound(..) => self.saw_finite || claim.expects_constant,
             // What a closure looks at cannot be seen, so any output counts.
             _ => true,

@@ -26,27 +26,15 @@ pub(crate) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub(crate) fn new(
-        property: &'a dyn Property,
-        spec: &'a Spec<'a>,
-        claim: &'a Claim<'a>,
-        seed: u64,
-    ) -> Self {
+    pub(crate) fn new(property: &'a dyn Property, spec: &'a Spec, claim: &'a Claim, seed: u64) -> Self {
         let hints = Hints {
             constants: spec.constants,
             paired: spec.paired,
             narrow: !(spec.checks_overflow)(),
             even: spec.options.adaptive,
         };
-        Self {
-            property,
-            spec,
-            claim,
-            hints,
-            stream: stable_hash(seed, claim.text),
-            is_real: false,
-            monitor: None,
-        }
+        let stream = stable_hash(seed, claim.text);
+        Self { property, spec, claim, hints, stream, is_real: false, monitor: None }
     }
 
     pub(crate) fn is_sequence(&self) -> bool {
@@ -74,7 +62,7 @@ impl<'a> Runner<'a> {
         trial
     }
 
-    /// Runs a case in the place of an earlier trial, as making and dropping one is a good part of a cheap case.
+    /// Runs a case by reusing an earlier trial, as making and dropping one is a large part of a cheap case's cost.
     pub(super) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, progress: Progress) {
         trial.restart(mode, progress);
         trial.draws.chooser.begin(&recipe.choices, self.stream, self.hints);

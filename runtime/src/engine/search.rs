@@ -1,16 +1,9 @@
-//! The loop.
+//! The loop that runs a generator's cases and classifies each.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::classify::Overflows;
-use super::findings::Findings;
 use super::tally::Tally;
-use super::{
-    Budget, Classifier, Counterexample, Discard, Generator, Mode, Observer, Overflow, Runner, SHRINK_TIME,
-    Verdict,
-};
-
-const LARGE_OVERFLOW: &str = "the source overflowed, on numbers beyond the square root of their type's limit";
+use super::{Budget, Classifier, Counterexample, Generator, Mode, Observer, Runner, SHRINK_TIME, Verdict};
 
 /// What a search does with failures.
 #[derive(Clone, Copy, Debug)]
@@ -31,9 +24,9 @@ impl Policy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Until {
     FirstFailure,
-    /// Until it has several kinds of failure, or has spent long on shrinking.
+    /// Several kinds of failure have been found, or shrinking has taken long.
     EnoughFailures,
-    /// No failure ends it. Only the first is kept, as it was found.
+    /// No failure ends the search. Only the first failure is kept, and it is not shrunk.
     #[cfg_attr(not(feature = "_tools"), allow(dead_code))]
     BudgetIsSpent,
 }
@@ -51,9 +44,13 @@ pub(crate) struct Search<'a> {
     pub(crate) tally: Tally,
     /// For the front end to take and warn about.
     pub(crate) excuses: Vec<Excuse>,
-    classifier: Classifier<'a>,
-    findings: Findings,
-    overflows: Overflows,
+    pub(super) classifier: Classifier<'a>,
+    /// The simplest case of each kind of failure, and how many cases of that kind have been shrunk.
+    pub(super) failures: Vec<(Counterexample, usize)>,
+    /// The time that went into failures, which the budget does not count.
+    pub(super) failure_time: Duration,
+    /// The location of each overflow that was shrunk and then excused.
+    pub(super) overflow_places: Vec<Option<String>>,
     has_excused_rounding: bool,
 }
 
@@ -65,8 +62,9 @@ impl<'a> Search<'a> {
             tally: Tally::new(runner.claim),
             excuses: Vec::new(),
             classifier: Classifier::new(runner),
-            findings: Findings::default(),
-            overflows: Overflows::default(),
+            failures: Vec::new(),
+            failure_time: Duration::ZERO,
+            overflow_places: Vec::new(),
             has_excused_rounding: false,
         }
     }
@@ -92,7 +90,7 @@ impl<'a> Search<'a> {
         let mut trial = runner.new_trial();
         loop {
             if let Some(budget) = &budget
-                && budget.is_spent(self.tally.cases, self.tally.discarded, &self.findings.time_spent)
+                && budget.is_spent(self.tally.cases, self.tally.discarded, &self.failure_time)
             {
                 return;
             }
@@ -117,12 +115,14 @@ impl<'a> Search<'a> {
             }
             generator.feedback(recipe, &mut trial, &verdict);
             match verdict {
-                Verdict::Pass => {}
-                Verdict::Rounded(case) => self.excuse_rounding(case),
+                Verdict::Rounded(case) if !self.has_excused_rounding => {
+                    self.has_excused_rounding = true;
+                    self.excuses.push(Excuse::Rounding(case));
+                }
+                Verdict::Pass | Verdict::Rounded(_) => {}
                 Verdict::Discard(discard) => self.tally.discard(discard),
                 Verdict::Fail(failure) => {
-                    self.fail(*failure, number, observers);
-                    if self.is_over() {
+                    if self.fail(*failure, number, observers) && self.is_over() {
                         return;
                     }
                 }
@@ -130,60 +130,111 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn excuse_rounding(&mut self, case: Box<Counterexample>) {
-        if !std::mem::replace(&mut self.has_excused_rounding, true) {
-            self.excuses.push(Excuse::Rounding(case));
-        }
-    }
-
-    fn fail(&mut self, failure: Counterexample, number: u64, observers: &mut [&mut dyn Observer]) {
-        let Some(mut failure) = self.unless_large_overflow(failure) else {
-            return self.tally.discard(Discard::because(LARGE_OVERFLOW));
-        };
-        self.tally.cases += 1;
-        failure.found_at = number;
-        let started = Instant::now();
-        for observer in &mut *observers {
-            observer.failed(&failure, &self.classifier);
-        }
-        self.findings.add(failure, self.policy, &self.classifier, observers);
-        self.findings.time_spent += started.elapsed();
-    }
-
-    /// The failure, unless it is overflow that needs large default draws.
-    fn unless_large_overflow(&mut self, failure: Counterexample) -> Option<Counterexample> {
-        let overflow = self.runner.spec.options.overflow;
-        if overflow == Overflow::Fail || self.findings.has_one_like(&failure) {
-            return Some(failure);
-        }
-        let failure =
-            self.overflows.unless_large(failure, &self.classifier, self.policy.shrinks_every_overflow);
-        if let (Some(first), Overflow::Warn) = (self.overflows.first.take(), overflow) {
-            self.excuses.push(Excuse::Overflow(Box::new(first)));
-        }
-        failure
-    }
-
-    pub(crate) fn has_failed(&self) -> bool {
-        !self.findings.kinds.is_empty()
-    }
-
-    /// Whether the policy has the failures that it wants.
-    pub(crate) fn is_over(&self) -> bool {
-        match self.policy.until {
-            Until::FirstFailure => self.has_failed(),
-            Until::EnoughFailures => self.has_failed() && self.findings.are_enough(self.policy),
-            Until::BudgetIsSpent => false,
-        }
-    }
-
     /// Forgets how many cases were checked and what they showed, but not the failures.
     pub(crate) fn restart_tally(&mut self) {
         self.tally = Tally::new(self.runner.claim);
     }
+}
 
-    /// The simplest case of each kind of failure, in the order in which they were found.
-    pub(crate) fn into_failures(self) -> Vec<Counterexample> {
-        self.findings.kinds.into_iter().map(|(failure, _)| self.classifier.explained(failure)).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Claim, Expectation, Property, Recipe, Spec, Stop, Trial};
+    use crate::input::Drawable;
+    use crate::support::Panic;
+    use crate::value::Case;
+
+    /// Discards 0, and passes numbers below 10. Larger numbers panic, at one place for each ten.
+    struct Tens;
+
+    impl Property for Tens {
+        fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
+            let n: u8 = trial.draws.any()?;
+            trial.drew_source(&mut |_| {});
+            let panic = Panic { message: String::new(), location: Some((n / 10).to_string()) };
+            match n {
+                0 => Err(Stop::GUARD),
+                1..10 => Ok(()),
+                _ => Err(Stop::Panic(Box::new(panic))),
+            }
+        }
+    }
+
+    impl Generator for std::slice::Iter<'_, u8> {
+        fn next(&mut self, _: &mut Mode) -> Option<Recipe> {
+            let arguments = vec![Iterator::next(self)?.encode()];
+            Some(Recipe::replay(&Case { arguments, operands: Vec::new() }))
+        }
+    }
+
+    fn show(failure: &Counterexample) -> String {
+        format!("{}@{}", failure.evidence.case.arguments[0], failure.found_at)
+    }
+
+    /// Writes down the events.
+    impl Observer for String {
+        fn before_case(&mut self) {
+            *self += "(";
+        }
+
+        fn after_case(&mut self) {
+            *self += ")";
+        }
+
+        fn passed(&mut self) {
+            *self += "passed";
+        }
+
+        fn failed(&mut self, _: &Counterexample, _: &Classifier<'_>) {
+            *self += "failed";
+        }
+
+        fn found(&mut self, failure: &Counterexample) {
+            self.extend([" found ", &show(failure)]);
+        }
+
+        fn shrunk(&mut self, nth: usize, failure: &Counterexample) {
+            self.extend([format!(" shrunk #{nth} to {}", show(failure))]);
+        }
+    }
+
+    /// The events; the checked and the discarded cases; and each failure with the number of its case.
+    fn search(numbers: &[u8], until: Until, cases: Option<u64>) -> (String, [u64; 2], String) {
+        let (spec, claim) = (Spec::PLAIN, Claim::new("", Expectation::Contract));
+        let runner = Runner::new(&Tens, &spec, &claim, 0);
+        let mut search = Search::new(&runner, Policy { until, ..Policy::DEFAULT });
+        let mut events = String::new();
+        let budget = cases.map(|_| Budget { cases, time: None, started: std::time::Instant::now() });
+        search.run(&mut numbers.iter(), &mut [&mut events], budget);
+        let counts = [search.tally.cases, search.tally.discarded];
+        (events, counts, search.into_failures().iter().map(show).collect::<Vec<_>>().join(" "))
+    }
+
+    #[test]
+    fn observers_are_told_each_event_in_order() {
+        let (events, ..) = search(&[1, 0, 57, 58, 23], Until::EnoughFailures, None);
+        let first = "()passed()()failed found 57@2 shrunk #0 to 50@2";
+        assert_eq!(events, format!("{first}()failed()failed found 23@4 shrunk #1 to 20@4"));
+    }
+
+    #[test]
+    fn the_policy_says_which_failure_ends_the_search() {
+        let numbers = [1, 95, 96, 85, 75, 65, 55, 45, 35, 25, 15, 2];
+        for (until, cases, expected) in [
+            (Until::FirstFailure, 2, "90@2"),
+            (Until::EnoughFailures, 10, "90@2 80@4 70@5 60@6 50@7 40@8 30@9 20@10"),
+            (Until::BudgetIsSpent, 12, "95@2"),
+        ] {
+            let (_, counts, failures) = search(&numbers, until, None);
+            assert_eq!((counts, &*failures), ([cases, 0], expected));
+        }
+    }
+
+    #[test]
+    fn a_budget_counts_checked_cases_and_limits_discarded_ones() {
+        let counts = |numbers: &[u8], cases| search(numbers, Until::FirstFailure, cases).1;
+        assert_eq!(counts(&[1, 0, 0, 2, 57], Some(2)), [2, 2]);
+        let discards = vec![0; 30_001];
+        assert_eq!([counts(&discards, Some(2)), counts(&discards, None)], [[0, 30_000], [0, 30_001]]);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use crate::draw::Constants;
 use crate::support::catch;
 
-/// Finds out by trying, once. `increment` adds one, and was compiled in the crate in question.
+/// Whether the crate that compiled `increment`, which adds one, has overflow checks. `known` caches the answer.
 pub fn checks_overflow(known: &OnceLock<bool>, increment: fn(u8) -> u8) -> bool {
     *known.get_or_init(|| catch(&mut || increment(std::hint::black_box(u8::MAX))).is_err())
 }
@@ -13,30 +13,24 @@ pub fn checks_overflow(known: &OnceLock<bool>, increment: fn(u8) -> u8) -> bool 
 /// A function under test.
 #[derive(Debug)]
 pub struct Spec<'a> {
-    /// Its name in messages.
     pub name: &'a str,
-    /// The file that it is in.
     pub file: &'a str,
-    /// The line of its name.
     pub line: u32,
-    /// Its arguments.
     pub arguments: &'a [Argument],
-    /// The literals in its source.
+    /// The literals in the function's source code.
     pub constants: &'static Constants,
-    /// Whether any argument has a stated domain.
+    /// Whether any argument has a domain (`x in ...`).
     pub has_domains: bool,
     /// Whether a step needs collections of equal lengths.
     pub paired: bool,
-    /// Whether `observe` stands between what it returns and its output.
+    /// Whether `observe` turns the return value into the output.
     pub is_observed: bool,
-    /// Its settings.
     pub options: Options,
-    /// Whether its crate was built with overflow checks.
+    /// Whether the function's crate was built with overflow checks.
     pub checks_overflow: fn() -> bool,
 }
 
 impl Spec<'_> {
-    /// No arguments and no settings.
     pub const PLAIN: Spec<'static> = Spec {
         name: "",
         file: "",
@@ -57,33 +51,26 @@ impl Spec<'_> {
 /// An argument, as messages show it.
 #[derive(Debug)]
 pub struct Argument {
-    /// Its name.
     pub name: &'static str,
-    /// What goes before its value in a call: `&`, `&mut ` or nothing.
+    /// What goes before the value in a call: `&`, `&mut ` or nothing.
     pub prefix: &'static str,
 }
 
-/// The settings that a user can state.
+/// The clauses that are settings.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// `cases = N`
     pub cases: Option<u64>,
-    /// `tolerance = X`
     pub tolerance: Option<f64>,
-    /// `samples = N`
     pub samples: Option<usize>,
-    /// `timeout = SECS`
+    /// In seconds.
     pub timeout: Option<f64>,
-    /// `isolate`
     pub isolate: bool,
     /// `generator = adaptive`
     pub adaptive: bool,
-    /// `overflow = ...`
     pub overflow: Overflow,
 }
 
 impl Options {
-    /// Nothing stated.
     pub const DEFAULT: Self = Self {
         cases: None,
         tolerance: None,
@@ -135,7 +122,7 @@ pub enum Expectation<'a> {
     Contract,
     /// No failure in any sequence of at most this many calls.
     Sequences { steps: usize },
-    /// Nothing yet: relations are sought.
+    /// No expectation: `discover` searches for relations.
     Discover,
     /// The output stays the same.
     Same,
@@ -150,8 +137,6 @@ pub enum Expectation<'a> {
 /// How the follow-up's output must compare with a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comparison {
-    /// `>=`
     AtLeast,
-    /// `<=`
     AtMost,
 }

@@ -4,9 +4,9 @@ use super::{Claim, Discard, Progress, Trial};
 use crate::support::sort_by;
 
 /// How many different reasons for discarding are kept.
-const REASONS: usize = 16;
-/// A test that checked fewer than one case in this many gets a warning.
-const THIN: u64 = 200;
+const MAX_REASONS: usize = 16;
+/// A test that discards more cases than this for each that it checks gets a warning.
+const MAX_QUIET_DISCARDS: u64 = 200;
 
 pub(crate) struct Tally {
     pub(crate) cases: u64,
@@ -32,7 +32,7 @@ impl Tally {
         self.discarded += 1;
         if let Some(known) = self.reasons.iter_mut().find(|known| known.0 == reason) {
             known.1 += 1;
-        } else if self.reasons.len() < REASONS {
+        } else if self.reasons.len() < MAX_REASONS {
             self.reasons.push((reason, 1));
         }
     }
@@ -45,7 +45,7 @@ impl Tally {
         reasons.into_iter().take(4).map(line).collect()
     }
 
-    /// Why the test checked nothing, if it did not.
+    /// If the test checked nothing, the reason.
     pub(crate) fn vacuous(&self, claim: &Claim<'_>) -> Option<String> {
         let (cases, progress) = (self.cases, self.progress);
         if cases == 0 {
@@ -63,28 +63,20 @@ impl Tally {
         } else {
             return None;
         };
-        Some(if self.discarded > 0 {
-            format!("{cause}\nother cases were discarded:{}", self.reasons())
-        } else {
-            cause
-        })
+        let others = (self.discarded > 0).then(|| format!("\nother cases were discarded:{}", self.reasons()));
+        Some(cause + &others.unwrap_or_default())
     }
 
-    /// Why the test checked little, if it did.
+    /// If the test checked little, the reason.
     pub(crate) fn thin(&self) -> Option<String> {
+        let (cases, all) = (self.cases, self.cases + self.discarded);
+        let hint = "a domain (`x in ...`) would help";
         if self.progress.has_ensured_a_value == Some(false) {
-            return Some(format!(
-                "all {} outputs were `None` or an `Err`, so `ensures` saw no value; a domain (`x in ...`) would help",
-                self.cases
-            ));
+            Some(format!("all {cases} outputs were `None` or an `Err`, so `ensures` saw no value; {hint}"))
+        } else if self.discarded > MAX_QUIET_DISCARDS * cases {
+            Some(format!("only {cases} of {all} cases could be checked; {hint}:{}", self.reasons()))
+        } else {
+            None
         }
-        (self.discarded > THIN * self.cases).then(|| {
-            let all = self.cases + self.discarded;
-            format!(
-                "only {} of {all} cases could be checked; a domain (`x in ...`) would help:{}",
-                self.cases,
-                self.reasons()
-            )
-        })
     }
 }

@@ -14,11 +14,11 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    /// A stated tolerance is both relative and absolute. The default is only relative, and is wider if `single`.
+    /// A tolerance that the user has chosen is both relative and absolute. The default is relative, and wider for `f32`.
     #[inline(always)]
-    pub(crate) const fn new(stated: Option<f64>, single: bool) -> Self {
-        match stated {
-            Some(stated) => Self { absolute: stated, relative: stated },
+    pub(crate) const fn new(chosen: Option<f64>, single: bool) -> Self {
+        match chosen {
+            Some(chosen) => Self { absolute: chosen, relative: chosen },
             None => Self { absolute: 0.0, relative: if single { 1e-4 } else { 1e-9 } },
         }
     }
@@ -30,22 +30,22 @@ impl Tolerance {
     }
 }
 
-/// Whether a type names `f32` and not `f64`. Its values alone cannot always tell: `2.0` is exact in both.
+/// Whether a type names `f32` and not `f64`. Its values alone do not always show that: `2.0` is exact in both.
 pub(crate) fn has_only_f32(type_name: &str) -> bool {
     type_name.contains("f32") && !type_name.contains("f64")
 }
 
 /// Whether two outputs differ by more than the order of a map's entries and the tolerance.
-pub(crate) fn differ(a: &str, b: &str, stated: Option<f64>) -> bool {
+pub(crate) fn differ(a: &str, b: &str, chosen: Option<f64>) -> bool {
     if a == b {
         return false;
     }
     let (a, b) = (Tokens::of_text(a), Tokens::of_text(b));
-    a.text() != b.text() && gaps(&a, &b, None, stated).is_none_or(|gaps| !gaps.is_empty())
+    a.text() != b.text() && gaps(&a, &b, None, chosen).is_none_or(|gaps| !gaps.is_empty())
 }
 
-/// Whether two texts are the same but for floats that match. Most mismatches end here, so it allocates nothing.
-pub(super) fn nearly_equal(a: &str, b: &str, single: bool, stated: Option<f64>) -> bool {
+/// Whether two texts are the same except for floats that match. Most mismatches end here, so it allocates nothing.
+pub(super) fn nearly_equal(a: &str, b: &str, single: bool, chosen: Option<f64>) -> bool {
     let (mut i, mut j, mut explained) = (0, 0, false);
     while i < a.len() && j < b.len() {
         let (end_a, end_b) = (token_end(a.as_bytes(), i), token_end(b.as_bytes(), j));
@@ -57,7 +57,7 @@ pub(super) fn nearly_equal(a: &str, b: &str, single: bool, stated: Option<f64>) 
             let (left, right) = (&a[i..end_a], &b[j..end_b]);
             if left != right || left == "NaN" {
                 explained = match (float(left), float(right)) {
-                    (Some(left), Some(right)) => Tolerance::new(stated, single).matches(left, right),
+                    (Some(left), Some(right)) => Tolerance::new(chosen, single).matches(left, right),
                     _ => false,
                 };
                 if !explained {
@@ -75,7 +75,7 @@ pub(super) fn gaps(
     expected: &Tokens,
     new: &Tokens,
     bound: Option<Comparison>,
-    stated: Option<f64>,
+    chosen: Option<f64>,
 ) -> Option<Vec<usize>> {
     let mut gaps = Vec::new();
     // Unless a float explains why `==` failed, the outputs differ in something that they do not print.
@@ -85,7 +85,7 @@ pub(super) fn gaps(
             continue;
         }
         let (x, y, is_float) = (a.number?, b.number?, a.is_float || b.is_float);
-        if is_float && Tolerance::new(stated, a.single || b.single).matches(x, y) {
+        if is_float && Tolerance::new(chosen, a.single || b.single).matches(x, y) {
             explained = true;
             continue;
         }

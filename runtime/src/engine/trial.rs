@@ -13,19 +13,15 @@ use crate::value::Value;
 /// Whose code is running. It decides what a panic means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// The domain of an argument.
     Domain,
-    /// A `requires`.
     Requires,
     /// A step, or its operand.
     Step,
-    /// A guard.
     Guard,
     /// The function, on the source.
     Source,
     /// The function, on the follow-up.
     FollowUp,
-    /// An expectation.
     Expectation,
     /// The `ensures` with this text.
     Ensures(&'static str),
@@ -47,7 +43,7 @@ pub enum Stop {
     /// A closure, an `ensures`, an invariant or a law was false.
     Rejected,
     Panic(Box<Panic>),
-    // No single run gives the rest: the classifier and the watchdog find them.
+    // No single run gives the variants below: the classifier and the watchdog find them.
     /// The outputs of a random function have different distributions. The text says how.
     Distribution(Box<str>),
     /// One input gave these two results. The phase says which input.
@@ -86,7 +82,7 @@ pub(crate) struct Mode {
     pub(crate) outputs: bool,
     /// Records the follow-up as values.
     pub(crate) follow_up: bool,
-    /// Lets given arguments lie outside their stated domains.
+    /// Lets given arguments lie outside their domains.
     pub(crate) unbounded: bool,
     /// Compares outputs only exactly, and never looks into their text.
     pub(crate) exact: bool,
@@ -116,7 +112,7 @@ impl Mode {
         tracer: None,
     };
     /// For a case that is known to be legal.
-    pub(crate) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
+    pub(super) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
     pub(crate) const PEEK: Self = Self { record: true, peek: true, ..Self::FAST };
     pub(crate) const FULL: Self = Self { record: true, outputs: true, ..Self::FAST };
 }
@@ -124,7 +120,6 @@ impl Mode {
 /// The state of one run of one case. Generated code reports to it.
 #[derive(Debug)]
 pub struct Trial {
-    /// Where arguments and operands come from.
     pub draws: Draws,
     pub phase: Phase,
     pub(crate) mode: Mode,
@@ -182,7 +177,7 @@ impl Trial {
         self.evidence.get_or_insert_default()
     }
 
-    /// Whether the case got as far as its mode let it.
+    /// Whether the case ended only because its mode told it to.
     pub(crate) fn was_cut_short(&self) -> bool {
         matches!(self.stop, Some(Stop::Skip(CUT_SHORT)))
     }
@@ -239,7 +234,7 @@ impl Trial {
             }
         });
         if !is_legal {
-            return Err(Stop::Skip(Skip("the follow-up broke a condition of its type")));
+            return Err(Stop::skip("the follow-up broke a condition of its type"));
         }
         if self.mode.record {
             self.evidence().follow_up = Some(texts_of(views));
@@ -269,7 +264,7 @@ impl Trial {
         }
     }
 
-    /// Turns from the calls of a sequence to the operands that follow them.
+    /// Call this between the calls of a sequence and the operands after them. `again` replaces any given operands.
     pub(crate) fn begin_operands(&mut self, again: Option<&[Value]>) {
         self.draws.chooser.end_arguments();
         self.draws.begin_call(again.or(Some(&self.given_operands)));

@@ -2,19 +2,15 @@
 
 /// How many unchanged pieces stand beside a change.
 const CONTEXT: usize = 2;
-/// How many lines are shown.
-const LINES: usize = 30;
-/// How many pieces a side are aligned. The work is their square.
-const ALIGNED: usize = 500;
+const MAX_LINES: usize = 30;
+/// How many pieces of each side are aligned. The work is quadratic in this.
+const MAX_ALIGNED: usize = 500;
 
-/// The elements and lines of a `Debug` text. One without any is cut into even pieces.
+/// The elements and lines of a `Debug` text. Long ones are cut into pieces of equal length.
 fn pieces(text: &str) -> Vec<String> {
     let parts = text.split_inclusive(", ").flat_map(|part| part.split_inclusive("\\n"));
-    parts
-        .flat_map(|part| {
-            part.trim_end().chars().collect::<Vec<_>>().chunks(80).map(String::from_iter).collect::<Vec<_>>()
-        })
-        .collect()
+    let parts: Vec<Vec<char>> = parts.map(|part| part.trim_end().chars().collect()).collect();
+    parts.iter().flat_map(|part| part.chunks(80)).map(String::from_iter).collect()
 }
 
 /// Each piece of either side, marked `-`, `+` or with a space, along a longest common subsequence.
@@ -44,13 +40,12 @@ fn align<'a>(a: &'a [String], b: &'a [String]) -> Vec<(char, &'a str)> {
 pub(super) fn diff(expected: &str, new: &str) -> String {
     let (a, b) = (pieces(expected), pieces(new));
     let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count().saturating_sub(CONTEXT + 1);
-    let window = |side: &[String]| side[start..].iter().take(ALIGNED).cloned().collect::<Vec<_>>();
-    let (a, b) = (window(&a), window(&b));
-    let marked = align(&a, &b);
+    let window = |side: &[String]| start..side.len().min(start + MAX_ALIGNED);
+    let marked = align(&a[window(&a)], &b[window(&b)]);
     let mut lines: Vec<String> = Vec::new();
     for (i, (mark, piece)) in marked.iter().enumerate() {
         let mut near = marked.iter().take(i + CONTEXT + 1).skip(i.saturating_sub(CONTEXT));
-        if near.any(|(mark, _)| *mark != ' ') && lines.len() < LINES {
+        if near.any(|(mark, _)| *mark != ' ') && lines.len() < MAX_LINES {
             lines.push(format!("{mark} {piece}"));
         } else if lines.last().is_none_or(|last| last != "  …") {
             lines.push("  …".to_owned());
@@ -68,10 +63,8 @@ mod tests {
         let mut xs: Vec<u32> = (0..5000).collect();
         let before = format!("{xs:?}");
         xs[4900] = 7;
-        assert_eq!(
-            diff(&before, &format!("{xs:?}")),
-            "  …\n  4898,\n  4899,\n- 4900,\n+ 7,\n  4901,\n  4902,\n  …"
-        );
+        let expected = "  …\n  4898,\n  4899,\n- 4900,\n+ 7,\n  4901,\n  4902,\n  …";
+        assert_eq!(diff(&before, &format!("{xs:?}")), expected);
     }
 
     #[crate::metamorphic(crate = crate, ensures(out == (a.to_vec(), b.to_vec())))]

@@ -30,7 +30,7 @@ pub struct Failure {
     /// The command that shows the failure again.
     #[doc(hidden)]
     pub again: Option<String>,
-    /// The message up to its footer, the first line of the footer, and what follows the command.
+    /// The message is the `description`, a footer that begins with the `history`, and the `postscript`.
     pub(super) description: String,
     pub(crate) history: String,
     pub(super) postscript: String,
@@ -71,11 +71,11 @@ impl fmt::Display for FailureKind {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let history = [self.history.clone(), self.persistence.to_string()];
-        let history: Vec<_> = history.into_iter().filter(|part| !part.is_empty()).collect();
-        let again = self.again.iter().map(|command| format!("again: {command}"));
-        let footer: Vec<_> =
-            (!history.is_empty()).then(|| history.join("; ")).into_iter().chain(again).collect();
+        let kept = self.persistence.to_string();
+        let joint = if self.history.is_empty() || kept.is_empty() { "" } else { "; " };
+        let mut footer = vec![format!("{}{joint}{kept}", self.history)];
+        footer.retain(|line| !line.is_empty());
+        footer.extend(self.again.iter().map(|command| format!("again: {command}")));
         let gap = if footer.is_empty() { "" } else { "\n\n  " };
         write!(f, "{}{gap}{}{}", self.description, footer.join("\n  "), self.postscript)
     }
@@ -100,23 +100,16 @@ impl Failure {
             _ => "",
         };
         let Counterexample { evidence, found_at, first_size, .. } = case;
-        let history = match found_at {
-            0 => String::new(),
-            _ if evidence.case.size() < *first_size => {
-                format!("found at case {found_at}, shrunk from {first_size} elements")
-            }
-            _ => format!("found at case {found_at}"),
-        };
+        let mut history = if *found_at == 0 { String::new() } else { format!("found at case {found_at}") };
+        if *found_at > 0 && evidence.case.size() < *first_size {
+            history = format!("{history}, shrunk from {first_size} elements");
+        }
         let names = || topic.spec.arguments.iter().map(|argument| argument.name.to_owned());
         Self {
             found_at: *found_at,
             source: names().zip(evidence.source.clone()).collect(),
             follow_up: names().zip(evidence.follow_up.clone().unwrap_or_default()).collect(),
-            operands: evidence
-                .operands
-                .iter()
-                .map(|(name, value)| ((*name).to_owned(), value.clone()))
-                .collect(),
+            operands: evidence.operands.iter().cloned().map(|(name, text)| (name.to_owned(), text)).collect(),
             calls: evidence.log.as_ref().map_or(Vec::new(), |log| log.calls.clone()),
             key: format!("{} {place}", topic.headline(case)),
             history,

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::{Failure, NearMiss, Report, Topic, storage};
+use crate::input::listed;
 use crate::support::stable_hash;
 
 /// Raised only when a field changes its meaning. New fields may appear at any time.
@@ -23,24 +24,17 @@ fn string(text: &str) -> String {
 }
 
 fn object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    let fields: Vec<String> =
-        fields.into_iter().map(|(name, json)| format!("{}: {json}", string(name))).collect();
-    format!("{{{}}}", fields.join(", "))
-}
-
-fn array(items: impl Iterator<Item = String>) -> String {
-    format!("[{}]", items.collect::<Vec<_>>().join(", "))
+    listed("{", fields.into_iter().map(|(name, json)| format!("{}: {json}", string(name))), "}")
 }
 
 fn strings(texts: &[String]) -> String {
-    array(texts.iter().map(|text| string(text)))
+    listed("[", texts.iter().map(|text| string(text)), "]")
 }
 
 fn counts(counts: &[(String, u64)]) -> String {
     object(counts.iter().map(|(name, count)| (name.as_str(), count.to_string())))
 }
 
-/// A failure as it stands in a report.
 pub fn failure(failure: &Failure) -> String {
     let values =
         |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
@@ -55,28 +49,24 @@ pub fn failure(failure: &Failure) -> String {
     ])
 }
 
-/// A near miss as it stands in a report.
 pub fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
-    object([
-        ("clause", string(clause)),
-        ("held", format!("{held:.6}")),
-        ("counterexample", string(counterexample)),
-    ])
+    let held = format!("{held:.6}");
+    object([("clause", string(clause)), ("held", held), ("counterexample", string(counterexample))])
 }
 
-/// The name of a test's JSON file. `whole` tells apart tests of one name.
-pub fn file_name(test: &str, whole: &str) -> String {
+/// The name of a test's JSON file. A hash of `identity` tells apart tests with the same name.
+pub fn file_name(test: &str, identity: &str) -> String {
     let name = test.replace("::", ".");
     let name: String = name.chars().filter(|c| c.is_alphanumeric() || "._".contains(*c)).take(60).collect();
-    format!("{name}-{:08x}.json", stable_hash(0, whole) as u32)
+    format!("{name}-{:08x}.json", stable_hash(0, identity) as u32)
 }
 
 impl Report {
-    /// Writes the JSON file. If it cannot, the test fails, but not in place of a failure that it found.
+    /// Writes the JSON file. An error fails the test, unless that would hide a failure that the test found.
     pub(crate) fn write_json(&self, folder: &Path, Topic { spec, claim }: &Topic<'_>) {
         // Tests of several targets share the folder, and one test may check several subjects.
-        let whole = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
-        let path = folder.join(file_name(&self.test, &whole));
+        let identity = format!("{} {} {}:{} {}", self.test, spec.name, spec.file, spec.line, claim.text);
+        let path = folder.join(file_name(&self.test, &identity));
         // In one step, as another test may crash the process at any moment.
         if let Err(error) = storage::write_whole(&path, &self.to_json()) {
             let problem = format!("MORPHCHECK_REPORT: cannot write {}: {error}", path.display());
@@ -98,9 +88,9 @@ impl Report {
             ("excused_panics", counts(&self.details.excused_panics)),
             ("skipped_methods", strings(&self.details.skipped_methods)),
             ("discovered", strings(&self.details.discovered)),
-            ("near_misses", array(self.details.near_misses.iter().map(near_miss))),
+            ("near_misses", listed("[", self.details.near_misses.iter().map(near_miss), "]")),
             ("notes", strings(&self.details.notes)),
-            ("failures", array(self.failures.iter().map(failure))),
+            ("failures", listed("[", self.failures.iter().map(failure), "]")),
         ]) + "\n"
     }
 }

@@ -5,14 +5,15 @@ use super::{Failure, FailureKind};
 use crate::engine::{
     Claim, Comparison, Counterexample, Evidence, Excuse, Expectation, Phase, Runner, Spec, Stop,
 };
+use crate::input::listed;
 use crate::value::Tokens;
 
 /// Longer outputs are cut, and get a diff.
-const LONG_OUTPUT: usize = 100;
+const MAX_OUTPUT: usize = 100;
 /// Longer calls get their output on the next line.
-const LONG_CALL: usize = 60;
+const MAX_CALL: usize = 60;
 /// Longer arguments are cut. The JSON report has them whole.
-const LONG_ARGUMENT: usize = 4000;
+const MAX_ARGUMENT: usize = 4000;
 
 /// What a message is about.
 pub(crate) struct Topic<'a> {
@@ -30,6 +31,10 @@ impl Rows {
             self.0 += format!("\n  {:<12}{line}", if i == 0 { label } else { "" }).trim_end();
         }
     }
+
+    pub(super) fn note(&mut self, text: &str) {
+        self.add("note", text);
+    }
 }
 
 fn cut(text: &str, limit: usize) -> String {
@@ -37,6 +42,10 @@ fn cut(text: &str, limit: usize) -> String {
         Some((end, _)) => format!("{}… ({} more chars)", &text[..end], text[end..].chars().count()),
         None => text.to_owned(),
     }
+}
+
+fn equations(values: &[(&str, String)]) -> Vec<String> {
+    values.iter().map(|(name, value)| format!("{name} = {}", cut(value, MAX_ARGUMENT))).collect()
 }
 
 impl<'a> Topic<'a> {
@@ -57,63 +66,41 @@ impl<'a> Topic<'a> {
     }
 
     pub(crate) fn call(&self, values: &[String]) -> String {
-        let arguments = self
-            .spec
-            .arguments
-            .iter()
-            .zip(values)
-            .map(|(argument, value)| format!("{}{}", argument.prefix, cut(value, LONG_ARGUMENT)));
-        format!("{}({})", self.spec.name, arguments.collect::<Vec<_>>().join(", "))
+        let pairs = self.spec.arguments.iter().zip(values);
+        let arguments = pairs.map(|(argument, value)| argument.prefix.to_owned() + &cut(value, MAX_ARGUMENT));
+        self.spec.name.to_owned() + &listed("(", arguments, ")")
     }
 
     /// The source and the follow-up, with their outputs lined up.
-    pub(super) fn calls(&self, evidence: &Evidence, with_follow_up: bool, with_outputs: bool) -> Rows {
-        let mut calls = vec![("source", self.call(&evidence.source), &evidence.out)];
-        match &evidence.follow_up {
-            Some(follow_up) if with_follow_up => {
-                calls.push(("follow-up", self.call(follow_up), &evidence.new));
-            }
-            _ if matches!(self.claim.expectation, Expectation::Contract) => calls[0].0 = "call",
-            _ => {}
-        }
+    fn calls(&self, evidence: &Evidence, with_follow_up: bool, with_outputs: bool) -> Rows {
+        let follow_up = evidence.follow_up.as_ref().filter(|_| with_follow_up);
+        let is_contract = follow_up.is_none() && matches!(self.claim.expectation, Expectation::Contract);
+        let label = if is_contract { "call" } else { "source" };
+        let mut calls = vec![(label, self.call(&evidence.source), evidence.out.as_deref())];
+        calls.extend(follow_up.map(|values| ("follow-up", self.call(values), evidence.new.as_deref())));
         let width = |text: &str| text.chars().count();
         let call_width = calls.iter().map(|call| width(&call.1)).max().unwrap_or(0);
-        let output_width = calls
-            .iter()
-            .filter_map(|call| call.2.as_deref())
-            .map(width)
-            .max()
-            .filter(|&width| width <= 8)
-            .unwrap_or(0);
+        let widest_output = calls.iter().filter_map(|call| call.2).map(width).max();
+        let output_width = widest_output.filter(|&width| width <= 8).unwrap_or(0);
         let mut rows = Rows::default();
         for (label, call, output) in calls {
-            let text = match output.as_deref().filter(|_| with_outputs).map(|output| cut(output, LONG_OUTPUT))
-            {
+            let text = match output.filter(|_| with_outputs).map(|output| cut(output, MAX_OUTPUT)) {
                 None => call,
-                Some(output) if call_width > LONG_CALL => format!("{call}\n= {output}"),
+                Some(output) if call_width > MAX_CALL => format!("{call}\n= {output}"),
                 Some(output) => format!("{call:<call_width$}  = {output:>output_width$}"),
             };
             rows.add(label, &text);
         }
         if with_follow_up {
-            let operands: Vec<_> = evidence
-                .operands
-                .iter()
-                .map(|(name, value)| format!("{name} = {}", cut(value, LONG_ARGUMENT)))
-                .collect();
-            rows.add("with", &operands.join(", "));
+            rows.add("with", &equations(&evidence.operands).join(", "));
         }
         rows
     }
 
     fn expected(&self, evidence: &Evidence, with_value: bool) -> String {
-        let value = evidence
-            .sides
-            .as_ref()
-            .filter(|_| with_value)
-            .map(|[expected, _]| cut(&expected.text, LONG_OUTPUT));
-        let stated = |text: &str| match &value {
-            Some(value) if text.is_empty() || text == value => value.clone(),
+        let sides = evidence.sides.as_ref().filter(|_| with_value);
+        let show = |text: &str| match sides.map(|[expected, _]| cut(&expected.text, MAX_OUTPUT)) {
+            Some(value) if text.is_empty() || text == value => value,
             Some(value) => format!("{value}, from `{text}`"),
             None if text.is_empty() => "what the closure gives".to_owned(),
             None => format!("`{text}`"),
@@ -121,9 +108,9 @@ impl<'a> Topic<'a> {
         match self.claim.expectation {
             Expectation::Contract | Expectation::Sequences { .. } | Expectation::Discover => String::new(),
             Expectation::Same => "the same output".to_owned(),
-            Expectation::Equal(text) => stated(text),
-            Expectation::Bound(Comparison::AtLeast, text) => format!("at least {}", stated(text)),
-            Expectation::Bound(Comparison::AtMost, text) => format!("at most {}", stated(text)),
+            Expectation::Equal(text) => show(text),
+            Expectation::Bound(Comparison::AtLeast, text) => format!("at least {}", show(text)),
+            Expectation::Bound(Comparison::AtMost, text) => format!("at most {}", show(text)),
             Expectation::Closure("") => "the closure to hold".to_owned(),
             Expectation::Closure(text) => format!("`{text}` to hold"),
         }
@@ -135,19 +122,17 @@ impl<'a> Topic<'a> {
             return self.sequence_headline(failure, log).0;
         }
         let (function, claim) = (self.function(), self.claim());
+        let verb = if let Stop::Hang(_) = failure.stop { "hangs" } else { "crashes" };
         match (&failure.stop, failure.phase) {
             (Stop::Flaky(_), _) => format!("{function} is flaky: it gives two answers for one input"),
-            (Stop::Hang(_) | Stop::Crash(_), phase) => {
-                let verb = if let Stop::Hang(_) = failure.stop { "hangs" } else { "crashes" };
-                match phase {
-                    Phase::Source => format!("{function} {verb}"),
-                    Phase::FollowUp => format!("{function} {verb} on the follow-up of {claim}"),
-                    Phase::Domain => {
-                        format!("a test of {function} {verb} where no input is known, as while drawing one")
-                    }
-                    _ => format!("a clause of {claim} {verb} for {function}"),
+            (Stop::Hang(_) | Stop::Crash(_), phase) => match phase {
+                Phase::Source => format!("{function} {verb}"),
+                Phase::FollowUp => format!("{function} {verb} on the follow-up of {claim}"),
+                Phase::Domain => {
+                    format!("a test of {function} {verb} where no input is known, as while drawing one")
                 }
-            }
+                _ => format!("a clause of {claim} {verb} for {function}"),
+            },
             (_, Phase::Ensures(text)) => format!("`ensures({text})` does not hold for {function}"),
             (_, Phase::Expectation) => format!("{claim} does not hold for {function}"),
             (_, Phase::FollowUp) => format!("{function} panics on the follow-up of {claim}"),
@@ -173,26 +158,22 @@ impl<'a> Topic<'a> {
         if failure.phase == Phase::Expectation {
             rows.add("expected", &self.expected(evidence, with_outputs));
         }
-        let term = |(text, value): &(&str, String)| format!("{text} = {}\n", cut(value, LONG_ARGUMENT));
         if let Phase::Ensures(_) = failure.phase {
-            rows.add("where", &evidence.terms.iter().map(term).collect::<String>());
+            rows.add("where", &equations(&evidence.terms).join("\n"));
         }
         self.add_cause(&mut rows, failure);
-        // Only the subcommand's searches have it. `Debug` text leaves out paths, `vec!` and the like.
+        // Only the subcommand's searches record the code. `Debug` text leaves out paths, `vec!` and the like.
         if let Some(code) = evidence.code.as_ref().filter(|code| **code != self.call(&evidence.source)) {
             rows.add("as Rust", code);
         }
         if matches!(failure.stop, Stop::Hang(_) | Stop::Crash(_)) && !self.spec.options.isolate {
-            rows.add("note", "with `isolate`, the input is shrunk and other tests are undisturbed");
+            rows.note("with `isolate`, the input is shrunk and other tests are undisturbed");
         }
         if evidence.left_domain {
-            rows.add("note", "an input lies outside its domain, which only says where to draw; `requires` rules inputs out");
+            rows.note("an input lies outside its domain, which only says where to draw; `requires` rules inputs out");
         }
         if failure.may_be_rounding {
-            rows.add(
-                "note",
-                "rounding may be the cause; allow for it, or keep inputs off the edge with `requires`",
-            );
+            rows.note("rounding may be the cause; allow for it, or keep inputs off the edge with `requires`");
         }
         format!("{}\n{}", self.headline(failure), rows.0)
     }
@@ -202,8 +183,8 @@ impl<'a> Topic<'a> {
             Stop::Mismatch => {
                 let Some([expected, new]) = &failure.evidence.sides else { return };
                 if expected.text == new.text {
-                    rows.add("note", "the outputs print alike, but `==` tells them apart");
-                } else if expected.text.len().max(new.text.len()) > LONG_OUTPUT {
+                    rows.note("the outputs print alike, but `==` tells them apart");
+                } else if expected.text.len().max(new.text.len()) > MAX_OUTPUT {
                     let lines = diff(&Tokens::of(expected).text(), &Tokens::of(new).text());
                     rows.add("diff", &format!("- expected, + follow-up\n{lines}"));
                 }
@@ -212,16 +193,13 @@ impl<'a> Topic<'a> {
             Stop::Rejected | Stop::Skip(_) => {}
             Stop::Hang(timeout) => {
                 rows.add("hang", &format!("no answer in {timeout:?}"));
-                rows.add(
-                    "note",
-                    "if it is only slow, state `timeout = SECS`, or a smaller domain with `x in ...`",
-                );
+                rows.note("if it is only slow, state `timeout = SECS`, or a smaller domain with `x in ...`");
             }
             Stop::Crash(how) => rows.add("crash", how),
             Stop::Panic(panic) => {
-                rows.add("panic", &cut(&panic.message, LONG_ARGUMENT));
+                rows.add("panic", &cut(&panic.message, MAX_ARGUMENT));
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
-                let hint = match failure.phase {
+                rows.note(match failure.phase {
                     Phase::Source | Phase::FollowUp => {
                         "if this input is not meant to be legal, say so with `requires(...)`"
                     }
@@ -230,24 +208,17 @@ impl<'a> Topic<'a> {
                     }
                     Phase::Ensures(_) => "the panic is in the `ensures`",
                     _ => "",
-                };
-                rows.add("note", hint);
+                });
             }
             Stop::Flaky(answers) => {
-                let [first, second] = &**answers;
-                rows.add("first", &cut(first, LONG_OUTPUT));
-                rows.add("then", &cut(second, LONG_OUTPUT));
-                let which = if failure.phase == Phase::FollowUp {
-                    "these are answers to the follow-up\n"
-                } else {
-                    ""
-                };
-                let hint = if matches!(self.claim.expectation, Expectation::Contract) {
-                    "look for state, clocks or hash order; if it is meant to be random, state `samples = N`"
-                } else {
-                    "look for state, clocks or hash order, which `observe` can leave out;\nif it is meant to be random, state `samples = N`"
-                };
-                rows.add("note", &format!("{which}{hint}"));
+                rows.add("first", &cut(&answers[0], MAX_OUTPUT));
+                rows.add("then", &cut(&answers[1], MAX_OUTPUT));
+                let is_follow_up = failure.phase == Phase::FollowUp;
+                let which = if is_follow_up { "these are answers to the follow-up\n" } else { "" };
+                let is_contract = matches!(self.claim.expectation, Expectation::Contract);
+                let observe = if is_contract { "; " } else { ", which `observe` can leave out;\n" };
+                let random = "if it is meant to be random, state `samples = N`";
+                rows.note(&format!("{which}look for state, clocks or hash order{observe}{random}"));
             }
         }
     }
@@ -270,7 +241,7 @@ impl<'a> Topic<'a> {
         }
     }
 
-    /// The body of a test that makes the calls of a case. If it `pins` what a function returns, that is asserted.
+    /// The body of a test that makes the calls of a case. With `pins`, it asserts what a function returns.
     #[cfg(feature = "_tools")]
     pub(crate) fn statements(&self, evidence: &Evidence, pins: bool) -> String {
         let call = evidence.code.clone().unwrap_or_else(|| self.call(&evidence.source));
@@ -297,15 +268,14 @@ impl<'a> Topic<'a> {
         if let Stop::Panic(panic) = &failure.stop {
             rows.add("panic", &panic.message);
         }
-        rows.add("note", "`overflow = fail` makes this a failure, and `overflow = ignore` hides it");
+        rows.note("`overflow = fail` makes this a failure, and `overflow = ignore` hides it");
         format!("{} overflows on very large inputs{}", self.function(), rows.0)
     }
 
     fn rounding_warning(&self, failure: &Counterexample) -> String {
         let mut rows = self.calls(&failure.evidence, true, true);
         rows.add("expected", &self.expected(&failure.evidence, true));
-        rows.add(
-            "note",
+        rows.note(
             "the function is ill-conditioned or loses precision here; `tolerance = ...` makes this a failure",
         );
         self.warning(&format!("a large difference was excused as rounding noise{}", rows.0))

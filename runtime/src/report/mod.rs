@@ -66,9 +66,9 @@ pub struct Details {
 #[cfg_attr(feature = "_tools", derive(crate::Input), input(crate = crate))]
 pub struct NearMiss {
     pub clause: String,
-    /// The share of the cases in which it held.
+    /// The share of the cases in which the relation held.
     pub held: f64,
-    /// A small case in which it did not.
+    /// A small case in which the relation did not hold.
     pub counterexample: String,
 }
 
@@ -76,20 +76,12 @@ impl Report {
     /// A report of no cases.
     #[doc(hidden)]
     pub fn new(test: &str, seed: u64) -> Self {
-        let (test, warnings, failures) = (test.replace("r#", ""), Vec::new(), Vec::new());
-        Self {
-            test,
-            seed,
-            cases: 0,
-            discarded: 0,
-            seconds: 0.0,
-            warnings,
-            failures,
-            details: Details::default(),
-        }
+        let (test, details) = (test.replace("r#", ""), Details::default());
+        let (warnings, failures) = (Vec::new(), Vec::new());
+        Self { test, seed, cases: 0, discarded: 0, seconds: 0.0, warnings, failures, details }
     }
 
-    /// Adds a failure, with the command that repeats it. `postscript` follows that in its message.
+    /// Adds a failure, with the command that repeats it. `postscript` follows the command in the message.
     pub(crate) fn add_failure(&mut self, failure: Failure, postscript: String) {
         let again = format!("MORPHCHECK_SEED={} cargo test {}", self.seed, self.test).trim_end().to_owned();
         self.failures.push(Failure { again: Some(again), postscript, ..failure });

@@ -23,7 +23,7 @@ impl Summary {
         }
     }
 
-    /// For a worker process to hand to its test.
+    /// The text in which a worker process hands the summary to its test.
     pub(crate) fn into_text(self) -> String {
         (self.remarks, self.failures).encode().to_string()
     }
@@ -51,7 +51,7 @@ fn show_once(warning: &str) {
     let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if !shown.contains(&headline) {
         shown.push(headline);
-        // Past libtest's capture, which would hide it from a passing test.
+        // This bypasses libtest's capture, which hides the output of a passing test.
         let _ = std::io::stderr().write_all(format!("\n{warning}\n\n").as_bytes());
     }
 }

@@ -16,7 +16,7 @@ use crate::value::Value;
 /// Raise it with any change to what is sent, here and in the macros' labels.
 pub const VERSION: u32 = 1;
 pub const VARIABLE: &str = "MORPHCHECK_ORDER";
-/// Stands for [`SolveSettings::bound`] in the limits that a proof states.
+/// The placeholder for [`SolveSettings::bound`] in the text of a proof's limits.
 pub const BOUND: &str = "{bound}";
 
 pub fn to_text(message: &impl Input) -> String {
@@ -66,7 +66,7 @@ pub enum Task {
 #[derive(Clone, Copy, Debug, crate::Input)]
 #[input(crate = crate)]
 pub struct SearchCoverage {
-    /// How many cases it keeps, and how many blocks those run.
+    /// How many cases the search keeps, and how many blocks those cases run.
     pub corpus: u64,
     pub blocks: u64,
     /// For [`Task::Reach`]: the least distance to the line, and the block that has it.
@@ -77,7 +77,7 @@ pub struct SearchCoverage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, crate::Input)]
 #[input(crate = crate)]
 pub struct SolveSettings {
-    /// The most elements, calls and levels. It is above 0.
+    /// The most elements, calls and levels. At least 1.
     pub bound: usize,
     /// Whether a learned model judges the calls.
     pub has_model: bool,
@@ -124,7 +124,7 @@ pub enum PathEnd {
 }
 
 impl PathEnd {
-    /// Each stands at its own number.
+    /// `ALL[end as usize]` is `end`.
     pub const ALL: [Self; 7] = [
         Self::Held,
         Self::Vacuous,

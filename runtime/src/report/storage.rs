@@ -1,20 +1,21 @@
 //! The files that are kept in a package's `morphcheck/` folder: where they are, and what their texts share.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind::{NotADirectory, NotFound};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
+pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 /// Why a file can be neither read nor changed, and the line that shows it.
 pub type Refusal = (usize, String);
 
-/// The folder of the package. Where the tests run counts before where they were built, as an archive may have moved.
+/// The folder of the package. Where the tests run wins over where they were built, as a test archive may have moved.
 pub(crate) fn package(built_in: Option<&str>) -> PathBuf {
     std::env::var_os("CARGO_MANIFEST_DIR").map_or(built_in.unwrap_or(".").into(), PathBuf::from)
 }
 
-/// The path in the package of the file for a generated module, whose own path begins with the crate's name.
+/// The path of a generated module's file, relative to the package. `module` begins with the crate's name.
 pub(crate) fn shown_path(kind: &str, target: &str, module: &str) -> String {
     let module = module.replace("r#", "");
     let parts: Vec<&str> =
@@ -38,22 +39,15 @@ pub(crate) fn refuse_utf16(file: &[u8]) -> Result<(), Refusal> {
 }
 
 pub(crate) fn refuse_conflict(line: &str) -> Result<(), String> {
-    let is_marker =
-        ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker));
-    if is_marker {
-        Err("a merge-conflict marker; delete the markers and keep both sides".to_owned())
-    } else {
-        Ok(())
-    }
+    let is_marker = matches!(line.get(..7), Some("<<<<<<<" | "=======" | ">>>>>>>" | "|||||||"));
+    let problem = "a merge-conflict marker; delete the markers and keep both sides";
+    if is_marker { Err(problem.to_owned()) } else { Ok(()) }
 }
 
-/// Whether the line states the format. It is an error if that is not the known one.
+/// Whether this is the `format N` line. It is an error if N is not `known`.
 pub(crate) fn is_format(line: &str, known: u64) -> Result<bool, String> {
-    match line
-        .strip_prefix("format ")
-        .map(str::trim_start)
-        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    {
+    let rest = line.strip_prefix("format ").map(str::trim_start);
+    match rest.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) {
         Some(format) if format.parse() != Ok(known) => Err(format!(
             "format {format} is newer than this morphcheck, which reads format {known}; upgrade it"
         )),
@@ -62,19 +56,17 @@ pub(crate) fn is_format(line: &str, known: u64) -> Result<bool, String> {
 }
 
 /// A larger file is refused: every test of the function would have to read it.
-const LARGEST: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
-/// The new contents for the old, or `None` to leave them.
+/// Gives the new contents of a file from the old, or `None` to leave the file as it is.
 type Change<'a> = dyn Fn(&[u8]) -> io::Result<Option<Vec<u8>>> + 'a;
 
 /// A missing file reads as empty. No lock is needed, as a write replaces the file in one step.
 pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(Vec::new())
-        }
-        Ok(file) if file.len() > LARGEST => {
-            Err(io::Error::other(format!("the file is larger than {} MiB", LARGEST >> 20)))
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(Vec::new()),
+        Ok(file) if file.len() > MAX_BYTES => {
+            Err(io::Error::other(format!("the file is larger than {} MiB", MAX_BYTES >> 20)))
         }
         _ => fs::read(path),
     }
@@ -87,9 +79,8 @@ pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     fs::write(&draft, text).and_then(|()| fs::rename(&draft, path))
 }
 
-/// Changes a file so that nothing in it is lost, whoever else writes and whenever the process dies. Returns whether
-/// it changed.
-pub(crate) fn update(path: &Path, change: &Change<'_>) -> io::Result<bool> {
+/// Changes a file, and returns whether it changed. Nothing is lost if others write too, or the process dies.
+pub(super) fn update(path: &Path, change: &Change<'_>) -> io::Result<bool> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // The file itself is replaced, so its own lock would not last. Only Unix can lock a folder.
@@ -97,10 +88,7 @@ pub(crate) fn update(path: &Path, change: &Change<'_>) -> io::Result<bool> {
     lock.lock()?;
     let Some(contents) = change(&read(path)?)? else { return Ok(false) };
     let draft = path.with_extension("tmp");
-    let written =
-        File::create(&draft).and_then(|mut file| file.write_all(&contents).and_then(|()| file.sync_all()));
-    written
-        .and_then(|()| fs::rename(&draft, path))
-        .map(|()| true)
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
+    let write = |mut file: File| file.write_all(&contents).and_then(|()| file.sync_all());
+    let replaced = File::create(&draft).and_then(write).and_then(|()| fs::rename(&draft, path));
+    replaced.map(|()| true).inspect_err(|_| drop(fs::remove_file(&draft)))
 }

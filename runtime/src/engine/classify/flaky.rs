@@ -1,4 +1,4 @@
-//! Telling a function that gives two answers for one input from one that breaks a relation.
+//! Finding out whether a function gives two answers for one input, and not the same wrong one.
 
 use std::time::{Duration, Instant};
 
@@ -7,12 +7,12 @@ use crate::engine::{Counterexample, Mode, Phase, Runner, Stop, Trial, differ};
 use crate::value::Case;
 
 /// How often a case is repeated. Two answers with even odds go unseen once in 2^31 times.
-const REPEATS: usize = 32;
+const MAX_REPEATS: usize = 32;
 /// Slow cases are repeated less often.
-const TIME: Duration = Duration::from_secs(1);
+const MAX_TIME: Duration = Duration::from_secs(1);
 
 impl Classifier<'_> {
-    /// The failure as a flaky one, if its case does not always end alike.
+    /// The failure as a flaky one, if its case does not always end in the same way.
     pub(super) fn flaky(&self, failure: &Counterexample) -> Option<Counterexample> {
         if self.runner.spec.options.samples.is_some() || matches!(failure.stop, Stop::Flaky(_)) {
             return None;
@@ -29,18 +29,15 @@ impl Classifier<'_> {
                 _ => "a failed check".to_owned(),
             };
             let phase = if failure.phase == Phase::FollowUp { Phase::FollowUp } else { Phase::Source };
-            passes.then(|| Counterexample {
-                stop: Stop::Flaky([first, "no failure".to_owned()].into()),
-                phase,
-                ..failure.clone()
-            })
+            let stop = Stop::Flaky([first, "no failure".to_owned()].into());
+            passes.then(|| Counterexample { stop, phase, ..failure.clone() })
         })
     }
 }
 
 fn repeats() -> impl Iterator<Item = ()> {
     let started = Instant::now();
-    (0..REPEATS).take_while(move |&done| done < 2 || started.elapsed() < TIME).map(drop)
+    (0..MAX_REPEATS).take_while(move |&done| done < 2 || started.elapsed() < MAX_TIME).map(drop)
 }
 
 /// A failure, if the function answers the source or the follow-up in two ways.
@@ -61,7 +58,7 @@ pub(super) fn two_answers(runner: &Runner<'_>, case: &Case, mode: Mode) -> Optio
     Some(Counterexample::new(Stop::Flaky(texts.into()), &mut first))
 }
 
-/// What the function made of the source and of the follow-up.
+/// The output or panic for the source, and for the follow-up.
 fn answers(trial: &mut Trial) -> [Option<String>; 2] {
     let mut answers = [trial.evidence().out.clone(), trial.evidence().new.clone()];
     if let (Some(Stop::Panic(panic)), Phase::Source | Phase::FollowUp) = (&trial.stop, trial.phase) {

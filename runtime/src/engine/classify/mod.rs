@@ -9,12 +9,12 @@ use std::cell::OnceCell;
 use std::fmt;
 use std::time::Duration;
 
-pub(super) use overflow::Overflows;
 #[cfg(feature = "_tools")]
 pub(crate) use overflow::is_source_overflow;
 use rounding::Rounding;
 
-use super::{Counterexample, Expectation, Mode, Phase, Recipe, Runner, Stop, Trial, shrink};
+use super::Expectation::{Bound, Discover, Equal, Same};
+use super::{Counterexample, Mode, Phase, Recipe, Runner, Stop, Trial, shrink};
 use crate::value::{Case, Tokens};
 
 pub(crate) enum Verdict {
@@ -29,7 +29,7 @@ pub(crate) enum Verdict {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Discard {
     pub(crate) reason: &'static str,
-    /// The message of the panic behind it, where that is of interest.
+    /// The message of the panic behind it, if the user should see it.
     panic: Option<Box<str>>,
 }
 
@@ -41,20 +41,20 @@ impl Discard {
 
 impl fmt::Display for Discard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.reason)
-            .and_then(|()| self.panic.iter().try_for_each(|message| write!(f, ": {message}")))
+        f.write_str(self.reason)?;
+        self.panic.as_ref().map_or(Ok(()), |message| write!(f, ": {message}"))
     }
 }
 
 /// Judges the trials of one test.
 pub(crate) struct Classifier<'a> {
     pub(crate) runner: &'a Runner<'a>,
-    /// Some ordinary outputs, to tell small from large.
+    /// Some ordinary outputs, which show whether a difference is small or large.
     usual: OnceCell<Vec<Tokens>>,
 }
 
 impl<'a> Classifier<'a> {
-    pub(crate) fn new(runner: &'a Runner<'a>) -> Self {
+    pub(super) fn new(runner: &'a Runner<'a>) -> Self {
         Self { runner, usual: OnceCell::new() }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Classifier<'a> {
         };
         let ending = |trial: &Trial| trial.stop.as_ref().map(|stop| matches!(stop, Stop::Panic(_)));
         if ending(&recorded) != ending(trial) || self.discarded(&mut recorded).is_some() {
-            // It went another way this time, but what happened first is what needs explaining.
+            // The second run ended differently, but it is the first run that needs explaining.
             (recorded.stop, recorded.phase) = (trial.stop.clone(), trial.phase);
             let sides = trial.evidence().sides.take();
             let evidence = recorded.evidence();
@@ -96,10 +96,7 @@ impl<'a> Classifier<'a> {
             return Verdict::Discard(reason);
         }
         let fail = |stop, trial: &mut Trial| Verdict::Fail(Box::new(Counterexample::new(stop, trial)));
-        let compares = !matches!(
-            self.runner.claim.expectation,
-            Expectation::Contract | Expectation::Sequences { .. } | Expectation::Closure(_)
-        );
+        let compares = matches!(self.runner.claim.expectation, Same | Equal(_) | Bound(..) | Discover);
         match (trial.stop.clone(), self.runner.spec.options.samples) {
             (Some(stop @ (Stop::Panic(_) | Stop::Rejected)), _) => fail(stop, trial),
             (_, Some(samples)) if compares => {
@@ -124,7 +121,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// The simplest case that fails as this one does, or that shows the function to be flaky.
+    /// The simplest case that fails in the same way, or that shows the function to be flaky.
     pub(crate) fn shrink(&self, failure: Counterexample, limit: Duration) -> Counterexample {
         let first = self.flaky(&failure).unwrap_or(failure);
         let shrunk = shrink(first.clone(), limit, &mut |case| self.fails_like(case, &first));
@@ -133,7 +130,7 @@ impl<'a> Classifier<'a> {
     }
 
     fn discarded(&self, trial: &mut Trial) -> Option<Discard> {
-        // The real call is about to panic by itself. And with its domain unknown, a follow-up may have left it.
+        // A real call whose source panics is about to panic by itself. Its follow-up may have left an unknown domain.
         let is_excused = matches!(trial.phase, Phase::Source | Phase::Requires)
             || (trial.phase == Phase::FollowUp && self.runner.spec.has_domains);
         if self.runner.is_real && is_excused && matches!(trial.stop, Some(Stop::Panic(_))) {
@@ -142,7 +139,7 @@ impl<'a> Classifier<'a> {
         discarded(trial)
     }
 
-    /// How `case` fails, if it does so in the way of `failure`.
+    /// The failure of `case`, if it is of the same kind as `failure`.
     fn fails_like(&self, case: &Case, failure: &Counterexample) -> Option<Counterexample> {
         let mode = Mode { unbounded: failure.unbounded, ..Mode::FULL };
         let tries = match failure.stop {
@@ -151,14 +148,16 @@ impl<'a> Classifier<'a> {
             // A random function may need a few tries to fail again.
             _ => self.runner.spec.options.samples.unwrap_or(1),
         };
-        (0..tries).find_map(|_| match self.judge(&mut self.runner.replay(case, mode)) {
-            Verdict::Fail(found) if found.is_like(failure) => Some(*found),
-            _ => None,
-        })
+        (0..tries).find_map(|_| self.replayed_failure(case, mode).filter(|found| found.is_like(failure)))
+    }
+
+    fn replayed_failure(&self, case: &Case, mode: Mode) -> Option<Counterexample> {
+        let verdict = self.judge(&mut self.runner.replay(case, mode));
+        if let Verdict::Fail(found) = verdict { Some(*found) } else { None }
     }
 }
 
-/// Why the trial does not count, if it does not.
+/// The reason to discard the trial, if there is one.
 pub(crate) fn discarded(trial: &mut Trial) -> Option<Discard> {
     let panic = match &trial.stop {
         Some(Stop::Skip(skip)) => return Some(Discard::because(skip.0)),

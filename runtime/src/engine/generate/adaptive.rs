@@ -1,4 +1,4 @@
-//! Adaptive random testing (Chen, Leung and Mak): of some random cases, the one farthest from those that have run.
+//! Adaptive random testing (Chen, Leung and Mak): of some random cases, the one farthest from all earlier cases.
 //!
 //! Failing inputs tend to lie together, so a case beside one that passed is mostly wasted.
 
@@ -6,20 +6,20 @@ use super::{Generator, Recipe};
 use crate::engine::{Mode, Runner};
 use crate::value::Point;
 
+/// How many random cases compete to be the next.
 pub(crate) const CANDIDATES: u64 = 10;
 /// How many cases are remembered, which bounds the cost of each.
-const MEMORY: usize = 512;
+const MAX_REMEMBERED: usize = 512;
 
 pub(crate) struct Adaptive<'a> {
     runner: &'a Runner<'a>,
     index: u64,
     executed: Vec<Point>,
-    count: usize,
 }
 
 impl<'a> Adaptive<'a> {
     pub(crate) fn new(runner: &'a Runner<'a>) -> Self {
-        Self { runner, index: 0, executed: Vec::new(), count: 0 }
+        Self { runner, index: 0, executed: Vec::new() }
     }
 }
 
@@ -30,21 +30,20 @@ impl Generator for Adaptive<'_> {
             self.index += 1;
             let mut trial = self.runner.run(&Recipe::drawn(self.index), Mode::PEEK);
             if trial.was_cut_short() {
-                let (point, record) =
-                    (Point::of(&trial.evidence().case.arguments), best.as_ref().map_or(-1.0, |best| best.0));
-                let isolation = point.isolation(&self.executed, record);
-                if isolation > record {
+                let point = Point::of(&trial.evidence().case.arguments);
+                let farthest = best.as_ref().map_or(-1.0, |best| best.0);
+                let isolation = point.isolation(&self.executed, farthest);
+                if isolation > farthest {
                     best = Some((isolation, self.index, point));
                 }
             }
         }
         // If none is legal, the last is run so that its reason is counted.
         let Some((_, index, point)) = best else { return Some(Recipe::drawn(self.index)) };
-        match self.executed.get_mut(self.count % MEMORY) {
-            Some(oldest) => *oldest = point,
-            None => self.executed.push(point),
+        if self.executed.len() == MAX_REMEMBERED {
+            self.executed.remove(0);
         }
-        self.count += 1;
+        self.executed.push(point);
         Some(Recipe::drawn(index))
     }
 }

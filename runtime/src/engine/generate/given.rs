@@ -11,7 +11,7 @@ use crate::value::Case;
 /// How many follow-ups bring each element of a short input to each end.
 pub(crate) const SWEEP: u64 = 12;
 
-/// One source with several follow-ups. The source may lie outside the stated domains.
+/// One source with several follow-ups. The source may lie outside its domains.
 pub(crate) struct Given {
     case: Case,
     rounds: Range<u64>,
@@ -20,7 +20,7 @@ pub(crate) struct Given {
 }
 
 impl Given {
-    /// The case's own operands, if it has any, serve in the first round.
+    /// The case's own operands, if it has any, are used in the first round.
     pub(crate) fn new(case: Case, rounds: Range<u64>) -> Self {
         Self { case, rounds, has_wrong_type: false }
     }
@@ -30,11 +30,8 @@ impl Generator for Given {
     fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
         let choices = Choices::Sweep(self.rounds.next()?);
         mode.unbounded = true;
-        let given = Case {
-            arguments: self.case.arguments.clone(),
-            operands: std::mem::take(&mut self.case.operands),
-        };
-        Some(Recipe { given: Some(given), choices })
+        let operands = std::mem::take(&mut self.case.operands);
+        Some(Recipe { given: Some(Case { arguments: self.case.arguments.clone(), operands }), choices })
     }
 
     fn feedback(&mut self, _: Recipe, trial: &mut Trial, _: &Verdict) {

@@ -22,7 +22,6 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    /// Exactly this case.
     pub(crate) fn replay(case: &Case) -> Self {
         Self { given: Some(case.clone()), choices: Choices::Simplest }
     }

@@ -8,11 +8,11 @@ use crate::value::{Case, Value};
 /// One case in this many starts a chain of follow-ups.
 const CHAIN_EVERY: u64 = 64;
 /// How many follow-ups in a row may serve as sources.
-const CHAIN_LENGTH: u32 = 2;
+const MAX_CHAIN: u32 = 2;
 
 pub(crate) struct Random {
     index: u64,
-    /// False where a follow-up may have left a stated domain.
+    /// Whether follow-ups become sources. They must not if they may have left a domain.
     chains: bool,
     depth: u32,
     pending: Option<Case>,
@@ -30,7 +30,7 @@ impl Generator for Random {
         self.depth = if given.is_some() { self.depth + 1 } else { 0 };
         self.index += 1;
         mode.follow_up =
-            self.chains && self.depth < CHAIN_LENGTH && (self.depth > 0 || self.index % CHAIN_EVERY == 0);
+            self.chains && self.depth < MAX_CHAIN && (self.depth > 0 || self.index % CHAIN_EVERY == 0);
         Some(Recipe { given, choices: Choices::Random(self.index) })
     }
 
@@ -40,12 +40,12 @@ impl Generator for Random {
         }
         let Some(arguments) = trial.evidence().follow_up_values.take() else { return };
         // Repeated steps must not carry numbers past what default draws promise.
-        let outgrown = |value: &Value| match value {
+        let is_too_large = |value: &Value| match value {
             Value::Int(n) => n.is_large() || n.value < n.min || n.value > n.max,
             Value::Float(x) => x.value != 0.0 && !(1e-3..=1e4).contains(&x.value.abs()),
             _ => false,
         };
-        if !arguments.iter().any(|argument| argument.any(&outgrown)) {
+        if !arguments.iter().any(|argument| argument.any(&is_too_large)) {
             self.pending = Some(Case { arguments, operands: Vec::new() });
         }
     }

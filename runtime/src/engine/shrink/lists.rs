@@ -7,17 +7,27 @@ use super::{Path, Shrinker};
 use crate::support::sort_by;
 use crate::value::{Value, WideInt};
 
-/// Passes that look at pairs leave larger cases to the others first.
-pub(super) const FEW: usize = 24;
+/// The most items of which every pair is tried. Other passes must shrink a larger case first.
+pub(super) const MAX_PAIRED: usize = 24;
 
 fn delete(root: &mut Value, path: &[usize], range: Range<usize>) -> Option<()> {
     let items = root.at_mut(path).filter(|list| list.is_resizable())?.children_mut()?;
     (range.end <= items.len()).then(|| drop(items.drain(range)))
 }
 
+/// Whether the node is an integer above `low` and at most `high`.
+fn is_between(node: &Value, low: u128, high: u128) -> bool {
+    matches!(node, Value::Int(n) if WideInt::unsigned(low) < n.value && n.value <= WideInt::unsigned(high))
+}
+
 impl Shrinker<'_> {
     pub(super) fn length(&self, path: &[usize]) -> usize {
         self.best.at(path).map_or(0, |node| node.children().len())
+    }
+
+    /// Tries the best case with an edit of the list at `path`.
+    fn edit_list(&mut self, path: &[usize], edit: &dyn Fn(&mut Vec<Value>) -> Option<()>) {
+        self.attempt(&mut |root| edit(root.at_mut(path)?.children_mut()?));
     }
 
     /// Deletes runs of elements, long ones first.
@@ -38,8 +48,7 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Deletes from one list, or else from it and those that seem to go with it: parallel arrays, the rows of
-    /// a table, a permutation.
+    /// Deletes from one list, or else also from lists of the same length: parallel arrays, rows, a permutation.
     fn delete_run(&mut self, path: &Path, range: Range<usize>) -> bool {
         let length = self.length(path);
         let mut alike = self.best.paths(&|node| node.is_resizable() && node.children().len() == length);
@@ -54,11 +63,8 @@ impl Shrinker<'_> {
         }
         // A group is tried once, from its first list.
         groups.retain(|group| group.iter().all(|other| *other >= path));
-        (0..groups.len()).any(|i| {
-            !groups[..i].contains(&groups[i])
-                && self.attempt(&mut |root| {
-                    groups[i].iter().try_for_each(|path| delete(root, path, range.clone()))
-                })
+        (0..groups.len()).filter(|&i| !groups[..i].contains(&groups[i])).any(|i| {
+            self.attempt(&mut |root| groups[i].iter().try_for_each(|path| delete(root, path, range.clone())))
         })
     }
 
@@ -66,20 +72,13 @@ impl Shrinker<'_> {
     pub(super) fn delete_and_adjust(&mut self) {
         for path in self.best.paths(&Value::is_resizable) {
             for at in (0..self.length(&path)).rev() {
-                let length = self.length(&path) as u128;
-                let is_index = |node: &Value| matches!(node, Value::Int(n) if !n.value.negative && (1..=length + 1).contains(&n.value.magnitude));
-                let indices = self.best.paths(&is_index);
-                let beyond = |index: &Path| matches!(self.best.at(index), Some(Value::Int(n)) if n.value.magnitude > at as u128);
-                let mut groups =
-                    vec![indices.iter().filter(|index| beyond(index)).cloned().collect(), indices.clone()];
-                groups.extend(
-                    indices
-                        .iter()
-                        .filter(|index| indices.len() <= FEW || !index.starts_with(&path))
-                        .take(FEW)
-                        .map(|index| vec![index.clone()]),
-                );
-                groups.retain(|group: &Vec<Path>| !group.is_empty());
+                let limit = self.length(&path) as u128 + 1;
+                let indices_above = |low| self.best.paths(&|node| is_between(node, low, limit));
+                let all = indices_above(0);
+                let singles = all.iter().filter(|index| all.len() <= MAX_PAIRED || !index.starts_with(&path));
+                let mut groups = vec![indices_above(at as u128), all.clone()];
+                groups.extend(singles.take(MAX_PAIRED).map(|index| vec![index.clone()]));
+                groups.retain(|group| !group.is_empty());
                 groups.dedup();
                 groups.iter().any(|group| {
                     self.attempt(&mut |root| {
@@ -96,13 +95,11 @@ impl Shrinker<'_> {
 
     /// Joins neighbouring lists, and moves elements from one list on to a later one.
     pub(super) fn merge_lists(&mut self) {
-        for path in
-            self.best.paths(&|node| node.is_resizable() && node.children().iter().all(Value::is_resizable))
-        {
+        let is_nested = |node: &Value| node.is_resizable() && node.children().iter().all(Value::is_resizable);
+        for path in self.best.paths(&is_nested) {
             for at in (1..self.length(&path)).rev() {
-                self.attempt(&mut |root| {
-                    let lists = root.at_mut(&path)?.children_mut().filter(|lists| at < lists.len())?;
-                    let mut later = lists.remove(at);
+                self.edit_list(&path, &|lists| {
+                    let mut later = (at < lists.len()).then(|| lists.remove(at))?;
                     lists[at - 1].children_mut()?.append(later.children_mut()?);
                     Some(())
                 });
@@ -112,11 +109,8 @@ impl Shrinker<'_> {
         for (from, to) in pairs(&lists).filter(|(from, to)| !to.starts_with(from)) {
             for count in [self.length(from), 1] {
                 self.attempt(&mut |root| {
-                    let items = root
-                        .at_mut(from)?
-                        .children_mut()
-                        .filter(|items| count > 0 && count <= items.len())?;
-                    let moved = items.split_off(items.len() - count);
+                    let items = root.at_mut(from)?.children_mut().filter(|_| count > 0)?;
+                    let moved = items.split_off(items.len().checked_sub(count)?);
                     root.at_mut(to)?.children_mut()?.splice(..0, moved);
                     Some(())
                 });
@@ -126,17 +120,12 @@ impl Shrinker<'_> {
 
     /// Puts simpler elements first, and swaps any two parts of one kind.
     pub(super) fn reorder(&mut self) {
+        let sort = |items: &mut Vec<Value>| sort_by(items, &Value::simplicity);
         for path in self.best.paths(&|node| node.items().is_some_and(|items| items.len() > 1)) {
-            self.attempt(&mut |root| {
-                root.at_mut(&path)?.children_mut().map(|items| sort_by(items, &Value::simplicity))
-            });
+            self.attempt(&mut |root| root.at_mut(&path)?.children_mut().map(sort));
             for at in 1..self.length(&path) {
-                self.attempt(&mut |root| {
-                    root.at_mut(&path)?.children_mut()?.get_mut(at - 1..=at).map(<[Value]>::reverse)
-                });
-                self.attempt(&mut |root| {
-                    root.at_mut(&path)?.children_mut()?.get_mut(..=at).map(|items| items.rotate_right(1))
-                });
+                self.edit_list(&path, &|items| items.get_mut(at - 1..=at).map(<[Value]>::reverse));
+                self.edit_list(&path, &|items| items.get_mut(..=at).map(|items| items.rotate_right(1)));
             }
         }
         let mut parts = self.best.paths(&|node| !matches!(node, Value::Sample(_)));
@@ -152,8 +141,8 @@ impl Shrinker<'_> {
     }
 }
 
-/// Each earlier item with each later one, if they are few; otherwise with its next two.
+/// Pairs each item with every later one, or only with the next two if there are many items.
 pub(super) fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
-    let reach = if items.len() <= FEW { FEW } else { 2 };
+    let reach = if items.len() <= MAX_PAIRED { MAX_PAIRED } else { 2 };
     items.iter().enumerate().flat_map(move |(i, a)| items[i + 1..].iter().take(reach).map(move |b| (a, b)))
 }

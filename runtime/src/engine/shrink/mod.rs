@@ -6,6 +6,8 @@
 mod lists;
 mod samples;
 mod scalars;
+#[cfg(test)]
+mod tests;
 mod together;
 mod trees;
 
@@ -17,55 +19,47 @@ use crate::value::{Case, Value};
 
 /// How long a failure may take to shrink.
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
-/// How long a case may take that is unlikely to be reported.
+/// How long to shrink a failure that is unlikely to be reported.
 pub(crate) const QUICK_SHRINK_TIME: Duration = Duration::from_millis(200);
 
 /// The child indices that lead from the root to a node. The root holds the arguments and the operands.
 type Path = Vec<usize>;
 
+/// Runs a case, and returns its failure if it fails in the same way as the one being shrunk.
+type Rerun<'a> = dyn FnMut(&Case) -> Option<Counterexample> + 'a;
+
 struct Shrinker<'a> {
+    /// The simplest failing case so far, as one tree.
     best: Value,
     failure: Counterexample,
-    test: &'a mut dyn FnMut(&Case) -> Option<Counterexample>,
+    rerun: &'a mut Rerun<'a>,
     deadline: Instant,
     /// How many changes were kept.
     kept: usize,
 }
 
-/// `test` says how a case fails, if it does so in the same way.
-pub(crate) fn shrink(
-    failure: Counterexample,
-    limit: Duration,
-    test: &mut dyn FnMut(&Case) -> Option<Counterexample>,
-) -> Counterexample {
-    let mut shrinker = Shrinker {
-        best: failure.evidence.case.to_root(),
-        failure,
-        test,
-        deadline: Instant::now() + limit,
-        kept: 0,
-    };
+pub(crate) fn shrink(failure: Counterexample, limit: Duration, rerun: &mut Rerun<'_>) -> Counterexample {
+    let (best, deadline) = (failure.evidence.case.to_root(), Instant::now() + limit);
+    let mut shrinker = Shrinker { best, failure, rerun, deadline, kept: 0 };
     shrinker.simplify_samples();
     if shrinker.failure.overflow().is_some() {
-        // Many small numbers that overflow together are soonest replaced by a few large ones.
+        // Many small numbers that overflow together shrink fastest when a few large ones replace them.
         shrinker.delete_elements();
         shrinker.concentrate();
         shrinker.merge_numbers();
     }
-    // The dearer passes get their turn only when the cheaper ones have nothing left to find.
+    // The slower passes run only when the faster ones have nothing left to find.
     let tiers: [&[fn(&mut Shrinker<'_>)]; 4] = [
-        &[|r| r.lift_subtrees(), |r| r.delete_elements()],
-        &[|r| r.zero_runs(), |r| r.lower_equal_scalars(), |r| r.lower_scalars(), |r| r.lower_variants()],
-        &[|r| r.merge_lists(), |r| r.reorder(), |r| r.delete_and_adjust(), |r| r.shift_numbers()],
-        &[|r| r.trade_pairs(), |r| r.merge_numbers(), |r| r.redraw_variants(), |r| r.try_all_small()],
+        &[|s| s.lift_subtrees(), |s| s.delete_elements()],
+        &[|s| s.zero_runs(), |s| s.lower_equal_scalars(), |s| s.lower_scalars(), |s| s.lower_variants()],
+        &[|s| s.merge_lists(), |s| s.reorder(), |s| s.delete_and_adjust(), |s| s.shift_numbers()],
+        &[|s| s.trade_pairs(), |s| s.merge_numbers(), |s| s.redraw_variants(), |s| s.try_all_small()],
     ];
     for round in 1_u32.. {
         let before = shrinker.kept;
         for passes in tiers {
-            for pass in passes {
-                pass(&mut shrinker);
-            }
-            // Now and then they get it anyway: two numbers that must stay close can creep down for ever.
+            passes.iter().for_each(|pass| pass(&mut shrinker));
+            // Every fourth round runs all passes: two numbers that must stay close can creep down for ever.
             if shrinker.kept > before && round % 4 != 0 {
                 break;
             }
@@ -78,7 +72,7 @@ pub(crate) fn shrink(
     shrinker.failure
 }
 
-pub(crate) fn is_simpler(a: &Case, b: &Case) -> bool {
+pub(super) fn is_simpler(a: &Case, b: &Case) -> bool {
     simplicity(&a.to_root(), &b.to_root()).is_lt()
 }
 
@@ -94,12 +88,8 @@ impl Shrinker<'_> {
     }
 
     /// Runs a candidate. The failure holds the case as it really ran, which may differ: a set drops duplicates.
-    fn run(&mut self, candidate: Value) -> Option<Counterexample> {
-        let Value::Tuple(parts) = candidate else { return None };
-        let Ok([Value::Tuple(arguments), Value::Tuple(operands)]) = <[Value; 2]>::try_from(parts) else {
-            return None;
-        };
-        (self.test)(&Case { arguments, operands })
+    fn run(&mut self, candidate: &Value) -> Option<Counterexample> {
+        (self.rerun)(&Case::from_root(candidate))
     }
 
     fn keep(&mut self, best: Value, failure: Counterexample) {
@@ -107,7 +97,7 @@ impl Shrinker<'_> {
         self.kept += 1;
     }
 
-    /// Tries the best case with an edit, which returns `None` where it does not apply.
+    /// Tries the best case with an edit, and returns whether that was kept. `edit` gives `None` if it does not apply.
     fn attempt(&mut self, edit: &mut dyn FnMut(&mut Value) -> Option<()>) -> bool {
         if self.is_late() {
             return false;
@@ -116,7 +106,7 @@ impl Shrinker<'_> {
         if edit(&mut candidate).is_none() || simplicity(&candidate, &self.best).is_ge() {
             return false;
         }
-        let Some(failure) = self.run(candidate) else { return false };
+        let Some(failure) = self.run(&candidate) else { return false };
         let ran = failure.evidence.case.to_root();
         let simpler = simplicity(&ran, &self.best).is_lt();
         if simpler {
@@ -132,8 +122,8 @@ impl Shrinker<'_> {
         })
     }
 
-    /// Finds a large `n` up to `limit` that `works`, given that 0 does. Each success is kept on the way.
-    fn search(&mut self, limit: u128, works: &mut dyn FnMut(&mut Self, u128) -> bool) -> u128 {
+    /// Finds by bisection a large `n` up to `limit` that `works`, given that 0 does.
+    fn bisect(&mut self, limit: u128, works: &mut dyn FnMut(&mut Self, u128) -> bool) -> u128 {
         if limit == 0 || works(self, limit) {
             return limit;
         }

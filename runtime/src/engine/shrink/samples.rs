@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Shrinker;
 use crate::value::{StrategySeed, Value};
 
-/// Each try builds the value anew from all moves so far, so there is a limit to them.
-const MOVES: usize = 4000;
+/// Each try builds the value anew from all moves so far, so their number is limited.
+const MAX_MOVES: usize = 4000;
 
 impl Shrinker<'_> {
     pub(super) fn simplify_samples(&mut self) {
@@ -15,13 +15,13 @@ impl Shrinker<'_> {
             let Some(StrategySeed { seed, mut moves, .. }) = sample.origin.clone() else { continue };
             // proptest's protocol: simplify after a failure, and go part of the way back after a pass.
             let mut failed = true;
-            while moves.len() < MOVES && !self.is_late() {
+            while moves.len() < MAX_MOVES && !self.is_late() {
                 moves.push(failed);
                 let origin = StrategySeed { seed, moves: moves.clone(), refused: Rc::default() };
                 let mut candidate = self.best.clone();
                 let Some(Value::Sample(sample)) = candidate.at_mut(&path) else { break };
                 sample.origin = Some(origin.clone());
-                let failure = self.run(candidate);
+                let failure = self.run(&candidate);
                 if origin.refused.get() {
                     break;
                 }

@@ -1,16 +1,14 @@
 //! Passes that lower numbers, chars and bools.
 
+use super::lists::pairs;
 use super::{Path, Shrinker};
 use crate::value::{Float, Int, Value, WideInt, char_at_rank, char_rank, decimal_places};
 
 /// The `rank`th simplest value of a scalar's kind and range: 0, 1, -1, 2, ...
 pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
     let offset = |both_ways: bool, downwards: bool| {
-        if both_ways {
-            WideInt::new(rank.is_multiple_of(2), rank.div_ceil(2).into())
-        } else {
-            WideInt::new(downwards, rank.into())
-        }
+        let (negative, size) = if both_ways { (rank % 2 == 0, rank.div_ceil(2)) } else { (downwards, rank) };
+        WideInt::new(negative, size.into())
     };
     match like {
         Value::Bool(_) => (rank < 2).then_some(Value::Bool(rank == 1)),
@@ -28,7 +26,7 @@ pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
     }
 }
 
-/// `None` if the value is out of bounds. One that already was may come back towards them.
+/// `None` if the value is out of bounds. An integer that is already out of bounds may move towards them.
 pub(super) fn with_int(like: &Int, value: WideInt) -> Option<Value> {
     (like.min.min(like.value) <= value && value <= like.max.max(like.value))
         .then_some(Value::Int(Int { value, ..*like }))
@@ -37,6 +35,11 @@ pub(super) fn with_int(like: &Int, value: WideInt) -> Option<Value> {
 pub(super) fn with_float(like: &Float, value: f64) -> Option<Value> {
     let value = if like.single { f64::from(value as f32) } else { value } + 0.0;
     (like.min <= value && value <= like.max).then_some(Value::Float(Float { value, ..*like }))
+}
+
+/// Whether the node is a position, or an integer with a range as its domain.
+pub(super) fn is_bounded(node: &Value) -> bool {
+    matches!(node, Value::Int(n) if n.bounded)
 }
 
 /// Sets a scalar to the simplest value of its kind.
@@ -74,17 +77,13 @@ impl Shrinker<'_> {
         };
         let mut seen = Vec::new();
         for path in self.best.paths(&Value::is_scalar) {
-            let Some(value) = self.best.at(&path).map(magnitude).filter(|value| !seen.contains(value)) else {
-                continue;
-            };
-            let group = self.best.paths(&|node| node.is_scalar() && magnitude(node) == value);
-            seen.push(value);
+            let unseen = self.best.at(&path).map(magnitude).filter(|value| !seen.contains(value));
+            let Some(value) = unseen else { continue };
+            let is_equal = |node: &Value| node.is_scalar() && magnitude(node) == value;
+            let group = self.best.paths(&is_equal);
             // A position or an unrelated argument may be equal by chance.
-            let free: Vec<Path> = group
-                .iter()
-                .filter(|path| !matches!(self.best.at(path), Some(Value::Int(n)) if n.bounded))
-                .cloned()
-                .collect();
+            let free = self.best.paths(&|node| is_equal(node) && !is_bounded(node));
+            seen.push(value);
             if group.len() > 1 {
                 self.lower(&group);
             }
@@ -92,32 +91,27 @@ impl Shrinker<'_> {
                 self.lower(&free);
             }
             if (3..=5).contains(&group.len()) {
-                for (a, b) in super::lists::pairs(&group) {
+                for (a, b) in pairs(&group) {
                     self.lower(&[a.clone(), b.clone()]);
                 }
             }
         }
     }
 
-    /// Gives every scalar of the group this value. Those whose sign differs from the first's keep differing.
+    /// Gives every scalar of the group this value. A number whose sign differs from the first gets it negated.
     fn set(&mut self, group: &[Path], value: Option<Value>) -> bool {
         let Some(value) = value else { return false };
-        let is_negative = |node: &Value| {
-            matches!(node, Value::Int(n) if n.value.negative)
-                || matches!(node, Value::Float(x) if x.value < 0.0)
-        };
+        let is_negative = |node: &Value| node.number().is_some_and(|number| number < 0.0);
         let Some(first_negative) = self.best.at(&group[0]).map(is_negative) else { return false };
         self.attempt(&mut |root| {
             for path in group {
                 let node = root.at_mut(path)?;
                 let flip = is_negative(node) != first_negative;
                 *node = match (&*node, &value) {
-                    (Value::Int(old), Value::Int(new)) => {
-                        with_int(old, if flip { new.value.negated() } else { new.value })?
-                    }
-                    (Value::Float(old), Value::Float(new)) => {
-                        with_float(old, if flip { -new.value } else { new.value })?
-                    }
+                    (Value::Int(old), Value::Int(new)) if flip => with_int(old, new.value.negated())?,
+                    (Value::Int(old), Value::Int(new)) => with_int(old, new.value)?,
+                    (Value::Float(old), Value::Float(new)) if flip => with_float(old, -new.value)?,
+                    (Value::Float(old), Value::Float(new)) => with_float(old, new.value)?,
                     _ => value.clone(),
                 };
             }
@@ -126,20 +120,19 @@ impl Shrinker<'_> {
     }
 
     /// Lowers a group of scalars as one.
-    pub(super) fn lower(&mut self, group: &[Path]) {
+    fn lower(&mut self, group: &[Path]) {
         let Some(value) = self.best.at(&group[0]).cloned() else { return };
         // Failures are often not monotonic, so the simplest values are tried one by one.
-        let few = self.best.size() <= 8;
+        let is_small = self.best.size() <= 8;
         let scan = match value {
-            Value::Char(c) => char_rank(c).min(if few { 128 } else { 4 }),
-            _ if few => 40,
+            Value::Char(c) => char_rank(c).min(if is_small { 128 } else { 4 }),
+            _ if is_small => 40,
             _ => 4,
         };
         for rank in 0..scan {
             let simplest = nth_simplest(&value, rank);
-            if simplest.as_ref().is_some_and(|simplest| simplest.simplicity(&value).is_ge())
-                || self.set(group, simplest)
-            {
+            let is_reached = simplest.as_ref().is_some_and(|simplest| simplest.simplicity(&value).is_ge());
+            if is_reached || self.set(group, simplest) {
                 return;
             }
         }
@@ -150,10 +143,8 @@ impl Shrinker<'_> {
                 for simpler in ['A', '0', ' ', '\n', 'é', '€', '😀'] {
                     self.set(group, Some(Value::Char(simpler)));
                 }
-                let rank = u128::from(char_rank(c));
-                self.lower_magnitude(rank, &mut |r, rank| {
-                    r.set(group, char_at_rank(rank as u32).map(Value::Char))
-                });
+                let at_rank = |rank| char_at_rank(rank as u32).map(Value::Char);
+                self.lower_magnitude(group, char_rank(c).into(), &at_rank);
             }
             _ => {}
         }
@@ -161,24 +152,21 @@ impl Shrinker<'_> {
 
     fn lower_int(&mut self, group: &[Path], n: Int) {
         let negative = n.value.negative && !self.set(group, with_int(&n, n.value.negated()));
-        let lowest = self.lower_magnitude(n.value.magnitude, &mut |r, m| {
-            r.set(group, with_int(&n, WideInt::new(negative, m)))
-        });
+        let signed = |magnitude| with_int(&n, WideInt::new(negative, magnitude));
+        let lowest = self.lower_magnitude(group, n.value.magnitude, &signed);
         self.set(group, with_int(&n, WideInt::new(!negative, lowest.saturating_sub(1))));
     }
 
-    /// Finds a small magnitude that `works`, and returns it.
-    fn lower_magnitude(&mut self, start: u128, works: &mut dyn FnMut(&mut Self, u128) -> bool) -> u128 {
+    /// Sets the group to what `make` gives for as small a magnitude as still fails, and returns that magnitude.
+    fn lower_magnitude(&mut self, group: &[Path], start: u128, make: &dyn Fn(u128) -> Option<Value>) -> u128 {
+        let works = |shrinker: &mut Self, magnitude| shrinker.set(group, make(magnitude));
         let mut high = start;
         // Keeping the low digits, or only the high ones, saves a remainder or a bit that matters.
         for base in [2_u128, 10] {
-            let powers = || (1..).map_while(|exponent| base.checked_pow(exponent));
-            let kept = powers().take_while(|&power| power <= high).flat_map(|power| [high % power, power]);
-            let mut tried = 0;
-            high = kept
-                .into_iter()
-                .find(|&m| m < high && std::mem::replace(&mut tried, m) != m && works(self, m))
-                .unwrap_or(high);
+            let powers = (1..).map_while(|n| base.checked_pow(n)).take_while(|&power| power <= high);
+            let mut parts = powers.flat_map(|power| [high % power, power]).filter(|&m| m < high);
+            let mut last = 0;
+            high = parts.find(|&m| std::mem::replace(&mut last, m) != m && works(self, m)).unwrap_or(high);
         }
         let mut low = 0;
         while high - low > 1 {
@@ -187,7 +175,8 @@ impl Shrinker<'_> {
         }
         for stride in (2..=16).chain([100, 256, 400, 1000]) {
             let from = high;
-            high -= stride * self.search(from / stride, &mut |r, n| works(r, from - n * stride));
+            high -=
+                stride * self.bisect(from / stride, &mut |shrinker, n| works(shrinker, from - n * stride));
         }
         for bit in (0..128).rev().map(|bit| 1 << bit) {
             if high & bit != 0 && works(self, high ^ bit) {
@@ -197,7 +186,7 @@ impl Shrinker<'_> {
         high
     }
 
-    /// Fewer decimal places first, then a smaller magnitude.
+    /// Tries fewer decimal places first, and then a smaller magnitude.
     fn lower_float(&mut self, group: &[Path], x: Float) {
         let limit = if x.single { f32::MAX.into() } else { f64::MAX };
         let mut value = if x.value.is_finite() { x.value } else { limit.copysign(x.value) };
@@ -213,20 +202,14 @@ impl Shrinker<'_> {
             let sign = if value < 0.0 { "-" } else { "" };
             let decimal = |digits: u128| with_float(&x, format!("{sign}{digits}e-{places}").parse().ok()?);
             let Ok(digits) = format!("{:.places$}", value.abs()).replace('.', "").parse::<u128>() else {
-                let bits = u128::from(value.abs().to_bits());
-                self.lower_magnitude(bits, &mut |r, bits| {
-                    r.set(group, with_float(&x, f64::from_bits(bits as u64).copysign(value)))
-                });
+                let from_bits = |bits| with_float(&x, f64::from_bits(bits as u64).copysign(value));
+                self.lower_magnitude(group, value.abs().to_bits().into(), &from_bits);
                 return;
             };
-            let is_current = |digits| {
-                decimal(digits).is_some_and(|same| matches!(same, Value::Float(same) if same.value == value))
-            };
-            let near = [digits, digits.saturating_sub(1), digits + 1, 1, 5];
-            if let Some(start) =
-                near.into_iter().find(|&digits| is_current(digits) || self.set(group, decimal(digits)))
-            {
-                self.lower_magnitude(start, &mut |r, digits| r.set(group, decimal(digits)));
+            let is_current = |digits| matches!(decimal(digits), Some(Value::Float(y)) if y.value == value);
+            let mut near = [digits, digits.saturating_sub(1), digits + 1, 1, 5].into_iter();
+            if let Some(start) = near.find(|&digits| is_current(digits) || self.set(group, decimal(digits))) {
+                self.lower_magnitude(group, start, &decimal);
                 return;
             }
         }

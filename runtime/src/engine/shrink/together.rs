@@ -1,19 +1,22 @@
 //! Passes that change several numbers at once, where none can move alone.
 
-use super::lists::{FEW, pairs};
-use super::scalars::{nth_simplest, with_float, with_int};
+use super::lists::{MAX_PAIRED, pairs};
+use super::scalars::{is_bounded, nth_simplest, with_float, with_int};
 use super::{Path, Shrinker};
 use crate::support::sort_by_key;
 use crate::value::{Value, WideInt};
 
 /// How many cases `try_all_small` may run.
-const ENUMERATED: u32 = 1500;
-
-/// The chars that it tries: one of each kind that code tells apart.
+const MAX_COMBINATIONS: u32 = 1500;
+/// The chars that `try_all_small` tries: one of each kind that code tells apart.
 const CHARS: [char; 7] = ['a', 'b', 'é', '😀', '€', ' ', 'A'];
 
 fn is_number(node: &Value) -> bool {
     matches!(node, Value::Int(_) | Value::Float(_))
+}
+
+fn is_simplest(node: &Value) -> bool {
+    nth_simplest(node, 0).as_ref() == Some(node)
 }
 
 /// The whole part of a number.
@@ -21,6 +24,14 @@ fn whole(node: &Value) -> Option<WideInt> {
     match node {
         Value::Int(n) => Some(n.value),
         Value::Float(x) if x.value.abs() < 1e30 => Some(WideInt::from_f64(x.value)),
+        _ => None,
+    }
+}
+
+fn with_whole(node: &Value, value: WideInt) -> Option<Value> {
+    match node {
+        Value::Int(n) => with_int(n, value),
+        Value::Float(x) => with_float(x, value.to_f64()),
         _ => None,
     }
 }
@@ -60,43 +71,40 @@ fn sum(a: &Value, b: &Value) -> Option<Value> {
 }
 
 impl Shrinker<'_> {
-    /// Tries the numbers at `paths` as `change` makes them from those in `old`.
-    fn change_all(
-        &mut self,
-        old: &Value,
-        paths: &[&Path],
-        change: &dyn Fn(usize, &Value) -> Option<Value>,
-    ) -> bool {
+    /// Tries the best case with each number at `paths` changed.
+    fn change_all(&mut self, paths: &[&Path], change: &dyn Fn(&Value) -> Option<Value>) -> bool {
         self.attempt(&mut |root| {
-            for (i, path) in paths.iter().enumerate() {
-                *root.at_mut(path)? = change(i, old.at(path)?)?;
+            for path in paths {
+                let node = root.at_mut(path)?;
+                *node = change(node)?;
             }
             Some(())
         })
     }
 
-    /// Moves the first number towards zero, and each other one by as much, in the direction given for it.
-    fn slide(&mut self, paths: &[&Path], same_way: bool) {
+    /// Moves the first number towards zero, and the others by as much, in the same or the opposite direction.
+    fn slide<'p>(&mut self, paths: &[&'p Path], same_way: bool) {
         let old = self.best.clone();
         let Some(first) = old.at(paths[0]).and_then(whole) else { return };
         let mut by = |shrinker: &mut Self, distance| {
-            shrinker.change_all(&old, paths, &|i, node| {
-                plus(node, WideInt::new(first.negative != (same_way || i == 0), distance))
-            })
+            let offset = |i| WideInt::new(first.negative != (same_way || i == 0), distance);
+            let moved = |(i, &path): (usize, &&'p Path)| Some((&path[..], plus(old.at(path)?, offset(i))?));
+            let changes: Option<Vec<_>> = paths.iter().enumerate().map(moved).collect();
+            changes.is_some_and(|changes| shrinker.replace(&changes))
         };
-        if self.search(first.magnitude, &mut by) == 0 {
+        if self.bisect(first.magnitude, &mut by) == 0 {
             // In twos, as parity may matter.
-            self.search(first.magnitude / 2, &mut |shrinker, twos| by(shrinker, twos * 2));
+            self.bisect(first.magnitude / 2, &mut |shrinker, twos| by(shrinker, twos * 2));
         }
     }
 
-    /// Shifts, scales and negates all numbers alike.
+    /// Shifts, scales, negates and rounds all numbers alike.
     pub(super) fn shift_numbers(&mut self) {
+        const FRACTIONS: [(i128, u128); 9] =
+            [(-1, 1), (1, 1 << 16), (1, 10), (1, 2), (1, 3), (2, 1), (4, 1), (10, 1), (100, 1)];
         let all = self.best.paths(&is_number);
-        let nonzero = |path: &&Path| {
-            self.best.at(path).is_some_and(|node| nth_simplest(node, 0).as_ref() != Some(node))
-        };
-        let free = |path: &&Path| !matches!(self.best.at(path), Some(Value::Int(n)) if n.bounded);
+        let nonzero = |path: &&Path| !self.best.at(path).is_some_and(is_simplest);
+        let free = |path: &&Path| !self.best.at(path).is_some_and(is_bounded);
         let mut groups: Vec<Vec<&Path>> = vec![
             all.iter().filter(|path| path[0] == 0).collect(),
             all.iter().filter(nonzero).filter(|path| path[0] == 0).collect(),
@@ -108,19 +116,14 @@ impl Shrinker<'_> {
         groups.dedup();
         for group in groups {
             self.slide(&group, true);
-            let fractions =
-                [(-1, 1), (1, 1 << 16), (1, 10), (1, 2), (1, 3), (2, 1), (4, 1), (10, 1), (100, 1)];
-            for (times, over) in fractions {
-                while self.change_all(&self.best.clone(), &group, &|_, node| {
-                    scaled(node, WideInt::signed(times), over)
-                }) {}
+            for (times, over) in FRACTIONS {
+                while self.change_all(&group, &|node| scaled(node, WideInt::signed(times), over)) {}
             }
             for scale in [1.0, 10.0, 100.0] {
-                let rounded = |_, node: &Value| match node {
+                self.change_all(&group, &|node| match node {
                     Value::Float(x) => with_float(x, (x.value * scale).round() / scale),
                     _ => Some(node.clone()),
-                };
-                self.change_all(&self.best.clone(), &group, &rounded);
+                });
             }
         }
     }
@@ -129,7 +132,7 @@ impl Shrinker<'_> {
     pub(super) fn trade_pairs(&mut self) {
         let numbers = self.best.paths(&is_number);
         for (a, b) in pairs(&numbers) {
-            if self.best.at(a).is_none_or(|node| nth_simplest(node, 0).as_ref() == Some(node)) {
+            if self.best.at(a).is_none_or(is_simplest) {
                 continue;
             }
             self.slide(&[a, b], true);
@@ -144,28 +147,23 @@ impl Shrinker<'_> {
                 (with_whole(&x, two), scaled(&y, factor, 2)),
                 (scaled(&x, one, 2), scaled(&y, two, 1)),
             ];
+            let simplest = [0, 1, 2, 3].map(|rank| nth_simplest(&x, rank));
+            let simplest_with = |partner: Option<Value>| simplest.clone().map(|x| (x, partner.clone()));
             for limit in self.limits(&y) {
-                trades.extend((0..4).map(|rank| (nth_simplest(&x, rank), Some(limit.clone()))));
+                trades.extend(simplest_with(Some(limit.clone())));
                 trades.push((scaled(&x, one, 2), Some(limit)));
             }
             if numbers.len() <= 6 {
                 // A small step down may need any small partner, or a much larger one.
-                let partners = (0..8)
-                    .map(|rank| nth_simplest(&y, rank))
-                    .chain([3, 10, 1000].map(|times| scaled(&y, WideInt::unsigned(times), 1)));
-                trades.extend(
-                    partners
-                        .flat_map(|partner| (0..4).map(move |rank| (rank, partner.clone())))
-                        .map(|(rank, partner)| (nth_simplest(&x, rank), partner)),
-                );
+                let larger = [3, 10, 1000].map(|times| scaled(&y, WideInt::unsigned(times), 1));
+                let partners = (0..8).map(|rank| nth_simplest(&y, rank)).chain(larger);
+                trades.extend(partners.flat_map(simplest_with));
             }
-            trades
-                .into_iter()
-                .any(|trade| trade.0.zip(trade.1).is_some_and(|(x, y)| self.replace(&[(a, x), (b, y)])));
+            trades.into_iter().filter_map(|(x, y)| x.zip(y)).any(|(x, y)| self.replace(&[(a, x), (b, y)]));
         }
     }
 
-    /// The ends of an integer's range, where going there is safe: code may loop or allocate by it.
+    /// The ends of an integer's range, unless they are unsafe to try: code may loop or allocate that many times.
     fn limits(&self, node: &Value) -> Vec<Value> {
         match node {
             Value::Int(n) if self.failure.overflow().is_some() || n.max.magnitude <= 1 << 16 => {
@@ -179,17 +177,12 @@ impl Shrinker<'_> {
     pub(super) fn concentrate(&mut self) {
         fn cut(node: &mut Value, length: usize, is_listed: bool) {
             let is_resizable = node.is_resizable();
-            if let Value::Int(n) = node
-                && is_listed
-                && !n.bounded
-            {
+            if let (true, Value::Int(n)) = (is_listed && !is_bounded(node), &mut *node) {
                 n.value = WideInt::new(n.value.negative, n.value.magnitude.max(n.max.magnitude.isqrt()));
             }
             let Some(parts) = node.children_mut() else { return };
             parts.truncate(if is_resizable { length } else { usize::MAX });
-            for part in parts {
-                cut(part, length, is_listed || is_resizable);
-            }
+            parts.iter_mut().for_each(|part| cut(part, length, is_listed || is_resizable));
         }
         [2, 3, 5, 9].into_iter().any(|length| {
             self.attempt(&mut |root| root.at_mut(&[0]).map(|arguments| cut(arguments, length, false)))
@@ -199,7 +192,7 @@ impl Shrinker<'_> {
     /// Deletes an element, and makes up for it in another.
     pub(super) fn merge_numbers(&mut self) {
         for list in self.best.paths(&|node| node.is_resizable() && node.children().len() > 1) {
-            let mut at = self.length(&list).min(16 * FEW);
+            let mut at = self.length(&list).min(16 * MAX_PAIRED);
             while at > 0 && !self.is_late() {
                 at -= 1;
                 let gone: Path = [&list[..], &[at]].concat();
@@ -211,14 +204,11 @@ impl Shrinker<'_> {
                 });
                 others.iter().take(8).any(|other| {
                     let Some(old) = self.best.at(other).cloned() else { return false };
-                    // The number that stands in the deleted element where this one stands in its own.
+                    // The number at the same place within the deleted element.
                     let twin = element.at(other.get(list.len() + 1..).unwrap_or(&[])).unwrap_or(&element);
                     let product = whole(twin).and_then(|factor| scaled(&old, factor, 1));
-                    let mut merged = [sum(twin, &old), product, plus(&old, WideInt::ONE)]
-                        .into_iter()
-                        .flatten()
-                        .chain(self.limits(&old));
-                    merged.any(|value| {
+                    let merged = [sum(twin, &old), product, plus(&old, WideInt::ONE)];
+                    merged.into_iter().flatten().chain(self.limits(&old)).any(|value| {
                         self.attempt(&mut |root| {
                             *root.at_mut(other)? = value.clone();
                             root.at_mut(&list)?.children_mut().map(|items| drop(items.remove(at)))
@@ -231,14 +221,9 @@ impl Shrinker<'_> {
 
     /// Once few scalars are left, tries every combination of their simplest values, also with one element less.
     pub(super) fn try_all_small(&mut self) {
+        let lists = self.best.paths(&|node| node.is_resizable() && !node.children().is_empty());
         let mut shapes = Vec::new();
-        for list in self
-            .best
-            .paths(&|node| node.is_resizable() && !node.children().is_empty())
-            .iter()
-            .filter(|list| list[0] == 0)
-            .take(4)
-        {
+        for list in lists.iter().filter(|list| list[0] == 0).take(4) {
             let mut shorter = self.best.clone();
             shorter.at_mut(list).and_then(Value::children_mut).map(Vec::pop);
             shapes.push(shorter);
@@ -253,33 +238,21 @@ impl Shrinker<'_> {
             scalars.retain(|path| path[0] == 0);
         }
         let count = scalars.len() as u32;
-        let Some(base) =
-            (2..=7_u32).rev().find(|base| base.checked_pow(count).is_some_and(|all| all <= ENUMERATED))
-        else {
-            return false;
-        };
+        let fits = |base: &u32| base.checked_pow(count).is_some_and(|all| all <= MAX_COMBINATIONS);
+        let Some(base) = (2..=7).rev().find(fits) else { return false };
         (0..base.pow(count)).any(|combination| {
             self.attempt(&mut |root| {
                 root.clone_from(shape);
                 for (i, path) in (1..).zip(&scalars) {
                     let node = root.at_mut(path)?;
                     let rank = combination / base.pow(count - i) % base;
-                    *node = if let Value::Char(_) = node {
-                        Value::Char(CHARS[rank as usize])
-                    } else {
-                        nth_simplest(node, rank)?
+                    *node = match node {
+                        Value::Char(_) => Value::Char(CHARS[rank as usize]),
+                        _ => nth_simplest(node, rank)?,
                     };
                 }
                 Some(())
             })
         })
-    }
-}
-
-fn with_whole(node: &Value, value: WideInt) -> Option<Value> {
-    match node {
-        Value::Int(n) => with_int(n, value),
-        Value::Float(x) => with_float(x, value.to_f64()),
-        _ => None,
     }
 }

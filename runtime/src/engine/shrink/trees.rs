@@ -1,44 +1,41 @@
 //! Passes on enums and recursive types.
 
+use std::iter::once;
 use std::mem::discriminant;
 
 use super::Shrinker;
 use crate::draw::{Chooser, Hints};
-use crate::support::sort_by_key;
+use crate::support::{catch, sort_by_key};
 use crate::value::{RecordType, Value};
 
 /// How many small random values of each variant are tried.
 const REDRAWS: u64 = 12;
 
-fn ty(node: &Value) -> Option<RecordType> {
+fn record_type(node: &Value) -> Option<RecordType> {
     if let Value::Record(record) = node { record.ty } else { None }
 }
 
 fn same_type(a: &Value, b: &Value) -> bool {
-    discriminant(a) == discriminant(b) && ty(a).map(|f| f.type_name) == ty(b).map(|f| f.type_name)
+    let name = |node| record_type(node).map(|ty| ty.type_name);
+    discriminant(a) == discriminant(b) && name(a) == name(b)
 }
 
 /// A value of one variant, unless the type's conditions could not be met.
 fn draw(ty: RecordType, variant: usize, mut chooser: Chooser) -> Option<Value> {
-    let drawn = crate::support::catch(&mut || chooser.redraw(ty, variant));
-    drawn.ok().filter(|_| chooser.rejected.is_none())
+    catch(&mut || chooser.redraw(ty, variant)).ok().filter(|_| chooser.rejected.is_none())
 }
 
 impl Shrinker<'_> {
-    /// Visits each record, parents first, also those that a change brings in.
+    /// Visits each record, parents first, including records that a change brings in.
     fn each_record(&mut self, mut visit: impl FnMut(&mut Self, &[usize], &Value, RecordType)) {
-        let (mut paths, mut version, mut next) = (Vec::new(), usize::MAX, 0);
+        let (mut paths, mut kept, mut next) = (Vec::new(), usize::MAX, 0);
         while !self.is_late() {
-            if version != self.kept {
-                (paths, version) = (self.best.paths(&|node| ty(node).is_some()), self.kept);
+            if kept != self.kept {
+                (paths, kept) = (self.best.paths(&|node| record_type(node).is_some()), self.kept);
             }
-            let Some((path, node)) =
-                paths.get(next).and_then(|path| Some((path, self.best.at(path)?.clone())))
-            else {
-                return;
-            };
-            if let Some(ty) = ty(&node) {
-                visit(self, path, &node, ty);
+            let Some(node) = paths.get(next).and_then(|path| self.best.at(path)).cloned() else { return };
+            if let Some(ty) = record_type(&node) {
+                visit(self, &paths[next], &node, ty);
             }
             next += 1;
         }
@@ -59,24 +56,19 @@ impl Shrinker<'_> {
         self.each_record(|shrinker, path, node, ty| {
             (0..ty.variants).any(|variant| {
                 let Some(simplest) = draw(ty, variant, Chooser::simplest()) else { return false };
-                shrinker.replace(&[(path, simplest.clone())])
-                    || [false, true]
-                        .into_iter()
-                        .any(|backwards| shrinker.replace(&[(path, refilled(&simplest, node, backwards))]))
+                let filled = [false, true].into_iter().map(|backwards| refilled(&simplest, node, backwards));
+                once(simplest.clone()).chain(filled).any(|value| shrinker.replace(&[(path, value)]))
             });
         });
     }
 
-    /// Tries small values of each variant, for failures that the simplest fields do not keep.
+    /// Tries small values of each variant, for failures that vanish with the simplest fields.
     pub(super) fn redraw_variants(&mut self) {
         self.each_record(|shrinker, path, _, ty| {
             if ty.variants > 1 {
-                let mut tries =
-                    (0..ty.variants).flat_map(|variant| (1..=REDRAWS).map(move |seed| (variant, seed)));
-                tries.any(|(variant, seed)| {
-                    draw(ty, variant, Chooser::new(seed, 1, Hints::NONE))
-                        .is_some_and(|drawn| shrinker.replace(&[(path, drawn)]))
-                });
+                let redraw = |variant, seed| draw(ty, variant, Chooser::new(seed, 1, Hints::NONE));
+                let redraws = |variant| (1..=REDRAWS).filter_map(move |seed| redraw(variant, seed));
+                (0..ty.variants).flat_map(redraws).any(|drawn| shrinker.replace(&[(path, drawn)]));
             }
         });
     }

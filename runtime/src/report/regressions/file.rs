@@ -17,7 +17,7 @@ const COMMENT: &str = "# Inputs that once failed. morphcheck replays them first:
 #[derive(Debug, PartialEq)]
 pub(super) struct Entry {
     pub(super) arguments: Vec<(String, Value)>,
-    /// Empty if the entry names none.
+    /// The test that the operands belong to. Empty if there are no operands.
     pub(super) test: String,
     pub(super) operands: Vec<Value>,
 }
@@ -36,11 +36,8 @@ impl Entry {
         let arguments = self.arguments.iter().map(|(name, value)| Some(format!("{name} = {}", text(value)?)));
         let mut line = arguments.collect::<Option<Vec<_>>>()?.join(", ");
         if !self.operands.is_empty() {
-            line = format!(
-                "{line} | {}: {}",
-                self.test,
-                self.operands.iter().map(text).collect::<Option<Vec<_>>>()?.join(", ")
-            );
+            let operands = self.operands.iter().map(text).collect::<Option<Vec<_>>>()?;
+            line = format!("{line} | {}: {}", self.test, operands.join(", "));
         }
         Some(line)
     }
@@ -60,11 +57,8 @@ impl Entry {
                 entry.operands.push(reader.value()?);
             }
         }
-        if reader.is_done() || reader.eat("#") {
-            Ok(entry)
-        } else {
-            Err(reader.unexpected("`,` or the end of the line"))
-        }
+        let is_whole = reader.is_done() || reader.eat("#");
+        if is_whole { Ok(entry) } else { Err(reader.unexpected("`,` or the end of the line")) }
     }
 }
 
@@ -87,26 +81,22 @@ pub(super) fn parse(file: &[u8]) -> Result<Contents, Refusal> {
     Ok(contents)
 }
 
-/// The file with one line added and, if given, one removed. `None` if it has the line and loses none.
+/// The file with one line added and, if given, one removed. `None` if that changes nothing.
 pub(super) fn changed(file: &[u8], add: &str, remove: Option<&str>) -> Result<Option<Vec<u8>>, Refusal> {
     let contents = parse(file)?;
-    let newline: &[u8] =
-        if lines(file).next().is_some_and(|line| line.ends_with(b"\r\n")) { b"\r\n" } else { b"\n" };
+    let is_crlf = lines(file).next().is_some_and(|line| line.ends_with(b"\r\n"));
+    let newline: &[u8] = if is_crlf { b"\r\n" } else { b"\n" };
     let body = file.strip_prefix(BOM).unwrap_or(file);
     let mut kept: Vec<&[u8]> = lines(body).collect();
     let is_new = !kept.iter().any(|line| content(line) == add.as_bytes());
     if is_new {
         // In sorted order, so that two branches seldom add at the same place.
-        let later = contents
-            .entries
-            .iter()
-            .map(|(number, _)| number - 1)
-            .find(|&at| content(kept[at]) > add.as_bytes());
+        let mut places = contents.entries.iter().map(|(number, _)| number - 1);
+        let later = places.find(|&at| content(kept[at]) > add.as_bytes());
         kept.insert(later.unwrap_or(kept.len()), add.as_bytes());
     }
-    let removed = remove
-        .filter(|&remove| remove != add)
-        .and_then(|remove| kept.iter().position(|line| content(line) == remove.as_bytes()));
+    let position = |text: &str| kept.iter().position(|line| content(line) == text.as_bytes());
+    let removed = remove.filter(|&remove| remove != add).and_then(position);
     if removed.map(|at| kept.remove(at)).is_none() && !is_new {
         return Ok(None);
     }
@@ -129,11 +119,8 @@ mod tests {
     const VALID: &str = "# note\nformat 1\nxs = [0, -1.5e3, \"a\\u{301}\"], p = P { x: Some('\\''), y: (1,) } | swap: @7sc, true\nn = 1\n";
 
     fn entries(file: &[u8]) -> Vec<String> {
-        let mut lines: Vec<_> = parse(file)
-            .map_or(Vec::new(), |read| read.entries)
-            .iter()
-            .filter_map(|(_, entry)| entry.to_line())
-            .collect();
+        let entries = parse(file).unwrap_or_default().entries;
+        let mut lines: Vec<_> = entries.iter().filter_map(|(_, entry)| entry.to_line()).collect();
         lines.sort();
         lines
     }
@@ -147,19 +134,15 @@ mod tests {
         ];
         let mut file = VALID.as_bytes().to_vec();
         let pieces = pieces.iter().map(|&(at, piece)| (at, 0, PIECES[usize::from(piece) % 16].as_bytes()));
-        for (at, cut, bytes) in
-            edits.iter().map(|(at, cut, bytes)| (*at, *cut, &bytes[..])).chain(pieces).take(4)
-        {
+        let edits = edits.iter().map(|(at, cut, bytes)| (*at, *cut, &bytes[..]));
+        for (at, cut, bytes) in edits.chain(pieces).take(4) {
             let at = usize::from(at) * 7 % (file.len() + 1);
             file.splice(at..(at + usize::from(cut % 4)).min(file.len()), bytes.iter().copied());
         }
         let Ok(saved) = changed(&file, "new = 0", None) else { return };
         let saved = saved.expect("the line is new");
-        assert!(
-            lines(&file)
-                .map(content)
-                .all(|old| old.is_empty() || lines(&saved).any(|line| content(line) == old))
-        );
+        let is_kept = |old: &[u8]| old.is_empty() || lines(&saved).any(|line| content(line) == old);
+        assert!(lines(&file).map(content).all(is_kept));
         assert_eq!(entries(&saved).len(), entries(&file).len() + 1);
     }
 
@@ -180,10 +163,9 @@ mod tests {
     }
 
     #[test]
-    fn a_change_keeps_the_files_habits_and_its_order() {
-        let file = changed("\u{feff}format 1\r\na = 1\r\nbad\r\na = 9".as_bytes(), "a = 5", Some("a = 1"))
-            .unwrap()
-            .unwrap();
+    fn a_change_keeps_the_bom_the_line_ends_and_the_order() {
+        let old = "\u{feff}format 1\r\na = 1\r\nbad\r\na = 9";
+        let file = changed(old.as_bytes(), "a = 5", Some("a = 1")).unwrap().unwrap();
         assert_eq!(String::from_utf8(file).unwrap(), "\u{feff}format 1\r\nbad\r\na = 5\r\na = 9\r\n");
         assert_eq!(changed(b"format 1\na = 5\n", "a = 5", Some("a = 5")), Ok(None));
     }

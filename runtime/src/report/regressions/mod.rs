@@ -5,7 +5,7 @@ mod file;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use file::Entry;
+use file::{Contents, Entry};
 
 use super::storage;
 use crate::engine::Argument;
@@ -23,7 +23,7 @@ pub(crate) struct Regressions {
     may_save: bool,
 }
 
-/// An entry that fits the function's signature, by the names of its arguments at least.
+/// An entry whose arguments have the same names as the function's. Their types may still differ.
 pub(crate) struct Saved {
     pub(crate) line: usize,
     pub(crate) case: Case,
@@ -55,36 +55,30 @@ impl fmt::Display for Persistence {
     }
 }
 
-fn kept(file: &str, line: usize, problem: &str) -> String {
+fn skipped_line_warning(file: &str, line: usize, problem: &str) -> String {
     format!("{file}:{line}: {problem}; the line is kept, but not replayed")
 }
 
 impl Regressions {
-    /// `shown` is the file's path in `package`. Operands in the file are replayed only if they belong to `test`.
+    /// `shown` is the file's path from the package's `root`. Operands in the file are replayed only if they belong to `test`.
     pub(crate) fn new(
-        package: &Path,
+        root: &Path,
         shown: String,
         arguments: &[Argument],
         test: &str,
         may_save: bool,
     ) -> Self {
-        let names = arguments.iter().zip(1..).map(|(argument, number)| {
-            let is_pattern =
-                argument.name.contains(|c: char| c.is_ascii_punctuation() && c != '_' || c == ' ');
-            if is_pattern { format!("_{number}") } else { argument.name.to_owned() }
+        let only_in_patterns = |c: char| c.is_ascii_punctuation() && c != '_' || c == ' ';
+        let names = arguments.iter().zip(1..).map(|(Argument { name, .. }, number)| {
+            if name.contains(only_in_patterns) { format!("_{number}") } else { (*name).to_owned() }
         });
-        Self {
-            path: package.join(&shown),
-            shown,
-            names: names.collect(),
-            test: test.replace("r#", ""),
-            may_save,
-        }
+        let (path, test) = (root.join(&shown), test.replace("r#", ""));
+        Self { path, shown, names: names.collect(), test, may_save }
     }
 
     /// A warning about a line that stays in the file.
     pub(crate) fn problem(&self, line: usize, problem: &str) -> String {
-        kept(&self.shown, line, problem)
+        skipped_line_warning(&self.shown, line, problem)
     }
 
     /// The entries, and a warning for whatever cannot be replayed.
@@ -92,44 +86,32 @@ impl Regressions {
         self.load_from(&self.path, &self.shown)
     }
 
-    /// The same for another file with entries of this function.
+    /// Like [`Self::load`], for another file with entries of this function.
     pub(crate) fn load_from(&self, path: &Path, shown: &str) -> (Vec<Saved>, Vec<String>) {
-        let contents = match storage::read(path).map(|bytes| file::parse(&bytes)) {
+        let refused = |problem| (Vec::new(), vec![format!("{problem}; nothing in it is replayed")]);
+        let Contents { entries, mut problems, .. } = match storage::read(path).map(|old| file::parse(&old)) {
             Ok(Ok(contents)) => contents,
-            Ok(Err((line, why))) => {
-                return (Vec::new(), vec![format!("{shown}:{line}: {why}; nothing in it is replayed")]);
-            }
-            Err(error) => {
-                return (Vec::new(), vec![format!("{shown}: {error}; nothing in it is replayed")]);
-            }
+            Ok(Err((line, why))) => return refused(format!("{shown}:{line}: {why}")),
+            Err(error) => return refused(format!("{shown}: {error}")),
         };
-        let mut warnings: Vec<String> =
-            contents.problems.iter().map(|(line, problem)| kept(shown, *line, problem)).collect();
-        let mut saved = Vec::new();
-        for (line, entry) in contents.entries {
-            let value = |name: &String| {
-                entry.arguments.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone())
-            };
+        let (mut saved, names) = (Vec::new(), self.names.join("`, `"));
+        for (line, Entry { arguments: named, test, operands }) in entries {
+            let value = |name: &String| Some(named.iter().find(|(known, _)| known == name)?.1.clone());
             match self.names.iter().map(value).collect::<Option<Vec<_>>>() {
-                Some(arguments) if arguments.len() == entry.arguments.len() => {
-                    let operands = if entry.test == self.test { entry.operands } else { Vec::new() };
+                Some(arguments) if arguments.len() == named.len() => {
+                    let operands = if test == self.test { operands } else { Vec::new() };
                     saved.push(Saved { line, case: Case { arguments, operands } });
                 }
-                _ => warnings.push(kept(
-                    shown,
-                    line,
-                    &format!("the function's arguments are now `{}`", self.names.join("`, `")),
-                )),
+                _ => problems.push((line, format!("the function's arguments are now `{names}`"))),
             }
         }
-        (saved, warnings)
+        (saved, problems.iter().map(|(line, problem)| skipped_line_warning(shown, *line, problem)).collect())
     }
 
     fn line_of(&self, case: &Case) -> Option<String> {
         let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect();
-        Entry { arguments, test: self.test.clone(), operands: case.operands.clone() }
-            .to_line()
-            .filter(|line| !line.is_empty())
+        let entry = Entry { arguments, test: self.test.clone(), operands: case.operands.clone() };
+        entry.to_line().filter(|line| !line.is_empty())
     }
 
     /// The text of a file with this one entry.
@@ -138,7 +120,6 @@ impl Regressions {
         Some(format!("format {}\n{}\n", file::FORMAT, self.line_of(case)?))
     }
 
-    /// Where a failure is kept that was replayed from this line.
     pub(crate) fn replayed_from(&self, line: usize) -> Persistence {
         Persistence::Replayed { file: self.shown.clone(), line }
     }
@@ -159,10 +140,10 @@ impl Regressions {
         };
         let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
         match storage::update(&self.path, &|old| file::changed(old, &line, replacing).map_err(refused)) {
-            Ok(is_new) => Persistence::Saved {
-                file: self.shown.clone(),
-                added: (is_new || replacing == Some(&line)).then_some(line),
-            },
+            Ok(is_new) => {
+                let added = (is_new || replacing == Some(&line)).then_some(line);
+                Persistence::Saved { file: self.shown.clone(), added }
+            }
             Err(error) => Persistence::Refused(format!("not saved in {}: {error}", self.shown)),
         }
     }
