@@ -1,7 +1,7 @@
 //! The ways to use the engine.
 //!
-//! [`function`] and [`sequences`] each turn what a user wrote into a [`Check`]. That is then run as a test, under
-//! [`supervise`], or on a [`real`] call.
+//! [`function`] and [`sequences`] each turn what a user wrote into a [`Check`], which is either run as a test under
+//! [`supervise`], or applied to a [`real`] call.
 
 pub(crate) mod function;
 pub(crate) mod real;

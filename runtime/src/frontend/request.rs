@@ -12,20 +12,20 @@ pub type Checks = fn(&mut Request<'_>);
 /// What generated code knows about one of its tests.
 #[derive(Clone, Copy, Debug)]
 pub struct TestId {
-    /// The number of its claim.
+    /// The position of the test's claim among those of its item.
     pub number: usize,
-    /// Its path, from the crate's name on.
+    /// The test's path, starting with the name of the crate.
     pub path: &'static str,
     /// What the subcommand looks for in the binary.
     pub label: &'static str,
-    /// The kind and name of the cargo target that it is in.
+    /// The kind and name of the cargo target.
     pub target: &'static str,
-    /// The folder of its package, when it was built.
+    /// The folder of the package at build time.
     pub package: Option<&'static str>,
 }
 
 impl TestId {
-    /// Its name, as `cargo test` lists it.
+    /// The test's name, as `cargo test` lists it.
     pub(crate) fn name(&self) -> &'static str {
         self.path.split_once("::").map_or(self.path, |(_crate, name)| name)
     }
@@ -36,7 +36,7 @@ pub(crate) struct Check<'a> {
     pub(crate) property: &'a dyn Property,
     pub(crate) spec: &'a Spec<'a>,
     pub(crate) claim: &'a Claim<'a>,
-    /// Runs a test of this claim in its own way. It is given the function that would otherwise do that.
+    /// Replaces the usual way to run a test of this claim, which it receives as its second argument.
     pub(crate) custom: Option<&'a CustomRun<'a>>,
 }
 
@@ -49,13 +49,13 @@ impl<'a> Check<'a> {
 }
 
 pub struct Request<'a> {
-    /// The number of the claim that a test wants. A real call wants all that it can check.
+    /// The number of the claim that a test wants. `None` for a real call, which wants every claim that applies to it.
     claim: Option<usize>,
     handler: &'a mut dyn FnMut(&Check<'_>),
 }
 
 impl Request<'_> {
-    /// Calls `handler` with the claim of a test, or without a number with each claim that applies to real calls.
+    /// Calls `handler` with each wanted claim.
     pub(crate) fn send(checks: Checks, claim: Option<usize>, handler: &mut dyn FnMut(&Check<'_>)) {
         checks(&mut Request { claim, handler });
     }

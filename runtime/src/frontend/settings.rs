@@ -18,7 +18,7 @@ pub(crate) enum RuntimeMode {
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     pub(crate) save: bool,
-    pub(crate) reduce: bool,
+    pub(crate) shrink: bool,
     seed: Option<u64>,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
@@ -29,61 +29,63 @@ impl Settings {
     /// The settings of tests. Panics with the name of a malformed variable; an empty one counts as unset.
     pub(crate) fn get() -> &'static Self {
         static SETTINGS: OnceLock<Settings> = OnceLock::new();
-        SETTINGS
-            .get_or_init(|| Self::read(&|name| env::var_os(name)).unwrap_or_else(|error| panic!("{error}")))
+        SETTINGS.get_or_init(|| from_environment(Self::read))
     }
 
-    /// The only variable that a program reads, likewise.
+    /// Reads `MORPHCHECK_RUNTIME`, the only variable that applies outside tests. Panics if it is malformed.
     pub(crate) fn runtime_mode() -> RuntimeMode {
         static MODE: OnceLock<RuntimeMode> = OnceLock::new();
-        *MODE
-            .get_or_init(|| runtime_mode(&|name| env::var_os(name)).unwrap_or_else(|error| panic!("{error}")))
+        *MODE.get_or_init(|| from_environment(runtime_mode))
     }
 
-    /// The stated seed, or a fresh one that is short enough to type.
+    /// The seed from `MORPHCHECK_SEED`, or a fresh one that is short enough to type.
     pub(crate) fn seed(&self) -> u64 {
         self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000)
     }
 
-    /// The most cases and the most time of a test. Either variable overrides the `cases` that the test states.
-    pub(crate) fn limits(&self, stated: Option<u64>) -> (Option<u64>, Option<Duration>) {
-        (self.cases.or(stated.filter(|_| self.time.is_none())), self.time)
+    /// The limits on a test's cases and time. Either variable overrides the test's own `cases` option.
+    pub(crate) fn limits(&self, own_cases: Option<u64>) -> (Option<u64>, Option<Duration>) {
+        (self.cases.or(own_cases.filter(|_| self.time.is_none())), self.time)
     }
 
-    fn read(var: &dyn Fn(&str) -> Option<OsString>) -> Result<Self, String> {
-        let var = |name: &str| var(name).filter(|value| !value.is_empty());
+    fn read(var: Lookup<'_>) -> Result<Self, String> {
+        runtime_mode(var)?;
+        let switch = |name| parse(var, name, "0 or 1", |text| one_of(text, &[("0", false), ("1", true)]));
+        let count = |text: &str| text.parse().ok().filter(|&n| n > 0);
         let seconds =
             |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
-        runtime_mode(&var)?;
-        let switch = |text: &str| [("0", false), ("1", true)].into_iter().find(|known| known.0 == text);
         Ok(Self {
-            save: parse(&var, "MORPHCHECK_SAVE", "0 or 1", switch)?.is_none_or(|known| known.1),
-            reduce: parse(&var, "MORPHCHECK_REDUCE", "0 or 1", switch)?.is_none_or(|known| known.1),
-            seed: parse(&var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
-            cases: parse(&var, "MORPHCHECK_CASES", "a whole number above 0", |text| {
-                text.parse().ok().filter(|&n| n > 0)
-            })?,
-            time: parse(&var, "MORPHCHECK_TIME", "a number of seconds above 0", seconds)?,
-            report: var("MORPHCHECK_REPORT").map(PathBuf::from),
+            save: switch("MORPHCHECK_SAVE")?.unwrap_or(true),
+            shrink: switch("MORPHCHECK_REDUCE")?.unwrap_or(true),
+            seed: parse(var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
+            cases: parse(var, "MORPHCHECK_CASES", "a whole number above 0", count)?,
+            time: parse(var, "MORPHCHECK_TIME", "a number of seconds above 0", seconds)?,
+            report: var("MORPHCHECK_REPORT").filter(|value| !value.is_empty()).map(PathBuf::from),
         })
     }
 }
 
-fn parse<T>(
-    var: &dyn Fn(&str) -> Option<OsString>,
-    name: &str,
-    wanted: &str,
-    read: impl Fn(&str) -> Option<T>,
-) -> Result<Option<T>, String> {
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+type Parsed<T> = Result<Option<T>, String>;
+
+fn from_environment<T>(read: fn(Lookup<'_>) -> Result<T, String>) -> T {
+    read(&|name| env::var_os(name)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn parse<T>(var: Lookup<'_>, name: &str, wanted: &str, read: impl Fn(&str) -> Option<T>) -> Parsed<T> {
     let Some(value) = var(name).filter(|value| !value.is_empty()) else { return Ok(None) };
     let text = value.to_string_lossy();
     read(text.trim()).map(Some).ok_or_else(|| format!("{name} must be {wanted}, but is {text:?}"))
 }
 
-fn runtime_mode(var: &dyn Fn(&str) -> Option<OsString>) -> Result<RuntimeMode, String> {
+fn one_of<T: Copy>(text: &str, meanings: &[(&str, T)]) -> Option<T> {
+    meanings.iter().find(|known| known.0 == text).map(|known| known.1)
+}
+
+fn runtime_mode(var: Lookup<'_>) -> Result<RuntimeMode, String> {
     let modes = [("panic", RuntimeMode::Panic), ("log", RuntimeMode::Log), ("off", RuntimeMode::Off)];
-    let mode = |text: &str| modes.into_iter().find(|known| known.0 == text).map(|known| known.1);
-    Ok(parse(var, "MORPHCHECK_RUNTIME", "`panic`, `log` or `off`", mode)?.unwrap_or(RuntimeMode::Panic))
+    let mode = parse(var, "MORPHCHECK_RUNTIME", "`panic`, `log` or `off`", |text| one_of(text, &modes))?;
+    Ok(mode.unwrap_or(RuntimeMode::Panic))
 }
 
 #[cfg(test)]
@@ -98,20 +100,16 @@ mod tests {
     fn values_are_read() {
         assert_eq!(with("MORPHCHECK_SEED", " 7 ").unwrap().seed, Some(7));
         assert_eq!(with("MORPHCHECK_TIME", "0.5").unwrap().time, Some(Duration::from_millis(500)));
-        assert_eq!(
-            with("MORPHCHECK_CASES", "").unwrap(),
-            Settings { save: true, reduce: true, ..Settings::default() }
-        );
+        let unset = Settings { save: true, shrink: true, ..Settings::default() };
+        assert_eq!(with("MORPHCHECK_CASES", "").unwrap(), unset);
     }
 
     #[test]
-    fn either_variable_overrides_stated_cases() {
+    fn either_variable_overrides_the_cases_option() {
         assert_eq!(Settings::default().limits(Some(50)), (Some(50), None));
         assert_eq!(with("MORPHCHECK_CASES", "7").unwrap().limits(Some(50)), (Some(7), None));
-        assert_eq!(
-            with("MORPHCHECK_TIME", "2").unwrap().limits(Some(50)),
-            (None, Some(Duration::from_secs(2)))
-        );
+        let timed = with("MORPHCHECK_TIME", "2").unwrap().limits(Some(50));
+        assert_eq!(timed, (None, Some(Duration::from_secs(2))));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The course of one test: its regressions, its generated cases, and its report.
+//! Running one test: its regressions, its generated cases, and its report.
 
 use std::time::Instant;
 
@@ -14,14 +14,14 @@ use crate::report::{Failure, Persistence, Regressions, Report, Topic, storage};
 pub(crate) struct Driver {
     /// Chooses and runs the cases.
     pub(crate) run: fn(&mut TestRun<'_>),
-    /// Is given the finished report.
+    /// Receives the finished report.
     pub(crate) reply: fn(&Report),
     /// Whether the cases run in a worker process, even without `isolate`.
     pub(crate) isolates: bool,
 }
 
 impl Driver {
-    /// As in `cargo test`.
+    /// The driver of a plain `cargo test`.
     pub(crate) const ORDINARY: Self = Self { run: |run| run.run_as_usual(), reply: |_| {}, isolates: false };
 }
 
@@ -39,36 +39,21 @@ pub(crate) struct TestSetup {
 impl TestSetup {
     pub(crate) fn generated(id: TestId, spec: &Spec<'_>, driver: Driver) -> Self {
         let (settings, (module, test)) = (Settings::get(), id.path.rsplit_once("::").unwrap_or_default());
-        let file = storage::shown_path("regressions", id.target, module);
-        let regressions =
-            Regressions::new(&storage::package(id.package), file, spec.arguments, test, settings.save);
-        Self {
-            name: id.name().to_owned(),
-            seed: settings.seed(),
-            id: Some(id),
-            regressions: Some(regressions),
-            driver,
-        }
+        let (package, file) =
+            (storage::package(id.package), storage::shown_path("regressions", id.target, module));
+        let regressions = Some(Regressions::new(&package, file, spec.arguments, test, settings.save));
+        Self { name: id.name().to_owned(), seed: settings.seed(), id: Some(id), regressions, driver }
     }
 
     /// Saves a failing case, in place of the larger one that was saved `earlier`.
-    pub(super) fn save(&self, failure: &Counterexample, earlier: &Persistence) -> Persistence {
-        self.regressions
-            .as_ref()
-            .map_or(Persistence::Nowhere, |file| file.save(&failure.evidence.case, earlier))
+    pub(super) fn save(&self, found: &Counterexample, earlier: &Persistence) -> Persistence {
+        let Some(file) = &self.regressions else { return Persistence::Nowhere };
+        file.save(&found.evidence.case, earlier)
     }
 
-    pub(super) fn add_failure(
-        &self,
-        report: &mut Report,
-        mut failure: Failure,
-        kept: Persistence,
-        postscript: &str,
-    ) {
-        let locate =
-            self.id.map(|_| format!("\n  to find the line: cargo morphcheck locate {}", report.test));
-        failure.persistence = kept;
-        report.add_failure(failure, locate.unwrap_or_default() + postscript);
+    pub(super) fn add_failure(&self, report: &mut Report, failure: Failure, postscript: &str) {
+        let locate = format!("\n  to find the line: cargo morphcheck locate {}", report.test);
+        report.add_failure(failure, self.id.map_or(String::new(), |_| locate) + postscript);
     }
 
     /// Hands the finished report to whatever has asked for it.
@@ -80,27 +65,27 @@ impl TestSetup {
     }
 }
 
-/// Keeps each failure safe before it is shrunk, as shrinking may hang, crash or be killed.
+/// Saves each counterexample before it is shrunk, as shrinking may hang, crash or be killed, and again afterwards.
 struct Saver<'a> {
     setup: &'a TestSetup,
     topic: Topic<'a>,
     watch: &'a Watch,
-    /// Where each kind of failure is kept.
-    kept: Vec<Persistence>,
-    /// Where the regression is kept that is being replayed.
+    /// Where each kind of failure is saved.
+    saved: Vec<Persistence>,
+    /// The place of the regression that is being replayed, if one is.
     replayed: Option<Persistence>,
 }
 
 impl Observer for Saver<'_> {
-    fn found(&mut self, failure: &Counterexample) {
-        self.kept
-            .push(self.replayed.clone().unwrap_or_else(|| self.setup.save(failure, &Persistence::Nowhere)));
-        self.watch.hold(&self.topic.describe(failure));
+    fn found(&mut self, found: &Counterexample) {
+        let place = self.replayed.clone().unwrap_or_else(|| self.setup.save(found, &Persistence::Nowhere));
+        self.saved.push(place);
+        self.watch.add_failure(&self.topic.describe(found));
     }
 
-    fn shrunk(&mut self, nth: usize, failure: &Counterexample) {
+    fn shrunk(&mut self, nth: usize, shrunk: &Counterexample) {
         if self.replayed.is_none() {
-            self.kept[nth] = self.setup.save(failure, &self.kept[nth]);
+            self.saved[nth] = self.setup.save(shrunk, &self.saved[nth]);
         }
     }
 }
@@ -111,7 +96,7 @@ pub(crate) struct TestRun<'a> {
     pub(crate) search: Search<'a>,
     pub(crate) report: Report,
     pub(crate) started: Instant,
-    /// Is told about every case, beside the saving of failures.
+    /// An extra observer of every case.
     pub(crate) observer: Option<Box<dyn Observer>>,
     /// Whether the cases are a random sample, so that it means something if they all look alike.
     pub(crate) is_sample: bool,
@@ -124,9 +109,9 @@ impl<'a> TestRun<'a> {
         let mut runner = check.runner(setup.seed);
         runner.monitor = Some(watch);
         let policy = Policy {
-            // One sequence seldom meets all the bugs of a type.
+            // A type often has several bugs, and one sequence seldom shows them all.
             until: if runner.is_sequence() { Until::EnoughFailures } else { Until::FirstFailure },
-            shrink_time: Policy::DEFAULT.shrink_time.filter(|_| Settings::get().reduce),
+            shrink_time: Policy::DEFAULT.shrink_time.filter(|_| Settings::get().shrink),
             ..Policy::DEFAULT
         };
         let mut run = TestRun {
@@ -136,7 +121,7 @@ impl<'a> TestRun<'a> {
             started: Instant::now(),
             observer: None,
             is_sample: true,
-            saver: Saver { setup, topic: Topic::of(&runner), watch, kept: Vec::new(), replayed: None },
+            saver: Saver { setup, topic: Topic::of(&runner), watch, saved: Vec::new(), replayed: None },
         };
         match check.custom {
             Some(custom) => custom(&mut run, setup.driver.run),
@@ -163,9 +148,8 @@ impl<'a> TestRun<'a> {
             self.saver.replayed = Some(file.replayed_from(entry.line));
             self.run(&mut generator, None);
             if generator.has_wrong_type {
-                self.report
-                    .warnings
-                    .push(file.problem(entry.line, "a value no longer fits the type of its argument"));
+                let warning = file.problem(entry.line, "a value no longer fits the type of its argument");
+                self.report.warnings.push(warning);
             }
             if self.search.is_over() {
                 break;
@@ -183,7 +167,7 @@ impl<'a> TestRun<'a> {
         }
     }
 
-    /// Runs the main cases of the test. Any before them no longer count.
+    /// Runs the main cases of the test. Earlier cases no longer count.
     pub(crate) fn run_within_budget(&mut self, generator: &mut dyn Generator) {
         let (cases, time) = Settings::get().limits(self.search.runner.spec.options.cases);
         self.search.restart_tally();
@@ -195,9 +179,8 @@ impl<'a> TestRun<'a> {
             Some(observer) => self.search.run(generator, &mut [&mut self.saver, &mut **observer], budget),
             None => self.search.run(generator, &mut [&mut self.saver], budget),
         }
-        self.report
-            .warnings
-            .extend(self.search.excuses.drain(..).map(|excuse| self.saver.topic.excuse_warning(&excuse)));
+        let warnings = self.search.excuses.drain(..).map(|excuse| self.saver.topic.excuse_warning(&excuse));
+        self.report.warnings.extend(warnings);
     }
 
     /// Fails the test if its cases checked nothing, and warns if they checked little.
@@ -232,14 +215,11 @@ impl<'a> TestRun<'a> {
     fn finish(self) -> Report {
         let Self { setup, search, mut report, saver, started, .. } = self;
         (report.cases, report.discarded) = (search.tally.cases, search.tally.discarded);
-        let mut kept = saver.kept.into_iter();
-        for failure in search.into_failures() {
-            setup.add_failure(
-                &mut report,
-                Failure::new(&saver.topic, &failure),
-                kept.next().unwrap_or_default(),
-                "",
-            );
+        let mut saved = saver.saved.into_iter();
+        for found in search.into_failures() {
+            let mut failure = Failure::new(&saver.topic, &found);
+            failure.persistence = saved.next().unwrap_or_default();
+            setup.add_failure(&mut report, failure, "");
         }
         report.seconds = started.elapsed().as_secs_f64();
         setup.publish(&report, &saver.topic);

@@ -6,12 +6,10 @@ mod strategies;
 
 pub use std::borrow::ToOwned;
 pub use std::boxed::Box;
-pub use std::format;
 pub use std::string::String;
 pub use std::sync::OnceLock;
-pub use std::thread_local;
-pub use std::vec;
 pub use std::vec::Vec;
+pub use std::{format, thread_local, vec};
 
 pub use probes::{
     AbsentFallback, CodeFallback, CodeProbe, ContentProbe, CopyProbe, DebugProbe, EncodeProbe, Fallback,
@@ -73,7 +71,7 @@ pub fn once<T>(body: impl FnOnce() -> T) -> T {
     body()
 }
 
-/// Like `apply`, for a closure that judges both outputs.
+/// Calls a user's closure that judges both outputs, where their type is already known.
 #[inline(always)]
 pub fn judge_both<T>(out: T, new: T, closure: impl FnOnce(T, T) -> bool) -> bool {
     closure(out, new)
@@ -106,7 +104,7 @@ pub fn nth<C: Each>(collection: &mut C, index: usize, mut found: impl FnMut(&mut
     });
 }
 
-/// For an argument that is declared `&'static`.
+/// Lends an argument that is declared `&'static`.
 pub fn leak<T: Clone>(value: &T) -> &'static T {
     Box::leak(Box::new(value.clone()))
 }
@@ -124,7 +122,6 @@ impl IntoOwned<String> for std::borrow::Cow<'_, str> {
     label = "this has another type"
 )]
 pub trait IntoOwned<T> {
-    /// The owned form.
     fn into_owned(self) -> T;
 }
 
@@ -154,7 +151,6 @@ into_owned! {
 }
 
 /// What a test finds in place of its function's checks, if the function is not at module level.
-#[derive(Debug)]
 pub struct Nested;
 
 /// The generated function that holds all checks of an annotated one.
@@ -164,7 +160,6 @@ pub struct Nested;
     note = "move it to module level, or check it in place with `morphcheck::relations::Subject`"
 )]
 pub trait Testable {
-    /// Runs the test.
     fn test(self, id: TestId);
 }
 

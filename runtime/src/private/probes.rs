@@ -1,7 +1,9 @@
 //! Finding out, in generated code, which traits a type has.
 //!
-//! Each probe has an inherent method that needs a trait, and the same method in [`Fallback`] or [`OpaqueFallback`]
-//! for types without it. The compiler prefers the inherent one wherever it applies.
+//! A probe wraps a value or a type, and has an inherent method that exists only if the type has some trait. A fallback
+//! trait gives every probe a method of the same name. The compiler prefers the inherent method wherever it applies, so
+//! generated code makes one call and gets whichever fits. The probes in other modules work in the same way.
+#![allow(clippy::unnecessary_wraps, reason = "a probe and its fallback have the same signature")]
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -12,7 +14,7 @@ use crate::input::{ArgumentOps, Draws, Input, Skip, View};
 use crate::steps::Place;
 use crate::value::Value;
 
-/// The kit of a type that must be an `Input`.
+/// The operations on an argument whose type must implement `Input`.
 pub fn input<T: Input>() -> ArgumentOps<T> {
     ArgumentOps {
         draw: Draws::any,
@@ -22,18 +24,16 @@ pub fn input<T: Input>() -> ArgumentOps<T> {
     }
 }
 
-/// Asks whether a type is an `Input`.
-#[derive(Debug)]
+/// Finds the operations on an argument that is drawn from a strategy.
 pub struct StrategyProbe<T>(pub PhantomData<T>);
 
 impl<T: Input> StrategyProbe<T> {
-    /// It is.
     pub fn ops(self) -> ArgumentOps<T> {
         input()
     }
 }
 
-/// What a strategy's values need.
+/// What the values of a strategy need, if their type does not implement `Input`.
 #[diagnostic::on_unimplemented(
     message = "values of `{Self}` cannot be copied for a follow-up",
     label = "a type that is drawn from a strategy must be `Clone` and `Debug`",
@@ -44,9 +44,7 @@ pub trait Opaque: Clone + Debug {}
 #[diagnostic::do_not_recommend]
 impl<T: Clone + Debug> Opaque for T {}
 
-/// For a type that only has a strategy.
 pub trait OpaqueFallback<T>: Sized {
-    /// It is no `Input`.
     fn ops(self) -> ArgumentOps<T>
     where
         T: Opaque,
@@ -62,20 +60,17 @@ pub trait OpaqueFallback<T>: Sized {
 
 impl<T> OpaqueFallback<T> for StrategyProbe<T> {}
 
-/// Like [`StrategyProbe`] outside tests, where a type that is no `Input` only means that real calls go unchecked.
-#[derive(Debug)]
+/// Finds the operations on an argument that may be undrawable. Its real calls then go unchecked, or its method is skipped.
 pub struct InputProbe<T>(pub PhantomData<T>);
 
 impl<T: Input> InputProbe<T> {
-    /// It is one.
     pub fn ops(self) -> ArgumentOps<T> {
         input()
     }
 }
 
-/// For a type that is none.
 pub trait AbsentFallback<T>: Sized {
-    /// A kit that never gives a value, and so is never asked to copy or show one.
+    /// These operations never give a value, and so are never asked to copy or show one.
     fn ops(self) -> ArgumentOps<T> {
         ArgumentOps {
             draw: |_| Err(Skip::WRONG_TYPE),
@@ -88,13 +83,10 @@ pub trait AbsentFallback<T>: Sized {
 
 impl<T> AbsentFallback<T> for InputProbe<T> {}
 
-/// Asks whether a part of a real argument can be copied.
-#[derive(Debug)]
+/// Copies a part of a real argument, if it is an `Input`. Other types that are `Clone` may share state with their copies.
 pub struct CopyProbe<'a, T>(pub &'a T);
 
 impl<T: Input> CopyProbe<'_, T> {
-    /// It can. Other types that are `Clone` may share state with their copies.
-    #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
     pub fn probed(self) -> Option<T> {
         Some(self.0.clone())
     }
@@ -108,12 +100,10 @@ impl<T> Fallback for CopyProbe<'_, T> {
     }
 }
 
-/// Asks for the value of a real argument's copy.
-#[derive(Debug)]
+/// Encodes the copy of a real argument, if it is an `Input` and meets the conditions of its type.
 pub struct EncodeProbe<T>(pub T);
 
 impl<T: Input> EncodeProbe<T> {
-    /// `None` if it breaks a condition of its type.
     pub fn probed(self) -> Option<Value> {
         self.0.is_legal().then(|| self.0.encode())
     }
@@ -127,27 +117,21 @@ impl<T> Fallback for EncodeProbe<T> {
     }
 }
 
-/// Asks whether a value is `Debug`.
-#[derive(Debug)]
 pub struct DebugProbe<'a, T>(pub &'a T);
 
 impl<'a, T: Debug> DebugProbe<'a, T> {
-    /// It is.
     #[inline(always)]
-    #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
     pub fn probed(self) -> Option<&'a dyn Debug> {
         Some(self.0)
     }
 }
 
-/// Asks whether the places of a tuple target all have one type, so that one element can go into each.
-#[derive(Debug)]
+/// Joins the places of a tuple target if they all have one type, so that one element can go into each.
 pub struct TargetsProbe<T>(pub T);
 
 macro_rules! alike {
     ($(($($i:tt)*))*) => {$(
         impl<A: 'static, T: 'static> TargetsProbe<(Place<A, T>, $(alike!(@place $i)),*)> {
-            /// They do.
             pub fn probed(self) -> Place<A, T> {
                 self.0.0$(.and(self.0.$i))*
             }
@@ -158,12 +142,10 @@ macro_rules! alike {
 
 alike!((1) (1 2) (1 2 3) (1 2 3 4) (1 2 3 4 5));
 
-/// The answer of a probe that found nothing.
+/// The fallback of every probe whose method is `probed`.
 pub trait Fallback {
-    /// Its type.
     type Answer;
 
-    /// That answer.
     fn probed(self) -> Self::Answer;
 }
 
@@ -184,8 +166,7 @@ impl<T> Fallback for TargetsProbe<T> {
     }
 }
 
-/// Asks what the type of an output tells about its content.
-#[derive(Debug)]
+/// Finds out whether an output holds a value, as far as its type shows.
 pub struct ContentProbe<'a, T>(pub &'a T);
 
 impl<T> ContentProbe<'_, Option<T>> {
@@ -226,12 +207,10 @@ impl<T> Fallback for InvariantProbe<'_, T> {
     }
 }
 
-/// Asks for a value as Rust code.
-#[derive(Debug)]
+/// Writes a value as Rust code.
 pub struct CodeProbe<'a, T>(pub &'a T);
 
 impl<T: Input> CodeProbe<'_, T> {
-    /// It is an `Input`.
     pub fn code(self, _: Option<&dyn Debug>) -> String {
         self.0.code()
     }
@@ -242,9 +221,8 @@ impl<T: Input> CodeProbe<'_, T> {
     }
 }
 
-/// For a type that is none, whose `Debug` text is the best there is.
+/// For a type that does not implement `Input`, the `Debug` text is the best there is.
 pub trait CodeFallback: Sized {
-    /// That text.
     fn code(self, shown: Option<&dyn Debug>) -> String {
         shown.map_or("todo!()".to_owned(), |shown| format!("{shown:?}"))
     }

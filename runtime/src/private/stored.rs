@@ -7,8 +7,7 @@ use crate::frontend::sequences::{ByCalls, Sequences};
 use crate::input::Input;
 use crate::input::stored::{Converted, Lend};
 
-/// Asks, in a constant, by which routes a type can be drawn. [`NoRoute`] answers for the others.
-#[derive(Debug)]
+/// A probe for the routes by which a type can be drawn, usable in a constant. [`NoRoute`] is its fallback.
 pub struct Routes<T>(PhantomData<T>);
 
 impl<T: Input> Routes<T> {
@@ -27,7 +26,6 @@ pub trait NoRoute {
 impl<T> NoRoute for Routes<T> {}
 
 /// Takes the first route that a type has. A type with none is its own stored form, so that the error names it.
-#[derive(Debug)]
 pub struct Select<const INPUT: bool, const SEQUENCES: bool>;
 
 pub trait Selected<T> {
@@ -46,8 +44,7 @@ impl<T> Selected<T> for Select<false, false> {
     type Stored = T;
 }
 
-/// Asks whether a stored form stands for another type. If not, it is the argument itself.
-#[derive(Debug)]
+/// Gets the argument from its stored form, which for most types is the argument itself.
 pub struct LendProbe<T>(pub T);
 
 impl<T: Lend> LendProbe<T> {

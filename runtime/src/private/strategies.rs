@@ -14,17 +14,14 @@ use crate::input::domain::{Codec, Domain};
     note = "in Cargo.toml, add morphcheck with its default features under `[dev-dependencies]`"
 )]
 pub trait Strategy {
-    /// As in proptest.
     type Value;
 }
 
-/// Asks whether the values of a regex are to be of another type of text than `String`.
-#[derive(Debug)]
+/// Makes a regex the domain of a text type other than `String`, if `T` is one.
 pub struct RegexProbe<T>(pub &'static str, pub PhantomData<T>);
 
 #[cfg(feature = "proptest")]
 impl<T: crate::input::domain::Text> RegexProbe<T> {
-    /// They are.
     pub fn probed(self) -> impl Domain<T> {
         crate::input::domain::Matches(self.0)
     }
@@ -65,7 +62,7 @@ pub fn sampled<T: crate::Input>(_: impl Strategy, _: &'static str, _: Option<Cod
     crate::input::domain::Whole
 }
 
-/// Leaves the error to `sampled`.
+/// Does nothing, so that `sampled` gives the only error.
 #[cfg(not(feature = "proptest"))]
 pub fn texts<S>(strategy: S) -> S {
     strategy

@@ -38,7 +38,7 @@ macro_rules! __relation_body {
 }
 pub use __relation_body as relation_body;
 
-/// One case of one claim, from a legal source on. A relation leaves its follow-up in the `Option`.
+/// Checks one case of one claim, given a legal source. A relation leaves its follow-up in the `Option`.
 pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut Option<A>) -> Result<(), Stop> + 'a;
 
 type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
@@ -54,7 +54,7 @@ pub struct Function<'a, A> {
     pub within: &'a dyn Fn(&A) -> bool,
     /// Whether the collections of tuple targets have equal lengths.
     pub aligned: &'a dyn Fn(&mut A) -> bool,
-    /// Writes the call as Rust. Only the builds of the subcommand's searches have it.
+    /// Writes the call as Rust. It exists only in the builds for the subcommand's searches.
     pub code: Option<&'a dyn Fn(&A) -> String>,
     /// The reason to discard an input, if it breaks a `requires`.
     pub requires: &'a dyn Fn(&A) -> Option<&'static str>,
@@ -80,7 +80,7 @@ impl<A> Function<'_, A> {
         }
     }
 
-    /// It is an error if the finished follow-up is not legal.
+    /// Returns an error if the finished follow-up is not legal.
     pub fn admit(&self, trial: &mut Trial, source: &mut A, follow_up: &mut A) -> Result<(), Stop> {
         trial.phase = Phase::Requires;
         if trial.mode.nudge.is_some() {
@@ -89,7 +89,7 @@ impl<A> Function<'_, A> {
         }
         trial.made_follow_up(&mut |found| (self.views)(follow_up, found))?;
         match (self.requires)(follow_up) {
-            Some(_) => Err(Stop::Skip(Skip("the follow-up broke a `requires`"))),
+            Some(_) => Err(Stop::skip("the follow-up broke a `requires`")),
             None => Ok(()),
         }
     }
@@ -105,7 +105,7 @@ impl<A> Function<'_, A> {
     #[inline(always)]
     fn require(&self, input: &A) -> Result<(), Stop> {
         match (self.requires)(input) {
-            Some(reason) => Err(Stop::Skip(Skip(reason))),
+            Some(reason) => Err(Stop::skip(reason)),
             None => Ok(()),
         }
     }
@@ -125,7 +125,7 @@ impl<A> Property for WithBody<'_, A> {
                 Err(skip) => return Err(Stop::Skip(skip)),
             };
             if !trial.mode.unbounded && !(function.within)(&drawn) {
-                return Err(Stop::Skip(Skip("a value lay outside its domain")));
+                return Err(Stop::skip("a value lay outside its domain"));
             }
             if trial.mode.peek {
                 trial.evidence().case.arguments = trial.draws.take_recorded();
@@ -150,25 +150,23 @@ impl<A> Property for WithBody<'_, A> {
         if trial.mode.record {
             trial.evidence().case.operands = trial.draws.take_recorded();
         }
+        // The input that a failure is blamed on may have left the domain.
+        let (input, must_align) = match (&result, trial.phase) {
+            (Ok(Err(Stop::Mismatch | Stop::Rejected)), _) if trial.mode.record => {
+                (follow_up.or(source), false)
+            }
+            (Err(_), Phase::Source) => (source, true),
+            (Err(_), Phase::FollowUp) => (follow_up, true),
+            _ => (None, false),
+        };
+        if let Some(mut input) = input {
+            let fits =
+                catch(&mut || (function.within)(&input) && (!must_align || (function.aligned)(&mut input)));
+            trial.evidence().left_domain = !fits.unwrap_or(false);
+        }
         match result {
-            Ok(result) => {
-                if trial.mode.record
-                    && let (Err(Stop::Mismatch | Stop::Rejected), Some(last)) =
-                        (&result, follow_up.or(source))
-                {
-                    trial.evidence().left_domain = !catch(&mut || (function.within)(&last)).unwrap_or(false);
-                }
-                result
-            }
-            Err(panic) => {
-                if let (Phase::Source, Some(input), _) | (Phase::FollowUp, _, Some(input)) =
-                    (trial.phase, &mut source, &mut follow_up)
-                {
-                    let fits = catch(&mut || (function.within)(input) && (function.aligned)(input));
-                    trial.evidence().left_domain = !fits.unwrap_or(false);
-                }
-                Err(Stop::Panic(panic))
-            }
+            Ok(result) => result,
+            Err(panic) => Err(Stop::Panic(panic)),
         }
     }
 }

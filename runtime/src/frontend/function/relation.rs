@@ -10,21 +10,15 @@ use crate::report::{Report, Summary};
 use crate::steps::Step;
 
 impl<A: Input, O: Debug> Subject<'_, A, O> {
-    /// The relation that the output stays the same under this step. Its methods state another expectation.
+    /// The relation that the output stays the same under this step. Its methods set another expectation.
     #[track_caller]
     pub fn relation<P: Debug>(&self, step: Step<A, P>) -> Relation<'_, A, O, P>
     where
         O: PartialEq,
     {
         let judge = Box::new(|trial: &mut Trial, _: &A, _: &P, out: O, new: O| same(trial, &out, &new));
-        Relation {
-            subject: self,
-            step,
-            guards: Vec::new(),
-            expectation: Expectation::Same,
-            judge,
-            location: Location::caller(),
-        }
+        let (expectation, location) = (Expectation::Same, Location::caller());
+        Relation { subject: self, step, guards: Vec::new(), expectation, judge, location }
     }
 
     /// The contract that legal inputs do not panic, and that the condition holds of input and output.
@@ -34,7 +28,7 @@ impl<A: Input, O: Debug> Subject<'_, A, O> {
     }
 }
 
-type Judge<'s, A, O, P> = dyn Fn(&mut Trial, &A, &P, O, O) -> Result<(), Stop> + 's;
+type Expected<'s, A, O, P> = dyn Fn(&mut Trial, &A, &P, O, O) -> Result<(), Stop> + 's;
 type Guard<'s, A, P> = dyn Fn(&A, &P) -> bool + 's;
 type Ensures<'s, A, O> = dyn Fn(&A, O) -> bool + 's;
 
@@ -47,12 +41,12 @@ pub struct Relation<'s, A, O, P> {
     step: Step<A, P>,
     guards: Vec<Box<Guard<'s, A, P>>>,
     expectation: Expectation<'static>,
-    judge: Box<Judge<'s, A, O, P>>,
+    judge: Box<Expected<'s, A, O, P>>,
     location: &'static Location<'static>,
 }
 
 impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
-    /// Checks only the cases where the guard holds, and any earlier one.
+    /// Checks only the cases where this guard holds, as well as any earlier guards.
     pub fn when(mut self, guard: impl Fn(&A, &P) -> bool + 's) -> Self {
         self.guards.push(Box::new(guard));
         self
@@ -63,9 +57,10 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
     where
         O: PartialEq,
     {
-        self.expecting(Expectation::Equal(""), move |trial, input, operand, out, new| {
+        let judge: Box<Expected<'s, A, O, P>> = Box::new(move |trial, input, operand, out, new| {
             same(trial, &expected(input, operand, out), &new)
-        })
+        });
+        Self { expectation: Expectation::Equal(""), judge, ..self }
     }
 
     /// Expects the follow-up's output to be at least what the closure returns.
@@ -86,27 +81,23 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
 
     /// Lets the closure judge both outputs, the source's first. No allowance is made for rounding.
     pub fn satisfies(self, judge: impl Fn(&A, &P, O, O) -> bool + 's) -> Self {
-        self.expecting(Expectation::Closure(""), move |_, input, operand, out, new| {
-            if judge(input, operand, out, new) { Ok(()) } else { Err(Stop::Rejected) }
-        })
+        let judge: Box<Expected<'s, A, O, P>> =
+            Box::new(
+                move |_, input, operand, out, new| {
+                    if judge(input, operand, out, new) { Ok(()) } else { Err(Stop::Rejected) }
+                },
+            );
+        Self { expectation: Expectation::Closure(""), judge, ..self }
     }
 
     fn bounded(self, comparison: Comparison, bound: impl Fn(&A, &P, O) -> O + 's) -> Self
     where
         O: PartialOrd,
     {
-        self.expecting(Expectation::Bound(comparison, ""), move |trial, input, operand, out, new| {
+        let judge: Box<Expected<'s, A, O, P>> = Box::new(move |trial, input, operand, out, new| {
             bounded(trial, comparison, &bound(input, operand, out), &new)
-        })
-    }
-
-    fn expecting(
-        mut self,
-        expectation: Expectation<'static>,
-        judge: impl Fn(&mut Trial, &A, &P, O, O) -> Result<(), Stop> + 's,
-    ) -> Self {
-        (self.expectation, self.judge) = (expectation, Box::new(judge));
-        self
+        });
+        Self { expectation: Expectation::Bound(comparison, ""), judge, ..self }
     }
 
     /// Checks the relation as a test does.
@@ -136,7 +127,7 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
                     }
                 }
                 guard {
-                    if !self.guards.iter().all(|guard| guard(source, &operand)) {
+                    if !self.guards.is_empty() && !self.guards.iter().all(|guard| guard(source, &operand)) {
                         return Err(Stop::GUARD);
                     }
                 }
@@ -191,9 +182,7 @@ impl<A, O> Debug for Contract<'_, A, O> {
 
 impl<A, O, P> Debug for Relation<'_, A, O, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Relation")
-            .field("subject", &self.subject)
-            .field("step", &self.step)
-            .finish_non_exhaustive()
+        let Self { subject, step, .. } = self;
+        f.debug_struct("Relation").field("subject", subject).field("step", step).finish_non_exhaustive()
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::{Argument, Claim, Content, Monitor, Options, Overflow, Phase,
 use crate::frontend::supervise::{self, Watch};
 use crate::frontend::{Check, Driver, Settings, TestSetup};
 use crate::input::domain::{Domain, Whole};
-use crate::input::{Input, View};
+use crate::input::{Draws, Input, View};
 use crate::report::{Regressions, Report, storage};
 use crate::value::Case;
 
@@ -50,7 +50,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     /// Runs exactly this many cases, unless `MORPHCHECK_CASES` or `MORPHCHECK_TIME` is set.
     ///
     /// # Panics
-    /// If that is zero.
+    /// If `cases` is zero.
     #[track_caller]
     pub fn cases(mut self, cases: u64) -> Self {
         assert!(cases > 0, "`cases` must be at least 1");
@@ -67,7 +67,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     /// Lets floats match within this, relative or absolute, and makes no other allowance.
     ///
     /// # Panics
-    /// If it is negative or NaN.
+    /// If `tolerance` is negative or NaN.
     #[track_caller]
     pub fn tolerance(mut self, tolerance: f64) -> Self {
         assert!(tolerance >= 0.0, "`tolerance` must be at least 0, but is {tolerance}");
@@ -75,10 +75,10 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         self
     }
 
-    /// Says that the function is random: this many outputs a side are compared as distributions.
+    /// Says that the function is random: this many outputs for each input are compared as distributions.
     ///
     /// # Panics
-    /// If they are fewer than two.
+    /// If `samples` is less than two.
     #[track_caller]
     pub fn samples(mut self, samples: usize) -> Self {
         assert!(samples >= 2, "`samples` must be at least 2, but is {samples}");
@@ -98,7 +98,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     /// source input, and then **the process exits** with status 101. [`Duration::MAX`] turns that off.
     ///
     /// # Panics
-    /// If it is zero.
+    /// If `timeout` is zero.
     #[track_caller]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         assert!(!timeout.is_zero(), "`timeout` must be above 0");
@@ -124,7 +124,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     pub(super) fn call(&self, trial: &mut Trial, phase: Phase, input: &A) -> Result<O, Stop> {
         trial.calling(phase)?;
         let output = (self.call)(input);
-        // Generic code cannot ask whether `O` is an `Option`, so its text has to tell.
+        // Generic code cannot ask whether `O` is an `Option`, so that is read from the output's text.
         let content = if trial.progress.wants_outputs() { Content::of_text(&output) } else { Content::Value };
         trial.returned(Some(&output), content);
         Ok(output)
@@ -138,25 +138,27 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         body: &Body<'_, A>,
     ) -> Report {
         let (domain, watch) = (self.domain.as_deref().unwrap_or(&Whole), Watch::leaked(None));
-        // After a hang, the watchdog draws the source again. Where it cannot, it is told each one.
+        // After a hang, the watching thread draws the source again. If it cannot share the domain, it is sent each source.
         let shared_domain = domain.as_sync();
-        let function = Function::<A> {
-            draw: &|draws| {
-                let input = draws.within(domain)?;
-                if shared_domain.is_none() {
-                    watch.begin(
-                        &Recipe::replay(&Case { arguments: vec![input.encode()], operands: Vec::new() }),
-                        true,
-                    );
-                }
-                Ok(input)
-            },
-            within: &|input| domain.contains(input),
-            requires: &|input| {
-                self.requires.iter().any(|holds| !holds(input)).then_some("`requires` was false")
-            },
-            ..Function::any_input()
+        let draw_within = |draws: &mut Draws| {
+            let input = draws.within(domain)?;
+            if shared_domain.is_none() {
+                let case = Case { arguments: vec![input.encode()], operands: Vec::new() };
+                watch.begin(&Recipe::replay(&case), true);
+            }
+            Ok(input)
         };
+        let within = |input: &A| domain.contains(input);
+        let requires =
+            |input: &A| self.requires.iter().any(|holds| !holds(input)).then_some("`requires` was false");
+        // The defaults are much cheaper than a whole domain or an empty list of conditions.
+        let mut function = Function::<A>::any_input();
+        if self.domain.is_some() {
+            (function.draw, function.within) = (&draw_within, &within);
+        }
+        if !self.requires.is_empty() {
+            function.requires = &requires;
+        }
         let spec = &Spec {
             name: self.name,
             file: location.file(),
@@ -169,10 +171,8 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         };
         let check = Check { property: &WithBody(&function, body), spec, claim, custom: None };
         supervise::run_in_place(&check, &self.setup(spec, claim), watch, &|describe| {
-            let function = Function {
-                draw: &|draws| draws.within(shared_domain.unwrap_or(&Whole)),
-                ..Function::any_input()
-            };
+            let draw = |draws: &mut Draws| draws.within(shared_domain.unwrap_or(&Whole));
+            let function = Function { draw: &draw, ..Function::any_input() };
             describe(&WithBody(&function, &|_, trial, _, _| trial.calling(Phase::Source)));
         })
     }
@@ -197,7 +197,7 @@ impl<A: Input> Function<'_, A> {
     /// A function of one argument, which may have any value.
     fn any_input() -> Self {
         Self {
-            draw: &|draws| draws.within(&Whole),
+            draw: &Draws::any,
             copy: &A::clone,
             views: &|input, found| found(View::Input(input)),
             within: &|_| true,

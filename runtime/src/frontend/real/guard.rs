@@ -15,28 +15,25 @@ use crate::support::is_in_case;
 use crate::value::Value;
 
 /// What one thread knows of one function.
-#[derive(Debug)]
 pub struct ThreadState(UnsafeCell<Counters>);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct Counters {
     /// Whether the function is running. Recursive calls are not checked.
     inside: bool,
     /// How many calls go by before the next is considered.
     skip: u32,
-    pace: CallRate,
+    rate: CallRate,
 }
 
 impl ThreadState {
-    /// A thread that has not called the function.
     #[allow(clippy::new_without_default, reason = "only generated code makes one")]
     pub const fn new() -> Self {
-        Self(UnsafeCell::new(Counters { inside: false, skip: 0, pace: CallRate::START }))
+        Self(UnsafeCell::new(Counters { inside: false, skip: 0, rate: CallRate::START }))
     }
 }
 
 /// Lives for as long as one call of the function.
-#[derive(Debug)]
 pub struct CallGuard {
     /// Null in a recursive call. The pointer also keeps the guard on its thread.
     state: *mut Counters,
@@ -45,26 +42,25 @@ pub struct CallGuard {
 }
 
 impl CallGuard {
-    /// Begins a call.
     pub fn enter(local: &'static LocalKey<ThreadState>) -> Self {
         let Ok(state) = local.try_with(|local| local.0.get()) else {
             return Self { state: ptr::null_mut(), due: false };
         };
         // SAFETY: the state is this thread's own, and no reference to it lasts beyond a block like this one.
-        let known = unsafe { &mut *state };
-        if known.inside {
+        let counters = unsafe { &mut *state };
+        if counters.inside {
             return Self { state: ptr::null_mut(), due: false };
         }
-        known.inside = true;
-        if known.skip == 0 {
+        counters.inside = true;
+        if counters.skip == 0 {
             return Self { state, due: true };
         }
-        known.skip -= 1;
+        counters.skip -= 1;
         Self { state, due: false }
     }
 
-    /// Leave to check the call, if it is one of those to check. `in_test` is `cfg!(test)` of the function's crate.
-    pub fn turn<'a>(&self, site: &'a SharedState, in_test: bool) -> Option<Permit<'a>> {
+    /// Permission to check this call, if it is in the sample. `in_test` is `cfg!(test)` in the function's crate.
+    pub fn turn<'a>(&self, shared: &'a SharedState, in_test: bool) -> Option<Permit<'a>> {
         if self.state.is_null() || is_in_case() || std::thread::panicking() {
             return None;
         }
@@ -72,39 +68,37 @@ impl CallGuard {
         let is_on = cfg!(panic = "unwind") && Settings::runtime_mode() != RuntimeMode::Off;
         // SAFETY: as in `enter`; the state is copied out, and written back before any user code runs.
         let mut state = unsafe { *self.state };
-        let (turn, skip) = if is_on { site.turn(&mut state.pace, in_test) } else { (None, u32::MAX) };
-        // SAFETY: as above.
+        let (permit, skip) = if is_on { shared.permit(&mut state.rate, in_test) } else { (None, u32::MAX) };
+        // SAFETY: as in `enter`.
         unsafe { *self.state = Counters { skip, ..state } };
-        turn
+        permit
     }
 
-    /// Checks the claims of a function on this call, if it is its turn.
-    ///
-    /// # Panics
-    /// On a violation, unless the program has asked for something else.
+    /// Checks the claims of a function on this call, if it is in the sample. By default, a violation panics.
     #[track_caller]
     pub fn consider(
         &self,
-        site: &SharedState,
+        shared: &SharedState,
         in_test: bool,
         checks: Checks,
         arguments: &dyn Fn() -> Option<Vec<Value>>,
     ) {
-        let Some(turn) = self.turn(site, in_test) else { return };
+        let Some(permit) = self.turn(shared, in_test) else { return };
         let Some(arguments) = arguments() else { return };
-        let (settled, mut bits, mut violations) = (site.settled(), 1_u64, Vec::new());
+        let (silenced, mut bits, mut violations) = (shared.silenced(), 1_u64, Vec::new());
         Request::send(checks, None, &mut |check| {
             // Each of the first 64 claims has a bit.
             let claim = bits;
             bits <<= 1;
-            if settled & claim == 0 {
-                violations.extend(
-                    find_violation(check, &arguments, turn.rounds.clone()).map(|found| (claim, found)),
-                );
+            if silenced & claim == 0
+                && let Some(failure) = find_violation(check, &arguments, permit.rounds.clone())
+            {
+                violations.push((claim, failure));
             }
         });
-        for (claim, failure) in &violations {
-            violation::report(failure, &|| site.settle(*claim));
+        while !violations.is_empty() {
+            let (claim, failure) = violations.remove(0);
+            violation::report(&failure, &|| shared.silence(claim));
         }
     }
 }

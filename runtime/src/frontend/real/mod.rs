@@ -1,7 +1,7 @@
 //! Checking the real calls of an annotated function.
 //!
-//! A real call is a source case like any other. Its arguments are copied into values, and from there it takes the
-//! usual way through the pipeline, before the body runs on the caller's own arguments.
+//! The arguments of a real call are copied into values, and go through the engine as a source like any other. Only
+//! then does the body run, on the caller's own arguments.
 
 mod guard;
 mod invariants;
@@ -21,15 +21,15 @@ use crate::engine::{Counterexample, Given, Observer, Policy, Progress, Search, S
 use crate::report::{Failure, Topic};
 use crate::value::{Case, Value};
 
-/// A program is held up for at most a second to shrink a violation.
+/// A program is delayed by at most a second to shrink a violation.
 const POLICY: Policy = Policy { shrink_time: Some(Duration::from_secs(1)), ..Policy::DEFAULT };
 
-/// Remembers the arguments of the real call as text, from before they were shrunk.
+/// Remembers the text of the real call's arguments, before they are shrunk.
 struct Unshrunk(Vec<String>);
 
 impl Observer for Unshrunk {
-    fn found(&mut self, failure: &Counterexample) {
-        self.0.clone_from(&failure.evidence.source);
+    fn found(&mut self, found: &Counterexample) {
+        self.0.clone_from(&found.evidence.source);
     }
 }
 
@@ -40,16 +40,17 @@ fn find_violation(check: &Check<'_>, arguments: &[Value], rounds: Range<u64>) ->
     runner.is_real = true;
     // Without overflow checks, a follow-up of a large number could wrap around unnoticed.
     let is_large = |value: &Value| matches!(value, Value::Int(n) if n.is_large());
-    if runner.hints.narrow
-        && !check.claim.steps.is_empty()
-        && arguments.iter().any(|argument| argument.any(&is_large))
-    {
+    let may_wrap = runner.hints.narrow && !check.claim.steps.is_empty();
+    if may_wrap && arguments.iter().any(|argument| argument.any(&is_large)) {
         return None;
     }
     let (mut search, mut unshrunk) = (Search::new(&runner, POLICY), Unshrunk(Vec::new()));
     search.tally.progress = Progress::DONE;
     let case = Case { arguments: arguments.to_vec(), operands: Vec::new() };
     search.run(&mut Given::new(case, rounds), &mut [&mut unshrunk], None);
+    if !search.has_failed() {
+        return None;
+    }
     // A function with state does not make its program wrong. Its tests will say that it is flaky.
     let found = search.into_failures().pop().filter(|found| !matches!(found.stop, Stop::Flaky(_)))?;
     let topic = Topic::of(&runner);

@@ -1,6 +1,6 @@
 //! Which real calls are checked.
 //!
-//! In a test, the first calls are, so that the verdict is the same in each run. In a program, each check is
+//! In a test, the first calls are checked, so that the verdict is the same in each run. In a program, each check is
 //! followed by a pause in proportion to what it cost. All functions and threads share that budget.
 
 use std::ops::Range;
@@ -16,50 +16,48 @@ const CALLS_IN_A_TEST: u32 = 100;
 /// Checks take at most one part in this many of a program's time. The promise is one in 20, which leaves room
 /// for the guards and for the caches that a check disturbs.
 const SHARE: u64 = 50;
-/// A thread reads the clock about once in this many nanoseconds, and at least once in `LONGEST_STRIDE` calls.
+/// A thread reads the clock about once in this many nanoseconds, and at least once in `MAX_STRIDE` calls.
 const CLOCK_EVERY: u64 = 200_000;
-const LONGEST_STRIDE: u32 = 1024;
+const MAX_STRIDE: u32 = 1024;
 
 /// How many functions share the budget.
 static FUNCTIONS: AtomicU64 = AtomicU64::new(0);
 
 /// What all threads know of one function.
-#[derive(Debug)]
 pub struct SharedState {
     /// When the next check may start. `u64::MAX` while one runs.
     next: AtomicU64,
     checks: AtomicU64,
     /// A bit for each claim whose violation has been logged.
-    settled: AtomicU64,
+    silenced: AtomicU64,
 }
 
 /// How often one thread calls one function.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct CallRate {
     calls: u32,
     stride: u32,
-    looked: u64,
+    clock_read_at: u64,
 }
 
 impl CallRate {
-    pub(super) const START: Self = Self { calls: 0, stride: 0, looked: 0 };
+    pub(super) const START: Self = Self { calls: 0, stride: 0, clock_read_at: 0 };
 }
 
-/// Leave to check one call. Dropping it starts the pause.
-#[derive(Debug)]
+/// Permission to check one call. Dropping it starts the pause.
 pub struct Permit<'a> {
     pub(super) rounds: Range<u64>,
-    /// The site and the start, in a program.
+    /// The function and the time at which its check began. `None` in a test.
     timed: Option<(&'a SharedState, u64)>,
 }
 
-/// Nanoseconds since the first look.
+/// Nanoseconds since the clock was first read.
 fn now() -> u64 {
     static START: OnceLock<Instant> = OnceLock::new();
     START.get_or_init(Instant::now).elapsed().as_nanos() as u64
 }
 
-/// Whether this is a test binary or a doctest. A library is not built with `cfg(test)` for those of other targets.
+/// Whether this is a test binary or a doctest. A library is built without `cfg(test)` for the tests of other targets.
 fn is_test_binary() -> bool {
     static IS_TEST: OnceLock<bool> = OnceLock::new();
     *IS_TEST.get_or_init(|| {
@@ -70,24 +68,23 @@ fn is_test_binary() -> bool {
 }
 
 impl SharedState {
-    /// A function that has not been called.
     #[allow(clippy::new_without_default, reason = "only generated code makes one")]
     pub const fn new() -> Self {
-        Self { next: AtomicU64::new(0), checks: AtomicU64::new(0), settled: AtomicU64::new(0) }
+        Self { next: AtomicU64::new(0), checks: AtomicU64::new(0), silenced: AtomicU64::new(0) }
     }
 
-    /// Whether to check this call, and how many to let go by after it.
-    pub(super) fn turn(&self, pace: &mut CallRate, in_test: bool) -> (Option<Permit<'_>>, u32) {
+    /// Whether to check this call, and how many calls to skip after it.
+    pub(super) fn permit(&self, rate: &mut CallRate, in_test: bool) -> (Option<Permit<'_>>, u32) {
         if in_test || is_test_binary() {
-            pace.calls = pace.calls.saturating_add(1);
-            let turn = (pace.calls <= CALLS_IN_A_TEST).then_some(Permit { rounds: 0..SWEEP, timed: None });
-            return (turn, if pace.calls < CALLS_IN_A_TEST { 0 } else { u32::MAX });
+            rate.calls = rate.calls.saturating_add(1);
+            let permit = (rate.calls <= CALLS_IN_A_TEST).then_some(Permit { rounds: 0..SWEEP, timed: None });
+            return (permit, if rate.calls < CALLS_IN_A_TEST { 0 } else { u32::MAX });
         }
         let (now, next) = (now(), self.next.load(Relaxed));
-        let is_hot = now - std::mem::replace(&mut pace.looked, now) < CLOCK_EVERY;
-        pace.stride = if is_hot { (pace.stride * 2 + 1).min(LONGEST_STRIDE) } else { pace.stride / 2 };
+        let is_hot = now - std::mem::replace(&mut rate.clock_read_at, now) < CLOCK_EVERY;
+        rate.stride = if is_hot { (rate.stride * 2 + 1).min(MAX_STRIDE) } else { rate.stride / 2 };
         // The clock's low digits keep the stride from falling into step with a loop of the program's.
-        let skip = pace.stride / 2 + (now / 16 % u64::from(pace.stride / 2 + 1)) as u32;
+        let skip = rate.stride / 2 + (now / 16 % u64::from(rate.stride / 2 + 1)) as u32;
         if now < next || self.next.compare_exchange(next, u64::MAX, Relaxed, Relaxed).is_err() {
             return (None, skip);
         }
@@ -101,21 +98,21 @@ impl SharedState {
         (Some(Permit { rounds, timed: Some((self, now)) }), skip)
     }
 
-    pub(super) fn settled(&self) -> u64 {
-        self.settled.load(Relaxed)
+    pub(super) fn silenced(&self) -> u64 {
+        self.silenced.load(Relaxed)
     }
 
-    /// Returns whether the claim was not settled before.
-    pub(super) fn settle(&self, claim: u64) -> bool {
-        self.settled.fetch_or(claim, Relaxed) & claim == 0
+    /// Stops further checks of a claim. Returns whether it had not been silenced before.
+    pub(super) fn silence(&self, claim: u64) -> bool {
+        self.silenced.fetch_or(claim, Relaxed) & claim == 0
     }
 }
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        if let Some((site, started)) = self.timed {
+        if let Some((shared, started)) = self.timed {
             let pause = (now() - started).saturating_mul(SHARE * FUNCTIONS.load(Relaxed));
-            site.next.store(started.saturating_add(pause), Relaxed);
+            shared.next.store(started.saturating_add(pause), Relaxed);
         }
     }
 }

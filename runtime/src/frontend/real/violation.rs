@@ -21,15 +21,15 @@ pub fn set_violation_handler(handler: impl Fn(&Failure) + Send + Sync + 'static)
     *HANDLER.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(handler));
 }
 
-/// `settle` ends the checking of this claim, and says whether it was the first to.
+/// `silence` stops further checks of the violated claim, and returns whether it had not been silenced before.
 #[track_caller]
-pub(super) fn report(failure: &Failure, settle: &dyn Fn() -> bool) {
+pub(super) fn report(failure: &Failure, silence: &dyn Fn() -> bool) {
     // Not called under the lock, so that a handler may install another.
     let handler = HANDLER.read().unwrap_or_else(PoisonError::into_inner).clone();
     match handler {
         Some(handler) => handler(failure),
         None if Settings::runtime_mode() == RuntimeMode::Log => {
-            if settle() {
+            if silence() {
                 eprintln!("morphcheck: {failure}\n  further violations of this are not logged\n");
             }
         }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::sync::{Mutex, PoisonError};
 
 use super::laws::CLONE;
+use super::session::ObjectIds;
 use super::{Call, Laws, Part};
 use crate::draw::Constants;
 use crate::engine::Stop;
@@ -11,69 +12,49 @@ use crate::engine::Stop;
 /// An object of the type under test, or nothing once a method has consumed it.
 pub type Object = Option<Box<dyn Any>>;
 
-/// An object that a method borrows.
-///
-/// # Panics
-/// If there is none of this type, which generated code rules out.
+/// Lends an object to a method. Generated code ensures that it is live and has this type.
 pub fn borrowed<T: Any>(object: &mut Object) -> &mut T {
-    match object {
-        Some(object) => object.downcast_mut(),
-        None => None,
-    }
-    .expect("a live object of the type under test")
+    let Some(object) = object else { unreachable!("only live objects are lent") };
+    object.downcast_mut().expect("an object of the type under test")
 }
 
-/// An object that a method consumes.
-///
-/// # Panics
-/// Likewise.
+/// Gives up an object to a method that consumes it.
 pub fn consumed<T: Any>(object: &mut Object) -> T {
     *object.take().and_then(|object| object.downcast().ok()).expect("a live object of the type under test")
 }
 
-/// How a method takes an object.
+/// How a method takes an object: as `&Self`, `&mut Self` or `Self`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// `&Self`
     Shared,
-    /// `&mut Self`
     Unique,
-    /// `Self`
     Owned,
 }
 
-/// What a method returns.
+/// What a method returns: `()`, anything but an object, `Self`, `Option<Self>` or `Result<Self, _>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Returns {
-    /// `()`
     Nothing,
-    /// Anything but an object.
     Other,
-    /// `Self`
     Object,
-    /// `Option<Self>`
     Option,
-    /// `Result<Self, _>`
     Result,
 }
 
-/// Why a method is skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SkipReason {
-    /// It is `unsafe`.
     Unsafe,
-    /// It is generic, and has no `types`.
+    /// The method is generic, and has no `types`.
     Generic,
-    /// An argument cannot be drawn.
     Argument,
-    /// Its receiver is such as `Rc<Self>`, or it takes too many objects.
+    /// The receiver is a type like `Rc<Self>`, or the method takes too many objects.
     Objects,
 }
 
 impl SkipReason {
-    pub(crate) const ALL: [Self; 4] = [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects];
+    pub(super) const ALL: [Self; 4] = [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects];
 
-    pub(crate) fn warning(self) -> &'static str {
+    pub(super) fn warning(self) -> &'static str {
         match self {
             Self::Unsafe => {
                 "skipped, as it is unsafe; call it from a safe test-only method, or state `#[sequences(skip)]`"
@@ -94,21 +75,20 @@ impl SkipReason {
 /// A constructor or method.
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
-    /// Its name in reports and regression files.
+    /// The name in reports and regression files.
     pub name: &'static str,
     /// The objects that it takes, the receiver first.
     pub objects: &'static [Access],
-    /// The names of its parameters: those objects, then the others.
+    /// The names of the parameters: first the objects, then the others.
     pub parameters: &'static [&'static str],
-    /// How many other arguments it takes.
+    /// How many arguments are not objects.
     pub values: usize,
-    /// What it returns.
     pub returns: Returns,
-    /// How often it is chosen, beside the others.
+    /// How often it is chosen, relative to the other methods.
     pub weight: u32,
     /// Whether it documents `# Panics` and has no `requires`, so that a panic is illegal use.
     pub may_panic: bool,
-    /// False if the type of an argument is no `Input`.
+    /// False if the type of an argument does not implement `Input`.
     pub is_usable: bool,
     /// Draws its arguments and calls it.
     pub run: fn(&mut Call<'_>, &mut [Object]) -> Result<(), Stop>,
@@ -119,23 +99,28 @@ impl Method {
         self.objects.is_empty()
     }
 
+    /// The entries of `objects` that this method uses.
+    #[inline(always)]
+    pub(crate) fn taken<'a>(&self, objects: &'a ObjectIds) -> &'a [usize] {
+        &objects[..self.objects.len()]
+    }
+
     /// Whether it is a constructor, or the call that `Clone` adds.
     pub(crate) fn only_creates(&self) -> bool {
         self.is_constructor() || self.name == CLONE
     }
 
-    /// Its name without that of its trait.
-    pub(crate) fn short_name(&self) -> &'static str {
+    /// The name without the prefix for its trait.
+    pub(super) fn short_name(&self) -> &'static str {
         self.name.rsplit("__").next().unwrap_or(self.name)
     }
 
-    pub(crate) fn is_observer(&self) -> bool {
+    pub(super) fn is_observer(&self) -> bool {
         self.objects == [Access::Shared] && self.values == 0 && self.returns != Returns::Nothing
     }
 }
 
 /// What the main block says.
-#[derive(Debug)]
 pub struct Block {
     /// The type, as a path in an expression.
     pub path: &'static str,
@@ -145,7 +130,6 @@ pub struct Block {
     pub steps: usize,
     /// The text of each invariant, and whether it holds of an object.
     pub invariants: &'static [Invariant],
-    /// The standard traits that the type has.
     pub laws: Laws,
 }
 
@@ -158,7 +142,6 @@ type Invariant = (&'static str, fn(&mut Object) -> bool);
     note = "an `impl` for a reference to the type cannot be a part"
 )]
 pub trait Sequences: Sized + 'static {
-    /// Describes it.
     fn block() -> Block;
 }
 
@@ -167,7 +150,7 @@ pub(crate) struct Api {
     pub(crate) block: Block,
     pub(crate) methods: Vec<Method>,
     pub(crate) skipped: Vec<(&'static str, SkipReason)>,
-    pub(crate) constants: Constants,
+    pub(super) constants: Constants,
 }
 
 fn constants(parts: &[&Part]) -> Constants {
@@ -186,7 +169,7 @@ impl Api {
         Self::once(TypeId::of::<T>(), T::block)
     }
 
-    /// Gathers it only the first time, as each draw and each copy of a built argument asks for it.
+    /// Gathers the parts only once, as each draw and each copy of a built argument needs them.
     fn once(owner: TypeId, block: fn() -> Block) -> &'static Self {
         static KNOWN: Mutex<Vec<(TypeId, &'static Api)>> = Mutex::new(Vec::new());
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -201,24 +184,17 @@ impl Api {
     fn gather(block: Block, parts: &[&Part]) -> Self {
         let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
             parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
-        let stated = |name: &str| methods.iter().any(|method| method.short_name() == name);
-        let standard: Vec<Method> = [block.laws.default, block.laws.clone]
-            .into_iter()
-            .flatten()
-            .filter(|method| !stated(method.name))
-            .collect();
+        let is_new = |method: &Method| methods.iter().all(|own| own.short_name() != method.name);
+        let standard: Vec<Method> =
+            [block.laws.default, block.laws.clone].into_iter().flatten().filter(is_new).collect();
         methods.extend(standard);
-        let skipped = parts
-            .iter()
-            .flat_map(|part| part.skipped)
-            .copied()
-            .chain(unusable.iter().map(|method| (method.name, SkipReason::Argument)))
-            .collect();
+        let mut skipped: Vec<_> = parts.iter().flat_map(|part| part.skipped).copied().collect();
+        skipped.extend(unusable.iter().map(|method| (method.name, SkipReason::Argument)));
         Self { block, methods, skipped, constants: constants(parts) }
     }
 
-    /// Whether the type has no method to call, but something to check of what its constructors make.
-    pub(crate) fn only_constructs(&self) -> bool {
+    /// Whether the type has only constructors, and has claims to check on the objects that they make.
+    pub(super) fn only_constructs(&self) -> bool {
         let has_claims = !self.block.invariants.is_empty() || self.block.laws.eq.is_some();
         has_claims && self.skipped.is_empty() && self.methods.iter().all(Method::only_creates)
     }

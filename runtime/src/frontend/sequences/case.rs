@@ -1,18 +1,17 @@
-//! A sequence as a value, which can be shrunk and saved, and back.
+//! Converting between a sequence and a value, which can be shrunk and saved.
 
-use super::session::{Attempt, MAX_OBJECTS, Session};
+use super::session::{Attempt, MAX_OBJECTS, ObjectIds, Session};
 use crate::engine::Stop;
 use crate::input::Skip;
 use crate::value::{ListKind, Record, Value};
 
 impl Session<'_> {
     /// The calls as a value: each a record named after its method, with its objects and then its other arguments.
-    pub(crate) fn encode(&self) -> Value {
+    pub(super) fn encode(&self) -> Value {
         let mut created = 0;
         let calls = self.calls.iter().map(|call| {
             let method = &self.api.methods[call.method];
-            let objects =
-                call.objects[..method.objects.len()].iter().map(|&object| Value::position(object, created));
+            let objects = method.taken(&call.objects).iter().map(|&object| Value::position(object, created));
             let fields = objects.chain(call.values.iter().cloned()).collect();
             created += usize::from(call.result.is_some());
             Value::Record(Box::new(Record { name: method.name.into(), labels: Vec::new(), fields, ty: None }))
@@ -20,8 +19,8 @@ impl Session<'_> {
         Value::List(ListKind::Items, calls.collect())
     }
 
-    /// Makes the calls of a recorded case. Those that are no longer legal are left out.
-    pub(crate) fn replay(&mut self, calls: &Value) -> Result<(), Stop> {
+    /// Makes the calls of a recorded case, leaving out any that are no longer legal.
+    pub(super) fn replay(&mut self, calls: &Value) -> Result<(), Stop> {
         const WRONG_TYPE: Stop = Stop::Skip(Skip::WRONG_TYPE);
         for call in calls.items().ok_or(WRONG_TYPE)? {
             let Value::Record(call) = call else { return Err(WRONG_TYPE) };
@@ -40,8 +39,8 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Different live objects, each the wanted one or else the nearest, as deleting a call renumbers them.
-    fn nearest(&self, wanted: &[Value]) -> Option<[usize; MAX_OBJECTS]> {
+    /// Picks distinct live objects: each wanted one, or else the nearest, as deleting a call renumbers the objects.
+    fn nearest(&self, wanted: &[Value]) -> Option<ObjectIds> {
         let mut objects = [0; MAX_OBJECTS];
         for (i, wanted) in wanted.iter().enumerate() {
             let Value::Int(wanted) = wanted else { return None };

@@ -2,19 +2,19 @@
 
 use super::laws::CLONE;
 use super::script::outside;
-use super::session::Session;
+use super::session::{CallRecord, Session};
 use crate::engine::{Phase, Stop};
 use crate::support::catch;
 
 impl Session<'_> {
     /// Checks the objects that the last call touched.
-    pub(crate) fn check_last_call(&mut self) -> Result<(), Stop> {
+    pub(super) fn check_last_call(&mut self) -> Result<(), Stop> {
         if self.trial.mode.stop_call.is_some() {
             return Ok(());
         }
-        let last = &self.calls[self.calls.len() - 1];
-        let (method, objects, result) = (&self.api.methods[last.method], last.objects, last.result);
-        // Laws cost more than most calls do, so a search looks only now and then. A replay always does.
+        let &CallRecord { method, objects, result, .. } = self.last_call();
+        let method = &self.api.methods[method];
+        // Laws cost more than most calls do, so a search checks them only now and then. A replay always does.
         let with_laws = self.api.block.laws.eq.is_some()
             && (self.trial.draws.is_replay || result.is_some() || self.calls.len() % 3 == 0);
         let mut i = 0;
@@ -57,10 +57,9 @@ impl Session<'_> {
             return Ok(());
         }
         if let Some(script) = &mut self.script {
-            let condition =
-                outside(invariants[at].0, &[("self", script.variable(object))], self.api.block.path);
-            script
-                .conclude(format!("invariant({})", invariants[at].0), vec![format!("assert!({condition});")]);
+            let (text, this) = (invariants[at].0, ("self", script.variable(object)));
+            let assertion = format!("assert!({});", outside(text, &[this], self.api.block.path));
+            script.conclude(format!("invariant({text})"), vec![assertion]);
         }
         Err(result.map_or_else(Stop::Panic, |()| Stop::Rejected))
     }

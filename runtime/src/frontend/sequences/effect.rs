@@ -1,10 +1,10 @@
-//! `same_effect`: two pieces of code that must leave objects which no observer tells apart.
+//! `same_effect`: two pieces of code, after which no observer may see a difference between two equal objects.
 
 use super::Object;
 use super::call::Observed;
 use super::laws::CLONE;
 use super::script::Script;
-use super::session::{Attempt, MAX_OBJECTS, Session, discard};
+use super::session::{Attempt, MAX_OBJECTS, Session, drop_quietly};
 use crate::engine::{Phase, Stop, Trial, differ};
 use crate::input::Draws;
 use crate::support::catch;
@@ -20,14 +20,12 @@ pub struct SameEffect<'a> {
     pub apply: fn(&mut Effect<'_>, &mut [Object]) -> Result<(), Stop>,
     /// The text of `observe`, and what it sees of an object.
     pub observe: Option<(&'static str, &'a Observe)>,
-    /// As stated on the block.
     pub tolerance: Option<f64>,
 }
 
 type Observe = dyn Fn(&mut Object) -> String;
 
-/// The state of one application.
-#[derive(Debug)]
+/// What generated code needs while it applies the two sides.
 pub struct Effect<'a> {
     trial: &'a mut Trial,
     /// For each side, statements that bind its operands.
@@ -35,15 +33,11 @@ pub struct Effect<'a> {
 }
 
 impl Effect<'_> {
-    /// Where operands come from.
     pub fn draws(&mut self) -> &mut Draws {
         &mut self.trial.draws
     }
 
-    /// To be called before a side runs, with statements that bind its operands.
-    ///
-    /// # Errors
-    /// If the sequence is only to be described up to here.
+    /// Call this before a side runs, with statements that bind its operands. It is an error if the mode ends the case here.
     pub fn begin(&mut self, side: usize, bindings: &dyn Fn() -> String) -> Result<(), Stop> {
         if self.trial.mode.record {
             self.bindings[side] = bindings();
@@ -52,22 +46,22 @@ impl Effect<'_> {
     }
 }
 
-/// How often a difference must come out the same, to be more than hash order or an address.
+/// How often a difference must recur, to rule out hash order or an address as its cause.
 const CONFIRMATIONS: usize = 16;
 
 /// What one observer sees of each object.
-struct Observation {
+struct ObservedPair {
     /// An expression on the object `$`.
     observer: String,
     seen: [String; 2],
 }
 
-/// How many cases must look alike, for that to be more than chance.
-const TELLING: u64 = 20;
+/// How many cases must look alike before that is unlikely to be chance.
+const MIN_CASES_TO_WARN: u64 = 20;
 
 /// Whether the observers have told any two states apart in a whole run.
 #[derive(Default)]
-pub(crate) struct Variety {
+pub(super) struct Variety {
     /// What each observer saw first.
     first: Vec<(String, String)>,
     has_varied: bool,
@@ -75,14 +69,13 @@ pub(crate) struct Variety {
 }
 
 impl Variety {
-    fn add(&mut self, observations: &[Observation]) {
+    fn add(&mut self, observations: &[ObservedPair]) {
         if self.has_varied {
             return;
         }
-        // What differs between twins, as an address does, is not their state.
-        for Observation { observer, seen: [seen, _] } in
-            observations.iter().filter(|both| both.seen[0] == both.seen[1])
-        {
+        // Whatever differs between twins, such as an address, is not part of their state.
+        let stable = observations.iter().filter(|both| both.seen[0] == both.seen[1]);
+        for ObservedPair { observer, seen: [seen, _] } in stable {
             match self.first.iter().find(|(known, _)| known == observer) {
                 Some((_, first)) => self.has_varied |= first != seen,
                 None => self.first.push((observer.clone(), seen.clone())),
@@ -93,19 +86,20 @@ impl Variety {
 
 impl SameEffect<'_> {
     /// What to say of a run in which every object looked the same.
-    pub(crate) fn warning(&self, variety: &Variety) -> Option<&'static str> {
-        (!variety.has_varied && !variety.first.is_empty() && variety.cases >= TELLING).then_some(if self.observe.is_some() {
-            "every object looked the same, so this may have checked nothing; let `observe` show more of the state"
-        } else {
-            "every object looked the same to the `&self` methods without arguments, so this may have checked nothing; state `observe = |s| ...`"
-        })
+    pub(super) fn warning(&self, variety: &Variety) -> Option<&'static str> {
+        let looked_alike = !variety.has_varied && !variety.first.is_empty();
+        (looked_alike && variety.cases >= MIN_CASES_TO_WARN).then_some(if self.observe.is_some() {
+"every object looked the same, so this may have checked nothing; let `observe` show more of the state"
+} else {
+"every object looked the same to the `&self` methods without arguments, so this may have checked nothing; state `observe = |s| ...`"
+})
     }
 
-    pub(crate) fn check(&self, session: &mut Session<'_>, variety: &mut Variety) -> Result<(), Stop> {
+    pub(super) fn check(&self, session: &mut Session<'_>, variety: &mut Variety) -> Result<(), Stop> {
         let &object = session.live.last().ok_or(Stop::skip("every object was consumed"))?;
         let (mut bindings, is_exact) = (Default::default(), session.trial.mode.exact);
         let mut result = self.compare(session, object, None, &mut bindings, variety);
-        let is_blind = result.as_ref().is_ok_and(Vec::is_empty);
+        let has_no_observer = result.as_ref().is_ok_and(Vec::is_empty);
         if let Ok(observations) = &mut result {
             variety.cases += 1;
             observations.retain(|observation| self.tells_apart(observation, is_exact));
@@ -114,10 +108,9 @@ impl SameEffect<'_> {
                 if observations.is_empty() || is_exact {
                     break;
                 }
-                let calls = session.calls.clone();
-                discard(session.rebuild(&calls)?);
+                drop_quietly(session.rebuild(&session.calls.clone())?);
                 let again = self.compare(session, object, Some(&operands), &mut bindings, variety)?;
-                let recurs = |a: &Observation, b: &Observation| {
+                let recurs = |a: &ObservedPair, b: &ObservedPair| {
                     a.observer == b.observer
                         && (0..2).all(|side| !differ(&a.seen[side], &b.seen[side], self.tolerance))
                 };
@@ -126,21 +119,21 @@ impl SameEffect<'_> {
         }
         let difference = result.as_ref().ok().and_then(|observations| observations.first());
         if let Some(script) = &mut session.script {
-            self.write(script, object, bindings, difference);
+            self.write(script, object, &bindings, difference);
         }
         if difference.is_some() {
             session.trial.phase = Phase::Expectation;
             return Err(Stop::Rejected);
         }
-        result?;
-        if is_blind {
-            Err(Stop::skip("no `&self` method without arguments shows the object; state `observe = |s| ...`"))
-        } else {
-            Ok(())
+        if has_no_observer {
+            return Err(Stop::skip(
+                "no `&self` method without arguments shows the object; state `observe = |s| ...`",
+            ));
         }
+        result.map(drop)
     }
 
-    fn tells_apart(&self, Observation { seen: [a, b], .. }: &Observation, is_exact: bool) -> bool {
+    fn tells_apart(&self, ObservedPair { seen: [a, b], .. }: &ObservedPair, is_exact: bool) -> bool {
         if is_exact { a != b } else { differ(a, b, self.tolerance) }
     }
 
@@ -152,30 +145,27 @@ impl SameEffect<'_> {
         operands: Option<&[Value]>,
         bindings: &mut [String; 2],
         variety: &mut Variety,
-    ) -> Result<Vec<Observation>, Stop> {
+    ) -> Result<Vec<ObservedPair>, Stop> {
         // The type need not be `Clone`, so the twin comes from making the calls again.
-        let calls = session.calls.clone();
-        let mut earlier = session.rebuild(&calls)?;
+        let mut earlier = session.rebuild(&session.calls.clone())?;
         let mut pair = [session.objects[object].take(), earlier[object].take()];
-        discard(earlier);
-        let before = self.look(session, &mut pair)?;
+        drop_quietly(earlier);
+        let before = self.observe_both(session, &mut pair)?;
         session.trial.begin_operands(operands);
         session.trial.phase = Phase::Guard;
         let mut effect = Effect { trial: session.trial, bindings: Default::default() };
         let applied = catch(&mut || (self.apply)(&mut effect, &mut pair));
         *bindings = effect.bindings;
         session.trial.evidence().case.operands = session.trial.draws.take_recorded();
-        let after = applied.map_err(Stop::Panic).flatten().and_then(|()| self.look(session, &mut pair));
-        discard(pair.into());
-        // An observer that tells twins apart, as by an address, says nothing of the effects.
-        let is_exact = session.trial.mode.exact;
-        let is_fickle = |observer: &str| {
-            before.iter().any(|observation| {
-                observation.observer == observer && self.tells_apart(observation, is_exact)
-            })
+        let after =
+            applied.map_err(Stop::Panic).flatten().and_then(|()| self.observe_both(session, &mut pair));
+        drop_quietly(pair.into());
+        // An observer that already told the twins apart, as by an address, says nothing about the effects.
+        let (mut after, is_exact) = (after?, session.trial.mode.exact);
+        let is_unstable = |observer: &str| {
+            before.iter().any(|old| old.observer == observer && self.tells_apart(old, is_exact))
         };
-        let after: Vec<_> =
-            after?.into_iter().filter(|observation| !is_fickle(&observation.observer)).collect();
+        after.retain(|observation| !is_unstable(&observation.observer));
         if !is_exact {
             variety.add(&before);
             variety.add(&after);
@@ -183,77 +173,68 @@ impl SameEffect<'_> {
         Ok(after)
     }
 
-    fn write(
-        &self,
-        script: &mut Script,
-        object: usize,
-        bindings: [String; 2],
-        difference: Option<&Observation>,
-    ) {
+    fn write(&self, script: &mut Script, object: usize, bindings: &[String; 2], diff: Option<&ObservedPair>) {
         const VARIABLES: [&str; 2] = ["first", "second"];
         let mut body = vec![
             format!("let build = || {};", script.expression(object)),
             "let (mut first, mut second) = (build(), build());".to_owned(),
         ];
-        for ((name, code), (variable, bindings)) in
-            self.sides.into_iter().zip(VARIABLES.into_iter().zip(bindings))
-        {
+        for (side, (name, code)) in self.sides.into_iter().enumerate() {
+            let (variable, bindings) = (VARIABLES[side], &bindings[side]);
             body.push(format!("#[allow(unused)]\n    {{ let {name} = &mut {variable}; {bindings}{code}; }}"));
         }
         let mut finding = String::new();
-        if let Some(Observation { observer, seen: [a, b] }) = difference {
+        if let Some(ObservedPair { observer, seen: [a, b] }) = diff {
             if let Some((text, _)) = self.observe {
-                body.push(
-                    "fn on<'a, T: 'a, U>(_: &T, how: fn(&'a T) -> U) -> fn(&'a T) -> U { how }".to_owned(),
-                );
+                let helper = "fn on<'a, T: 'a, U>(_: &T, how: fn(&'a T) -> U) -> fn(&'a T) -> U { how }";
+                body.push(helper.to_owned());
                 body.push(format!("let observe = on(&first, {text});"));
             }
             let [first, second] = VARIABLES.map(|variable| observer.replace('$', variable));
             body.push(format!("assert_eq!(format!(\"{{:?}}\", {first}), format!(\"{{:?}}\", {second}));"));
             finding = format!("{first} = {a}\n{second} = {b}");
         }
-        script.method = "same_effect";
+        script.log.method = "same_effect";
         script.rewrite(finding, body);
     }
 
-    fn look(&self, session: &mut Session<'_>, pair: &mut [Object; 2]) -> Result<Vec<Observation>, Stop> {
+    fn observe_both(
+        &self,
+        session: &mut Session<'_>,
+        pair: &mut [Object; 2],
+    ) -> Result<Vec<ObservedPair>, Stop> {
         if let Some((_, observe)) = self.observe {
             session.trial.phase = Phase::Expectation;
             let seen = catch(&mut || pair.each_mut().map(observe)).map_err(Stop::Panic)?;
-            return Ok(vec![Observation { observer: "observe(&$)".to_owned(), seen }]);
+            return Ok(vec![ObservedPair { observer: "observe(&$)".to_owned(), seen }]);
         }
         let mut observations = Vec::new();
-        for (number, method) in session
-            .api
-            .methods
-            .iter()
-            .enumerate()
-            .filter(|(_, method)| method.is_observer() && method.name != CLONE)
-        {
-            let both = [see(session, number, &mut pair[0])?, see(session, number, &mut pair[1])?];
+        let methods = session.api.methods.iter().enumerate();
+        for (number, method) in methods.filter(|(_, method)| method.is_observer() && method.name != CLONE) {
+            let both = [observe(session, number, &mut pair[0])?, observe(session, number, &mut pair[1])?];
             if let Some((_, suffix)) = both.iter().flatten().next() {
                 let observer = format!("$.{}(){suffix}", method.short_name());
-                observations.push(Observation {
-                    observer,
-                    seen: both.map(|seen| seen.map_or("(not legal here)".to_owned(), |seen| seen.0)),
-                });
+                let seen = both.map(|seen| seen.map_or("(not legal here)".to_owned(), |seen| seen.0));
+                observations.push(ObservedPair { observer, seen });
             }
         }
         Ok(observations)
     }
 }
 
-/// Calls an observer aside from the sequence. A fault in it is for `explore` to report, and here only shows.
-fn see(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Stop> {
+/// Calls an observer outside the sequence. A bug in it is for `explore` to report: here a panic is just what was seen.
+fn observe(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Stop> {
     let mut aside = Session::new(session.api, session.trial);
-    (aside.script, aside.observing, aside.objects, aside.live) = (None, true, vec![object.take()], vec![0]);
+    (aside.script, aside.objects, aside.live) = (None, vec![object.take()], vec![0]);
+    aside.output.wants_text = true;
     let result = aside.perform(method, [0; MAX_OBJECTS], Some(&[]));
     *object = aside.objects[0].take();
+    let seen = aside.output.text;
     match result {
         Err(stop @ Stop::Skip(_)) => Err(stop),
         Err(Stop::Panic(_)) | Ok(Attempt::DocumentedPanic(_)) => {
-            Ok(aside.observed.or(Some(("(a panic)".to_owned(), ""))))
+            Ok(seen.or(Some(("(a panic)".to_owned(), ""))))
         }
-        _ => Ok(aside.observed),
+        _ => Ok(seen),
     }
 }

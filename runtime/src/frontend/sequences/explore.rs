@@ -1,4 +1,4 @@
-//! Making a sequence, each call chosen in the light of how the last ones went.
+//! Generating a sequence. Each call is chosen after the earlier ones have run.
 //!
 //! Each run has a plan of its own: a subset of the methods, a number of objects, how much it repeats. Even odds for
 //! all would keep a container nearly empty, as `pop` undoes `push` and `clear` undoes everything.
@@ -7,27 +7,27 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use super::Access;
-use super::session::{Attempt, CallRecord, MAX_OBJECTS, Session, discard};
+use super::session::{Attempt, CallRecord, MAX_OBJECTS, ObjectIds, Session, drop_quietly};
 use crate::draw::Chooser;
 use crate::engine::Stop;
 
 /// How many documented panics a sequence recovers from, by making its legal calls again.
-const RECOVERIES: usize = 3;
+const MAX_RECOVERIES: usize = 3;
 /// A sequence ends after a call this slow: it may be one that doubles its object.
 const SLOW_CALL: Duration = Duration::from_millis(20);
-/// Objects are not combined once they stand for this many calls, for the same reason.
-const HEAVIEST: usize = 1000;
-/// The most calls of a sequence that keeps to a model. Each costs many times what another does.
-const STEERED_STEPS: usize = 24;
+/// Objects are not combined once they stand for this many calls, as combining may double their size each time.
+const MAX_OBJECT_WEIGHT: usize = 1000;
+/// The most calls of a sequence that a judge steers. Each costs many times as much as an ordinary call.
+const MAX_STEERED_STEPS: usize = 24;
 
-/// Makes a sequence of at most this many calls in another way, or returns `None` to leave it to [`explore`].
+/// Makes a sequence of at most this many calls in another way, or returns `None` to let [`explore`] make it.
 type Planner = fn(&mut Session<'_>, usize) -> Option<Result<(), Stop>>;
 
-/// It holds for the whole process, as an argument that is built by calls can be drawn anywhere.
+/// The planner is global, as an argument that is built by calls can be drawn anywhere.
 pub(crate) static PLANNER: OnceLock<Planner> = OnceLock::new();
 
-struct Plan {
-    /// For each method, the sum of the weights up to it: of constructors, and of the others.
+struct SequencePlan {
+    /// The running totals of the methods' weights: one list counts only constructors, the other only the rest.
     odds: [Vec<u64>; 2],
     length: usize,
     /// How many objects constructors should keep alive.
@@ -38,7 +38,7 @@ struct Plan {
     twin_at: usize,
 }
 
-impl Plan {
+impl SequencePlan {
     fn draw(session: &mut Session<'_>, steps: usize) -> Self {
         let (methods, chooser) = (&session.api.methods, &mut session.trial.draws.chooser);
         chooser.favour_collisions();
@@ -50,29 +50,24 @@ impl Plan {
         for method in methods {
             let roll = chooser.next();
             let changes = method.objects.first().is_some_and(|&access| access != Access::Shared);
-            let weight = u64::from(method.weight)
-                * if r & 256 == 0 { 2 } else { 1 << (roll >> 8 & 3) }
-                * (1 + changes as u64);
+            let spread = if r & 256 == 0 { 2 } else { 1 << (roll >> 8 & 3) };
+            let weight = u64::from(method.weight) * spread * (1 + changes as u64);
             // A method that is left out keeps a trace of its weight, in case nothing else can be called.
             totals[!method.is_constructor() as usize] += if roll & 15 < keep { weight << 12 } else { weight };
             takes = if roll & 15 < keep { takes.max(method.objects.len()) } else { takes };
             odds[0].push(totals[0]);
             odds[1].push(totals[1]);
         }
-        let longest = if chooser.index < 32 {
-            2 + chooser.index as usize
-        } else {
-            [8, 24, steps, steps][(r >> 9 & 3) as usize]
-        };
+        let usual = [8, 24, steps, steps][(r >> 9 & 3) as usize];
+        let longest = if chooser.index < 32 { 2 + chooser.index as usize } else { usual };
         let length = 1 + (r >> 32) as usize % longest.min(steps);
         let compares = takes > 1 || session.api.block.laws.eq.is_some();
         session.pool.reuse = [2, 6, 8, 12][(r >> 11 & 3) as usize];
+        let objects = [1, 1, 1, 1 + compares as usize, 2, 2 + 2 * compares as usize];
         Self {
             odds,
             length: length.max(2).min(steps),
-            objects: takes.max(
-                [1, 1, 1, 1 + compares as usize, 2, 2 + 2 * compares as usize][(r >> 13) as u8 as usize % 6],
-            ),
+            objects: takes.max(objects[(r >> 13) as u8 as usize % 6]),
             bursts: [u64::MAX, u64::MAX, 16, 4][(r >> 21 & 3) as usize],
             twin_at: if compares && r >> 23 & 3 == 0 { 1 + chooser.below(length.min(8)) } else { usize::MAX },
         }
@@ -91,18 +86,18 @@ impl Plan {
     }
 }
 
-pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
+pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
     if session.api.methods.is_empty() {
         return Ok(());
     }
     if let Some(result) = PLANNER.get().and_then(|planner| planner(session, steps)) {
         return result;
     }
-    let mut plan = Plan::draw(session, steps);
+    let mut plan = SequencePlan::draw(session, steps);
     // A judge admits few random calls, and can only blame those that it admits.
     session.is_steering = session.judge.is_some() && session.trial.draws.chooser.one_in(2);
     if session.is_steering {
-        plan.length = plan.length.min(STEERED_STEPS);
+        plan.length = plan.length.min(MAX_STEERED_STEPS);
     }
     // How many calls each object stands for.
     let mut weights: Vec<usize> = Vec::new();
@@ -114,28 +109,26 @@ pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
             build_twin(session, steps)?;
             continue;
         }
-        let Some((method, objects)) =
-            (if burst > 0 { again(session, last) } else { next_call(session, &plan) })
-        else {
+        let next = if burst > 0 { again(session, last) } else { next_call(session, &plan) };
+        let Some((method, objects)) = next else {
             (burst, refused) = (0, refused + 1);
             continue;
         };
         weights.resize(session.objects.len() + 1, 1);
-        let taken = &objects[..session.api.methods[method].objects.len()];
-        let weight = if taken.len() > 1 {
-            taken.iter().map(|&object| weights[object]).sum()
-        } else {
-            weights[objects[0]] + 1
+        let taken = session.api.methods[method].taken(&objects);
+        let weight = match taken {
+            [] | [_] => weights[objects[0]] + 1,
+            _ => taken.iter().map(|&object| weights[object]).sum(),
         };
-        let was_made = weight < HEAVIEST.max(2 * steps)
+        let was_made = weight < MAX_OBJECT_WEIGHT.max(2 * steps)
             && match session.perform(method, objects, None)? {
                 Attempt::DocumentedPanic(_) => {
                     // The illegal call is not extended, and may have left its object in any state.
                     let mut legal = std::mem::take(&mut session.calls);
                     legal.pop();
                     session.excused.push(method);
-                    discard(session.rebuild(&legal)?);
-                    if session.excused.len() > RECOVERIES {
+                    drop_quietly(session.rebuild(&legal)?);
+                    if session.excused.len() > MAX_RECOVERIES {
                         break;
                     }
                     false
@@ -143,12 +136,12 @@ pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
                 attempt => matches!(attempt, Attempt::Made),
             };
         if !was_made {
-            // Where the tests call little that can be called here, the other checks must still get their turn.
+            // If the judge admits few calls, stop steering, so that the other checks still get their turn.
             session.is_steering &= refused < 8 || session.calls.len() > 1;
             (burst, refused) = (0, refused + 1);
             continue;
         }
-        match (session.calls[session.calls.len() - 1].result, session.api.methods[method].objects) {
+        match (session.last_call().result, session.api.methods[method].objects) {
             (_, []) | (None, [Access::Shared, ..]) => {}
             (result, _) => weights[result.unwrap_or(objects[0])] = weight,
         }
@@ -159,9 +152,8 @@ pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
             burst = 1 + chooser.below(plan.length * 2 / 3 + 1);
         }
         last = (method, objects);
-        let now = Instant::now();
-        if now.duration_since(std::mem::replace(&mut clock, now)).as_millis() > SLOW_CALL.as_millis()
-            && session.has_called_a_method()
+        let started = std::mem::replace(&mut clock, Instant::now());
+        if clock.duration_since(started).as_millis() > SLOW_CALL.as_millis() && session.has_called_a_method()
         {
             break;
         }
@@ -169,7 +161,7 @@ pub(crate) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     Ok(())
 }
 
-fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; MAX_OBJECTS])> {
+fn next_call(session: &mut Session<'_>, plan: &SequencePlan) -> Option<(usize, ObjectIds)> {
     let (live, chooser) = (&session.live[..], &mut session.trial.draws.chooser);
     let constructs = live.is_empty() || (live.len() < plan.objects && chooser.one_in(3));
     let method = match plan.choose(constructs, chooser) {
@@ -191,21 +183,12 @@ fn next_call(session: &mut Session<'_>, plan: &Plan) -> Option<(usize, [usize; M
     Some((method, objects))
 }
 
-/// The last call once more, on the object that it returned if it did.
-fn again(
-    session: &Session<'_>,
-    (method, mut objects): (usize, [usize; MAX_OBJECTS]),
-) -> Option<(usize, [usize; MAX_OBJECTS])> {
+/// The last call once more, on the object that it returned if there is one.
+fn again(session: &Session<'_>, (method, mut objects): (usize, ObjectIds)) -> Option<(usize, ObjectIds)> {
     if let Some(result) = session.calls.last()?.result {
         objects[0] = result;
     }
-    let taken = &objects[..session.api.methods[method].objects.len()];
-    let is_there = if let [one] = taken {
-        session.objects[*one].is_some()
-    } else {
-        taken.iter().all(|&object| session.objects[object].is_some())
-    };
-    is_there.then_some((method, objects))
+    session.are_live(method, &objects).then_some((method, objects))
 }
 
 /// Builds the newest object again from its own calls, shuffled, which often gives the same contents.
@@ -222,32 +205,23 @@ fn build_twin(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
             _ => {}
         }
     }
-    let Some(constructor) = route.pop().filter(|call| session.api.methods[call.method].is_constructor())
-    else {
+    let methods = &session.api.methods;
+    let Some(constructor) = route.pop().filter(|call| methods[call.method].is_constructor()) else {
         return Ok(());
     };
-    let order = if route.len() > 1 {
-        session.trial.draws.chooser.permutation(route.len())
-    } else {
-        (0..route.len()).collect()
-    };
+    let (count, chooser) = (route.len(), &mut session.trial.draws.chooser);
+    let order = if count > 1 { chooser.permutation(count) } else { (0..count).collect() };
+    let calls = [&constructor].into_iter().chain(order.into_iter().map(|at| &route[at]));
     let mut twin = None;
-    for call in [&constructor]
-        .into_iter()
-        .chain(order.into_iter().map(|at| &route[at]))
-        .take(steps - session.calls.len())
-    {
-        let is_there = twin.is_some_and(|twin| session.live.contains(&twin));
+    for (nth, call) in calls.take(steps - session.calls.len()).enumerate() {
+        let can_call = nth == 0 || twin.is_some_and(|twin| session.live.contains(&twin));
         // The new order may not be legal, and there is nothing to learn from a documented panic.
-        if session.api.methods[call.method].may_panic
-            || !(is_there || std::ptr::eq(call, &raw const constructor))
-        {
+        if !can_call || methods[call.method].may_panic {
             continue;
         }
-        if let Attempt::Made =
-            session.perform(call.method, [twin.unwrap_or(0); MAX_OBJECTS], Some(&call.values))?
-        {
-            twin = session.calls[session.calls.len() - 1].result.or(twin);
+        let objects = [twin.unwrap_or(0); MAX_OBJECTS];
+        if let Attempt::Made = session.perform(call.method, objects, Some(&call.values))? {
+            twin = session.last_call().result.or(twin);
         }
     }
     Ok(())

@@ -13,7 +13,7 @@ use crate::support::catch;
 /// The name of the call that `Clone` adds.
 pub(crate) const CLONE: &str = "clone";
 /// How many other objects one is compared with.
-const OTHERS: usize = 3;
+const MAX_OTHERS: usize = 3;
 
 /// `==` and `!=`.
 type Equal = fn(&dyn Any, &dyn Any) -> (bool, bool);
@@ -21,7 +21,7 @@ type Equal = fn(&dyn Any, &dyn Any) -> (bool, bool);
 type Compare = fn(&dyn Any, &dyn Any) -> (Ordering, Option<Ordering>);
 type Digest = fn(&dyn Any) -> Vec<u8>;
 
-/// Keeps the bytes that are hashed. Unlike a hash, those never collide, and are cheap to reason about.
+/// Keeps the bytes that are hashed. Unlike hashes, they never collide, and they are cheap to reason about.
 struct Written(Vec<u8>);
 
 impl Hasher for Written {
@@ -37,13 +37,9 @@ impl Hasher for Written {
 }
 
 /// The standard traits of a type.
-#[derive(Debug)]
 pub struct Laws {
-    /// `Eq`
     pub eq: Option<Equal>,
-    /// `Ord`
     pub cmp: Option<Compare>,
-    /// `Hash`
     pub hash: Option<Digest>,
     /// `Clone`, as a method to call.
     pub clone: Option<Method>,
@@ -51,8 +47,7 @@ pub struct Laws {
     pub default: Option<Method>,
 }
 
-/// Asks which standard traits a type has. [`TraitFallback`] answers for the others.
-#[derive(Debug)]
+/// A probe for the standard traits of a type.
 pub struct TraitProbe<T>(pub PhantomData<T>);
 
 fn typed<T: Any>(object: &dyn Any) -> &T {
@@ -62,17 +57,14 @@ fn typed<T: Any>(object: &dyn Any) -> &T {
 macro_rules! probes {
     ($($bound:ident: fn $name:ident -> $answer:ty = $value:expr;)*) => {
         $(impl<T: Any + $bound> TraitProbe<T> {
-            #[doc = concat!("It has `", stringify!($bound), "`.")]
             #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
             pub fn $name(self) -> Option<$answer> {
                 Some($value)
             }
         })*
 
-        /// The answers for a trait that is missing.
         pub trait TraitFallback: Sized {
-            $(#[doc = concat!("It lacks `", stringify!($bound), "`.")]
-            fn $name(self) -> Option<$answer> {
+            $(fn $name(self) -> Option<$answer> {
                 None
             })*
         }
@@ -130,32 +122,33 @@ probes! {
 }
 
 /// A law, and an assertion of it on the objects `$a`, `$b` and `$c`.
-type Law = (&'static str, &'static str);
+type TraitLaw = (&'static str, &'static str);
+type LawCheck<'a> = dyn Fn([&dyn Any; 3], &mut TraitLaw) -> bool + 'a;
 
-const REFLEXIVE: Law = ("an object equals itself", "assert!($a == $a);");
-const SYMMETRIC: Law = ("`==` is symmetric", "assert_eq!($a == $b, $b == $a);");
-const UNEQUAL: Law = ("`!=` is the opposite of `==`", "assert_ne!($a == $b, $a != $b);");
-const TRANSITIVE: Law = ("`==` is transitive", "assert!($a != $b || $b != $c || $a == $c);");
-const HASH: Law = (
+const REFLEXIVE: TraitLaw = ("an object equals itself", "assert!($a == $a);");
+const SYMMETRIC: TraitLaw = ("`==` is symmetric", "assert_eq!($a == $b, $b == $a);");
+const UNEQUAL: TraitLaw = ("`!=` is the opposite of `==`", "assert_ne!($a == $b, $a != $b);");
+const TRANSITIVE: TraitLaw = ("`==` is transitive", "assert!($a != $b || $b != $c || $a == $c);");
+const HASH: TraitLaw = (
     "equal objects hash alike",
     "let hasher = std::hash::RandomState::new();\nlet hash = |object| std::hash::BuildHasher::hash_one(&hasher, object);\n\
      assert!($a != $b || hash(&$a) == hash(&$b));",
 );
-const ANTISYMMETRIC: Law =
+const ANTISYMMETRIC: TraitLaw =
     ("`cmp` is antisymmetric", "assert_eq!(Ord::cmp(&$a, &$b), Ord::cmp(&$b, &$a).reverse());");
-const AGREES: Law = ("`cmp` agrees with `==`", "assert_eq!(Ord::cmp(&$a, &$b).is_eq(), $a == $b);");
-const PARTIAL: Law = (
+const AGREES: TraitLaw = ("`cmp` agrees with `==`", "assert_eq!(Ord::cmp(&$a, &$b).is_eq(), $a == $b);");
+const PARTIAL: TraitLaw = (
     "`partial_cmp` agrees with `cmp`",
     "assert_eq!(PartialOrd::partial_cmp(&$a, &$b), Some(Ord::cmp(&$a, &$b)));",
 );
-const ORDERED: Law = (
+const ORDERED: TraitLaw = (
     "`cmp` is transitive",
     "assert!(Ord::cmp(&$a, &$b) != Ord::cmp(&$b, &$c) || Ord::cmp(&$a, &$b) == Ord::cmp(&$a, &$c));",
 );
-const COPY: Law = ("a clone equals its original", "assert!($a == $b);");
+const COPY: TraitLaw = ("a clone equals its original", "assert!($a == $b);");
 
-/// Notes each law before it is tried, so that a panic is blamed on it. False if one is broken.
-fn hold(laws: &Laws, eq: Equal, [a, b, c]: [&dyn Any; 3], tried: &mut Law) -> bool {
+/// Returns false if a law is broken. Each is noted in `tried` first, so that a panic is blamed on it.
+fn hold(laws: &Laws, eq: Equal, [a, b, c]: [&dyn Any; 3], tried: &mut TraitLaw) -> bool {
     let mut holds = |law, check: &dyn Fn() -> bool| {
         *tried = law;
         check()
@@ -175,10 +168,10 @@ fn hold(laws: &Laws, eq: Equal, [a, b, c]: [&dyn Any; 3], tried: &mut Law) -> bo
 
 impl Session<'_> {
     /// Compares an object with itself and with the newest others.
-    pub(crate) fn check_laws(&mut self, object: usize) -> Result<(), Stop> {
+    pub(super) fn check_laws(&mut self, object: usize) -> Result<(), Stop> {
         let laws = &self.api.block.laws;
         let Some(eq) = laws.eq else { return Ok(()) };
-        let reach = if self.trial.draws.is_replay { 2 * OTHERS } else { OTHERS };
+        let reach = if self.trial.draws.is_replay { 2 * MAX_OTHERS } else { MAX_OTHERS };
         let others: Vec<usize> =
             self.live.iter().rev().copied().filter(|&other| other != object).take(reach).collect();
         let mut triples = vec![[object; 3]];
@@ -188,12 +181,11 @@ impl Session<'_> {
                 triples.extend([[object, b, c], [b, object, c], [object, c, b]]);
             }
         }
-        triples
-            .into_iter()
-            .try_for_each(|triple| self.try_law(triple, &|objects, tried| hold(laws, eq, objects, tried)))
+        let holds = |objects: [&dyn Any; 3], tried: &mut TraitLaw| hold(laws, eq, objects, tried);
+        triples.into_iter().try_for_each(|triple| self.try_law(triple, &holds))
     }
 
-    pub(crate) fn check_clone(&mut self, original: usize, copy: usize) -> Result<(), Stop> {
+    pub(super) fn check_clone(&mut self, original: usize, copy: usize) -> Result<(), Stop> {
         let Some(eq) = self.api.block.laws.eq else { return Ok(()) };
         self.try_law([original, copy, copy], &|[a, b, _], tried| {
             *tried = COPY;
@@ -201,11 +193,7 @@ impl Session<'_> {
         })
     }
 
-    fn try_law(
-        &mut self,
-        triple: [usize; 3],
-        holds: &dyn Fn([&dyn Any; 3], &mut Law) -> bool,
-    ) -> Result<(), Stop> {
+    fn try_law(&mut self, triple: [usize; 3], holds: &LawCheck<'_>) -> Result<(), Stop> {
         let objects = triple.map(|object| self.objects[object].as_deref().expect("the object is live"));
         let mut tried = REFLEXIVE;
         let result = catch(&mut || holds(objects, &mut tried));
@@ -214,12 +202,8 @@ impl Session<'_> {
         }
         self.trial.phase = Phase::Law(tried.0);
         if let Some(script) = &mut self.script {
-            let code = ["$a", "$b", "$c"]
-                .into_iter()
-                .zip(triple)
-                .fold(tried.1.to_owned(), |code, (mark, object)| {
-                    code.replace(mark, &script.variable(object))
-                });
+            let [a, b, c] = triple.map(|object| script.variable(object));
+            let code = tried.1.replace("$a", &a).replace("$b", &b).replace("$c", &c);
             script.conclude(String::new(), code.lines().map(str::to_owned).collect());
         }
         Err(result.map_or_else(Stop::Panic, |_| Stop::Rejected))

@@ -3,8 +3,8 @@
 //! A sequence is one more [`Property`], so it is searched, shrunk, saved and supervised as a function's case is.
 //! Its one argument is the list of its calls.
 //!
-//! The macro describes a type's `api`, in `parts`. `explore` chooses calls, a `session` makes each `call` and runs the
-//! `checks`, and a `script` prints them.
+//! The macro describes a type's methods (`api`, `parts`). `explore` chooses calls, `session` and `call` make them,
+//! `checks` judges the objects after each, and `script` prints them.
 
 mod api;
 mod built;
@@ -36,16 +36,16 @@ use super::{Check, Request, TestRun};
 use crate::engine::{Argument, Claim, Expectation, Property, Spec, Stop, Trial};
 
 /// The most calls before a `same_effect`, which makes each of them twice.
-const EFFECT_STEPS: usize = 30;
+const MAX_EFFECT_STEPS: usize = 30;
 
 /// The test `explore` of a type, or one of its `same_effect`s.
-struct Explorer<'a> {
+struct SequenceTest<'a> {
     api: &'static Api,
     effect: Option<&'a SameEffect<'a>>,
     oracle: Option<&'a dyn Oracle>,
     /// The most calls in a sequence.
     steps: usize,
-    /// For each method: how often it was called, and how often a panic of it was excused.
+    /// For each method: how often it was called, and how often its panic was excused.
     counts: RefCell<Vec<(u64, u64)>>,
     variety: RefCell<Variety>,
 }
@@ -59,38 +59,28 @@ pub(crate) fn serve(
     oracle: Option<&dyn Oracle>,
 ) {
     let arguments = &[Argument { name: "calls", prefix: "" }];
-    let steps = api.block.steps.clamp(1, if effect.is_some() { EFFECT_STEPS } else { usize::MAX });
+    let steps = api.block.steps.clamp(1, if effect.is_some() { MAX_EFFECT_STEPS } else { usize::MAX });
     let counts = RefCell::new(vec![(0, 0); api.methods.len()]);
-    let explorer = Explorer { api, effect, oracle, steps, counts, variety: RefCell::default() };
+    let test = SequenceTest { api, effect, oracle, steps, counts, variety: RefCell::default() };
     request.serve(&Check {
-        property: &explorer,
+        property: &test,
         spec: &Spec { arguments, constants: &api.constants, has_domains: true, ..*spec },
         claim: &Claim::new(effect.map_or("explore", |effect| effect.text), Expectation::Sequences { steps }),
         custom: Some(&|run, as_usual| {
             as_usual(run);
-            explorer.summarize(run);
+            test.summarize(run);
         }),
     });
 }
 
-impl Explorer<'_> {
+impl SequenceTest<'_> {
     fn attempt(&self, session: &mut Session<'_>) -> Result<(), Stop> {
         let skip = |reason| Err(Stop::skip(reason));
-        let built = if let Some(given) = session.trial.draws.take_given() {
-            session.replay(&given[0])
-        } else {
-            let result = explore::explore(session, self.steps);
-            if !session.trial.mode.record {
-                session.count(&mut self.counts.borrow_mut());
-            }
-            result
+        let built = match session.trial.draws.take_given() {
+            Some(given) => session.replay(&given[0]),
+            None => explore::explore(session, self.steps),
         };
-        match built {
-            Err(Stop::Panic(_) | Stop::Rejected) if self.effect.is_some() => {
-                return skip("the calls before it failed, which `explore` reports");
-            }
-            other => other?,
-        }
+        if !session.trial.draws.is_replay_of_given && !session.trial.mode.record {}
         match self.effect {
             _ if !self.api.methods.iter().any(Method::is_constructor) => skip(
                 "there is no usable constructor: `Default`, or a function from drawable arguments to an owned `Self`",
@@ -137,7 +127,7 @@ impl Explorer<'_> {
     }
 }
 
-impl Property for Explorer<'_> {
+impl Property for SequenceTest<'_> {
     fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
         let mut session = Session::new(self.api, trial);
         session.judge_by(self.oracle);

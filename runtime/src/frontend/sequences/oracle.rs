@@ -12,12 +12,12 @@ pub(crate) trait Oracle {
     fn warning(&self) -> Option<String>;
 }
 
-/// Follows one sequence. `objects` are the numbers of those that a call takes, and `values` its other arguments.
+/// Follows one sequence. `objects` are the numbers of the objects that a call takes, and `values` its other arguments.
 pub(crate) trait Judge {
-    /// Whether a call that is about to be made is one that it can judge.
+    /// Whether the judge can give a verdict on a call that is about to be made.
     fn admits(&self, method: &Method, objects: &[usize], values: &[Value]) -> bool;
 
-    /// A value for the `nth` drawn argument that it is likelier to admit than this one, if there is one.
+    /// A replacement for the `nth` drawn argument that the judge is likelier to admit, if there is one.
     fn steered(&self, method: &Method, objects: &[usize], nth: usize, value: &Value) -> Option<Value>;
 
     /// Judges the last call, and returns whether it can judge later ones.

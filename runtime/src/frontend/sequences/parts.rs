@@ -11,29 +11,26 @@ use crate::draw::Constants;
 use crate::support::sort_by_key;
 
 /// The methods of one `impl`.
-#[derive(Debug)]
 pub struct Part {
     /// The type under test.
     pub owner: fn() -> TypeId,
     /// The file and line, which put the parts in an order that is the same in every build.
     pub place: (&'static str, u32),
-    /// Its methods.
     pub methods: fn() -> Vec<Method>,
-    /// Those whose signature rules out a call.
+    /// The methods that cannot be called because of their signatures.
     pub skipped: &'static [(&'static str, SkipReason)],
-    /// The literals in its source.
+    /// The literals in the block's source code.
     pub constants: Constants,
 }
 
 static PARTS: Mutex<Vec<&'static Part>> = Mutex::new(Vec::new());
 
 impl Part {
-    /// Makes the part known.
     pub fn register(&'static self) {
         PARTS.lock().unwrap_or_else(PoisonError::into_inner).push(self);
     }
 
-    pub(crate) fn all_of(owner: TypeId) -> Vec<&'static Self> {
+    pub(super) fn all_of(owner: TypeId) -> Vec<&'static Self> {
         let mut parts = PARTS.lock().unwrap_or_else(PoisonError::into_inner).clone();
         parts.retain(|part| (part.owner)() == owner);
         sort_by_key(&mut parts, &|part| part.place);

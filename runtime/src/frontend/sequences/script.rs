@@ -5,35 +5,30 @@ use super::{Access, Block, Method, Returns};
 use crate::engine::CallLog;
 
 /// One call.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Line {
-    pub(crate) expression: String,
+#[derive(Default)]
+pub(super) struct Line {
+    pub(super) expression: String,
     /// The name of each argument, and a statement that binds it.
-    pub(crate) bindings: Vec<(&'static str, String)>,
+    pub(super) bindings: Vec<(&'static str, String)>,
     /// The text of each `old(...)` in the `ensures` that was tried last.
-    pub(crate) old: &'static [&'static str],
+    pub(super) old: &'static [&'static str],
     /// The name of each parameter that takes an object, and that object's variable.
-    pub(crate) objects: Vec<(&'static str, String)>,
-    pub(crate) result: Option<usize>,
-    pub(crate) returns: Option<Returns>,
+    pub(super) objects: Vec<(&'static str, String)>,
+    pub(super) result: Option<usize>,
+    pub(super) returns: Option<Returns>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Default)]
 pub(crate) struct Script {
-    stem: &'static str,
     path: &'static str,
     lines: Vec<Line>,
     /// The objects that some call changes.
     changed: Vec<usize>,
-    /// The method that was called last.
-    pub(crate) method: &'static str,
-    /// What was found to be false, where the phase does not say.
-    pub(crate) finding: String,
-    /// The whole test, or what follows the calls.
-    body: Option<Vec<String>>,
+    /// The log so far. Its `calls` are only filled in at the end.
+    pub(super) log: CallLog,
 }
 
-/// What takes the object out of what a call returns.
+/// The code that takes the object out of what a call returns.
 fn unwrapping(returns: Option<Returns>) -> &'static str {
     match returns {
         Some(Returns::Option) => ".unwrap()",
@@ -46,7 +41,7 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// The code with each use of a variable or a type replaced. `by` adds to the text before it, and sees that after it.
+/// Replaces each use of a variable or type in `code`. `by` appends to the text before the use, and sees the text after it.
 fn replaced(code: &str, name: &str, by: &dyn Fn(&mut String, &str)) -> String {
     let (mut done, mut rest) = (String::new(), code);
     while let Some(start) = rest.find(is_word) {
@@ -68,8 +63,8 @@ fn mentions(code: &str, name: &str) -> bool {
     replaced(code, name, &|_, _| {}) != code
 }
 
-/// A clause for use outside the block. It sees each of `objects` as a reference, where the test has a variable.
-pub(crate) fn outside(code: &str, objects: &[(&str, String)], path: &str) -> String {
+/// Rewrites a clause for use outside its block. The clause sees each of `objects` as a reference, but the test owns them.
+pub(super) fn outside(code: &str, objects: &[(&str, String)], path: &str) -> String {
     let rename = |code: String, (name, variable): &(&str, String)| {
         replaced(&code, name, &|before, after| {
             let is_whole = !after.starts_with(['.', '[']);
@@ -87,37 +82,24 @@ pub(crate) fn outside(code: &str, objects: &[(&str, String)], path: &str) -> Str
 }
 
 impl Script {
-    pub(crate) fn new(block: &Block) -> Self {
-        Self {
-            stem: block.variable,
-            path: block.path,
-            lines: Vec::new(),
-            changed: Vec::new(),
-            method: "",
-            finding: String::new(),
-            body: None,
-        }
+    pub(super) fn new(block: &Block) -> Self {
+        let log = CallLog { variable: block.variable, ..CallLog::default() };
+        Self { path: block.path, log, ..Self::default() }
     }
 
     pub(crate) fn variable(&self, object: usize) -> String {
-        format!("{}{}", self.stem, object + 1)
+        format!("{}{}", self.log.variable, object + 1)
     }
 
-    pub(crate) fn push(&mut self, line: Line, method: &Method, made: &CallRecord) {
-        self.changed.extend(
-            method
-                .objects
-                .iter()
-                .zip(made.objects)
-                .filter(|taken| *taken.0 == Access::Unique)
-                .map(|taken| taken.1),
-        );
+    pub(super) fn push(&mut self, line: Line, method: &Method, made: &CallRecord) {
+        let taken = method.objects.iter().zip(made.objects);
+        self.changed.extend(taken.filter(|taken| *taken.0 == Access::Unique).map(|taken| taken.1));
         self.lines.push(Line { result: made.result, returns: Some(method.returns), ..line });
-        self.method = method.short_name();
+        self.log.method = method.short_name();
     }
 
-    /// One statement a call.
-    pub(crate) fn calls(&self) -> Vec<String> {
+    /// One statement for each call.
+    fn calls(&self) -> Vec<String> {
         let statement = |Line { expression, result, returns, .. }: &Line| match (result, returns) {
             (Some(object), _) => {
                 let mutable = if self.changed.contains(object) { "mut " } else { "" };
@@ -130,16 +112,16 @@ impl Script {
     }
 
     /// Ends the test with these statements.
-    pub(crate) fn conclude(&mut self, finding: String, statements: Vec<String>) {
+    pub(super) fn conclude(&mut self, finding: String, statements: Vec<String>) {
         self.rewrite(finding, [self.calls(), statements].concat());
     }
 
-    pub(crate) fn rewrite(&mut self, finding: String, body: Vec<String>) {
-        (self.finding, self.body) = (finding, Some(body));
+    pub(super) fn rewrite(&mut self, finding: String, body: Vec<String>) {
+        (self.log.finding, self.log.test) = (finding, Some(body));
     }
 
     /// Ends the test with an `ensures` of its last call.
-    pub(crate) fn conclude_ensures(&mut self, condition: &str) {
+    pub(super) fn conclude_ensures(&mut self, condition: &str) {
         let Some(last) = self.lines.last() else { return };
         let outside = |code: &str| outside(code, &last.objects, self.path);
         let mut body = self.calls();
@@ -152,10 +134,8 @@ impl Script {
             condition = condition.replacen(&format!("old({old})"), &format!("old{number}"), 1);
         }
         let name = if mentions(&condition, "out") { "out" } else { "_" };
-        body.extend([
-            format!("let {name} = {};", last.expression),
-            format!("assert!({});", outside(&condition)),
-        ]);
+        body.push(format!("let {name} = {};", last.expression));
+        body.push(format!("assert!({});", outside(&condition)));
         self.rewrite(String::new(), body);
     }
 
@@ -166,34 +146,26 @@ impl Script {
         if let (true, Some(last)) = (values.iter().any(|(name, _)| name == "out"), body.last_mut()) {
             *last = last.replacen("let _ =", "let out =", 1);
         }
-        let (expressions, texts): (Vec<&str>, Vec<&str>) =
-            values.iter().map(|(code, text)| (&**code, &**text)).unzip();
+        let (expressions, texts): (Vec<String>, Vec<String>) = values.iter().cloned().unzip();
+        let (expressions, texts) = (expressions.join(", "), texts.join(", "));
         let holes = vec!["{:?}"; values.len()].join(", ");
         body.push(match values {
             [] => "todo!(\"assert what should hold\");".to_owned(),
-            _ => {
-                format!("assert_ne!(format!({holes:?}, {}), {:?});", expressions.join(", "), texts.join(", "))
-            }
+            _ => format!("assert_ne!(format!({holes:?}, {expressions}), {texts:?});"),
         });
         self.rewrite(finding, body);
     }
 
     /// An expression for one of the objects: its only call, or the calls in a block.
-    pub(crate) fn expression(&self, object: usize) -> String {
+    pub(super) fn expression(&self, object: usize) -> String {
         match &self.lines[..] {
             [only] if only.result == Some(object) => only.expression.clone() + unwrapping(only.returns),
             _ => format!("{{ {} {} }}", self.calls().join(" "), self.variable(object)),
         }
     }
 
-    pub(crate) fn into_log(self) -> CallLog {
-        CallLog {
-            calls: self.calls(),
-            test: self.body,
-            variable: self.stem,
-            method: self.method,
-            finding: self.finding,
-        }
+    pub(super) fn into_log(self) -> CallLog {
+        CallLog { calls: self.calls(), ..self.log }
     }
 }
 

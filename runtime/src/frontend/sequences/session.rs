@@ -1,7 +1,7 @@
 //! Running one sequence: its objects, and the calls so far.
 
 use super::api::Api;
-use super::call::{Observed, Pool};
+use super::call::{CallOutput, Pool};
 use super::oracle::{Judge, Oracle};
 use super::script::{Line, Script};
 use super::{Call, Object, Returns};
@@ -12,23 +12,25 @@ use crate::value::Value;
 /// The most objects that a method may take.
 pub(crate) const MAX_OBJECTS: usize = 4;
 
+/// The objects that a call takes, numbered in order of creation. Entries beyond the method's count are unused.
+pub(crate) type ObjectIds = [usize; MAX_OBJECTS];
+
 /// A call that was made.
 #[derive(Clone)]
 pub(crate) struct CallRecord {
     pub(crate) method: usize,
-    /// The objects that it took, by their order of creation.
-    pub(crate) objects: [usize; MAX_OBJECTS],
+    pub(crate) objects: ObjectIds,
     pub(crate) values: Vec<Value>,
     /// The object that it returned.
     pub(crate) result: Option<usize>,
 }
 
-/// What came of trying a call, if it did not fail.
+/// The result of trying a call, unless it failed.
 pub(crate) enum Attempt {
     Made,
-    /// A `requires` or a domain ruled it out.
+    /// A `requires` or a domain ruled the call out.
     Illegal,
-    /// It panicked as its method documents, and may have left its object in any state.
+    /// The call panicked as its method documents, and may have left its object in any state.
     DocumentedPanic(Box<Panic>),
 }
 
@@ -39,48 +41,41 @@ pub(crate) struct Session<'a> {
     /// The objects that have not been consumed.
     pub(crate) live: Vec<usize>,
     pub(crate) calls: Vec<CallRecord>,
-    pub(crate) pool: Pool,
+    pub(super) pool: Pool,
     /// The methods whose panics were excused.
-    pub(crate) excused: Vec<usize>,
+    pub(super) excused: Vec<usize>,
     pub(crate) script: Option<Script>,
-    /// What the last call returned, if `observing`.
-    pub(crate) observed: Option<Observed>,
-    pub(crate) observing: bool,
-    /// What the last call returned, if there is a judge.
-    pub(crate) returned: Option<Value>,
-    /// For as long as the oracle has something to say about the sequence.
-    pub(crate) judge: Option<Box<dyn Judge + 'a>>,
+    pub(crate) output: CallOutput,
+    /// `None` once the oracle has nothing more to say about the sequence.
+    pub(super) judge: Option<Box<dyn Judge + 'a>>,
     /// Whether only calls that the judge admits are made.
-    pub(crate) is_steering: bool,
+    pub(super) is_steering: bool,
     oracle: Option<&'a dyn Oracle>,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(api: &'a Api, trial: &'a mut Trial) -> Self {
+    pub(super) fn new(api: &'a Api, trial: &'a mut Trial) -> Self {
         // What a call drew is always kept: later calls may take it again, or repeat the call.
         trial.draws.chooser.recording = true;
         let script = trial.mode.record.then(|| Script::new(&api.block));
-        let (objects, live, calls, excused) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         Self {
             api,
             trial,
-            objects,
-            live,
-            calls,
+            objects: Vec::new(),
+            live: Vec::new(),
+            calls: Vec::new(),
             pool: Pool::default(),
-            excused,
+            excused: Vec::new(),
             script,
-            observed: None,
-            observing: false,
-            returned: None,
+            output: CallOutput::default(),
             judge: None,
             is_steering: false,
             oracle: None,
         }
     }
 
-    /// To be called before the first call.
-    pub(crate) fn judge_by(&mut self, oracle: Option<&'a dyn Oracle>) {
+    /// Call this before the first call of the sequence.
+    pub(super) fn judge_by(&mut self, oracle: Option<&'a dyn Oracle>) {
         (self.oracle, self.judge, self.is_steering) = (oracle, oracle.map(Oracle::new_judge), false);
     }
 
@@ -88,47 +83,45 @@ impl<'a> Session<'a> {
     pub(crate) fn perform(
         &mut self,
         method: usize,
-        objects: [usize; MAX_OBJECTS],
+        objects: ObjectIds,
         values: Option<&[Value]>,
     ) -> Result<Attempt, Stop> {
         let known = &self.api.methods[method];
         let count = known.objects.len();
         let mut taken: [Object; MAX_OBJECTS] = [None, None, None, None];
-        let mut i = 0;
+        let (all, mut i) = (self.objects.as_mut_slice(), 0);
         while i < count {
-            taken[i] = self.objects[objects[i]].take();
+            taken[i] = all[objects[i]].take();
             i += 1;
         }
         self.trial.draws.begin_call(values);
         self.trial.phase = Phase::Domain;
-        let names = self.script.as_ref().map_or(Vec::new(), |script| {
-            objects[..count].iter().map(|&object| script.variable(object)).collect()
-        });
         let mut call = Call {
             trial: self.trial,
             pool: if values.is_none() { Some(&mut self.pool) } else { None },
             describing: self.script.is_some(),
-            names,
+            names: match &self.script {
+                Some(script) => objects[..count].iter().map(|&object| script.variable(object)).collect(),
+                None => Vec::new(),
+            },
             path: self.api.block.path,
             line: None,
             began: false,
             made: None,
-            observing: self.observing,
-            observed: None,
-            wants_returned: self.judge.is_some() && known.returns == Returns::Other,
-            returned: None,
-            steering: match &self.judge {
-                Some(judge) if self.is_steering && values.is_none() => Some((&**judge, known, objects)),
-                _ => None,
-            },
+            output: &mut self.output,
+            steering: None,
         };
+        call.output.wants_value = false;
+        if let Some(judge) = &self.judge {
+            (call.output.wants_value, call.output.value) = (known.returns == Returns::Other, None);
+            call.steering = (self.is_steering && values.is_none()).then_some((&**judge, known, objects));
+        }
         let result = catch(&mut || (known.run)(&mut call, &mut taken));
-        let Call { line, began, made, observed, returned, .. } = call;
-        (self.observed, self.returned) = (observed, returned);
+        let Call { line, began, made, .. } = call;
         i = 0;
         while i < count {
-            self.objects[objects[i]] = taken[i].take();
-            if self.objects[objects[i]].is_none() {
+            all[objects[i]] = taken[i].take();
+            if all[objects[i]].is_none() {
                 self.live.retain(|&object| object != objects[i]);
             }
             i += 1;
@@ -147,14 +140,14 @@ impl<'a> Session<'a> {
             Ok(Err(stop)) => Err(stop),
             Ok(Ok(())) => Ok(Attempt::Made),
         };
-        self.note(CallRecord { method, objects, values: Vec::new(), result: None }, made, line);
+        self.record(CallRecord { method, objects, values: Vec::new(), result: None }, made, line);
         if let Ok(Attempt::Made) = result {
             self.check_last_call()?;
         }
         result
     }
 
-    fn note(&mut self, mut made: CallRecord, object: Object, line: Option<Box<Line>>) {
+    fn record(&mut self, mut made: CallRecord, object: Object, line: Option<Box<Line>>) {
         made.values = self.trial.draws.take_recorded();
         if object.is_some() {
             made.result = Some(self.objects.len());
@@ -167,18 +160,16 @@ impl<'a> Session<'a> {
         self.calls.push(made);
     }
 
-    /// Starts afresh, and makes these calls again. Returns the objects so far.
-    pub(crate) fn rebuild(&mut self, calls: &[CallRecord]) -> Result<Vec<Object>, Stop> {
-        let (old, script) = (std::mem::take(&mut self.objects), self.script.take());
-        self.script = script.map(|_| Script::new(&self.api.block));
+    /// Starts afresh and makes these calls again. Returns the old objects.
+    pub(super) fn rebuild(&mut self, calls: &[CallRecord]) -> Result<Vec<Object>, Stop> {
+        let old = std::mem::take(&mut self.objects);
+        self.script = self.script.take().map(|_| Script::new(&self.api.block));
         self.judge_by(self.oracle);
         self.live.clear();
         self.calls.clear();
         for call in calls {
-            let is_there = call.objects[..self.api.methods[call.method].objects.len()]
-                .iter()
-                .all(|object| self.live.contains(object));
-            match is_there.then(|| self.perform(call.method, call.objects, Some(&call.values))).transpose()? {
+            let can_call = self.are_live(call.method, &call.objects);
+            match can_call.then(|| self.perform(call.method, call.objects, Some(&call.values))).transpose()? {
                 Some(Attempt::Made) => {}
                 Some(Attempt::DocumentedPanic(panic)) => return Err(Stop::Panic(panic)),
                 _ => return Err(Stop::skip("the same calls went another way the second time")),
@@ -187,11 +178,26 @@ impl<'a> Session<'a> {
         Ok(old)
     }
 
-    pub(crate) fn has_called_a_method(&self) -> bool {
+    /// Whether all the objects that a call would take are live.
+    pub(super) fn are_live(&self, method: usize, objects: &ObjectIds) -> bool {
+        let is_live = |object: &usize| matches!(self.objects.get(*object), Some(Some(_)));
+        match self.api.methods[method].taken(objects) {
+            [only] => is_live(only),
+            taken => taken.iter().all(is_live),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn last_call(&self) -> &CallRecord {
+        let [.., last] = self.calls.as_slice() else { unreachable!("a call has been made") };
+        last
+    }
+
+    pub(super) fn has_called_a_method(&self) -> bool {
         self.calls.iter().any(|call| !self.api.methods[call.method].only_creates())
     }
 
-    pub(crate) fn count(&self, counts: &mut [(u64, u64)]) {
+    pub(super) fn count(&self, counts: &mut [(u64, u64)]) {
         let (calls, mut i) = (&self.calls[..], 0);
         while i < calls.len() {
             counts[calls[i].method].0 += 1;
@@ -202,19 +208,18 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Drops the objects, which may panic too, and leaves the evidence with the trial.
-    pub(crate) fn end(mut self, result: Result<(), Stop>) -> Result<(), Stop> {
+    /// Drops the objects, which may panic too, and stores the evidence in the trial.
+    pub(super) fn end(mut self, mut result: Result<(), Stop>) -> Result<(), Stop> {
         let mut objects = std::mem::take(&mut self.objects);
         if self.trial.mode.stop_call.is_some() {
             // It may be a `drop` that crashes.
             objects.drain(..).for_each(std::mem::forget);
         }
         // One at a time, as a second panic while unwinding would abort.
-        let mut result = result;
         while let Some(mut object) = objects.pop() {
             if let (Err(panic), Ok(())) = (catch(&mut || drop(object.take())), &result) {
                 self.trial.phase = Phase::Source;
-                self.script.iter_mut().for_each(|script| script.method = "drop");
+                self.script.iter_mut().for_each(|script| script.log.method = "drop");
                 result = Err(Stop::Panic(panic));
             }
         }
@@ -229,8 +234,8 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Drops objects that are no part of the sequence, so that a panic in doing so is no fault of it.
-pub(crate) fn discard(objects: Vec<Object>) {
+/// Drops objects that are not part of the sequence, so that a panic in `drop` does not fail the case.
+pub(super) fn drop_quietly(objects: Vec<Object>) {
     for mut object in objects {
         let _ = catch(&mut || drop(object.take()));
     }

@@ -1,7 +1,7 @@
-//! `isolate`: running cases in a worker process, which is this test again with a variable set.
+//! `isolate`: running cases in a worker process, which is the same test started again with a variable set.
 //!
-//! The two share a folder. The worker keeps its watch in `watch` and leaves its report in `report`. If there is a
-//! file `case`, it runs only that, which is how a crash is shrunk.
+//! The test and its worker share a folder. The worker keeps its watch in `watch` and leaves its report in `report`.
+//! If there is a file `case`, the worker runs only that case, which is how a crash is shrunk.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -16,12 +16,12 @@ use crate::engine::{Activity, Counterexample, Mode, Phase, Recipe, SHRINK_TIME, 
 use crate::frontend::{Check, TestId, TestRun, TestSetup};
 use crate::report::{Summary, storage};
 
-/// Holds the folder, in a worker.
+/// The variable that tells a worker its folder.
 const WORKER: &str = "MORPHCHECK_WORKER";
-/// While shrinking a hang, a call counts as one after this long. The result must then outlast the full timeout.
+/// The timeout while a hang is shrunk. The shrunk case must then outlast the full timeout.
 const SHORT_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long a worker may take to reach its first case.
-const START: Duration = Duration::from_secs(60);
+const MAX_START_TIME: Duration = Duration::from_secs(60);
 
 pub(super) fn run(check: &Check<'_>, supervisor: &Supervisor<'_>, id: TestId) -> Summary {
     if let Some(folder) = env::var_os(WORKER) {
@@ -30,12 +30,10 @@ pub(super) fn run(check: &Check<'_>, supervisor: &Supervisor<'_>, id: TestId) ->
     let folder =
         Folder::new().unwrap_or_else(|error| panic!("`isolate` cannot make a temporary folder: {error}"));
     let workers = Workers { supervisor, folder: &folder.0, test: id.name() };
-    match workers.run(None, timeout(check.spec)) {
-        Some((stop, position)) => {
-            Summary::of(&supervisor.report(&stop, &position, &mut |failure| workers.shrink(failure)))
-        }
-        None => Summary::parse(&workers.read("report")).expect("a worker leaves a whole report or none"),
-    }
+    let Some((stop, position)) = workers.run(None, timeout(check.spec)) else {
+        return Summary::parse(&workers.read("report")).expect("a worker leaves a whole report or none");
+    };
+    Summary::of(&supervisor.report(&stop, &position, &|found| workers.shrink(found)))
 }
 
 fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
@@ -66,11 +64,8 @@ impl Folder {
     fn new() -> io::Result<Self> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         loop {
-            let path = env::temp_dir().join(format!(
-                "morphcheck-{}-{}",
-                process::id(),
-                COUNT.fetch_add(1, Ordering::Relaxed)
-            ));
+            let name = format!("morphcheck-{}-{}", process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+            let path = env::temp_dir().join(name);
             match fs::create_dir(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 made => return made.map(|()| Self(path)),
@@ -99,19 +94,11 @@ impl Workers<'_> {
 
     /// Runs a worker to its end, and returns how and where it stopped. `None` if it lived to write its report.
     fn run(&self, only: Option<&Position>, timeout: Duration) -> Option<(Stop, Position)> {
-        let stop = self
-            .try_run(only, timeout)
-            .unwrap_or_else(|error| panic!("`isolate` cannot run a worker: {error}"))?;
-        let watch = self.read("watch");
-        assert!(
-            state_in(&watch) != 0,
-            "`isolate` cannot run a worker: it never reached its first case\n{}",
-            self.read("stderr")
-        );
-        Some((stop, Position::read(&watch)))
+        let ended = self.try_run(only, timeout);
+        ended.unwrap_or_else(|error| panic!("`isolate` cannot run a worker: {error}"))
     }
 
-    fn try_run(&self, only: Option<&Position>, timeout: Duration) -> io::Result<Option<Stop>> {
+    fn try_run(&self, only: Option<&Position>, timeout: Duration) -> io::Result<Option<(Stop, Position)>> {
         for old in ["watch", "report"] {
             let _ = fs::remove_file(self.folder.join(old));
         }
@@ -127,29 +114,38 @@ impl Workers<'_> {
             .stderr(File::create(self.folder.join("stderr"))?)
             .spawn()?;
         let (mut stall, started) = (Stall::new(timeout), Instant::now());
-        loop {
-            if let Some(status) = worker.try_wait()? {
-                let crash = || Stop::Crash(how_it_ended(status, &self.read("stderr")).into());
-                return Ok((!self.folder.join("report").exists()).then(crash));
+        let stop = loop {
+            match worker.try_wait()? {
+                Some(_) if self.folder.join("report").exists() => return Ok(None),
+                Some(status) => break Stop::Crash(how_it_ended(status, &self.read("stderr")).into()),
+                None => {}
             }
             let state = state_in(&self.read("watch"));
-            if stall.has_lasted(state) || (state == 0 && started.elapsed() > START) {
+            if stall.has_lasted(state) || (state == 0 && started.elapsed() > MAX_START_TIME) {
                 worker.kill()?;
                 worker.wait()?;
-                return Ok(Some(Stop::Hang(timeout)));
+                break Stop::Hang(timeout);
             }
             thread::sleep((started.elapsed() / 8).clamp(Duration::from_micros(300), stall.interval()));
+        };
+        let watch = self.read("watch");
+        if state_in(&watch) == 0 {
+            return Err(io::Error::other(format!(
+                "it never reached its first case\n{}",
+                self.read("stderr")
+            )));
         }
+        Ok(Some((stop, Position::read(&watch))))
     }
 
     /// Shrinks a hang or crash, with a new worker for each try.
     fn shrink(&self, original: Counterexample) -> Counterexample {
         let (supervisor, unbounded) = (self.supervisor, original.unbounded);
         let again = |case: &_, timeout| {
-            let (recipe, held) = (Recipe::replay(case), String::new());
+            let (recipe, failures) = (Recipe::replay(case), String::new());
             let position =
-                Position { activity: Activity::Source, case: 0, calls: 0, recipe, unbounded, held };
-            // An illegal case needs no worker to tell.
+                Position { activity: Activity::Source, case: 0, calls: 0, recipe, unbounded, failures };
+            // An illegal case can be recognised without starting a worker.
             if original.phase != Phase::Step && !supervisor.runner.is_sequence() {
                 supervisor.redraw(&original.stop, &position)?;
             }
@@ -171,10 +167,8 @@ fn how_it_ended(status: ExitStatus, stderr: &str) -> String {
     if stderr.contains("has overflowed its stack") {
         return "a stack overflow".to_owned();
     }
-    let last_words = stderr
-        .lines()
-        .rfind(|line| !line.trim().is_empty())
-        .map_or(String::new(), |line| format!("\nits last words: {line}"));
+    let last_line = stderr.lines().rfind(|line| !line.trim().is_empty());
+    let last_words = last_line.map_or(String::new(), |line| format!("\nits last words: {line}"));
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return super::signals::describe(signal) + &last_words;

@@ -21,8 +21,8 @@ use super::{Check, Checks, Driver, Request, TestId, TestRun, TestSetup};
 use crate::engine::{Activity, Counterexample, Mode, Phase, Property, Runner, Spec, Stop};
 use crate::report::{Failure, Persistence, Report, Summary, Topic};
 
-/// How long one call may take, unless `timeout` is stated.
-const TIMEOUT: Duration = Duration::from_secs(10);
+/// How long one call may take, unless the test has a `timeout`.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Runs a generated test, and fails it if it finds anything.
 pub(crate) fn run_generated(id: TestId, checks: Checks, driver: Driver) {
@@ -38,7 +38,7 @@ pub(crate) fn run_generated(id: TestId, checks: Checks, driver: Driver) {
     });
 }
 
-/// Calls the given closure with a property that draws the sources of a check, and that any thread can make.
+/// Lends a property that draws the same sources as a check does. Unlike the check, any thread can call it.
 type Describer<'a> = dyn Fn(&mut dyn FnMut(&dyn Property)) + Sync + 'a;
 
 /// Runs a check that cannot leave this thread. Nothing can return from a call that hangs, so the process then exits.
@@ -56,7 +56,7 @@ pub(super) fn run_in_place(
             describer(&mut |property| {
                 let supervisor =
                     Supervisor { runner: Runner::new(property, spec, claim, setup.seed), setup, started };
-                show_before_exit(&supervisor.report(&stop, &watch.position(), &mut |failure| failure));
+                show_before_exit(&supervisor.report(&stop, &watch.position(), &|found| found));
             });
             if let Stop::Hang(_) = stop {
                 process::exit(101);
@@ -75,9 +75,8 @@ fn run_watched(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> R
 }
 
 fn timeout(spec: &Spec<'_>) -> Duration {
-    spec.options
-        .timeout
-        .map_or(TIMEOUT, |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    let Some(seconds) = spec.options.timeout else { return DEFAULT_TIMEOUT };
+    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }
 
 /// Waits until the watched thread sends its result or drops the sender. It is an error if it hangs or crashes first.
@@ -98,10 +97,12 @@ fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Optio
     }
 }
 
-/// Writes past libtest's capture, which ends with the process.
+/// Bypasses libtest's capture of output, which is lost when the process ends.
 fn show_before_exit(report: &Report) {
     let _ = writeln!(std::io::stderr(), "\n{}\n", report.failures[0]);
 }
+
+type Shrink<'a> = dyn Fn(Counterexample) -> Counterexample + 'a;
 
 struct Supervisor<'a> {
     runner: Runner<'a>,
@@ -113,11 +114,8 @@ impl Supervisor<'_> {
     /// Runs the cases on a new thread, which is left behind if it hangs.
     fn run_on_a_thread(&self, checks: Checks, id: TestId) -> Report {
         let (watch, setup, (sender, report)) = (Watch::leaked(None), self.setup.clone(), mpsc::channel());
-        let work = move || {
-            Request::send(checks, Some(id.number), &mut |check| {
-                drop(sender.send(run_watched(check, &setup, watch)));
-            });
-        };
+        let mut run = move |check: &Check<'_>| drop(sender.send(run_watched(check, &setup, watch)));
+        let work = move || Request::send(checks, Some(id.number), &mut run);
         let name = thread::current().name().unwrap_or("morphcheck").to_owned();
         let worker = thread::Builder::new().name(name).spawn(work).expect("a test can start a thread");
         let stop = match wait(&report, watch, self.runner.spec) {
@@ -125,7 +123,7 @@ impl Supervisor<'_> {
             Ok(None) => std::panic::resume_unwind(worker.join().expect_err("only a panic sends no report")),
             Err(stop) => stop,
         };
-        let report = self.report(&stop, &watch.position(), &mut |failure| failure);
+        let report = self.report(&stop, &watch.position(), &|found| found);
         if let Stop::Crash(_) = stop {
             show_before_exit(&report);
             watch.release_crash();
@@ -154,29 +152,20 @@ impl Supervisor<'_> {
     }
 
     /// Saves and reports the case at which the work stopped.
-    fn report(
-        &self,
-        stop: &Stop,
-        position: &Position,
-        shrink: &mut dyn FnMut(Counterexample) -> Counterexample,
-    ) -> Report {
+    fn report(&self, stop: &Stop, position: &Position, shrink: &Shrink<'_>) -> Report {
         let (setup, topic) = (self.setup, Topic::of(&self.runner));
         let mut first =
             self.redraw(stop, position).unwrap_or_else(|| Counterexample::without_input(stop.clone()));
         first.found_at = position.case;
-        let kept = setup.save(&first, &Persistence::Nowhere);
+        let saved = setup.save(&first, &Persistence::Nowhere);
         let shrunk = shrink(first.clone()).in_place_of(&first);
-        let postscript = match &*position.held {
+        let postscript = match &*position.failures {
             "" => String::new(),
-            held => format!("\n\nit happened after this was found:\n\n{held}"),
+            earlier => format!("\n\nit happened after this was found:\n\n{earlier}"),
         };
-        let mut report = Report::new(&setup.name, setup.seed);
-        setup.add_failure(
-            &mut report,
-            Failure::new(&topic, &shrunk),
-            setup.save(&shrunk, &kept),
-            &postscript,
-        );
+        let (mut report, mut failure) = (Report::new(&setup.name, setup.seed), Failure::new(&topic, &shrunk));
+        failure.persistence = setup.save(&shrunk, &saved);
+        setup.add_failure(&mut report, failure, &postscript);
         (report.cases, report.seconds) = (position.case, self.started.elapsed().as_secs_f64());
         setup.publish(&report, &topic);
         report

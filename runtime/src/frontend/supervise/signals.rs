@@ -1,6 +1,6 @@
-//! Holding up a thread that crashes, until its input has been reported.
+//! Pausing a thread that crashes, until its input has been reported.
 //!
-//! A signal handler may do next to nothing safely. This one leaves a number for the watching thread and sleeps.
+//! A signal handler can do almost nothing safely. This one stores a number for the watching thread and sleeps.
 //! Then the process ends as it would have.
 #![allow(unsafe_code)]
 
@@ -13,17 +13,17 @@ use std::{mem, ptr};
 use super::Watch;
 
 const SIGNALS: [c_int; 5] = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
-/// In place of a signal: the function called `exit`.
+/// Stands in for a signal number when the function called `exit`.
 const EXITED: c_int = -1;
-/// The handler waits this many times 10 ms. The watcher may be stuck on a lock that the crashed thread holds.
-const PATIENCE: u32 = 500;
+/// The most sleeps of 10 ms in the handler. The watcher may be stuck on a lock that the crashed thread holds.
+const MAX_SLEEPS: u32 = 500;
 
 thread_local!(static WATCH: Cell<Option<&'static Watch>> = const { Cell::new(None) });
 
 /// The handlers that ours replaced.
 static PREVIOUS: OnceLock<[libc::sigaction; 5]> = OnceLock::new();
 
-/// While this lives, a crash of its thread waits for whoever looks at the watch. It holds the watch that it replaced.
+/// While this lives, a crash of its thread waits for the watcher. It holds the watch that it replaced.
 pub(super) struct Reporting(Option<&'static Watch>);
 
 impl Reporting {
@@ -47,8 +47,7 @@ fn install_handlers() {
             // SAFETY: all zeros is a valid `sigaction`, both pointers are to live values, and the handler has the
             // type that `SA_SIGINFO` asks for.
             unsafe {
-                let (mut ours, mut previous): (libc::sigaction, libc::sigaction) =
-                    (mem::zeroed(), mem::zeroed());
+                let [mut ours, mut previous]: [libc::sigaction; 2] = mem::zeroed();
                 ours.sa_sigaction = on_signal as *const () as libc::sighandler_t;
                 // The standard library gives each thread a spare stack, for when its own has overflowed.
                 ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
@@ -63,7 +62,7 @@ fn install_handlers() {
 fn wait_for_watcher(signal: c_int) -> bool {
     let Ok(Some(watch)) = WATCH.try_with(Cell::take) else { return false };
     watch.signal.store(signal, SeqCst);
-    for _ in 0..PATIENCE {
+    for _ in 0..MAX_SLEEPS {
         if watch.crash().is_none() {
             break;
         }
@@ -78,13 +77,13 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut libc::c_
     let previous =
         PREVIOUS.get().zip(SIGNALS.iter().position(|&known| known == signal)).map(|(all, at)| &all[at]);
     // SAFETY: these calls are async-signal-safe, and the action is one that the system gave for this signal. On
-    // return the fault recurs, or `abort` raises again, and meets that action.
+    // return the bad access recurs, or `abort` raises the signal again, and meets that action.
     unsafe {
         match previous {
             Some(previous) => _ = libc::sigaction(signal, previous, ptr::null_mut()),
             None => _ = libc::signal(signal, libc::SIG_DFL),
         }
-        // A fault must recur by itself, or the standard library could not tell that it is a stack overflow.
+        // A bad access must recur by itself, or the standard library could not recognise a stack overflow.
         if !matches!(signal, libc::SIGSEGV | libc::SIGBUS) {
             libc::raise(signal);
         }
@@ -98,7 +97,7 @@ extern "C" fn on_exit() {
     }
 }
 
-/// How a process ended by this signal.
+/// Describes how a process ended, given its signal.
 pub(super) fn describe(signal: c_int) -> String {
     match signal {
         EXITED => "it called `exit`".to_owned(),

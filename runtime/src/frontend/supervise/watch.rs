@@ -1,4 +1,4 @@
-//! Where the work of a test has got to, for whoever watches it.
+//! How far the work of a test has got, for the thread or process that watches it.
 
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -22,13 +22,15 @@ pub(crate) struct Watch {
     case: AtomicU64,
     /// How many calls a sequence has begun.
     calls: AtomicU64,
-    /// The number of a plain random case, plus one. Most cases are such, and this spares them the lock.
+    /// The index of a plain random case, plus one. Most cases are of this kind, and this spares them the lock.
     drawn: AtomicU64,
-    /// Any other recipe, as text; and the failure being shrunk.
-    texts: Mutex<(String, String)>,
+    /// The recipe as text, if `drawn` is 0.
+    recipe: Mutex<String>,
+    /// The failures found so far, as text.
+    failures: Mutex<String>,
     /// Where to write all this, if the watcher is another process.
     file: Option<File>,
-    /// The signal that the watched thread is held up on, or 0.
+    /// The signal on which the watched thread is paused, or 0.
     pub(super) signal: AtomicI32,
 }
 
@@ -39,8 +41,8 @@ pub(super) struct Position {
     pub(super) calls: u64,
     pub(super) recipe: Recipe,
     pub(super) unbounded: bool,
-    /// The failures that were being shrunk.
-    pub(super) held: String,
+    /// The failures that had been found before, as text.
+    pub(super) failures: String,
 }
 
 impl Monitor for Watch {
@@ -53,7 +55,7 @@ impl Monitor for Watch {
         if let (None, Choices::Random(index), false) = (&recipe.given, &recipe.choices, unbounded) {
             self.drawn.store(*index + 1, Relaxed);
         } else {
-            self.texts().0 = recipe_text(recipe, unbounded);
+            *lock(&self.recipe) = recipe_text(recipe, unbounded);
             self.drawn.store(0, Relaxed);
         }
         self.enter(Activity::Drawing);
@@ -63,7 +65,7 @@ impl Monitor for Watch {
         // Only one thread ever writes the state.
         self.state.store((self.state.load(Relaxed) | 7) + 1 + activity as u64, Relaxed);
         if let Some(file) = &self.file {
-            // With nobody to tell, a failed write can only cost the name of the input.
+            // A failed write cannot be reported to anyone, and at worst the failure will not name its input.
             let _ = { file }.rewind().and_then(|()| { file }.write_all(self.to_text().as_bytes()));
         }
     }
@@ -74,13 +76,9 @@ impl Monitor for Watch {
 }
 
 impl Watch {
-    /// It is never freed, as a thread that hangs keeps using it.
+    /// A watch is never freed, as a thread that hangs keeps using it.
     pub(crate) fn leaked(file: Option<File>) -> &'static Self {
         Box::leak(Box::new(Self { file, ..Self::default() }))
-    }
-
-    fn texts(&self) -> MutexGuard<'_, (String, String)> {
-        self.texts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The signal on which the watched thread has crashed, until it is released.
@@ -94,35 +92,34 @@ impl Watch {
         self.signal.store(0, SeqCst);
     }
 
-    /// Keeps a failure safe while it is shrunk.
-    pub(crate) fn hold(&self, failure: &str) {
-        let held = &mut self.texts().1;
-        held.extend([if held.is_empty() { "" } else { "\n\n" }, failure]);
+    /// Notes a failure, so that it is still reported if a later call hangs or crashes.
+    pub(crate) fn add_failure(&self, failure: &str) {
+        let mut failures = lock(&self.failures);
+        let separator = if failures.is_empty() { "" } else { "\n\n" };
+        failures.extend([separator, failure]);
     }
 
     pub(super) fn state(&self) -> u64 {
         self.state.load(Relaxed)
     }
 
-    /// It ends in a NUL, as a shorter text leaves the end of a longer one in the file.
+    /// The text ends in a NUL, as writing a shorter text leaves the end of a longer one in the file.
     fn to_text(&self) -> String {
-        let texts = self.texts();
         let recipe = match self.drawn.load(Relaxed) {
-            0 => &texts.0,
-            index => &recipe_text(&Recipe::drawn(index - 1), false),
+            0 => lock(&self.recipe).clone(),
+            index => recipe_text(&Recipe::drawn(index - 1), false),
         };
-        format!(
-            "{}\n{}\n{}\n{recipe}\n{}\0",
-            self.state(),
-            self.case.load(Relaxed),
-            self.calls.load(Relaxed),
-            texts.1
-        )
+        let (case, calls) = (self.case.load(Relaxed), self.calls.load(Relaxed));
+        format!("{}\n{case}\n{calls}\n{recipe}\n{}\0", self.state(), lock(&self.failures))
     }
 
     pub(super) fn position(&self) -> Position {
         Position::read(&self.to_text())
     }
+}
+
+fn lock(text: &Mutex<String>) -> MutexGuard<'_, String> {
+    text.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn recipe_text(recipe: &Recipe, unbounded: bool) -> String {
@@ -147,12 +144,10 @@ impl Position {
         let mut lines = text.split('\0').next().unwrap_or("").splitn(5, '\n').skip(1);
         let [case, calls] = [(); 2].map(|()| lines.next().and_then(|count| count.parse().ok()).unwrap_or(0));
         let recipe = lines.next().and_then(read_recipe);
-        let activity = ACTIVITIES
-            .get(state_in(text) as usize & 7)
-            .filter(|_| recipe.is_some())
-            .map_or(Activity::Idle, |&activity| activity);
+        let activity = recipe.as_ref().and(ACTIVITIES.get(state_in(text) as usize & 7));
+        let activity = activity.copied().unwrap_or(Activity::Idle);
         let (recipe, unbounded) = recipe.unwrap_or((Recipe::drawn(0), false));
-        Self { activity, case, calls, recipe, unbounded, held: lines.next().unwrap_or("").to_owned() }
+        Self { activity, case, calls, recipe, unbounded, failures: lines.next().unwrap_or("").to_owned() }
     }
 }
 
@@ -178,11 +173,8 @@ impl Stall {
         // A long gap between looks means that the whole process stood still, as under a debugger.
         let passed = std::mem::replace(&mut self.looked, Instant::now()).elapsed().min(self.interval() * 2);
         let is_idle = state & 7 == Activity::Idle as u64;
-        self.lasted = if std::mem::replace(&mut self.state, state) == state && !is_idle {
-            self.lasted + passed
-        } else {
-            Duration::ZERO
-        };
+        let is_stuck = std::mem::replace(&mut self.state, state) == state && !is_idle;
+        self.lasted = if is_stuck { self.lasted + passed } else { Duration::ZERO };
         !self.lasted.is_zero() && self.lasted >= self.limit
     }
 }

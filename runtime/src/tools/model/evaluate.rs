@@ -1,4 +1,4 @@
-//! What a formula comes to, for one call.
+//! Evaluating a formula for one call.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -18,44 +18,40 @@ pub struct Bindings<'a> {
     pub this: Option<&'a Value>,
     /// `self` inside `old(...)`.
     pub old: Option<&'a Value>,
-    /// A record of them.
+    /// A record of the arguments.
     pub arguments: Option<&'a Value>,
-    /// `out`
     pub out: Option<&'a Value>,
 }
 
 /// Why a formula has no value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum EvalError {
-    /// It looks into a `None` or an empty list, or overflows.
+    /// The formula looks into a `None` or an empty list, or overflows.
     Absent,
-    /// It does not fit the type, for this reason.
-    Misfit(String),
+    /// The formula does not fit the type, for this reason.
+    WrongType(String),
 }
 
 type Evaluated<'a> = Result<Cow<'a, Value>, EvalError>;
 
 impl Formula {
-    /// # Errors
-    /// If it has no value here, or one that is no `bool`.
+    /// It is an error if the formula has no value here, or one that is not a `bool`.
     pub fn holds(&self, bindings: &Bindings<'_>) -> Result<bool, EvalError> {
         match *self.value(bindings)? {
             Value::Bool(holds) => Ok(holds),
-            _ => Err(EvalError::Misfit(format!("`{self}` is not a `bool`"))),
+            _ => Err(EvalError::WrongType(format!("`{self}` is not a `bool`"))),
         }
     }
 
-    /// Its value, taken out of any `Some` or `Ok`.
-    ///
-    /// # Errors
-    /// If it has none here.
+    /// The formula's value, taken out of any `Some` or `Ok`.
     pub fn value<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
         part_of(self.wrapped(bindings)?, |value| value.unwrapped().ok_or(EvalError::Absent))
     }
 
-    pub(crate) fn wrapped<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
-        let misfit = || EvalError::Misfit(format!("`{self}` does not fit the types of its parts"));
+    pub(super) fn wrapped<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
+        let wrong_type = || EvalError::WrongType(format!("`{self}` does not fit the types of its parts"));
         let flag = |holds| Ok(Cow::Owned(Value::Bool(holds)));
+        let order = |a: &Value, b: &Value| compare(a, b).ok_or_else(wrong_type);
         match self {
             Self::Constant(value) => Ok(Cow::Borrowed(value)),
             Self::Name(name) => {
@@ -63,7 +59,7 @@ impl Formula {
                     (_, Some(argument)) => Ok(Cow::Borrowed(argument)),
                     ("self", _) => bindings.this.map(Cow::Borrowed).ok_or(EvalError::Absent),
                     ("out", _) => bindings.out.map(Cow::Borrowed).ok_or(EvalError::Absent),
-                    _ => Err(EvalError::Misfit(format!("there is no argument `{name}`"))),
+                    _ => Err(EvalError::WrongType(format!("there is no argument `{name}`"))),
                 }
             }
             Self::Old(part) => part.wrapped(&Bindings { this: bindings.old, ..*bindings }),
@@ -73,7 +69,7 @@ impl Formula {
                 flag(of.wrapped(bindings)?.unwrapped().is_some())
             }
             Self::Member(of, name) => {
-                let unknown = || EvalError::Misfit(format!("`{of}` has no `{name}`"));
+                let unknown = || EvalError::WrongType(format!("`{of}` has no `{name}`"));
                 let value = of.value(bindings)?;
                 match &*value {
                     text if name == "is_ascii()" && (text.is_text() || matches!(text, Value::Char(_))) => {
@@ -87,34 +83,26 @@ impl Formula {
             }
             Self::Contains(parts) => {
                 let (list, wanted) = (parts[0].value(bindings)?, parts[1].value(bindings)?);
-                flag(
-                    list.items()
-                        .ok_or_else(misfit)?
-                        .iter()
-                        .any(|item| item.unwrapped().is_some_and(|item| is_same(item, &wanted))),
-                )
+                let items = list.items().ok_or_else(wrong_type)?;
+                flag(items.iter().filter_map(Value::unwrapped).any(|item| is_same(item, &wanted)))
             }
             Self::Not(part) => flag(!part.holds(bindings)?),
             Self::Between(parts) => {
-                let (low, value, high) =
-                    (parts[0].value(bindings)?, parts[1].value(bindings)?, parts[2].value(bindings)?);
-                flag(
-                    compare(&low, &value).ok_or_else(misfit)?.is_le()
-                        && compare(&value, &high).ok_or_else(misfit)?.is_le(),
-                )
+                let [low, value, high] = parts.each_ref().map(|part| part.value(bindings));
+                let (low, value, high) = (low?, value?, high?);
+                flag(order(&low, &value)?.is_le() && order(&value, &high)?.is_le())
             }
             Self::Binary(operator, parts) => {
                 let (a, b) = (parts[0].value(bindings)?, parts[1].value(bindings)?);
                 let is_comparable = (a.number().is_some() && b.number().is_some())
                     || std::mem::discriminant(&*a) == std::mem::discriminant(&*b);
-                let order = || compare(&a, &b).ok_or_else(misfit);
                 match *operator {
                     "==" | "!=" if is_comparable => flag(is_same(&a, &b) == (*operator == "==")),
-                    "<" => flag(order()?.is_lt()),
-                    "<=" => flag(order()?.is_le()),
-                    ">" => flag(order()?.is_gt()),
-                    ">=" => flag(order()?.is_ge()),
-                    _ => arithmetic(operator, &a, &b).ok_or_else(misfit)?.map(Cow::Owned),
+                    "<" => flag(order(&a, &b)?.is_lt()),
+                    "<=" => flag(order(&a, &b)?.is_le()),
+                    ">" => flag(order(&a, &b)?.is_gt()),
+                    ">=" => flag(order(&a, &b)?.is_ge()),
+                    _ => arithmetic(operator, &a, &b).ok_or_else(wrong_type)?.map(Cow::Owned),
                 }
             }
         }
@@ -164,10 +152,8 @@ fn compare(a: &Value, b: &Value) -> Option<Ordering> {
 }
 
 fn is_same(a: &Value, b: &Value) -> bool {
-    let have_same_parts = || {
-        a.children().len() == b.children().len()
-            && a.children().iter().zip(b.children()).all(|(a, b)| is_same(a, b))
-    };
+    let (left, right) = (a.children(), b.children());
+    let have_same_parts = || left.len() == right.len() && left.iter().zip(right).all(|(a, b)| is_same(a, b));
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => a.value == b.value,
         (Value::Record(x), Value::Record(y)) => x.name == y.name && have_same_parts(),
@@ -188,12 +174,10 @@ fn of_list(kind: ListKind, items: &[Value], method: &str) -> Option<Result<Value
         let parts: Option<Vec<Value>> = items.iter().map(|pair| pair.children().get(at).cloned()).collect();
         parts.map(|parts| Ok(Value::List(ListKind::Items, parts)))
     };
+    let bytes = |item: &Value| if let Value::Char(c) = item { c.len_utf8() } else { 0 };
+    let is_repeat = |at: usize| items[..at].iter().any(|old| *old == items[at] && is_same(old, &items[at]));
     match method {
-        "len()" if kind == ListKind::Text => Some(Ok(items
-            .iter()
-            .map(|c| if let Value::Char(c) = c { c.len_utf8() } else { 0 })
-            .sum::<usize>()
-            .encode())),
+        "len()" if kind == ListKind::Text => Some(Ok(items.iter().map(bytes).sum::<usize>().encode())),
         "len()" => Some(Ok(items.len().encode())),
         "first()" => element(items.first()),
         "last()" => element(items.last()),
@@ -206,12 +190,8 @@ fn of_list(kind: ListKind, items: &[Value], method: &str) -> Option<Result<Value
         "values()" => column(1),
         "is_sorted()" => in_order(Ordering::Greater),
         "is_descending()" => in_order(Ordering::Less),
-        // Exactly, as floats that are close are still two.
-        "is_distinct()" => {
-            Some(Ok(Value::Bool((1..items.len()).all(|at| {
-                !items[..at].iter().any(|other| *other == items[at] && is_same(other, &items[at]))
-            }))))
-        }
+        // The comparison is exact, as two floats that are close are still distinct.
+        "is_distinct()" => Some(Ok(Value::Bool(!(1..items.len()).any(is_repeat)))),
         _ => None,
     }
 }
@@ -227,12 +207,8 @@ mod tests {
             "A { x: 2 }",
         ]
         .map(Value::parse);
-        Formula::parse(formula).unwrap().holds(&Bindings {
-            this: this.as_ref(),
-            old: old.as_ref(),
-            arguments: arguments.as_ref(),
-            out: None,
-        })
+        let (this, old, arguments) = (this.as_ref(), old.as_ref(), arguments.as_ref());
+        Formula::parse(formula).unwrap().holds(&Bindings { this, old, arguments, out: None })
     }
 
     #[test]
@@ -255,14 +231,12 @@ mod tests {
 
     #[test]
     fn what_is_absent_differs_from_what_does_not_fit() {
-        assert_eq!(
-            [holds("self.top > 0"), holds("out == 1")],
-            [Err(EvalError::Absent), Err(EvalError::Absent)]
-        );
+        assert_eq!(holds("self.top > 0"), Err(EvalError::Absent));
+        assert_eq!(holds("out == 1"), Err(EvalError::Absent));
         for formula in
             ["self.gone == 1", "y == 1", "self.items == 1", "self.mode < 1", "x + 1", "self.name.sum() == 0"]
         {
-            assert!(matches!(holds(formula), Err(EvalError::Misfit(_))), "{formula}");
+            assert!(matches!(holds(formula), Err(EvalError::WrongType(_))), "{formula}");
         }
     }
 }

@@ -14,7 +14,7 @@ use super::Formula;
 use crate::report::storage::{self, Refusal};
 use crate::value::Reader;
 
-/// The version of the file.
+/// The version of the file format.
 pub const FORMAT: u64 = 1;
 
 /// Where a property applies.
@@ -26,7 +26,7 @@ pub enum Section {
     Seen,
     /// Before a call of this method.
     Before(String),
-    /// After one, if it returned this variant or `bool`.
+    /// After a call of this method; if a variant or `bool` is given, only when the call returned that.
     After(String, Option<String>),
 }
 
@@ -35,25 +35,26 @@ pub enum Section {
 pub enum ModelLine {
     /// Nothing, or a comment.
     Blank,
-    /// The version.
     Format,
     /// The methods that the tests call.
     Tested(Vec<String>),
-    /// A property.
     Rule(Section, Formula),
-    /// Marks of the properties that were learned, which tell `learn` what a person has deleted or added.
+    /// A mark for each learned property, from which `learn` can tell what a person has deleted or added.
     Learned(Vec<String>),
-    /// Why it cannot be read.
+    /// A line that cannot be read, and why.
     Unreadable(String),
 }
 
 impl Section {
-    /// The method that it is about.
     pub fn method(&self) -> Option<&str> {
         match self {
             Self::Before(name) | Self::After(name, _) => Some(name),
             Self::Always | Self::Seen => None,
         }
+    }
+
+    pub(super) fn is_before(&self, method: &str) -> bool {
+        matches!(self, Self::Before(name) if name == method)
     }
 }
 
@@ -86,30 +87,26 @@ fn parse(line: &str) -> Result<ModelLine, String> {
         ),
         _ => return Err(HEADS.to_owned()),
     };
-    if head.is_done() {
-        Ok(ModelLine::Rule(section, Formula::parse(rest)?))
-    } else {
-        Err(head.unexpected("`:`"))
+    if !head.is_done() {
+        return Err(head.unexpected("`:`"));
     }
+    Ok(ModelLine::Rule(section, Formula::parse(rest)?))
 }
 
-/// Each line as it stands in the file, and what it says.
-///
-/// # Errors
-/// If the file is too new, or not UTF-8.
+/// The text and the meaning of each line. It is an error if the file is too new, or not UTF-8.
 pub fn read_lines(file: &[u8]) -> Result<Vec<(String, ModelLine)>, Refusal> {
     storage::refuse_utf16(file)?;
     let read = |(number, line)| {
         let text = str::from_utf8(storage::content(line))
             .map_err(|_| (number, "the line is not UTF-8".to_owned()))?;
-        let said = match storage::is_format(text, FORMAT).map_err(|why| (number, why))? {
+        let parsed = match storage::is_format(text, FORMAT).map_err(|why| (number, why))? {
             true => ModelLine::Format,
             false if text.is_empty() || text.starts_with('#') => ModelLine::Blank,
             false => storage::refuse_conflict(text)
                 .and_then(|()| parse(text))
                 .unwrap_or_else(ModelLine::Unreadable),
         };
-        Ok((text.to_owned(), said))
+        Ok((text.to_owned(), parsed))
     };
     (1..).zip(storage::lines(file)).map(read).collect()
 }

@@ -4,15 +4,14 @@ use std::fmt;
 
 use crate::value::{Reader, Value};
 
-/// How deep a formula may nest. Reading and evaluating are recursive.
-const DEEPEST: usize = 64;
-/// By rising precedence. Of two that begin alike, the longer comes first.
+/// The most parts in a formula, which limits the recursion in reading and evaluating it.
+const MAX_PARTS: usize = 64;
+/// The binary operators, by rising precedence. Of two that begin alike, the longer comes first.
 const OPERATORS: [&[&str]; 3] = [&["==", "!=", "<=", ">=", "<", ">"], &["+", "-"], &["*"]];
 
 /// A property, or a part of one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
-    /// A literal.
     Constant(Value),
     /// `self`, `out` or an argument.
     Name(String),
@@ -31,16 +30,12 @@ pub enum Formula {
 }
 
 impl Formula {
-    /// # Errors
-    /// Says what was expected where.
+    /// The error says what was expected where.
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut parser = Parser { reader: Reader::new(text), parts: 0 };
         let formula = parser.binary(0)?;
-        if parser.reader.is_done() || parser.reader.eat("#") {
-            Ok(formula)
-        } else {
-            Err(parser.reader.unexpected("an operator"))
-        }
+        let has_ended = parser.reader.is_done() || parser.reader.eat("#");
+        if has_ended { Ok(formula) } else { Err(parser.reader.unexpected("an operator")) }
     }
 
     /// The bounds, if this is a range or an equation for that argument.
@@ -53,8 +48,8 @@ impl Formula {
         matches!(name, Self::Name(name) if name == argument).then_some([low, high])
     }
 
-    /// Adds the fields, observers and arguments that it reads. `objects` are the names that stand for one.
-    pub(crate) fn reads<'a>(&'a self, objects: &[&str], found: &mut Vec<&'a Self>) {
+    /// Collects the fields, observers and arguments that the formula reads. `objects` are the names that stand for objects.
+    pub(super) fn reads<'a>(&'a self, objects: &[&str], found: &mut Vec<&'a Self>) {
         match self {
             Self::Constant(_) => {}
             Self::Member(of, _) if !matches!(&**of, Self::Name(name) if objects.contains(&name.as_str())) => {
@@ -83,7 +78,7 @@ impl Formula {
         }
     }
 
-    /// Its text, in brackets unless it binds at least this tightly.
+    /// The formula's text, in brackets unless it binds at least this tightly.
     fn within(&self, precedence: usize) -> String {
         if self.precedence() < precedence { format!("({self})") } else { self.to_string() }
     }
@@ -115,11 +110,10 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn count_part(&mut self) -> Result<(), String> {
         self.parts += 1;
-        if self.parts > DEEPEST {
-            Err(format!("a property may have {DEEPEST} parts at most"))
-        } else {
-            Ok(())
+        if self.parts > MAX_PARTS {
+            return Err(format!("a property may have {MAX_PARTS} parts at most"));
         }
+        Ok(())
     }
 
     fn binary(&mut self, level: usize) -> Result<Formula, String> {
@@ -172,33 +166,14 @@ impl Parser<'_> {
 mod tests {
     use super::*;
 
-    const PIECES: [&str; 20] = [
-        "self",
-        "x",
-        "old(",
-        "(",
-        ")",
-        ".a",
-        ".0",
-        ".len()",
-        ".contains(",
-        "!",
-        " == ",
-        " <= ",
-        " + ",
-        " - ",
-        " * ",
-        "1 ",
-        "-2.5 ",
-        "[A, B]",
-        "true",
-        "\"#\"",
-    ];
+    /// The pieces of random formulas, separated by `|`.
+    const PIECES: &str =
+        r##"self|x|old(|(|)|.a|.0|.len()|.contains(|!| == | <= | + | - | * |1 |-2.5 |[A, B]|true|"#""##;
 
     #[crate::metamorphic(crate = crate, cases = 20_000)]
     fn what_is_read_is_written_and_read_again(pieces: &[u8]) {
-        let text: String =
-            pieces.iter().take(9).map(|&piece| PIECES[usize::from(piece) % PIECES.len()]).collect();
+        let all: Vec<&str> = PIECES.split('|').collect();
+        let text: String = pieces.iter().take(9).map(|&piece| all[usize::from(piece) % all.len()]).collect();
         if let Ok(formula) = Formula::parse(&text) {
             assert_eq!(Formula::parse(&formula.to_string()), Ok(formula), "{text}");
         }
@@ -207,12 +182,8 @@ mod tests {
     #[test]
     fn spacing_and_needless_brackets_do_not_matter() {
         let text = "self.empty == (old(self.items).len() - (1 - x) * 2 == 0)";
-        assert_eq!(
-            Formula::parse("(self . empty)==((old(self.items).len() - (1 - x)*2)==0) # why")
-                .unwrap()
-                .to_string(),
-            text
-        );
+        let formula = Formula::parse("(self . empty)==((old(self.items).len() - (1 - x)*2)==0) # why");
+        assert_eq!(formula.unwrap().to_string(), text);
         assert!(Formula::parse(&"(".repeat(100_000)).unwrap_err().contains("parts at most"));
     }
 }

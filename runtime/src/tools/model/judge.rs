@@ -1,7 +1,7 @@
 //! Judging the calls of a sequence by a learned model, as Eclat does.
 //!
-//! A call that breaks an exit property is a fault only if it was like the calls of the tests. Otherwise it was
-//! illegal, and the model has no more to say of this sequence.
+//! A call that breaks an exit property is a failure only if it was like the calls of the tests. Otherwise it was
+//! illegal, and the model stops judging this sequence.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -18,13 +18,13 @@ pub(super) struct ModelJudge<'a> {
     model: &'a Model,
     /// Each object, as it was after the last call that took it.
     states: Vec<Value>,
-    /// Set by new behaviour. What the tests showed of single calls may not hold of the objects that it leaves.
-    is_beyond: bool,
+    /// Set once an untested call has changed or made an object. The `after` rules may not hold for such objects.
+    has_left_tests: bool,
 }
 
 impl<'a> ModelJudge<'a> {
-    pub(crate) fn new(model: &'a Model) -> Self {
-        Self { model, states: Vec::new(), is_beyond: false }
+    pub(super) fn new(model: &'a Model) -> Self {
+        Self { model, states: Vec::new(), has_left_tests: false }
     }
 
     fn this(&self, method: &Method, objects: &[usize]) -> Option<&Value> {
@@ -48,9 +48,10 @@ impl Judge for ModelJudge<'_> {
     /// Whether the call is like those of the tests.
     fn admits(&self, method: &Method, objects: &[usize], values: &[Value]) -> bool {
         let arguments = self.arguments(method, objects, values);
-        let entry =
-            Bindings { this: self.this(method, objects), arguments: Some(&arguments), ..Bindings::default() };
-        self.model.admits(method.name, &entry) && (self.model.is_tested(method.name) || is_plain(method))
+        let this = self.this(method, objects);
+        let entry = Bindings { this, arguments: Some(&arguments), ..Bindings::default() };
+        let is_tested = self.model.tested.iter().any(|name| name == method.name);
+        self.model.admits(method.name, &entry) && (is_tested || is_harmless(method))
     }
 
     /// A number for the `nth` drawn argument that lies in the range of the tests, if this one does not.
@@ -63,18 +64,15 @@ impl Judge for ModelJudge<'_> {
         // Equal draws stay equal, and small ones come to lie near either end.
         match (value, low, high) {
             (Value::Int(n), Value::Int(low), Value::Int(high)) => {
-                let offset = WideInt::unsigned(
-                    n.value.magnitude % high.value.minus(low.value)?.magnitude.checked_add(1)?,
-                );
+                let count = high.value.minus(low.value)?.magnitude.checked_add(1)?;
+                let offset = WideInt::unsigned(n.value.magnitude % count);
                 let value = if n.value.negative { high.value.minus(offset) } else { low.value.plus(offset) }?;
                 Some(Value::Int(Int { value, ..*n }))
             }
             (Value::Float(x), ..) => {
                 let (low, high) = (low.number()?, high.number()?);
-                Some(Value::Float(Float {
-                    value: low + x.value.abs() % (high - low).max(f64::MIN_POSITIVE),
-                    ..*x
-                }))
+                let value = low + x.value.abs() % (high - low).max(f64::MIN_POSITIVE);
+                Some(Value::Float(Float { value, ..*x }))
             }
             _ => None,
         }
@@ -83,16 +81,16 @@ impl Judge for ModelJudge<'_> {
     fn check(&mut self, session: &mut Session<'_>) -> Result<bool, Stop> {
         let CallRecord { method, objects, values, result } = &session.calls[session.calls.len() - 1];
         let (method, model) = (&session.api.methods[*method], self.model);
-        let is_known = self.admits(method, objects, values);
+        let is_admitted = self.admits(method, objects, values);
         let (old, arguments) = (self.this(method, objects).cloned(), self.arguments(method, objects, values));
-        let is_left = |object: &usize| session.objects[*object].is_some();
+        let is_live = |object: &usize| session.objects[*object].is_some();
         let touched: Vec<usize> =
-            objects[..method.objects.len()].iter().copied().chain(*result).filter(is_left).collect();
+            method.taken(objects).iter().copied().chain(*result).filter(is_live).collect();
         self.states.resize(session.objects.len(), Value::Bool(false));
         for &object in &touched {
             self.states[object] = (model.state)(&mut session.objects[object]);
         }
-        let returned = session.returned.take();
+        let returned = session.output.value.take();
         let exit = Bindings {
             this: self.this(method, objects).filter(|_| method.objects[0] != Access::Owned),
             old: old.as_ref(),
@@ -100,53 +98,44 @@ impl Judge for ModelJudge<'_> {
             out: result.map(|object| &self.states[object]).or(returned.as_ref()),
         };
         let outcome = exit.out.and_then(Value::outcome);
-        let is_after = |section: &Section| matches!(section, Section::After(name, only) if name == method.name && only.as_deref().is_none_or(|only| Some(only) == outcome));
+        let is_after = |section: &Section| match section {
+            Section::After(name, only) => {
+                name == method.name && (only.is_none() || only.as_deref() == outcome)
+            }
+            _ => false,
+        };
         let mut broken = Vec::new();
         for &object in &touched {
             let bindings = Bindings { this: Some(&self.states[object]), ..Bindings::default() };
-            broken.extend(
-                model
-                    .broken(&|section| *section == Section::Always, &bindings)
-                    .into_iter()
-                    .map(|property| (property, bindings, object)),
-            );
+            let rules = model.broken(&|section| *section == Section::Always, &bindings);
+            broken.extend(rules.into_iter().map(|rule| (rule, bindings, object)));
         }
-        if !self.is_beyond {
-            broken.extend(
-                model.broken(&is_after, &exit).into_iter().map(|property| (property, exit, objects[0])),
-            );
+        if !self.has_left_tests {
+            broken.extend(model.broken(&is_after, &exit).into_iter().map(|rule| (rule, exit, objects[0])));
         }
-        match (is_known, broken.is_empty()) {
-            (true, false) => {
-                accuse(session, model, &broken);
-                return Err(Stop::Rejected);
-            }
-            (false, false) => return Ok(false),
-            (true, true) => {}
-            (false, true) => {
-                self.is_beyond |=
-                    result.is_some() || method.objects.iter().any(|&access| access != Access::Shared);
-            }
+        if is_admitted && !broken.is_empty() {
+            record_failure(session, model, &broken);
+            return Err(Stop::Rejected);
         }
-        Ok(true)
+        let changes = result.is_some() || method.objects.iter().any(|&access| access != Access::Shared);
+        self.has_left_tests |= !is_admitted && changes;
+        Ok(broken.is_empty())
     }
 }
 
-/// Whether a method takes nothing that the tests could have shown the use of, and changes nothing.
-fn is_plain(method: &Method) -> bool {
+/// Whether a method takes no arguments and changes nothing, so that the tests need not show how to use it.
+fn is_harmless(method: &Method) -> bool {
     method.values == 0 && matches!(method.objects, [] | [Access::Shared])
 }
 
 /// A field or an observer that the call changed, and its new text.
 fn first_change(bindings: &Bindings<'_>) -> Option<(String, String)> {
     let members = bindings.this?.members().into_iter().map(|(name, value)| (name, value.to_string()));
-    members
-        .zip(bindings.old?.members())
-        .find(|((_, new), (_, old))| *new != old.to_string())
-        .map(|(changed, _)| changed)
+    let mut pairs = members.zip(bindings.old?.members());
+    pairs.find(|((_, new), (_, old))| *new != old.to_string()).map(|(changed, _)| changed)
 }
 
-/// The same text for the same set of properties, which is how faults are told apart.
+/// Leaks each distinct text only once. The text of the broken rules is what tells failures apart.
 fn interned(text: String) -> &'static str {
     static KNOWN: Mutex<Vec<&'static str>> = Mutex::new(Vec::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -157,21 +146,19 @@ fn interned(text: String) -> &'static str {
     })
 }
 
-/// Each property comes with what it saw, and with the object that is its `self`.
-fn accuse(session: &mut Session<'_>, model: &Model, broken: &[(&Rule, Bindings<'_>, usize)]) {
-    let lines = broken.iter().map(|(Rule { line, section, formula }, ..)| {
-        format!("{section}: {formula} ({}:{line})", model.shown)
-    });
-    let mut lines: Vec<String> = lines.collect();
+/// Each broken rule comes with its bindings, and with the object that is its `self`.
+fn record_failure(session: &mut Session<'_>, model: &Model, broken: &[(&Rule, Bindings<'_>, usize)]) {
+    let describe = |rule: &Rule| format!("{}: {} ({}:{})", rule.section, rule.formula, model.path, rule.line);
+    let mut lines: Vec<String> = broken.iter().map(|(rule, ..)| describe(rule)).collect();
     sort_by(&mut lines, &Ord::cmp);
     lines.dedup();
     session.trial.phase = Phase::Model(interned(lines.join("\n")));
+    let made = session.last_call().result;
     let Some(script) = &mut session.script else { return };
-    let made = session.calls[session.calls.len() - 1].result;
     let (mut values, mut shown) = (Vec::new(), Vec::new());
-    for (property, bindings, object) in broken {
+    for (rule, bindings, object) in broken {
         let mut reads = Vec::new();
-        property.formula.reads(if made.is_some() { &["self", "out"] } else { &["self"] }, &mut reads);
+        rule.formula.reads(if made.is_some() { &["self", "out"] } else { &["self"] }, &mut reads);
         for read in reads {
             let Ok(text) = read.wrapped(bindings).map(|value| value.to_string()) else { continue };
             let value = format!("{read} = {text}");

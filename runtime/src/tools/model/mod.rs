@@ -1,7 +1,7 @@
 //! Learned models: what seemed always true of a type while its passing tests ran.
 //!
-//! `cargo morphcheck learn` infers a model from recorded calls. This holds what it shares with the library: how a call is
-//! seen, the formulas, and the file.
+//! `cargo morphcheck learn` infers a model from recorded calls. This module holds what it shares with the library:
+//! recorded calls, formulas, and the file format.
 
 mod evaluate;
 mod file;
@@ -29,7 +29,7 @@ use crate::frontend::sequences::{self, Api, Object, SameEffect, Sequences, borro
 use crate::report::storage;
 use crate::value::Value;
 
-/// Hands the request a test of a type's sequences. If the type has a model, that judges the calls of `explore`.
+/// Hands the request a test of a type's sequences. If the type has a model, it judges the calls of `explore`.
 pub fn serve_sequences<T: Sequences + HasState>(
     request: &mut Request<'_>,
     spec: &Spec<'_>,
@@ -40,109 +40,88 @@ pub fn serve_sequences<T: Sequences + HasState>(
     sequences::serve(request, spec, api, effect, model.as_ref().map(|model| model as _));
 }
 
-/// A property, and the line of the file that states it.
-pub(crate) struct Rule {
-    pub(crate) line: usize,
-    pub(crate) section: Section,
-    pub(crate) formula: Formula,
+/// A property, and its line in the file.
+struct Rule {
+    line: usize,
+    section: Section,
+    formula: Formula,
 }
 
 /// The model of one type.
-pub(crate) struct Model {
-    /// Its path from the package's root.
-    pub(crate) shown: String,
-    properties: Vec<Rule>,
+struct Model {
+    /// The file's path from the package's root.
+    path: String,
+    rules: Vec<Rule>,
+    /// The methods that the tests call.
     tested: Vec<String>,
     /// What the formulas see of an object.
     state: fn(&mut Object) -> Value,
-    /// What is wrong with some lines, by their numbers. They are not checked.
+    /// The lines that cannot be checked, by number, and why.
     problems: RefCell<BTreeMap<usize, String>>,
 }
 
 impl Model {
-    /// `None` if the type has none.
-    fn load(home: &ModelFile, api: &Api, state: fn(&mut Object) -> Value) -> Option<Self> {
-        let (shown, methods): (_, Vec<&str>) =
-            (home.model(), api.methods.iter().map(|method| method.name).collect());
-        let bytes = super::read_model(&storage::package(home.package).join(&shown));
-        let lines = bytes.map_err(|error| (1, error.to_string())).and_then(|bytes| read_lines(&bytes));
-        let (mut properties, mut tested, mut problems) = (Vec::new(), Vec::new(), BTreeMap::new());
-        match lines {
+    /// `None` if the type has no model.
+    fn load(file: &ModelFile, api: &Api, state: fn(&mut Object) -> Value) -> Option<Self> {
+        let path = file.path();
+        let bytes = super::read_model(&storage::package(file.package).join(&path));
+        let (mut rules, mut tested, mut problems) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let lines = match bytes.map_err(|error| (1, error.to_string())).and_then(|bytes| read_lines(&bytes)) {
             Ok(lines) if lines.is_empty() => return None,
-            Err((line, why)) => _ = problems.insert(line, format!("{why}; nothing in the file is checked")),
-            Ok(lines) => {
-                for (line, (_, read)) in (1..).zip(lines) {
-                    match read {
-                        ModelLine::Rule(section, _)
-                            if section.method().is_some_and(|name| !methods.contains(&name)) =>
-                        {
-                            problems.insert(
-                                line,
-                                format!("no method `{}` is called", section.method().unwrap_or("")),
-                            );
-                        }
-                        ModelLine::Rule(section, formula) => {
-                            properties.push(Rule { line, section, formula });
-                        }
-                        ModelLine::Tested(names) => tested.extend(names),
-                        ModelLine::Unreadable(why) => _ = problems.insert(line, why),
-                        ModelLine::Learned(_) | ModelLine::Format | ModelLine::Blank => {}
-                    }
-                }
+            Ok(lines) => lines,
+            Err((line, why)) => {
+                problems.insert(line, format!("{why}; nothing in the file is checked"));
+                Vec::new()
             }
-        }
-        Some(Self { shown, properties, tested, state, problems: problems.into() })
-    }
-
-    /// `None` where the property says nothing, as of the first element of an empty list.
-    fn holds(&self, property: &Rule, bindings: &Bindings<'_>) -> Result<Option<bool>, ()> {
-        match property.formula.holds(bindings) {
-            Ok(holds) => Ok(Some(holds)),
-            Err(EvalError::Absent) => Ok(None),
-            Err(EvalError::Misfit(why)) => {
-                self.problems.borrow_mut().entry(property.line).or_insert(why);
-                Err(())
-            }
-        }
-    }
-
-    pub(crate) fn is_tested(&self, method: &str) -> bool {
-        self.tested.iter().any(|name| name == method)
-    }
-
-    /// Whether a call is like those of the tests. A property that no longer fits cannot vouch for it.
-    pub(crate) fn admits(&self, method: &str, entry: &Bindings<'_>) -> bool {
-        self.properties.iter().all(|property| match &property.section {
-            Section::Seen if entry.this.is_some() => {
-                matches!(self.holds(property, entry), Ok(None | Some(true)))
-            }
-            Section::Before(name) if name == method => {
-                matches!(self.holds(property, entry), Ok(None | Some(true)))
-            }
-            _ => true,
-        })
-    }
-
-    /// The properties that are false, of the sections that `applies` accepts.
-    pub(crate) fn broken(&self, applies: &dyn Fn(&Section) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
-        let is_broken = |property: &&Rule| {
-            applies(&property.section) && self.holds(property, bindings) == Ok(Some(false))
         };
-        self.properties.iter().filter(is_broken).collect()
+        let is_unknown = |name: &&str| api.methods.iter().all(|method| method.name != *name);
+        for (line, (_, parsed)) in (1..).zip(lines) {
+            match parsed {
+                ModelLine::Rule(section, formula) => match section.method().filter(is_unknown) {
+                    Some(name) => _ = problems.insert(line, format!("no method `{name}` is called")),
+                    None => rules.push(Rule { line, section, formula }),
+                },
+                ModelLine::Tested(names) => tested.extend(names),
+                ModelLine::Unreadable(why) => _ = problems.insert(line, why),
+                ModelLine::Learned(_) | ModelLine::Format | ModelLine::Blank => {}
+            }
+        }
+        Some(Self { path, rules, tested, state, problems: problems.into() })
+    }
+
+    /// A rule about something absent, such as the first element of an empty list, holds. A rule that does not fit the
+    /// type gives `None`, and is noted as a problem.
+    fn holds(&self, rule: &Rule, bindings: &Bindings<'_>) -> Option<bool> {
+        match rule.formula.holds(bindings) {
+            Ok(holds) => Some(holds),
+            Err(EvalError::Absent) => Some(true),
+            Err(EvalError::WrongType(why)) => {
+                self.problems.borrow_mut().entry(rule.line).or_insert(why);
+                None
+            }
+        }
+    }
+
+    /// Whether a call is like the calls of the tests. A rule that no longer fits the type admits no call.
+    fn admits(&self, method: &str, entry: &Bindings<'_>) -> bool {
+        let applies = |rule: &&Rule| {
+            rule.section.is_before(method) || (rule.section == Section::Seen && entry.this.is_some())
+        };
+        self.rules.iter().filter(applies).all(|rule| self.holds(rule, entry) == Some(true))
+    }
+
+    /// The rules that are false, in the sections that `applies` accepts.
+    fn broken(&self, applies: &dyn Fn(&Section) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
+        let is_broken = |rule: &&Rule| applies(&rule.section) && self.holds(rule, bindings) == Some(false);
+        self.rules.iter().filter(is_broken).collect()
     }
 
     /// The narrowest range that the tests would give an argument, for an object in this state.
-    pub(crate) fn range(&self, method: &str, argument: &str, this: Option<&Value>) -> Option<[Value; 2]> {
-        let of_method =
-            |property: &&Rule| matches!(&property.section, Section::Before(name) if name == method);
-        let bound = |formula: &Formula| {
-            formula.value(&Bindings { this, ..Bindings::default() }).ok().map(Cow::into_owned)
-        };
-        let ranges = self
-            .properties
-            .iter()
-            .filter(of_method)
-            .filter_map(|property| property.formula.range_of(argument));
+    fn range(&self, method: &str, argument: &str, this: Option<&Value>) -> Option<[Value; 2]> {
+        let bindings = Bindings { this, ..Bindings::default() };
+        let bound = |formula: &Formula| formula.value(&bindings).ok().map(Cow::into_owned);
+        let rules = self.rules.iter().filter(|rule| rule.section.is_before(method));
+        let ranges = rules.filter_map(|rule| rule.formula.range_of(argument));
         ranges
             .filter_map(|[low, high]| Some([bound(low)?, bound(high)?]))
             .min_by_key(|[low, high]| low != high)
@@ -156,16 +135,17 @@ impl Oracle for Model {
 
     /// One warning for all that is wrong with the file.
     fn warning(&self) -> Option<String> {
-        const SHOWN: usize = 5;
+        const MAX_SHOWN: usize = 5;
         let problems = self.problems.borrow();
-        let mut lines: Vec<String> =
-            problems.iter().take(SHOWN).map(|(line, why)| format!("{}:{line}: {why}", self.shown)).collect();
-        lines.extend((problems.len() > SHOWN).then(|| format!("and {} more", problems.len() - SHOWN)));
-        (!lines.is_empty()).then(|| {
-            format!(
-                "its model cannot be read, or no longer fits the type\n  {}\n  these lines are not checked; mend them, or run `cargo morphcheck learn`",
-                lines.join("\n  ")
-            )
-        })
+        let mut lines: Vec<String> = problems
+            .iter()
+            .take(MAX_SHOWN)
+            .map(|(line, why)| format!("{}:{line}: {why}", self.path))
+            .collect();
+        lines
+            .extend((problems.len() > MAX_SHOWN).then(|| format!("and {} more", problems.len() - MAX_SHOWN)));
+        let heading = "its model cannot be read, or no longer fits the type";
+        let advice = "these lines are not checked; mend them, or run `cargo morphcheck learn`";
+        (!lines.is_empty()).then(|| format!("{heading}\n  {}\n  {advice}", lines.join("\n  ")))
     }
 }

@@ -18,20 +18,18 @@ use crate::tools::tasks::task;
 use crate::value::{StrategyText, Value, WideInt};
 
 /// A test's first calls of a method are all recorded. After that, ever fewer are.
-const ALL: u64 = 256;
-/// A longer sample is left out.
-const LONGEST: usize = 1 << 16;
+const ALWAYS_RECORDED: u64 = 256;
+/// A call whose record is longer than this is left out.
+const MAX_LINE_LENGTH: usize = 1 << 16;
 
 /// One call that returned.
 #[derive(Clone, Debug)]
 pub struct RecordedCall {
-    /// The folder of the package.
     pub package: String,
-    /// The path of the model in it.
+    /// The path of the model, from the `package` folder.
     pub model: String,
     /// The name of the type.
     pub owner: String,
-    /// The name of the method.
     pub method: String,
     /// The integer literals of the type's methods.
     pub literals: Vec<u128>,
@@ -47,7 +45,7 @@ pub struct RecordedCall {
 
 type Header = (String, String, String, String, Vec<u128>, Vec<String>, bool, bool);
 
-/// The names of observers end in brackets, which the text of a value has no room for.
+/// Changes a suffix of all labels. The names of observers end in brackets, which the text of a value does not allow.
 fn relabelled(value: &Value, from: &str, to: &str) -> Value {
     let mut value = value.clone();
     if let Value::Record(record) = &mut value {
@@ -66,23 +64,18 @@ impl RecordedCall {
         let [header, values @ ..] = whole.children() else { return None };
         let (package, model, owner, method, literals, signed, mutates, returns_object) =
             Header::decode(header)?;
-        let values = <&[Value; 4]>::try_from(values)
-            .ok()?
-            .each_ref()
-            .map(|slot| Some(relabelled(slot.children().first()?, "·", "()")));
+        let slots = <&[Value; 4]>::try_from(values).ok()?.each_ref();
+        let values = slots.map(|slot| Some(relabelled(slot.children().first()?, "·", "()")));
         Some(Self { package, model, owner, method, literals, signed, mutates, returns_object, values })
     }
 
     fn into_line(self) -> Option<String> {
         let Self { package, model, owner, method, literals, signed, mutates, returns_object, values } = self;
         let header: Header = (package, model, owner, method, literals, signed, mutates, returns_object);
-        let slots = values
-            .map(|value| Value::Tuple(value.iter().map(|value| relabelled(value, "()", "·")).collect()));
-        Some(
-            Value::Tuple([header.encode()].into_iter().chain(slots).collect())
-                .to_text(StrategyText::AsValues)?
-                + "\n",
-        )
+        let slot =
+            |value: Option<Value>| Value::Tuple(value.iter().map(|it| relabelled(it, "()", "·")).collect());
+        let whole = Value::Tuple([header.encode()].into_iter().chain(values.map(slot)).collect());
+        Some(whole.to_text(StrategyText::AsValues)? + "\n")
     }
 
     /// The call as it began.
@@ -99,12 +92,11 @@ impl RecordedCall {
 
 thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
 
-/// Lives for one call. Those that it makes are not recorded, as its object may be in the middle of a change.
-#[derive(Debug)]
+/// Lives for one call. Nested calls are not recorded, as the object may be in the middle of a change.
 pub struct Recorder {
     /// Whether this call is to be recorded.
     pub is_due: bool,
-    sample: Option<RecordedCall>,
+    call: Option<RecordedCall>,
 }
 
 fn file() -> Option<&'static File> {
@@ -117,15 +109,15 @@ fn file() -> Option<&'static File> {
 }
 
 impl Recorder {
-    /// `calls` counts those of the method.
+    /// `calls` counts the calls of the method.
     pub fn enter(calls: &AtomicU64) -> Self {
         let is_outermost = DEPTH.replace(DEPTH.get() + 1) == 0 && !is_in_case() && !std::thread::panicking();
         let is_due = is_outermost && file().is_some() && {
             let number = calls.fetch_add(1, Ordering::Relaxed);
-            // An odd step, so that what a loop does in turn is all seen.
-            number % ((number / ALL).pow(2) * 2 + 1) == 0
+            // The step is odd, so that a loop that alternates between calls has all of them recorded.
+            number % ((number / ALWAYS_RECORDED).pow(2) * 2 + 1) == 0
         };
-        Self { is_due, sample: None }
+        Self { is_due, call: None }
     }
 
     /// Notes how the call begins, if `Self` is the instance `U`.
@@ -137,11 +129,11 @@ impl Recorder {
         arguments: Vec<(&'static str, Option<Value>)>,
     ) {
         if typeid::of::<U>() == typeid::of::<Own>() {
-            let home @ ModelFile { name, package, literals, .. } = &U::MODEL_FILE;
+            let file @ ModelFile { name, package, literals, .. } = &U::MODEL_FILE;
             let arguments = arguments.into_iter().filter_map(|(name, value)| Some((name, value?)));
-            self.sample = Some(RecordedCall {
+            self.call = Some(RecordedCall {
                 package: package.unwrap_or_default().to_owned(),
-                model: home.model(),
+                model: file.path(),
                 owner: (*name).to_owned(),
                 method: method.to_owned(),
                 literals: literals.to_vec(),
@@ -153,25 +145,20 @@ impl Recorder {
         }
     }
 
-    /// Notes how it ends. `made` is the state of the object that it returned, if it did.
-    ///
-    /// # Panics
-    /// If the sample cannot be written: a model from some of the calls would be wrong.
+    /// Notes how the call ends. `made` is the state of the object that it returned, if any. Panics if the record
+    /// cannot be written, as a model from only some of the calls would be wrong.
     pub fn after<U: HasState, Own: ?Sized>(
         &mut self,
         this: Option<Value>,
         out: Option<Value>,
         made: Option<Value>,
     ) {
-        if let (Some(mut sample), Some(mut file)) =
-            (self.sample.take_if(|_| typeid::of::<U>() == typeid::of::<Own>()), file())
-        {
-            sample.signed = this.as_ref().or(made.as_ref()).map_or(Vec::new(), signed);
-            (sample.returns_object, sample.values[2], sample.values[3]) =
-                (made.is_some(), this, made.or(out));
-            if let Some(line) = sample.into_line().filter(|line| line.len() <= LONGEST) {
-                file.write_all(line.as_bytes()).expect("`cargo morphcheck learn` can write its samples");
-            }
+        let call = self.call.take_if(|_| typeid::of::<U>() == typeid::of::<Own>());
+        let (Some(mut call), Some(mut file)) = (call, file()) else { return };
+        call.signed = this.as_ref().or(made.as_ref()).map_or(Vec::new(), signed);
+        (call.returns_object, call.values[2], call.values[3]) = (made.is_some(), this, made.or(out));
+        if let Some(line) = call.into_line().filter(|line| line.len() <= MAX_LINE_LENGTH) {
+            file.write_all(line.as_bytes()).expect("`cargo morphcheck learn` can write its samples");
         }
     }
 }
@@ -187,7 +174,7 @@ impl Drop for Recorder {
 /// # Safety
 /// `U` may have longer lifetimes than `T`. Nothing that is done with the result may rely on them.
 unsafe fn cast<U, T: ?Sized>(value: &T) -> Option<&U> {
-    // SAFETY: lifetimes do not change a type's layout, and the caller answers for them.
+    // SAFETY: lifetimes do not change a type's layout, and the caller is responsible for them.
     (typeid::of::<T>() == typeid::of::<U>()).then(|| unsafe { &*std::ptr::from_ref(value).cast::<U>() })
 }
 
@@ -196,12 +183,11 @@ unsafe fn cast<U, T: ?Sized>(value: &T) -> Option<&U> {
 /// # Safety
 /// `U::show` must not keep anything that it borrows from the object, even if the type says that it is `'static`.
 pub unsafe fn state_as<U: HasState, T: ?Sized>(object: &T) -> Option<Value> {
-    // SAFETY: the caller answers for `show`, and the state that it gives borrows nothing.
+    // SAFETY: the caller is responsible for `show`, and the state that it gives borrows nothing.
     unsafe { cast::<U, T>(object) }.map(State::of)
 }
 
-/// Asks, inside a generic method, whether `U` is `Debug`. It is a type of the instance that has the model.
-#[derive(Debug)]
+/// A probe for whether `U` is `Debug`, inside a generic method. `U` is a type in the instance that has the model.
 pub struct InstanceProbe<U>(pub PhantomData<U>);
 
 impl<U: Debug> InstanceProbe<U> {
@@ -209,12 +195,11 @@ impl<U: Debug> InstanceProbe<U> {
     /// The `Debug` of `U` must not keep anything that it borrows from the value, even if the type says that it is
     /// `'static`.
     pub unsafe fn value_of<T>(self, value: &T) -> Option<Value> {
-        // SAFETY: the caller answers for `Debug`, and what is read from its text borrows nothing.
+        // SAFETY: the caller is responsible for `Debug`, and what is read from its text borrows nothing.
         debug_value(unsafe { cast::<U, T>(value) }?)
     }
 }
 
-/// The answer for a type that is not `Debug`.
 pub trait InstanceFallback: Sized {
     fn value_of<T>(self, _: &T) -> Option<Value> {
         None
@@ -223,7 +208,7 @@ pub trait InstanceFallback: Sized {
 
 impl<U> InstanceFallback for InstanceProbe<U> {}
 
-/// The fields of a state that can be negative, which its text does not tell.
+/// The fields of a state that can be negative, which its text does not show.
 fn signed(state: &Value) -> Vec<String> {
     let is_signed = |value: &Value| match value {
         Value::Int(n) => n.min < WideInt::ZERO,

@@ -1,4 +1,4 @@
-//! Seeing objects, arguments and results as values.
+//! Turning objects, arguments and results into the values that formulas read.
 #![allow(unsafe_code)]
 
 use std::fmt::Debug;
@@ -10,37 +10,35 @@ use crate::support::catch;
 use crate::value::Value;
 
 /// Where the model of a type is kept.
-#[derive(Debug)]
 pub struct ModelFile {
     /// The type's name in messages.
     pub name: &'static str,
-    /// The folder of its package, when it was built.
+    /// The folder of the package at build time.
     pub package: Option<&'static str>,
     /// The kind and name of its cargo target.
     pub target: &'static str,
-    /// The path of its test module, from the crate's name on.
+    /// The path of the type's test module, starting with the name of the crate.
     pub module: &'static str,
     /// The integer literals of its main block.
     pub literals: &'static [u128],
 }
 
 impl ModelFile {
-    pub(super) fn model(&self) -> String {
+    pub(super) fn path(&self) -> String {
         crate::report::storage::shown_path("models", self.target, self.module)
     }
 }
 
 /// A type with `#[sequences]`, as a model sees it.
 pub trait HasState: 'static {
-    /// Where its model is.
     const MODEL_FILE: ModelFile;
 
-    /// Shows the fields that the main block mentions, and its observers.
+    /// Adds the observers, and the fields that the main block mentions.
     fn show(&self, state: &mut State);
 }
 
-/// What is seen of an object.
-#[derive(Debug, Default)]
+/// The fields and observers of an object, with their values.
+#[derive(Default)]
 pub struct State(Vec<(&'static str, Value)>);
 
 impl State {
@@ -66,7 +64,7 @@ pub unsafe fn with_field<S, T>(
     field: *const T,
     look: impl FnOnce(&T) -> Option<Value>,
 ) -> Option<Value> {
-    // By the types too, or what is seen would depend on where the object happens to lie.
+    // The types' alignments count too, or the state would depend on the object's address.
     if align_of::<S>() >= align_of::<T>() && field.is_aligned() {
         // SAFETY: it is valid and aligned.
         return look(unsafe { &*field });
@@ -80,12 +78,10 @@ pub unsafe fn with_field<S, T>(
     look(unsafe { copy.assume_init_ref() })
 }
 
-/// Asks for a value: that of an `Input`, or else what its `Debug` text says, or else nothing.
-#[derive(Debug)]
+/// A probe that encodes an `Input`, or else parses the `Debug` text, or else gives nothing.
 pub struct ValueProbe<'a, T>(pub &'a T);
 
 impl<T: Input> ValueProbe<'_, T> {
-    /// It is an `Input`.
     #[allow(clippy::unnecessary_wraps, reason = "the fallbacks have the same signature")]
     pub fn value(self) -> Option<Value> {
         Some(self.0.encode())
@@ -94,7 +90,6 @@ impl<T: Input> ValueProbe<'_, T> {
 
 /// For a type that is only `Debug`.
 pub trait ValueFromDebug {
-    /// What its text says.
     fn value(self) -> Option<Value>;
 }
 
@@ -106,7 +101,6 @@ impl<T: Debug> ValueFromDebug for ValueProbe<'_, T> {
 
 /// For any other type.
 pub trait ValueFallback {
-    /// Nothing.
     fn value(&self) -> Option<Value> {
         None
     }
