@@ -8,8 +8,8 @@ use std::ffi::{CStr, c_void};
 use crate::engine::{Classifier, Counterexample, Mode, Observer, QUICK_SHRINK_TIME, Until};
 use crate::frontend::TestRun;
 
-/// How many failing cases are recorded shrunk too. A shrunk case runs little that has nothing to do with the bug.
-const SHRUNK: usize = 5;
+/// How many failing cases are also recorded after shrinking. A shrunk case runs little code that is unrelated to the bug.
+const MAX_SHRUNK: usize = 5;
 
 /// What the recorder is told. It keeps what ran between `Begin` and `End` only if a verdict follows.
 #[derive(Clone, Copy)]
@@ -27,15 +27,13 @@ struct Coverage {
 }
 
 /// The address of something that a special build exports.
-pub(crate) fn exported(name: &CStr) -> Option<*mut c_void> {
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub(super) fn exported(name: &CStr) -> Option<*mut c_void> {
     #[cfg(target_os = "linux")]
     // SAFETY: the name ends in a NUL, and a lookup has no other effect.
     let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
     #[cfg(not(target_os = "linux"))]
-    let address = {
-        let _ = name;
-        std::ptr::null_mut::<c_void>()
-    };
+    let address = std::ptr::null_mut::<c_void>();
     (!address.is_null()).then_some(address)
 }
 
@@ -73,12 +71,11 @@ impl Observer for Coverage {
     fn failed(&mut self, failure: &Counterexample, classifier: &Classifier<'_>) {
         self.send(Event::Failed);
         self.failures += 1;
-        if self.failures <= SHRUNK {
+        if self.failures <= MAX_SHRUNK {
             let shrunk = classifier.shrink(failure.clone(), QUICK_SHRINK_TIME);
+            let mode = Mode { unbounded: shrunk.unbounded, ..Mode::FAST };
             self.send(Event::Begin);
-            classifier
-                .runner
-                .replay(&shrunk.evidence.case, Mode { unbounded: shrunk.unbounded, ..Mode::FAST });
+            classifier.runner.replay(&shrunk.evidence.case, mode);
             self.send(Event::End);
             self.send(Event::Failed);
         }

@@ -1,6 +1,6 @@
 //! What is built on top of a test: `discover`, learned models, and the tasks of the subcommand.
 //!
-//! The first two work under plain `cargo test`. The rest is compiled only in the subcommand's own builds, which turn on
+//! `discover` and models work under plain `cargo test`. The tasks are compiled only in the subcommand's own builds, which turn on
 //! the feature `_tools`. The lower layers know all of them only through traits.
 
 #[cfg(feature = "_tools")]

@@ -1,4 +1,4 @@
-//! Running a generated test as the subcommand has ordered.
+//! Running a generated test with the task that the subcommand has given it.
 
 use std::sync::OnceLock;
 

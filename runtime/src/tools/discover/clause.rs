@@ -1,295 +1,248 @@
-//! Wording what a survey found, as a clause that compiles.
+//! Writing what an experiment found as a clause that compiles.
 
-use super::expectation::Expectation;
-use super::law::{Law, Measure};
-use super::moves::Kind;
-use super::shape::{Leaf, Numeric, STRING, element};
-use super::survey::{Candidate, Survey};
-use super::term::Words;
-use super::variation::{Given, Variation};
-use super::{Passed, Plan};
+use std::fmt;
+
+use super::experiment::{ALL_CASES, SUBSET};
+use super::types::{STRING, vec_element};
+use super::{
+    Candidate, Experiment, FixedOperand, Hypothesis, Leaf, LeafHypothesis, LeafRule, Measure, NumberType,
+    Passed, StepKind, TermNames, Transformation,
+};
+use crate::input::listed;
 use crate::value::Value;
 
 pub(super) struct Clause<'a> {
-    pub(super) variation: &'a Variation,
+    pub(super) transformation: &'a Transformation,
     step: String,
     pub(super) guards: Vec<String>,
-    /// Empty for the same output.
+    /// Empty if the output stays the same.
     pub(super) expectation: String,
-    /// Whether it says what the output is.
+    /// Whether the expectation says exactly what the output is.
     pub(super) is_equation: bool,
-    /// Whether that is always the same.
+    /// Whether the expected output is a constant.
     pub(super) is_constant: bool,
 }
 
-impl std::fmt::Display for Clause<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let guard =
-            if self.guards.is_empty() { String::new() } else { format!(" if {}", self.guards.join(" && ")) };
-        write!(
-            f,
-            "{}{guard}{}{}",
-            self.step,
-            if self.expectation.is_empty() { "" } else { " => " },
-            self.expectation
-        )
+impl fmt::Display for Clause<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keyword = if self.guards.is_empty() { "" } else { " if " };
+        let arrow = if self.expectation.is_empty() { "" } else { " => " };
+        write!(f, "{}{keyword}{}{arrow}{}", self.step, self.guards.join(" && "), self.expectation)
     }
 }
 
-/// The leaf `at` of the new output follows by a law from the leaf `from` of the old.
-struct LeafLaw<'a> {
-    at: usize,
-    leaf: Leaf,
-    from: usize,
-    law: &'a Law,
-}
-
-/// Words the clauses of one survey.
-pub(super) struct Writer<'a> {
-    pub(super) plan: &'a Plan,
-    pub(super) survey: &'a Survey<'a>,
-}
-
-impl<'a> Writer<'a> {
-    fn operand(&self) -> String {
-        let (variation, plan) = (&self.survey.variation, self.plan);
-        let target = variation.places[0].type_name;
-        match (&variation.given, variation.kind) {
-            (Some(Given::Literal(Value::List(..))), _) if target == STRING => "String::new()".to_owned(),
-            (Some(Given::Literal(Value::List(..))), _) if element(target).is_some() => "vec![]".to_owned(),
-            (Some(Given::Literal(Value::List(..))), _) => "Default::default()".to_owned(),
-            (Some(Given::Literal(value)), _) => value.to_string(),
-            (Some(Given::Argument(number)), kind) => match &plan.parameters[*number] {
-                other if kind == Kind::Additive && other.type_name != target => {
-                    format!("{} as {target}", other.name)
-                }
-                other if other.passed == Passed::Unique => format!("{}.to_owned()", other.name),
-                other => other.name.to_owned(),
-            },
-            (None, Kind::Additive) => plan.fresh("c"),
-            (None, Kind::Multiplicative) => plan.fresh("k"),
-            (None, Kind::Inclusive | Kind::Exclusive) => plan.fresh("x"),
-            (None, Kind::Compositional) => plan.fresh("ys"),
-            _ => String::new(),
+impl Experiment<'_> {
+    /// The strongest clause that holds in all cases, and a stronger one for operands above zero if there is one.
+    pub(super) fn clauses(&self) -> Vec<Clause<'_>> {
+        if let Some(formulas) = self.confirmed_formulas() {
+            let (expectation, is_constant) = (formulas.text(&self.variables), formulas.is_constant());
+            return vec![Clause { expectation, is_constant, ..self.bare_clause(ALL_CASES) }];
         }
-    }
-
-    fn zero(&self) -> &'static str {
-        if Numeric::of(self.survey.variation.operand).is_some_and(Numeric::is_float) { "0.0" } else { "0" }
-    }
-
-    fn targets(&self) -> Vec<String> {
-        self.survey.variation.places.iter().map(|place| place.text(&self.plan.names)).collect()
-    }
-
-    fn step(&self) -> String {
-        let (variation, operand, targets) = (&self.survey.variation, self.operand(), self.targets());
-        let target = if targets.len() > 1 { format!("({})", targets.join(", ")) } else { targets.concat() };
-        match variation.kind {
-            Kind::Transform => format!("transform({target} = out)"),
-            Kind::Assignment => format!("transform({target} = {operand})"),
-            Kind::Rewritten(method) => format!("transform({target} = {target}.{method}())"),
-            Kind::Swap => targets
-                .chunks(2)
-                .map(|pair| format!("swap({})", pair.join(", ")))
-                .collect::<Vec<_>>()
-                .join(" + "),
-            Kind::Few(count) => {
-                let names: Vec<&str> = self.survey.atoms[..count].iter().map(|atom| &*atom.text).collect();
-                // Any other type may go by another name here, so it is left to be inferred.
-                let ty = Some(variation.operand).filter(|ty| ty.chars().all(char::is_alphanumeric));
-                let drawn: Vec<String> = names
-                    .iter()
-                    .map(|name| ty.map_or((*name).to_owned(), |ty| format!("{name}: {ty}")))
-                    .collect();
-                let (names, drawn) = (names.join(", "), drawn.join(", "));
-                if variation.places[0].type_name == STRING {
-                    format!("transform({target} = String::from_iter([{names}]), {drawn})")
-                } else {
-                    format!("transform({target} = vec![{names}], {drawn})")
-                }
-            }
-            kind => {
-                let name = format!("{kind:?}").to_lowercase();
-                if operand.is_empty() {
-                    format!("{name}({target})")
-                } else {
-                    format!("{name}({target}, {operand})")
-                }
-            }
-        }
-    }
-
-    /// The step, for the cases in one of the survey's two sets.
-    fn bare(&self, set: usize) -> Clause<'a> {
-        let (variation, operand, targets) = (&*self.survey.variation, self.operand(), self.targets());
-        let in_range = variation.places.iter().zip(&targets).filter_map(|(place, name)| {
-            let moved = match variation.kind {
-                Kind::Additive => format!("({name} + {operand})"),
-                Kind::Multiplicative => format!("({name} * {operand})"),
-                Kind::Invertive => format!("-{name}"),
-                _ => return None,
-            };
-            Some(format!("({}).contains(&{moved})", self.plan.parameters[place.argument].range?))
-        });
-        let guards =
-            (set == 1).then(|| format!("{operand} > {}", self.zero())).into_iter().chain(in_range).collect();
-        let (step, expectation) = (self.step(), String::new());
-        Clause { variation, step, guards, expectation, is_equation: true, is_constant: false }
-    }
-
-    /// Gives `write` the words for a leaf that follows from the leaf `from` of `old`.
-    fn with_words(&self, old: &str, from: usize, write: impl FnOnce(&Words<'_>) -> String) -> String {
-        let is_tuple = self.survey.outputs.shape.is_tuple;
-        let part = if is_tuple { format!(".{from}") } else { String::new() };
-        let (operand, target) = (self.operand(), &self.targets()[0]);
-        // The parts of a tuple each make the call, so it must not consume anything.
-        let passed = self.plan.parameters.iter().map(|parameter| {
-            let is_moved =
-                is_tuple && parameter.passed == Passed::Owned && Numeric::of(parameter.type_name).is_none();
-            format!(
-                "{}{}",
-                if parameter.name == target { &operand } else { parameter.name },
-                if is_moved { ".clone()" } else { "" }
-            )
-        });
-        let passed: Vec<String> = passed.collect();
-        let appended = format!("{}({}){part}", self.plan.callee.unwrap_or(""), passed.join(", "));
-        write(&Words {
-            old: &format!("{old}{part}"),
-            appended: &appended,
-            operand: &operand,
-            atoms: &self.survey.atoms,
-            each: &self.plan.fresh("each"),
-            target,
-        })
-    }
-
-    /// The clause for candidates that each hold in this set: one on the whole, or some on the leaves.
-    pub(super) fn clause(&self, candidates: &[&Candidate], set: usize) -> Option<Clause<'a>> {
-        let (survey, shape, mut clause) = (self.survey, &self.survey.outputs.shape, self.bare(set));
-        if candidates.iter().any(|candidate| candidate.needs_elements) {
-            clause.guards.push(format!("!{}.is_empty()", self.targets()[0]));
-        }
-        let mut laws = Vec::new();
-        for candidate in candidates {
-            let (expectation, is_equation) = match &candidate.expectation {
-                Expectation::Same => (String::new(), true),
-                Expectation::Restored => (format!("{}.to_owned()", self.targets()[0]), true),
-                Expectation::Present => ("|new| new.is_some()".to_owned(), false),
-                Expectation::Leaf { leaf, from, law } => {
-                    laws.push(LeafLaw { at: *leaf, leaf: shape.leaves[*leaf].0, from: *from, law });
-                    continue;
-                }
-            };
-            return Some(Clause { expectation, is_equation, ..clause });
-        }
-        let is_whole = laws.len() == shape.leaves.len() && laws.iter().all(|own| own.law.is_equation());
-        let is_unchanged = laws.iter().all(|own| own.at == own.from && matches!(own.law, Law::Same));
-        if is_whole && survey.vanished[set] == 0 && !(is_unchanged && survey.appeared[set] == 0) {
-            clause.guards.extend((survey.appeared[set] > 0).then(|| "out.is_some()".to_owned()));
-            let expectation = if is_unchanged { String::new() } else { self.equation(&laws) };
-            return Some(Clause { expectation, ..clause });
-        }
-        if is_whole && is_unchanged && !shape.is_optional {
-            return None;
-        }
-        let expectation = self.bound(&laws, set).or_else(|| self.closure(&laws))?;
-        Some(Clause { expectation, is_equation: false, ..clause })
-    }
-
-    /// The clause for a candidate that nearly holds.
-    pub(super) fn near_miss(&self, candidate: &Candidate) -> Option<Clause<'a>> {
-        let mut clause = self.clause(&[candidate], 0)?;
-        if candidate.failed_at_zero > 0 {
-            clause.guards.insert(0, format!("{} != {}", self.operand(), self.zero()));
-        }
-        Some(clause)
-    }
-
-    /// The name of the source's output, taken out of any `Option`.
-    fn old(&self) -> String {
-        if self.survey.outputs.shape.is_optional { self.plan.fresh("old") } else { "out".to_owned() }
-    }
-
-    /// The new output, from an equation for each leaf.
-    fn equation(&self, laws: &[LeafLaw<'_>]) -> String {
-        let (shape, old) = (&self.survey.outputs.shape, self.old());
-        let part =
-            |own: &LeafLaw<'_>| self.with_words(&old, own.from, |words| own.law.expression(own.leaf, words));
-        let parts: Vec<String> = laws.iter().map(part).collect();
-        let whole = if shape.is_tuple { format!("({})", parts.join(", ")) } else { parts.concat() };
-        if shape.is_optional { format!("out.map(|{old}| {whole})") } else { whole }
-    }
-
-    /// `>= out` or `<= out`, if that is all that the laws say.
-    fn bound(&self, laws: &[LeafLaw<'_>], set: usize) -> Option<String> {
-        let [LeafLaw { leaf: Leaf::Number(_) | Leaf::Bool, law: Law::Monotonic(direction, false), .. }] =
-            laws
-        else {
-            return None;
-        };
-        // `None` is less than any `Some`.
-        let (bound, contrary) = if direction.is_gt() {
-            (">= out", self.survey.vanished)
-        } else {
-            ("<= out", self.survey.appeared)
-        };
-        (contrary[set] == 0 && !self.survey.outputs.shape.is_tuple).then(|| bound.to_owned())
-    }
-
-    /// A closure for those of the laws that one can state, if any.
-    fn closure(&self, laws: &[LeafLaw<'_>]) -> Option<String> {
-        let (shape, old, new) = (&self.survey.outputs.shape, self.old(), self.plan.fresh("new"));
-        // A closure is exact, so it must not compare floats; nor what may differ in more than its text.
-        let is_exact = |&&LeafLaw { at, leaf, law, .. }: &&LeafLaw<'_>| {
-            let is_length = matches!(law, Law::Measured(Measure::Length, _))
-                || (matches!(law, Law::Monotonic(..) | Law::Near) && !matches!(leaf, Leaf::Number(_)));
-            is_length
-                || !(leaf == Leaf::Other
-                    || ["f32", "f64"].iter().any(|float| shape.leaves[at].1.contains(float)))
-        };
-        let laws: Vec<&LeafLaw<'_>> = laws.iter().filter(is_exact).collect();
-        let condition = |own: &&LeafLaw<'_>| {
-            let new = if shape.is_tuple { format!("{new}.{}", own.at) } else { new.clone() };
-            let text = self.with_words(&old, own.from, |words| own.law.condition(own.leaf, words, &new));
-            if laws.len() > 1 && text.starts_with('{') { format!("({text})") } else { text }
-        };
-        let all = laws.iter().map(condition).collect::<Vec<_>>().join(" && ");
-        (!laws.is_empty()).then(|| {
-            if shape.is_optional {
-                format!("|{new}| out.zip({new}).is_none_or(|({old}, {new})| {all})")
-            } else {
-                format!("|{new}| {all}")
-            }
-        })
-    }
-
-    /// The strongest clause that holds of all cases; and a stronger one for operands above zero, if there is one.
-    pub(super) fn confirmed(&self) -> Vec<Clause<'a>> {
-        if let Some(guess) = self.survey.formula() {
-            let (expectation, is_constant) = (guess.text(&self.survey.atoms), guess.is_constant());
-            return vec![Clause { expectation, is_constant, ..self.bare(0) }];
-        }
-        let of_set = |set: usize| {
+        let strongest = |set: usize| {
             let mut chosen: Vec<&Candidate> = Vec::new();
-            for candidate in
-                self.survey.candidates.iter().filter(|candidate| candidate.counts[set].is_confirmed())
-            {
-                let is_hidden = matches!(candidate.expectation, Expectation::Leaf { .. })
-                    && self.plan.names.contains(&"out");
-                if !is_hidden && !chosen.iter().any(|known| known.expectation.covers(&candidate.expectation))
-                {
+            for candidate in self.candidates.iter().filter(|candidate| candidate.counts[set].is_confirmed()) {
+                let hypothesis = &candidate.hypothesis;
+                let is_shadowed = matches!(hypothesis, Hypothesis::Leaf(_)) && self.info.has_parameter("out");
+                if !is_shadowed && !chosen.iter().any(|known| known.hypothesis.covers(hypothesis)) {
                     chosen.push(candidate);
                 }
             }
             self.clause(&chosen, set)
         };
-        match (of_set(0), self.survey.has_guard.then(|| of_set(1)).flatten()) {
+        match (strongest(ALL_CASES), self.can_guard().then(|| strongest(SUBSET)).flatten()) {
             (Some(all), Some(some)) if !all.is_equation && some.expectation != all.expectation => {
                 vec![all, some]
             }
             (all, some) => all.or(some).into_iter().collect(),
         }
+    }
+
+    /// The clause for a candidate that nearly holds.
+    pub(super) fn near_miss_clause(&self, candidate: &Candidate) -> Option<Clause<'_>> {
+        let mut clause = self.clause(&[candidate], ALL_CASES)?;
+        if candidate.failed_at_zero > 0 {
+            clause.guards.insert(0, self.compared_with_zero("!="));
+        }
+        Some(clause)
+    }
+
+    fn operand(&self) -> String {
+        let target = self.transformation.target().type_name;
+        match (&self.transformation.fixed, self.kind()) {
+            (Some(FixedOperand::Literal(value)), _) => match value {
+                Value::List(..) if target == STRING => "String::new()".to_owned(),
+                Value::List(..) if vec_element(target).is_some() => "vec![]".to_owned(),
+                Value::List(..) => "Default::default()".to_owned(),
+                _ => value.to_string(),
+            },
+            (Some(FixedOperand::Argument(number)), kind) => match &self.info.parameters[*number] {
+                other if kind == StepKind::Additive && other.type_name != target => {
+                    format!("{} as {target}", other.name)
+                }
+                other if other.passed == Passed::Unique => format!("{}.to_owned()", other.name),
+                other => other.name.to_owned(),
+            },
+            (None, StepKind::Additive) => self.info.unused_name("c"),
+            (None, StepKind::Multiplicative) => self.info.unused_name("k"),
+            (None, StepKind::Inclusive | StepKind::Exclusive) => self.info.unused_name("x"),
+            (None, StepKind::Compositional) => self.info.unused_name("ys"),
+            _ => String::new(),
+        }
+    }
+
+    fn compared_with_zero(&self, operator: &str) -> String {
+        let zero = if self.operand_type().is_some_and(NumberType::is_float) { "0.0" } else { "0" };
+        format!("{} {operator} {zero}", self.operand())
+    }
+
+    fn step(&self) -> String {
+        let (Transformation { places, operand_type, .. }, operand) = (&*self.transformation, self.operand());
+        let targets: Vec<String> = places.iter().map(|place| place.text.clone()).collect();
+        let target = if targets.len() > 1 { listed("(", targets.clone(), ")") } else { targets.concat() };
+        match self.kind() {
+            StepKind::OutputAsInput => format!("transform({target} = out)"),
+            StepKind::Assignment => format!("transform({target} = {operand})"),
+            StepKind::StrMethod(method) => format!("transform({target} = {target}.{method}())"),
+            StepKind::Swap => targets
+                .chunks(2)
+                .map(|pair| listed("swap(", pair.to_vec(), ")"))
+                .collect::<Vec<_>>()
+                .join(" + "),
+            StepKind::DrawnElements(count) => {
+                let names = || self.variables[..count].iter().map(|variable| variable.text.clone());
+                let is_string = places[0].type_name == STRING;
+                let (open, close) = if is_string { ("String::from_iter([", "])") } else { ("vec![", "]") };
+                // A type that is not primitive may have another name in the user's module, so it is left to be inferred.
+                let is_primitive = operand_type.chars().all(char::is_alphanumeric);
+                let drawn =
+                    names().map(|name| if is_primitive { format!("{name}: {operand_type}") } else { name });
+                format!("transform({target} = {}{}", listed(open, names(), close), listed(", ", drawn, ")"))
+            }
+            kind => {
+                let comma = if operand.is_empty() { "" } else { ", " };
+                format!("{}({target}{comma}{operand})", format!("{kind:?}").to_lowercase())
+            }
+        }
+    }
+
+    /// A clause with the step, and the guards that keep it to this set of cases and within any ranges.
+    fn bare_clause(&self, set: usize) -> Clause<'_> {
+        let (transformation, operand) = (&*self.transformation, self.operand());
+        let mut guards = Vec::from_iter((set == SUBSET).then(|| self.compared_with_zero(">")));
+        for place in &transformation.places {
+            let Some(range) = self.info.parameters[place.argument].range else { continue };
+            let changed = match transformation.kind {
+                StepKind::Additive => format!("({} + {operand})", place.text),
+                StepKind::Multiplicative => format!("({} * {operand})", place.text),
+                StepKind::Invertive => format!("-{}", place.text),
+                _ => continue,
+            };
+            guards.push(format!("({range}).contains(&{changed})"));
+        }
+        let (step, expectation) = (self.step(), String::new());
+        Clause { transformation, step, guards, expectation, is_equation: true, is_constant: false }
+    }
+
+    /// The clause for candidates that hold in this set of cases: either one about the whole output, or some about leaves.
+    fn clause(&self, candidates: &[&Candidate], set: usize) -> Option<Clause<'_>> {
+        let (target, mut clause) = (&self.transformation.target().text, self.bare_clause(set));
+        if candidates.iter().any(|candidate| candidate.needs_elements) {
+            clause.guards.push(format!("!{target}.is_empty()"));
+        }
+        let mut leaves = Vec::new();
+        for Candidate { hypothesis, .. } in candidates {
+            let expectation = match hypothesis {
+                Hypothesis::Same => String::new(),
+                Hypothesis::Involution => format!("{target}.to_owned()"),
+                Hypothesis::IsSome => "|new| new.is_some()".to_owned(),
+                Hypothesis::Leaf(leaf) => {
+                    leaves.push(leaf);
+                    continue;
+                }
+            };
+            return Some(Clause { expectation, is_equation: hypothesis.is_equation(), ..clause });
+        }
+        let is_whole =
+            leaves.len() == self.output.leaves.len() && leaves.iter().all(|leaf| leaf.rule.is_equation());
+        let is_unchanged = leaves.iter().all(|leaf| leaf.is_unchanged());
+        if is_whole && !self.became_none[set] && (!is_unchanged || self.became_some[set]) {
+            clause.guards.extend(self.became_some[set].then(|| "out.is_some()".to_owned()));
+            let expectation = if is_unchanged { String::new() } else { self.equation(&leaves) };
+            return Some(Clause { expectation, ..clause });
+        }
+        if is_whole && is_unchanged && !self.output.is_optional {
+            return None;
+        }
+        let expectation = self.bound(&leaves, set).or_else(|| self.closure(&leaves))?;
+        Some(Clause { expectation, is_equation: false, ..clause })
+    }
+
+    /// The name of the old output, once it is taken out of any `Option`.
+    fn old_name(&self) -> String {
+        if self.output.is_optional { self.info.unused_name("old") } else { "out".to_owned() }
+    }
+
+    /// What follows an output's name to select one of its leaves.
+    fn selector(&self, leaf: usize) -> String {
+        if self.output.is_tuple { format!(".{leaf}") } else { String::new() }
+    }
+
+    /// Calls `write` with the names for a rule that starts from leaf number `from` of the old output.
+    fn with_names(&self, from: usize, write: &dyn Fn(&TermNames<'_>) -> String) -> String {
+        let (operand, target) = (&self.operand(), &self.transformation.target().text);
+        let arguments = self.info.parameters.iter().map(|parameter| {
+            let name = if parameter.name == target { operand } else { parameter.name };
+            // Each field of a tuple makes the call again, so the call must not consume anything.
+            let is_moved = parameter.passed == Passed::Owned && NumberType::of(parameter.type_name).is_none();
+            format!("{name}{}", if self.output.is_tuple && is_moved { ".clone()" } else { "" })
+        });
+        let (callee, selector) = (self.info.callee.unwrap_or(""), self.selector(from));
+        let appended = &format!("{callee}{}{selector}", listed("(", arguments, ")"));
+        let (old, each) = (&(self.old_name() + &selector), &self.info.unused_name("each"));
+        write(&TermNames { old, appended, target, variables: &self.variables, operand, each })
+    }
+
+    /// An expression for the new output, from an equation for each leaf.
+    fn equation(&self, leaves: &[&LeafHypothesis]) -> String {
+        let parts =
+            leaves.iter().map(|own| self.with_names(own.from, &|names| own.rule.expression(own.leaf, names)));
+        let whole = if self.output.is_tuple { listed("(", parts, ")") } else { parts.collect() };
+        if self.output.is_optional { format!("out.map(|{}| {whole})", self.old_name()) } else { whole }
+    }
+
+    /// `>= out` or `<= out`, if that is all that the hypotheses say.
+    fn bound(&self, leaves: &[&LeafHypothesis], set: usize) -> Option<String> {
+        let [LeafHypothesis { leaf, rule: LeafRule::Monotonic(order, false), .. }] = leaves else {
+            return None;
+        };
+        // `None` is less than any `Some`.
+        let (bound, is_broken) =
+            if order.is_gt() { (">= out", self.became_none) } else { ("<= out", self.became_some) };
+        (leaf.is_scalar() && !is_broken[set] && !self.output.is_tuple).then(|| bound.to_owned())
+    }
+
+    /// A closure that checks as many of the hypotheses as a closure can. `None` if it can check none.
+    fn closure(&self, leaves: &[&LeafHypothesis]) -> Option<String> {
+        let (old, new) = (self.old_name(), self.info.unused_name("new"));
+        // A closure has no tolerance, so it must not compare floats, nor values that may differ in more than their text.
+        let is_exact = |LeafHypothesis { at, leaf, rule, .. }: &LeafHypothesis| match rule {
+            LeafRule::Measured(Measure::Length, _) => true,
+            LeafRule::Monotonic(..) | LeafRule::WithinOne if !matches!(leaf, Leaf::Number(_)) => true,
+            _ => {
+                *leaf != Leaf::Other
+                    && !["f32", "f64"].iter().any(|float| self.output.leaves[*at].1.contains(float))
+            }
+        };
+        let leaves: Vec<_> = leaves.iter().filter(|leaf| is_exact(leaf)).collect();
+        let conditions = leaves.iter().map(|own| {
+            let new = format!("{new}{}", self.selector(own.at));
+            let text = self.with_names(own.from, &|names| own.rule.condition(own.leaf, names, &new));
+            if leaves.len() > 1 && text.starts_with('{') { format!("({text})") } else { text }
+        });
+        let mut body = conditions.reduce(|all, next| format!("{all} && {next}"))?;
+        if self.output.is_optional {
+            body = format!("out.zip({new}).is_none_or(|({old}, {new})| {body})");
+        }
+        Some(format!("|{new}| {body}"))
     }
 }

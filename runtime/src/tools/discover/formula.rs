@@ -1,238 +1,217 @@
-//! What the output is in a base case, such as an empty list: a literal, or a small formula of the other arguments.
+//! The output in a base case, such as an empty list: a literal, or a small formula of the other arguments.
 //!
-//! Most relations are as true of a constant as of the right function. A base case is not.
+//! Most relations are as true of a function that returns a constant as of the right one. A base case is not.
 
-use super::atom::Atom;
-use super::compare::Allowance;
-use super::shape::{Numeric, STRING, element, inside, is_collection, parts, tuple};
-use super::term::{Number, Term, Values, Words};
+use std::cmp::Ordering;
+
+use super::compare::all_pairs;
+use super::types::{
+    STRING, is_collection, option_content, sequence_element, tuple_fields, types_inside, vec_element,
+};
+use super::{IntOrFloat, NumberType, Term, TermNames, TermValues, Variable};
+use crate::input::listed;
 use crate::value::Value;
 
-/// A longer list is not written out.
-const LONGEST: usize = 3;
-const LONGEST_TEXT: usize = 20;
-/// How many numbers are tried in pairs.
-const PAIRED: usize = 12;
+/// Longer lists and strings are not written out.
+const MAX_ELEMENTS: usize = 3;
+const MAX_CHARS: usize = 20;
+/// How many variables are tried in pairs.
+const MAX_PAIRED: usize = 12;
 
-enum Formula {
+/// One way to write a value. Each `usize` is the number of a [`Variable`].
+enum BaseFormula {
     Literal(Value),
     Copy(usize),
     /// A list of numbers, each cast to this type.
-    Cast(usize, Numeric),
-    Number(Term, Numeric),
-    /// Two atoms of one type, compared; as a number if there is a type for it.
-    Compared(usize, &'static str, usize, Option<Numeric>),
+    Cast(usize, NumberType),
+    Number(Term, NumberType),
+    /// A comparison, which is converted to 0 or 1 if there is a number type.
+    Compared(usize, &'static str, usize, Option<NumberType>),
     IsEmpty(usize),
 }
 
-/// An output that is always built alike, as `Some(_)` is.
-struct Frame {
+/// A value that is always built in the same way, such as `Some(_)`, with formulas for its parts.
+struct Constructor {
     open: String,
     close: &'static str,
     variant: Option<String>,
-    parts: Vec<Guess>,
+    parts: Vec<FormulaSet>,
 }
 
 /// All the ways to write an output, or a part of one, that no case has refuted yet. The simplest come first.
-pub(super) struct Guess {
-    /// That of its type.
-    name: &'static str,
-    formulas: Vec<Formula>,
-    frame: Option<Frame>,
+pub(super) struct FormulaSet {
+    type_name: &'static str,
+    formulas: Vec<BaseFormula>,
+    constructor: Option<Constructor>,
 }
 
-fn terms(own: Numeric, atoms: &[Atom]) -> Vec<Term> {
-    let numbers = atoms.iter().enumerate().filter_map(|(at, atom)| Some((at, atom.numeric()?)));
-    let numbers: Vec<Term> = numbers
-        .filter(|(_, from)| own.is_float() || !from.is_float())
-        .map(|(at, from)| Term::Atom(at, from))
-        .collect();
+fn is_primitive(type_name: &'static str) -> bool {
+    NumberType::of(type_name).is_some() || matches!(type_name, "bool" | "char")
+}
+
+fn terms(ty: NumberType, variables: &[Variable]) -> Vec<Term> {
+    let numbers = Term::variables(variables, ty);
     let mut terms = numbers.clone();
     let mut operators = vec!["+", "-", "*", "/", "%", "min", "max"];
-    operators.extend(["saturating_sub", "abs_diff"].into_iter().filter(|_| !own.is_signed()));
+    operators.extend(["saturating_sub", "abs_diff"].into_iter().filter(|_| !ty.is_signed()));
     for a in &numbers {
-        if own.is_signed() {
+        if ty.is_signed() {
             terms.extend([Term::Negated, Term::Absolute].map(|unary| unary(Box::new(a.clone()))));
         }
-        let on_left = [("max", 0), ("min", 0), ("min", 1), ("+", 1), ("-", 1), ("*", 2), ("/", 2), ("%", 2)];
-        terms.extend(on_left.map(|(operator, n)| a.clone().join(operator, Term::Literal(n))));
-        terms.extend(["-", "/", "%"].map(|operator| Term::Literal(1).join(operator, a.clone())));
-        terms.push(a.clone().join("*", a.clone()));
+        let literals = [("max", 0), ("min", 0), ("min", 1), ("+", 1), ("-", 1), ("*", 2), ("/", 2), ("%", 2)];
+        terms.extend(literals.map(|(operator, n)| a.join(operator, &Term::Literal(n))));
+        terms.extend(["-", "/", "%"].map(|operator| Term::Literal(1).join(operator, a)));
+        terms.push(a.join("*", a));
     }
-    for (at, b) in numbers.iter().enumerate().take(PAIRED) {
+    for (at, b) in numbers.iter().enumerate().take(MAX_PAIRED) {
         for a in &numbers[..at] {
-            terms.extend(operators.iter().flat_map(|operator| {
-                [a.clone().join(operator, b.clone()), b.clone().join(operator, a.clone())]
-            }));
-            terms.extend(own.is_signed().then(|| Term::Absolute(Box::new(a.clone().join("-", b.clone())))));
+            terms.extend(operators.iter().flat_map(|operator| [a.join(operator, b), b.join(operator, a)]));
+            terms.extend(ty.is_signed().then(|| Term::Absolute(Box::new(a.join("-", b)))));
         }
     }
     terms
 }
 
-fn comparisons(own: Option<Numeric>, atoms: &[Atom]) -> Vec<Formula> {
-    let is_scalar = |atom: &Atom| atom.is_value && (atom.numeric().is_some() || atom.type_name == "char");
-    let pairs = (0..atoms.len().min(2 * PAIRED)).flat_map(|b| (0..b).map(move |a| (a, b)));
-    pairs
-        .filter(|&(a, b)| {
-            is_scalar(&atoms[a]) && is_scalar(&atoms[b]) && atoms[a].type_name == atoms[b].type_name
-        })
-        .flat_map(|(a, b)| {
-            ["==", "!=", "<", "<=", ">", ">="].map(|operator| Formula::Compared(a, operator, b, own))
-        })
-        .collect()
+fn comparisons(ty: Option<NumberType>, variables: &[Variable]) -> Vec<BaseFormula> {
+    let ordered_type = |at: usize| {
+        let Variable { type_name, is_owned, .. } = variables[at];
+        (is_owned && is_primitive(type_name) && type_name != "bool").then_some(type_name)
+    };
+    let pairs = (0..variables.len().min(2 * MAX_PAIRED)).flat_map(|b| (0..b).map(move |a| (a, b)));
+    let pairs = pairs.filter(|&(a, b)| ordered_type(a).is_some() && ordered_type(a) == ordered_type(b));
+    let operators = ["==", "!=", "<", "<=", ">", ">="];
+    pairs.flat_map(|(a, b)| operators.map(|operator| BaseFormula::Compared(a, operator, b, ty))).collect()
 }
 
-impl Formula {
-    fn all(name: &'static str, first: &Value, atoms: &[Atom]) -> Vec<Self> {
-        let such = |wanted: &dyn Fn(&Atom) -> bool| -> Vec<usize> {
-            (0..atoms.len()).filter(|&at| wanted(&atoms[at])).collect()
+impl BaseFormula {
+    fn all(type_name: &'static str, first: &Value, variables: &[Variable]) -> Vec<Self> {
+        let with_type = |wanted: &dyn Fn(&'static str) -> bool| -> Vec<usize> {
+            (0..variables.len()).filter(|&at| wanted(variables[at].type_name)).collect()
         };
+        let number_element = |name| vec_element(name).and_then(NumberType::of);
         let is_literal = match first {
-            Value::Float(x) => Numeric::of(name).is_some() && x.value.is_finite(),
-            Value::List(_, chars) => matches!(name, STRING | "&str") && chars.len() <= LONGEST_TEXT,
-            _ => Numeric::of(name).is_some() || matches!(name, "bool" | "char"),
+            Value::Float(x) => is_primitive(type_name) && x.value.is_finite(),
+            Value::List(_, chars) => matches!(type_name, STRING | "&str") && chars.len() <= MAX_CHARS,
+            _ => is_primitive(type_name),
         };
         let mut all = Vec::from_iter(is_literal.then(|| Self::Literal(first.clone())));
-        all.extend(such(&|atom| atom.type_name == name).into_iter().map(Self::Copy));
-        if let Some(own) = Numeric::of(name) {
-            all.extend(terms(own, atoms).into_iter().map(|term| Self::Number(term, own)));
-            all.extend(comparisons(Some(own), atoms));
-        } else if name == "bool" {
-            all.extend(such(&|atom| is_collection(atom.type_name)).into_iter().map(Self::IsEmpty));
-            all.extend(comparisons(None, atoms));
-        } else if let Some(own) = element(name).and_then(Numeric::of) {
-            let lists = such(&|atom| element(atom.type_name).and_then(Numeric::of).is_some());
-            all.extend(lists.into_iter().map(|at| Self::Cast(at, own)));
+        all.extend(with_type(&|name| name == type_name).into_iter().map(Self::Copy));
+        if let Some(ty) = NumberType::of(type_name) {
+            all.extend(terms(ty, variables).into_iter().map(|term| Self::Number(term, ty)));
+            all.extend(comparisons(Some(ty), variables));
+        } else if type_name == "bool" {
+            all.extend(with_type(&is_collection).into_iter().map(Self::IsEmpty));
+            all.extend(comparisons(None, variables));
+        } else if let Some(ty) = number_element(type_name) {
+            all.extend(
+                with_type(&|name| number_element(name).is_some()).into_iter().map(|at| Self::Cast(at, ty)),
+            );
         }
         all
     }
 
-    fn holds(&self, new: &Value, values: &Values<'_>, allowance: Allowance) -> Option<bool> {
-        let is = |new: &Value, expected: Number, own| {
-            Some(allowance.compare(Number::of(new, own).ok()?, expected).ok()?.is_eq())
-        };
+    fn gives(&self, new: &Value, values: &TermValues<'_>) -> Option<bool> {
         match self {
-            Self::Literal(value) => allowance.is_same(value, new).ok(),
-            Self::Copy(at) => allowance.is_same(&*values.atom(*at)?, new).ok(),
-            Self::Cast(at, own) => {
-                let list = values.atom(*at)?;
-                let mut pairs = list.children().iter().zip(new.children());
-                let is_alike = list.children().len() == new.children().len();
-                pairs.try_fold(is_alike, |all, (old, new)| {
-                    Some(all && is(new, Number::of(old, *own).ok()?, *own)?)
-                })
-            }
-            Self::Number(term, own) => is(new, term.value(values, *own).ok()?, *own),
-            Self::Compared(a, operator, b, own) => {
-                let order = values.atom(*a)?.natural(&*values.atom(*b)?);
-                let is_true = match *operator {
-                    "!=" => order.is_ne(),
-                    _ => operator.contains(if order.is_lt() {
-                        '<'
-                    } else if order.is_gt() {
-                        '>'
-                    } else {
-                        '='
-                    }),
+            Self::Literal(value) => values.allowance.is_same(value, new).ok(),
+            Self::Copy(at) => values.allowance.is_same(&*values.variable(*at)?, new).ok(),
+            Self::Cast(at, ty) => {
+                let is_same = |a: &Value, b: &Value| {
+                    values.allowance.is_same_number(IntOrFloat::of(b, *ty)?, IntOrFloat::of(a, *ty)?)
                 };
-                Some(*new == own.map_or(Some(Value::Bool(is_true)), |own| own.literal(is_true.into()))?)
+                all_pairs(values.variable(*at)?.children().iter(), new.children(), is_same).ok()
             }
-            Self::IsEmpty(at) => Some(*new == Value::Bool(values.atom(*at)?.children().is_empty())),
+            Self::Number(term, ty) => term.gives(new, values, *ty).ok(),
+            Self::Compared(a, operator, b, ty) => {
+                let is_true = match values.variable(*a)?.natural(&*values.variable(*b)?) {
+                    Ordering::Less => matches!(*operator, "!=" | "<" | "<="),
+                    Ordering::Equal => matches!(*operator, "==" | "<=" | ">="),
+                    Ordering::Greater => matches!(*operator, "!=" | ">" | ">="),
+                };
+                Some(*new == ty.map_or(Some(Value::Bool(is_true)), |ty| ty.literal(is_true.into()))?)
+            }
+            Self::IsEmpty(at) => Some(*new == Value::Bool(values.variable(*at)?.children().is_empty())),
         }
     }
 
-    fn text(&self, name: &'static str, atoms: &[Atom]) -> String {
+    fn text(&self, type_name: &'static str, variables: &[Variable]) -> String {
+        let name = |at: &usize| &variables[*at].text;
         match self {
-            Self::Literal(text) if name == STRING && text.children().is_empty() => "String::new()".to_owned(),
-            Self::Literal(text) if name == STRING => format!("String::from({text})"),
+            Self::Literal(text) if type_name == STRING && text.children().is_empty() => {
+                "String::new()".to_owned()
+            }
+            Self::Literal(text) if type_name == STRING => format!("String::from({text})"),
             Self::Literal(Value::Float(x)) if x.value == 0.0 => "0.0".to_owned(),
             Self::Literal(value) => value.to_string(),
-            Self::Copy(at)
-                if atoms[*at].is_value
-                    && (Numeric::of(name).is_some() || matches!(name, "bool" | "char")) =>
-            {
-                atoms[*at].text.clone()
+            Self::Copy(at) if variables[*at].is_owned && is_primitive(type_name) => name(at).clone(),
+            Self::Copy(at) => format!("{}.to_owned()", name(at)),
+            Self::Cast(at, ty) => {
+                format!("{}.iter().map(|&each| each as {}).collect::<Vec<_>>()", name(at), ty.0)
             }
-            Self::Copy(at) => format!("{}.to_owned()", atoms[*at].text),
-            Self::Cast(at, own) => {
-                format!("{}.iter().map(|&each| each as {}).collect::<Vec<_>>()", atoms[*at].text, own.0)
+            Self::Number(term, ty) => term.text(&TermNames { variables, ..TermNames::default() }, *ty),
+            Self::Compared(a, operator, b, None) => format!("{} {operator} {}", name(a), name(b)),
+            Self::Compared(a, operator, b, Some(ty)) => {
+                format!("{}::from({} {operator} {})", ty.0, name(a), name(b))
             }
-            Self::Number(term, own) => {
-                term.text(&Words { old: "", appended: "", operand: "", target: "", each: "", atoms }, *own)
-            }
-            Self::Compared(a, operator, b, own) => {
-                let condition = format!("{} {operator} {}", atoms[*a].text, atoms[*b].text);
-                own.map_or(condition.clone(), |own| format!("{}::from({condition})", own.0))
-            }
-            Self::IsEmpty(at) => format!("{}.is_empty()", atoms[*at].text),
+            Self::IsEmpty(at) => format!("{}.is_empty()", name(at)),
         }
     }
 }
 
-impl Frame {
-    fn of(name: &'static str, first: &Value, atoms: &[Atom]) -> Option<Self> {
-        let count = first.children().len();
-        let (open, close, names) = if let Some(names) = tuple(name) {
-            ("(".to_owned(), ")", names)
-        } else if let Some(element) = element(name).filter(|_| count <= LONGEST) {
-            ("vec![".to_owned(), "]", vec![element; count])
-        } else if name == STRING && count <= LONGEST {
-            ("String::from_iter([".to_owned(), "])", vec!["char"; count])
+impl Constructor {
+    fn of(type_name: &'static str, first: &Value, variables: &[Variable]) -> Option<Self> {
+        let (values, variant) = (first.children(), first.variant().map(str::to_owned));
+        let (open, close, types) = if let Some(types) = tuple_fields(type_name) {
+            ("(".to_owned(), ")", types)
+        } else if let Some(element) = sequence_element(type_name).filter(|_| values.len() <= MAX_ELEMENTS) {
+            let (open, close) =
+                if type_name == STRING { ("String::from_iter([", "])") } else { ("vec![", "]") };
+            (open.to_owned(), close, vec![element; values.len()])
         } else {
-            let wrapped =
-                inside(name, "core::option::Option<", '>').or(inside(name, "core::result::Result<", '>'))?;
+            let result_types = || types_inside(type_name, "core::result::Result<", '>');
+            let types = option_content(type_name).map(|content| vec![content]).or_else(result_types)?;
             match first.variant()? {
                 "None" => ("None".to_owned(), "", Vec::new()),
-                variant => {
-                    (format!("{variant}("), ")", vec![*parts(wrapped).get(usize::from(variant == "Err"))?])
-                }
+                variant => (format!("{variant}("), ")", vec![*types.get(usize::from(variant == "Err"))?]),
             }
         };
         let parts =
-            names.iter().zip(first.children()).map(|(name, part)| Guess::new(name, part, atoms)).collect();
-        (names.len() == count).then(|| Self {
-            open,
-            close,
-            variant: first.variant().map(str::to_owned),
-            parts,
-        })
+            types.iter().zip(values).map(|(name, part)| FormulaSet::new(name, part, variables)).collect();
+        (types.len() == values.len()).then_some(Self { open, close, variant, parts })
     }
 }
 
-impl Guess {
-    /// For outputs of the type with this name. `first` is one, which is yet to be passed to `refine`.
-    pub(super) fn new(name: &'static str, first: &Value, atoms: &[Atom]) -> Self {
-        Self { name, formulas: Formula::all(name, first, atoms), frame: Frame::of(name, first, atoms) }
+impl FormulaSet {
+    /// `first` is an output of this type. It must still be passed to `refine`.
+    pub(super) fn new(type_name: &'static str, first: &Value, variables: &[Variable]) -> Self {
+        let formulas = BaseFormula::all(type_name, first, variables);
+        Self { type_name, formulas, constructor: Constructor::of(type_name, first, variables) }
     }
 
-    /// Forgets the ways that do not give this output. False if none is left.
-    pub(super) fn refine(&mut self, new: &Value, values: &Values<'_>, allowance: Allowance) -> bool {
-        self.formulas.retain(|formula| formula.holds(new, values, allowance) == Some(true));
-        self.frame.take_if(|Frame { variant, parts, .. }| {
+    /// Drops the formulas that do not give this output. Returns false if none is left.
+    pub(super) fn refine(&mut self, new: &Value, values: &TermValues<'_>) -> bool {
+        self.formulas.retain(|formula| formula.gives(new, values) == Some(true));
+        self.constructor.take_if(|Constructor { variant, parts, .. }| {
             variant.as_deref() != new.variant()
                 || parts.len() != new.children().len()
-                || !parts
-                    .iter_mut()
-                    .zip(new.children())
-                    .all(|(part, new)| part.refine(new, values, allowance))
+                || !parts.iter_mut().zip(new.children()).all(|(part, new)| part.refine(new, values))
         });
-        !self.formulas.is_empty() || self.frame.is_some()
+        !self.formulas.is_empty() || self.constructor.is_some()
     }
 
     pub(super) fn is_constant(&self) -> bool {
-        match (self.formulas.first(), &self.frame) {
-            (Some(formula), _) => matches!(formula, Formula::Literal(_)),
-            (None, frame) => frame.iter().flat_map(|frame| &frame.parts).all(Self::is_constant),
+        match self.formulas.first() {
+            Some(formula) => matches!(formula, BaseFormula::Literal(_)),
+            None => self.constructor.iter().flat_map(|constructor| &constructor.parts).all(Self::is_constant),
         }
     }
 
-    pub(super) fn text(&self, atoms: &[Atom]) -> String {
-        match (self.formulas.first(), &self.frame) {
-            (None, Some(Frame { open, close, parts, .. })) => {
-                crate::input::listed(open, parts.iter().map(|part| part.text(atoms)), close)
+    /// The simplest formula that is left.
+    pub(super) fn text(&self, variables: &[Variable]) -> String {
+        match (self.formulas.first(), &self.constructor) {
+            (None, Some(Constructor { open, close, parts, .. })) => {
+                listed(open, parts.iter().map(|part| part.text(variables)), close)
             }
-            (formula, _) => formula.map(|formula| formula.text(self.name, atoms)).unwrap_or_default(),
+            (formula, _) => formula.map_or(String::new(), |formula| formula.text(self.type_name, variables)),
         }
     }
 }

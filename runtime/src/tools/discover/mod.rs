@@ -1,150 +1,160 @@
-//! `discover`: trying each step that fits against a family of expectations, and wording those that hold.
+//! `discover`: finding the relations that a function seems to have, and printing them as clauses to paste.
 //!
-//! A [`Variation`] is one step on one target: generated code offers some (`moves`), and `proposals` adds the rest.
-//! Each gets a `survey`, which counts how every `expectation` fares. That is about the whole output, or is a `law` of
-//! one of its leaves; a step that sets its target looks for a `formula` instead. `search` runs the cases that
-//! `schedule` shares out. What survives is worded as a `clause`, unless it is `implied` by others.
+//! For `fn sum(xs: &[i32]) -> i32`, it goes like this:
+//!
+//! 1. It lists [`Transformation`]s, such as "add a drawn `c` to each of `xs`". Generated code supplies the *typed* ones
+//!    (`probes`). The others depend on fields and literals (`proposals`), and are applied to untyped `Value`s.
+//! 2. Each gets an [`Experiment`], which starts with every [`Hypothesis`] that fits the output's type, such as "it stays
+//!    the same" or "it grows by `c * xs.len()`". Most are a [`LeafRule`] about one *leaf*: the whole output, or one field
+//!    of a tuple, inside any `Option`. A *base case*, such as `xs = vec![]`, gets a [`FormulaSet`] instead.
+//! 3. The [`Schedule`] shares the cases out. Each gives an [`Execution`], which supports or refutes hypotheses.
+//! 4. What still holds is written as a [`Clause`], unless other clauses imply it (`implied`). What holds in nearly all
+//!    cases is reported as a *near miss*, as it may be a bug.
+//!
+//! `search` runs these stages. Throughout, *old* is the source's output and *new* is the follow-up's.
 
-mod atom;
 mod clause;
 mod compare;
-mod expectation;
-mod family;
+mod experiment;
 mod formula;
+mod hypothesis;
 mod implied;
-mod judge;
-mod law;
-mod moves;
 mod place;
+mod probes;
 mod proposals;
-mod reading;
+mod rule;
 mod schedule;
 mod search;
-mod shape;
-mod survey;
 mod term;
-mod variation;
+mod transformation;
+mod types;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-pub use moves::{Move, StepFallback, feeding, fits, setter, swapping};
-pub use reading::{OutputFallback, OutputProbe};
+pub use probes::{OutputFallback, OutputProbe, StepFallback, feeding, fits, setter, swapping};
 
 use crate::engine::{Claim, Expectation, Spec, Stop, Trial};
 use crate::frontend::function::{Body, Function, WithBody};
 use crate::frontend::{Check, Request};
-use crate::input::Draws;
-use crate::input::Skip;
-use crate::input::values_of;
+use crate::input::{Skip, values_of};
 use crate::value::Value;
-use moves::{Apply, Kind, Setter};
-use place::Place;
-use variation::Variation;
+use clause::Clause;
+use compare::{Allowance, IntOrFloat, NoResult};
+use experiment::{Candidate, Experiment};
+use formula::FormulaSet;
+use hypothesis::{Hypothesis, LeafHypothesis};
+use place::{ValuePlace, Variable};
+use probes::{ApplyStep, Setter, TypedStep};
+use rule::{LeafRule, Measure};
+use schedule::Schedule;
+use term::{Term, TermNames, TermValues};
+use transformation::{FixedOperand, StepKind, Transformation};
+use types::{Leaf, NumberType, OutputType};
 
-/// How an argument is passed, and so how a clause sees it.
+/// How an argument is passed, which is also how a clause sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passed {
-    /// As its owned type.
     Owned,
-    /// As a `&` of that, or of its `str` or slice.
+    /// As `&T`, `&str` or `&[T]`.
     Shared,
-    /// As a `&mut` of the same.
+    /// As `&mut T`, `&mut str` or `&mut [T]`.
     Unique,
-    /// As an iterator.
     Iterator,
     /// With borrows inside, as in `&[&str]`.
     Nested,
 }
 
-impl Passed {
-    /// Whether `to_owned` gives the owned type.
-    fn is_plain(self) -> bool {
-        matches!(self, Self::Owned | Self::Shared | Self::Unique)
-    }
-}
-
-/// What a clause can do with an argument.
 #[derive(Debug)]
 pub struct Parameter {
-    /// Its name, or its pattern.
+    /// The name or the pattern.
     pub name: &'static str,
-    /// The text of its range, if it has one.
+    /// The source code of its domain, if that is a range.
     pub range: Option<&'static str>,
     /// The name of its owned type.
     pub type_name: &'static str,
-    /// How it is passed.
     pub passed: Passed,
 }
 
-/// What one case showed.
+impl Parameter {
+    /// Whether a clause can refer to it, as it is not a pattern.
+    fn is_named(&self) -> bool {
+        self.name.starts_with(char::is_alphabetic)
+            && self.name.chars().all(|c| c == '_' || c.is_alphanumeric())
+    }
+
+    /// Whether `to_owned` gives the owned type.
+    fn can_be_owned(&self) -> bool {
+        matches!(self.passed, Passed::Owned | Passed::Shared | Passed::Unique)
+    }
+}
+
+/// What happened in one case.
 #[derive(Default)]
-struct Sighting {
+struct Execution {
     source: Vec<Value>,
     operand: Option<Value>,
+    /// Whether the follow-up differs from the source.
     is_changed: bool,
-    /// Whether the follow-up left a stated domain, which no guard of its clause would prevent.
-    has_strayed: bool,
-    /// The output for the source, and that for the follow-up.
+    /// Whether the follow-up left a domain, in a way that no guard of its clause would prevent.
+    has_left_domain: bool,
+    /// The old output and the new one.
     outputs: Vec<Value>,
+    /// Whether the outputs are equal by their own `==`, or within the tolerance.
+    is_same: bool,
+    /// For `compositional`: the output for the appended elements alone.
+    appended: Option<Value>,
 }
 
-/// The part of a discovery that does not depend on the types of the arguments.
+/// The part of a [`Discovery`] that does not depend on the types of the arguments.
 #[derive(Default)]
-pub struct Plan {
+struct FunctionInfo {
     /// The function's name, if a clause can call it with the arguments as they are.
     callee: Option<&'static str>,
-    /// The module that its clauses are in.
+    /// The module that the clauses will be pasted into.
     module: &'static str,
     parameters: Vec<Parameter>,
-    names: Vec<&'static str>,
-    /// The arguments that can be set to a value.
+    /// The arguments that can be set to a `Value`.
     settable: Vec<usize>,
-    /// Those that generated code supplies.
-    variations: Vec<Variation>,
-    /// The variation that the next case is to take. With none, the follow-up is the source.
-    chosen: RefCell<Option<Rc<Variation>>>,
+    /// The transformations that generated code supplies.
+    typed: Vec<Transformation>,
+    /// The transformation for the next case. With `None`, the follow-up is the source.
+    chosen: RefCell<Option<Rc<Transformation>>>,
+    /// Generated code fills in these two as it runs a case.
     output_type: Cell<&'static str>,
-    sighting: RefCell<Sighting>,
+    execution: RefCell<Execution>,
 }
 
-/// All that generated code says for `discover`. `A` is the tuple of arguments.
+/// What generated code builds for the test `discover`. `A` is the tuple of arguments.
 pub struct Discovery<A> {
-    plan: Plan,
-    steps: Vec<Apply<A>>,
+    info: FunctionInfo,
+    steps: Vec<ApplyStep<A>>,
     setters: Vec<Option<Setter<A>>>,
 }
 
 impl<A> Discovery<A> {
-    /// With no steps yet.
     pub fn new(
         callee: Option<&'static str>,
         module: &'static str,
         arguments: Vec<(Parameter, Option<Setter<A>>)>,
     ) -> Self {
-        let (parameters, setters): (Vec<Parameter>, Vec<_>) = arguments.into_iter().unzip();
-        let names = parameters.iter().map(|parameter| parameter.name).collect();
+        let (parameters, setters): (_, Vec<_>) = arguments.into_iter().unzip();
         let settable = (0..setters.len()).filter(|&number| setters[number].is_some()).collect();
-        let plan = Plan { callee, module, parameters, names, settable, ..Plan::default() };
-        Self { plan, steps: Vec::new(), setters }
+        let info = FunctionInfo { callee, module, parameters, settable, ..FunctionInfo::default() };
+        Self { info, steps: Vec::new(), setters }
     }
 
-    /// Adds steps on these arguments.
-    pub fn add(&mut self, arguments: &[usize], moves: Vec<Move<A>>) {
-        for Move { kind, operand, apply } in moves {
-            let places = arguments.iter().map(|&number| self.plan.whole(number)).collect();
-            self.plan.variations.push(Variation {
-                kind,
-                places,
-                operand,
-                given: None,
-                step: Some(self.steps.len()),
-            });
+    /// Adds steps that change these arguments together.
+    pub fn add(&mut self, arguments: &[usize], steps: Vec<TypedStep<A>>) {
+        for TypedStep { kind, operand_type, apply } in steps {
+            let places = arguments.iter().map(|&number| self.info.whole(number)).collect();
+            let step = Some(self.steps.len());
+            self.info.typed.push(Transformation { kind, places, operand_type, fixed: None, step });
             self.steps.push(apply);
         }
     }
 
-    /// Hands the request the test `discover`.
+    /// Answers the request with the test `discover`.
     pub fn serve(
         &self,
         function: &Function<'_, A>,
@@ -156,14 +166,11 @@ impl<A> Discovery<A> {
             property: &WithBody(function, body),
             spec,
             claim: &Claim::new("discover", Expectation::Discover),
-            custom: Some(&|test, _| search::run(test, &self.plan)),
+            custom: Some(&|test, _| search::run(test, &self.info)),
         });
     }
 
-    /// Derives the follow-up by the chosen step.
-    ///
-    /// # Errors
-    /// If the step does not apply to this case.
+    /// Derives the follow-up by the chosen transformation. It is an error if that does not apply to the case.
     pub fn step(
         &self,
         function: &Function<'_, A>,
@@ -171,85 +178,69 @@ impl<A> Discovery<A> {
         source: &mut A,
         follow_up: &mut A,
     ) -> Result<(), Stop> {
-        let mut sighting = self.plan.sighting.borrow_mut();
-        sighting.source = values_of(&mut |found| (function.views)(source, found));
-        let Some(variation) = &*self.plan.chosen.borrow() else { return Ok(()) };
+        let mut execution = self.info.execution.borrow_mut();
+        execution.source = values_of(&mut |found| (function.views)(source, found));
+        let Some(chosen) = &*self.info.chosen.borrow() else { return Ok(()) };
         let mut values = Vec::new();
-        if !variation.is_typed() {
-            values.clone_from(&sighting.source);
-            sighting.operand = self.edit(variation, &mut values, follow_up, &mut trial.draws)?;
+        if !chosen.is_typed() {
+            values.clone_from(&execution.source);
+            execution.operand = chosen.apply(&mut values, &mut trial.draws)?;
+            for same_argument in chosen.places.chunk_by(|a, b| a.argument == b.argument) {
+                let number = same_argument[0].argument;
+                if !self.setters[number].as_ref().is_some_and(|set| set(follow_up, &values[number])) {
+                    return Err(Stop::Skip(Skip::WRONG_TYPE));
+                }
+            }
         }
-        if let Some(step) = variation.step {
-            for _ in 0..if let Kind::Few(count) = variation.kind { count } else { 1 } {
-                sighting.operand = (self.steps[step])(follow_up, &mut trial.draws)?;
+        if let Some(step) = chosen.step {
+            for _ in 0..chosen.drawn_elements().max(1) {
+                execution.operand = (self.steps[step])(follow_up, &mut trial.draws)?;
             }
             values = values_of(&mut |found| (function.views)(follow_up, found));
         }
-        sighting.is_changed = sighting.source != values;
-        if let Kind::Few(_) = variation.kind {
-            sighting.operand = Some(values.swap_remove(variation.places[0].argument));
+        execution.is_changed = execution.source != values;
+        if chosen.drawn_elements() > 0 {
+            execution.operand = Some(values.swap_remove(chosen.target().argument));
         }
-        // With a range, its clause gets a guard to the same effect. Beyond its range a number may take for ever.
-        let is_guarded = variation.kind.is_arithmetic() && self.plan.range(variation).is_some();
-        if (is_guarded || !variation.is_typed()) && !(function.within)(follow_up) {
-            sighting.has_strayed = !is_guarded;
+        // The clause will get a guard that skips the same cases. Beyond its range, a number may take for ever.
+        let is_guarded = chosen.kind.is_arithmetic() && self.info.has_range(chosen);
+        if (is_guarded || !chosen.is_typed()) && !(function.within)(follow_up) {
+            execution.has_left_domain = !is_guarded;
             return Err(Stop::Skip(Skip("the follow-up left its range")));
         }
         Ok(())
     }
 
-    /// Changes the values, and sets the input to them.
-    fn edit(
-        &self,
-        variation: &Variation,
-        values: &mut [Value],
-        input: &mut A,
-        draws: &mut Draws,
-    ) -> Result<Option<Value>, Skip> {
-        let operand = variation.edit(values, draws)?;
-        let mut changed: Vec<usize> = variation.places.iter().map(|place| place.argument).collect();
-        changed.dedup();
-        let set =
-            |number: usize| self.setters[number].as_ref().is_some_and(|set| set(input, &values[number]));
-        if changed.into_iter().all(set) { Ok(operand) } else { Err(Skip::WRONG_TYPE) }
-    }
-
-    /// Notes both outputs.
+    /// Records the old and the new output.
     pub fn saw(&self, output_type: &'static str, outputs: [Value; 2]) {
-        self.plan.output_type.set(output_type);
-        self.plan.sighting.borrow_mut().outputs = outputs.into();
+        self.info.output_type.set(output_type);
+        self.info.execution.borrow_mut().outputs = outputs.into();
     }
 }
 
-impl Plan {
-    fn whole(&self, argument: usize) -> Place {
-        Place::whole(argument, self.parameters[argument].type_name)
+impl FunctionInfo {
+    fn whole(&self, argument: usize) -> ValuePlace {
+        let Parameter { name, type_name, .. } = self.parameters[argument];
+        ValuePlace { argument, path: Vec::new(), text: name.to_owned(), type_name }
     }
 
-    /// The range of an argument that the variation changes.
-    fn range(&self, variation: &Variation) -> Option<&'static str> {
-        variation.places.iter().find_map(|place| self.parameters[place.argument].range)
+    /// Whether the transformation changes an argument whose domain is a range.
+    fn has_range(&self, transformation: &Transformation) -> bool {
+        transformation.places.iter().any(|place| self.parameters[place.argument].range.is_some())
     }
 
-    /// The number of the typed step of this kind on this argument alone.
-    fn step(&self, kind: Kind, argument: usize) -> Option<usize> {
-        let is_it =
-            |variation: &&Variation| variation.kind == kind && variation.places == [self.whole(argument)];
-        self.variations.iter().find(is_it)?.step
+    /// The number of the typed step of this kind that changes exactly these places.
+    fn typed_step(&self, kind: StepKind, places: &[ValuePlace]) -> Option<usize> {
+        self.typed.iter().find(|typed| typed.kind == kind && typed.places == places)?.step
     }
 
-    /// Whether a clause can name the argument.
-    fn is_named(&self, argument: usize) -> bool {
-        let name = self.names[argument];
-        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c == '_' || c.is_alphanumeric())
+    fn has_parameter(&self, name: &str) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name == name)
     }
 
-    /// This name for an operand, or one like it that means nothing yet.
-    fn fresh(&self, name: &str) -> String {
-        let mut name = name.to_owned();
-        while self.names.contains(&name.as_str()) || self.callee == Some(&name) {
-            name.push('2');
-        }
-        name
+    /// `name`, or a name like it if the function or one of its parameters has that.
+    fn unused_name(&self, name: &str) -> String {
+        let is_used = self.has_parameter(name) || self.callee == Some(name);
+        if is_used { self.unused_name(&format!("{name}2")) } else { name.to_owned() }
     }
 }

@@ -1,52 +1,49 @@
-//! The arguments, and the fields in them that a clause can name.
+//! The parts of an input that a clause can change or read.
 
-use super::shape::{Numeric, element, tuple};
+use std::borrow::Cow;
+
+use super::term::length;
+use super::types::{STRING, is_collection, tuple_fields, vec_element};
+use super::{Execution, FunctionInfo, NumberType, Passed, Transformation};
+use crate::input::Drawable;
 use crate::value::Value;
 
-/// How deep in an argument fields are sought, and how many of them are kept.
-const DEEPEST: usize = 3;
-const MOST_FIELDS: usize = 12;
+/// How deep in an argument fields are looked for, and how many of them are kept.
+const MAX_DEPTH: usize = 3;
+const MAX_FIELDS: usize = 12;
 
-/// An argument, or a part of one.
+/// An argument or a part of one, as a path through untyped values.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Place {
+pub(super) struct ValuePlace {
     pub(super) argument: usize,
-    /// The positions that lead to it. `None` is each element.
+    /// The positions that lead to the part. `None` stands for every element.
     pub(super) path: Vec<Option<usize>>,
-    /// The same as a clause writes it, such as `[_].x`.
-    pub(super) suffix: String,
+    /// The place as a clause writes it, such as `points[_].x`.
+    pub(super) text: String,
     pub(super) type_name: &'static str,
 }
 
-impl Place {
-    pub(super) fn whole(argument: usize, type_name: &'static str) -> Self {
-        Self { argument, path: Vec::new(), suffix: String::new(), type_name }
-    }
-
+impl ValuePlace {
     pub(super) fn is_whole(&self) -> bool {
         self.path.is_empty()
     }
 
-    /// Whether it is one value, which an expression can then read.
+    /// Whether it is a single value, so that an expression can read it.
     pub(super) fn is_single(&self) -> bool {
         !self.path.contains(&None)
     }
 
     /// The type of its number, or of the numbers in its `Vec`.
-    pub(super) fn numbers(&self) -> Option<Numeric> {
-        Numeric::of(element(self.type_name).unwrap_or(self.type_name))
+    pub(super) fn numbers(&self) -> Option<NumberType> {
+        NumberType::of(vec_element(self.type_name).unwrap_or(self.type_name))
     }
 
-    pub(super) fn text(&self, names: &[&str]) -> String {
-        format!("{}{}", names[self.argument], self.suffix)
-    }
-
-    /// Its value, if it is single.
+    /// Its value, if it is a single one.
     pub(super) fn get<'a>(&self, arguments: &'a [Value]) -> Option<&'a Value> {
         self.path.iter().try_fold(&arguments[self.argument], |value, at| value.children().get((*at)?))
     }
 
-    /// Hands over each of its values.
+    /// Calls `found` with each of its values.
     pub(super) fn visit(&self, arguments: &mut [Value], found: &mut dyn FnMut(&mut Value)) {
         fn walk(value: &mut Value, path: &[Option<usize>], found: &mut dyn FnMut(&mut Value)) {
             let Some((at, rest)) = path.split_first() else { return found(value) };
@@ -59,49 +56,118 @@ impl Place {
         walk(&mut arguments[self.argument], &self.path, found);
     }
 
-    fn below(&self, at: Option<usize>, text: &str, type_name: &'static str) -> Self {
+    fn child(&self, at: Option<usize>, suffix: &str, type_name: &'static str) -> Self {
         let path = [&self.path[..], &[at]].concat();
-        Self { argument: self.argument, path, suffix: format!("{}{text}", self.suffix), type_name }
+        Self { argument: self.argument, path, text: format!("{}{suffix}", self.text), type_name }
     }
 
-    /// The fields below it that `module` can see, by some of its values. Only a value knows its struct.
+    /// The fields below it that are visible in `module`. It takes sample values, as only a value describes its struct.
     pub(super) fn fields(&self, samples: &[&Value], module: &str) -> Vec<Self> {
-        if self.path.len() == DEEPEST {
+        if self.path.len() == MAX_DEPTH {
             return Vec::new();
         }
-        if let Some(element) = element(self.type_name) {
+        if let Some(element) = vec_element(self.type_name) {
             let elements: Vec<&Value> = samples.iter().flat_map(|list| list.children()).collect();
-            return self.below(None, "[_]", element).fields(&elements, module);
+            return self.child(None, "[_]", element).fields(&elements, module);
         }
-        let parts: Vec<(usize, String, &'static str)> = match samples.first() {
-            // A `Box` or an `Rc` has the value of what it holds, but not its fields.
+        let mut found = Vec::new();
+        let mut add = |at: usize, name: &str, type_name| {
+            let field = self.child(Some(at), &format!(".{name}"), type_name);
+            let values: Vec<&Value> = samples.iter().map(|sample| &sample.children()[at]).collect();
+            let deeper = field.fields(&values, module);
+            found.extend([field].into_iter().chain(deeper));
+        };
+        match samples.first() {
+            // A `Box` or an `Rc` is encoded as what it holds, but its fields cannot be targets.
             Some(Value::Record(record)) => (record.ty.iter())
                 .filter(|ty| ty.type_name == self.type_name)
                 .flat_map(|ty| (ty.fields)())
                 .filter(|field| field.is_visible_in(module))
-                .map(|field| (field.position, format!(".{}", field.name), field.type_name))
-                .collect(),
-            Some(Value::Tuple(_)) => (tuple(self.type_name).into_iter().flatten().enumerate())
-                .map(|(at, type_name)| (at, format!(".{at}"), type_name))
-                .collect(),
-            _ => Vec::new(),
+                .for_each(|field| add(field.position, field.name, field.type_name)),
+            Some(Value::Tuple(_)) => (tuple_fields(self.type_name).into_iter().flatten().enumerate())
+                .for_each(|(at, type_name)| add(at, &at.to_string(), type_name)),
+            _ => {}
+        }
+        found.truncate(MAX_FIELDS);
+        found
+    }
+}
+
+/// Something other than the outputs that an expectation can read, such as `width` or `name.len()`.
+pub(super) struct Variable {
+    origin: VariableOrigin,
+    pub(super) text: String,
+    pub(super) type_name: &'static str,
+    /// Whether `text` has that type. If not, it is a reference.
+    pub(super) is_owned: bool,
+}
+
+enum VariableOrigin {
+    Place(ValuePlace),
+    Length(ValuePlace),
+    CharCount(ValuePlace),
+    /// One of the elements that `StepKind::DrawnElements` draws.
+    Element(usize),
+}
+
+impl Variable {
+    /// The elements that the transformation draws, and then the places that it leaves unchanged, with their lengths.
+    pub(super) fn all(
+        info: &FunctionInfo,
+        places: &[ValuePlace],
+        transformation: &Transformation,
+    ) -> Vec<Self> {
+        let mut all = Vec::new();
+        let mut add =
+            |origin, text, type_name, is_owned| all.push(Self { origin, text, type_name, is_owned });
+        for (at, name) in ["x", "y"].into_iter().take(transformation.drawn_elements()).enumerate() {
+            add(VariableOrigin::Element(at), info.unused_name(name), transformation.operand_type, true);
+        }
+        let is_changed = |place: &ValuePlace| {
+            let overlaps = |target: &ValuePlace| place.path.iter().zip(&target.path).all(|(a, b)| a == b);
+            transformation.places.iter().any(|target| target.argument == place.argument && overlaps(target))
         };
-        let with_deeper = |(at, text, type_name): (usize, String, &'static str)| {
-            let field = self.below(Some(at), &text, type_name);
-            let values: Vec<&Value> = samples.iter().map(|sample| &sample.children()[at]).collect();
-            let deeper = field.fields(&values, module);
-            [field].into_iter().chain(deeper)
-        };
-        parts.into_iter().flat_map(with_deeper).take(MOST_FIELDS).collect()
+        for place in places.iter().filter(|place| place.is_single() && !is_changed(place)) {
+            let (text, parameter) = (&place.text, &info.parameters[place.argument]);
+            if parameter.can_be_owned() {
+                let is_owned = parameter.passed == Passed::Owned || !place.is_whole();
+                add(VariableOrigin::Place(place.clone()), text.clone(), place.type_name, is_owned);
+            }
+            if parameter.passed != Passed::Iterator && is_collection(place.type_name) {
+                add(VariableOrigin::Length(place.clone()), format!("{text}.len()"), "usize", true);
+                if place.type_name == STRING {
+                    add(
+                        VariableOrigin::CharCount(place.clone()),
+                        format!("{text}.chars().count()"),
+                        "usize",
+                        true,
+                    );
+                }
+            }
+        }
+        all
+    }
+
+    pub(super) fn number_type(&self) -> Option<NumberType> {
+        NumberType::of(self.type_name).filter(|_| self.is_owned)
+    }
+
+    pub(super) fn value<'a>(
+        &self,
+        Execution { source, operand, .. }: &'a Execution,
+    ) -> Option<Cow<'a, Value>> {
+        Some(match &self.origin {
+            VariableOrigin::Place(place) => Cow::Borrowed(place.get(source)?),
+            VariableOrigin::Length(place) => Cow::Owned(length(place.get(source)?).encode()),
+            VariableOrigin::CharCount(place) => Cow::Owned(place.get(source)?.children().len().encode()),
+            VariableOrigin::Element(at) => Cow::Borrowed(operand.as_ref()?.children().get(*at)?),
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::any::type_name;
-
     use super::*;
-    use crate::input::Drawable;
 
     #[derive(Clone, Debug, crate::Input)]
     #[input(crate = crate)]
@@ -117,9 +183,11 @@ mod tests {
     #[test]
     fn only_fields_that_a_clause_can_name_are_found() {
         let parcel = Parcel { r#type: 0, corners: vec![(1, 2)], inner: (3, 4).into(), secret: 5, id: 6 };
+        let type_name = std::any::type_name::<Parcel>();
+        let whole = ValuePlace { argument: 0, path: Vec::new(), text: String::new(), type_name };
         let found = |module: &str| {
-            let fields = Place::whole(0, type_name::<Parcel>()).fields(&[&parcel.encode()], module);
-            fields.into_iter().map(|field| field.suffix).collect::<Vec<_>>().join(" ")
+            let fields = whole.fields(&[&parcel.encode()], module);
+            fields.into_iter().map(|field| field.text).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(found("morphcheck_user"), ".r#type");
         assert_eq!(found("morphcheck::engine"), ".r#type .corners .corners[_].0 .corners[_].1");

@@ -1,70 +1,100 @@
-//! The variations that generated code cannot offer, as they depend on fields, literals and the types of arguments.
+//! Choosing which transformations to try.
 
-use super::moves::Kind;
-use super::place::Place;
-use super::shape::{Numeric, STRING, element, is_collection, is_sequence};
-use super::variation::{Given, Variation};
-use super::{Passed, Plan, Sighting};
+use super::types::{STRING, is_collection, sequence_element};
+use super::{
+    Execution, FixedOperand, FunctionInfo, NumberType, Parameter, Passed, StepKind, Transformation,
+    ValuePlace,
+};
 use crate::draw::Constants;
+use crate::engine::Spec;
 use crate::input::Drawable;
 use crate::support::sort_by_key;
 use crate::value::{ListKind, Value};
 
-/// How many of the source's literals of one kind serve as operands.
-const LITERALS: usize = 6;
-/// A factor is a number's base. A larger one, or a larger term for a size, could exhaust the memory.
-const LARGEST_FACTOR: u128 = 16;
-const LARGEST_SIZE: u128 = 8192;
+/// How many literals of one kind from the function's source code are tried as operands.
+const MAX_LITERALS: usize = 6;
+/// A fixed factor is meant to be the base of a number. A larger one, or adding more to a size, could exhaust the memory.
+const MAX_FACTOR: u128 = 16;
+const MAX_ADDED_SIZE: u128 = 8192;
 /// The most places in a tuple target.
-const TOGETHER: usize = 6;
-const MOST_GROUPS: usize = 100;
+const MAX_GROUP_SIZE: usize = 6;
+const MAX_GROUPS: usize = 100;
 
-const ARITHMETIC: [Kind; 3] = [Kind::Additive, Kind::Multiplicative, Kind::Invertive];
+const ARITHMETIC: [StepKind; 3] = [StepKind::Additive, StepKind::Multiplicative, StepKind::Invertive];
 
-/// `places` are the arguments that can be set, and their fields.
-pub(super) fn proposals(
-    plan: &Plan,
-    places: &[Place],
-    samples: &[Sighting],
-    constants: &Constants,
-) -> Vec<Variation> {
-    let mut all: Vec<Variation> = number_groups(places)
-        .into_iter()
-        .filter(|group| !is_typed(plan, group, samples))
-        .take(MOST_GROUPS)
-        .flat_map(|group| ARITHMETIC.map(|kind| Variation::new(kind, group.clone())))
-        .chain(transposed(places))
-        .collect();
-    let single = || places.iter().filter(|place| place.is_single());
-    for place in single().filter(|place| !place.is_whole() && is_sequence(place.type_name)) {
-        let kinds = [Kind::Permutative, Kind::Reversed, Kind::Exclusive];
-        all.extend(kinds.map(|kind| Variation::new(kind, vec![place.clone()])));
+/// The arguments that a clause can name and set, and their fields.
+pub(super) fn places(info: &FunctionInfo, samples: &[Execution]) -> Vec<ValuePlace> {
+    let mut places = Vec::new();
+    for &argument in info.settable.iter().filter(|&&argument| info.parameters[argument].is_named()) {
+        let values: Vec<&Value> = samples.iter().map(|sample| &sample.source[argument]).collect();
+        places.push(info.whole(argument));
+        places.extend(info.whole(argument).fields(&values, info.module));
     }
-    all.extend(single().flat_map(|place| given_operands(plan, place, constants)));
-    all.extend(single().flat_map(|place| base_cases(plan, place)));
+    places
+}
+
+/// The typed transformations, and then those that depend on fields, literals and other arguments.
+pub(super) fn transformations(
+    info: &FunctionInfo,
+    spec: &Spec<'_>,
+    places: &[ValuePlace],
+    samples: &[Execution],
+) -> Vec<Transformation> {
+    let mut all: Vec<_> =
+        info.typed.iter().filter(|typed| can_be_written(info, spec, typed)).cloned().collect();
+    let groups = number_groups(places).into_iter().filter(|group| !has_typed_step(info, group, samples));
+    for group in groups.take(MAX_GROUPS) {
+        all.extend(ARITHMETIC.map(|kind| Transformation::new(kind, group.clone())));
+    }
+    all.extend(swap_of_axes(places));
+    let single = || places.iter().filter(|place| place.is_single());
+    for field in single().filter(|place| !place.is_whole() && sequence_element(place.type_name).is_some()) {
+        all.extend(
+            [StepKind::Permutative, StepKind::Reversed, StepKind::Exclusive]
+                .map(|kind| on(field, kind, None)),
+        );
+    }
+    all.extend(single().flat_map(|place| with_fixed_operands(info, place, spec.constants)));
+    all.extend(single().flat_map(|place| base_cases(info, place)));
     all
 }
 
-/// Fields with numbers: each alone, with those of other arguments that may match it, and with all of its type.
-fn number_groups(places: &[Place]) -> Vec<Vec<Place>> {
-    let numeric: Vec<&Place> = places.iter().filter(|place| place.numbers().is_some()).collect();
-    let such = |wanted: &dyn Fn(&Place) -> bool| -> Vec<Place> {
-        numeric.iter().copied().filter(|place| wanted(place)).cloned().collect()
+fn on(place: &ValuePlace, kind: StepKind, fixed: Option<FixedOperand>) -> Transformation {
+    Transformation { fixed, ..Transformation::new(kind, vec![place.clone()]) }
+}
+
+/// Whether a typed transformation can be written as a clause that means what is tried here.
+fn can_be_written(info: &FunctionInfo, spec: &Spec<'_>, typed: &Transformation) -> bool {
+    let can_pass_output =
+        typed.operand_type == info.output_type.get() && !spec.has_domains && !info.has_parameter("out");
+    let is_changed = |argument| {
+        typed.kind == StepKind::Swap || info.typed_step(typed.kind, &[info.whole(argument)]).is_some()
     };
-    let mut groups: Vec<Vec<Place>> = numeric.iter().map(|&place| vec![place.clone()]).collect();
+    typed.places.iter().all(|place| info.parameters[place.argument].is_named() && is_changed(place.argument))
+        && (typed.kind.is_arithmetic() || !info.has_range(typed))
+        && (typed.kind != StepKind::OutputAsInput || can_pass_output)
+}
+
+/// The places with numbers: each alone, with those of other arguments that may match it, and with all of its type.
+fn number_groups(places: &[ValuePlace]) -> Vec<Vec<ValuePlace>> {
+    let numeric: Vec<ValuePlace> = places.iter().filter(|place| place.numbers().is_some()).cloned().collect();
+    let mut groups: Vec<Vec<ValuePlace>> = numeric.iter().map(|place| vec![place.clone()]).collect();
     let mut pairs = Vec::new();
-    for (at, &a) in numeric.iter().enumerate() {
-        let alike = |b: &Place| b.numbers() == a.numbers();
-        let namesakes = such(&|b| {
-            alike(b) && !b.is_whole() && b.suffix.rsplit('.').next() == a.suffix.rsplit('.').next()
+    for (at, a) in numeric.iter().enumerate() {
+        let same_type: Vec<ValuePlace> =
+            numeric.iter().filter(|b| b.numbers() == a.numbers()).cloned().collect();
+        let mut same_name = same_type.clone();
+        same_name.retain(|b| {
+            !a.is_whole() && !b.is_whole() && b.text.rsplit('.').next() == a.text.rsplit('.').next()
         });
         // Where names do not say which fields match, any two may.
-        if namesakes.len() < 2 {
-            let partners = numeric[at..].iter().filter(|b| b.argument != a.argument && alike(b));
-            pairs.extend(partners.map(|&b| vec![a.clone(), b.clone()]));
+        if same_name.len() < 2 {
+            let partners =
+                numeric[at..].iter().filter(|b| b.argument != a.argument && b.numbers() == a.numbers());
+            pairs.extend(partners.map(|b| vec![a.clone(), b.clone()]));
         }
-        for group in [namesakes, such(&alike)] {
-            if (2..=TOGETHER).contains(&group.len()) && !groups.contains(&group) {
+        for group in [same_name, same_type] {
+            if (2..=MAX_GROUP_SIZE).contains(&group.len()) && !groups.contains(&group) {
                 groups.push(group);
             }
         }
@@ -73,94 +103,101 @@ fn number_groups(places: &[Place]) -> Vec<Vec<Place>> {
     [groups, pairs].concat()
 }
 
-/// Whether a typed step does the same, as the group has all the numbers of its arguments.
-fn is_typed(plan: &Plan, group: &[Place], samples: &[Sighting]) -> bool {
-    let mut wholes: Vec<Place> = group.iter().map(|place| plan.whole(place.argument)).collect();
+/// Whether a typed step already changes this group, as the group has all the numbers of its arguments.
+fn has_typed_step(info: &FunctionInfo, group: &[ValuePlace], samples: &[Execution]) -> bool {
+    let mut wholes: Vec<ValuePlace> = group.iter().map(|place| info.whole(place.argument)).collect();
     wholes.dedup();
-    let count = |places: &[Place], sighting: &Sighting| {
-        let (mut arguments, mut count) = (sighting.source.clone(), 0);
-        for place in places {
-            place.visit(&mut arguments, &mut |value| {
-                count += value.paths(&|part| part.number().is_some()).len();
-            });
-        }
+    let numbers_in = |places: &[ValuePlace], sample: &Execution| {
+        let (mut arguments, mut count) = (sample.source.clone(), 0);
+        let mut add = |value: &mut Value| count += value.paths(&|part| part.number().is_some()).len();
+        places.iter().for_each(|place| place.visit(&mut arguments, &mut add));
         count
     };
-    plan.variations.iter().any(|typed| typed.kind == Kind::Additive && typed.places == wholes)
-        && samples.iter().all(|sighting| count(group, sighting) == count(&wholes, sighting))
+    info.typed_step(StepKind::Additive, &wholes).is_some()
+        && samples.iter().all(|sample| numbers_in(group, sample) == numbers_in(&wholes, sample))
 }
 
-/// Exchanges the axes: every two fields of a struct that are alone in their type of number, all at once.
-fn transposed(places: &[Place]) -> Option<Variation> {
-    let fields = || places.iter().filter(|place| !place.is_whole() && Numeric::of(place.type_name).is_some());
-    let kin = |place: &Place| (place.argument, place.path[..place.path.len() - 1].to_vec(), place.type_name);
-    let mut pairs: Vec<Place> = fields()
-        .filter(|place| fields().filter(|other| kin(other) == kin(place)).count() == 2)
-        .cloned()
-        .collect();
-    sort_by_key(&mut pairs, &kin);
-    (!pairs.is_empty()).then(|| Variation::new(Kind::Swap, pairs))
+/// Exchanges, all at once, every two fields of a struct that are the only ones of their number type.
+fn swap_of_axes(places: &[ValuePlace]) -> Option<Transformation> {
+    let fields =
+        || places.iter().filter(|place| !place.is_whole() && NumberType::of(place.type_name).is_some());
+    let key =
+        |field: &ValuePlace| (field.argument, field.path[..field.path.len() - 1].to_vec(), field.type_name);
+    let is_paired = |field: &&ValuePlace| fields().filter(|other| key(other) == key(field)).count() == 2;
+    let mut pairs: Vec<ValuePlace> = fields().filter(is_paired).cloned().collect();
+    sort_by_key(&mut pairs, &key);
+    (!pairs.is_empty()).then(|| Transformation::new(StepKind::Swap, pairs))
 }
 
-/// Steps whose operand is a literal of the source, another argument, or the target itself.
-fn given_operands(plan: &Plan, place: &Place, constants: &Constants) -> Vec<Variation> {
-    let mut operands: Vec<(Kind, Given)> = Vec::new();
-    let others = |fits: &dyn Fn(&'static str) -> bool| -> Vec<Given> {
-        let is_other = |&number: &usize| number != place.argument && plan.is_named(number);
-        let is_fit = |&number: &usize| {
-            plan.parameters[number].passed == Passed::Owned && fits(plan.parameters[number].type_name)
-        };
-        (0..plan.parameters.len()).filter(is_other).filter(is_fit).map(Given::Argument).collect()
+/// The named arguments that `fits` accepts, other than the one that `place` is in.
+fn other_arguments(info: &FunctionInfo, place: &ValuePlace, fits: &dyn Fn(&Parameter) -> bool) -> Vec<usize> {
+    let is_usable =
+        |at: usize| at != place.argument && info.parameters[at].is_named() && fits(&info.parameters[at]);
+    (0..info.parameters.len()).filter(|&at| is_usable(at)).collect()
+}
+
+/// The steps whose operand is a literal from the source code, another argument, or the target itself.
+fn with_fixed_operands(
+    info: &FunctionInfo,
+    place: &ValuePlace,
+    constants: &Constants,
+) -> Vec<Transformation> {
+    let mut all = Vec::new();
+    let mut add = |kind, literals: Vec<Value>, arguments: Vec<usize>| {
+        all.extend(literals.into_iter().map(|value| on(place, kind, Some(FixedOperand::Literal(value)))));
+        all.extend(arguments.into_iter().map(|at| on(place, kind, Some(FixedOperand::Argument(at)))));
     };
-    if let Some(own) = Numeric::of(place.type_name) {
-        let integers = |most: u128| -> Vec<Given> {
-            let larger = constants.integers.iter().copied().filter(|&n| n > 2 && n <= most).take(LITERALS);
-            [2].into_iter().chain(larger).filter_map(|n| own.literal(n)).map(Given::Literal).collect()
+    let owned = |fits: &dyn Fn(&'static str) -> bool| {
+        other_arguments(info, place, &|other| other.passed == Passed::Owned && fits(other.type_name))
+    };
+    if let Some(ty) = NumberType::of(place.type_name) {
+        let integers = |max: u128| -> Vec<Value> {
+            let larger = constants.integers.iter().copied().filter(|&n| n > 2 && n <= max).take(MAX_LITERALS);
+            [2].into_iter().chain(larger).filter_map(|n| ty.literal(n)).collect()
         };
-        let terms = if own.is_float() {
-            constants.floats.iter().take(LITERALS).map(|x| Given::Literal(x.encode())).collect()
+        let amounts = if ty.is_float() {
+            constants.floats.iter().take(MAX_LITERALS).map(Drawable::encode).collect()
         } else {
-            integers(if own.0.ends_with("size") { LARGEST_SIZE } else { u128::MAX })
+            integers(if ty.0.ends_with("size") { MAX_ADDED_SIZE } else { u128::MAX })
         };
-        let widened = others(&|name| Numeric::of(name).is_some_and(|other| own.holds(other)));
-        operands.extend(terms.into_iter().chain(widened).map(|term| (Kind::Additive, term)));
-        operands.extend(integers(LARGEST_FACTOR).into_iter().map(|factor| (Kind::Multiplicative, factor)));
+        add(
+            StepKind::Additive,
+            amounts,
+            owned(&|name| NumberType::of(name).is_some_and(|other| ty.contains(other))),
+        );
+        add(StepKind::Multiplicative, integers(MAX_FACTOR), Vec::new());
     }
-    if is_sequence(place.type_name) {
-        let item = element(place.type_name).unwrap_or("char");
-        let chars =
-            constants.texts.iter().filter_map(|text| text.parse::<char>().ok()).filter(|_| item == "char");
-        let chars = chars.take(LITERALS).map(|c| Given::Literal(Value::Char(c)));
-        operands.extend(others(&|name| name == item).into_iter().chain(chars).map(|x| (Kind::Inclusive, x)));
+    if let Some(element) = sequence_element(place.type_name) {
+        add(StepKind::Inclusive, Vec::new(), owned(&|name| name == element));
+        let chars = constants.texts.iter().filter_map(|text| text.parse().ok()).filter(|_| element == "char");
+        add(StepKind::Inclusive, chars.take(MAX_LITERALS).map(Value::Char).collect(), Vec::new());
+        if place.is_whole() && info.parameters[place.argument].can_be_owned() {
+            add(StepKind::Compositional, Vec::new(), vec![place.argument]);
+            if place.type_name == STRING {
+                all.extend(
+                    ["to_ascii_uppercase", "trim"].map(|method| on(place, StepKind::StrMethod(method), None)),
+                );
+            }
+        }
     }
-    let is_copied = place.is_whole() && plan.parameters[place.argument].passed.is_plain();
-    if is_copied && is_sequence(place.type_name) {
-        operands.push((Kind::Compositional, Given::Argument(place.argument)));
-    }
-    let on = |kind| Variation::new(kind, vec![place.clone()]);
-    let methods =
-        ["to_ascii_uppercase", "trim"].into_iter().filter(|_| is_copied && place.type_name == STRING);
-    let rewritten = methods.map(|method| on(Kind::Rewritten(method)));
-    operands.into_iter().map(|(kind, given)| on(kind).with(given)).chain(rewritten).collect()
+    all
 }
 
-/// The target is 0, 1, empty, of one or two elements, or an earlier argument.
-fn base_cases(plan: &Plan, place: &Place) -> Vec<Variation> {
-    let on = |kind| Variation::new(kind, vec![place.clone()]);
-    let numbers = Numeric::of(place.type_name).into_iter().flat_map(|own| [0, 1].map(|n| own.literal(n)));
+/// Sets the target to 0, to 1, to nothing, to an earlier argument, or to one or two elements.
+fn base_cases(info: &FunctionInfo, place: &ValuePlace) -> Vec<Transformation> {
+    let numbers = NumberType::of(place.type_name).into_iter().flat_map(|ty| [0, 1].map(|n| ty.literal(n)));
     let empty = is_collection(place.type_name).then(|| Value::List(ListKind::Items, Vec::new()));
-    let earlier = (0..place.argument).filter(|&number| {
-        let other = &plan.parameters[number];
-        place.is_whole()
-            && plan.is_named(number)
-            && other.passed.is_plain()
-            && other.type_name == place.type_name
-    });
-    let values = numbers.flatten().chain(empty).map(Given::Literal).chain(earlier.map(Given::Argument));
-    let step = plan
-        .step(Kind::Inclusive, place.argument)
-        .filter(|_| place.is_whole() && is_sequence(place.type_name));
-    let few =
-        [1, 2].into_iter().filter(|_| step.is_some()).map(|count| Variation { step, ..on(Kind::Few(count)) });
-    values.map(|value| on(Kind::Assignment).with(value)).chain(few).collect()
+    let alike =
+        other_arguments(info, place, &|other| other.can_be_owned() && other.type_name == place.type_name);
+    let earlier = alike.into_iter().filter(|&at| place.is_whole() && at < place.argument);
+    let values =
+        numbers.flatten().chain(empty).map(FixedOperand::Literal).chain(earlier.map(FixedOperand::Argument));
+    let mut all: Vec<_> = values.map(|value| on(place, StepKind::Assignment, Some(value))).collect();
+    let step = info.typed_step(StepKind::Inclusive, std::slice::from_ref(place));
+    if step.is_some() && sequence_element(place.type_name).is_some() {
+        all.extend(
+            [1, 2].map(|count| Transformation { step, ..on(place, StepKind::DrawnElements(count), None) }),
+        );
+    }
+    all
 }

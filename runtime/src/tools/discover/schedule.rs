@@ -1,188 +1,204 @@
-//! Sharing the cases out, so that most go to the clauses that will be shown.
+//! Sharing the cases out among the experiments, so that most go to the clauses that will be shown.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::Plan;
-use super::clause::{Clause, Writer};
-use super::moves::Kind;
-use super::survey::Survey;
-use super::variation::Variation;
-use crate::engine::Recipe;
+use super::search::{Executor, UNUSED};
+use super::{Clause, Experiment, StepKind};
+use crate::engine::{Generator, Mode, Recipe, Trial, Verdict};
 use crate::frontend::Settings;
 
-pub(super) const MOST_CASES: u64 = 20_000;
+pub(super) const MAX_CASES: u64 = 20_000;
 /// How many checked cases a clause needs, however slow they are.
-const ENOUGH: u64 = 1000;
-/// How long all steps go on; and how long those whose clauses still lack evidence.
-const TIME: Duration = Duration::from_millis(1500);
-const OVERTIME: Duration = Duration::from_secs(10);
-/// Each step gets this many cases. Those under which anything still holds go on, on fresh inputs.
-const SCREENING: u64 = 300;
-/// How often it is looked at again which steps are worth more cases.
-const REVIEW: u64 = 100;
-/// How many cases a survey gets in one round, while it catches up.
-const HASTE: u64 = 4;
-
-fn clauses<'a>(plan: &'a Plan, surveys: &'a [Survey<'_>]) -> Vec<Clause<'a>> {
-    surveys.iter().flat_map(|survey| Writer { plan, survey }.confirmed()).collect()
-}
-
-/// Whether its follow-up is the same in every case.
-fn is_fixed(plan: &Plan, variation: &Variation) -> bool {
-    plan.parameters.len() == 1 && variation.kind == Kind::Assignment && variation.places[0].is_whole()
-}
+const MIN_CASES: u64 = 1000;
+/// When the rounds end, and when even the experiments whose clauses still lack cases are stopped.
+const ROUNDS_TIME: Duration = Duration::from_millis(1500);
+const MAX_TIME: Duration = Duration::from_secs(10);
+/// Every experiment gets the same cases up to this number. Those in which anything still holds go on with fresh ones.
+const SCREENING_CASES: u64 = 300;
+/// After this many rounds, it is decided again which experiments are paused.
+const REVIEW_EVERY: u64 = 100;
+/// How many cases an experiment gets in one round, while it catches up after a pause.
+const MAX_CASES_IN_ROUND: u64 = 4;
 
 pub(super) struct Schedule<'a> {
-    plan: &'a Plan,
+    executor: &'a Executor<'a>,
+    pub(super) experiments: Vec<Experiment<'a>>,
     started: Instant,
-    /// The most cases that are drawn for one step.
-    most: u64,
-    time: Duration,
-    overtime: Duration,
+    /// The most cases that are drawn for one experiment.
+    max_cases: u64,
+    rounds_time: Duration,
+    max_time: Duration,
     stage: Stage,
-    /// For each survey, whether more cases would be wasted for now.
-    rests: Vec<bool>,
-    /// The surveys whose turn comes next in this round.
+    /// For each experiment, whether more cases would be wasted for now.
+    paused: Vec<bool>,
+    /// The numbers of the experiments that come next, and of the one whose case is running.
     queue: VecDeque<usize>,
+    current: usize,
+    /// The discarded cases, not counting those that ended an experiment.
+    pub(super) discarded: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
-    /// Each survey gets a case in turn, so that all have had as many when the time is over. This is the last round.
-    Rounds(u64),
-    /// One survey after another gets the cases that it still lacks, so that a slow function has at least some clauses.
+    /// Each experiment gets a case in turn, so that all have had as many when the time is over.
+    Round(u64),
+    /// One experiment after another gets the cases that it still lacks, so that a slow function has some clauses.
     Completing,
     OutOfTime,
 }
 
+impl Generator for Schedule<'_> {
+    fn next(&mut self, _: &mut Mode) -> Option<Recipe> {
+        self.current = self.next_in_round().or_else(|| self.next_lacking())?;
+        let (count, number) = (self.experiments.len() as u64, self.current as u64);
+        let Experiment { drawn, transformation, .. } = &mut self.experiments[self.current];
+        self.executor.choose(Some(transformation));
+        *drawn += 1;
+        Some(Recipe::drawn(if *drawn <= SCREENING_CASES { *drawn } else { *drawn * count + number }))
+    }
+
+    fn judge(&mut self, recipe: &Recipe, trial: &mut Trial) -> Option<Verdict> {
+        let experiment = &mut self.experiments[self.current];
+        match self.executor.complete(&experiment.transformation, recipe, trial) {
+            Ok(Some(execution)) => {
+                experiment.add(execution, recipe);
+                return Some(Verdict::Pass);
+            }
+            Ok(None) => self.discarded += 1,
+            Err(_) => experiment.abandon(),
+        }
+        Some(UNUSED)
+    }
+}
+
 impl<'a> Schedule<'a> {
-    /// `stated` is the function's `cases`.
-    pub(super) fn new(plan: &'a Plan, stated: Option<u64>, started: Instant) -> Self {
-        let (most, time, overtime) = match Settings::get().limits(stated) {
-            (None, None) => (MOST_CASES, TIME, OVERTIME),
-            (Some(cases), None) => (cases, Duration::MAX, Duration::MAX),
-            (cases, Some(time)) => (cases.unwrap_or(u64::MAX), time, time),
-        };
+    pub(super) fn new(
+        executor: &'a Executor<'a>,
+        experiments: Vec<Experiment<'a>>,
+        started: Instant,
+    ) -> Self {
+        let (max_cases, rounds_time, max_time) =
+            match Settings::get().limits(executor.runner.spec.options.cases) {
+                (None, None) => (MAX_CASES, ROUNDS_TIME, MAX_TIME),
+                (Some(cases), None) => (cases, Duration::MAX, Duration::MAX),
+                (cases, Some(time)) => (cases.unwrap_or(u64::MAX), time, time),
+            };
         Self {
-            plan,
+            executor,
+            paused: vec![false; experiments.len()],
+            experiments,
             started,
-            most,
-            time,
-            overtime,
-            stage: Stage::Rounds(0),
-            rests: Vec::new(),
+            max_cases,
+            rounds_time,
+            max_time,
+            stage: Stage::Round(0),
             queue: VecDeque::new(),
+            current: 0,
+            discarded: 0,
         }
     }
 
-    /// The survey that gets the next case, and that case. Each survey has its own inputs, which begin small.
-    pub(super) fn next(&mut self, surveys: &mut [Survey<'_>]) -> Option<(usize, Recipe)> {
-        let number = self.next_in_round(surveys).or_else(|| self.next_lacking(surveys))?;
-        let (count, drawn) = (surveys.len() as u64, &mut surveys[number].drawn);
-        *drawn += 1;
-        Some((
-            number,
-            Recipe::drawn(if *drawn <= SCREENING { *drawn } else { *drawn * count + number as u64 }),
-        ))
-    }
-
-    fn next_in_round(&mut self, surveys: &mut [Survey<'_>]) -> Option<usize> {
-        let Stage::Rounds(last) = self.stage else { return None };
-        if self.queue.is_empty() && last < self.most {
-            let round = last + 1;
-            self.stage = Stage::Rounds(round);
-            self.rests.resize(surveys.len(), false);
-            if round > REVIEW && round % REVIEW == 1 {
-                surveys.iter_mut().filter(|_| round > SCREENING).for_each(Survey::prune);
-                self.rests = self.resting(surveys);
+    fn next_in_round(&mut self) -> Option<usize> {
+        let Stage::Round(last) = self.stage else { return None };
+        if self.queue.is_empty() && last < self.max_cases {
+            let (round, is_screening) = (last + 1, last < SCREENING_CASES);
+            self.stage = Stage::Round(round);
+            if last > 0 && last % REVIEW_EVERY == 0 {
+                self.experiments.iter_mut().filter(|_| !is_screening).for_each(Experiment::prune);
+                self.review();
             }
-            for (number, survey) in surveys.iter().enumerate() {
-                if !self.rests[number] && survey.is_alive() && (round <= SCREENING || survey.is_open()) {
-                    self.queue.extend((0..HASTE.min(round - survey.drawn)).map(|_| number));
+            for (number, experiment) in self.experiments.iter().enumerate() {
+                if !self.paused[number]
+                    && experiment.has_candidates()
+                    && (is_screening || experiment.is_promising())
+                {
+                    self.queue.extend((0..MAX_CASES_IN_ROUND.min(round - experiment.drawn)).map(|_| number));
                 }
             }
         }
-        if self.queue.is_empty() || self.started.elapsed() > self.time {
+        if self.queue.is_empty() || self.started.elapsed() > self.rounds_time {
             (self.stage, self.queue) = (Stage::Completing, VecDeque::new());
         }
         self.queue.pop_front()
     }
 
-    fn next_lacking(&mut self, surveys: &[Survey<'_>]) -> Option<usize> {
-        while self.queue.front().is_some_and(|&number| !self.lacks_cases(&surveys[number])) {
+    fn next_lacking(&mut self) -> Option<usize> {
+        while self.queue.front().is_some_and(|&number| !self.lacks_cases(number)) {
             self.queue.pop_front();
         }
         if self.queue.is_empty() {
-            // Again and again, as a survey stops resting when the clause that implied its own fails.
-            let rests = self.resting(surveys);
-            self.queue = (0..surveys.len())
-                .filter(|&number| !rests[number] && self.lacks_cases(&surveys[number]))
-                .collect();
+            // This is repeated, as a pause ends when the clause that implied the experiment's own is refuted.
+            self.review();
+            self.queue = (0..self.experiments.len()).filter(|&number| self.lacks_cases(number)).collect();
         }
-        let number = *self.queue.front()?;
-        if self.started.elapsed() > self.overtime {
-            self.stage = Stage::OutOfTime;
-            return None;
+        if !self.queue.is_empty() && self.started.elapsed() > self.max_time {
+            (self.stage, self.queue) = (Stage::OutOfTime, VecDeque::new());
         }
-        Some(number)
+        self.queue.front().copied()
     }
 
-    fn lacks_cases(&self, survey: &Survey<'_>) -> bool {
-        survey.is_alive()
-            && !self.has_had_its_cases(survey)
-            && (!self.is_screened(survey) || survey.has_confirmed())
+    fn lacks_cases(&self, number: usize) -> bool {
+        let experiment = &self.experiments[number];
+        !self.paused[number]
+            && experiment.has_candidates()
+            && !self.has_enough_cases(experiment)
+            && (!self.is_screened(experiment) || experiment.has_confirmed())
     }
 
-    /// The clauses that hold, and warnings if their cases were too few.
-    pub(super) fn conclude(&self, surveys: &[Survey<'_>]) -> (Vec<String>, Vec<String>) {
-        let all = clauses(self.plan, surveys);
-        let (mut shown, mut fewest) = (Vec::new(), ENOUGH);
-        for survey in surveys.iter().filter(|survey| self.has_had_its_cases(survey)) {
-            for clause in (Writer { plan: self.plan, survey }).confirmed() {
-                if !clause.is_implied(&all) {
-                    shown.push(clause.to_string());
-                    fewest = if is_fixed(self.plan, &survey.variation) {
-                        fewest
-                    } else {
-                        fewest.min(survey.cases)
-                    };
-                }
-            }
-        }
-        let thin = (fewest < ENOUGH).then(|| {
-            format!("the evidence is thin: a clause held in only {fewest} cases, where {ENOUGH} are wanted; state more `cases`")
-        });
-        let late = (self.stage == Stage::OutOfTime).then(|| {
-            format!("time ran out, so clauses with fewer than {ENOUGH} cases are left out; state `cases`, which has no time limit")
-        });
-        (shown, thin.into_iter().chain(late).collect())
+    /// Pauses the experiments whose clauses need no more evidence, or are implied by others.
+    fn review(&mut self) {
+        let all = self.all_clauses();
+        let is_paused = |experiment: &Experiment<'_>| {
+            // Until the screening is over, an equation may yet take the place of a weaker clause.
+            let is_final = |clause: &Clause<'_>| self.is_screened(experiment) || clause.is_equation;
+            let (own, is_fixed) = (experiment.clauses(), has_one_follow_up(experiment));
+            !own.is_empty()
+                && own.iter().all(|clause| is_final(clause) && (is_fixed || clause.is_implied(&all)))
+        };
+        self.paused = self.experiments.iter().map(is_paused).collect();
+    }
+
+    fn all_clauses(&self) -> Vec<Clause<'_>> {
+        self.experiments.iter().flat_map(Experiment::clauses).collect()
     }
 
     /// Whether its inputs have grown large enough to tell what nearly holds from what only holds of small ones.
-    pub(super) fn is_screened(&self, survey: &Survey<'_>) -> bool {
-        survey.drawn >= SCREENING.min(self.most)
+    pub(super) fn is_screened(&self, experiment: &Experiment<'_>) -> bool {
+        experiment.drawn >= SCREENING_CASES.min(self.max_cases)
     }
 
-    /// Whether its clauses may be shown. The clock has no say in that.
-    fn has_had_its_cases(&self, survey: &Survey<'_>) -> bool {
-        survey.cases >= ENOUGH
-            || survey.drawn >= self.most
-            || (is_fixed(self.plan, &survey.variation) && survey.has_confirmed())
+    /// Whether its clauses may be shown. That does not depend on the clock.
+    fn has_enough_cases(&self, experiment: &Experiment<'_>) -> bool {
+        experiment.cases >= MIN_CASES
+            || experiment.drawn >= self.max_cases
+            || (has_one_follow_up(experiment) && experiment.has_confirmed())
     }
 
-    /// For each survey, whether more cases would be wasted for now, as when others imply all that it has found.
-    fn resting(&self, surveys: &[Survey<'_>]) -> Vec<bool> {
-        let (plan, all) = (self.plan, clauses(self.plan, surveys));
-        let is_resting = |survey: &Survey<'_>| {
-            let own = Writer { plan, survey }.confirmed();
-            // A weak clause may yet be joined by an equation, until the screening is over.
-            let is_settled = |clause: &Clause<'_>| self.is_screened(survey) || clause.is_equation;
-            !own.is_empty()
-                && own.iter().all(|clause| {
-                    is_settled(clause) && (is_fixed(plan, clause.variation) || clause.is_implied(&all))
-                })
-        };
-        surveys.iter().map(is_resting).collect()
+    /// The clauses to show, and warnings if they had too few cases.
+    pub(super) fn conclude(&self) -> (Vec<String>, Vec<String>) {
+        let (all, mut shown, mut fewest) = (self.all_clauses(), Vec::new(), MIN_CASES);
+        for experiment in self.experiments.iter().filter(|experiment| self.has_enough_cases(experiment)) {
+            for clause in experiment.clauses().iter().filter(|clause| !clause.is_implied(&all)) {
+                shown.push(clause.to_string());
+                if !has_one_follow_up(experiment) {
+                    fewest = fewest.min(experiment.cases);
+                }
+            }
+        }
+        let thin = (fewest < MIN_CASES).then(|| {
+            format!("the evidence is thin: a clause held in only {fewest} cases, where {MIN_CASES} are wanted; state more `cases`")
+        });
+        let late = (self.stage == Stage::OutOfTime).then(|| {
+            format!("time ran out, so clauses with fewer than {MIN_CASES} cases are left out; state `cases`, which has no time limit")
+        });
+        (shown, thin.into_iter().chain(late).collect())
     }
+}
+
+/// Whether the follow-up is the same in every case.
+fn has_one_follow_up(Experiment { info, transformation, .. }: &Experiment<'_>) -> bool {
+    info.parameters.len() == 1
+        && transformation.kind == StepKind::Assignment
+        && transformation.target().is_whole()
 }

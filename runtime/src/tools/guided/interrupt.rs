@@ -4,14 +4,14 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-static HAS_COME: AtomicBool = AtomicBool::new(false);
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// To be called in each process of a test: with `isolate`, the one that waits must outlive the one that searches.
+/// Each process of a test must call this: with `isolate`, the process that waits must outlive the one that searches.
 pub(crate) fn catch_interrupt() {
     #[cfg(unix)]
     {
         extern "C" fn on_signal(_: std::ffi::c_int) {
-            HAS_COME.store(true, Relaxed);
+            IS_INTERRUPTED.store(true, Relaxed);
         }
         // SAFETY: the handler has the right type, and only stores to an atomic.
         unsafe { libc::signal(libc::SIGINT, on_signal as *const () as libc::sighandler_t) };
@@ -19,5 +19,5 @@ pub(crate) fn catch_interrupt() {
 }
 
 pub(super) fn is_interrupted() -> bool {
-    HAS_COME.load(Relaxed)
+    IS_INTERRUPTED.load(Relaxed)
 }

@@ -1,4 +1,4 @@
-//! The guided generator: it changes the cases that ran new code, or came closer on a comparison.
+//! The guided generator: it mutates the cases that ran new code, or brought the sides of a comparison closer.
 //!
 //! It works only in the build that `cargo morphcheck fuzz` and `reach` make, and they run it in slices of time.
 
@@ -16,26 +16,26 @@ pub(super) use interrupt::catch_interrupt;
 
 use crate::draw::{Choices, Chooser};
 use crate::engine::{Discard, Expectation, Generator, Mode, Recipe, Runner, Stop, Trial, Until, Verdict};
-use crate::frontend::{TestRun, TestSetup};
+use crate::frontend::TestRun;
 use crate::report::Report;
 use crate::report::protocol::{SearchCoverage, Task};
 use crate::value::{Case, Value};
-use corpus::{Corpus, Entry, hints};
+use corpus::{Corpus, CorpusEntry};
 use goal::Goal;
 use interrupt::is_interrupted;
 use mutate::Mutator;
 use store::Store;
 use trace::{Sides, Trace};
 
-/// How many random cases come first, and then one in how many is.
-const OPENING: u64 = 200;
+/// The first cases are random. After them, one case in `RANDOM_EVERY` is.
+const FIRST_RANDOM_CASES: u64 = 200;
 const RANDOM_EVERY: u64 = 16;
-/// How many random cases are kept, to take parts from.
-const DONORS: usize = 64;
+const MAX_DONORS: usize = 64;
 const SAVE_EVERY: Duration = Duration::from_secs(1);
-
 /// A slice of a search that draws fewer cases is too short to tell whether the test checks anything.
 const MIN_CASES_TO_JUDGE: u64 = 2000;
+/// The size of a random case is unknown until it is recorded, so it wins only contests that have no winner yet.
+const UNKNOWN_SIZE: u64 = u64::MAX - 1;
 
 /// Runs one slice of a search.
 pub(super) fn run(test: &mut TestRun<'_>, task: &Task) {
@@ -50,7 +50,7 @@ pub(super) fn run(test: &mut TestRun<'_>, task: &Task) {
             return;
         }
     }
-    let mut guided = Guided::new(test.search.runner, test.setup, task);
+    let mut guided = Guided::new(test, task);
     test.run_within_budget(&mut guided);
     guided.finish(&mut test.report);
     if seeks_failures(task) && test.search.tally.cases + test.search.tally.discarded >= MIN_CASES_TO_JUDGE {
@@ -69,23 +69,24 @@ struct Guided<'a> {
     store: Store,
     goal: Option<Goal>,
     chooser: Chooser,
-    /// The stored cases that have yet to run, last first; and the files of those that have passed.
+    /// The stored cases that have yet to run, in reverse order.
     stored: Vec<(PathBuf, Case)>,
-    current: Option<PathBuf>,
-    spent: Vec<PathBuf>,
+    /// The file of the stored case that is running, and the files of those that have passed.
+    current_file: Option<PathBuf>,
+    passed_files: Vec<PathBuf>,
+    /// The arguments of some random cases, from which mutations copy parts.
     donors: Vec<Value>,
-    /// What the last case compared, if it is to be changed again in that light. That mends a checksum.
+    /// The last mutant and its hints, if it is to be mutated again. That can repair a checksum that the mutation broke.
     retry: Option<(Case, Vec<Sides>)>,
-    /// Whether the last case came of that. One change may break several checks, so it mostly goes on.
+    /// Whether the last case was such a retry. One change may break several checks, so a retry is usually followed by another.
     is_retrying: bool,
-    /// The case that came nearest to the goal.
-    nearest: Option<Recipe>,
     index: u64,
     saved_at: Instant,
 }
 
 impl<'a> Guided<'a> {
-    fn new(runner: &'a Runner<'a>, setup: &TestSetup, task: &'a Task) -> Self {
+    fn new(test: &TestRun<'a>, task: &'a Task) -> Self {
+        let (runner, setup) = (test.search.runner, test.setup);
         let blocks = Trace::connect().expect("the subcommand has linked its tracer");
         let mut store = Store::of(setup);
         Self {
@@ -96,12 +97,11 @@ impl<'a> Guided<'a> {
             chooser: Chooser::new(setup.seed, u64::MAX, runner.hints),
             stored: store.load().into_iter().rev().collect(),
             store,
-            current: None,
-            spent: Vec::new(),
+            current_file: None,
+            passed_files: Vec::new(),
             donors: Vec::new(),
             retry: None,
             is_retrying: false,
-            nearest: None,
             index: 0,
             saved_at: Instant::now(),
         }
@@ -114,33 +114,23 @@ impl<'a> Guided<'a> {
 
     fn mutant(&mut self) -> Option<Case> {
         let (retry, parent) = (self.retry.take(), self.corpus.choose(&mut self.chooser)?);
-        let is_retry = retry.is_some();
-        self.is_retrying = is_retry;
-        let (case, own_hints) = retry.unwrap_or_else(|| (parent.case.clone(), Vec::new()));
-        let (mut root, r) = (Value::Tuple(case.arguments), self.chooser.next());
-        let hints = if is_retry { &own_hints } else { &parent.hints };
-        let relative = (r & 3 == 0)
-            .then(|| self.corpus.choose(&mut self.chooser))
-            .flatten()
-            .map(|other| Value::Tuple(other.case.arguments.clone()));
-        let donor = relative.as_ref().or(self.donors.get((r >> 32) as usize % self.donors.len().max(1)))?;
+        self.is_retrying = retry.is_some();
+        let (case, retry_hints) = retry.unwrap_or_else(|| (parent.case.clone(), Vec::new()));
+        let hints = if self.is_retrying { &retry_hints } else { &parent.hints };
+        let (mut root, roll) = (Value::Tuple(case.arguments), self.chooser.next());
+        let other = if roll & 3 == 0 { self.corpus.choose(&mut self.chooser) } else { None };
+        let other = other.map(|other| Value::Tuple(other.case.arguments.clone()));
+        let donor = other.as_ref().or(self.donors.get((roll >> 32) as usize % self.donors.len().max(1)))?;
         let mut mutator = Mutator { chooser: &mut self.chooser, is_narrow: self.runner.hints.narrow };
-        let follows = !hints.is_empty() && (is_retry || r & 4 == 0);
-        if follows {
-            // What stopped a changed case is most likely what the change broke.
-            let among = hints.len().min(if is_retry {
-                2
-            } else if r & 8 == 0 {
-                usize::MAX
-            } else {
-                4
-            });
-            let hint = &hints[mutator.chooser.below(among)];
+        let mut mutations = [1, 1, 2, 4][roll as usize >> 4 & 3];
+        if !hints.is_empty() && (self.is_retrying || roll & 4 == 0) {
+            // The comparison that stopped a mutant is most likely the one that its mutation broke.
+            let among = if self.is_retrying { 2 } else { [usize::MAX, 4][roll as usize >> 3 & 1] };
+            let hint = &hints[mutator.chooser.below(hints.len().min(among))];
             mutator.follow(&mut root, hint);
+            mutations = u64::from(roll >> 4 & 7 == 0);
         }
-        for _ in 0..if follows { u64::from(r >> 4 & 7 == 0) } else { [1, 1, 2, 4][r as usize >> 4 & 3] } {
-            mutator.mutate(&mut root, donor);
-        }
+        (0..mutations).for_each(|_| mutator.mutate(&mut root, donor));
         let mut arguments = std::mem::take(root.children_mut()?);
         if let (Expectation::Sequences { steps }, [Value::List(_, calls)]) =
             (self.runner.claim.expectation, &mut arguments[..])
@@ -148,7 +138,7 @@ impl<'a> Guided<'a> {
             calls.truncate(steps);
         }
         // Without its operands, the steps draw new ones.
-        Some(Case { arguments, operands: if r >> 8 & 1 == 0 { case.operands } else { Vec::new() } })
+        Some(Case { arguments, operands: if roll >> 8 & 1 == 0 { case.operands } else { Vec::new() } })
     }
 
     fn save_all(&mut self) -> Vec<PathBuf> {
@@ -159,24 +149,17 @@ impl<'a> Guided<'a> {
     /// Saves the corpus, and says in the report how far the search got.
     fn finish(mut self, report: &mut Report) {
         let (corpus, blocks) = (self.corpus.entries.len() as u64, self.corpus.covered() as u64);
-        report.details.coverage =
-            Some(SearchCoverage { corpus, blocks, nearest: self.goal.as_ref().map(|goal| goal.nearest) });
+        let nearest = self.goal.as_ref().map(|goal| goal.nearest);
+        report.details.coverage = Some(SearchCoverage { corpus, blocks, nearest });
         if let Some(goal) = &self.goal {
-            report
-                .details
-                .notes
-                .extend(self.nearest.as_ref().and_then(|recipe| goal.test(self.runner, recipe)));
-            return;
+            return report.details.notes.extend(goal.test(self.runner));
         }
         let kept = self.save_all();
-        if *self.task == Task::Prune && self.store.failure.is_none() {
-            self.spent
-                .iter()
-                .filter(|file| !kept.contains(*file))
-                .for_each(|file| drop(std::fs::remove_file(file)));
+        if *self.task == Task::Prune && self.store.error.is_none() {
+            let redundant = self.passed_files.iter().filter(|file| !kept.contains(*file));
+            redundant.for_each(|file| drop(std::fs::remove_file(file)));
         }
-        report.warnings.append(&mut self.store.warnings);
-        report.warnings.extend(self.store.failure);
+        report.warnings.extend(self.store.warnings.into_iter().chain(self.store.error));
     }
 }
 
@@ -187,10 +170,12 @@ impl Generator for Guided<'_> {
         }
         self.index += 1;
         let (file, stored) = self.stored.pop().unzip();
-        self.current = file;
+        self.current_file = file;
         let given = match stored {
             None if *self.task == Task::Prune => return None,
-            None if self.index > OPENING && !self.index.is_multiple_of(RANDOM_EVERY) => self.mutant(),
+            None if self.index > FIRST_RANDOM_CASES && !self.index.is_multiple_of(RANDOM_EVERY) => {
+                self.mutant()
+            }
             stored => stored,
         };
         mode.tracer = Some(trace::listen);
@@ -204,26 +189,21 @@ impl Generator for Guided<'_> {
 
     fn feedback(&mut self, recipe: Recipe, _: &mut Trial, verdict: &Verdict) {
         let has_passed = matches!(verdict, Verdict::Pass | Verdict::Rounded(_));
-        // A random case has no size until it is recorded, so it only wins what nobody has.
-        let size = recipe.given.as_ref().map_or(u64::MAX - 1, |case| case.size() as u64);
-        let retries = recipe.given.is_some()
-            && self.current.is_none()
-            && if self.is_retrying { !self.chooser.one_in(4) } else { self.chooser.one_in(4) };
-        let (mut wins, hints, approach) = Trace::take(|trace| {
+        let size = recipe.given.as_ref().map_or(UNKNOWN_SIZE, |case| case.size() as u64);
+        let is_mutant = recipe.given.is_some() && self.current_file.is_none();
+        // A quarter of the mutants start a series of retries, and a quarter of the retries end it.
+        let retries = is_mutant && self.chooser.one_in(4) != self.is_retrying;
+        let (mut wins, hints, distance) = Trace::take(|trace| {
             let wins = if has_passed { self.corpus.wins(trace, size) } else { Vec::new() };
-            let hints = if retries || !wins.is_empty() { hints(trace) } else { Vec::new() };
-            (wins, hints, self.goal.as_ref().map(|goal| goal.approach(trace)))
+            let hints = if retries || !wins.is_empty() { trace.hints() } else { Vec::new() };
+            (wins, hints, self.goal.as_mut().map_or(0, |goal| goal.measure(trace, &recipe)))
         });
-        if let Some((goal, approach)) =
-            self.goal.as_mut().zip(approach).filter(|(goal, approach)| approach.0 < goal.nearest.0)
+        self.passed_files.extend(self.current_file.take().filter(|_| has_passed));
+        if has_passed && recipe.given.is_none() && (self.donors.len() < MAX_DONORS || self.chooser.one_in(8))
         {
-            (goal.nearest, self.nearest) = (approach, Some(recipe.clone()));
-        }
-        self.spent.extend(self.current.take().filter(|_| has_passed));
-        if has_passed && recipe.given.is_none() && (self.donors.len() < DONORS || self.chooser.one_in(8)) {
             self.donors.push(Value::Tuple(self.recorded(&recipe).arguments));
-            if self.donors.len() > DONORS {
-                self.donors.swap_remove(self.chooser.below(DONORS));
+            if self.donors.len() > MAX_DONORS {
+                self.donors.swap_remove(self.chooser.below(MAX_DONORS));
             }
         }
         if wins.is_empty() {
@@ -231,16 +211,9 @@ impl Generator for Guided<'_> {
             return;
         }
         let case = self.recorded(&recipe);
-        wins.iter_mut().filter(|win| win.1 == u64::MAX - 1).for_each(|win| win.1 = case.size() as u64);
-        let is_new = self.corpus.add(
-            Entry {
-                size: case.size() as u64,
-                case,
-                hints,
-                remoteness: approach.map_or(0, |approach| approach.0),
-            },
-            &wins,
-        );
+        let size = case.size() as u64;
+        wins.iter_mut().filter(|win| win.1 == UNKNOWN_SIZE).for_each(|win| win.1 = size);
+        let is_new = self.corpus.add(CorpusEntry { case, size, hints, distance }, &wins);
         match self.corpus.entries.last() {
             _ if self.goal.is_some() || !self.stored.is_empty() => {}
             _ if self.saved_at.elapsed() > SAVE_EVERY => _ = self.save_all(),

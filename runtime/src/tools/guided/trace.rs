@@ -4,53 +4,54 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 
-/// Comparisons are told apart by a hash of their place, below this.
+/// Comparisons are told apart by their *site*: a hash of where they are in the code, below this number.
 pub(super) const SITES: usize = 1 << 13;
-/// How much of two compared strings is kept.
-const TEXT: usize = 40;
+/// How much of each compared string is kept.
+const MAX_BYTES: usize = 40;
+const MAX_HINTS: usize = 96;
 
-/// What the comparisons at one place came to, in one case.
+/// A summary of the comparisons at one site, in one case.
 #[derive(Clone, Debug)]
-pub(super) struct Comparison {
+pub(super) struct SiteSummary {
     /// How often both sides were equal.
     pub(super) equal: u32,
-    /// Of the other times: the least difference, and the fewest bits that differed.
+    /// Among the unequal comparisons: the least difference, and the fewest bits that differed.
     pub(super) distance: u64,
     pub(super) bits: u32,
-    /// The sides of the last of those times.
-    pub(super) sides: Sides,
+    /// The sides of the last unequal comparison.
+    pub(super) sides: Option<Sides>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Sides {
-    None,
-    /// With their width in bits.
+    /// Two numbers, and their width in bits.
     Numbers([u64; 2], u32),
     Bytes([Vec<u8>; 2]),
 }
 
-const UNSEEN: Comparison = Comparison { equal: 0, distance: u64::MAX, bits: u32::MAX, sides: Sides::None };
+const UNSEEN: SiteSummary = SiteSummary { equal: 0, distance: u64::MAX, bits: u32::MAX, sides: None };
 
+#[derive(Default)]
 pub(super) struct Trace {
-    /// How often each block ran, and those that did.
+    /// How often each block ran, and the blocks that ran at all.
     pub(super) counts: Vec<u8>,
     pub(super) blocks: Vec<u32>,
-    /// Likewise for the places of comparisons.
-    pub(super) comparisons: Vec<Comparison>,
+    /// A summary for each site, and the sites that were reached.
+    pub(super) comparisons: Vec<SiteSummary>,
     pub(super) sites: Vec<usize>,
-    /// The last block, and how many comparisons have followed it. That stands for a place on any processor.
-    place: usize,
+    /// A hash of the last block, plus the comparisons since. Unlike a code address, this works on any processor.
+    site: usize,
 }
 
 thread_local! {
-    /// The trace is in the first while the function runs, and otherwise in the second.
+    /// The trace is in `LISTENING` while the function under test runs, and otherwise in `PAUSED`.
     static LISTENING: Cell<Option<&'static mut Trace>> = const { Cell::new(None) };
-    static RESTING: Cell<Option<&'static mut Trace>> = const { Cell::new(None) };
+    static PAUSED: Cell<Option<&'static mut Trace>> = const { Cell::new(None) };
 }
 
 /// Turns the trace on or off, so that it holds none of morphcheck's own work.
-pub(crate) fn listen(is_on: bool) {
-    let (from, to) = if is_on { (&RESTING, &LISTENING) } else { (&LISTENING, &RESTING) };
+pub(super) fn listen(is_on: bool) {
+    let (from, to) = if is_on { (&PAUSED, &LISTENING) } else { (&LISTENING, &PAUSED) };
     if let Some(trace) = from.take() {
         to.set(Some(trace));
     }
@@ -66,7 +67,7 @@ fn note(change: impl FnOnce(&mut Trace)) {
 
 extern "C" fn on_block(block: u32) {
     note(|trace| {
-        trace.place = (block as usize).wrapping_mul(0x9E37_79B9) >> 7;
+        trace.site = (block as usize).wrapping_mul(0x9E37_79B9) >> 7;
         if let Some(count) = trace.counts.get_mut(block as usize) {
             if *count == 0 {
                 trace.blocks.push(block);
@@ -76,11 +77,15 @@ extern "C" fn on_block(block: u32) {
     });
 }
 
+/// The low `width` bits.
+pub(super) fn truncated(bits: u64, width: u32) -> u64 {
+    bits & u64::MAX >> (64 - width)
+}
+
 extern "C" fn on_numbers(a: u64, b: u64, width: u32) {
     note(|trace| {
-        // Around the circle, as the sides may be signed.
-        let distance =
-            (a.wrapping_sub(b) << (64 - width)).min(b.wrapping_sub(a) << (64 - width)) >> (64 - width);
+        // The difference wraps around, as the sides may be signed.
+        let distance = truncated(a.wrapping_sub(b), width).min(truncated(b.wrapping_sub(a), width));
         trace.compared(distance, (a ^ b).count_ones(), || Sides::Numbers([a, b], width));
     });
 }
@@ -88,12 +93,11 @@ extern "C" fn on_numbers(a: u64, b: u64, width: u32) {
 unsafe extern "C" fn on_bytes(a: *const u8, b: *const u8, length: usize) {
     note(|trace| {
         // SAFETY: the probe passes the arguments of `memcmp`, and never a length of zero.
-        let [a, b] = [a, b].map(|side| unsafe { std::slice::from_raw_parts(side, length.min(TEXT)) });
+        let [a, b] = [a, b].map(|side| unsafe { std::slice::from_raw_parts(side, length.min(MAX_BYTES)) });
         let pairs = || a.iter().zip(b);
         let distance = pairs().map(|(a, b)| u64::from(a.abs_diff(*b))).sum();
-        trace.compared(distance, pairs().map(|(a, b)| (a ^ b).count_ones()).sum(), || {
-            Sides::Bytes([a.to_vec(), b.to_vec()])
-        });
+        let bits = pairs().map(|(a, b)| (a ^ b).count_ones()).sum();
+        trace.compared(distance, bits, || Sides::Bytes([a.to_vec(), b.to_vec()]));
     });
 }
 
@@ -111,41 +115,41 @@ impl Trace {
         // SAFETY: the function of that name has this type in every version of the subcommand.
         let connect = unsafe { std::mem::transmute::<*mut c_void, Connect>(address) };
         let blocks = connect(on_block, on_numbers, on_bytes) as usize;
-        let trace = Self {
-            counts: vec![0; blocks],
-            blocks: Vec::new(),
-            comparisons: vec![UNSEEN; SITES],
-            sites: Vec::new(),
-            place: 0,
-        };
-        RESTING.set(Some(Box::leak(Box::new(trace))));
+        let trace = Self { counts: vec![0; blocks], comparisons: vec![UNSEEN; SITES], ..Self::default() };
+        PAUSED.set(Some(Box::leak(Box::new(trace))));
         Some(blocks)
     }
 
-    /// Looks at what was traced since the last time, and forgets it.
+    /// Calls `look` with what was traced since the last call, and clears the trace.
     pub(super) fn take<T>(look: impl FnOnce(&Self) -> T) -> T {
         listen(false);
-        let trace = RESTING.take().expect("the trace is connected");
+        let trace = PAUSED.take().expect("the trace is connected");
         let seen = look(trace);
         trace.blocks.drain(..).for_each(|block| trace.counts[block as usize] = 0);
         trace.sites.drain(..).for_each(|site| trace.comparisons[site] = UNSEEN);
-        trace.place = 0;
-        RESTING.set(Some(trace));
+        trace.site = 0;
+        PAUSED.set(Some(trace));
         seen
+    }
+
+    /// The sides of the unequal comparisons. The last come first, as they are the ones that stopped the case.
+    pub(super) fn hints(&self) -> Vec<Sides> {
+        let sides = self.sites.iter().rev().filter_map(|&site| self.comparisons[site].sides.clone());
+        sides.take(MAX_HINTS).collect()
     }
 
     #[inline(always)]
     fn compared(&mut self, distance: u64, bits: u32, sides: impl FnOnce() -> Sides) {
-        self.place += 1;
-        let known = &mut self.comparisons[self.place % SITES];
+        self.site += 1;
+        let known = &mut self.comparisons[self.site % SITES];
         if known.equal == 0 && known.bits == u32::MAX {
-            self.sites.push(self.place % SITES);
+            self.sites.push(self.site % SITES);
         }
         if distance == 0 {
             known.equal = known.equal.saturating_add(1);
         } else {
-            (known.distance, known.bits, known.sides) =
-                (known.distance.min(distance), known.bits.min(bits), sides());
+            (known.distance, known.bits) = (known.distance.min(distance), known.bits.min(bits));
+            known.sides = Some(sides());
         }
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn interpret(id: TestId, checks: Checks) {
     });
 }
 
-/// Gives the one case that stands for all. The interpreter goes back to its beginning for each path.
+/// Gives a single case whose choices are the solver's. The interpreter runs it again from its start for each path.
 struct EveryPath<'a> {
     runner: &'a Runner<'a>,
     bound: usize,
@@ -84,7 +84,7 @@ impl Generator for EveryPath<'_> {
 impl EveryPath<'_> {
     fn end_of(&self, trial: &mut Trial) -> PathEnd {
         if let Some(discard) = discarded(trial) {
-            // Unlike a false `requires`, this is nothing that the user has asked for.
+            // Unlike a false `requires`, a panic is not something that the user has asked to leave out.
             if let Some(Stop::Panic(_)) = trial.stop {
                 trial.draws.chooser.note_limit(&format!("a case is left out if {}", discard.reason));
             }
@@ -106,14 +106,14 @@ impl EveryPath<'_> {
     }
 }
 
-/// Runs natively the paths whose tapes are in this file.
+/// Replays the tapes in this file, outside the interpreter.
 pub(super) fn replay(test: &mut TestRun<'_>, SolveSettings { bound, goal, .. }: SolveSettings, tapes: &Path) {
     let text = fs::read_to_string(tapes).expect("the subcommand has written the tapes");
     let recipes = text.lines().map(|line| {
         let tape = line.split_whitespace().flat_map(str::parse).collect::<Vec<u128>>().leak();
         Recipe { given: None, choices: Choices::Solved { bound, tape } }
     });
-    // Each case is the simplest of its path.
+    // Each case is the simplest of its path, so it means nothing if they all look alike.
     test.is_sample = false;
     if goal == SolveGoal::WriteTests {
         let statements =
