@@ -6,6 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Lit};
 
+use crate::location::are_adjacent;
+
 /// An expression, with its text as written.
 #[derive(Clone)]
 pub(crate) struct Code {
@@ -47,9 +49,7 @@ pub(crate) fn with_text<T>(
 pub(crate) fn text(tokens: TokenStream) -> String {
     fn write(tokens: TokenStream, text: &mut String, last: &mut Option<Span>) {
         fn piece(piece: &str, span: Span, text: &mut String, last: &mut Option<Span>) {
-            let position = |span: proc_macro::Span| (span.line(), span.column());
-            let touches =
-                last.is_none_or(|last| position(last.unwrap().end()) == position(span.unwrap().start()));
+            let touches = last.is_none_or(|last| are_adjacent(last, span));
             if !touches && !text.ends_with(['(', '[']) && !matches!(piece, ")" | "]" | "." | ",") {
                 text.push(' ');
             }

@@ -8,9 +8,12 @@ mod derive;
 mod domain;
 mod emit;
 mod errors;
+mod location;
 mod metamorphic;
 mod model;
 mod sequences;
+#[cfg(test)]
+mod snapshots;
 
 use proc_macro::TokenStream;
 

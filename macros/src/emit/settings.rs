@@ -5,11 +5,12 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::outside_impl;
+use crate::location;
 use crate::model::clauses::Clauses;
 
 /// The fields of a `Spec` that hold its settings, and its place at `span`.
 pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
-    let line = u32::try_from(span.unwrap().line()).unwrap_or(0);
+    let line = location::line(span);
     let values = [
         ("cases", &clauses.cases),
         ("timeout", &clauses.timeout),

@@ -1,50 +1,60 @@
 //! What a macro can tell of where it stands, beyond its own tokens.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 
 use proc_macro2::Span;
 
+use crate::location;
+
+/// Whether the feature `release-checks` is on. Unit tests ignore it, so that their snapshots do not depend on it.
+const RELEASE_CHECKS: bool = cfg!(all(feature = "release-checks", not(test)));
+
+/// A variable of the compiler's environment. Unit tests see none, so that their snapshots do not depend on any.
+fn variable(name: &str) -> Option<OsString> {
+    if cfg!(test) { None } else { env::var_os(name) }
+}
+
 /// Whether anything is to be emitted for real calls.
 pub(crate) fn checks_real_calls(clauses: &super::clauses::Clauses) -> bool {
-    clauses.runtime.as_ref().is_none_or(|runtime| runtime.value)
-        && (cfg!(feature = "release-checks") || !is_dependency())
+    clauses.runtime.as_ref().is_none_or(|runtime| runtime.value) && (RELEASE_CHECKS || !is_dependency())
 }
 
 /// The `cfg` condition of the builds that check them, if not all do, with a comma.
 pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
-    (!cfg!(feature = "release-checks")).then(|| quote::quote!(debug_assertions,))
+    (!RELEASE_CHECKS).then(|| quote::quote!(debug_assertions,))
 }
 
 /// Whether this is the build in which `cargo morphcheck learn` records calls.
 pub(crate) fn is_learning() -> bool {
-    env::var_os("MORPHCHECK_LEARNING").is_some() && !is_dependency()
+    variable("MORPHCHECK_LEARNING").is_some() && !is_dependency()
 }
 
 /// Whether this is the build in which `cargo morphcheck discover --all` gives every function that test.
 pub(crate) fn is_discovering() -> bool {
-    env::var_os("MORPHCHECK_DISCOVERING").is_some()
+    variable("MORPHCHECK_DISCOVERING").is_some()
 }
 
 /// Whether this is a build in which the subcommand has calls written as Rust.
 pub(crate) fn is_writing_calls() -> bool {
-    env::var_os("MORPHCHECK_WRITING_CALLS").is_some()
+    variable("MORPHCHECK_WRITING_CALLS").is_some()
 }
 
 /// Whether the crate is being built as somebody's dependency: from a registry, from git, or vendored.
 fn is_dependency() -> bool {
     // Cargo caps the lints of exactly those crates. One that is vendored by hand still has its checksums.
     let is_capped = env::args_os().any(|argument| argument.to_string_lossy().starts_with("--cap-lints"));
-    let is_vendored = env::var_os("CARGO_MANIFEST_DIR")
+    let is_vendored = variable("CARGO_MANIFEST_DIR")
         .is_some_and(|root| Path::new(&root).join(".cargo-checksum.json").exists());
-    env::var_os("CARGO_PRIMARY_PACKAGE").is_none() && (is_capped || is_vendored)
+    variable("CARGO_PRIMARY_PACKAGE").is_none() && (is_capped || is_vendored)
 }
 
 /// The folder for the regressions of the cargo target being built.
 pub(crate) fn target() -> String {
-    match (env::var("CARGO_BIN_NAME"), env::var("CARGO_CRATE_NAME")) {
-        (Ok(name), _) => format!("bin-{name}"),
-        (_, Ok(name)) if env::var_os("CARGO_TARGET_TMPDIR").is_some() => format!("test-{name}"),
+    match (variable("CARGO_BIN_NAME"), variable("CARGO_CRATE_NAME")) {
+        (Some(name), _) => format!("bin-{}", name.display()),
+        (_, Some(name)) if variable("CARGO_TARGET_TMPDIR").is_some() => format!("test-{}", name.display()),
         _ => "lib".to_owned(),
     }
 }
@@ -54,9 +64,9 @@ pub(crate) fn target() -> String {
 /// A function without `self` looks the same there as anywhere, and the compiler's own complaint about the test
 /// module would not say what to do.
 pub(crate) fn is_in_impl(span: Span) -> bool {
-    let span = span.unwrap();
-    let source = span.local_file().and_then(|file| std::fs::read_to_string(file).ok());
-    source.is_some_and(|source| opens_impl(&source.lines().take(span.line()).collect::<Vec<_>>()))
+    let code = location::file(span).and_then(|file| std::fs::read_to_string(file).ok());
+    let line = location::line(span) as usize;
+    code.is_some_and(|code| opens_impl(&code.lines().take(line).collect::<Vec<_>>()))
 }
 
 /// Whether the last line is in the block of an `impl` or `trait`, by both its indentation and its braces.

@@ -11,6 +11,7 @@ use super::method::{Call, Reading};
 use crate::code::{at, compact};
 use crate::emit::{TestModule, constants, names, options, outside_impl, this};
 use crate::errors::Errors;
+use crate::location;
 use crate::model::clauses::Clauses;
 use crate::model::signature::{Instance, instances};
 use crate::model::surroundings::is_learning;
@@ -109,7 +110,7 @@ impl Owner<'_> {
         }
         let constants =
             constants::of(methods.iter().map(|method| method.item.block.to_token_stream()).collect());
-        let line = u32::try_from(self.block.impl_token.span.unwrap().line()).unwrap_or(0);
+        let line = location::line(self.block.impl_token.span);
         quote! {
             fn __methods() -> __private::Vec<__private::Method> {
                 let mut __methods = __private::Vec::new();
