@@ -28,7 +28,7 @@ impl ToTokens for Code {
     }
 }
 
-/// Parses something, and also returns its text.
+/// Runs `parse`, and also returns the text that it consumed.
 pub(crate) fn with_text<T>(
     input: ParseStream<'_>,
     parse: impl FnOnce(ParseStream<'_>) -> syn::Result<T>,
@@ -45,10 +45,10 @@ pub(crate) fn with_text<T>(
     Ok((parsed, text(tokens.into_iter().collect())))
 }
 
-/// The tokens on one line, with a space wherever the source has any.
+/// The tokens on one line, with a space wherever the source code has whitespace.
 pub(crate) fn text(tokens: TokenStream) -> String {
     fn write(tokens: TokenStream, text: &mut String, last: &mut Option<Span>) {
-        fn piece(piece: &str, span: Span, text: &mut String, last: &mut Option<Span>) {
+        fn push(piece: &str, span: Span, text: &mut String, last: &mut Option<Span>) {
             let touches = last.is_none_or(|last| are_adjacent(last, span));
             if !touches && !text.ends_with(['(', '[']) && !matches!(piece, ")" | "]" | "." | ",") {
                 text.push(' ');
@@ -65,7 +65,7 @@ pub(crate) fn text(tokens: TokenStream) -> String {
                         Delimiter::Brace => ("{", "}"),
                         Delimiter::None => ("", ""),
                     };
-                    piece(open, group.span_open(), text, last);
+                    push(open, group.span_open(), text, last);
                     if open.is_empty() {
                         *last = None;
                     }
@@ -73,10 +73,10 @@ pub(crate) fn text(tokens: TokenStream) -> String {
                     if close.is_empty() {
                         *last = Some(group.span());
                     } else {
-                        piece(close, group.span_close(), text, last);
+                        push(close, group.span_close(), text, last);
                     }
                 }
-                _ => piece(&token.to_string(), token.span(), text, last),
+                _ => push(&token.to_string(), token.span(), text, last),
             }
             if matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint) {
                 *last = None;
@@ -88,7 +88,7 @@ pub(crate) fn text(tokens: TokenStream) -> String {
     text
 }
 
-/// The text of a type or path, whose tokens need not come from one place in the source.
+/// The text of a type or path, whose tokens need not come from one place in the source code.
 pub(crate) fn compact(tokens: impl ToTokens) -> String {
     let spaced = tokens.into_token_stream().to_string().replace('\n', " ");
     let tight =
@@ -100,7 +100,8 @@ pub(crate) fn compact(tokens: impl ToTokens) -> String {
     }
 }
 
-/// The first use of a variable, also inside a format string. Its span is the one to bind it with.
+/// The span of the first use of a variable, which may be inside a format string. Because of hygiene, a binding of the
+/// variable must have this span.
 pub(crate) fn mention(tokens: impl ToTokens, name: &str) -> Option<Span> {
     let tokens: Vec<TokenTree> = tokens.into_token_stream().into_iter().collect();
     let is = |at: Option<usize>, c: char| matches!(at.and_then(|at| tokens.get(at)), Some(TokenTree::Punct(punct)) if punct.as_char() == c);
@@ -121,25 +122,25 @@ pub(crate) fn mention(tokens: impl ToTokens, name: &str) -> Option<Span> {
 }
 
 /// The expression without parentheses, or the invisible ones that `macro_rules!` adds.
-pub(crate) fn peeled(expr: &Expr) -> &Expr {
+pub(crate) fn without_parens(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Paren(inner) => peeled(&inner.expr),
-        Expr::Group(inner) => peeled(&inner.expr),
+        Expr::Paren(inner) => without_parens(&inner.expr),
+        Expr::Group(inner) => without_parens(&inner.expr),
         _ => expr,
     }
 }
 
-/// The name, if the expression is nothing more.
+/// The identifier, if the expression consists of just one.
 pub(crate) fn plain_name(expr: &Expr) -> Option<&Ident> {
-    if let Expr::Path(path) = peeled(expr) { path.path.get_ident() } else { None }
+    if let Expr::Path(path) = without_parens(expr) { path.path.get_ident() } else { None }
 }
 
-/// Errors point at `span`, while names resolve as in the rest of the generated code.
+/// A span that makes errors point at `span`, while names resolve as in the rest of the generated code.
 pub(crate) fn at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
-/// Generated code holds the user's expressions, which are not written to please lints.
+/// Attributes that turn lints off. Generated code holds the user's expressions, which may trigger any of them.
 pub(crate) fn allow_lints() -> TokenStream {
     quote::quote! {
         #[allow(warnings, unused, unused_qualifications, unused_results, trivial_casts, nonstandard_style, deprecated)]

@@ -1,4 +1,4 @@
-//! What follows `in`.
+//! A domain: the range, regex or proptest strategy that follows `in`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
-use crate::code::{Code, at, peeled};
+use crate::code::{Code, at, without_parens};
 use crate::emit::outside_impl;
 
 #[derive(Clone)]
@@ -21,19 +21,19 @@ impl Parse for Domain {
 
 impl Domain {
     pub(crate) fn is_range(&self) -> bool {
-        matches!(peeled(&self.0.expr), Expr::Range(_))
+        matches!(without_parens(&self.0.expr), Expr::Range(_))
     }
 
     fn is_regex(&self) -> bool {
-        matches!(peeled(&self.0.expr), Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
+        matches!(without_parens(&self.0.expr), Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
     }
 
-    /// Ranges and regexes are told by their syntax, and handled without proptest.
+    /// Ranges and regexes are recognised by their syntax, and handled without proptest.
     pub(crate) fn is_strategy(&self) -> bool {
         !self.is_range() && !self.is_regex()
     }
 
-    /// An expression that is a `Domain` of this type, which has this `ArgumentOps`. `code` stands for the user's.
+    /// An expression that implements `Domain<ty>`. `code` is the user's expression, and `ops` the `ArgumentOps` of `ty`.
     pub(crate) fn of_type(&self, code: &dyn ToTokens, ty: &dyn ToTokens, ops: &dyn ToTokens) -> TokenStream {
         let (span, site) = (self.0.span(), &self.0.text);
         if self.is_strategy() {
@@ -45,7 +45,7 @@ impl Domain {
         }
     }
 
-    /// The same for an operand, whose type is inferred.
+    /// An expression that implements `Domain` for an operand, whose type is inferred.
     pub(crate) fn of_operand(&self) -> TokenStream {
         let (code, site) = (outside_impl(&self.0), &self.0.text);
         if !self.is_strategy() {

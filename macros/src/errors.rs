@@ -1,4 +1,4 @@
-//! Gathering mistakes, so that one build shows them all.
+//! Collecting compile errors, so that one build shows them all.
 
 use std::fmt::Display;
 
@@ -21,7 +21,7 @@ impl Errors {
         self.0.push(error);
     }
 
-    /// Keeps the error, if there is one.
+    /// Records the error if there is one, and otherwise returns the value.
     pub(crate) fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()
     }

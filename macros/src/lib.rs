@@ -1,7 +1,7 @@
 //! The macros of morphcheck. Depend on `morphcheck`, which re-exports and documents them.
 //!
 //! Each macro parses, validates and expands. What it expands to only calls `morphcheck`. The two attributes share
-//! `model` for what they read, and `emit` for what they write.
+//! `model`, which parses and validates, and `emit`, which generates code.
 
 mod code;
 mod derive;

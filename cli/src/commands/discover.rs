@@ -26,7 +26,7 @@ pub struct Discover {
 
 /// The fields of a test's report that are passed on.
 #[derive(Serialize)]
-struct Function {
+struct FunctionOutput {
     test: String,
     target: String,
     seed: u64,
@@ -41,8 +41,8 @@ struct Function {
 }
 
 #[derive(Serialize)]
-struct Discovered {
-    functions: Vec<Function>,
+struct DiscoverOutput {
+    functions: Vec<FunctionOutput>,
 }
 
 impl Discover {
@@ -50,9 +50,9 @@ impl Discover {
     pub fn run(&self) -> Result<bool> {
         let project = Project::open(&self.selection)?;
         let special = if self.all {
-            project.switched("discover-all", Some("MORPHCHECK_DISCOVERING"))?
+            project.tools_build("discover-all", Some("MORPHCHECK_DISCOVERING"))?
         } else {
-            project.switched("discover", None)?
+            project.tools_build("discover", None)?
         };
         let mut tests = project.tests(Some(&special), &self.limits)?;
         tests.retain(|test| test.is_one_of(&[TestKind::Discover]));
@@ -69,7 +69,7 @@ impl Discover {
         drop(progress);
         let failed = functions.iter().any(|function| function.failure.is_some());
         if self.json {
-            terminal::print_json(&Discovered { functions })?;
+            terminal::print_json(&DiscoverOutput { functions })?;
         } else {
             functions
                 .iter()
@@ -82,9 +82,9 @@ impl Discover {
     }
 }
 
-fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<Function> {
+fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<FunctionOutput> {
     let (finished, report) =
-        project.ask(test, Task::Check, &[("MORPHCHECK_SAVE", OsStr::new("0"))], timeout)?;
+        project.run_for_report(test, Task::Check, &[("MORPHCHECK_SAVE", OsStr::new("0"))], timeout)?;
     let (finished, Report { seed, seconds, warnings, details, .. }) =
         (finished?, report.unwrap_or(Report::new("", 0)));
     let near_misses = details.near_misses.iter().map(|miss| serde_json::from_str(&near_miss_json(miss)));
@@ -95,7 +95,7 @@ fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<Functio
         }
         _ => Some(finished.output.trim().to_owned()),
     };
-    Ok(Function {
+    Ok(FunctionOutput {
         test: test.name.clone(),
         target: test.binary.label(),
         seed,

@@ -14,8 +14,8 @@ use crate::coverage::FUZZ_PROBE;
 use crate::project::{CLAIMS, Project, Test, failure_json, in_parallel, is_fatal, is_interrupted, shard};
 use crate::terminal::{self, count, plain};
 
-/// A test runs for this long at a time. Between slices, its processes learn from each other through the corpus.
-const SLICE: Duration = Duration::from_secs(3);
+/// The longest that a test runs at a time. Between these slices, its processes share inputs through the corpus.
+const MAX_SLICE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, clap::Args)]
 pub struct Fuzz {
@@ -30,7 +30,7 @@ pub struct Fuzz {
 }
 
 #[derive(Default, Serialize)]
-struct Searched {
+struct TestProgress {
     test: String,
     target: String,
     cases: u64,
@@ -38,13 +38,13 @@ struct Searched {
     corpus: u64,
     blocks: u64,
     failed: bool,
-    /// Set once more search would be of no use.
+    /// Whether further search in this test would be useless.
     #[serde(skip)]
-    is_retired: bool,
+    is_finished: bool,
 }
 
 #[derive(Serialize)]
-struct Found {
+struct FoundFailure {
     test: String,
     /// The seconds from the start of the search to the end of the slice that found it.
     after: f64,
@@ -54,24 +54,24 @@ struct Found {
 
 #[derive(Default)]
 struct Campaign {
-    tests: Vec<Searched>,
-    /// By their key, as each test of a function meets the same panic.
-    failures: BTreeMap<String, Found>,
+    tests: Vec<TestProgress>,
+    /// The failures by their key, which merges a panic that several tests of a function find.
+    failures: BTreeMap<String, FoundFailure>,
     warnings: BTreeSet<String>,
     slices: usize,
 }
 
 #[derive(Serialize)]
-struct Fuzzed<'a> {
+struct FuzzOutput<'a> {
     seed: u64,
     seconds: f64,
     interrupted: bool,
-    tests: &'a [Searched],
-    failures: Vec<&'a Found>,
+    tests: &'a [TestProgress],
+    failures: Vec<&'a FoundFailure>,
     warnings: &'a BTreeSet<String>,
 }
 
-/// A failure that has just been saved says more than one that was replayed, and that more than any other.
+/// Ranks the reports of one failure: newly saved is the most useful, then replayed, then unsaved.
 fn informativeness(failure: &Failure) -> u8 {
     match failure.persistence {
         Persistence::Saved { .. } => 2,
@@ -82,18 +82,19 @@ fn informativeness(failure: &Failure) -> u8 {
 
 impl Campaign {
     fn of(tests: &[Test]) -> Self {
-        let searched = |test: &Test| Searched {
+        let progress = |test: &Test| TestProgress {
             test: test.name.clone(),
             target: test.binary.label(),
-            ..Searched::default()
+            ..TestProgress::default()
         };
-        Self { tests: tests.iter().map(searched).collect(), ..Self::default() }
+        Self { tests: tests.iter().map(progress).collect(), ..Self::default() }
     }
 
     /// The next test in turn, and the number of its slice.
     fn next(&mut self) -> Option<(usize, usize)> {
         let count = self.tests.len();
-        let slice = (self.slices..self.slices + count).find(|slice| !self.tests[slice % count].is_retired)?;
+        let slice =
+            (self.slices..self.slices + count).find(|slice| !self.tests[slice % count].is_finished)?;
         self.slices = slice + 1;
         Some((slice % count, slice))
     }
@@ -105,14 +106,14 @@ impl Campaign {
             (test.corpus, test.blocks) = (coverage.corpus, test.blocks.max(coverage.blocks));
         }
         test.failed |= !report.failures.is_empty();
-        // Each slice begins with the saved failures, and would not get past these.
-        test.is_retired |=
+        // Each slice begins with the saved failures, and would not get past a hang, a crash or a vacuous test.
+        test.is_finished |=
             report.failures.iter().any(|failure| is_fatal(failure) || failure.kind == FailureKind::Vacuous);
         self.warnings.extend(
             report.warnings.into_iter().map(|warning| warning.lines().next().unwrap_or("").to_owned()),
         );
         for failure in report.failures {
-            let known = self.failures.entry(failure.key.clone()).or_insert(Found {
+            let known = self.failures.entry(failure.key.clone()).or_insert(FoundFailure {
                 test: test.test.clone(),
                 after: after.as_secs_f64(),
                 failure: failure.clone(),
@@ -124,7 +125,7 @@ impl Campaign {
     }
 
     fn summary(&self) -> String {
-        let total = |figure: fn(&Searched) -> u64| self.tests.iter().map(figure).sum::<u64>();
+        let total = |figure: fn(&TestProgress) -> u64| self.tests.iter().map(figure).sum::<u64>();
         format!(
             "{}, {} in the corpus, {}",
             count(total(|test| test.cases), "case"),
@@ -134,7 +135,7 @@ impl Campaign {
     }
 
     fn text(&self) -> String {
-        let row = |Searched { test, cases, blocks, corpus, failed, .. }: &Searched| {
+        let row = |TestProgress { test, cases, blocks, corpus, failed, .. }: &TestProgress| {
             let mark = if *failed { "  FAILED" } else { "" };
             format!("  {cases:>11}  {blocks:>6}  {corpus:>6}  {}{mark}\n", plain(test))
         };
@@ -155,7 +156,7 @@ impl Fuzz {
         let tests: Vec<Test> = all.into_iter().skip((self.shard.0 - 1) % shares).step_by(shares).collect();
         let (campaign, seed, started) = (Mutex::new(Campaign::of(&tests)), project.seed()?, Instant::now());
         let result = self.search_all(&project, &tests, seed, &campaign);
-        let is_whole = result.is_ok();
+        let has_all_reports = result.is_ok();
         if !is_interrupted() {
             result?;
         }
@@ -163,7 +164,7 @@ impl Fuzz {
         let Campaign { tests, failures, warnings, .. } = &campaign;
         if self.search.json {
             let (seconds, interrupted) = (started.elapsed().as_secs_f64(), is_interrupted());
-            terminal::print_json(&Fuzzed {
+            terminal::print_json(&FuzzOutput {
                 seed,
                 seconds,
                 interrupted,
@@ -184,7 +185,7 @@ impl Fuzz {
             );
         }
         if is_interrupted() {
-            terminal::note(if is_whole {
+            terminal::note(if has_all_reports {
                 "interrupted"
             } else {
                 "interrupted before each test could report; `cargo test` replays any failure that is not shown"
@@ -202,7 +203,7 @@ impl Fuzz {
     ) -> Result<()> {
         let campaign = || campaign.lock().unwrap_or_else(PoisonError::into_inner);
         let (jobs, started, time) = (self.search.jobs(), Instant::now(), self.search.time()?);
-        let length = time.div_f64(tests.len().div_ceil(jobs.get()) as f64).min(SLICE);
+        let length = time.div_f64(tests.len().div_ceil(jobs.get()) as f64).min(MAX_SLICE);
         let progress = terminal::progress("Fuzzing", None);
         let worker = |(): &()| {
             while !is_interrupted() && (!self.fail_fast || campaign().failures.is_empty()) {
@@ -229,7 +230,7 @@ impl Fuzz {
         in_parallel(&vec![(); jobs.get()], Some(jobs), worker)?;
         progress.set_message("minimising the corpus");
         let prune = |&number: &usize| {
-            if !is_interrupted() && !campaign().tests[number].is_retired {
+            if !is_interrupted() && !campaign().tests[number].is_finished {
                 let report = project.run_task(&tests[number], Task::Prune, seed, None)?;
                 campaign().tests[number].corpus =
                     report.details.coverage.map_or(0, |coverage| coverage.corpus);

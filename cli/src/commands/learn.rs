@@ -29,18 +29,18 @@ pub struct Learn {
 }
 
 #[derive(Serialize)]
-struct Learned {
-    models: Vec<Model>,
+struct LearnOutput {
+    models: Vec<ModelUpdate>,
     /// The tests that failed, and so were not learned from.
     failed: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Model {
+struct ModelUpdate {
     #[serde(rename = "type")]
     owner: String,
     file: PathBuf,
-    /// How many different ones were seen.
+    /// The number of distinct calls that were recorded.
     calls: usize,
     properties: usize,
     added: Vec<String>,
@@ -54,9 +54,9 @@ impl Learn {
         let project = Project::open(&self.selection)?;
         let (lines, failed) = self.record(&project)?;
         let mut by_file = BTreeMap::<PathBuf, Vec<RecordedCall>>::new();
-        for sample in lines.iter().filter_map(|line| RecordedCall::read(line)) {
-            if project.members().iter().any(|package| folder_of(package) == Path::new(&sample.package)) {
-                by_file.entry(Path::new(&sample.package).join(&sample.model)).or_default().push(sample);
+        for call in lines.iter().filter_map(|line| RecordedCall::read(line)) {
+            if project.members().iter().any(|package| folder_of(package) == Path::new(&call.package)) {
+                by_file.entry(Path::new(&call.package).join(&call.model)).or_default().push(call);
             }
         }
         if !failed.is_empty() {
@@ -71,23 +71,23 @@ impl Learn {
              not from generated ones"
         );
         let progress = terminal::progress("Learning", Some(by_file.len()));
-        let update = |(file, samples): (&PathBuf, &Vec<RecordedCall>)| {
-            self.update(file, file.strip_prefix(project.root()).unwrap_or(file), samples)
+        let update = |(file, calls): (&PathBuf, &Vec<RecordedCall>)| {
+            self.update(file, file.strip_prefix(project.root()).unwrap_or(file), calls)
         };
         let models = progress.wrap_iter(by_file.iter()).map(update).collect::<Result<_>>()?;
         drop(progress);
-        let learned = Learned { models, failed };
+        let output = LearnOutput { models, failed };
         if self.json {
-            terminal::print_json(&learned)
+            terminal::print_json(&output)
         } else {
-            terminal::print(&learned.models.iter().map(Model::text).collect::<String>())
+            terminal::print(&output.models.iter().map(ModelUpdate::text).collect::<String>())
         }?;
-        Ok(!learned.failed.is_empty())
+        Ok(!output.failed.is_empty())
     }
 
-    /// The distinct samples of the passing tests, and the names of the others.
+    /// The distinct calls that the passing tests recorded, one a line, and the names of the tests that failed.
     fn record(&self, project: &Project) -> Result<(BTreeSet<String>, Vec<String>)> {
-        let special = project.switched("learn", Some("MORPHCHECK_LEARNING"))?;
+        let special = project.tools_build("learn", Some("MORPHCHECK_LEARNING"))?;
         let mut tests = project.tests(Some(&special), &self.limits)?;
         tests.retain(|test| test.generated.is_none());
         let progress = terminal::progress("Running", Some(tests.len()));
@@ -109,29 +109,29 @@ impl Learn {
         ))
     }
 
-    fn update(&self, file: &Path, shown: &Path, samples: &[RecordedCall]) -> Result<Model> {
+    fn update(&self, file: &Path, shown: &Path, calls: &[RecordedCall]) -> Result<ModelUpdate> {
         let bytes = if file.exists() {
             fs::read(file).with_context(|| format!("cannot read {}", shown.display()))?
         } else {
             Vec::new()
         };
         let old = read_lines(&bytes).map_err(|(line, why)| anyhow!("{}:{line}: {why}", shown.display()))?;
-        for (number, (_, said)) in (1..).zip(&old) {
-            if let ModelLine::Unreadable(why) = said {
+        for (number, (_, parsed)) in (1..).zip(&old) {
+            if let ModelLine::Unreadable(why) = parsed {
                 terminal::warn(&format!("{}:{number}: {why}; the line is kept", shown.display()));
             }
         }
-        let tested: BTreeSet<&str> = samples.iter().map(|sample| sample.method.as_str()).collect();
-        let owner = &samples[0].owner;
-        let merged = merge(&old, owner, &Vec::from_iter(tested), &infer(samples));
+        let tested: BTreeSet<&str> = calls.iter().map(|call| call.method.as_str()).collect();
+        let owner = &calls[0].owner;
+        let merged = merge(&old, owner, &Vec::from_iter(tested), &infer(calls));
         let text = if bytes.contains(&b'\r') { merged.text.replace('\n', "\r\n") } else { merged.text };
         if !self.dry_run && text.as_bytes() != bytes {
             crate::files::replace(file, &text)?;
         }
-        Ok(Model {
+        Ok(ModelUpdate {
             owner: owner.clone(),
             file: shown.to_owned(),
-            calls: samples.len(),
+            calls: calls.len(),
             properties: merged.properties,
             added: merged.added,
             dropped: merged.dropped,
@@ -140,7 +140,7 @@ impl Learn {
     }
 }
 
-impl Model {
+impl ModelUpdate {
     fn text(&self) -> String {
         let properties = if self.properties == 1 {
             "1 property".to_owned()

@@ -17,10 +17,10 @@ use crate::coverage::{LineDistances, REACH_PROBE, Sources};
 use crate::project::{CALLS, Project, Test, failures_json, in_parallel, is_fatal};
 use crate::terminal::{self, plain};
 
-/// Each test gets this long at first. Then those that came nearest get four times as long, and so on.
+/// Each test gets this long at first. Then the tests that came nearest get four times as long, and so on.
 const FIRST_SLICE: Duration = Duration::from_millis(250);
-/// Once one test has got there, the rest get only this long to do so more simply.
-const GLANCE: Duration = Duration::from_millis(10);
+/// Once one test has reached the line, each of the others gets only this long to reach it with a simpler input.
+const SLICE_AFTER_REACHING: Duration = Duration::from_millis(10);
 
 #[derive(Debug, clap::Args)]
 pub struct Reach {
@@ -47,40 +47,40 @@ struct Place {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct ReachOutput {
     reached: bool,
     /// A test that runs the line, or else gets to the nearest branch.
     test: Option<String>,
-    /// The generated test whose inputs those are.
+    /// The generated test that found the inputs of `test`.
     from: Option<String>,
     /// The module in which the test can be pasted, unless that is the crate's root.
     #[serde(skip)]
     module: Option<String>,
     /// The branch that never went the other way.
     nearest: Option<Place>,
-    /// The hangs and crashes that cut the search short, one a test.
+    /// The hangs and crashes that cut the search short, at most one for each test.
     #[serde(serialize_with = "failures_json")]
     failures: Vec<Failure>,
 }
 
-/// The way to the line in one test binary.
+/// The distances to the line in one test binary.
 struct Goal {
-    approach: LineDistances,
-    /// Holds the distances, for the tests to read.
+    to_line: LineDistances,
+    /// The file from which the tests read the distances.
     file: PathBuf,
 }
 
-/// By the path of the binary.
+/// The goal in each binary, by the binary's path.
 type Goals<'a> = FxHashMap<&'a Path, Goal>;
 
 /// How near one test has come.
 struct Attempt<'a> {
     test: &'a Test,
-    /// `u32::MAX` if it never got on the way.
+    /// `u32::MAX` if the test ran no block that leads to the line.
     distance: u32,
     block: Option<usize>,
     text: Option<String>,
-    death: Option<Failure>,
+    fatal_failure: Option<Failure>,
 }
 
 impl Reach {
@@ -93,31 +93,31 @@ impl Reach {
         let (folder, mut goals) = (project.scratch()?, Goals::default());
         for program in tests.iter().map(|test| test.binary.path()) {
             if !goals.contains_key(program) {
-                let approach = LineDistances::to(program, &sources, &file, line)?;
-                let goal = Goal { approach, file: folder.path().join(goals.len().to_string()) };
-                fs::write(&goal.file, goal.approach.to_bytes())?;
+                let to_line = LineDistances::to(program, &sources, &file, line)?;
+                let goal = Goal { to_line, file: folder.path().join(goals.len().to_string()) };
+                fs::write(&goal.file, goal.to_line.to_bytes())?;
                 goals.insert(program, goal);
             }
         }
-        let has_line = |test: &&Test| goals[test.binary.path()].approach.distances.contains(&0);
+        let has_line = |test: &&Test| goals[test.binary.path()].to_line.distances.contains(&0);
         let tests: Vec<&Test> = tests.iter().filter(has_line).collect();
         ensure!(
             !tests.is_empty(),
             "{file}:{line} has no code in the selected tests; name a line with a statement, in a function that they can call"
         );
-        let outcome = Outcome::of(self.attempts(&project, tests, &goals)?, &goals);
+        let output = ReachOutput::of(self.attempts(&project, tests, &goals)?, &goals);
         if self.search.json {
-            terminal::print_json(&outcome)
+            terminal::print_json(&output)
         } else {
-            for failure in &outcome.failures {
+            for failure in &output.failures {
                 terminal::warn(&format!("the search was cut short, as {failure}\n"));
             }
-            terminal::print(&outcome.text(&format!("{file}:{line}"), project.root()))
+            terminal::print(&output.text(&format!("{file}:{line}"), project.root()))
         }?;
-        Ok(!outcome.reached)
+        Ok(!output.reached)
     }
 
-    /// The goal's file, from the workspace's root. It refuses what no build is needed to rule out.
+    /// The goal's file, relative to the workspace's root. A goal that can be ruled out without a build is an error.
     fn file(&self, project: &Project, sources: &Sources) -> Result<String> {
         let (given, line) = (&self.goal.0, self.goal.1);
         let path = std::path::absolute(given).ok().filter(|path| path.exists());
@@ -126,9 +126,9 @@ impl Reach {
         let file = sources.file(&path);
         let name =
             &file.with_context(|| format!("{} is no source file of the workspace", given.display()))?.name;
-        let source = fs::read_to_string(path)?;
-        let text = source.lines().nth(line as usize - 1).map(str::trim);
-        let text = text.with_context(|| format!("{name} ends at line {}", source.lines().count()))?;
+        let code = fs::read_to_string(path)?;
+        let text = code.lines().nth(line as usize - 1).map(str::trim);
+        let text = text.with_context(|| format!("{name} ends at line {}", code.lines().count()))?;
         ensure!(
             !text.is_empty() && !text.starts_with("//"),
             "{name}:{line} has no code; name a line with a statement"
@@ -136,7 +136,7 @@ impl Reach {
         Ok(name.clone())
     }
 
-    /// The nearest first.
+    /// Searches for the line. The attempts are sorted with the nearest first.
     fn attempts<'a>(
         &self,
         project: &Project,
@@ -152,7 +152,7 @@ impl Reach {
         loop {
             let numbered: Vec<(u64, &'a Test)> = (attempts.len() as u64..).zip(tests).collect();
             attempts.extend(in_parallel(&numbered, Some(jobs), |&(number, test)| {
-                let length = if is_reached.load(Relaxed) { length.min(GLANCE) } else { length };
+                let length = if is_reached.load(Relaxed) { length.min(SLICE_AFTER_REACHING) } else { length };
                 let task = Task::Reach(goals[test.binary.path()].file.clone());
                 let mut report = project.run_task(test, task, seed.wrapping_add(number), Some(length))?;
                 let nearest = report.details.coverage.and_then(|coverage| coverage.nearest);
@@ -163,7 +163,7 @@ impl Reach {
                     distance,
                     block: nearest.map(|(_, block)| block as usize),
                     text: report.details.notes.pop(),
-                    death: report.failures.into_iter().find(is_fatal),
+                    fatal_failure: report.failures.into_iter().find(is_fatal),
                 })
             })?);
             attempts.sort_by_key(|attempt| (attempt.distance, attempt.text.as_ref().map(String::len)));
@@ -172,7 +172,7 @@ impl Reach {
                 return Ok(attempts);
             }
             progress.set_message(format!("nearest so far: {}", plain(&attempts[0].test.name)));
-            // Where fewer tests are nearest than there are jobs, the best one gets the others too.
+            // If fewer tests are nearest than there are jobs, the best test gets the spare jobs.
             let nearest = |attempt: &Attempt<'a>| {
                 if attempt.distance > attempts[0].distance { attempts[0].test } else { attempt.test }
             };
@@ -182,24 +182,24 @@ impl Reach {
     }
 }
 
-impl Outcome {
-    /// The nearest attempt comes first.
+impl ReachOutput {
+    /// `attempts` must be sorted with the nearest first.
     fn of(mut attempts: Vec<Attempt<'_>>, goals: &Goals<'_>) -> Self {
-        let deaths: BTreeMap<_, _> = (attempts.iter_mut())
+        let fatal_failures: BTreeMap<_, _> = (attempts.iter_mut())
             .filter_map(|attempt| {
-                Some(((attempt.test.binary.label(), &attempt.test.name), attempt.death.take()?))
+                Some(((attempt.test.binary.label(), &attempt.test.name), attempt.fatal_failure.take()?))
             })
             .collect();
         let best = attempts.swap_remove(0);
         let block = best.block.filter(|_| (1..u32::MAX).contains(&best.distance));
-        let end = block.and_then(|block| goals[best.test.binary.path()].approach.ends.get(&block));
+        let end = block.and_then(|block| goals[best.test.binary.path()].to_line.ends.get(&block));
         Self {
             reached: best.distance == 0,
             from: best.text.is_some().then(|| best.test.name.clone()),
             module: best.test.generated.as_ref().and_then(|info| info.module.clone()),
             test: best.text,
             nearest: end.map(|(file, line)| Place { file: file.clone(), line: *line }),
-            failures: deaths.into_values().collect(),
+            failures: fatal_failures.into_values().collect(),
         }
     }
 
@@ -211,10 +211,10 @@ impl Outcome {
         match (&self.test, &self.nearest) {
             (Some(test), _) if self.reached => format!("// Runs {goal}.\n{home}{test}\n"),
             (Some(test), Some(Place { file, line })) => {
-                let source = fs::read_to_string(root.join(file)).unwrap_or_default();
-                let source = plain(source.lines().nth(*line as usize - 1).unwrap_or("").trim());
+                let code = fs::read_to_string(root.join(file)).unwrap_or_default();
+                let code = plain(code.lines().nth(*line as usize - 1).unwrap_or("").trim());
                 format!(
-                    "{goal} was not reached. The nearest branch that never went the other way:\n\n  {file}:{line}  {source}\n\nThis gets to it:\n\n{home}{test}\n"
+                    "{goal} was not reached. The nearest branch that never went the other way:\n\n  {file}:{line}  {code}\n\nThis gets to it:\n\n{home}{test}\n"
                 )
             }
             _ if !self.failures.is_empty() => format!(

@@ -5,7 +5,7 @@ use console::style;
 use serde::Serialize;
 
 use crate::project::{Project, Selection};
-use crate::score::{self, Choice, Fate, Mutant, Relation};
+use crate::score::{self, Mutant, MutantOptions, MutantStatus, TestScore};
 use crate::terminal::{self, count, plain};
 
 #[derive(Debug, clap::Args)]
@@ -17,17 +17,17 @@ pub struct Score {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    choice: Choice,
+    options: MutantOptions,
     #[command(flatten)]
     selection: Selection,
 }
 
 #[derive(Serialize)]
-struct Scored {
+struct ScoreOutput {
     seed: u64,
     viable: usize,
     killed: usize,
-    relations: Vec<Relation>,
+    relations: Vec<TestScore>,
     mutants: Vec<Mutant>,
 }
 
@@ -37,20 +37,22 @@ impl Score {
         let project = Project::open(&self.selection)?;
         let seed = match self.seed {
             Some(seed) => seed,
-            None => project.stated_seed()?.unwrap_or(1),
+            None => project.configured_seed()?.unwrap_or(1),
         };
-        let (tests, mutants) = score::run(&project, &self.choice, seed)?;
-        let with = |fates: &[Fate]| mutants.iter().filter(|mutant| fates.contains(&mutant.fate)).count();
-        let killed = with(&[Fate::Killed, Fate::Timeout]);
-        let viable = killed + with(&[Fate::Survived]);
+        let (tests, mutants) = score::run(&project, &self.options, seed)?;
+        let with =
+            |fates: &[MutantStatus]| mutants.iter().filter(|mutant| fates.contains(&mutant.fate)).count();
+        let killed = with(&[MutantStatus::Killed, MutantStatus::Timeout]);
+        let viable = killed + with(&[MutantStatus::Survived]);
         ensure!(viable > 0, "none of {} compiles, so nothing was scored", count(mutants.len(), "mutant"));
-        let scored = Scored { seed, viable, killed, relations: score::relations(&tests, &mutants), mutants };
-        if self.json { terminal::print_json(&scored) } else { terminal::print(&scored.text()) }?;
+        let output =
+            ScoreOutput { seed, viable, killed, relations: score::relations(&tests, &mutants), mutants };
+        if self.json { terminal::print_json(&output) } else { terminal::print(&output.text()) }?;
         Ok(killed < viable)
     }
 }
 
-impl Scored {
+impl ScoreOutput {
     fn text(&self) -> String {
         let headline = format!(
             "{} of {} killed ({}%)",
@@ -63,7 +65,7 @@ impl Scored {
             String::new(),
             style("  kills  alone  test").dim().to_string(),
         ];
-        for Relation { test, kills, alone, redundant } in &self.relations {
+        for TestScore { test, kills, alone, redundant } in &self.relations {
             lines.push(format!(
                 "  {kills:>5}  {alone:>5}  {}{}",
                 plain(test),
@@ -74,11 +76,11 @@ impl Scored {
             lines.push("\nWithout all the redundant ones, the same mutants are killed. They may still catch faults of other kinds.".to_owned());
         }
         let unnamed = |mutant: &Mutant| {
-            matches!(mutant.fate, Fate::Killed | Fate::Timeout) && mutant.killed_by.is_empty()
+            matches!(mutant.fate, MutantStatus::Killed | MutantStatus::Timeout) && mutant.killed_by.is_empty()
         };
         for (heading, wanted) in [
             ("Killed by a hang or a crash that no test was named for:", &unnamed as &dyn Fn(&Mutant) -> bool),
-            ("Survivors:", &|mutant| mutant.fate == Fate::Survived),
+            ("Survivors:", &|mutant| mutant.fate == MutantStatus::Survived),
         ] {
             let names: Vec<String> = self
                 .mutants

@@ -63,13 +63,13 @@ struct Options {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct SolveOutput {
     verdict: Verdict,
     bound: usize,
     tests: Vec<Examined>,
 }
 
-impl Outcome {
+impl SolveOutput {
     fn has_failure(&self) -> bool {
         self.tests.iter().any(|test| !test.failures.is_empty())
     }
@@ -87,17 +87,17 @@ impl Solve {
 impl Prove {
     /// Returns whether a failure was found, or with `--strict` a proof is missing.
     pub fn run(&self) -> Result<bool> {
-        // A learned model is a guess, and no claim to prove.
-        let outcome = self
+        // A learned model is a guess, not a claim to prove.
+        let output = self
             .options
             .run(SolveSettings { bound: 4, has_model: false, goal: SolveGoal::FindFailures }, 60)?;
-        Ok(outcome.has_failure() || (self.strict && outcome.verdict != Verdict::Proved))
+        Ok(output.has_failure() || (self.strict && output.verdict != Verdict::Proved))
     }
 }
 
 impl Options {
-    /// The settings and the seconds are the command's defaults.
-    fn run(&self, settings: SolveSettings, seconds: u64) -> Result<Outcome> {
+    /// `settings` and `seconds` are the command's defaults, which flags override.
+    fn run(&self, settings: SolveSettings, seconds: u64) -> Result<SolveOutput> {
         let settings = SolveSettings { bound: self.bound.map_or(settings.bound, usize::from), ..settings };
         let time = variables::time(self.time)?
             .unwrap_or(Duration::from_secs(seconds))
@@ -145,9 +145,9 @@ impl Options {
         }
         drop(progress);
         let verdict = examined.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Incomplete);
-        let outcome = Outcome { verdict, bound: settings.bound, tests: examined };
-        if self.json { terminal::print_json(&outcome) } else { conclude(&outcome.tests, settings) }?;
-        Ok(outcome)
+        let output = SolveOutput { verdict, bound: settings.bound, tests: examined };
+        if self.json { terminal::print_json(&output) } else { print_summary(&output.tests, settings) }?;
+        Ok(output)
     }
 
     fn tests(&self, project: &Project, settings: SolveSettings) -> Result<Vec<Test>> {
@@ -200,13 +200,13 @@ fn text_of(examined: &Examined, settings: SolveSettings) -> String {
     if settings.goal != SolveGoal::WriteTests {
         return lines.join("\n") + "\n";
     }
-    // All of it can be pasted.
+    // The summary is printed as comments, so that the whole output can be pasted.
     let comments = lines.iter().map(|line| format!("// {line}").trim_end().to_owned() + "\n");
     comments.chain(examined.path_tests.iter().map(|test| format!("\n{}\n", test.code))).collect::<String>()
         + "\n"
 }
 
-fn conclude(tests: &[Examined], settings: SolveSettings) -> Result<()> {
+fn print_summary(tests: &[Examined], settings: SolveSettings) -> Result<()> {
     // Each test of a function finds the same overflow.
     let mut headlines = BTreeSet::new();
     let warnings = tests.iter().flat_map(|test| &test.warnings);

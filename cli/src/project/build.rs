@@ -1,7 +1,7 @@
 //! Building test binaries, and learning how cargo would start each.
 //!
-//! `cargo test` is given this program as its runner. Called so, it only prints the folder and the variables that
-//! it was given, which include what build scripts and `[env]` set.
+//! `cargo test` is given this program as its runner. In that role the program only prints its working folder and its
+//! environment variables, which include those that build scripts and `[env]` set.
 
 use std::collections::HashMap;
 use std::env;
@@ -18,12 +18,12 @@ use serde::{Deserialize, Serialize};
 use super::{Project, SpecialBuild};
 use crate::terminal;
 
-/// The first argument of this program as a runner.
+/// The first argument when cargo calls this program as a runner.
 const DESCRIBE: &str = "--describe-binary";
 
 /// How cargo starts a test binary.
 #[derive(Debug, Serialize, Deserialize)]
-struct Start {
+struct Invocation {
     program: OsString,
     folder: OsString,
     variables: Vec<(OsString, OsString)>,
@@ -34,22 +34,22 @@ pub struct Binary {
     pub package: String,
     /// `lib`, `bin-<name>`, `test-<name>` or `example-<name>`.
     pub target: String,
-    start: Start,
+    invocation: Invocation,
     /// The user's own runner.
     runner: Option<cargo_config2::PathAndArgs>,
 }
 
 impl Binary {
     pub fn path(&self) -> &Path {
-        self.start.program.as_ref()
+        self.invocation.program.as_ref()
     }
 
-    /// Its environment.
+    /// The environment in which cargo would run the binary.
     pub fn variables(&self) -> &[(OsString, OsString)] {
-        &self.start.variables
+        &self.invocation.variables
     }
 
-    /// Names it among all binaries of the workspace.
+    /// A name that is unique among the binaries of the workspace.
     pub fn label(&self) -> String {
         format!("{}/{}", self.package, self.target)
     }
@@ -61,8 +61,8 @@ impl Binary {
         };
         command.args(self.runner.as_ref().map(|_| self.path()));
         command
-            .current_dir(&self.start.folder)
-            .envs(self.start.variables.iter().map(|(name, value)| (name, value)));
+            .current_dir(&self.invocation.folder)
+            .envs(self.invocation.variables.iter().map(|(name, value)| (name, value)));
         command
     }
 }
@@ -71,9 +71,9 @@ pub(super) fn describe_binary() -> Option<Result<ExitCode>> {
     let mut arguments = env::args_os().skip(1);
     let program = arguments.next().filter(|first| first == DESCRIBE).and(arguments.next())?;
     let describe = || {
-        let start =
-            Start { program, folder: env::current_dir()?.into(), variables: env::vars_os().collect() };
-        terminal::print(&(serde_json::to_string(&start)? + "\n")).map(|()| ExitCode::SUCCESS)
+        let invocation =
+            Invocation { program, folder: env::current_dir()?.into(), variables: env::vars_os().collect() };
+        terminal::print(&(serde_json::to_string(&invocation)? + "\n")).map(|()| ExitCode::SUCCESS)
     };
     Some(describe())
 }
@@ -91,10 +91,11 @@ impl Project {
                 _ => None,
             })
             .collect();
-        let binary = |mut start: Start| {
-            // What we told cargo is not for the tests, which may run cargo themselves.
-            start.variables.retain(|(name, _)| cargo.get_envs().all(|(ours, _)| ours != name));
-            let artifact = artifacts.get(Path::new(&start.program)).context("cargo ran an unknown binary")?;
+        let binary = |mut invocation: Invocation| {
+            // The variables that we set for cargo must not reach the tests, which may run cargo themselves.
+            invocation.variables.retain(|(name, _)| cargo.get_envs().all(|(ours, _)| ours != name));
+            let artifact =
+                artifacts.get(Path::new(&invocation.program)).context("cargo ran an unknown binary")?;
             let package = self.members().iter().find(|package| package.id == artifact.package_id);
             let package = package.map_or(artifact.target.name.clone(), |package| package.name.to_string());
             let target = match &artifact.target.kind[0] {
@@ -103,7 +104,7 @@ impl Project {
                 }
                 _ => "lib".to_owned(),
             };
-            Ok(Binary { package, target, start, runner: self.tools.runner.clone() })
+            Ok(Binary { package, target, invocation, runner: self.tools.runner.clone() })
         };
         printed.iter().filter_map(|line| serde_json::from_str(line).ok()).map(binary).collect()
     }
@@ -118,7 +119,7 @@ impl Project {
         let program = env::current_exe().context("cannot find this program's own file")?;
         if let Some(SpecialBuild { folder, switch, instrumentation }) = special {
             cargo.env("CARGO_BUILD_BUILD_DIR", folder).envs(switch.map(|switch| (switch, "1")));
-            // With `--target`, build scripts and proc macros are built apart, and stay as they are.
+            // With `--target`, build scripts and proc macros are built separately, and are not instrumented.
             cargo.args(["--target", triple]);
             instrumentation.apply(&mut cargo, &program, self.tools.wrapper.as_deref())?;
         }
@@ -153,7 +154,7 @@ fn run(cargo: &mut Command) -> Result<Vec<String>> {
     };
     let stdout = lines(Box::new(child.stdout.take().expect("it is piped")));
     let stderr = lines(Box::new(child.stderr.take().expect("it is piped")));
-    let (printed, said) = thread::scope(|scope| {
+    let (printed, messages) = thread::scope(|scope| {
         let printed = scope.spawn(|| stdout.collect());
         let is_status = |line: &String| {
             let line = console::strip_ansi_codes(line);
@@ -165,12 +166,12 @@ fn run(cargo: &mut Command) -> Result<Vec<String>> {
             }
             is_status
         };
-        let said: Vec<String> = stderr.filter(|line| !is_status(line)).collect();
-        (printed.join().expect("reading lines does not panic"), said)
+        let messages: Vec<String> = stderr.filter(|line| !is_status(line)).collect();
+        (printed.join().expect("reading lines does not panic"), messages)
     });
     if !child.wait()?.success() {
         progress.finish_and_clear();
-        eprintln!("{}", said.join("\n"));
+        eprintln!("{}", messages.join("\n"));
         bail!("the tests do not build; cargo's messages are above");
     }
     Ok(printed)

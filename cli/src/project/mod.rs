@@ -25,7 +25,7 @@ pub use tests::{CALLS, CLAIMS, Limits, Test, seconds};
 use tools::Tools;
 pub use wrapper::Instrumentation;
 
-/// Cargo runs this program too, in place of rustc and of test binaries. `None` if a user did.
+/// Acts as cargo's test runner or rustc wrapper, if cargo started this program as one. `None` if a user started it.
 pub fn serve_cargo() -> Option<Result<ExitCode>> {
     build::describe_binary().or_else(wrapper::wrap_rustc)
 }
@@ -63,14 +63,14 @@ impl Project {
         }
     }
 
-    /// A folder of our own in cargo's.
+    /// Creates the folder `morphcheck/<name>` in cargo's target folder.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.target_folder().join("morphcheck").join(name);
         std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         Ok(folder)
     }
 
-    /// A folder that lasts as long as the result.
+    /// A temporary folder, which is deleted when the result is dropped.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         tempfile::tempdir_in(self.folder("scratch")?).context("cannot create a temporary folder")
     }
@@ -79,7 +79,7 @@ impl Project {
         &self.metadata.packages
     }
 
-    /// The folders of the workspace's packages, less the library, whose own code would only hide the user's.
+    /// The folders of the workspace's packages, except morphcheck itself, whose code would only hide the user's.
     pub fn own_folders(&self) -> Vec<PathBuf> {
         let packages = self.members().iter().filter(|package| !is_library(package));
         packages.map(|package| folder_of(package).to_owned()).collect()
@@ -109,13 +109,13 @@ impl Project {
     }
 
     /// The seed that tests would get, from the environment or from cargo's `[env]`.
-    pub fn stated_seed(&self) -> Result<Option<u64>> {
+    pub fn configured_seed(&self) -> Result<Option<u64>> {
         variables::seed(self.tools.seed.as_deref())
     }
 
-    /// That, or else a fresh one.
+    /// The configured seed, or else a random one.
     pub fn seed(&self) -> Result<u64> {
-        Ok(self.stated_seed()?.unwrap_or_else(variables::fresh_seed))
+        Ok(self.configured_seed()?.unwrap_or_else(variables::fresh_seed))
     }
 }
 

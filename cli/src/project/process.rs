@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-/// How much of the end of a process's output is kept.
-const OUTPUT: u64 = 16 << 20;
+/// How many bytes are kept from the end of a process's output.
+const MAX_OUTPUT: u64 = 16 << 20;
 /// How long a process has to end by itself after Ctrl-C.
 #[cfg(unix)]
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
@@ -25,11 +25,11 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Relaxed)
 }
 
-/// Children have their own process groups, so Ctrl-C does not reach them. Whoever waits for one ends it.
+/// Children have their own process groups, so Ctrl-C does not reach them. The thread that waits for a child ends it.
 fn catch_interrupts() {
     static CATCH: Once = Once::new();
     CATCH.call_once(|| {
-        // Without the handler Ctrl-C still works, only less tidily.
+        // Without the handler Ctrl-C still ends this program, but not its children.
         let _ = ctrlc::set_handler(|| {
             if INTERRUPTED.swap(true, Relaxed) || RUNNING.load(Relaxed) == 0 {
                 std::process::exit(130);
@@ -42,14 +42,14 @@ fn catch_interrupts() {
 pub enum Ending {
     Passed,
     Failed,
-    /// A signal ended it.
+    /// A signal ended the process.
     Crashed,
     TimedOut,
 }
 
 pub struct Finished {
     pub ending: Ending,
-    /// Its stdout and stderr.
+    /// The process's stdout and stderr, interleaved.
     pub output: String,
 }
 
@@ -57,16 +57,16 @@ pub fn run(command: &mut Command, timeout: Duration) -> Result<Finished> {
     run_watched(command, timeout, &mut || {})
 }
 
-/// `look` is called about twice a second.
-pub fn run_watched(command: &mut Command, timeout: Duration, look: &mut dyn FnMut()) -> Result<Finished> {
+/// Runs a command, and calls `on_tick` about twice a second until it ends.
+pub fn run_watched(command: &mut Command, timeout: Duration, on_tick: &mut dyn FnMut()) -> Result<Finished> {
     catch_interrupts();
-    // Not a pipe, which a process that the test leaves behind would hold open.
+    // Output goes to a file, because a process that the test leaves behind would hold a pipe open.
     let mut file = tempfile::tempfile().context("cannot create a temporary file")?;
     command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     RUNNING.fetch_add(1, Relaxed);
-    let status = command.spawn().and_then(|child| wait(child, timeout, look));
+    let status = command.spawn().and_then(|child| wait(child, timeout, on_tick));
     RUNNING.fetch_sub(1, Relaxed);
     let ending = match status.with_context(|| format!("cannot run {}", command.get_program().display()))? {
         _ if is_interrupted() => bail!("interrupted"),
@@ -76,21 +76,25 @@ pub fn run_watched(command: &mut Command, timeout: Duration, look: &mut dyn FnMu
         Some(_) => Ending::Crashed,
     };
     let mut output = Vec::new();
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(OUTPUT)))?;
-    file.take(OUTPUT).read_to_end(&mut output)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_OUTPUT)))?;
+    file.take(MAX_OUTPUT).read_to_end(&mut output)?;
     Ok(Finished { ending, output: String::from_utf8_lossy(&output).into_owned() })
 }
 
-/// `None` if it had to be ended.
-fn wait(mut child: Child, timeout: Duration, look: &mut dyn FnMut()) -> std::io::Result<Option<ExitStatus>> {
-    let (started, mut looked) = (Instant::now(), Instant::now());
+/// Waits for the child. `None` if it had to be ended, after the timeout or Ctrl-C.
+fn wait(
+    mut child: Child,
+    timeout: Duration,
+    on_tick: &mut dyn FnMut(),
+) -> std::io::Result<Option<ExitStatus>> {
+    let (started, mut last_tick) = (Instant::now(), Instant::now());
     while started.elapsed() < timeout && !is_interrupted() {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }
-        if looked.elapsed() > Duration::from_millis(500) {
-            look();
-            looked = Instant::now();
+        if last_tick.elapsed() > Duration::from_millis(500) {
+            on_tick();
+            last_tick = Instant::now();
         }
         thread::sleep((started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)));
     }
@@ -99,13 +103,13 @@ fn wait(mut child: Child, timeout: Duration, look: &mut dyn FnMut()) -> std::io:
         use rustix::process::{Pid, Signal, kill_process_group};
         let (group, asked) = (Pid::from_child(&child), Instant::now());
         if is_interrupted() {
-            // It may have children of its own to end, or work to save.
+            // The child may have children of its own to end, or work to save.
             let _ = kill_process_group(group, Signal::INT);
-            while child.try_wait()?.is_none() && asked.elapsed() < GRACE {
+            while child.try_wait()?.is_none() && asked.elapsed() < GRACE_PERIOD {
                 thread::sleep(Duration::from_millis(10));
             }
         } else {
-            // At each of these, one thread of an instrumented program logs where it is stuck.
+            // At each signal, one thread of an instrumented program logs where it is stuck.
             for _ in 0..4 {
                 let _ = kill_process_group(group, Signal::XCPU);
                 thread::sleep(Duration::from_millis(10));

@@ -1,4 +1,4 @@
-//! Which tests a command is about, in cargo's own words.
+//! The flags that select tests, which are the same as cargo's.
 
 use std::path::PathBuf;
 
@@ -98,7 +98,7 @@ impl Selection {
         )
     }
 
-    /// The flags for targets. `--tests` is what `cargo test` runs, less the doctests.
+    /// The flags for targets. `--tests` is what `cargo test` runs, without the doctests.
     pub fn target_flags(&self) -> Vec<String> {
         let named = flags(
             &[("--lib", self.lib)],
@@ -116,7 +116,7 @@ impl Selection {
         !self.filters.is_empty() || !self.skip.is_empty()
     }
 
-    /// Whether the flags select the binary with this label, as far as that shows.
+    /// Whether the flags select the binary with this label, judging by the label alone.
     pub fn wants_binary(&self, label: &str) -> bool {
         let (package, target) = label.split_once('/').unwrap_or((label, ""));
         let is_package = |spec: &String| spec.split('@').next() == Some(package);

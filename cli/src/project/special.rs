@@ -1,4 +1,4 @@
-//! Builds that differ from the user's own. Each has its own folder, so that none undoes another.
+//! Builds that differ from the user's own. Each has its own folder, so that none forces another to be rebuilt.
 
 use std::hash::{BuildHasher, Hash};
 use std::path::PathBuf;
@@ -12,18 +12,18 @@ use super::{Instrumentation, Project};
 pub struct SpecialBuild {
     pub folder: PathBuf,
     pub instrumentation: Instrumentation,
-    /// A variable that tells morphcheck's macros to expand differently.
+    /// An environment variable that tells morphcheck's macros to expand differently.
     pub switch: Option<&'static str>,
 }
 
 impl Project {
-    /// A build that is not instrumented, but whose library takes orders.
-    pub fn switched(&self, name: &str, switch: Option<&'static str>) -> Result<SpecialBuild> {
+    /// A build without instrumentation, but with the library's feature `_tools`, so that its tests accept an `Order`.
+    pub fn tools_build(&self, name: &str, switch: Option<&'static str>) -> Result<SpecialBuild> {
         Ok(SpecialBuild { folder: self.folder(name)?, instrumentation: Instrumentation::default(), switch })
     }
 
-    /// The folder of an instrumented build. Cargo does not notice when a wrapper changes its mind, so other settings
-    /// get another folder, and so does another compiler.
+    /// The folder of an instrumented build. Cargo does not rebuild when a wrapper adds different flags, so the folder's
+    /// name depends on the settings and the compiler.
     pub fn keyed_folder(&self, name: &str, settings: impl Hash) -> Result<PathBuf> {
         let rustc = &self.tools.rustc;
         let version = Command::new(rustc).arg("-vV").output();

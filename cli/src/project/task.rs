@@ -1,4 +1,4 @@
-//! Sending a test an order, and reading the report that it answers with.
+//! Sending a task to a test, and reading the report that it writes.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -13,10 +13,10 @@ use serde::{Serialize, Serializer};
 use super::{Ending, Finished, Project, Test, is_interrupted};
 
 /// How long a task may go on past its time, to shrink what it found or to wait out a hang.
-const OVERTIME: Duration = Duration::from_secs(600);
+const MAX_OVERTIME: Duration = Duration::from_secs(600);
 
 impl Test {
-    /// Runs it with a task of which no report is wanted.
+    /// Runs the test with a task, without asking for a report.
     pub fn run_with(&self, task: Task, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
         self.run_order(&Order { task, reply: None }, variables, timeout)
     }
@@ -28,9 +28,9 @@ impl Test {
 }
 
 impl Project {
-    /// Runs a generated test, and returns its report if it lived to write one. It may do so even after Ctrl-C, which
-    /// makes the first result an error.
-    pub fn ask(
+    /// Runs a generated test, and returns its report if it wrote one. After Ctrl-C the first result is an error, but
+    /// there may still be a report.
+    pub fn run_for_report(
         &self,
         test: &Test,
         task: Task,
@@ -55,19 +55,23 @@ impl Project {
         ensure!(!is_interrupted(), "interrupted");
         let command = if let Task::Replay(..) = task { "solve" } else { "fuzz" };
         let (seed_text, limit) =
-            (seed.to_string(), time.unwrap_or(OVERTIME).as_secs_f64().max(0.001).to_string());
+            (seed.to_string(), time.unwrap_or(MAX_OVERTIME).as_secs_f64().max(0.001).to_string());
         let variables = [
             ("MORPHCHECK_SEED", seed_text.as_ref()),
             ("MORPHCHECK_TIME", limit.as_ref()),
             ("RUST_BACKTRACE", "0".as_ref()),
         ];
-        let (finished, report) =
-            self.ask(test, task, &variables, time.unwrap_or_default().saturating_add(OVERTIME))?;
+        let (finished, report) = self.run_for_report(
+            test,
+            task,
+            &variables,
+            time.unwrap_or_default().saturating_add(MAX_OVERTIME),
+        )?;
         if let Some(mut report) = report {
             // Ctrl-C also ends any process that the function had started, which makes that one call fail.
             report.failures.retain(|failure| failure.kind != FailureKind::Flaky || !is_interrupted());
             for failure in &mut report.failures {
-                failure.again = Some(again(&failure.persistence, command, &self.selection_of(test)));
+                failure.again = Some(repeat_command(&failure.persistence, command, &self.selection_of(test)));
             }
             return Ok(report);
         }
@@ -76,7 +80,7 @@ impl Project {
         if matches!(finished.ending, Ending::Passed | Ending::Failed) {
             bail!(message);
         }
-        // It was killed, as for lack of memory. That must not end the search of the others.
+        // The test was killed, perhaps for lack of memory. That must not end the search in the other tests.
         let mut report = Report::new(&test.name, seed);
         report.failures.push(Failure::without_input(FailureKind::Crash, message));
         Ok(report)
@@ -90,8 +94,8 @@ impl Project {
     }
 }
 
-/// How to see a failure of `command` again. The test's seed will not do, as a plain build draws other cases from it.
-fn again(persistence: &Persistence, command: &str, selection: &str) -> String {
+/// The command line that repeats a failure found by `command`. The test's seed will not do, as a plain build draws other cases from it.
+fn repeat_command(persistence: &Persistence, command: &str, selection: &str) -> String {
     match persistence {
         Persistence::Saved { .. } | Persistence::Replayed { .. } => format!("cargo test {selection}"),
         Persistence::Nowhere | Persistence::Refused(_) => format!("cargo morphcheck {command} {selection}"),
@@ -103,7 +107,7 @@ pub fn is_fatal(failure: &Failure) -> bool {
     matches!(failure.kind, FailureKind::Hang | FailureKind::Crash)
 }
 
-/// Serializes a failure as it stands in a test's JSON report.
+/// Serializes a failure as it appears in a test's JSON report.
 pub fn failure_json<S: Serializer>(failure: &Failure, serializer: S) -> Result<S::Ok, S::Error> {
     embed(&protocol::failure_json(failure), serializer)
 }
@@ -132,7 +136,7 @@ mod tests {
             (Persistence::Refused(file()), "cargo morphcheck fuzz f"),
             (Persistence::Nowhere, "cargo morphcheck fuzz f"),
         ] {
-            assert_eq!(again(&persistence, "fuzz", "f"), command);
+            assert_eq!(repeat_command(&persistence, "fuzz", "f"), command);
         }
     }
 }

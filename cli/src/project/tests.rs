@@ -16,7 +16,7 @@ use crate::terminal::{self, count};
 
 /// The tests that only call a function or a type's methods. Each annotated item has one, whatever its clauses.
 pub const CALLS: &[TestKind] = &[TestKind::Contract, TestKind::Explore];
-/// The tests that can be refuted.
+/// The tests that check a claim, and so can have a counterexample.
 pub const CLAIMS: &[TestKind] =
     &[TestKind::Contract, TestKind::Explore, TestKind::Relation, TestKind::SameEffect];
 
@@ -32,7 +32,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// For a command that runs its tests under limits of its own.
+    /// The limits for listing tests, for a command that then runs them under limits of its own.
     pub fn for_listing(jobs: Option<NonZero<usize>>) -> Self {
         Self { jobs, timeout: Duration::from_secs(60) }
     }
@@ -47,28 +47,28 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub struct Test {
     pub binary: Arc<Binary>,
     pub name: String,
-    /// Whether it is a whole binary, which has a harness of its own and lists no tests.
-    is_whole: bool,
+    /// Whether this stands for a whole binary, which has a harness of its own and lists no tests.
+    is_whole_binary: bool,
     /// `None` for an ordinary test.
     pub generated: Option<TestInfo>,
 }
 
 impl Test {
-    /// Whether it is a generated test of one of these kinds.
+    /// Whether this is a generated test of one of these kinds.
     pub fn is_one_of(&self, kinds: &[TestKind]) -> bool {
         self.generated.as_ref().is_some_and(|generated| kinds.contains(&generated.kind))
     }
 
     pub fn run(&self, variables: &[(&str, &OsStr)], timeout: Duration) -> Result<Finished> {
         let mut command = self.binary.command();
-        if !self.is_whole {
+        if !self.is_whole_binary {
             command.args(["--exact", "--include-ignored", &self.name]);
         }
         process::run(command.envs(variables.iter().copied()), timeout)
     }
 }
 
-/// The names in the output of `--list`. `None` if that is not what it is.
+/// The names in the output of `--list`. `None` if the output is not such a list.
 fn listed(finished: &Finished) -> Option<Vec<String>> {
     let lines = || finished.output.lines().filter(|line| !line.is_empty());
     let names = lines().filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
@@ -90,10 +90,10 @@ impl Project {
             let labelled = TestInfo::find_all(&fs::read(binary.path())?);
             let generated: HashMap<&str, &TestInfo> =
                 labelled.iter().map(|info| (info.name.as_str(), info)).collect();
-            let test = |name: &str, is_whole| Test {
+            let test = |name: &str, is_whole_binary| Test {
                 binary: Arc::clone(binary),
                 name: name.to_owned(),
-                is_whole,
+                is_whole_binary,
                 generated: generated.get(name).copied().cloned(),
             };
             let Some(names) = list(binary, &[])? else {

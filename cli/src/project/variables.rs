@@ -13,16 +13,18 @@ pub(super) const SEED: &str = "MORPHCHECK_SEED";
 
 /// The seed in the environment, or else the one that cargo is configured with.
 pub fn seed(configured: Option<&OsStr>) -> Result<Option<u64>> {
-    let stated = env::var_os(SEED);
-    parse(SEED, stated.as_deref().or(configured), "a whole number below 2^64", |text| text.parse().ok())
+    let in_environment = env::var_os(SEED);
+    parse(SEED, in_environment.as_deref().or(configured), "a whole number below 2^64", |text| {
+        text.parse().ok()
+    })
 }
 
-/// It is short enough to type.
+/// A random seed that is short enough to type.
 pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(()) % 1_000_000_000
 }
 
-/// `--time`, or else its variable.
+/// The value of `--time`, or else of `MORPHCHECK_TIME`.
 pub fn time(flag: Option<Duration>) -> Result<Option<Duration>> {
     const TIME: &str = "MORPHCHECK_TIME";
     if flag.is_some() {

@@ -1,4 +1,4 @@
-//! Standing between cargo and rustc, to add flags for some crates. The user's own wrapper runs inside ours.
+//! Wrapping rustc, to add flags for some crates. The user's own wrapper runs inside ours.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-/// Holds an [`Instrumentation`] as JSON.
+/// The environment variable that holds an [`Instrumentation`] as JSON.
 const SETTINGS: &str = "MORPHCHECK_INSTRUMENTATION";
 const USERS_WRAPPER: &str = "MORPHCHECK_INNER_WRAPPER";
 
@@ -21,9 +21,9 @@ pub struct Instrumentation {
     /// The folders of the packages that get `flags`.
     pub packages: Vec<PathBuf>,
     pub flags: Vec<String>,
-    /// What every crate gets first. Any program may link an instrumented one.
+    /// The flags that every crate gets, before any others, because any program may link an instrumented crate.
     pub shared_flags: Vec<String>,
-    /// What every test binary gets too.
+    /// The extra flags for test binaries.
     pub test_flags: Vec<String>,
 }
 
@@ -78,7 +78,7 @@ pub(super) fn wrap_rustc() -> Option<Result<ExitCode>> {
     let settings = env::var(SETTINGS).ok()?;
     let wrap = || {
         let instrumentation: Instrumentation = serde_json::from_str(&settings)?;
-        // A build script that probes the compiler has the one variable and not the other.
+        // A build script that probes the compiler has `CARGO_MANIFEST_DIR`, but not `CARGO_CRATE_NAME`.
         let package =
             env::var_os("CARGO_CRATE_NAME").and(env::var_os("CARGO_MANIFEST_DIR")).map(PathBuf::from);
         let mut arguments = instrumentation.arguments(env::args_os().skip(1).collect(), package.as_deref());

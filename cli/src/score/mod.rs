@@ -1,4 +1,4 @@
-//! Which test kills which mutant, and what follows from that.
+//! Which test kills which mutant, and which relations are redundant.
 
 mod mutants;
 
@@ -7,51 +7,52 @@ use std::collections::{BTreeMap, BTreeSet};
 use morphcheck::__private::cli::protocol::TestKind;
 use serde::Serialize;
 
-pub use mutants::{Choice, run};
+pub use mutants::{MutantOptions, run};
 
 /// The kind of each generated test, by its name.
 type Tests = BTreeMap<String, TestKind>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub enum MutantStatus {
     Killed,
     /// The tests did not end. That counts as killed.
     Timeout,
     Survived,
-    /// It does not compile.
+    /// The mutant does not compile.
     Unviable,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Mutant {
-    /// Its place, and what was changed.
+    /// The mutant's location, and what was changed.
     pub name: String,
     pub file: String,
     pub line: u64,
     #[serde(skip)]
     pub column: u64,
     pub function: Option<String>,
-    pub fate: Fate,
+    pub fate: MutantStatus,
     pub killed_by: BTreeSet<String>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Relation {
+/// The score of one generated test.
+pub struct TestScore {
     pub test: String,
     pub kills: usize,
-    /// How many of them no other test kills.
+    /// The number of mutants that only this test kills.
     pub alone: usize,
-    /// Whether it can go, with all others that can, and no mutant more survives.
+    /// Whether the test can be removed, together with all other redundant ones, without letting another mutant survive.
     pub redundant: bool,
 }
 
-/// One for each test, in order.
-pub fn relations(tests: &Tests, mutants: &[Mutant]) -> Vec<Relation> {
+/// The score of each test, in order of name.
+pub fn relations(tests: &Tests, mutants: &[Mutant]) -> Vec<TestScore> {
     let killed =
         |test: &String| mutants.iter().filter(|mutant| mutant.killed_by.contains(test)).collect::<Vec<_>>();
     let kills: BTreeMap<&String, Vec<&Mutant>> = tests.keys().map(|test| (test, killed(test))).collect();
-    // One at a time, or each of two equal relations would make the other redundant.
+    // Relations are judged one at a time. Otherwise each of two equal ones would make the other redundant.
     let mut weakest_first: Vec<&String> = tests
         .keys()
         .rev()
@@ -63,14 +64,14 @@ pub fn relations(tests: &Tests, mutants: &[Mutant]) -> Vec<Relation> {
         let has_other = |mutant: &&Mutant| {
             mutant.killed_by.iter().any(|other| other != test && !redundant.contains(other))
         };
-        // Of a function with no mutants, as after `--file`, nothing is known.
+        // Nothing is known about a function without mutants, such as one that `--file` leaves out.
         let module = |test: &str| test.rsplit_once("::").map(|(module, _)| module.to_owned());
         let is_tried = kills.iter().any(|(other, kills)| module(other) == module(test) && !kills.is_empty());
         if is_tried && kills[test].iter().all(has_other) {
             redundant.insert(test);
         }
     }
-    let relation = |(test, kills): (&&String, &Vec<&Mutant>)| Relation {
+    let relation = |(test, kills): (&&String, &Vec<&Mutant>)| TestScore {
         test: (*test).clone(),
         kills: kills.len(),
         alone: kills.iter().filter(|mutant| mutant.killed_by.len() == 1).count(),
@@ -86,14 +87,14 @@ mod tests {
     const TESTS: [&str; 4] =
         ["metamorphic_f::a", "metamorphic_f::b", "metamorphic_f::c", "metamorphic_f::contract"];
 
-    fn scored(table: &[[bool; 4]]) -> Vec<Relation> {
+    fn scored(table: &[[bool; 4]]) -> Vec<TestScore> {
         let mutant = |kills: &[bool; 4]| Mutant {
             name: String::new(),
             file: String::new(),
             line: 0,
             column: 0,
             function: None,
-            fate: Fate::Killed,
+            fate: MutantStatus::Killed,
             killed_by: TESTS
                 .iter()
                 .zip(kills)

@@ -1,4 +1,4 @@
-//! Driving cargo-mutants, and reading what it leaves.
+//! Running cargo-mutants, and reading its results.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::{Fate, Mutant, Tests};
+use super::{Mutant, MutantStatus, Tests};
 use crate::project::{self, CLAIMS, Limits, Project, Selection};
 use crate::terminal;
 
@@ -18,7 +18,7 @@ const CASES: &str = "1000";
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Mutants, as for `cargo mutants`")]
-pub struct Choice {
+pub struct MutantOptions {
     /// Only in these files
     #[arg(long, value_name = "GLOB")]
     file: Vec<String>,
@@ -39,8 +39,8 @@ pub struct Choice {
     jobs: Option<std::num::NonZero<usize>>,
 }
 
-/// The generated tests, and the mutants.
-pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(Tests, Vec<Mutant>)> {
+/// Runs cargo-mutants. Returns the generated tests that it ran, and the mutants.
+pub fn run(project: &Project, options: &MutantOptions, seed: u64) -> Result<(Tests, Vec<Mutant>)> {
     let is_installed = Command::new(&project.tools.cargo)
         .args(["mutants", "--version"])
         .output()
@@ -56,7 +56,7 @@ pub fn run(project: &Project, choice: &Choice, seed: u64) -> Result<(Tests, Vec<
     let _ = fs::remove_file(results.join("outcomes.json"));
     let progress = terminal::progress("Mutating", None);
     let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(results.join(name)).ok()?).ok();
-    let mut command = command(project, choice, seed, &folder);
+    let mut command = command(project, options, seed, &folder);
     command.args(test_arguments(&project.selection, &selected));
     let finished = project::run_watched(&mut command, Duration::MAX, &mut || {
         if let (false, Some(all), Some(done)) =
@@ -113,7 +113,7 @@ fn selected_tests(project: &Project) -> Result<Tests> {
     Ok(names)
 }
 
-fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Command {
+fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path) -> Command {
     let selection = &project.selection;
     let mut cargo = Command::new(&project.tools.cargo);
     cargo
@@ -134,14 +134,15 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
             .chain(&selection.network_flags())
             .map(|flag| format!("--cargo-arg={flag}")),
     );
-    for (flag, values) in [("file", &choice.file), ("re", &choice.re), ("exclude-re", &choice.exclude_re)] {
+    for (flag, values) in [("file", &options.file), ("re", &options.re), ("exclude-re", &options.exclude_re)]
+    {
         cargo.args(values.iter().map(|value| format!("--{flag}={value}")));
     }
-    cargo.args(choice.in_diff.iter().flat_map(|diff| ["--in-diff".as_ref(), diff.as_os_str()]));
+    cargo.args(options.in_diff.iter().flat_map(|diff| ["--in-diff".as_ref(), diff.as_os_str()]));
     cargo
-        // It counts from 0.
-        .args(choice.shard.map(|(own, all)| format!("--shard={}/{all}", own - 1)))
-        .args(choice.jobs.map(|jobs| format!("--jobs={jobs}")));
+        // Cargo-mutants counts shards from 0.
+        .args(options.shard.map(|(own, all)| format!("--shard={}/{all}", own - 1)))
+        .args(options.jobs.map(|jobs| format!("--jobs={jobs}")));
     cargo.env("MORPHCHECK_SEED", seed.to_string()).envs([
         ("MORPHCHECK_SAVE", "0"),
         ("MORPHCHECK_REDUCE", "0"),
@@ -151,12 +152,12 @@ fn command(project: &Project, choice: &Choice, seed: u64, folder: &Path) -> Comm
     if ["MORPHCHECK_CASES", "MORPHCHECK_TIME"].iter().all(|name| std::env::var_os(name).is_none()) {
         cargo.env("MORPHCHECK_CASES", CASES);
     }
-    // Copies of the tree must not share one.
+    // Copies of the tree must not share a target folder.
     cargo.env_remove("CARGO_TARGET_DIR");
     cargo
 }
 
-/// What cargo-mutants passes on to `cargo test`. Each test is named, as no filter can tell the generated ones.
+/// What cargo-mutants passes on to `cargo test`. Each test is named, as no filter matches just the generated ones.
 fn test_arguments<'a>(selection: &Selection, tests: &'a BTreeSet<String>) -> Vec<&'a str> {
     let flags = ["--", "--no-fail-fast", "--", "--exact"].into_iter();
     let flags = flags.chain(selection.include_ignored.then_some("--include-ignored"));
@@ -173,22 +174,23 @@ fn read_mutant(outcome: &Value, killed_by: BTreeSet<String>) -> Result<Mutant> {
         column: mutant["span"]["start"]["column"].as_u64().unwrap_or(0),
         function: text(&mutant["function"]["function_name"]),
         fate: match outcome["summary"].as_str() {
-            Some("CaughtMutant") => Fate::Killed,
-            Some("Timeout") => Fate::Timeout,
-            Some("MissedMutant") => Fate::Survived,
-            _ => Fate::Unviable,
+            Some("CaughtMutant") => MutantStatus::Killed,
+            Some("Timeout") => MutantStatus::Timeout,
+            Some("MissedMutant") => MutantStatus::Survived,
+            _ => MutantStatus::Unviable,
         },
         killed_by,
     })
 }
 
-/// Cargo-mutants runs no tests in a package without mutants.
+/// The selected tests that appear in the log. Cargo-mutants runs no tests in a package without mutants.
 fn tests_run(log: &str, selected: &BTreeSet<String>) -> BTreeSet<String> {
     let names = log.lines().filter_map(|line| Some(line.strip_prefix("test ")?.split_once(" ... ")?.0));
     names.filter(|name| selected.contains(*name)).map(str::to_owned).collect()
 }
 
-/// A warning may stand between a name and its result, so the headings of their output count too.
+/// The tests that failed. A warning may come between a test's name and its result, so the headings above the output of
+/// failed tests count too.
 fn failures(log: &str) -> BTreeSet<&str> {
     let headed = log.lines().filter_map(|line| line.strip_prefix("---- ")?.strip_suffix(" stdout ----"));
     headed
@@ -196,7 +198,7 @@ fn failures(log: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-/// The tests that failed; and one that crashed, whose message names it though its binary is gone.
+/// The tests that failed or crashed. A crash ends the binary before it prints a result, but its message names the test.
 fn killers(log: &str, tests: &BTreeSet<String>) -> BTreeSet<String> {
     let named =
         log.lines().filter_map(|line| line.trim().strip_prefix("to find the line: cargo morphcheck locate "));

@@ -1,10 +1,11 @@
-//! The special build: each test binary, unoptimised and with all its dependencies, also as one file of LLVM IR.
+//! The build for `solve` and `prove`. It also writes each test binary, unoptimised and with all its dependencies, as
+//! one file of LLVM IR.
 
 use anyhow::{Context, Result};
 
 use crate::project::{Binary, Instrumentation, Project, SpecialBuild};
 
-/// Optimising would turn branches into selections, and inline the library's hooks away.
+/// Optimising would turn branches into `select` instructions, and inline the library's hooks away.
 const FOR_ALL: &[&str] = &["-Copt-level=0", "-Cembed-bitcode=yes", "-Cdebuginfo=0"];
 const FOR_THE_WORKSPACE: &[&str] = &["-Cdebuginfo=line-tables-only", "-Csplit-debuginfo=off"];
 /// Fat LTO brings in the standard library, so that `Vec` and `BTreeMap` need no models.
@@ -20,7 +21,7 @@ pub fn special(project: &Project) -> Result<SpecialBuild> {
     })
 }
 
-/// The LLVM IR of a binary of that build.
+/// The LLVM IR of a binary from the [`special`] build.
 pub fn read_ir(binary: &Binary) -> Result<String> {
     std::fs::read_to_string(binary.path().with_extension("ll")).with_context(|| {
         format!("{} has no LLVM IR, as the tests of a proc-macro crate cannot; leave it out", binary.label())

@@ -1,4 +1,4 @@
-//! Examining one test: the engine finds a tape for each path, and the test itself, run natively, judges them.
+//! Examining one test: the engine finds a tape for each path, and the test itself, run natively, checks those cases.
 
 mod build;
 mod paths;
@@ -19,12 +19,12 @@ use crate::project::{Project, Test, failures_json, is_interrupted};
 use crate::terminal::count;
 pub use build::{read_ir, special};
 use paths::{Listing, PathTest};
-use tapes::{REPLAYED, Tape, Tapes, ending};
+use tapes::{MAX_REPLAYED, Tape, Tapes, ending};
 
-/// After the first failing sequence, twice as many paths and this many more may show other faults.
-const AFTERMATH: u64 = 500;
+/// After the first failing sequence, the search goes on to twice as many paths and this many more, to find other bugs.
+const EXTRA_PATHS: u64 = 500;
 /// How many reasons are given for a proof that is incomplete.
-const REASONS: usize = 8;
+const MAX_REASONS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -40,11 +40,11 @@ pub struct Examiner<'a> {
     pub settings: SolveSettings,
     pub budget: &'a Budget,
     pub solver: Option<Vec<String>>,
-    /// Is told the number of paths, and of open ways.
+    /// Called with the number of paths taken, and the number of forks still to try.
     pub progress: &'a dyn Fn(u64, usize),
 }
 
-/// They are in order of urgency.
+/// The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -61,7 +61,7 @@ pub struct Examined {
     pub seed: u64,
     pub verdict: Verdict,
     pub paths: u64,
-    /// Those on which the claim was checked, and held.
+    /// The number of paths on which the claim was checked, and held.
     pub cases: u64,
     pub discarded: u64,
     pub seconds: f64,
@@ -97,7 +97,7 @@ impl Examiner<'_> {
         exploration.next_path().with_context(solver)
     }
 
-    /// Has the test run these cases natively.
+    /// Runs these cases natively in the test.
     fn replay<'t>(&self, goal: SolveGoal, tapes: impl IntoIterator<Item = &'t Tape>) -> Result<Report> {
         let line =
             |numbers: &[u128]| numbers.iter().map(u128::to_string).collect::<Vec<_>>().join(" ") + "\n";
@@ -109,11 +109,11 @@ impl Examiner<'_> {
 
     fn replay_suspects(&self, tapes: &mut Tapes) -> Result<Report> {
         let report = self.replay(SolveGoal::FindFailures, &std::mem::take(&mut tapes.suspect))?;
-        tapes.has_misjudged |= report.cases > 0;
+        tapes.has_false_suspect |= report.cases > 0;
         Ok(report)
     }
 
-    /// Takes paths until one fails natively, or they or the budget are spent.
+    /// Takes paths until one fails natively, none is left, or the budget is spent.
     fn search(
         &self,
         exploration: &mut Exploration<'_>,
@@ -129,7 +129,7 @@ impl Examiner<'_> {
             (self.progress)(tapes.paths, exploration.open());
             if !tapes.suspect.is_empty() && self.settings.goal != SolveGoal::WriteTests {
                 // Each replay that finds nothing doubles the wait for the next.
-                let wait = if is_sequence { tapes.paths + AFTERMATH } else { (1 << replays) - 1 };
+                let wait = if is_sequence { tapes.paths + EXTRA_PATHS } else { (1 << replays) - 1 };
                 if tapes.paths >= *due.get_or_insert(tapes.paths + wait) {
                     (report, due, replays) = (self.replay_suspects(tapes)?, None, replays + 1);
                 }
@@ -190,7 +190,7 @@ impl Examiner<'_> {
         })
     }
 
-    /// Why the paths do not stand for all inputs within the bounds.
+    /// The reasons why the paths do not cover all inputs within the bounds.
     fn reasons(&self, exploration: &Exploration<'_>, tapes: &Tapes) -> Vec<String> {
         let limit = match exploration.limit() {
             Some(Limit::Time) => Some(format!("`--time {}`", self.budget.time.as_secs_f64())),
@@ -204,10 +204,10 @@ impl Examiner<'_> {
         let limit = limit.map(|limit| {
             format!("{limit} was reached, with {} left to try{hard}", count(exploration.open().max(1), "way"))
         });
-        // These count only if no replay has failed.
+        // These doubts count only if no replay has failed.
         let doubts = [
             (
-                tapes.has_misjudged || tapes.count(&[PathEnd::Failed]) > 0,
+                tapes.has_false_suspect || tapes.count(&[PathEnd::Failed]) > 0,
                 "a case failed in the interpreter but not natively, as where rounding or the order of a map is excused",
             ),
             (
@@ -216,26 +216,26 @@ impl Examiner<'_> {
             ),
         ];
         let doubts = doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, doubt)| doubt.to_owned());
-        limit.into_iter().chain(exploration.gaps().iter().take(REASONS).cloned()).chain(doubts).collect()
+        limit.into_iter().chain(exploration.gaps().iter().take(MAX_REASONS).cloned()).chain(doubts).collect()
     }
 
-    /// Runs the paths that seemed to pass natively. A proof also needs a case that checks something.
+    /// Natively runs the paths that passed in the interpreter. A proof also needs a case that checks something.
     fn confirm(&self, tapes: &mut Tapes, reasons: &mut Vec<String>, deadline: Instant) -> Result<Report> {
         let mut goal = SolveGoal::FindFailures;
         if reasons.is_empty() {
-            // The first inputs of a path are mostly zeros, which no permutation changes. So this is a search of its own.
+            // The first inputs of a path are mostly zeros, which no permutation changes, so this takes another search.
             let setup =
                 self.setup(SolveGoal::CheckVacuity, deadline.max(Instant::now() + self.budget.time / 4));
             let mut exploration = Exploration::new(self.module, &self.test.name, &setup);
-            let mut idle = 0;
+            let mut vacuous = 0;
             while let Some(path) = self.next_path(&mut exploration)? {
-                let is_telling = ending(&path) == Some(PathEnd::Held);
-                idle += usize::from(ending(&path) == Some(PathEnd::Vacuous));
-                if is_telling || (ending(&path) == Some(PathEnd::Vacuous) && idle < REPLAYED) {
+                let checks_something = ending(&path) == Some(PathEnd::Held);
+                vacuous += usize::from(ending(&path) == Some(PathEnd::Vacuous));
+                if checks_something || (ending(&path) == Some(PathEnd::Vacuous) && vacuous < MAX_REPLAYED) {
                     tapes.held += 1;
                     tapes.passing.push(path.tape);
                 }
-                if is_telling {
+                if checks_something {
                     break;
                 }
             }

@@ -19,7 +19,7 @@ pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
     if model.variants.is_empty() {
         return errors;
     }
-    // The impls stand beside any errors, so that uses of the type add none.
+    // The impls are emitted despite any errors, so that uses of the type cause no further ones.
     let (krate, name, allow) = (&model.krate, &item.ident, allow_lints());
     let generics = bounded(&item.generics);
     let (params, arguments, conditions) = generics.split_for_impl();
@@ -84,10 +84,12 @@ impl Field {
 
 /// A `match self` whose arms get each field with the name that it is bound to.
 fn match_self(model: &Model, arm: impl Fn(usize, Vec<(&Field, Ident)>) -> TokenStream) -> TokenStream {
-    let arms = model.variants.iter().enumerate().map(|(rank, Variant { path, fields, .. })| {
+    let arms = model.variants.iter().enumerate().map(|(index, Variant { path, fields, .. })| {
         let names: Vec<Ident> = (0..fields.len()).map(|i| format_ident!("__field{i}")).collect();
-        let (members, body) =
-            (fields.iter().map(|field| &field.member), arm(rank, fields.iter().zip(names.clone()).collect()));
+        let (members, body) = (
+            fields.iter().map(|field| &field.member),
+            arm(index, fields.iter().zip(names.clone()).collect()),
+        );
         quote!(#path { #(#members: #names),* } => #body)
     });
     quote!(match self { #(#arms,)* })
@@ -95,10 +97,10 @@ fn match_self(model: &Model, arm: impl Fn(usize, Vec<(&Field, Ident)>) -> TokenS
 
 /// A `match __variant`, whose last arm takes any number.
 fn match_variant(model: &Model, arm: impl Fn(&Variant) -> TokenStream) -> TokenStream {
-    let arms = model.variants.iter().enumerate().map(|(rank, variant)| {
-        let (rank, body) =
-            (if rank + 1 == model.variants.len() { quote!(_) } else { quote!(#rank) }, arm(variant));
-        quote!(#rank => #body)
+    let arms = model.variants.iter().enumerate().map(|(index, variant)| {
+        let (index, body) =
+            (if index + 1 == model.variants.len() { quote!(_) } else { quote!(#index) }, arm(variant));
+        quote!(#index => #body)
     });
     quote!(match __variant { #(#arms,)* })
 }
@@ -130,7 +132,7 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
             variant.fields.iter().filter(|field| field.domain.is_none()).map(|field| field.input("fits_in"));
         quote!(true #(&& #fits(__depth))*)
     });
-    let encode = match_self(model, |rank, fields| {
+    let encode = match_self(model, |index, fields| {
         let values = fields.iter().map(|(field, name)| {
             let (ty, encode) = (&field.ty, field.input("encode"));
             field.domain().map_or(
@@ -138,7 +140,7 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
                 |domain| quote!(__private::Domain::<#ty>::encode(&#domain, #name)),
             )
         });
-        quote!((#rank, __private::vec![#(#values),*]))
+        quote!((#index, __private::vec![#(#values),*]))
     });
     let decode = match_variant(model, |variant| {
         construct(variant, |i, field| {
@@ -150,11 +152,11 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
         })
     });
     let path = if model.variants[0].path.segments.len() > 1 { format!("{name}::") } else { String::new() };
-    let code = match_self(model, |rank, fields| {
+    let code = match_self(model, |index, fields| {
         let fields = fields
             .iter()
             .map(|(_, name)| quote!(__private::CodeProbe(#name).code(__private::DebugProbe(#name).probed())));
-        quote!(__private::derived::code(#path, &Self::VARIANTS[#rank], __private::vec![#(#fields),*]))
+        quote!(__private::derived::code(#path, &Self::VARIANTS[#index], __private::vec![#(#fields),*]))
     });
     let (requires, fields) = (requires(name, model), named_fields(model));
     quote! {
@@ -232,7 +234,7 @@ fn input_items(model: &Model) -> TokenStream {
     }
 }
 
-/// The fields are named only in a `where` clause, where private types may stand.
+/// Implements `NumbersIn`. The types of the fields appear only in a `where` clause, where private types are allowed.
 fn number_types(item: &DeriveInput, model: &Model) -> TokenStream {
     /// Balanced pairs keep the compiler's recursion shallow.
     fn paired(types: &[TokenStream]) -> TokenStream {

@@ -30,12 +30,12 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// Whether only a strategy knows its values. Its type then need not be an `Input`.
+    /// Whether the field is drawn from a strategy. Its type then need not implement `Input`.
     pub(super) fn is_sampled(&self) -> bool {
         self.domain.as_ref().is_some_and(Domain::is_strategy)
     }
 
-    /// Whether numeric steps reach into it. They could not tell if they had left a strategy.
+    /// Whether numeric steps change the field. They skip one with a strategy, which cannot say if it allows a value.
     pub(super) fn is_free(&self) -> bool {
         !self.fixed && !self.is_sampled()
     }

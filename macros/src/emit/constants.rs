@@ -1,13 +1,13 @@
-//! The literals of a function's source, which its default draws favour.
+//! The literals in a function's source code, which default draws favour.
 
 use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::quote;
 use syn::Lit;
 
-/// How many of each kind are kept.
-const MOST: usize = 64;
+/// The most integers, floats or texts that are collected.
+const MAX_PER_KIND: usize = 64;
 /// Longer strings are messages, not keywords.
-const LONGEST_TEXT: usize = 20;
+const MAX_TEXT_LEN: usize = 20;
 
 #[derive(Default)]
 struct Constants {
@@ -17,7 +17,7 @@ struct Constants {
 }
 
 fn add<T: PartialEq>(known: &mut Vec<T>, value: T) {
-    if known.len() < MOST && !known.contains(&value) {
+    if known.len() < MAX_PER_KIND && !known.contains(&value) {
         known.push(value);
     }
 }
@@ -47,7 +47,7 @@ impl Constants {
                 (Some(left), "<<", Some(right @ ..128)) => left.checked_mul(1 << right),
                 (_, _, plain) => plain,
             };
-            // Default draws are full of 0 and 1 as it is.
+            // Default draws already favour 0 and 1.
             if let Some(n @ 2..) = folded {
                 add(&mut self.integers, n);
             }
@@ -73,18 +73,18 @@ impl Constants {
     }
 
     fn text(&mut self, text: String) {
-        if (1..=LONGEST_TEXT).contains(&text.len()) {
+        if (1..=MAX_TEXT_LEN).contains(&text.len()) {
             add(&mut self.texts, text);
         }
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
-        bytes.iter().take(LONGEST_TEXT).for_each(|&byte| add(&mut self.integers, byte.into()));
+        bytes.iter().take(MAX_TEXT_LEN).for_each(|&byte| add(&mut self.integers, byte.into()));
         self.text(String::from_utf8(bytes.to_vec()).unwrap_or_default());
     }
 }
 
-/// A `Constants` expression.
+/// An expression of type `__private::Constants` that holds the literals in `tokens`.
 pub(crate) fn of(tokens: TokenStream) -> TokenStream {
     let mut constants = Constants::default();
     constants.scan(tokens);

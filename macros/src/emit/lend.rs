@@ -1,4 +1,4 @@
-//! Between an argument as it is declared and as it is kept.
+//! Converting between an argument and its stored form.
 //!
 //! Lending goes in stages, each borrowing from the result of the one before, so that an output may borrow from any
 //! of them.
@@ -7,17 +7,17 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::field;
-use crate::model::form::Form;
+use crate::model::stored::StoredForm;
 
-impl Form {
-    /// An expression that copies a real argument, at the reference `from`, into its kept form. It leaves with
-    /// `None` at a part that cannot be copied.
+impl StoredForm {
+    /// An expression that copies a real argument, at the reference `from`, into its stored form. It returns `None`
+    /// from the enclosing closure if a part cannot be copied.
     pub(crate) fn copied(&self, from: &TokenStream) -> TokenStream {
         let inner = |part: usize, from: TokenStream| self.parts()[part].copied(&from);
         let each = |items: TokenStream, part: TokenStream| quote!(#items.map(|__part| ::core::option::Option::Some(#part)).collect::<::core::option::Option<__private::Vec<_>>>()?);
         match self {
-            Self::Owned(_) => quote!(__private::CopyProbe(#from).probed()?),
-            Self::Str | Self::Named(_) => quote!(__private::ToOwned::to_owned(#from)),
+            Self::AsDeclared(_) => quote!(__private::CopyProbe(#from).probed()?),
+            Self::Str | Self::NamedPath(_) => quote!(__private::ToOwned::to_owned(#from)),
             Self::Shared { .. } | Self::Unique(_) | Self::Iterator(_) => inner(0, quote!(&**#from)),
             Self::Option(_) => {
                 let part = inner(0, quote!(__part));
@@ -27,7 +27,7 @@ impl Form {
                 let parts = (0..parts.len()).map(|part| inner(part, field(from, part)));
                 quote!((#(#parts,)*))
             }
-            // All lists have the same values, so a `Vec` stands for each of them.
+            // All collections are encoded alike, so a `Vec` can stand for any of them.
             Self::Collection(_, parts) if parts.len() == 2 => {
                 let (key, value) = (inner(0, quote!(__part.0)), inner(1, quote!(__part.1)));
                 each(quote!((#from).iter()), quote!((#key, #value)))
@@ -44,7 +44,7 @@ impl Form {
             + self.parts().iter().map(Self::stages).max().unwrap_or(0)
     }
 
-    /// One stage, applied to a reference to the result of the one before.
+    /// The expression for one stage. `from` is a reference to the result of the previous stage.
     fn stage(&self, stage: usize, from: &TokenStream) -> TokenStream {
         let inner = |part: usize, from: TokenStream| self.parts()[part].stage(stage, &from);
         match self {
@@ -54,22 +54,22 @@ impl Form {
                 match **inner {
                     Self::Str => quote!(__private::String::as_str(#from)),
                     Self::Slice(_) => quote!(__private::Vec::as_slice(#from)),
-                    Self::Named(ref ty) => quote!(::core::borrow::Borrow::<#ty>::borrow(#from)),
+                    Self::NamedPath(ref ty) => quote!(::core::borrow::Borrow::<#ty>::borrow(#from)),
                     _ => from,
                 }
             }
             Self::Slice(_) | Self::Collection(..) => {
-                let (path, holes) = match self {
+                let (path, placeholders) = match self {
                     Self::Collection(path, parts) => (path.to_token_stream(), vec![quote!(_); parts.len()]),
                     _ => (quote!(__private::Vec), vec![quote!(_)]),
                 };
-                let map = if holes.len() == 1 {
+                let map = if placeholders.len() == 1 {
                     inner(0, quote!(__part))
                 } else {
                     let (key, value) = (inner(0, quote!(__part.0)), inner(1, quote!(__part.1)));
                     quote!((#key, #value))
                 };
-                quote!((#from).iter().map(|__part| #map).collect::<#path<#(#holes),*>>())
+                quote!((#from).iter().map(|__part| #map).collect::<#path<#(#placeholders),*>>())
             }
             Self::Array(..) | Self::Option(_) => {
                 let (refs, map) = (
@@ -86,8 +86,8 @@ impl Form {
         }
     }
 
-    /// Statements that lend the value at the reference `from`, and the expression to pass. A value that is
-    /// taken or changed is first copied by `copy`, into the variable `name`.
+    /// Statements that lend the argument from the stored form at the reference `from`, and the expression to pass. A
+    /// value that the call moves or changes is first copied by `copy`, into the variable `name`.
     pub(crate) fn lend(
         &self,
         from: TokenStream,
@@ -104,7 +104,7 @@ impl Form {
             }
             value = self.stage(stage, &from);
         }
-        if self.may_have_route() {
+        if self.may_have_sequences() {
             value = quote!(__private::LendProbe(#value).probed());
         }
         let passed = match (self, self.parts()) {

@@ -13,8 +13,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub(crate) use module::TestModule;
-pub(crate) use scope::{out, outside_impl, this, visible};
-pub(crate) use settings::{driven, options};
+pub(crate) use scope::{binding_for, out_binding, outside_impl, self_binding};
+pub(crate) use settings::{blocking_call, options};
 
 /// A reference to a part of the tuple at the reference `from`.
 fn field(from: &TokenStream, part: usize) -> TokenStream {

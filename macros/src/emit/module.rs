@@ -1,7 +1,7 @@
 //! The module of tests.
 //!
 //! All checks of an item go in one hidden constant beside it, where the user's expressions see the same names as the
-//! item does. Each `#[test]` only calls that.
+//! item does. Each `#[test]` only calls that constant.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -15,47 +15,52 @@ const LABEL: &str = "\u{1}morphcheck test 1";
 
 pub(crate) struct TestModule<'a> {
     pub(crate) name: Ident,
-    /// The name and kind of each test, in the order of the numbers by which the checks know them.
+    /// The name and kind of each test. The checks identify a test by its index here.
     pub(crate) tests: Vec<(Ident, &'static str)>,
     /// The function or type in snake case.
     pub(crate) subject: String,
     /// The `cfg` conditions of the item.
     pub(crate) conditions: &'a [TokenStream],
     pub(crate) krate: &'a TokenStream,
-    /// Where an error points if the item is not at module level.
+    /// Where an error points if the item is not at module submodule.
     pub(crate) span: Span,
 }
 
 impl TestModule<'_> {
-    /// The name of the constant. `level` is the module that a `types(...)` adds.
-    pub(crate) fn checks(&self, level: Option<&Ident>) -> Ident {
-        format_ident!("__{}{}", self.name, level.map_or(String::new(), |level| format!("_{level}")))
+    /// The name of the constant that holds the checks. Each `types(...)` has a `submodule` of its own.
+    pub(crate) fn checks(&self, submodule: Option<&Ident>) -> Ident {
+        format_ident!(
+            "__{}{}",
+            self.name,
+            submodule.map_or(String::new(), |submodule| format!("_{submodule}"))
+        )
     }
 
-    /// The attributes of an item that goes with the tests.
+    /// The `cfg` and `allow` attributes for a generated item.
     pub(crate) fn attributes(&self, only_in_tests: bool) -> TokenStream {
         let (test, conditions, allow) =
             (only_in_tests.then(|| quote!(test,)), self.conditions, allow_lints());
         quote!(#[cfg(all(#test #(#conditions),*))] #allow)
     }
 
-    /// The constant itself. Its body serves `__request`.
+    /// Defines the constant that holds the checks. `body` answers `__request`.
     pub(crate) fn define_checks(
         &self,
-        level: Option<&Ident>,
+        submodule: Option<&Ident>,
         only_in_tests: bool,
         body: &TokenStream,
     ) -> TokenStream {
-        let (attributes, checks, krate) = (self.attributes(only_in_tests), self.checks(level), self.krate);
+        let (attributes, checks, krate) =
+            (self.attributes(only_in_tests), self.checks(submodule), self.krate);
         quote!(#attributes const #checks: #krate::__private::Checks = |__request| { #body };)
     }
 
-    /// The module itself, with the tests of each instance.
-    pub(crate) fn define(&self, levels: &[Option<Ident>]) -> TokenStream {
-        let tests = levels.iter().map(|level| {
-            let tests = self.test_functions(level.as_ref());
-            match level {
-                Some(level) => quote!(mod #level { use super::*; #tests }),
+    /// Defines the module, with the tests of each instance.
+    pub(crate) fn define(&self, submodules: &[Option<Ident>]) -> TokenStream {
+        let tests = submodules.iter().map(|submodule| {
+            let tests = self.test_functions(submodule.as_ref());
+            match submodule {
+                Some(submodule) => quote!(mod #submodule { use super::*; #tests }),
                 None => tests,
             }
         });
@@ -63,9 +68,10 @@ impl TestModule<'_> {
         quote!(#attributes mod #name { use super::*; #(#tests)* })
     }
 
-    fn test_functions(&self, level: Option<&Ident>) -> TokenStream {
-        let (checks, krate, span) = (self.checks(level), self.krate, self.span);
-        let subject = level.map_or(self.subject.clone(), |level| format!("{}::{level}", self.subject));
+    fn test_functions(&self, submodule: Option<&Ident>) -> TokenStream {
+        let (checks, krate, span) = (self.checks(submodule), self.krate, self.span);
+        let subject =
+            submodule.map_or(self.subject.clone(), |submodule| format!("{}::{submodule}", self.subject));
         let tests = self.tests.iter().enumerate().map(|(number, (name, kind))| {
             let (label, name_in_path) = (format!("{LABEL}|{kind}|{subject}|"), format!("::{name}"));
             let path = quote!(::core::module_path!(), #name_in_path);
@@ -76,8 +82,8 @@ impl TestModule<'_> {
                 }
             }
         });
-        // A module cannot see into the function that encloses it. `Nested` is then all that the name can mean, and
-        // it comes with an explanation.
+        // A module inside a function cannot see that function's items. The constant's name then resolves to `Nested`,
+        // whose compile error explains the problem.
         let found = Ident::new(&checks.to_string(), span);
         let call = quote_spanned!(at(span)=> __Testable::test(#found, __test));
         let target = surroundings::target();

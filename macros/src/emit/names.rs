@@ -28,7 +28,7 @@ fn snake_case(name: &str) -> String {
     snake
 }
 
-/// The words of a type, less its module paths, its lifetimes and the names in `except`.
+/// The words of a type, without its module paths, its lifetimes and the names in `except`.
 pub(crate) fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let is =
@@ -98,7 +98,7 @@ fn unique(name: &str, taken: &mut Vec<String>) -> String {
     free
 }
 
-/// One for each relation, then `contract`, and `discover` if it is asked for.
+/// The name and kind of each test: one for each relation, then `contract`, and `discover` if it is asked for.
 pub(crate) fn tests(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
     let relations = &clauses.relations;
     let mut taken: Vec<String> =
@@ -119,15 +119,15 @@ pub(crate) fn tests(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
         .collect()
 }
 
-/// The module that each `types(...)` adds.
-pub(crate) fn levels(instances: &[Instance]) -> Vec<Option<Ident>> {
+/// The name of each instance's submodule. An instance without `types(...)` has none.
+pub(crate) fn submodules(instances: &[Instance]) -> Vec<Option<Ident>> {
     let mut taken = Vec::new();
-    let level = |instance: &Instance| {
+    let submodule = |instance: &Instance| {
         let name = words(instance.label.clone()?, &[]).join("_");
         let name = if syn::parse_str::<Ident>(&name).is_ok() { name } else { format!("with_{name}") };
         Some(format_ident!("{}", unique(&name, &mut taken)))
     };
-    instances.iter().map(level).collect()
+    instances.iter().map(submodule).collect()
 }
 
 #[cfg(test)]

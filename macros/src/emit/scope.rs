@@ -1,4 +1,4 @@
-//! Letting the user's expressions see `self`, `Self` and `out` where the checks stand.
+//! Letting the user's expressions see `self`, `Self` and `out` inside the generated checks.
 
 use proc_macro2::{Group, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
@@ -7,7 +7,7 @@ use syn::{Ident, Lit};
 use crate::code::mention;
 use crate::model::signature::{Argument, find};
 
-/// The checks are not in the `impl`, so `self` and `Self` go by other names.
+/// Renames `self` and `Self` to `__self` and `__Self`, because the checks are outside the `impl`.
 pub(crate) fn outside_impl(code: impl ToTokens) -> TokenStream {
     let tokens: Vec<TokenTree> = code.into_token_stream().into_iter().collect();
     let starts_path = |at: usize| {
@@ -33,19 +33,19 @@ pub(crate) fn outside_impl(code: impl ToTokens) -> TokenStream {
     tokens.iter().enumerate().map(rename).collect()
 }
 
-/// The name, to be bound so that its mention at `span` sees it.
-pub(crate) fn visible(name: &Ident, span: Span) -> TokenStream {
+/// The identifier to bind, so that the use of `name` at `span` resolves to it.
+pub(crate) fn binding_for(name: &Ident, span: Span) -> TokenStream {
     let mut name = name.clone();
     name.set_span(span);
     outside_impl(name)
 }
 
-/// `self`, as `code` sees it outside the `impl`.
-pub(crate) fn this(code: &dyn ToTokens) -> Ident {
+/// The identifier to bind, so that `self` in `code` resolves to it outside the `impl`.
+pub(crate) fn self_binding(code: &dyn ToTokens) -> Ident {
     Ident::new("__self", mention(code, "self").unwrap_or_else(Span::call_site))
 }
 
-/// `out` as `code` mentions it, unless it does not, or means an argument by it.
-pub(crate) fn out(code: &dyn ToTokens, arguments: &[Argument]) -> Option<Ident> {
+/// The identifier to bind for `out` in `code`. `None` if `code` does not mention `out`, or an argument has that name.
+pub(crate) fn out_binding(code: &dyn ToTokens, arguments: &[Argument]) -> Option<Ident> {
     mention(code, "out").filter(|_| find(arguments, "out").is_none()).map(|span| Ident::new("out", span))
 }

@@ -8,7 +8,7 @@ use super::outside_impl;
 use crate::location;
 use crate::model::clauses::Clauses;
 
-/// The fields of a `Spec` that hold its settings, and its place at `span`.
+/// The fields of a `Spec` that hold the settings, and the file and line of `span`.
 pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
     let line = location::line(span);
     let values = [
@@ -34,8 +34,8 @@ pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream
     })
 }
 
-/// The call, driven to its end by `executor` if the function is `async`.
-pub(crate) fn driven(call: TokenStream, signature: &syn::Signature, clauses: &Clauses) -> TokenStream {
+/// The call. If the function is `async`, `executor` or else `block_on` runs it to completion.
+pub(crate) fn blocking_call(call: TokenStream, signature: &syn::Signature, clauses: &Clauses) -> TokenStream {
     match (&signature.asyncness, &clauses.executor) {
         (None, _) => call,
         (Some(_), None) => quote!(__private::block_on(#call)),

@@ -1,13 +1,13 @@
-//! Writing a kept value down as Rust, for a test that is ready to paste.
+//! Writing a stored form as Rust code, for a test that is ready to paste.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::field;
-use crate::model::form::Form;
+use crate::model::stored::StoredForm;
 
-impl Form {
-    /// An expression for a `String` that writes the kept value, at the reference `from`, as the argument in Rust.
+impl StoredForm {
+    /// An expression of type `String`: the Rust code for the argument whose stored form is at the reference `from`.
     pub(crate) fn code(&self, from: &TokenStream) -> TokenStream {
         let inner = |part: usize, from: TokenStream| self.parts()[part].code(&from);
         let around = |open: &str, code: TokenStream, close: &str| {
@@ -15,7 +15,7 @@ impl Form {
         };
         let list = |open: &str, part: TokenStream, close: &str| quote!(__private::listed(#open, (#from).iter().map(|__part| #part), #close));
         match (self, self.parts()) {
-            (Self::Owned(_) | Self::Named(_), _) => {
+            (Self::AsDeclared(_) | Self::NamedPath(_), _) => {
                 quote!(__private::CodeProbe(#from).code(__private::DebugProbe(#from).probed()))
             }
             (Self::Str, _) | (Self::Shared { .. }, [Self::Str]) => quote!(__private::format!("{:?}", #from)),
@@ -23,7 +23,7 @@ impl Form {
             (Self::Shared { .. } | Self::Unique(_), [Self::Slice(element)]) => {
                 list(&format!("{}[", self.prefix()), element.code(&quote!(__part)), "]")
             }
-            (Self::Shared { .. } | Self::Unique(_), [Self::Owned(_)]) => {
+            (Self::Shared { .. } | Self::Unique(_), [Self::AsDeclared(_)]) => {
                 let code =
                     quote!(__private::CodeProbe(#from).operand_code(__private::DebugProbe(#from).probed()));
                 around(self.prefix(), code, "")

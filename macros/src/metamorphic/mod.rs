@@ -36,9 +36,9 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
 fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors) -> TokenStream {
     let mut lists = vec![clauses];
     let conditions = take_attributes("metamorphic", &mut function.attrs, &mut lists);
-    if let Some(guilty) = method_token(&function) {
+    if let Some(span) = method_token(&function) {
         let message = "the `impl` of this function needs a bare `#[metamorphic]` too, as tests cannot be declared inside it";
-        errors.at_span(guilty, message);
+        errors.at_span(span, message);
         return function.into_token_stream();
     }
     let before = errors.count();
@@ -51,7 +51,7 @@ fn function_item(clauses: TokenStream, mut function: ItemFn, errors: &mut Errors
     quote!(#function #tests)
 }
 
-/// A token that only a method can hold.
+/// The span of a token which shows that the function is inside an `impl`.
 fn method_token(function: &ItemFn) -> Option<proc_macro2::Span> {
     let has_items =
         ["impl", "trait", "struct", "enum"].iter().any(|keyword| mention(&function.block, keyword).is_some());
@@ -105,9 +105,9 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
 }
 
 impl Annotated<'_> {
-    /// The tests and the guard for real calls. Nothing, if there are more errors than `before`.
-    fn tests(mut self, before: usize, errors: &mut Errors) -> (TokenStream, Option<expand::Guard>) {
-        // Only where relations already compare outputs is it known that those can be compared.
+    /// The tests and the guard for real calls. Both are empty if there are now more errors than `before`.
+    fn tests(mut self, before: usize, errors: &mut Errors) -> (TokenStream, Option<expand::CallGuard>) {
+        // The outputs are only known to be comparable if a relation already compares them.
         let compares = self
             .clauses
             .relations

@@ -1,4 +1,4 @@
-//! Parsing what stands in `#[metamorphic(...)]` or `#[sequences(...)]`.
+//! Parsing the clauses of `#[metamorphic(...)]` or `#[sequences(...)]`.
 
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
@@ -34,7 +34,7 @@ pub(crate) struct Types {
     pub(crate) values: Vec<(Ident, GenericArgument)>,
 }
 
-/// Where a list of clauses stands.
+/// The attribute that holds a list of clauses.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Context {
     /// In `#[metamorphic]`.
@@ -45,13 +45,13 @@ pub(crate) enum Context {
     Method,
 }
 
-const ON_A_BLOCK: &str = "invariant same_effect observe steps part types cases generator timeout isolate overflow tolerance executor runtime crate";
-const ON_A_METHOD: &str = "requires ensures weight skip types";
+const BLOCK_CLAUSES: &str = "invariant same_effect observe steps part types cases generator timeout isolate overflow tolerance executor runtime crate";
+const METHOD_CLAUSES: &str = "requires ensures weight skip types";
 
 #[derive(Default)]
 #[allow(clippy::struct_excessive_bools, reason = "each is a word that users may write")]
 pub(crate) struct Clauses {
-    /// The first word of each.
+    /// The first word of each clause.
     pub(crate) words: Vec<Ident>,
     pub(crate) invariants: Vec<Code>,
     pub(crate) same_effects: Vec<SameEffect>,
@@ -152,9 +152,9 @@ impl Clauses {
         context: Context,
     ) -> syn::Result<bool> {
         let (here, there, elsewhere) = if context == Context::Block {
-            (ON_A_BLOCK, ON_A_METHOD, "a method")
+            (BLOCK_CLAUSES, METHOD_CLAUSES, "a method")
         } else {
-            (ON_A_METHOD, ON_A_BLOCK, "the `impl`")
+            (METHOD_CLAUSES, BLOCK_CLAUSES, "the `impl`")
         };
         let (name, is_domain) = (word.to_string(), input.peek2(Token![in]));
         let names: Vec<&str> = here.split(' ').collect();
@@ -179,7 +179,7 @@ impl Clauses {
         input.parse::<Ident>()?;
         let set = |setting: &mut Option<Expr>| {
             input.parse::<Token![=]>()?;
-            setting.replace(input.parse()?).map_or(Ok(()), |_| Err(stated_twice(word)))
+            setting.replace(input.parse()?).map_or(Ok(()), |_| Err(duplicate_setting(word)))
         };
         match name.as_str() {
             "steps" => set(&mut self.steps)?,
@@ -200,7 +200,7 @@ impl Clauses {
         self.domains.iter().find(|(name, _)| binds(name)).map(|(_, domain)| domain)
     }
 
-    /// The path of morphcheck.
+    /// The path of the `morphcheck` crate.
     pub(crate) fn krate(&self) -> TokenStream {
         self.krate.as_ref().map_or(quote::quote!(::morphcheck), quote::ToTokens::to_token_stream)
     }
@@ -231,17 +231,17 @@ impl Clauses {
             }
         };
         if repeated {
-            errors.add(stated_twice(word));
+            errors.add(duplicate_setting(word));
         }
         Ok(())
     }
 }
 
-fn stated_twice(word: &Ident) -> syn::Error {
+fn duplicate_setting(word: &Ident) -> syn::Error {
     syn::Error::new(word.span(), format!("`{word}` is stated twice"))
 }
 
-/// What a word that is no step might have been meant as.
+/// The hint for an unknown step: a clause with a similar name, or else the list of steps.
 pub(crate) fn suggest_step(typed: &str) -> String {
     let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
     let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS, &SWITCHES].concat());
@@ -277,7 +277,7 @@ fn overflow(input: ParseStream<'_>) -> syn::Result<Ident> {
     }
 }
 
-/// The clauses of the attribute on an `impl`.
+/// Parses the clauses of `#[metamorphic]` on an `impl`, where only `crate = ...` is allowed.
 pub(crate) fn only_crate(input: ParseStream<'_>) -> syn::Result<Option<Path>> {
     let mut krate = None;
     if input.parse::<Option<Token![crate]>>()?.is_some() {

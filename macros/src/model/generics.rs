@@ -1,4 +1,4 @@
-//! Finding a value for each generic parameter, and putting it in.
+//! Finding a value for each generic parameter, and substituting it.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -8,12 +8,12 @@ use syn::{
 };
 
 use super::clauses::Types;
-use super::form::undrawable;
+use super::stored::undrawable;
 use super::types::{conversion, with_lifetimes};
 use crate::code::plain_name;
 use crate::errors::{Errors, suggest};
 
-/// Replaces names in types.
+/// Replaces generic parameters and `Self` in types.
 #[derive(Default)]
 pub(super) struct Substitution {
     pub(super) values: Vec<(Ident, GenericArgument)>,
@@ -59,12 +59,12 @@ impl VisitMut for Substitution {
                 parse_quote!(<#value as #owner>#(::#rest)*)
             }
             (GenericArgument::Type(value), _) if path.path.segments.len() == 1 => value,
-            // A const parameter keeps its name, for which there is an alias.
+            // A const parameter keeps its name, which an alias defines.
             _ => return,
         };
     }
 
-    /// A const parameter among generic arguments reads as a type.
+    /// Among generic arguments, the name of a const parameter is parsed as a type.
     fn visit_generic_argument_mut(&mut self, argument: &mut GenericArgument) {
         if let GenericArgument::Type(Type::Path(path)) = argument
             && let Some(value @ GenericArgument::Const(_)) =
@@ -90,16 +90,16 @@ pub(crate) fn bounds_of<'a>(name: &Ident, all: &[&'a Generics]) -> Vec<&'a TypeP
         .flat_map(|param| &param.bounds);
     let conditions =
         all.iter().flat_map(|generics| &generics.where_clause).flat_map(|clause| &clause.predicates);
-    let stated = conditions.filter_map(|condition| match condition {
+    let in_where_clause = conditions.filter_map(|condition| match condition {
         WherePredicate::Type(condition) if *name == condition.bounded_ty.to_token_stream().to_string() => {
             Some(&condition.bounds)
         }
         _ => None,
     });
-    inline.chain(stated.flatten()).collect()
+    inline.chain(in_where_clause.flatten()).collect()
 }
 
-/// Finds a value for each generic parameter. Returns the aliases for them too.
+/// Finds a value for each generic parameter. Also returns items that define each parameter's name as its value.
 pub(super) fn substitution(
     all: &[&Generics],
     types: Option<&Types>,
@@ -138,8 +138,8 @@ pub(super) fn substitution(
                 errors.add(undrawable(name));
             }
             (_, None) => {
-                let guilty = types.map_or(name, |types| &types.keyword);
-                errors.at(guilty, format!("say which `{name}` to test, as in `types({name} = {example})`"));
+                let offender = types.map_or(name, |types| &types.keyword);
+                errors.at(offender, format!("say which `{name}` to test, as in `types({name} = {example})`"));
             }
         }
     }
@@ -152,7 +152,7 @@ pub(super) fn substitution(
             ),
         );
     }
-    // Twice, as the bounds of one may name another.
+    // Two passes, because the bounds of one parameter may name another.
     for _ in 0..2 {
         for (name, bounds) in &converted {
             let value = GenericArgument::Type(substitution.applied(bounds));

@@ -1,11 +1,11 @@
-//! What `#[metamorphic]` and `#[sequences]` both read: clauses, signatures, and where they stand.
+//! What `#[metamorphic]` and `#[sequences]` both read: clauses, signatures, and the build that they are in.
 
 pub(crate) mod clauses;
 pub(crate) mod effect;
-pub(crate) mod form;
 pub(crate) mod generics;
 pub(crate) mod relation;
 pub(crate) mod signature;
+pub(crate) mod stored;
 pub(crate) mod surroundings;
 pub(crate) mod types;
 pub(crate) mod validate;

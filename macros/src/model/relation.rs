@@ -6,15 +6,15 @@ use syn::parse::ParseStream;
 use syn::{Expr, ExprLit, Ident, Lit, Member, Token, Type, UnOp, token};
 
 use super::clauses::suggest_step;
-use crate::code::{Code, peeled, with_text};
+use crate::code::{Code, with_text, without_parens};
 use crate::domain::Domain;
 use crate::errors::Errors;
 
-/// What a step takes.
+/// The arguments that a step takes.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Takes {
     Target,
-    /// An operand that may be left out. Reports then call it by this name.
+    /// A target and an optional operand. If the operand is left out, reports call it by this name.
     Optional(&'static str),
     Operand,
     TwoPlaces,
@@ -51,7 +51,7 @@ pub(crate) const STEPS: &[StepKind] = &[
 
 pub(crate) struct Relation {
     pub(crate) name: Option<Ident>,
-    /// Without the name.
+    /// The relation as written, without its name.
     pub(crate) text: String,
     pub(crate) steps: Vec<Step>,
     pub(crate) guard: Option<Code>,
@@ -61,9 +61,9 @@ pub(crate) struct Relation {
 pub(crate) enum Expectation {
     Same,
     Equal(Code),
-    /// With a variant of `Comparison`.
+    /// `>= ...` or `<= ...`. The identifier is a variant of `Comparison`.
     Bound(Ident, Code),
-    /// With the number of its parameters.
+    /// A closure, and the number of its parameters.
     Closure(usize, Code),
 }
 
@@ -71,9 +71,9 @@ pub(crate) struct Step {
     pub(crate) kind: &'static StepKind,
     pub(crate) ident: Ident,
     pub(crate) text: String,
-    /// The target, of one place or several; or the two places to swap.
+    /// The places of the target, or the two places to swap.
     pub(crate) places: Vec<Place>,
-    /// At most one, but for steps that take assignments.
+    /// Only a step that takes assignments can have more than one.
     pub(crate) operands: Vec<Operand>,
     pub(crate) assignments: Vec<(Place, Code)>,
 }
@@ -81,7 +81,7 @@ pub(crate) struct Step {
 pub(crate) struct Place {
     pub(crate) root: Ident,
     pub(crate) segments: Vec<Segment>,
-    /// The argument that the root names. Validation finds it.
+    /// The index of the argument that `root` names. Validation sets it.
     pub(crate) argument: usize,
 }
 
@@ -96,19 +96,19 @@ pub(crate) struct Operand {
     pub(crate) code: Code,
     pub(crate) ty: Option<Type>,
     pub(crate) domain: Option<Domain>,
-    /// The new names that it brings in, if it is drawn. Validation finds them.
+    /// The names that the operand introduces, if it is drawn. Validation sets them.
     pub(crate) drawn: Option<Vec<Ident>>,
 }
 
 impl Relation {
-    /// Whether an operand comes from a strategy or a regex, which only tests can count on having.
+    /// Whether an operand comes from a strategy or a regex, which may be available only in tests.
     pub(crate) fn needs_strategy(&self) -> bool {
         let mut domains =
             self.steps.iter().flat_map(|step| &step.operands).filter_map(|operand| operand.domain.as_ref());
         domains.any(|domain| !domain.is_range())
     }
 
-    /// `None` after an error that parsing can go on from.
+    /// Returns `None` after an error from which parsing can recover.
     pub(crate) fn parse(input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<Option<Self>> {
         let mut name = None;
         if input.peek2(Token![:]) && !input.peek2(Token![::]) {
@@ -159,7 +159,7 @@ fn expectation(input: ParseStream<'_>) -> syn::Result<Expectation> {
     }
     input.parse::<Option<Token![==]>>()?;
     let code: Code = input.parse()?;
-    match peeled(&code.expr) {
+    match without_parens(&code.expr) {
         Expr::Closure(closure) if matches!(closure.inputs.len(), 1 | 2) => {
             Ok(Expectation::Closure(closure.inputs.len(), code))
         }
@@ -198,12 +198,12 @@ impl Step {
     fn arguments(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
         let mut parts = input.parse_terminated(Operand::parse, Token![,])?.into_iter();
         let StepKind { name, takes, usage, .. } = *self.kind;
-        let misuse = |guilty: &dyn ToTokens, problem: &str| {
-            syn::Error::new_spanned(guilty, format!("`{name}` {problem}, as in `{name}({usage})`"))
+        let misuse = |offender: &dyn ToTokens, problem: &str| {
+            syn::Error::new_spanned(offender, format!("`{name}` {problem}, as in `{name}({usage})`"))
         };
         if takes == Takes::Assignments {
             for part in parts {
-                match peeled(&part.code.expr) {
+                match without_parens(&part.code.expr) {
                     Expr::Assign(assign) => {
                         self.assignments.push((
                             Place::of(&assign.left)?,
@@ -226,7 +226,7 @@ impl Step {
                 "the domain of an argument is a clause of its own: `x in 0..10, additive(x)`",
             ));
         }
-        self.places = match peeled(&target.code.expr) {
+        self.places = match without_parens(&target.code.expr) {
             Expr::Tuple(tuple) if takes != Takes::TwoPlaces && (2..=6).contains(&tuple.elems.len()) => {
                 tuple.elems.iter().map(Place::of).collect::<syn::Result<_>>()?
             }
@@ -262,7 +262,7 @@ impl Operand {
 
 impl Place {
     fn of(expr: &Expr) -> syn::Result<Self> {
-        let (base, segment) = match peeled(expr) {
+        let (base, segment) = match without_parens(expr) {
             Expr::Path(path) if path.path.get_ident().is_some() => {
                 return Ok(Self {
                     root: path.path.segments[0].ident.clone(),
@@ -272,7 +272,7 @@ impl Place {
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => return Self::of(&unary.expr),
             Expr::Field(field) => (&field.base, Segment::Field(field.member.clone())),
-            Expr::Index(index) => match peeled(&index.index) {
+            Expr::Index(index) => match without_parens(&index.index) {
                 Expr::Infer(_) => (&index.expr, Segment::Each(index.bracket_token.span.join())),
                 Expr::Lit(ExprLit { lit: Lit::Int(n), .. }) => {
                     (&index.expr, Segment::Nth(n.base10_parse()?, index.bracket_token.span.join()))

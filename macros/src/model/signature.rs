@@ -10,45 +10,47 @@ use syn::{
 };
 
 use super::clauses::Types;
-use super::form::Form;
 use super::generics::{Substitution, substitution};
 use super::relation::Segment;
+use super::stored::StoredForm;
 use super::types::{in_expression, with_lifetimes};
 use crate::code::{compact, text};
 use crate::errors::Errors;
 
 pub(crate) struct Argument {
-    /// Its place in the signature.
+    /// The position in the signature.
     pub(crate) index: usize,
-    /// Its name in reports.
+    /// The name in reports.
     pub(crate) name: String,
-    /// `None` where it is a plain name or `self`.
+    /// `None` for a plain name, `_` or `self`.
     pub(crate) pattern: Option<Pat>,
-    /// The names that it binds, each with the fields that lead to it.
+    /// The names that the argument binds, each with the fields that lead to it.
     pub(crate) bindings: Vec<(Ident, Vec<Segment>)>,
-    pub(crate) form: Form,
-    /// Its type, with `Self` and the parameters filled in.
+    pub(crate) form: StoredForm,
+    /// The type, with `Self` and the generic parameters filled in.
     pub(crate) declared: Type,
-    /// The span of its type.
+    /// The span of the type.
     pub(crate) span: Span,
 }
 
+/// A signature with a value for each generic parameter.
 pub(crate) struct Instance {
     /// The values of `types(...)`, if it has any.
     pub(crate) label: Option<TokenStream>,
     pub(crate) arguments: Vec<Argument>,
-    /// `Self` and the return type, likewise.
+    /// `Self`, with the generic parameters filled in.
     pub(crate) owner: Option<Type>,
+    /// The return type, with `Self` and the generic parameters filled in.
     pub(crate) output: Option<Type>,
     /// The path to call.
     pub(crate) callee: TokenStream,
-    /// The same in a printed test, as a person would write it.
+    /// The path to call in a printed test, as a person would write it.
     pub(crate) callee_text: String,
     /// Items that let the user's expressions name the parameters, and `Self` as `__Self`.
     pub(crate) aliases: TokenStream,
 }
 
-/// One for each of `types`, or one if there are none. Empty after an error.
+/// One instance for each of `types`, or a single one if `types` is empty. After an error there are none.
 pub(crate) fn instances(
     signature: &Signature,
     owner: Option<&ItemImpl>,
@@ -58,9 +60,9 @@ pub(crate) fn instances(
     if let Safety::Unsafe(keyword) = &signature.safety {
         errors.at(keyword, "drawn arguments need not meet an `unsafe fn`'s conditions; annotate a safe test-only wrapper that upholds them");
     }
-    let stated: Vec<Option<&Types>> =
+    let choices: Vec<Option<&Types>> =
         if types.is_empty() { vec![None] } else { types.iter().map(Some).collect() };
-    let instances = stated.into_iter().map(|types| instance(signature, owner, types, errors));
+    let instances = choices.into_iter().map(|types| instance(signature, owner, types, errors));
     instances.collect::<Option<_>>().unwrap_or_default()
 }
 
@@ -73,12 +75,13 @@ fn instance(
     let all: Vec<&Generics> =
         owner.map(|owner| &owner.generics).into_iter().chain([&signature.generics]).collect();
     let (mut substitution, mut aliases) = substitution(&all, types, errors)?;
-    // What goes before the name. Only in angle brackets does a type get the defaults of its parameters.
+    // The path before the function's name, in the call and in a printed test. A type gets the defaults of its
+    // parameters only in angle brackets.
     let (mut exact, mut plain) = (TokenStream::new(), TokenStream::new());
     if let Some(owner) = owner {
         let this = substitution.applied(&owner.self_ty);
-        let (lasting, any) = (with_lifetimes(&this, "'static"), with_lifetimes(&this, "'_"));
-        aliases.extend(quote!(type __Self = #lasting;));
+        let (as_static, any) = (with_lifetimes(&this, "'static"), with_lifetimes(&this, "'_"));
+        aliases.extend(quote!(type __Self = #as_static;));
         let name = Ident::new("Self", Span::call_site());
         substitution.values.push((name, GenericArgument::Type(this)));
         let start = in_expression(&any);
@@ -97,11 +100,11 @@ fn instance(
             substitution.items = owner.items.iter().filter_map(item).collect();
         }
     }
-    let stated = |name: &Ident| types.and_then(|types| types.values.iter().find(|(known, _)| known == name));
+    let chosen = |name: &Ident| types.and_then(|types| types.values.iter().find(|(known, _)| known == name));
     let params = signature.generics.params.iter().filter_map(|param| match param {
         GenericParam::Type(syn::TypeParam { ident, .. })
         | GenericParam::Const(syn::ConstParam { ident, .. }) => {
-            Some(stated(ident).map_or(quote!(_), |(_, value)| value.to_token_stream()))
+            Some(chosen(ident).map_or(quote!(_), |(_, value)| value.to_token_stream()))
         }
         GenericParam::Lifetime(_) => None,
     });
@@ -146,7 +149,7 @@ fn argument(index: usize, input: &FnArg, substitution: &mut Substitution) -> syn
     };
     let span = if let FnArg::Receiver(receiver) = input { receiver.self_token.span } else { ty.span() };
     let declared = substitution.applied(&ty);
-    Ok(Argument { index, name, pattern, bindings, form: Form::of_argument(&declared)?, declared, span })
+    Ok(Argument { index, name, pattern, bindings, form: StoredForm::of_argument(&declared)?, declared, span })
 }
 
 fn bind(pattern: &Pat, path: &[Segment], bindings: &mut Vec<(Ident, Vec<Segment>)>) {

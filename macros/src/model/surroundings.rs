@@ -1,4 +1,4 @@
-//! What a macro can tell of where it stands, beyond its own tokens.
+//! What a macro can find out beyond its own tokens: the kind of build, and the source code around it.
 
 use std::env;
 use std::ffi::OsString;
@@ -16,12 +16,12 @@ fn variable(name: &str) -> Option<OsString> {
     if cfg!(test) { None } else { env::var_os(name) }
 }
 
-/// Whether anything is to be emitted for real calls.
+/// Whether to emit checks for real calls.
 pub(crate) fn checks_real_calls(clauses: &super::clauses::Clauses) -> bool {
     clauses.runtime.as_ref().is_none_or(|runtime| runtime.value) && (RELEASE_CHECKS || !is_dependency())
 }
 
-/// The `cfg` condition of the builds that check them, if not all do, with a comma.
+/// The `cfg` condition of the builds that check real calls, followed by a comma. `None` if all builds do.
 pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
     (!RELEASE_CHECKS).then(|| quote::quote!(debug_assertions,))
 }
@@ -31,12 +31,12 @@ pub(crate) fn is_learning() -> bool {
     variable("MORPHCHECK_LEARNING").is_some() && !is_dependency()
 }
 
-/// Whether this is the build in which `cargo morphcheck discover --all` gives every function that test.
+/// Whether this is the build in which `cargo morphcheck discover --all` adds the test `discover` to functions.
 pub(crate) fn is_discovering() -> bool {
     variable("MORPHCHECK_DISCOVERING").is_some()
 }
 
-/// Whether this is a build in which the subcommand has calls written as Rust.
+/// Whether this is a build in which the subcommand needs tests to write their calls as Rust code.
 pub(crate) fn is_writing_calls() -> bool {
     variable("MORPHCHECK_WRITING_CALLS").is_some()
 }
@@ -59,9 +59,9 @@ pub(crate) fn target() -> String {
     }
 }
 
-/// Whether the source shows the token to be directly inside an `impl` or a `trait`.
+/// Whether the source code shows that the token is directly inside an `impl` or a `trait`.
 ///
-/// A function without `self` looks the same there as anywhere, and the compiler's own complaint about the test
+/// A function without `self` looks the same there as anywhere, and the compiler's own error about the test
 /// module would not say what to do.
 pub(crate) fn is_in_impl(span: Span) -> bool {
     let code = location::file(span).and_then(|file| std::fs::read_to_string(file).ok());

@@ -1,4 +1,4 @@
-//! What the syntax of a type tells.
+//! Reading and rewriting the syntax of types.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -8,7 +8,7 @@ use syn::{GenericArgument, Lifetime, Path, PathArguments, Type, TypeParamBound};
 /// Gives every lifetime one name.
 struct Lifetimes {
     name: &'static str,
-    /// Whether the type holds nothing that rules out keeping it as declared.
+    /// Whether the type can be its own stored form: it has no reference, pointer, `impl` or `dyn`.
     is_plain: bool,
 }
 
@@ -87,7 +87,7 @@ pub(crate) fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
     (last.ident.to_string(), types.collect())
 }
 
-/// The conversion among these bounds that says what to draw, with its type.
+/// The first bound that says what to draw, such as `Into<u64>`: the trait's name, and its type argument.
 pub(crate) fn conversion<'a>(
     bounds: impl IntoIterator<Item = &'a TypeParamBound>,
 ) -> Option<(String, &'a Type)> {
@@ -112,7 +112,7 @@ mod tests {
     use crate::code::compact;
 
     #[test]
-    fn only_a_type_that_is_no_path_gets_angle_brackets() {
+    fn only_a_type_that_is_not_a_path_gets_angle_brackets() {
         assert_eq!(compact(in_expression(&parse_quote!(a::Stack))), "a::Stack");
         assert_eq!(compact(in_expression(&parse_quote!(Stack<Vec<u8>, 2>))), "Stack::<Vec<u8>, 2>");
         assert_eq!(compact(in_expression(&parse_quote!([u8]))), "<[u8]>");

@@ -6,10 +6,10 @@ use syn::{Expr, ExprLit, Ident, Lit, Signature, UnOp};
 use super::clauses::Clauses;
 use super::relation::{Expectation, Operand, Place, Relation, Takes};
 use super::signature::{Argument, find};
-use crate::code::{mention, peeled, plain_name};
+use crate::code::{mention, plain_name, without_parens};
 use crate::errors::{Errors, suggest};
 
-struct Scope<'a> {
+struct Validator<'a> {
     arguments: &'a [Argument],
     function: &'a Ident,
 }
@@ -20,11 +20,11 @@ pub(crate) fn validate(
     signature: &Signature,
     errors: &mut Errors,
 ) {
-    let scope = Scope { arguments, function: &signature.ident };
-    scope.domains(clauses, errors);
+    let validator = Validator { arguments, function: &signature.ident };
+    validator.domains(clauses, errors);
     let mut names = Vec::new();
     for relation in &mut clauses.relations {
-        scope.relation(relation, errors);
+        validator.relation(relation, errors);
         let Some(name) = &relation.name else { continue };
         if name == "discover" {
             errors.at(name, "`discover` is the name of the test that looks for relations; choose another");
@@ -34,7 +34,7 @@ pub(crate) fn validate(
         names.push(name.clone());
     }
     for condition in &clauses.requires {
-        scope.forbid(
+        validator.forbid(
             condition,
             "out",
             "`requires` is about the input; a condition on the output goes in `ensures`",
@@ -72,11 +72,11 @@ pub(crate) fn numbers(clauses: &Clauses, errors: &mut Errors) {
 
 /// Checks only the domains, for a method of a `#[sequences]` block.
 pub(crate) fn domains(clauses: &Clauses, arguments: &[Argument], function: &Ident, errors: &mut Errors) {
-    Scope { arguments, function }.domains(clauses, errors);
+    Validator { arguments, function }.domains(clauses, errors);
 }
 
 fn literal(expr: &Expr) -> Option<f64> {
-    match peeled(expr) {
+    match without_parens(expr) {
         Expr::Lit(ExprLit { lit: Lit::Int(n), .. }) => n.base10_parse().ok(),
         Expr::Lit(ExprLit { lit: Lit::Float(x), .. }) => x.base10_parse().ok(),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => literal(&unary.expr).map(|x| -x),
@@ -84,12 +84,12 @@ fn literal(expr: &Expr) -> Option<f64> {
     }
 }
 
-impl Scope<'_> {
+impl Validator<'_> {
     fn has(&self, name: &str) -> bool {
         find(self.arguments, name).is_some()
     }
 
-    fn unknown(&self, name: &Ident, errors: &mut Errors) {
+    fn report_unknown(&self, name: &Ident, errors: &mut Errors) {
         let names: Vec<String> = self
             .arguments
             .iter()
@@ -100,9 +100,9 @@ impl Scope<'_> {
         errors.at(name, format!("`{}` has no argument `{name}`; {hint}", self.function));
     }
 
-    /// An error where the code uses a name that is not an argument's.
+    /// Reports `message` if `code` uses `name`, unless an argument has that name.
     fn forbid(&self, code: &dyn quote::ToTokens, name: &str, message: &str, errors: &mut Errors) {
-        // A closure or a `let` within may bind the name itself.
+        // A closure or a `let` in the code may bind the name itself.
         let binds = code.to_token_stream().to_string().replace("||", "").contains('|')
             || mention(code, "let").is_some();
         if let Some(span) = mention(code, name).filter(|_| !self.has(name) && !binds) {
@@ -113,7 +113,7 @@ impl Scope<'_> {
     fn domains(&self, clauses: &Clauses, errors: &mut Errors) {
         for (i, (name, domain)) in clauses.domains.iter().enumerate() {
             let Some((index, path)) = find(self.arguments, &name.unraw().to_string()) else {
-                self.unknown(name, errors);
+                self.report_unknown(name, errors);
                 continue;
             };
             if !path.is_empty() {
@@ -127,7 +127,7 @@ impl Scope<'_> {
             if clauses.domains[..i].iter().any(|(earlier, _)| earlier == name) {
                 errors.at(name, format!("`{name}` already has a domain"));
             }
-            // A strategy may well use the name for a closure's parameter or a function, and a regex for its text.
+            // A strategy may use the name for a closure's parameter or a function, and a regex for its text.
             if !domain.is_range() {
                 continue;
             }
@@ -198,7 +198,7 @@ impl Scope<'_> {
                 place.argument = index;
                 place.segments.splice(..0, path.iter().cloned());
             }
-            None => self.unknown(&place.root, errors),
+            None => self.report_unknown(&place.root, errors),
         }
     }
 
@@ -211,7 +211,7 @@ impl Scope<'_> {
             (lowercase && text != "out" && text != "self" && !self.has(&text) && !drawn.contains(name))
                 .then(|| name.clone())
         };
-        match peeled(&operand.code.expr) {
+        match without_parens(&operand.code.expr) {
             Expr::Infer(_) => Some(Vec::new()),
             Expr::Tuple(tuple) if tuple.elems.len() > 1 => tuple.elems.iter().map(fresh).collect(),
             other => fresh(other).map(|name| vec![name]),

@@ -1,4 +1,4 @@
-//! Emitting what a block adds: its part, its description, and its tests.
+//! Emitting the items for one `impl` block: the list of its methods, the description of its type, and its tests.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -7,9 +7,9 @@ use syn::{Ident, ItemImpl, parse_quote};
 
 use super::Method;
 use super::learning::Recording;
-use super::method::{Call, Reading};
+use super::method::{Call, MethodUse};
 use crate::code::{at, compact};
-use crate::emit::{TestModule, constants, names, options, outside_impl, this};
+use crate::emit::{TestModule, constants, names, options, outside_impl, self_binding};
 use crate::errors::Errors;
 use crate::location;
 use crate::model::clauses::Clauses;
@@ -21,7 +21,7 @@ use crate::model::types::in_expression;
 pub(super) struct Owner<'a> {
     pub(super) block: &'a ItemImpl,
     pub(super) clauses: &'a Clauses,
-    /// Its place among the block's `types(...)`.
+    /// The index of this instance among the block's `types(...)`.
     pub(super) number: usize,
     pub(super) instance: &'a Instance,
     pub(super) krate: &'a TokenStream,
@@ -35,9 +35,9 @@ pub(super) fn expand(
     methods: &[Method],
     errors: &mut Errors,
 ) -> (TokenStream, Vec<Vec<Recording>>) {
-    // The block's generic parameters are found as those of a method without any would be.
+    // A method without generic parameters of its own has the same instances as its block.
     let instances = instances(&parse_quote!(fn block()), Some(block), &clauses.types, errors);
-    let (krate, levels) = (&clauses.krate(), names::levels(&instances));
+    let (krate, submodules) = (&clauses.krate(), names::submodules(&instances));
     let subject = names::type_words(block).join("_");
     let module = TestModule {
         name: format_ident!("sequences_{subject}"),
@@ -48,7 +48,9 @@ pub(super) fn expand(
         span: block.self_ty.span(),
     };
     let (mut items, mut recordings) = (TokenStream::new(), vec![Vec::new(); methods.len()]);
-    for (number, (instance, level)) in instances.iter().zip(levels.iter().map(Option::as_ref)).enumerate() {
+    for (number, (instance, submodule)) in
+        instances.iter().zip(submodules.iter().map(Option::as_ref)).enumerate()
+    {
         let owner = Owner { block, clauses, number, instance, krate };
         let (prelude, part) = (owner.prelude(), owner.part(methods, &mut recordings, errors));
         let description = if clauses.part { owner.needs_main_block() } else { owner.description() };
@@ -57,13 +59,15 @@ pub(super) fn expand(
         if clauses.part {
             continue;
         }
-        let path = level.map_or(module.name.to_string(), |level| format!("{}::{level}", module.name));
-        let (attributes, stateful) = (module.attributes(!is_learning()), owner.stateful(methods, &path));
-        items.extend(quote!(#attributes const _: () = { #prelude #stateful };));
+        let path =
+            submodule.map_or(module.name.to_string(), |submodule| format!("{}::{submodule}", module.name));
+        let (attributes, has_state_impl) =
+            (module.attributes(!is_learning()), owner.has_state_impl(methods, &path));
+        items.extend(quote!(#attributes const _: () = { #prelude #has_state_impl };));
         let checks = owner.checks(errors);
-        items.extend(module.define_checks(level, true, &quote!(#prelude #checks)));
+        items.extend(module.define_checks(submodule, true, &quote!(#prelude #checks)));
     }
-    items.extend((!clauses.part).then(|| module.define(&levels)));
+    items.extend((!clauses.part).then(|| module.define(&submodules)));
     (items, recordings)
 }
 
@@ -95,17 +99,17 @@ impl Owner<'_> {
         let (mut called, mut skipped) = (Vec::new(), Vec::new());
         for (method, recordings) in methods.iter().zip(recordings) {
             let conditions = &method.conditions;
-            match Call::read(self, method, errors) {
-                Reading::Called(call) => {
+            match Call::classify(self, method, errors) {
+                MethodUse::Called(call) => {
                     recordings.extend(is_learning().then(|| call.recording()));
                     let value = call.expand();
                     called.push(quote!(#[cfg(all(#(#conditions),*))] __methods.push(#value);));
                 }
-                Reading::Skipped(reason) => {
+                MethodUse::Skipped(reason) => {
                     let (name, reason) = (method.name().to_string(), format_ident!("{reason:?}"));
                     skipped.push(quote!((#name, __private::SkipReason::#reason)));
                 }
-                Reading::Unrelated => {}
+                MethodUse::Unrelated => {}
             }
         }
         let constants =
@@ -128,13 +132,14 @@ impl Owner<'_> {
         }
     }
 
+    /// A statement that compiles only if the type also has a block that is not a `part`.
     fn needs_main_block(&self) -> TokenStream {
         quote_spanned!(at(self.block.self_ty.span())=> let _ = <__Self as __private::Sequences>::block;)
     }
 
     fn description(&self) -> TokenStream {
         let invariants = self.clauses.invariants.iter().map(|condition| {
-            let (text, code, this) = (&condition.text, outside_impl(condition), this(condition));
+            let (text, code, this) = (&condition.text, outside_impl(condition), self_binding(condition));
             quote!((#text, |__object| { let #this: &__Self = __private::borrowed::<__Self>(__object); #code }))
         });
         let word = names::type_words(self.block).swap_remove(0);

@@ -8,7 +8,7 @@ use super::guard::cannot_borrow;
 use super::method::{Access, Call, Returns};
 use crate::code::compact;
 use crate::domain::Domain;
-use crate::emit::{self, driven, outside_impl};
+use crate::emit::{self, blocking_call, outside_impl};
 use crate::model::signature::Argument;
 
 /// The variable that holds what was drawn for an argument.
@@ -16,14 +16,14 @@ fn value(argument: &Argument) -> Ident {
     format_ident!("__value{}", argument.index)
 }
 
-/// A reference to that.
+/// A reference to what was drawn for an argument.
 pub(super) fn drawn(argument: &Argument) -> TokenStream {
     let value = value(argument);
     quote!(&#value)
 }
 
 impl Call<'_> {
-    /// A `Method` expression.
+    /// An expression of type `__private::Method`.
     pub(super) fn expand(&self) -> TokenStream {
         let (name, clauses) = (self.name(), &self.method.clauses);
         let objects = self.objects().map(|(argument, _)| argument);
@@ -67,11 +67,13 @@ impl Call<'_> {
         }}
     }
 
-    /// The argument's `ArgumentOps`. A type that is no `Input` only gets the method skipped.
+    /// The argument's `ArgumentOps`. If its type does not implement `Input`, the method is skipped, without an error.
     fn probe(&self, argument: &Argument) -> TokenStream {
         let is_sampled = self.method.clauses.domain(argument).is_some_and(Domain::is_strategy);
-        let (ty, probe) =
-            (argument.form.owned(), if is_sampled { quote!(StrategyProbe) } else { quote!(InputProbe) });
+        let (ty, probe) = (
+            argument.form.stored_type(),
+            if is_sampled { quote!(StrategyProbe) } else { quote!(InputProbe) },
+        );
         quote!(__private::#probe::<#ty>(::core::marker::PhantomData).ops())
     }
 
@@ -79,8 +81,8 @@ impl Call<'_> {
         let (value, ops, probe) = (value(argument), argument.ops(), self.probe(argument));
         let (bind, domain) =
             self.method.clauses.domain(argument).map_or((quote!(), quote!(None)), |domain| {
-                let stated = argument.stated(domain);
-                (self.bind(&domain.0, argument.index), quote!(Some(&#stated)))
+                let domain_ref = argument.domain_ref(domain);
+                (self.bind(&domain.0, argument.index), quote!(Some(&#domain_ref)))
             });
         quote! {
             let #ops = #probe;
@@ -98,7 +100,7 @@ impl Call<'_> {
         objects.chain(values.filter_map(|argument| argument.bind(code, drawn(argument)))).collect()
     }
 
-    /// Statements that call the method, check its `ensures`, and pool what it returns.
+    /// Statements that call the method, check its `ensures`, and pass what it returns on to later calls.
     fn call(&self) -> TokenStream {
         let passed = self.arguments().map(|(argument, object)| {
             let Some(object) = object else { return argument.lend(drawn(argument), "__passed") };
@@ -112,11 +114,11 @@ impl Call<'_> {
         });
         let (lending, passed): (TokenStream, Vec<TokenStream>) = passed.unzip();
         let (callee, ensures) = (&self.instance.callee, &self.method.clauses.ensures);
-        let call = driven(quote!(#callee(#(#passed),*)), &self.method.item.sig, self.owner.clauses);
-        let mentioned = emit::out(&quote!(#(#ensures);*), &self.instance.arguments);
-        let only_looks = self.objects().all(|(_, object)| object.access == Access::Shared)
+        let call = blocking_call(quote!(#callee(#(#passed),*)), &self.method.item.sig, self.owner.clauses);
+        let mentioned = emit::out_binding(&quote!(#(#ensures);*), &self.instance.arguments);
+        let only_reads = self.objects().all(|(_, object)| object.access == Access::Shared)
             && self.returns() == Returns::Other;
-        let iterate = (only_looks && mentioned.is_none())
+        let iterate = (only_reads && mentioned.is_none())
             .then(|| quote!(__private::IteratorProbe(&mut __out).run(__call);));
         let out = mentioned.unwrap_or_else(|| format_ident!("__out"));
         let ((before, after), offer, adopt) = (self.ensures(), self.offer(&out), self.adopt(&out));
@@ -144,7 +146,7 @@ impl Call<'_> {
         Some(quote!(__call.adopt::<__Self>(#object);))
     }
 
-    /// A statement that offers any other returned value to later calls.
+    /// A statement that offers a returned value to later calls, unless it is an object.
     fn offer(&self, out: &Ident) -> Option<TokenStream> {
         let (ty, wrapper) = self.output().filter(|_| self.returns() == Returns::Other)?;
         let value = match wrapper {
@@ -152,12 +154,13 @@ impl Call<'_> {
             Returns::Result => quote!(#out.as_ref().ok()),
             _ => quote!(::core::option::Option::Some(&#out)),
         };
-        (cannot_borrow(ty) || self.is_taken(ty))
+        (cannot_borrow(ty) || self.is_argument_type(ty))
             .then(|| quote!(__call.offer(#value, &__private::InputProbe::<#ty>(::core::marker::PhantomData).ops());))
     }
 
-    /// Whether a method of the block takes this type, as it would a handle. It is then known to be an owned one.
-    fn is_taken(&self, ty: &Type) -> bool {
+    /// Whether a method of the block takes an argument of this type, such as a handle. The type is then known not to
+    /// borrow.
+    fn is_argument_type(&self, ty: &Type) -> bool {
         let methods = self
             .owner
             .block

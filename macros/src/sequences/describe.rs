@@ -1,4 +1,4 @@
-//! Emitting the code that writes one call down as Rust.
+//! Emitting the code that writes one call as Rust code, for a printed test.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -8,7 +8,7 @@ use super::method::{Call, Object};
 use crate::code::compact;
 
 impl Call<'_> {
-    /// Statements that write the call down as Rust.
+    /// Statements that write the call as Rust code.
     pub(super) fn describe(&self) -> TokenStream {
         let signature = &self.method.item.sig;
         let is_plain_method = self.owner.block.trait_.is_none() && signature.receiver().is_some();

@@ -6,16 +6,16 @@ use syn::{ExprClosure, Pat};
 
 use super::block::Owner;
 use crate::code::compact;
-use crate::emit::{outside_impl, this};
+use crate::emit::{outside_impl, self_binding};
 use crate::model::effect::SameEffect;
-use crate::model::form::Form;
+use crate::model::stored::StoredForm;
 
 fn untyped(pattern: &Pat) -> &Pat {
     if let Pat::Type(typed) = pattern { &typed.pat } else { pattern }
 }
 
 impl SameEffect {
-    /// A `SameEffect` expression.
+    /// An expression of type `__private::SameEffect`.
     pub(super) fn expand(&self, owner: &Owner<'_>) -> syn::Result<TokenStream> {
         let mut operands = Vec::new();
         for pair in self.sides[0].0.inputs.iter().zip(&self.sides[1].0.inputs).skip(1) {
@@ -27,7 +27,7 @@ impl SameEffect {
             };
             operands.push((
                 format_ident!("__operand{}", operands.len()),
-                Form::of_argument(&typed.ty)?,
+                StoredForm::of_argument(&typed.ty)?,
                 &typed.ty,
             ));
         }
@@ -46,12 +46,12 @@ impl SameEffect {
             bindings.collect()
         };
         let draws = operands.iter().map(|(name, form, _)| {
-            let ty = form.owned();
+            let ty = form.stored_type();
             quote!(let #name = __effect.draws().any::<#ty>()?;)
         });
         let guard = self.guard.as_ref().map(|guard| {
             let (this, object, bind, code) = (
-                this(guard),
+                self_binding(guard),
                 untyped(&self.sides[0].0.inputs[0]),
                 bind(&self.sides[0].0),
                 outside_impl(guard),

@@ -1,7 +1,7 @@
-//! Invariants around real calls.
+//! Checking invariants around real calls.
 //!
-//! They are checked after a constructor, and after a `&mut self` method that found them true. A `&self` method is
-//! left alone, as other code may call it in the middle of a change.
+//! Invariants are checked after a constructor, and after a `&mut self` method if they held before it. A `&self` method
+//! is not checked, as other code may call it in the middle of a change.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -17,7 +17,7 @@ pub(super) fn cannot_borrow(ty: &dyn ToTokens) -> bool {
     const KNOWN: &str = "Self Option Result Vec String Box bool char f32 f64 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";
     ty.to_token_stream().into_iter().all(|token| match token {
         TokenTree::Group(group) => cannot_borrow(&group.stream()),
-        // Errors are all but always owned.
+        // Errors and ids almost never borrow.
         TokenTree::Ident(name) => {
             KNOWN.split(' ').any(|known| name == known)
                 || ["Error", "Id"].iter().any(|end| name.to_string().ends_with(end))
@@ -60,7 +60,8 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
 
 fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn> {
     let (item, signature, output) = (&method.item, &method.item.sig, method.output());
-    // The body moves into a closure, so that `return` and `?` come back here. That would change all of these.
+    // The body moves into a closure, so that `return` and `?` come back to the check. A closure would break
+    // `const`, `async` and `#[track_caller]`.
     let is_special = signature.constness.is_some()
         || signature.asyncness.is_some()
         || item.attrs.iter().any(|attr| attr.path().is_ident("track_caller"));

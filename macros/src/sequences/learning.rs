@@ -1,4 +1,4 @@
-//! What a learned model sees: the state of an object, and in the build that learns, each real call.
+//! What a learned model sees: the state of an object and, under `cargo morphcheck learn`, each real call.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -33,7 +33,7 @@ fn fields(tokens: TokenStream, found: &mut Vec<Member>) {
 }
 
 impl Method {
-    /// Whether `self` means the same throughout its body, and all of that is compiled.
+    /// Whether `self` means the same throughout the method's body, and no `cfg` can remove any of that body.
     fn is_plain(&self) -> bool {
         self.conditions.is_empty()
             && ["cfg", "impl", "trait"].iter().all(|word| mention(&self.item.block, word).is_none())
@@ -44,10 +44,10 @@ impl Method {
         let takes_shared = signature
             .receiver()
             .is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, None)));
-        let shows = matches!(&signature.output, ReturnType::Type(_, ty) if mention(ty, "Self").is_none() && compact(ty) != owner);
+        let returns_other_type = matches!(&signature.output, ReturnType::Type(_, ty) if mention(ty, "Self").is_none() && compact(ty) != owner);
         let is_ordinary = signature.asyncness.is_none() && !matches!(signature.safety, Safety::Unsafe(_));
         takes_shared
-            && shows
+            && returns_other_type
             && is_ordinary
             && signature.inputs.len() == 1
             && signature.generics.type_params().count() + signature.generics.const_params().count() == 0
@@ -56,8 +56,8 @@ impl Method {
 }
 
 impl Owner<'_> {
-    /// `impl HasState`. `module` is the path of the tests, from that of the block.
-    pub(super) fn stateful(&self, methods: &[Method], module: &str) -> TokenStream {
+    /// `impl HasState`. `module` is the path of the tests' module, relative to the block's module.
+    pub(super) fn has_state_impl(&self, methods: &[Method], module: &str) -> TokenStream {
         let mut members = Vec::new();
         methods
             .iter()
@@ -65,7 +65,7 @@ impl Owner<'_> {
             .for_each(|method| fields(method.item.block.to_token_stream(), &mut members));
         let fields = members.iter().map(|member| {
             let name = member.to_token_stream().to_string().replace("r#", "");
-            // The struct may be packed, which forbids a borrow. The `let` keeps out unions, whose fields may be invalid.
+            // The struct may be packed, which forbids a borrow. The `let` rejects unions, whose fields may be invalid.
             quote!(__state.add(#name, &|| {
                 let _ = self.#member;
                 unsafe { __private::with_field(self, &raw const self.#member, |__field| __private::ValueProbe(__field).value()) }
@@ -105,10 +105,10 @@ pub(super) type Recording = [TokenStream; 2];
 impl Call<'_> {
     pub(super) fn recording(&self) -> Recording {
         let (owner, name) = (&self.owner.instance.owner, self.name());
-        // These may see a borrow as `'static`, if `types(...)` says so. They only read fields, print them, and call
-        // observers, which are generic over that borrow as this method is, and so cannot keep it.
+        // `state_as` and `value_of` may treat a borrow as `'static`, if `types(...)` says so. They only read fields, print
+        // them, and call observers. Like this method, an observer is generic over the borrow, so it cannot keep it.
         let state = |object: TokenStream| quote!(unsafe { __private::state_as::<#owner, Self>(#object) });
-        let seen = |value: &dyn ToTokens, ty: &syn::Type| {
+        let value_of = |value: &dyn ToTokens, ty: &syn::Type| {
             let ty = with_lifetimes(ty, "'_");
             let is_named = mention(&ty, "impl").is_none();
             is_named.then(
@@ -122,7 +122,7 @@ impl Call<'_> {
             let value = if object.is_some() {
                 Some(state(quote!(&#variable)))
             } else {
-                seen(variable, &argument.declared)
+                value_of(variable, &argument.declared)
             };
             match object {
                 Some(object) if name == "self" => (this, access) = (value, Some(object.access)),
@@ -142,7 +142,7 @@ impl Call<'_> {
             .output
             .as_ref()
             .filter(|_| self.returns() == Returns::Other)
-            .and_then(|ty| seen(&quote!(__returned), ty));
+            .and_then(|ty| value_of(&quote!(__returned), ty));
         let (changes, afterwards) =
             (access == Some(Access::Unique), option(this.clone().filter(|_| access != Some(Access::Owned))));
         let (this, out) = (option(this), option(out));
@@ -153,7 +153,7 @@ impl Call<'_> {
     }
 }
 
-/// Whether the result may borrow, by its type's looks.
+/// Whether the result may borrow, judging by the syntax of its type.
 fn may_borrow(output: &TokenStream) -> bool {
     let text = output.to_string().replace("& 'static", "").replace("&'static", "").replace("'static", "");
     let hides_lifetime = |word: &str| {
@@ -162,7 +162,7 @@ fn may_borrow(output: &TokenStream) -> bool {
     text.contains(['&', '\'']) || text.split(|c: char| !c.is_alphanumeric()).any(hides_lifetime)
 }
 
-/// The method's body, between the statements for each instance. `None` if it cannot be moved into a closure.
+/// The method's body, between the statements that record each instance. `None` if it cannot be moved into a closure.
 pub(super) fn recorded(method: &Method, recordings: &[Recording], krate: &TokenStream) -> Option<Block> {
     let (signature, body, allow) = (&method.item.sig, &method.item.block, allow_lints());
     let output = method.output();

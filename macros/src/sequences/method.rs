@@ -10,16 +10,16 @@ use crate::code::compact;
 use crate::emit::names;
 use crate::errors::Errors;
 use crate::model::clauses::Types;
-use crate::model::form::Form;
 use crate::model::generics::bounds_of;
 use crate::model::signature::{Argument, Instance, instances};
+use crate::model::stored::StoredForm;
 use crate::model::types::{conversion, name_and_types, ungrouped};
 use crate::model::validate::domains;
 
-/// The most objects that a method may take, as in the library.
+/// The most objects that a method may take. The library has the same limit.
 const MAX_OBJECTS: usize = 4;
 
-/// How a method takes an object. The variants are those of the library's.
+/// How a method takes an object. The variants are named as in `__private::Access`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Access {
     Shared,
@@ -27,7 +27,7 @@ pub(super) enum Access {
     Owned,
 }
 
-/// What a method returns. Likewise.
+/// What a method returns. The variants are named as in `__private::Returns`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Returns {
     Nothing,
@@ -40,19 +40,19 @@ pub(super) enum Returns {
 /// An argument of the type under test.
 #[derive(Clone, Copy)]
 pub(super) struct Object {
-    /// Its place among those of the call.
+    /// The position among the call's objects.
     pub(super) nth: usize,
     pub(super) access: Access,
 }
 
 impl Object {
-    /// The variable that holds it.
+    /// The variable that holds the object.
     pub(super) fn slot(self) -> Ident {
         format_ident!("__object{}", self.nth)
     }
 }
 
-/// Why a signature rules out a call. Likewise.
+/// Why a signature rules out a call. The variants are named as in `__private::SkipReason`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum SkipReason {
     Unsafe,
@@ -61,11 +61,12 @@ pub(super) enum SkipReason {
     Objects,
 }
 
-pub(super) enum Reading<'a> {
+/// What sequences do with a method.
+pub(super) enum MethodUse<'a> {
     Called(Box<Call<'a>>),
-    /// Its signature rules out a call.
+    /// The method's signature rules out a call.
     Skipped(SkipReason),
-    /// It neither takes nor returns an object.
+    /// The method neither takes nor returns an object.
     Unrelated,
 }
 
@@ -74,7 +75,7 @@ pub(super) struct Call<'a> {
     pub(super) owner: &'a Owner<'a>,
     pub(super) method: &'a Method,
     pub(super) instance: Instance,
-    /// One for each argument.
+    /// For each argument, the object that it is, if any.
     objects: Vec<Option<Object>>,
 }
 
@@ -83,26 +84,27 @@ impl Owner<'_> {
         compact(ty) == compact(&self.instance.owner)
     }
 
-    fn access(&self, form: &Form) -> Option<Access> {
+    fn access(&self, form: &StoredForm) -> Option<Access> {
         let (inner, access) = match form {
-            Form::Shared { inner, .. } => (&**inner, Access::Shared),
-            Form::Unique(inner) => (&**inner, Access::Unique),
+            StoredForm::Shared { inner, .. } => (&**inner, Access::Shared),
+            StoredForm::Unique(inner) => (&**inner, Access::Unique),
             _ => (form, Access::Owned),
         };
-        matches!(inner, Form::Owned(ty) | Form::Named(ty) if self.is_object(ty)).then_some(access)
+        matches!(inner, StoredForm::AsDeclared(ty) | StoredForm::NamedPath(ty) if self.is_object(ty))
+            .then_some(access)
     }
 
     /// The `types(...)` of this instance, joined with those of the method.
     fn types(&self, method: &Method) -> Option<Types> {
-        let mut stated = self.clauses.types.get(self.number).into_iter().chain(method.clauses.types.first());
-        let mut types = stated.next()?.clone();
-        types.values.extend(stated.flat_map(|own| own.values.clone()));
+        let mut lists = self.clauses.types.get(self.number).into_iter().chain(method.clauses.types.first());
+        let mut types = lists.next()?.clone();
+        types.values.extend(lists.flat_map(|own| own.values.clone()));
         Some(types)
     }
 }
 
 impl Method {
-    /// Whether it has parameters that only `types` can fill in, and no closure, which that would not help.
+    /// Whether adding `types(...)` would make the method callable. It would not if the method takes a closure.
     fn lacks_types(&self) -> bool {
         let generics = &self.item.sig.generics;
         let bounds: Vec<_> =
@@ -114,18 +116,18 @@ impl Method {
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn read(owner: &'a Owner<'a>, method: &'a Method, errors: &mut Errors) -> Reading<'a> {
-        // What cannot be called is no mistake, unless the method has clauses that would go unused.
+    pub(super) fn classify(owner: &'a Owner<'a>, method: &'a Method, errors: &mut Errors) -> MethodUse<'a> {
+        // A method that cannot be called is an error only if it has clauses, which would go unused.
         let (signature, has_clauses) = (&method.item.sig, !method.clauses.words.is_empty());
         if matches!(signature.safety, Safety::Unsafe(_)) && !has_clauses {
-            return Reading::Skipped(SkipReason::Unsafe);
+            return MethodUse::Skipped(SkipReason::Unsafe);
         }
         let mut ignored = Errors::default();
-        let complaints = if has_clauses { &mut *errors } else { &mut ignored };
+        let signature_errors = if has_clauses { &mut *errors } else { &mut ignored };
         let Some(instance) =
-            instances(signature, Some(owner.block), owner.types(method).as_slice(), complaints).pop()
+            instances(signature, Some(owner.block), owner.types(method).as_slice(), signature_errors).pop()
         else {
-            return Reading::Skipped(if method.lacks_types() {
+            return MethodUse::Skipped(if method.lacks_types() {
                 SkipReason::Generic
             } else {
                 SkipReason::Argument
@@ -140,10 +142,10 @@ impl<'a> Call<'a> {
         let call = Call { owner, method, objects: objects.collect(), instance };
         call.forbid_consumed(errors);
         match call.objects().count() {
-            0 if signature.receiver().is_some() => Reading::Skipped(SkipReason::Objects),
-            0 if matches!(call.returns(), Returns::Nothing | Returns::Other) => Reading::Unrelated,
-            0..=MAX_OBJECTS => Reading::Called(Box::new(call)),
-            _ => Reading::Skipped(SkipReason::Objects),
+            0 if signature.receiver().is_some() => MethodUse::Skipped(SkipReason::Objects),
+            0 if matches!(call.returns(), Returns::Nothing | Returns::Other) => MethodUse::Unrelated,
+            0..=MAX_OBJECTS => MethodUse::Called(Box::new(call)),
+            _ => MethodUse::Skipped(SkipReason::Objects),
         }
     }
 
@@ -156,12 +158,12 @@ impl<'a> Call<'a> {
         self.arguments().filter_map(|(argument, object)| Some((argument, object?)))
     }
 
-    /// Those that are drawn.
+    /// The arguments that are drawn.
     pub(super) fn values(&self) -> impl Iterator<Item = &Argument> {
         self.arguments().filter(|(_, object)| object.is_none()).map(|(argument, _)| argument)
     }
 
-    /// The returned type, taken out of any `Option` or `Result`; and what `returns` would say if that were an object.
+    /// The return type without any `Option` or `Result` around it, and its `Returns` if that inner type were an object.
     pub(super) fn output(&self) -> Option<(&Type, Returns)> {
         let ty = ungrouped(self.instance.output.as_ref()?);
         let Type::Path(path) = ty else { return Some((ty, Returns::Object)) };
@@ -182,7 +184,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Its name in reports and files.
+    /// The method's name in reports and files.
     pub(super) fn name(&self) -> String {
         let traits = self
             .owner

@@ -25,7 +25,7 @@ use crate::model::validate::numbers;
 /// A method that sequences may call.
 struct Method {
     item: ImplItemFn,
-    /// Its place among the block's items.
+    /// The position among the block's items.
     index: usize,
     conditions: Vec<TokenStream>,
     clauses: Clauses,
@@ -73,7 +73,7 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     }
     let is_private = |method: &Method| matches!(method.item.vis, Visibility::Inherited);
     let all_private = methods.iter().all(is_private);
-    // A private method with clauses of its own is plainly meant to be called.
+    // A private method with clauses of its own is clearly meant to be called.
     methods.retain(|method| {
         !method.clauses.skip && (all_private || !is_private(method) || !method.clauses.words.is_empty())
     });
@@ -100,12 +100,12 @@ impl Method {
         &self.item.sig.ident
     }
 
-    /// Its return type, as written.
+    /// The return type, as written.
     fn output(&self) -> TokenStream {
         if let ReturnType::Type(_, ty) = &self.item.sig.output { ty.to_token_stream() } else { quote!(()) }
     }
 
-    /// Whether it takes `&mut self`.
+    /// Whether the method takes `&mut self`.
     fn changes_self(&self) -> bool {
         self.item
             .sig

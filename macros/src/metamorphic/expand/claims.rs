@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, Pat, ReturnType, Token};
 
 use super::scope::{Drawn, Scope};
-use crate::code::{Code, at, peeled, plain_name, text};
+use crate::code::{Code, at, plain_name, text, without_parens};
 use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
 
@@ -25,16 +25,16 @@ fn compares(op: &BinOp) -> bool {
     matches!(op, BinOp::Eq(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
 }
 
-/// One side of an `ensures` that is a comparison. If it is worked out, a failure shows its value.
+/// One side of an `ensures` that is a comparison. If it is a call or an operation, a failure shows its value.
 ///
 /// Other sides stay as they are: a place must not be moved, and `Some(&text)` needs the type that it is compared with.
-fn noted(side: &Expr) -> TokenStream {
+fn recorded_side(side: &Expr) -> TokenStream {
     let is_function = |callee: &Expr| {
         let name = if let Expr::Path(callee) = callee { callee.path.segments.last() } else { None };
         name.is_some_and(|name| name.ident.to_string().starts_with(char::is_lowercase))
     };
     let code = outside_impl(side);
-    match peeled(side) {
+    match without_parens(side) {
         Expr::MethodCall(_) | Expr::Binary(_) => {}
         Expr::Call(call) if is_function(&call.func) => {}
         _ => return code,
@@ -51,13 +51,13 @@ fn noted(side: &Expr) -> TokenStream {
 /// Whether an `ensures` is nothing but a test that the output is `None` or an `Err`.
 fn expects_absence(condition: &Expr) -> bool {
     let is_named = |expr: &Expr, name: &str| plain_name(expr).is_some_and(|ident| ident == name);
-    match peeled(condition) {
+    match without_parens(condition) {
         Expr::MethodCall(call) => {
             is_named(&call.receiver, "out") && (call.method == "is_err" || call.method == "is_none")
         }
         Expr::Binary(ExprBinary { left, op: BinOp::Eq(_), right, .. }) if is_named(left, "out") => {
             is_named(right, "None")
-                || matches!(peeled(right), Expr::Call(call) if is_named(&call.func, "Err"))
+                || matches!(without_parens(right), Expr::Call(call) if is_named(&call.func, "Err"))
         }
         Expr::Macro(call) if call.mac.path.is_ident("matches") => {
             let parts = |input: ParseStream<'_>| {
@@ -72,13 +72,13 @@ fn expects_absence(condition: &Expr) -> bool {
     }
 }
 
-/// A statement that hands a claim to the request.
+/// A statement that answers `__request` for one claim.
 fn serve(claim: &TokenStream, body: &TokenStream) -> TokenStream {
     quote!(__function.serve(__request, &__spec, &#claim, &|__function, __trial, __source, __follow_up| { #body }))
 }
 
 impl Scope<'_> {
-    /// Serves each claim that `__request` asks for.
+    /// Statements that check each claim that `__request` asks for.
     pub(super) fn claims(&self) -> TokenStream {
         let clauses = &self.function.clauses;
         let relations =
@@ -98,13 +98,13 @@ impl Scope<'_> {
         let checks = self.function.clauses.ensures.iter().map(|condition| {
             let (text, bind, code) = (&condition.text, self.bind(condition, &[]), outside_impl(condition));
             let out = self.out(condition).map(|out| quote!(let #out = __out;));
-            let check = match peeled(&condition.expr) {
+            let check = match without_parens(&condition.expr) {
                 Expr::Closure(_) => unless(
                     &quote_spanned!(at(condition.span())=> __private::apply(__out, #code)),
                     &quote!(Rejected),
                 ),
                 Expr::Binary(ExprBinary { left, op, right, .. }) if compares(op) => {
-                    let (left, right) = (noted(left), noted(right));
+                    let (left, right) = (recorded_side(left), recorded_side(right));
                     [out.unwrap_or_default(), unless(&quote!(#left #op #right), &quote!(Rejected))]
                         .into_iter()
                         .collect()
@@ -142,7 +142,7 @@ impl Scope<'_> {
         let body = self.relation_body(
             &steps,
             &guard.unwrap_or_default(),
-            &self.judge(&relation.expectation, &drawn),
+            &self.compare_outputs(&relation.expectation, &drawn),
         );
         let expects_constant = match &relation.expectation {
             Expectation::Equal(code) | Expectation::Bound(_, code) => {
@@ -168,7 +168,7 @@ impl Scope<'_> {
         serve(&claim, &body)
     }
 
-    /// One case of a relation, whose parts the library puts in order.
+    /// The code for one case of a relation. The library's `relation_body!` decides the order of its parts.
     pub(super) fn relation_body(
         &self,
         steps: &TokenStream,
@@ -184,12 +184,12 @@ impl Scope<'_> {
 
     /// A statement that requires `__out` and `__new` to be the same.
     pub(super) fn same(&self) -> TokenStream {
-        self.judge(&Expectation::Same, &[])
+        self.compare_outputs(&Expectation::Same, &[])
     }
 
     /// Statements that compare `__out` and `__new`.
-    fn judge(&self, expectation: &Expectation, drawn: &[Drawn<'_>]) -> TokenStream {
-        // An output that cannot be compared is the fault of the return type, or of `observe`.
+    fn compare_outputs(&self, expectation: &Expectation, drawn: &[Drawn<'_>]) -> TokenStream {
+        // If the outputs cannot be compared, the error points at `observe` or at the return type.
         let signature = self.function.signature;
         let span = match (&self.function.clauses.observe, &signature.output) {
             (Some(observe), _) => observe.span(),
@@ -206,7 +206,7 @@ impl Scope<'_> {
         let out = self.out(code).map(|out| quote!(let #out = __out;)).into_token_stream();
         let at = at(code.span());
         let expected = quote_spanned!(at=> #out let __expected = __private::expected_like(&__new, #user););
-        let judge = match expectation {
+        let check = match expectation {
             Expectation::Bound(comparison, _) => {
                 quote_spanned!(span=> #expected __private::bounded(__trial, __private::Comparison::#comparison, &__expected, &__new)?;)
             }
@@ -220,6 +220,6 @@ impl Scope<'_> {
             }
             _ => quote_spanned!(span=> #expected __private::same(__trial, &__expected, &__new)?;),
         };
-        quote!(#bind #judge)
+        quote!(#bind #check)
     }
 }

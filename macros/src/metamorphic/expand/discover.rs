@@ -1,4 +1,4 @@
-//! The test `discover`: offering every target, for the library to find the steps that fit.
+//! The test `discover`: it lists every possible target, and the library finds the steps that fit.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -6,28 +6,28 @@ use syn::Index;
 
 use super::scope::Scope;
 use crate::domain::Domain;
-use crate::model::form::Form;
+use crate::model::stored::StoredForm;
 
 /// With more arguments than this, pairs of them are not tried.
-const PAIRED: usize = 4;
+const MAX_ARGUMENTS_TO_PAIR: usize = 4;
 /// The most places in a tuple target.
-const TOGETHER: usize = 6;
+const MAX_TUPLE_PLACES: usize = 6;
 
 fn place(argument: usize) -> TokenStream {
     let field = Index::from(argument);
     quote!(__private::visiting(|__input: &mut __Arguments, __found| __found(&mut __input.#field)))
 }
 
-/// The variant of `Passed`.
-fn passed(form: &Form) -> TokenStream {
-    let is_plain = |inner: &Form| match inner {
-        Form::Slice(element) => matches!(**element, Form::Owned(_)),
-        _ => matches!(inner, Form::Owned(_) | Form::Str),
+/// The variant of `__private::Passed` for an argument.
+fn passed(form: &StoredForm) -> TokenStream {
+    let is_plain = |inner: &StoredForm| match inner {
+        StoredForm::Slice(element) => matches!(**element, StoredForm::AsDeclared(_)),
+        _ => matches!(inner, StoredForm::AsDeclared(_) | StoredForm::Str),
     };
     match form {
-        Form::Shared { inner, .. } if is_plain(inner) => quote!(Shared),
-        Form::Unique(inner) if is_plain(inner) => quote!(Unique),
-        Form::Iterator(_) => quote!(Iterator),
+        StoredForm::Shared { inner, .. } if is_plain(inner) => quote!(Shared),
+        StoredForm::Unique(inner) if is_plain(inner) => quote!(Unique),
+        StoredForm::Iterator(_) => quote!(Iterator),
         _ if is_plain(form) => quote!(Owned),
         _ => quote!(Nested),
     }
@@ -35,29 +35,31 @@ fn passed(form: &Form) -> TokenStream {
 
 impl Scope<'_> {
     /// Statements that add the steps on each argument, on each pair, and on all together.
-    fn moves(&self) -> TokenStream {
+    fn candidate_steps(&self) -> TokenStream {
         let count = self.instance.arguments.len();
-        let pairs = (0..count).filter(|_| count <= PAIRED).flat_map(|b| (0..b).map(move |a| vec![a, b]));
-        let all = (3..=TOGETHER).contains(&count).then(|| (0..count).collect());
-        let moves = (0..count).map(|one| vec![one]).chain(pairs).chain(all).map(|group: Vec<usize>| {
+        let pairs = (0..count)
+            .filter(|_| count <= MAX_ARGUMENTS_TO_PAIR)
+            .flat_map(|b| (0..b).map(move |a| vec![a, b]));
+        let all = (3..=MAX_TUPLE_PLACES).contains(&count).then(|| (0..count).collect());
+        let candidates = (0..count).map(|one| vec![one]).chain(pairs).chain(all).map(|group: Vec<usize>| {
             let places: Vec<TokenStream> = group.iter().map(|&argument| place(argument)).collect();
             let fits = quote!(__private::fits::<__Arguments, _>(|| (#(#places),*)));
-            let mut moves =
+            let mut candidates =
                 vec![quote!(#fits.orders()), quote!(#fits.arithmetic()), quote!(#fits.inversion())];
             match group[..] {
                 [one] => {
-                    let ty = self.stored(one);
-                    moves.extend([quote!(#fits.growth()), quote!(__private::feeding::<_, #ty>())]);
+                    let ty = self.stored_type(one);
+                    candidates.extend([quote!(#fits.growth()), quote!(__private::feeding::<_, #ty>())]);
                 }
-                [a, b] if self.stored(a).to_string() == self.stored(b).to_string() => {
-                    moves.push(quote!(__private::swapping(#(#places),*)));
+                [a, b] if self.stored_type(a).to_string() == self.stored_type(b).to_string() => {
+                    candidates.push(quote!(__private::swapping(#(#places),*)));
                 }
                 _ => {}
             }
             let group = quote!(&[#(#group),*]);
-            quote!(#(__discovery.add(#group, #moves);)*)
+            quote!(#(__discovery.add(#group, #candidates);)*)
         });
-        moves.collect()
+        candidates.collect()
     }
 
     pub(super) fn discover(&self) -> TokenStream {
@@ -69,7 +71,7 @@ impl Scope<'_> {
             && arguments.iter().all(|argument| {
                 argument.pattern.is_none()
                     && !argument.bindings.is_empty()
-                    && !matches!(argument.form, Form::Unique(_))
+                    && !matches!(argument.form, StoredForm::Unique(_))
             });
         let option = |text: Option<String>| {
             text.map_or(
@@ -81,7 +83,7 @@ impl Scope<'_> {
         let described = arguments.iter().enumerate().map(|(index, argument)| {
             let range = self.domain(index).filter(|domain| domain.is_range());
             let range = option(range.map(|range| range.0.text.clone()));
-            let (name, ty, passed) = (&argument.name, self.stored(index), passed(&argument.form));
+            let (name, ty, passed) = (&argument.name, self.stored_type(index), passed(&argument.form));
             // Only a strategy knows which other values are in its domain.
             let setter = if self.domain(index).is_some_and(Domain::is_strategy) {
                 quote!(::core::option::Option::None)
@@ -103,11 +105,12 @@ impl Scope<'_> {
             ]);
             #same
         };
-        let (moves, body) = (self.moves(), self.relation_body(&steps, &TokenStream::new(), &expectation));
+        let (candidates, body) =
+            (self.candidate_steps(), self.relation_body(&steps, &TokenStream::new(), &expectation));
         quote! {
             use __private::{StepFallback as _, OutputFallback as _};
             let mut __discovery = __private::Discovery::new(#callee, ::core::module_path!(), __private::vec![#(#described),*]);
-            #moves
+            #candidates
             __discovery.serve(&__function, __request, &__spec, &|__function, __trial, __source, __follow_up| { #body })
         }
     }

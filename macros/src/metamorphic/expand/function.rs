@@ -8,16 +8,16 @@ use super::scope::Scope;
 use crate::code::{at, compact, mention};
 use crate::domain::Domain;
 use crate::emit::{constants, names, options, outside_impl};
-use crate::model::form::Form;
 use crate::model::relation::Step;
 use crate::model::signature::Argument;
+use crate::model::stored::StoredForm;
 use crate::model::surroundings::is_writing_calls;
 
 impl Scope<'_> {
     /// The body of the function that holds all checks.
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let types: Vec<_> = (0..arguments.len()).map(|index| self.stored(index)).collect();
+        let types: Vec<_> = (0..arguments.len()).map(|index| self.stored_type(index)).collect();
         let all_ops: Vec<_> = arguments.iter().map(Argument::ops).collect();
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
@@ -63,7 +63,7 @@ impl Scope<'_> {
         }
     }
 
-    /// `None`, or in the build that needs it `Some` closure that writes the call as Rust.
+    /// `Some` with a closure that writes the call as Rust code, or `None` in a build that does not need it.
     fn code(&self) -> TokenStream {
         if !is_writing_calls() {
             return quote!(None);
@@ -73,11 +73,11 @@ impl Scope<'_> {
             let code = argument.form.code(&quote!(&__input.#field));
             // `impl Into<u64>` gives a literal no type.
             if mention(&self.function.signature.inputs[index], "impl").is_none()
-                || !matches!(argument.form, Form::Owned(_))
+                || !matches!(argument.form, StoredForm::AsDeclared(_))
             {
                 return code;
             }
-            let open = format!("std::convert::identity::<{}>(", compact(argument.form.owned()));
+            let open = format!("std::convert::identity::<{}>(", compact(argument.form.stored_type()));
             quote!(__private::listed(#open, [#code], ")"))
         });
         let (callee, is_async) = (&self.instance.callee_text, self.function.signature.asyncness.is_some());
@@ -93,16 +93,17 @@ impl Scope<'_> {
         self.function.clauses.domain(&self.instance.arguments[index])
     }
 
-    /// The type that a case keeps for an argument.
-    pub(super) fn stored(&self, index: usize) -> TokenStream {
+    /// The type of an argument's stored form.
+    pub(super) fn stored_type(&self, index: usize) -> TokenStream {
         let form = &self.instance.arguments[index].form;
-        let ty = form.owned();
-        if self.domain(index).is_some() || !form.may_have_route() {
+        let ty = form.stored_type();
+        if self.domain(index).is_some() || !form.may_have_sequences() {
             return ty;
         }
         quote!(<__private::Select<{ <__private::Routes<#ty>>::INPUT }, { <__private::Routes<#ty>>::SEQUENCES }> as __private::Selected<#ty>>::Stored)
     }
 
+    /// The steps that change the elements of several collections together, which must then have equal lengths.
     fn paired_steps(&self) -> impl Iterator<Item = &Step> {
         let steps = self.function.clauses.relations.iter().flat_map(|relation| &relation.steps);
         steps.filter(|step| step.kind.on_elements && step.places.len() > 1)
@@ -110,8 +111,8 @@ impl Scope<'_> {
 
     fn probe(&self, index: usize) -> TokenStream {
         let argument = &self.instance.arguments[index];
-        // Spanned throughout, so that an error points at the argument's type as written.
-        let ty: TokenStream = (self.stored(index).into_iter())
+        // Every token gets the span, so that an error points at the argument's type as written.
+        let ty: TokenStream = (self.stored_type(index).into_iter())
             .map(|mut token| {
                 token.set_span(token.span().located_at(argument.span));
                 token
@@ -131,15 +132,15 @@ impl Scope<'_> {
             let (name, prefix) = (&argument.name, argument.form.prefix());
             quote!(__private::Argument { name: #name, prefix: #prefix })
         });
-        let mut source = function.body.to_token_stream();
-        source.extend(
+        let mut code = function.body.to_token_stream();
+        code.extend(
             clauses
                 .requires
                 .iter()
                 .chain(clauses.relations.iter().flat_map(|relation| &relation.guard))
-                .map(|code| quote!(; #code)),
+                .map(|condition| quote!(; #condition)),
         );
-        let constants = constants::of(source);
+        let constants = constants::of(code);
         let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
         let is_observed = clauses.observe.is_some();
         let rest = options(clauses, function.signature.ident.span());
@@ -156,21 +157,21 @@ impl Scope<'_> {
         }
     }
 
-    /// Statements that bind what the argument's domain reads in `__input`, and the domain.
-    fn stated(&self, index: usize, domain: &Domain) -> (TokenStream, TokenStream) {
+    /// Statements that bind what the argument's domain reads in `__input`, and the domain as a `DomainRef`.
+    fn domain_ref(&self, index: usize, domain: &Domain) -> (TokenStream, TokenStream) {
         (
             self.bind_arguments(&domain.0, &quote!(__input), index),
-            self.instance.arguments[index].stated(domain),
+            self.instance.arguments[index].domain_ref(domain),
         )
     }
 
-    /// The tuple grows by one argument at a time, so that a domain finds the earlier ones in it.
+    /// Draws the arguments. The tuple grows by one at a time, so that a domain can read the earlier arguments.
     fn draw(&self) -> TokenStream {
         let steps = self.instance.arguments.iter().map(|argument| {
             let (ops, earlier) = (argument.ops(), (0..argument.index).map(Index::from));
             let value = self.domain(argument.index).map_or(quote!((#ops.draw)(__draws)?), |domain| {
-                let (bind, stated) = self.stated(argument.index, domain);
-                quote!({ #bind let __value = #stated.draw(__draws); __value? })
+                let (bind, domain_ref) = self.domain_ref(argument.index, domain);
+                quote!({ #bind let __value = #domain_ref.draw(__draws); __value? })
             });
             quote!(let __value = #value; let __input = (#(__input.#earlier,)* __value,);)
         });
@@ -180,8 +181,8 @@ impl Scope<'_> {
     fn within(&self) -> TokenStream {
         let checks = (0..self.instance.arguments.len()).filter_map(|index| {
             let domain = self.domain(index).filter(|domain| !domain.is_strategy())?;
-            let ((bind, stated), field) = (self.stated(index, domain), Index::from(index));
-            Some(quote!({ #bind #stated.contains(&__input.#field) }))
+            let ((bind, domain_ref), field) = (self.domain_ref(index, domain), Index::from(index));
+            Some(quote!({ #bind #domain_ref.contains(&__input.#field) }))
         });
         quote!(true #(&& #checks)*)
     }

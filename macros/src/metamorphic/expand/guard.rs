@@ -1,4 +1,4 @@
-//! The statement that checks real calls, and the function with it in place.
+//! The statement that checks real calls, and the function with that statement added.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -10,13 +10,13 @@ use crate::code::{allow_lints, mention};
 use crate::model::signature::{Argument, Instance};
 use crate::model::{Annotated, surroundings};
 
-pub(in crate::metamorphic) struct Guard {
-    /// When real calls are checked.
+pub(in crate::metamorphic) struct CallGuard {
+    /// The `cfg` condition under which real calls are checked.
     condition: TokenStream,
     value: TokenStream,
 }
 
-/// The name of an argument within the function. One that is a pattern has none, and gets a `given_name`.
+/// The name of an argument within the function. A pattern has none, and gets a `generated_name`.
 fn own_name(input: &FnArg) -> Option<TokenStream> {
     match input {
         FnArg::Receiver(receiver) => Some(receiver.self_token.to_token_stream()),
@@ -29,7 +29,7 @@ fn own_name(input: &FnArg) -> Option<TokenStream> {
     }
 }
 
-fn given_name(index: usize) -> Ident {
+fn generated_name(index: usize) -> Ident {
     format_ident!("__argument{index}")
 }
 
@@ -43,8 +43,8 @@ fn is_checked(function: &Annotated<'_>) -> bool {
     let is_generic = params.any(|param| !matches!(param, GenericParam::Lifetime(_)))
         || mention(&signature.inputs, "impl").is_some();
     let words = signature.inputs.to_token_stream().to_string();
-    // A copy of such an argument would not share what the original does. A `'static` one would have to leak.
-    let resists_copying = words
+    // A copy of an `Rc` or `Arc` would not share its value with the original, and a `'static` copy would have to leak.
+    let cannot_be_copied = words
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .any(|word| matches!(word, "Rc" | "Arc" | "static"));
     let has_claims =
@@ -53,10 +53,10 @@ fn is_checked(function: &Annotated<'_>) -> bool {
         && signature.asyncness.is_none()
         && clauses.samples.is_none()
         && !is_generic;
-    is_plain && has_claims && !resists_copying && surroundings::checks_real_calls(clauses)
+    is_plain && has_claims && !cannot_be_copied && surroundings::checks_real_calls(clauses)
 }
 
-impl Guard {
+impl CallGuard {
     /// `None` if the function's real calls are never checked.
     pub(super) fn new(
         function: &Annotated<'_>,
@@ -64,14 +64,14 @@ impl Guard {
         checks: &Ident,
         krate: &TokenStream,
     ) -> Option<Self> {
-        // A type with a lifetime is only an `Input` where that is `'static`, which a real argument need not be.
-        let has_lifetime = |argument: &Argument| argument.form.owned().to_string().contains('\'');
+        // A type implements `Input` only if its lifetimes are `'static`, and those of a real argument need not be.
+        let has_lifetime = |argument: &Argument| argument.form.stored_type().to_string().contains('\'');
         if !is_checked(function) || instance.arguments.iter().any(has_lifetime) {
             return None;
         }
         let values = function.signature.inputs.iter().zip(&instance.arguments).enumerate().map(
             |(index, (input, argument))| {
-                let name = own_name(input).unwrap_or_else(|| given_name(index).into_token_stream());
+                let name = own_name(input).unwrap_or_else(|| generated_name(index).into_token_stream());
                 let copy = argument.form.copied(&quote!(&#name));
                 quote!(__private::EncodeProbe(#copy).probed()?)
             },
@@ -97,12 +97,12 @@ pub(in crate::metamorphic) fn guarded(
     visibility: &Visibility,
     signature: &Signature,
     body: &Block,
-    guard: Option<&Guard>,
+    guard: Option<&CallGuard>,
 ) -> TokenStream {
     let (outer, inner): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attr| matches!(attr.style, AttrStyle::Outer));
     let function = |signature: &Signature, first: TokenStream| {
-        // After the body's own leading items, which lints want to stay first.
+        // The guard goes after the body's leading items, because lints warn of items after statements.
         let (items, statements) = body
             .stmts
             .split_at(body.stmts.iter().take_while(|statement| matches!(statement, Stmt::Item(_))).count());
@@ -112,14 +112,14 @@ pub(in crate::metamorphic) fn guarded(
         });
         tokens
     };
-    let Some(Guard { condition, value }) = guard else { return function(signature, TokenStream::new()) };
+    let Some(CallGuard { condition, value }) = guard else { return function(signature, TokenStream::new()) };
     let allow = allow_lints();
     let mut first = quote!(#[cfg(#condition)] #allow let __morphcheck_guard = #value;);
     let mut named = signature.clone();
     let mut has_patterns = false;
     for (index, input) in named.inputs.iter_mut().enumerate() {
         if let (None, FnArg::Typed(typed)) = (own_name(input), input) {
-            let name = given_name(index);
+            let name = generated_name(index);
             let pattern = std::mem::replace(&mut *typed.pat, parse_quote!(mut #name));
             typed.attrs.extend::<Vec<Attribute>>(parse_quote!(#allow));
             first.extend(quote!(#allow let #pattern = #name;));

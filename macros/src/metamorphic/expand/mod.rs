@@ -12,11 +12,11 @@ use proc_macro2::TokenStream;
 use crate::emit::{TestModule, names};
 use crate::model::Annotated;
 use crate::model::signature::Instance;
-pub(super) use guard::{Guard, guarded};
+pub(super) use guard::{CallGuard, guarded};
 use scope::Scope;
 
-pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenStream, Option<Guard>) {
-    let (krate, levels) = (&function.clauses.krate(), names::levels(instances));
+pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenStream, Option<CallGuard>) {
+    let (krate, submodules) = (&function.clauses.krate(), names::submodules(instances));
     let subject = names::subject(function);
     let module = TestModule {
         name: quote::format_ident!("metamorphic_{subject}"),
@@ -27,15 +27,16 @@ pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenS
         span: function.signature.ident.span(),
     };
     let (mut items, mut guard) = (TokenStream::new(), None);
-    for (instance, level) in instances.iter().zip(levels.iter().map(Option::as_ref)) {
-        guard = Guard::new(function, instance, &module.checks(level), krate);
-        // With a guard, in release builds too, where it is dead code: imports that only clauses use stay used.
+    for (instance, submodule) in instances.iter().zip(submodules.iter().map(Option::as_ref)) {
+        guard = CallGuard::new(function, instance, &module.checks(submodule), krate);
+        // With a guard, the checks are defined in release builds too. They are dead code there, but they keep an
+        // import that only clauses use from being reported as unused.
         items.extend(module.define_checks(
-            level,
+            submodule,
             guard.is_none(),
             &Scope { function, instance }.checks(krate),
         ));
     }
-    items.extend(module.define(&levels));
+    items.extend(module.define(&submodules));
     (items, guard)
 }

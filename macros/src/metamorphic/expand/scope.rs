@@ -6,11 +6,11 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Ident, Index, Lit, ReturnType, Type};
 
-use crate::code::{mention, peeled};
-use crate::emit::{self, driven, outside_impl, visible};
+use crate::code::{mention, without_parens};
+use crate::emit::{self, binding_for, blocking_call, outside_impl};
 use crate::model::Annotated;
-use crate::model::form::Form;
 use crate::model::signature::{Argument, Instance};
+use crate::model::stored::StoredForm;
 use crate::model::types::ungrouped;
 
 /// One instance of one function.
@@ -22,17 +22,17 @@ pub(super) struct Scope<'a> {
 /// An operand that has been drawn.
 pub(super) struct Drawn<'a> {
     pub(super) name: Ident,
-    /// The place where its owned value is.
+    /// The expression that holds its stored form.
     pub(super) value: TokenStream,
-    /// The forms to lend it in, if it stands for whole arguments: one, or one for each part of a tuple.
-    pub(super) forms: Vec<&'a Form>,
+    /// If the operand stands for whole arguments, how to lend it: one form, or one for each part of a tuple.
+    pub(super) forms: Vec<&'a StoredForm>,
 }
 
-/// The expression, converted to its owned form where it is plainly a borrow. Others are left as they are, since
-/// a conversion would keep `collect()` and the like from inferring their type.
-pub(super) fn owned(expr: &Expr) -> TokenStream {
+/// The expression, converted to an owned value if its syntax suggests a borrow. Other expressions stay as they are,
+/// since a conversion would keep `collect()` and the like from inferring their type.
+pub(super) fn into_owned(expr: &Expr) -> TokenStream {
     let code = outside_impl(expr);
-    match peeled(expr) {
+    match without_parens(expr) {
         Expr::MethodCall(call) if call.method.to_string().starts_with("trim") => {}
         Expr::Path(path) if path.path.get_ident().is_some_and(|name| name != "None") => {}
         Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) | Expr::Reference(_) => {}
@@ -41,7 +41,7 @@ pub(super) fn owned(expr: &Expr) -> TokenStream {
     quote_spanned!(expr.span()=> __private::IntoOwned::into_owned(#code))
 }
 
-/// A reference to the argument's value, in the tuple at the reference `input`.
+/// A reference to the argument's stored form, in the tuple at the reference `input`.
 fn stored_in(input: &TokenStream, argument: &Argument) -> TokenStream {
     let field = Index::from(argument.index);
     quote!(&#input.#field)
@@ -65,14 +65,14 @@ impl Scope<'_> {
         for (i, Drawn { name, value, forms }) in drawn.iter().enumerate() {
             let Some(span) = mention(code, &name.unraw().to_string()) else { continue };
             let copy = quote!(::core::clone::Clone::clone);
-            let lend = |(part, form): (usize, &&Form)| {
+            let lend = |(part, form): (usize, &&StoredForm)| {
                 let field = Index::from(part);
                 let from = if forms.len() == 1 { quote!(&#value) } else { quote!(&#value.#field) };
                 form.lend(from, &copy, &format_ident!("__more{i}_{part}"))
             };
             let (lending, parts): (TokenStream, Vec<TokenStream>) =
                 forms.iter().enumerate().map(lend).unzip();
-            let name = visible(name, span);
+            let name = binding_for(name, span);
             statements.extend(if forms.is_empty() {
                 quote!(let #name = #copy(&#value);)
             } else {
@@ -83,10 +83,11 @@ impl Scope<'_> {
     }
 
     pub(super) fn out(&self, code: &dyn ToTokens) -> Option<Ident> {
-        emit::out(code, &self.instance.arguments)
+        emit::out_binding(code, &self.instance.arguments)
     }
 
-    /// Like `bind`, and calls the function for `out`. A call for each use spares outputs a `Clone` bound.
+    /// Binds the arguments, the operands and `out`, where `code` mentions them. The function is called again for each
+    /// such `code`, so that outputs need not be `Clone`.
     pub(super) fn bind_with_out(
         &self,
         code: &dyn ToTokens,
@@ -114,14 +115,14 @@ impl Scope<'_> {
     fn call(&self, phase: &TokenStream, input: &TokenStream, name: &str) -> TokenStream {
         let arguments = &self.instance.arguments;
         let changed: Vec<usize> =
-            (0..arguments.len()).filter(|&i| matches!(arguments[i].form, Form::Unique(_))).collect();
+            (0..arguments.len()).filter(|&i| matches!(arguments[i].form, StoredForm::Unique(_))).collect();
         let output = &self.function.signature.output;
         let returns_nothing = match output {
             ReturnType::Default => true,
             ReturnType::Type(_, ty) => matches!(ungrouped(ty), Type::Tuple(tuple) if tuple.elems.is_empty()),
         };
         let (mut statements, returned) = self.invoke(input, name);
-        let mut holders = name.to_owned();
+        let mut changed_prefix = name.to_owned();
         if !changed.is_empty()
             && output
                 .to_token_stream()
@@ -130,11 +131,11 @@ impl Scope<'_> {
                 .any(|word| word == "impl" || word.contains(['&', '\'']))
         {
             // What is returned still borrows the changed arguments, so a second call shows what they hold.
-            holders += "_again";
-            let (lending, again) = self.invoke(input, &holders);
+            changed_prefix += "_again";
+            let (lending, again) = self.invoke(input, &changed_prefix);
             statements.extend(quote!(#lending ::core::mem::drop(#again);));
         }
-        let after = changed.iter().map(|index| format_ident!("{holders}{index}"));
+        let after = changed.iter().map(|index| format_ident!("{changed_prefix}{index}"));
         let observed = |value: TokenStream| match &self.function.clauses.observe {
             Some(observe) => {
                 let closure = outside_impl(observe);
@@ -152,7 +153,7 @@ impl Scope<'_> {
             }
         };
         let name = format_ident!("{name}");
-        // A probe cannot be asked about `!`.
+        // A probe does not compile for the type `!`.
         let content = if matches!(output, ReturnType::Type(_, ty) if matches!(ungrouped(ty), Type::Never(_)))
         {
             quote!(__private::Content::Unit)
@@ -176,6 +177,9 @@ impl Scope<'_> {
             .map(|argument| argument.lend(stored_in(input, argument), prefix))
             .unzip();
         let callee = &self.instance.callee;
-        (statements, driven(quote!(#callee(#(#values),*)), self.function.signature, &self.function.clauses))
+        (
+            statements,
+            blocking_call(quote!(#callee(#(#values),*)), self.function.signature, &self.function.clauses),
+        )
     }
 }

@@ -6,11 +6,11 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Index};
 
-use super::scope::{Drawn, Scope, owned};
-use crate::code::{at, peeled};
+use super::scope::{Drawn, Scope, into_owned};
+use crate::code::{at, without_parens};
 use crate::emit::outside_impl;
-use crate::model::form::Form;
 use crate::model::relation::{Operand, Place, Segment, Step, Takes};
+use crate::model::stored::StoredForm;
 
 /// Runs `leaf` on the place of each value that the segments lead to from `base`.
 fn walk(base: &TokenStream, segments: &[Segment], leaf: &dyn Fn(&TokenStream) -> TokenStream) -> TokenStream {
@@ -59,7 +59,7 @@ impl<'a> Scope<'a> {
         quote!(#copy #statements __function.stepped(__trial, __follow_up);)
     }
 
-    /// Whether the step assigns each argument whole, so that a copy of the source would go to waste.
+    /// Whether the step assigns each argument whole, so that a copy of the source would be wasted.
     fn replaces_all(&self, step: &Step) -> bool {
         let count = self.instance.arguments.len();
         let is_replaced = |argument| {
@@ -71,7 +71,8 @@ impl<'a> Scope<'a> {
     fn built_in(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
         let (name, span, operand) = (step.kind.name, at(step.ident.span()), step.operands.first());
         let mut target = target(&step.places);
-        let is_tuple = operand.is_some_and(|operand| matches!(peeled(&operand.code.expr), Expr::Tuple(_)));
+        let is_tuple =
+            operand.is_some_and(|operand| matches!(without_parens(&operand.code.expr), Expr::Tuple(_)));
         if step.places.len() > 1 && matches!(name, "inclusive" | "noise") && !is_tuple {
             target = quote_spanned!(span=> __private::TargetsProbe(#target).probed());
         }
@@ -82,7 +83,7 @@ impl<'a> Scope<'a> {
                 Some(quote_spanned!(span=> __relations::drawn_from(#domain)))
             }
             Some(Operand { drawn: None, code, .. }) => {
-                let value = owned(&code.expr);
+                let value = into_owned(&code.expr);
                 Some(quote_spanned!(at(code.span())=> __private::given(#value)))
             }
             _ => None,
@@ -109,8 +110,8 @@ impl<'a> Scope<'a> {
         let bind = self.bind_with_out(&code, drawn, &quote!(Step));
         let result = format_ident!("__operand{index}");
         let ty = operand.and_then(|operand| operand.ty.as_ref()).map(|ty| quote!(: #ty));
-        let noted = match (operand.map(|operand| operand.drawn.as_deref()), step.kind.takes) {
-            (None | Some(Some([])), Takes::Optional(name)) => note(name, &quote!(#result)),
+        let recorded = match (operand.map(|operand| operand.drawn.as_deref()), step.kind.takes) {
+            (None | Some(Some([])), Takes::Optional(name)) => record_operand(name, &quote!(#result)),
             (Some(Some(names)), _) => {
                 // What is appended to a whole argument is lent as that argument is.
                 let whole =
@@ -127,7 +128,7 @@ impl<'a> Scope<'a> {
         };
         quote! {
             let #result #ty = { #bind let __step = #built; __step.apply(__follow_up, &mut __trial.draws)? };
-            #noted
+            #recorded
         }
     }
 
@@ -147,18 +148,19 @@ impl<'a> Scope<'a> {
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
             statements.extend(name_operand(operand.drawn.as_deref().unwrap_or(&[]), &result, &[], drawn));
         }
-        let (is_anew, part) = (index == 0 && self.replaces_all(step), |i: usize| format_ident!("__part{i}"));
+        let (is_rebuilt, part) =
+            (index == 0 && self.replaces_all(step), |i: usize| format_ident!("__part{i}"));
         for (place, code) in &step.assignments {
-            let (bind, value) = (self.bind_with_out(code, drawn, &quote!(Step)), owned(&code.expr));
-            statements.extend(if is_anew {
-                let (part, ty) = (part(place.argument), self.stored(place.argument));
+            let (bind, value) = (self.bind_with_out(code, drawn, &quote!(Step)), into_owned(&code.expr));
+            statements.extend(if is_rebuilt {
+                let (part, ty) = (part(place.argument), self.stored_type(place.argument));
                 quote!(let #part: #ty; { #bind #part = #value; })
             } else {
                 let assign = walk_place("__follow_up", place, &|place| quote!(#place = #value;));
                 quote!({ #bind #assign })
             });
         }
-        if is_anew {
+        if is_rebuilt {
             let parts = (0..step.assignments.len()).map(part);
             statements.extend(quote!(let __follow_up = __follow_up.insert((#(#parts,)*));));
         }
@@ -166,15 +168,16 @@ impl<'a> Scope<'a> {
     }
 }
 
-fn note(name: &str, value: &TokenStream) -> TokenStream {
+fn record_operand(name: &str, value: &TokenStream) -> TokenStream {
     quote!(__trial.operand(#name, __private::DebugProbe(&#value).probed());)
 }
 
-/// Makes the operand in `result` known by one name, or by one for each of its parts.
+/// Adds the operand in `result` to `drawn`, under one name or one for each of its parts. The statements record it for
+/// reports.
 fn name_operand<'a>(
     names: &[Ident],
     result: &Ident,
-    forms: &[&'a Form],
+    forms: &[&'a StoredForm],
     drawn: &mut Vec<Drawn<'a>>,
 ) -> TokenStream {
     let mut statements = TokenStream::new();
@@ -184,7 +187,7 @@ fn name_operand<'a>(
             [_] => (quote!(#result), forms.to_vec()),
             _ => (quote!(#result.#field), forms.get(part).copied().into_iter().collect()),
         };
-        statements.extend(note(&name.unraw().to_string(), &value));
+        statements.extend(record_operand(&name.unraw().to_string(), &value));
         drawn.push(Drawn { name: name.clone(), value, forms });
     }
     statements

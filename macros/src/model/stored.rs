@@ -1,4 +1,4 @@
-//! How an argument is kept. A case owns its arguments: `&[&str]` is kept as `Vec<String>`.
+//! The *stored form* of an argument: what a case owns for it. `&[&str]` is stored as `Vec<String>`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -6,29 +6,30 @@ use syn::{Expr, Path, PathArguments, Type};
 
 use super::types::{conversion, is_plain, name_and_types, name_of, ungrouped, with_lifetimes};
 
-const SEQUENCES: [&str; 6] = ["Vec", "VecDeque", "LinkedList", "BTreeSet", "HashSet", "BinaryHeap"];
+const LISTS_AND_SETS: [&str; 6] = ["Vec", "VecDeque", "LinkedList", "BTreeSet", "HashSet", "BinaryHeap"];
 
-pub(crate) enum Form {
-    /// Holds no borrow, and is kept as declared.
-    Owned(Type),
+/// How an argument is stored. The variants follow the syntax of its declared type.
+pub(crate) enum StoredForm {
+    /// A type that holds no borrow, and is its own stored form.
+    AsDeclared(Type),
     Str,
     /// A type called `Path`, which may be the unsized one of `std` or the user's own.
-    Named(Type),
-    Slice(Box<Form>),
-    /// `&T`; for `&'static T` a copy is leaked.
+    NamedPath(Type),
+    Slice(Box<StoredForm>),
+    /// `&T`. For `&'static T`, a copy is leaked.
     Shared {
-        inner: Box<Form>,
+        inner: Box<StoredForm>,
         leaked: bool,
     },
     /// `&mut T`, only as a whole argument.
-    Unique(Box<Form>),
-    /// `impl Iterator`, only as a whole argument. It holds the form of a `Vec`.
-    Iterator(Box<Form>),
-    /// A standard collection, with the forms of its element, or of its key and value.
-    Collection(Path, Vec<Form>),
-    Array(Box<Form>, Expr),
-    Option(Box<Form>),
-    Tuple(Vec<Form>),
+    Unique(Box<StoredForm>),
+    /// `impl Iterator`, only as a whole argument. It is stored as a `Vec`.
+    Iterator(Box<StoredForm>),
+    /// A standard collection, with the stored forms of its element, or of its key and value.
+    Collection(Path, Vec<StoredForm>),
+    Array(Box<StoredForm>, Expr),
+    Option(Box<StoredForm>),
+    Tuple(Vec<StoredForm>),
 }
 
 pub(crate) fn undrawable(ty: impl ToTokens) -> syn::Error {
@@ -38,7 +39,7 @@ pub(crate) fn undrawable(ty: impl ToTokens) -> syn::Error {
     syn::Error::new_spanned(ty, message)
 }
 
-impl Form {
+impl StoredForm {
     pub(crate) fn of_argument(ty: &Type) -> syn::Result<Self> {
         match ungrouped(ty) {
             Type::Reference(reference) if reference.mutability.is_some() => {
@@ -58,9 +59,9 @@ impl Form {
         let boxed = |ty| Self::of(ty).map(Box::new);
         Ok(match ungrouped(ty) {
             Type::Path(path) if path.path.is_ident("str") => Self::Str,
-            _ if name_of(ty) == "Path" => Self::Named(with_lifetimes(ty, "'static")),
+            _ if name_of(ty) == "Path" => Self::NamedPath(with_lifetimes(ty, "'static")),
             Type::Slice(slice) => Self::Slice(boxed(&slice.elem)?),
-            _ if is_plain(ty) => Self::Owned(with_lifetimes(ty, "'static")),
+            _ if is_plain(ty) => Self::AsDeclared(with_lifetimes(ty, "'static")),
             Type::Reference(reference) if reference.mutability.is_none() => {
                 let leaked = reference.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static");
                 Self::Shared { inner: boxed(&reference.elem)?, leaked }
@@ -70,7 +71,7 @@ impl Form {
             Type::ImplTrait(bounds) => match conversion(&bounds.bounds).ok_or_else(|| undrawable(ty))? {
                 (name, item) if name == "IntoIterator" => Self::Slice(boxed(item)?),
                 // `String` and `Vec` are `AsRef` of what they own, but most types are not `AsRef` of themselves.
-                (name, inner) if name == "AsRef" && matches!(Self::of(inner)?, Self::Owned(_)) => {
+                (name, inner) if name == "AsRef" && matches!(Self::of(inner)?, Self::AsDeclared(_)) => {
                     Self::Shared { inner: boxed(inner)?, leaked: false }
                 }
                 (name, _) if name.ends_with("Iterator") => return Err(undrawable(ty)),
@@ -79,7 +80,7 @@ impl Form {
             Type::Path(path) => match name_and_types(&path.path) {
                 (name, types) if name == "Option" && types.len() == 1 => Self::Option(boxed(types[0])?),
                 (name, types)
-                    if SEQUENCES.contains(&name.as_str())
+                    if LISTS_AND_SETS.contains(&name.as_str())
                         || matches!(name.as_str(), "BTreeMap" | "HashMap") =>
                 {
                     let mut path = path.path.clone();
@@ -94,7 +95,7 @@ impl Form {
 
     pub(crate) fn parts(&self) -> &[Self] {
         match self {
-            Self::Owned(_) | Self::Str | Self::Named(_) => &[],
+            Self::AsDeclared(_) | Self::Str | Self::NamedPath(_) => &[],
             Self::Collection(_, parts) | Self::Tuple(parts) => parts,
             Self::Slice(inner)
             | Self::Shared { inner, .. }
@@ -105,13 +106,13 @@ impl Form {
         }
     }
 
-    /// The type that a case keeps.
-    pub(crate) fn owned(&self) -> TokenStream {
-        let parts = self.parts().iter().map(Self::owned);
+    /// The type that a case owns.
+    pub(crate) fn stored_type(&self) -> TokenStream {
+        let parts = self.parts().iter().map(Self::stored_type);
         match self {
-            Self::Owned(ty) => ty.to_token_stream(),
+            Self::AsDeclared(ty) => ty.to_token_stream(),
             Self::Str => quote!(__private::String),
-            Self::Named(ty) => quote!(<#ty as __private::ToOwned>::Owned),
+            Self::NamedPath(ty) => quote!(<#ty as __private::ToOwned>::Owned),
             Self::Slice(_) => quote!(__private::Vec<#(#parts)*>),
             Self::Shared { .. } | Self::Unique(_) | Self::Iterator(_) => quote!(#(#parts)*),
             Self::Collection(path, _) => quote!(#path<#(#parts),*>),
@@ -121,12 +122,12 @@ impl Form {
         }
     }
 
-    /// Whether the kept value is a `String` that stands for a `str`.
+    /// Whether the stored form is a `String` that stands for a `str`.
     pub(crate) fn is_text(&self) -> bool {
         matches!(self, Self::Str) || (matches!(self, Self::Shared { .. }) && self.parts()[0].is_text())
     }
 
-    /// What a report puts before the kept value to make it look like the argument.
+    /// What a report puts before the stored form to make it look like the argument.
     pub(crate) fn prefix(&self) -> &'static str {
         match self {
             Self::Unique(_) => "&mut ",
@@ -136,10 +137,10 @@ impl Form {
     }
 
     /// Whether the type may be one with `#[sequences]`, or a borrow of one.
-    pub(crate) fn may_have_route(&self) -> bool {
+    pub(crate) fn may_have_sequences(&self) -> bool {
         match (self, self.parts()) {
-            (Self::Owned(ty), _)
-            | (Self::Shared { leaked: false, .. } | Self::Unique(_), [Self::Owned(ty)]) => {
+            (Self::AsDeclared(ty), _)
+            | (Self::Shared { leaked: false, .. } | Self::Unique(_), [Self::AsDeclared(ty)]) => {
                 let name = name_of(ty);
                 name.starts_with(char::is_uppercase)
                     && !matches!(name.as_str(), "Vec" | "String" | "Option" | "Box")
