@@ -1,16 +1,19 @@
 //! The macros of morphcheck. Depend on `morphcheck`, which re-exports and documents them.
 //!
 //! Each macro parses, validates and expands. What it expands to only calls `morphcheck`. The two attributes share
-//! `model` for what they read, and `emit` for what they write.
+//! `model`, which parses and validates, and `emit`, which generates code.
 
 mod code;
 mod derive;
 mod domain;
 mod emit;
 mod errors;
+mod location;
 mod metamorphic;
 mod model;
 mod sequences;
+#[cfg(test)]
+mod snapshots;
 
 use proc_macro::TokenStream;
 

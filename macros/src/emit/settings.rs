@@ -5,11 +5,12 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::outside_impl;
+use crate::location;
 use crate::model::clauses::Clauses;
 
-/// The fields of a `Spec` that hold its settings, and its place at `span`.
+/// The fields of a `Spec` that hold the settings, and the file and line of `span`.
 pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
-    let line = u32::try_from(span.unwrap().line()).unwrap_or(0);
+    let line = location::line(span);
     let values = [
         ("cases", &clauses.cases),
         ("timeout", &clauses.timeout),
@@ -33,8 +34,8 @@ pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream
     })
 }
 
-/// The call, driven to its end by `executor` if the function is `async`.
-pub(crate) fn driven(call: TokenStream, signature: &syn::Signature, clauses: &Clauses) -> TokenStream {
+/// The call. If the function is `async`, `executor` or else `block_on` runs it to completion.
+pub(crate) fn blocking_call(call: TokenStream, signature: &syn::Signature, clauses: &Clauses) -> TokenStream {
     match (&signature.asyncness, &clauses.executor) {
         (None, _) => call,
         (Some(_), None) => quote!(__private::block_on(#call)),
