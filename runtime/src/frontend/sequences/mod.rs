@@ -80,7 +80,15 @@ impl SequenceTest<'_> {
             Some(given) => session.replay(&given[0]),
             None => explore::explore(session, self.steps),
         };
-        if !session.trial.draws.is_replay_of_given && !session.trial.mode.record {}
+        if !session.trial.draws.is_replay && !session.trial.mode.record {
+            session.count(&mut self.counts.borrow_mut());
+        }
+        match built {
+            Err(Stop::Panic(_) | Stop::Rejected) if self.effect.is_some() => {
+                return skip("the calls before it failed, which `explore` reports");
+            }
+            other => other?,
+        }
         match self.effect {
             _ if !self.api.methods.iter().any(Method::is_constructor) => skip(
                 "there is no usable constructor: `Default`, or a function from drawable arguments to an owned `Self`",

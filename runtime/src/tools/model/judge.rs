@@ -113,13 +113,16 @@ impl Judge for ModelJudge<'_> {
         if !self.has_left_tests {
             broken.extend(model.broken(&is_after, &exit).into_iter().map(|rule| (rule, exit, objects[0])));
         }
-        if is_admitted && !broken.is_empty() {
+        if !broken.is_empty() {
+            if !is_admitted {
+                return Ok(false);
+            }
             record_failure(session, model, &broken);
             return Err(Stop::Rejected);
         }
         let changes = result.is_some() || method.objects.iter().any(|&access| access != Access::Shared);
         self.has_left_tests |= !is_admitted && changes;
-        Ok(broken.is_empty())
+        Ok(true)
     }
 }
 
