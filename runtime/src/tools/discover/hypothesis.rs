@@ -99,7 +99,7 @@ impl Experiment<'_> {
         let mut rules = vec![LeafRule::Same];
         match leaf {
             Leaf::Number(ty) => {
-                rules.extend(self.terms(ty, false).into_iter().map(|term| LeafRule::Number(term, ty)))
+                rules.extend(self.terms(ty, false).into_iter().map(|term| LeafRule::Number(term, ty)));
             }
             Leaf::Bool if self.can_call_on_appended() => rules.extend(["!", "&&", "||"].map(LeafRule::Logic)),
             Leaf::Bool => rules.push(LeafRule::Logic("!")),

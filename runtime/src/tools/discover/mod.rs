@@ -45,7 +45,7 @@ use experiment::{Candidate, Experiment};
 use formula::FormulaSet;
 use hypothesis::{Hypothesis, LeafHypothesis};
 use place::{ValuePlace, Variable};
-use probes::{ApplyStep, Setter, TypedStep};
+use probes::{Setter, TryStep, TypedStep};
 use rule::{LeafRule, Measure};
 use schedule::Schedule;
 use term::{Term, TermNames, TermValues};
@@ -128,7 +128,7 @@ struct FunctionInfo {
 /// What generated code builds for the test `discover`. `A` is the tuple of arguments.
 pub struct Discovery<A> {
     info: FunctionInfo,
-    steps: Vec<ApplyStep<A>>,
+    steps: Vec<TryStep<A>>,
     setters: Vec<Option<Setter<A>>>,
 }
 

@@ -27,21 +27,21 @@ pub fn setter<A: 'static, T: 'static>(
 }
 
 /// Changes an input, and returns the operand.
-pub(super) type ApplyStep<A> = Box<dyn Fn(&mut A, &mut Draws) -> Result<Option<Value>, Skip>>;
+pub(super) type TryStep<A> = Box<dyn Fn(&mut A, &mut Draws) -> Result<Option<Value>, Skip>>;
 
 pub struct TypedStep<A> {
     pub(super) kind: StepKind,
     pub(super) operand_type: &'static str,
-    pub(super) apply: ApplyStep<A>,
+    pub(super) apply: TryStep<A>,
 }
 
 fn without_operand<A: 'static>(kind: StepKind, step: Step<A>) -> TypedStep<A> {
-    let apply: ApplyStep<A> = Box::new(move |input, draws| step.apply(input, draws).map(|()| None));
+    let apply: TryStep<A> = Box::new(move |input, draws| step.apply(input, draws).map(|()| None));
     TypedStep { kind, operand_type: "", apply }
 }
 
 fn with_operand<A: 'static, P: Input>(kind: StepKind, step: Step<A, P>) -> TypedStep<A> {
-    let apply: ApplyStep<A> = Box::new(move |input, draws| Ok(Some(step.apply(input, draws)?.encode())));
+    let apply: TryStep<A> = Box::new(move |input, draws| Ok(Some(step.apply(input, draws)?.encode())));
     TypedStep { kind, operand_type: type_name::<P>(), apply }
 }
 
@@ -52,7 +52,7 @@ pub fn swapping<A: 'static, T: Clone + 'static>(a: Place<A, T>, b: Place<A, T>) 
 
 /// Passes the output as an argument of type `T`. That takes another run, so the step itself does nothing.
 pub fn feeding<A, T>() -> Vec<TypedStep<A>> {
-    let apply: ApplyStep<A> = Box::new(|_, _| Ok(None));
+    let apply: TryStep<A> = Box::new(|_, _| Ok(None));
     vec![TypedStep { kind: StepKind::OutputAsInput, operand_type: type_name::<T>(), apply }]
 }
 

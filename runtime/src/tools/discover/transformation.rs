@@ -158,7 +158,7 @@ fn change(
         }
         _ if !kind.is_arithmetic() => return Err(Skip::WRONG_TYPE),
         (_, Value::List(_, items), _) => {
-            items.iter_mut().try_for_each(|item| change(kind, item, operand, draws))?
+            items.iter_mut().try_for_each(|item| change(kind, item, operand, draws))?;
         }
         (_, Value::Int(n), Some(Value::Int(operand))) => {
             let combine = if kind == StepKind::Additive { WideInt::plus } else { WideInt::times };

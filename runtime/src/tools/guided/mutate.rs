@@ -294,7 +294,7 @@ mod tests {
     #[test]
     fn a_list_stops_growing_at_the_limit() {
         let all = mutants(&vec![0_u8; MAX_LENGTH], false, &|mutator, root| {
-            mutator.mutate(root, &vec![1_u8; 9].encode())
+            mutator.mutate(root, &vec![1_u8; 9].encode());
         });
         assert_eq!(all.iter().map(|list| list.children().len()).max(), Some(MAX_LENGTH));
     }
