@@ -91,12 +91,18 @@ macro_rules! joins {
     )*};
 }
 
+macro_rules! leaves {
+    ($found:ty: $($t:ty),*) => {$(
+        impl<D> NumbersIn<D> for $t {
+            type Found = $found;
+        }
+    )*};
+}
+
 macro_rules! number_types {
     () => {};
     ($first:ident $($rest:ident)*) => {
-        impl<D> NumbersIn<D> for $first {
-            type Found = $first;
-        }
+        leaves!($first: $first);
         #[diagnostic::do_not_recommend]
         impl OneNumberType for $first {
             type Number = $first;
@@ -131,14 +137,6 @@ joins! {
     OnlyBools, SeveralNumberTypes => SeveralNumberTypes;
 }
 
-macro_rules! leaves {
-    ($found:ty: $($t:ty),*) => {$(
-        impl<D> NumbersIn<D> for $t {
-            type Found = $found;
-        }
-    )*};
-}
-
 leaves!(OnlyBools: bool);
 leaves!(NoNumbers: (), char, str, String, PathBuf, OsString, Duration, Ordering);
 
@@ -148,17 +146,12 @@ impl<D, A: NumbersIn<D, Found: Join<B::Found>>, B: NumbersIn<D>> NumbersIn<D> fo
 
 /// Types that hold the same numbers as another.
 macro_rules! same_as {
-    ($([$($generics:tt)*] $inner:ty: $($t:ty),*;)*) => {$(
-        same_as!(@each [$($generics)*] $inner: $($t),*);
-    )*};
-    (@each $generics:tt $inner:ty: $($t:ty),*) => {$(
-        same_as!(@one $generics $inner: $t);
-    )*};
     (@one [$($generics:tt)*] $inner:ty: $t:ty) => {
         impl<Depth, $($generics)*> NumbersIn<Depth> for $t where $inner: NumbersIn<Depth> {
             type Found = <$inner as NumbersIn<Depth>>::Found;
         }
     };
+    ($($generics:tt $inner:ty: $($t:ty),*;)*) => {$($(same_as!(@one $generics $inner: $t);)*)*};
 }
 
 same_as! {

@@ -8,6 +8,7 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
+use super::{LendProbe, RegexProbe};
 use crate::engine::Content;
 use crate::frontend::real::InvariantProbe;
 use crate::input::{ArgumentOps, Draws, Input, Skip, View};
@@ -92,28 +93,12 @@ impl<T: Input> CopyProbe<'_, T> {
     }
 }
 
-impl<T> Fallback for CopyProbe<'_, T> {
-    type Answer = Option<T>;
-
-    fn probed(self) -> Option<T> {
-        None
-    }
-}
-
 /// Encodes the copy of a real argument, if it is an `Input` and meets the conditions of its type.
 pub struct EncodeProbe<T>(pub T);
 
 impl<T: Input> EncodeProbe<T> {
     pub fn probed(self) -> Option<Value> {
         self.0.is_legal().then(|| self.0.encode())
-    }
-}
-
-impl<T> Fallback for EncodeProbe<T> {
-    type Answer = Option<Value>;
-
-    fn probed(self) -> Option<Value> {
-        None
     }
 }
 
@@ -142,30 +127,6 @@ macro_rules! alike {
 
 alike!((1) (1 2) (1 2 3) (1 2 3 4) (1 2 3 4 5));
 
-/// The fallback of every probe whose method is `probed`.
-pub trait Fallback {
-    type Answer;
-
-    fn probed(self) -> Self::Answer;
-}
-
-impl<'a, T> Fallback for DebugProbe<'a, T> {
-    type Answer = Option<&'a dyn Debug>;
-
-    #[inline(always)]
-    fn probed(self) -> Self::Answer {
-        None
-    }
-}
-
-impl<T> Fallback for TargetsProbe<T> {
-    type Answer = T;
-
-    fn probed(self) -> T {
-        self.0
-    }
-}
-
 /// Finds out whether an output holds a value, as far as its type shows.
 pub struct ContentProbe<'a, T>(pub &'a T);
 
@@ -187,23 +148,6 @@ impl ContentProbe<'_, ()> {
     #[inline(always)]
     pub fn probed(self) -> Content {
         Content::Unit
-    }
-}
-
-impl<T> Fallback for ContentProbe<'_, T> {
-    type Answer = Content;
-
-    #[inline(always)]
-    fn probed(self) -> Content {
-        Content::Value
-    }
-}
-
-impl<T> Fallback for InvariantProbe<'_, T> {
-    type Answer = Option<&'static str>;
-
-    fn probed(self) -> Self::Answer {
-        None
     }
 }
 
@@ -233,3 +177,32 @@ pub trait CodeFallback: Sized {
 }
 
 impl<T> CodeFallback for CodeProbe<'_, T> {}
+
+/// The fallback of every probe whose method is `probed`.
+pub trait Fallback {
+    type Answer;
+
+    fn probed(self) -> Self::Answer;
+}
+
+macro_rules! fallbacks {
+    ($($probe:ty: |$this:ident| -> $answer:ty $body:block)*) => {$(
+        impl<'a, T> Fallback for $probe {
+            type Answer = $answer;
+
+            #[inline(always)]
+            fn probed($this) -> $answer $body
+        }
+    )*};
+}
+
+fallbacks! {
+    CopyProbe<'a, T>: |self| -> Option<T> { None }
+    EncodeProbe<T>: |self| -> Option<Value> { None }
+    DebugProbe<'a, T>: |self| -> Option<&'a dyn Debug> { None }
+    InvariantProbe<'a, T>: |self| -> Option<&'static str> { None }
+    ContentProbe<'a, T>: |self| -> Content { Content::Value }
+    TargetsProbe<T>: |self| -> T { self.0 }
+    LendProbe<T>: |self| -> T { self.0 }
+    RegexProbe<T>: |self| -> &'static str { self.0 }
+}

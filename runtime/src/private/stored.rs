@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 
-use super::Fallback;
 use crate::frontend::sequences::{ByCalls, Sequences};
 use crate::input::Input;
 use crate::input::stored::{Converted, Lend};
@@ -50,14 +49,5 @@ pub struct LendProbe<T>(pub T);
 impl<T: Lend> LendProbe<T> {
     pub fn probed(self) -> T::Argument {
         self.0.lend()
-    }
-}
-
-impl<T> Fallback for LendProbe<T> {
-    type Answer = T;
-
-    #[inline(always)]
-    fn probed(self) -> T {
-        self.0
     }
 }

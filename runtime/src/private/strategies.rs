@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 #[cfg(feature = "proptest")]
 use proptest::strategy::Strategy;
 
-use super::{Fallback, StrategyProbe};
+use super::StrategyProbe;
 use crate::input::domain::{Codec, Domain};
 
 #[cfg(not(feature = "proptest"))]
@@ -24,14 +24,6 @@ pub struct RegexProbe<T>(pub &'static str, pub PhantomData<T>);
 impl<T: crate::input::domain::Text> RegexProbe<T> {
     pub fn probed(self) -> impl Domain<T> {
         crate::input::domain::Matches(self.0)
-    }
-}
-
-impl<T> Fallback for RegexProbe<T> {
-    type Answer = &'static str;
-
-    fn probed(self) -> &'static str {
-        self.0
     }
 }
 
