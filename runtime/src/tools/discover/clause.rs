@@ -103,11 +103,11 @@ impl Experiment<'_> {
             StepKind::OutputAsInput => format!("transform({target} = out)"),
             StepKind::Assignment => format!("transform({target} = {operand})"),
             StepKind::StrMethod(method) => format!("transform({target} = {target}.{method}())"),
-            StepKind::Swap => targets
-                .chunks(2)
-                .map(|pair| listed("swap(", pair.to_vec(), ")"))
-                .collect::<Vec<_>>()
-                .join(" + "),
+            StepKind::Swap => {
+                let swaps: Vec<_> =
+                    targets.chunks(2).map(|pair| listed("swap(", pair.to_vec(), ")")).collect();
+                swaps.join(" + ")
+            }
             StepKind::DrawnElements(count) => {
                 let names = || self.variables[..count].iter().map(|variable| variable.text.clone());
                 let is_string = places[0].type_name == STRING;

@@ -46,6 +46,7 @@ impl Count {
 }
 
 /// A hypothesis, with the evidence for and against it.
+#[derive(Default)]
 pub(super) struct Candidate {
     pub(super) hypothesis: Hypothesis,
     pub(super) counts: [Count; 2],
@@ -108,10 +109,7 @@ impl<'a> Experiment<'a> {
             last_output: None,
         };
         for hypothesis in experiment.hypotheses() {
-            let (counts, counterexample) = Default::default();
-            let untried =
-                Candidate { hypothesis, counts, counterexample, failed_at_zero: 0, needs_elements: false };
-            experiment.candidates.push(untried);
+            experiment.candidates.push(Candidate { hypothesis, ..Candidate::default() });
         }
         experiment
     }
@@ -214,10 +212,9 @@ impl<'a> Experiment<'a> {
         let [old, new] = &execution.outputs[..] else { return };
         self.cases += 1;
         self.refine_formulas(&execution, new);
-        let length =
-            self.transformation.target().get(&execution.source).map_or(0, |list| list.children().len());
-        let is_positive =
-            execution.operand.as_ref().and_then(Value::number).is_some_and(|operand| operand > 0.0);
+        let target = self.transformation.target().get(&execution.source);
+        let length = target.map_or(0, |list| list.children().len());
+        let is_positive = execution.operand.as_ref().and_then(Value::number) > Some(0.0);
         let is_in_subset = is_positive || (self.permutes_one_collection() && length >= MIN_LONG_LENGTH);
         let sets = if is_in_subset { 2 } else { 1 };
         match (self.output.split(old), self.output.split(new)) {
@@ -281,11 +278,8 @@ impl<'a> Experiment<'a> {
     }
 
     pub(super) fn confirmed_formulas(&self) -> Option<&FormulaSet> {
-        if let FormulaSearch::Open(formulas, MIN_INFORMATIVE..) = &self.formulas {
-            Some(formulas)
-        } else {
-            None
-        }
+        let FormulaSearch::Open(formulas, changes) = &self.formulas else { return None };
+        (*changes >= MIN_INFORMATIVE).then_some(formulas)
     }
 
     /// Drops the candidates that a confirmed one covers, and those that have failed and are not near misses.

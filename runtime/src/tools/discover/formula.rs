@@ -103,9 +103,8 @@ impl BaseFormula {
             all.extend(with_type(&is_collection).into_iter().map(Self::IsEmpty));
             all.extend(comparisons(None, variables));
         } else if let Some(ty) = number_element(type_name) {
-            all.extend(
-                with_type(&|name| number_element(name).is_some()).into_iter().map(|at| Self::Cast(at, ty)),
-            );
+            let number_lists = with_type(&|name| number_element(name).is_some());
+            all.extend(number_lists.into_iter().map(|at| Self::Cast(at, ty)));
         }
         all
     }

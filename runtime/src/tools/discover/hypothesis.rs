@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use super::types::{STRING, sequence_element};
 use super::{Experiment, Leaf, LeafRule, Measure, NumberType, StepKind, Term};
 
-#[derive(Clone)]
+#[derive(Default)]
 pub(super) enum Hypothesis {
     /// The output stays the same, by its own `==`.
+    #[default]
     Same,
     /// Called on its own output, the function returns the original argument.
     Involution,
@@ -16,7 +17,6 @@ pub(super) enum Hypothesis {
 }
 
 /// Leaf number `at` of the new output follows by a rule from leaf number `from` of the old, unless either is `None`.
-#[derive(Clone)]
 pub(super) struct LeafHypothesis {
     pub(super) leaf: Leaf,
     pub(super) at: usize,
@@ -49,12 +49,9 @@ impl Experiment<'_> {
     pub(super) fn hypotheses(&self) -> Vec<Hypothesis> {
         let (transformation, kind, leaves) = (&self.transformation, self.kind(), &self.output.leaves);
         let rounds = kind.is_arithmetic() && self.operand_type().is_some_and(NumberType::is_float);
+        let can_be_owned = self.info.parameters[transformation.target().argument].can_be_owned();
         match kind {
-            StepKind::OutputAsInput
-                if self.info.parameters[transformation.target().argument].can_be_owned() =>
-            {
-                return vec![Hypothesis::Same, Hypothesis::Involution];
-            }
+            StepKind::OutputAsInput if can_be_owned => return vec![Hypothesis::Same, Hypothesis::Involution],
             StepKind::OutputAsInput | StepKind::StrMethod(_) => return vec![Hypothesis::Same],
             // Rounding would now and then change an output that has no floats, and so no tolerance.
             _ if transformation.is_base_case() || (rounds && !self.output.has_floats) => return Vec::new(),
@@ -67,9 +64,8 @@ impl Experiment<'_> {
         let mut all = vec![Hypothesis::Same];
         for (at, &(leaf, type_name)) in leaves.iter().enumerate() {
             let mut add = |from, rules: Vec<LeafRule>| {
-                all.extend(
-                    rules.into_iter().map(|rule| Hypothesis::Leaf(LeafHypothesis { leaf, at, from, rule })),
-                );
+                let about_leaf = |rule| Hypothesis::Leaf(LeafHypothesis { leaf, at, from, rule });
+                all.extend(rules.into_iter().map(about_leaf));
             };
             add(at, self.equations(leaf));
             // A number in a tuple may follow from another of its type, as when a minimum becomes a maximum.
@@ -81,9 +77,8 @@ impl Experiment<'_> {
                 add(at, self.constraints(leaf, sequence_element(type_name).unwrap_or("")));
             }
         }
-        all.extend(
-            (self.output.is_optional && transformation.inserts_argument()).then_some(Hypothesis::IsSome),
-        );
+        let may_find_argument = self.output.is_optional && transformation.inserts_argument();
+        all.extend(may_find_argument.then_some(Hypothesis::IsSome));
         all
     }
 
@@ -113,9 +108,8 @@ impl Experiment<'_> {
             && let Some(ty) = NumberType::of(element).filter(|_| self.kind().is_arithmetic())
         {
             for term in self.terms(ty, false) {
-                rules.extend(
-                    [false, true].map(|is_reversed| LeafRule::Each(Some((term.clone(), ty)), is_reversed)),
-                );
+                let mapped = |is_reversed| LeafRule::Each(Some((term.clone(), ty)), is_reversed);
+                rules.extend([false, true].map(mapped));
             }
         }
         rules
@@ -137,9 +131,8 @@ impl Experiment<'_> {
         // A strict bound and `WithinOne` need a closure, which has no tolerance.
         let is_countable = !matches!(leaf, Leaf::Bool | Leaf::Number(NumberType("f32" | "f64")));
         for is_strict in [true, false].into_iter().filter(|&is_strict| is_countable || !is_strict) {
-            rules.extend(
-                [Ordering::Greater, Ordering::Less].map(|order| LeafRule::Monotonic(order, is_strict)),
-            );
+            rules.push(LeafRule::Monotonic(Ordering::Greater, is_strict));
+            rules.push(LeafRule::Monotonic(Ordering::Less, is_strict));
         }
         if self.kind() == StepKind::Inclusive {
             rules.extend(is_countable.then_some(LeafRule::WithinOne));
@@ -148,10 +141,8 @@ impl Experiment<'_> {
         if let Some(ty) = integers {
             rules.extend(measured(Measure::Sum(ty)));
             if let (StepKind::Multiplicative, Some(from)) = (self.kind(), self.operand_type()) {
-                rules.push(LeafRule::Measured(
-                    Measure::Product(ty),
-                    Term::Old.join("*", &Term::Operand(from)),
-                ));
+                let scaled = Term::Old.join("*", &Term::Operand(from));
+                rules.push(LeafRule::Measured(Measure::Product(ty), scaled));
             }
         }
         rules
@@ -159,7 +150,7 @@ impl Experiment<'_> {
 
     /// The ways in which a number of this type may follow from the old one. A measure uses no variables and no call.
     fn terms(&self, ty: NumberType, is_measure: bool) -> Vec<Term> {
-        use Term::{AbsoluteOperand, Literal, Old, Operand, TargetLength};
+        use Term::{AbsoluteOperand, Appended, Literal, Old, Operand, TargetLength};
         let plus_and_minus = |amount: &Term| [Old.join("+", amount), Old.join("-", amount)];
         let mut terms = Vec::from_iter(ty.is_signed().then(|| Term::Negated(Box::new(Old))));
         match (self.kind(), self.operand_type().filter(|from| from.casts_to(ty))) {
@@ -171,9 +162,9 @@ impl Experiment<'_> {
                 let mut factors = if is_measure { Vec::new() } else { Term::variables(&self.variables, ty) };
                 factors.extend(self.has_length.then_some(TargetLength).into_iter().chain([Literal(2)]));
                 terms.extend(plus_and_minus(&Operand(from)));
-                terms.extend(
-                    factors.iter().flat_map(|factor| plus_and_minus(&Operand(from).join("*", factor))),
-                );
+                for factor in &factors {
+                    terms.extend(plus_and_minus(&Operand(from).join("*", factor)));
+                }
             }
             (StepKind::Multiplicative, Some(from)) => {
                 let times_k = |term: &Term| Some(term.join("*", &Operand(from)));
@@ -192,14 +183,12 @@ impl Experiment<'_> {
             (StepKind::Compositional, _) => {
                 terms.push(Old.join("+", &Term::OperandLength));
                 if self.can_call_on_appended() && !is_measure {
-                    terms
-                        .extend(["+", "*", "min", "max"].map(|operator| Old.join(operator, &Term::Appended)));
+                    terms.extend(["+", "*", "min", "max"].map(|operator| Old.join(operator, &Appended)));
                 }
             }
             _ if self.has_length => {
-                terms.extend(
-                    [TargetLength, TargetLength.join("-", &Literal(1))].map(|end| end.join("-", &Old)),
-                );
+                let last_position = TargetLength.join("-", &Literal(1));
+                terms.extend([TargetLength.join("-", &Old), last_position.join("-", &Old)]);
             }
             _ => {}
         }

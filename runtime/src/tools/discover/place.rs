@@ -112,20 +112,16 @@ enum VariableOrigin {
 
 impl Variable {
     /// The elements that the transformation draws, and then the places that it leaves unchanged, with their lengths.
-    pub(super) fn all(
-        info: &FunctionInfo,
-        places: &[ValuePlace],
-        transformation: &Transformation,
-    ) -> Vec<Self> {
+    pub(super) fn all(info: &FunctionInfo, places: &[ValuePlace], step: &Transformation) -> Vec<Self> {
         let mut all = Vec::new();
         let mut add =
             |origin, text, type_name, is_owned| all.push(Self { origin, text, type_name, is_owned });
-        for (at, name) in ["x", "y"].into_iter().take(transformation.drawn_elements()).enumerate() {
-            add(VariableOrigin::Element(at), info.unused_name(name), transformation.operand_type, true);
+        for (at, name) in ["x", "y"].into_iter().take(step.drawn_elements()).enumerate() {
+            add(VariableOrigin::Element(at), info.unused_name(name), step.operand_type, true);
         }
         let is_changed = |place: &ValuePlace| {
             let overlaps = |target: &ValuePlace| place.path.iter().zip(&target.path).all(|(a, b)| a == b);
-            transformation.places.iter().any(|target| target.argument == place.argument && overlaps(target))
+            step.places.iter().any(|target| target.argument == place.argument && overlaps(target))
         };
         for place in places.iter().filter(|place| place.is_single() && !is_changed(place)) {
             let (text, parameter) = (&place.text, &info.parameters[place.argument]);
@@ -136,12 +132,8 @@ impl Variable {
             if parameter.passed != Passed::Iterator && is_collection(place.type_name) {
                 add(VariableOrigin::Length(place.clone()), format!("{text}.len()"), "usize", true);
                 if place.type_name == STRING {
-                    add(
-                        VariableOrigin::CharCount(place.clone()),
-                        format!("{text}.chars().count()"),
-                        "usize",
-                        true,
-                    );
+                    let count = format!("{text}.chars().count()");
+                    add(VariableOrigin::CharCount(place.clone()), count, "usize", true);
                 }
             }
         }
@@ -152,10 +144,8 @@ impl Variable {
         NumberType::of(self.type_name).filter(|_| self.is_owned)
     }
 
-    pub(super) fn value<'a>(
-        &self,
-        Execution { source, operand, .. }: &'a Execution,
-    ) -> Option<Cow<'a, Value>> {
+    pub(super) fn value<'a>(&self, execution: &'a Execution) -> Option<Cow<'a, Value>> {
+        let Execution { source, operand, .. } = execution;
         Some(match &self.origin {
             VariableOrigin::Place(place) => Cow::Borrowed(place.get(source)?),
             VariableOrigin::Length(place) => Cow::Owned(length(place.get(source)?).encode()),

@@ -21,6 +21,7 @@ const MAX_GROUP_SIZE: usize = 6;
 const MAX_GROUPS: usize = 100;
 
 const ARITHMETIC: [StepKind; 3] = [StepKind::Additive, StepKind::Multiplicative, StepKind::Invertive];
+const ON_ELEMENTS: [StepKind; 3] = [StepKind::Permutative, StepKind::Reversed, StepKind::Exclusive];
 
 /// The arguments that a clause can name and set, and their fields.
 pub(super) fn places(info: &FunctionInfo, samples: &[Execution]) -> Vec<ValuePlace> {
@@ -49,10 +50,7 @@ pub(super) fn transformations(
     all.extend(swap_of_axes(places));
     let single = || places.iter().filter(|place| place.is_single());
     for field in single().filter(|place| !place.is_whole() && sequence_element(place.type_name).is_some()) {
-        all.extend(
-            [StepKind::Permutative, StepKind::Reversed, StepKind::Exclusive]
-                .map(|kind| on(field, kind, None)),
-        );
+        all.extend(ON_ELEMENTS.map(|kind| on(field, kind, None)));
     }
     all.extend(single().flat_map(|place| with_fixed_operands(info, place, spec.constants)));
     all.extend(single().flat_map(|place| base_cases(info, place)));
@@ -160,11 +158,8 @@ fn with_fixed_operands(
         } else {
             integers(if ty.0.ends_with("size") { MAX_ADDED_SIZE } else { u128::MAX })
         };
-        add(
-            StepKind::Additive,
-            amounts,
-            owned(&|name| NumberType::of(name).is_some_and(|other| ty.contains(other))),
-        );
+        let narrower = owned(&|name| NumberType::of(name).is_some_and(|other| ty.contains(other)));
+        add(StepKind::Additive, amounts, narrower);
         add(StepKind::Multiplicative, integers(MAX_FACTOR), Vec::new());
     }
     if let Some(element) = sequence_element(place.type_name) {
@@ -174,9 +169,8 @@ fn with_fixed_operands(
         if place.is_whole() && info.parameters[place.argument].can_be_owned() {
             add(StepKind::Compositional, Vec::new(), vec![place.argument]);
             if place.type_name == STRING {
-                all.extend(
-                    ["to_ascii_uppercase", "trim"].map(|method| on(place, StepKind::StrMethod(method), None)),
-                );
+                let methods = ["to_ascii_uppercase", "trim"].map(StepKind::StrMethod);
+                all.extend(methods.map(|kind| on(place, kind, None)));
             }
         }
     }
@@ -195,9 +189,8 @@ fn base_cases(info: &FunctionInfo, place: &ValuePlace) -> Vec<Transformation> {
     let mut all: Vec<_> = values.map(|value| on(place, StepKind::Assignment, Some(value))).collect();
     let step = info.typed_step(StepKind::Inclusive, std::slice::from_ref(place));
     if step.is_some() && sequence_element(place.type_name).is_some() {
-        all.extend(
-            [1, 2].map(|count| Transformation { step, ..on(place, StepKind::DrawnElements(count), None) }),
-        );
+        let drawn = |count| Transformation { step, ..on(place, StepKind::DrawnElements(count), None) };
+        all.extend([drawn(1), drawn(2)]);
     }
     all
 }

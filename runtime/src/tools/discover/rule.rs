@@ -116,11 +116,9 @@ impl LeafRule {
                 term.gives(&measure.of(new)?, &values, measure.number_type())
             }
             Self::Monotonic(direction, is_strict) => {
-                let is_list = old.items().is_some();
-                let order = if is_list {
-                    length(new).cmp(&length(old))
-                } else {
-                    values.allowance.compare(new, old)?
+                let order = match old {
+                    Value::List(..) => length(new).cmp(&length(old)),
+                    _ => values.allowance.compare(new, old)?,
                 };
                 Ok(order == *direction || (order.is_eq() && !is_strict))
             }
@@ -148,10 +146,8 @@ impl LeafRule {
                 let mapped =
                     term.as_ref().map(|(term, ty)| term.text(&TermNames { old: each, ..*names }, *ty));
                 let map = mapped.map_or(String::new(), |mapped| format!(".map(|{each}| {mapped})"));
-                format!(
-                    "{old}.into_iter(){}{map}.collect::<Vec<_>>()",
-                    if *is_reversed { ".rev()" } else { "" }
-                )
+                let reverse = if *is_reversed { ".rev()" } else { "" };
+                format!("{old}.into_iter(){reverse}{map}.collect::<Vec<_>>()")
             }
             Self::Concatenated if leaf == Leaf::String => format!("{old} + &{appended}"),
             Self::Concatenated => format!("{old}.into_iter().chain({appended}).collect::<Vec<_>>()"),

@@ -109,10 +109,7 @@ impl<'a> Schedule<'a> {
                 self.review();
             }
             for (number, experiment) in self.experiments.iter().enumerate() {
-                if !self.paused[number]
-                    && experiment.has_candidates()
-                    && (is_screening || experiment.is_promising())
-                {
+                if self.is_active(number) && (is_screening || experiment.is_promising()) {
                     self.queue.extend((0..MAX_CASES_IN_ROUND.min(round - experiment.drawn)).map(|_| number));
                 }
             }
@@ -138,10 +135,13 @@ impl<'a> Schedule<'a> {
         self.queue.front().copied()
     }
 
+    fn is_active(&self, number: usize) -> bool {
+        !self.paused[number] && self.experiments[number].has_candidates()
+    }
+
     fn lacks_cases(&self, number: usize) -> bool {
         let experiment = &self.experiments[number];
-        !self.paused[number]
-            && experiment.has_candidates()
+        self.is_active(number)
             && !self.has_enough_cases(experiment)
             && (!self.is_screened(experiment) || experiment.has_confirmed())
     }

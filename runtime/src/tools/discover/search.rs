@@ -148,10 +148,8 @@ impl Executor<'_> {
         let screened = schedule.experiments.iter().filter(|experiment| schedule.is_screened(experiment));
         let mut near: Vec<_> = screened.filter_map(best_near_miss).collect();
         sort_by_key(&mut near, &|(experiment, candidate, _)| {
-            (
-                experiment.kind() != StepKind::Permutative,
-                candidate.counts[ALL_CASES].failed * 1000 / experiment.cases,
-            )
+            let failures_in_1000 = candidate.counts[ALL_CASES].failed * 1000 / experiment.cases;
+            (experiment.kind() != StepKind::Permutative, failures_in_1000)
         });
         near.truncate(MAX_NEAR_MISSES);
         near.iter()

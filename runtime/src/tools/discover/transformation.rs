@@ -153,8 +153,8 @@ fn change(
         }
         (StepKind::StrMethod(method), value, _) => {
             let text = String::decode(value).ok_or(Skip::WRONG_TYPE)?;
-            *value =
-                Value::text(&if method == "trim" { text.trim().into() } else { text.to_ascii_uppercase() });
+            let changed = if method == "trim" { text.trim().into() } else { text.to_ascii_uppercase() };
+            *value = Value::text(&changed);
         }
         _ if !kind.is_arithmetic() => return Err(Skip::WRONG_TYPE),
         (_, Value::List(_, items), _) => {
