@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::domain::Codec;
 use super::{Draws, Input, NumberMap, Skip};
-use crate::value::{StrategyValue, Value};
+use crate::value::Value;
 
 /// The operations on one argument's stored form. Generated code asks for them once, so a type that does not implement
 /// `Input` gives one compile error.
@@ -64,10 +64,7 @@ pub(crate) fn values_of(views: &mut Views<'_>) -> Vec<Value> {
     let mut values = Vec::new();
     views(&mut |view| match view {
         View::Input(input) => values.push(input.encoded()),
-        View::Opaque(value) => {
-            let sample = StrategyValue { text: format!("{value:?}"), ..StrategyValue::default() };
-            values.push(Value::Sample(Box::new(sample)));
-        }
+        View::Opaque(value) => values.push(Value::opaque(format!("{value:?}"))),
     });
     values
 }

@@ -23,18 +23,14 @@ pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: &dyn Fn(&T) -> K) {
     rearrange(sorted_positions(keys.len(), &|a, b| keys[a].cmp(&keys[b])), &mut |a, b| items.swap(a, b));
 }
 
-/// Brings the item at `order[i]` to `i`, one cycle at a time.
+/// Brings the item at `order[i]` to `i`.
 fn rearrange(mut order: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
-    for start in 0..order.len() {
-        let mut at = start;
-        loop {
-            let from = std::mem::replace(&mut order[at], at);
-            if from == start || from == at {
-                break;
-            }
-            swap(at, from);
-            at = from;
+    for at in 0..order.len() {
+        // An item that began before `at` has been swapped away, and `order` says where to.
+        while order[at] < at {
+            order[at] = order[order[at]];
         }
+        swap(at, order[at]);
     }
 }
 

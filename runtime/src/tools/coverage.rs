@@ -26,20 +26,20 @@ struct Coverage {
     failures: usize,
 }
 
-/// The address of something that a special build exports.
-#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-pub(super) fn exported(name: &CStr) -> Option<*mut c_void> {
+/// The address of a function that the subcommand has linked into its own build.
+pub(super) fn exported(name: &CStr) -> *mut c_void {
     #[cfg(target_os = "linux")]
     // SAFETY: the name ends in a NUL, and a lookup has no other effect.
     let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
     #[cfg(not(target_os = "linux"))]
     let address = std::ptr::null_mut::<c_void>();
-    (!address.is_null()).then_some(address)
+    assert!(!address.is_null(), "the subcommand has not linked {name:?}");
+    address
 }
 
 /// Runs the whole budget whatever fails, as a bug is located by comparing many cases.
 pub(super) fn run(test: &mut TestRun<'_>) {
-    let address = exported(c"morphcheck_case_1").expect("the subcommand has linked its recorder");
+    let address = exported(c"morphcheck_case_1");
     // SAFETY: the function of that name has this type in every version of the subcommand.
     let recorder = unsafe { std::mem::transmute::<*mut c_void, extern "C" fn(u32)>(address) };
     test.observer = Some(Box::new(Coverage { recorder, failures: 0 }));

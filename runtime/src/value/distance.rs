@@ -24,11 +24,10 @@ fn in_range(number: f64, min: f64, max: f64) -> f64 {
 /// How many coordinates a value can make use of.
 fn width(value: &Value) -> usize {
     match value {
-        Value::Tuple(parts) => parts.iter().map(width).sum(),
-        Value::Record(record) if record.ty.is_some_and(|ty| ty.variants == 1) => {
-            record.fields.iter().map(width).sum()
+        Value::Tuple(parts) | Value::List(super::ListKind::Array, parts) => parts.iter().map(width).sum(),
+        _ if value.record_type().is_some_and(|ty| ty.variants == 1) => {
+            value.children().iter().map(width).sum()
         }
-        Value::List(super::ListKind::Array, items) => items.iter().map(width).sum(),
         _ if value.is_scalar() => 1,
         _ => 1 + MAX_ELEMENTS,
     }

@@ -135,6 +135,12 @@ pub(crate) struct StrategySeed {
     pub(crate) refused: Rc<Cell<bool>>,
 }
 
+impl StrategySeed {
+    pub(crate) fn new(seed: u64, moves: Vec<bool>) -> Self {
+        Self { seed, moves, refused: Rc::default() }
+    }
+}
+
 /// The arguments of a call, and the operands that its steps drew.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Case {
@@ -166,6 +172,16 @@ impl Value {
 
     pub(crate) fn text(text: &str) -> Self {
         Self::List(ListKind::Text, text.chars().map(Self::Char).collect())
+    }
+
+    /// A value of which only the `Debug` text is known.
+    pub(crate) fn opaque(text: String) -> Self {
+        Self::Sample(Box::new(StrategyValue { text, ..StrategyValue::default() }))
+    }
+
+    /// `None` unless this is a record that was encoded, as a parsed one has no type.
+    pub(crate) fn record_type(&self) -> Option<&RecordType> {
+        if let Self::Record(record) = self { record.ty.as_ref() } else { None }
     }
 
     pub(crate) fn children(&self) -> &[Value] {

@@ -105,10 +105,7 @@ impl Value {
     }
 
     fn rank(&self) -> usize {
-        match self {
-            Self::Record(record) => record.ty.map_or(0, |ty| ty.rank),
-            _ => 0,
-        }
+        self.record_type().map_or(0, |ty| ty.rank)
     }
 }
 

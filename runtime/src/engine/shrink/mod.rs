@@ -60,7 +60,7 @@ pub(crate) fn shrink(failure: Counterexample, limit: Duration, rerun: &mut Rerun
         for passes in tiers {
             passes.iter().for_each(|pass| pass(&mut shrinker));
             // Every fourth round runs all passes: two numbers that must stay close can creep down for ever.
-            if shrinker.kept > before && round % 4 != 0 {
+            if (shrinker.kept > before && round % 4 != 0) || shrinker.is_late() {
                 break;
             }
         }
@@ -119,6 +119,21 @@ impl Shrinker<'_> {
     fn replace(&mut self, changes: &[(&[usize], Value)]) -> bool {
         self.attempt(&mut |root| {
             changes.iter().try_for_each(|(path, value)| root.at_mut(path).map(|node| *node = value.clone()))
+        })
+    }
+
+    /// Tries the best case with the node at each of `paths` changed.
+    fn change_all(
+        &mut self,
+        paths: &[impl AsRef<[usize]>],
+        change: &dyn Fn(&Value) -> Option<Value>,
+    ) -> bool {
+        self.attempt(&mut |root| {
+            for path in paths {
+                let node = root.at_mut(path.as_ref())?;
+                *node = change(node)?;
+            }
+            Some(())
         })
     }
 

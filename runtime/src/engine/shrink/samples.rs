@@ -1,7 +1,5 @@
 //! Shrinking a strategy's values through the strategy.
 
-use std::rc::Rc;
-
 use super::Shrinker;
 use crate::value::{StrategySeed, Value};
 
@@ -17,7 +15,7 @@ impl Shrinker<'_> {
             let mut failed = true;
             while moves.len() < MAX_MOVES && !self.is_late() {
                 moves.push(failed);
-                let origin = StrategySeed { seed, moves: moves.clone(), refused: Rc::default() };
+                let origin = StrategySeed::new(seed, moves.clone());
                 let mut candidate = self.best.clone();
                 let Some(Value::Sample(sample)) = candidate.at_mut(&path) else { break };
                 sample.origin = Some(origin.clone());

@@ -42,13 +42,6 @@ pub(super) fn is_bounded(node: &Value) -> bool {
     matches!(node, Value::Int(n) if n.bounded)
 }
 
-/// Sets a scalar to the simplest value of its kind.
-fn zero(node: &mut Value) {
-    if let Some(simplest) = nth_simplest(node, 0) {
-        *node = simplest;
-    }
-}
-
 impl Shrinker<'_> {
     /// Zeroes many scalars at once, as most of a large case does not matter.
     pub(super) fn zero_runs(&mut self) {
@@ -56,7 +49,7 @@ impl Shrinker<'_> {
         let mut run = scalars.len();
         while run >= 2 {
             for paths in scalars.chunks(run) {
-                self.attempt(&mut |root| paths.iter().try_for_each(|path| root.at_mut(path).map(zero)));
+                self.change_all(paths, &|node| nth_simplest(node, 0).or_else(|| Some(node.clone())));
             }
             run /= 2;
         }
@@ -103,19 +96,12 @@ impl Shrinker<'_> {
         let Some(value) = value else { return false };
         let is_negative = |node: &Value| node.number().is_some_and(|number| number < 0.0);
         let Some(first_negative) = self.best.at(&group[0]).map(is_negative) else { return false };
-        self.attempt(&mut |root| {
-            for path in group {
-                let node = root.at_mut(path)?;
-                let flip = is_negative(node) != first_negative;
-                *node = match (&*node, &value) {
-                    (Value::Int(old), Value::Int(new)) if flip => with_int(old, new.value.negated())?,
-                    (Value::Int(old), Value::Int(new)) => with_int(old, new.value)?,
-                    (Value::Float(old), Value::Float(new)) if flip => with_float(old, -new.value)?,
-                    (Value::Float(old), Value::Float(new)) => with_float(old, new.value)?,
-                    _ => value.clone(),
-                };
-            }
-            Some(())
+        self.change_all(group, &|node| match (node, &value, is_negative(node) != first_negative) {
+            (Value::Int(old), Value::Int(new), true) => with_int(old, new.value.negated()),
+            (Value::Int(old), Value::Int(new), false) => with_int(old, new.value),
+            (Value::Float(old), Value::Float(new), true) => with_float(old, -new.value),
+            (Value::Float(old), Value::Float(new), false) => with_float(old, new.value),
+            _ => Some(value.clone()),
         })
     }
 

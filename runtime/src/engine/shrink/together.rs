@@ -71,17 +71,6 @@ fn sum(a: &Value, b: &Value) -> Option<Value> {
 }
 
 impl Shrinker<'_> {
-    /// Tries the best case with each number at `paths` changed.
-    fn change_all(&mut self, paths: &[&Path], change: &dyn Fn(&Value) -> Option<Value>) -> bool {
-        self.attempt(&mut |root| {
-            for path in paths {
-                let node = root.at_mut(path)?;
-                *node = change(node)?;
-            }
-            Some(())
-        })
-    }
-
     /// Moves the first number towards zero, and the others by as much, in the same or the opposite direction.
     fn slide<'p>(&mut self, paths: &[&'p Path], same_way: bool) {
         let old = self.best.clone();

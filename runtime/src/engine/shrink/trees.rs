@@ -11,12 +11,8 @@ use crate::value::{RecordType, Value};
 /// How many small random values of each variant are tried.
 const REDRAWS: u64 = 12;
 
-fn record_type(node: &Value) -> Option<RecordType> {
-    if let Value::Record(record) = node { record.ty } else { None }
-}
-
 fn same_type(a: &Value, b: &Value) -> bool {
-    let name = |node| record_type(node).map(|ty| ty.type_name);
+    let name = |node: &Value| node.record_type().map(|ty| ty.type_name);
     discriminant(a) == discriminant(b) && name(a) == name(b)
 }
 
@@ -31,10 +27,10 @@ impl Shrinker<'_> {
         let (mut paths, mut kept, mut next) = (Vec::new(), usize::MAX, 0);
         while !self.is_late() {
             if kept != self.kept {
-                (paths, kept) = (self.best.paths(&|node| record_type(node).is_some()), self.kept);
+                (paths, kept) = (self.best.paths(&|node| node.record_type().is_some()), self.kept);
             }
             let Some(node) = paths.get(next).and_then(|path| self.best.at(path)).cloned() else { return };
-            if let Some(ty) = record_type(&node) {
+            if let Some(&ty) = node.record_type() {
                 visit(self, &paths[next], &node, ty);
             }
             next += 1;

@@ -73,8 +73,7 @@ fn recall_origin(site: &str, text: &str) -> Option<StrategySeed> {
 #[diagnostic::do_not_recommend]
 impl<S: Strategy<Value = T>, T: Clone + Debug + 'static> Domain<T> for Sampled<S> {
     fn draw(&self, chooser: &mut Chooser) -> Option<T> {
-        let origin = StrategySeed { seed: chooser.next(), moves: Vec::new(), refused: Rc::default() };
-        self.build(&origin, chooser.recording)
+        self.build(&StrategySeed::new(chooser.next(), Vec::new()), chooser.recording)
     }
 
     fn encode(&self, value: &T) -> Value {

@@ -12,7 +12,7 @@ use crate::input::domain::Codec;
 use crate::input::number_types::{Invertible, OneNumberType};
 use crate::input::{Draws, Input, Skip};
 use crate::steps::{self, Elements, Growable, Numbers, Place, Step, drawn};
-use crate::value::{StrategyValue, Value};
+use crate::value::Value;
 
 /// Sets one argument. Returns false if the value is not a legal one of its type.
 pub type Setter<A> = Box<dyn Fn(&mut A, &Value) -> bool>;
@@ -143,8 +143,7 @@ pub trait OutputFallback: Sized {
     /// Parses the `Debug` text. A text of an unknown form is kept as it is, in a `Value::Sample`.
     fn read(self, shown: Option<&dyn Debug>) -> Value {
         let text = shown.map_or(String::new(), |shown| format!("{shown:?}"));
-        Value::parse(&text)
-            .unwrap_or_else(|| Value::Sample(Box::new(StrategyValue { text, ..StrategyValue::default() })))
+        Value::parse(&text).unwrap_or_else(|| Value::opaque(text))
     }
 }
 

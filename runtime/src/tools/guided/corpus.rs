@@ -56,6 +56,7 @@ impl Corpus {
         for &site in &trace.sites {
             let SiteSummary { distance, bits, equal, .. } = trace.comparisons[site];
             let first = self.block_contests + site * 3;
+            // A huge distance leaves no room for the size, and loses to every smaller one.
             enter(first, if distance >> 48 == 0 { by_size(distance) } else { distance | 1 << 63 });
             enter(first + 1, if bits == u32::MAX { u64::MAX } else { by_size(bits.into()) });
             if equal > 0 {
@@ -71,8 +72,8 @@ impl Corpus {
         let (entry, mut is_new) = (Rc::new(entry), false);
         for &(contest, score) in wins {
             self.scores[contest] = score;
-            is_new |=
-                self.winners[contest].replace(Rc::clone(&entry)).is_none() && contest < self.block_contests;
+            let is_first = self.winners[contest].replace(Rc::clone(&entry)).is_none();
+            is_new |= is_first && contest < self.block_contests;
         }
         self.entries.push(entry);
         self.entries.retain(|entry| Rc::strong_count(entry) > 1);

@@ -87,7 +87,7 @@ struct Guided<'a> {
 impl<'a> Guided<'a> {
     fn new(test: &TestRun<'a>, task: &'a Task) -> Self {
         let (runner, setup) = (test.search.runner, test.setup);
-        let blocks = Trace::connect().expect("the subcommand has linked its tracer");
+        let blocks = Trace::connect();
         let mut store = Store::of(setup);
         Self {
             runner,
@@ -112,12 +112,14 @@ impl<'a> Guided<'a> {
         std::mem::take(&mut self.runner.run(recipe, Mode { record: true, ..Mode::FAST }).evidence().case)
     }
 
+    /// A changed copy of a corpus entry, or of the last mutant. The bits of one `roll` make most of the choices.
     fn mutant(&mut self) -> Option<Case> {
         let (retry, parent) = (self.retry.take(), self.corpus.choose(&mut self.chooser)?);
         self.is_retrying = retry.is_some();
         let (case, retry_hints) = retry.unwrap_or_else(|| (parent.case.clone(), Vec::new()));
         let hints = if self.is_retrying { &retry_hints } else { &parent.hints };
         let (mut root, roll) = (Value::Tuple(case.arguments), self.chooser.next());
+        // The donor is another entry one time in four, and otherwise a random case.
         let other = if roll & 3 == 0 { self.corpus.choose(&mut self.chooser) } else { None };
         let other = other.map(|other| Value::Tuple(other.case.arguments.clone()));
         let donor = other.as_ref().or(self.donors.get((roll >> 32) as usize % self.donors.len().max(1)))?;
@@ -128,6 +130,7 @@ impl<'a> Guided<'a> {
             let among = if self.is_retrying { 2 } else { [usize::MAX, 4][roll as usize >> 3 & 1] };
             let hint = &hints[mutator.chooser.below(hints.len().min(among))];
             mutator.follow(&mut root, hint);
+            // Another mutation could undo what the hint gained, so only one time in eight adds one.
             mutations = u64::from(roll >> 4 & 7 == 0);
         }
         (0..mutations).for_each(|_| mutator.mutate(&mut root, donor));
@@ -199,8 +202,8 @@ impl Generator for Guided<'_> {
             (wins, hints, self.goal.as_mut().map_or(0, |goal| goal.measure(trace, &recipe)))
         });
         self.passed_files.extend(self.current_file.take().filter(|_| has_passed));
-        if has_passed && recipe.given.is_none() && (self.donors.len() < MAX_DONORS || self.chooser.one_in(8))
-        {
+        let can_donate = has_passed && recipe.given.is_none();
+        if can_donate && (self.donors.len() < MAX_DONORS || self.chooser.one_in(8)) {
             self.donors.push(Value::Tuple(self.recorded(&recipe).arguments));
             if self.donors.len() > MAX_DONORS {
                 self.donors.swap_remove(self.chooser.below(MAX_DONORS));

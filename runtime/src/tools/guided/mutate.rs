@@ -1,7 +1,5 @@
 //! Mutating a case as a tree of typed values, so that the result is nearly always a legal value of its type.
 
-use std::rc::Rc;
-
 use super::trace::{Sides, truncated};
 use crate::draw::Chooser;
 use crate::value::{Float, Int, ListKind, StrategySeed, Value, WideInt};
@@ -36,8 +34,7 @@ impl Mutator<'_> {
         let (mut node, mut donor) = (root, Some(donor));
         // Walk down to a leaf, or stop at a list or an enum. The donor is walked in step, so that it has the same type.
         while !node.children().is_empty() {
-            let is_enum =
-                matches!(node, Value::Record(record) if record.ty.is_some_and(|ty| ty.variants > 1));
+            let is_enum = node.record_type().is_some_and(|ty| ty.variants > 1);
             if (node.is_resizable() && self.chooser.one_in(2)) || (is_enum && self.chooser.one_in(4)) {
                 break;
             }
@@ -59,17 +56,15 @@ impl Mutator<'_> {
             (Value::List(ListKind::Array, _) | Value::Tuple(_), _) => {}
             (Value::List(kind, items), donor) => self.list(*kind, items, donor.map_or(&[], Value::children)),
             (Value::Sample(sample), _) => {
-                let seed = self.chooser.next();
-                sample.origin = Some(StrategySeed { seed, moves: Vec::new(), refused: Rc::default() });
+                sample.origin = Some(StrategySeed::new(self.chooser.next(), Vec::new()));
             }
-            (node @ Value::Record(_), donor) => {
-                let ty = if let Value::Record(record) = node { record.ty } else { None };
-                let drawn = ty.map(|ty| {
+            (node, donor) => match node.record_type() {
+                Some(&ty) => {
                     let variant = self.chooser.below(ty.variants);
-                    self.chooser.redraw(ty, variant)
-                });
-                *node = drawn.or(donor.cloned()).unwrap_or_else(|| node.clone());
-            }
+                    *node = self.chooser.redraw(ty, variant);
+                }
+                None => *node = donor.unwrap_or(node).clone(),
+            },
         }
     }
 
@@ -210,13 +205,9 @@ impl Mutator<'_> {
                 _ = self.set(n, Some(moved)) || self.set(n, wrapped);
             }
             Some(Value::Char(c)) => {
-                let old = *c as u32;
-                let new = if roll & 1 == 0 {
-                    old ^ (from ^ to) as u32
-                } else {
-                    old.wrapping_add(gap.bits() as u32)
-                };
-                *c = char::from_u32(new).unwrap_or(*c);
+                let (xored, added) =
+                    (*c as u32 ^ (from ^ to) as u32, (*c as u32).wrapping_add(gap.bits() as u32));
+                *c = char::from_u32(if roll & 1 == 0 { xored } else { added }).unwrap_or(*c);
             }
             _ => {}
         }

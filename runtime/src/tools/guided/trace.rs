@@ -109,15 +109,15 @@ type Connect = extern "C" fn(
 ) -> u32;
 
 impl Trace {
-    /// Returns the number of blocks, or `None` in any other build.
-    pub(super) fn connect() -> Option<usize> {
-        let address = crate::tools::coverage::exported(c"morphcheck_trace_1")?;
+    /// Returns the number of blocks.
+    pub(super) fn connect() -> usize {
+        let address = crate::tools::coverage::exported(c"morphcheck_trace_1");
         // SAFETY: the function of that name has this type in every version of the subcommand.
         let connect = unsafe { std::mem::transmute::<*mut c_void, Connect>(address) };
         let blocks = connect(on_block, on_numbers, on_bytes) as usize;
         let trace = Self { counts: vec![0; blocks], comparisons: vec![UNSEEN; SITES], ..Self::default() };
         PAUSED.set(Some(Box::leak(Box::new(trace))));
-        Some(blocks)
+        blocks
     }
 
     /// Calls `look` with what was traced since the last call, and clears the trace.

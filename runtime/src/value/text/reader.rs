@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
             let seed =
                 self.take(|c| c.is_ascii_digit()).parse().map_err(|_| self.unexpected("a seed after `@`"))?;
             let moves = self.take(|c| matches!(c, 's' | 'c')).chars().map(|c| c == 's').collect();
-            let origin = Some(StrategySeed { seed, moves, refused: std::rc::Rc::default() });
+            let origin = Some(StrategySeed::new(seed, moves));
             Ok(Value::Sample(Box::new(StrategyValue { origin, ..StrategyValue::default() })))
         } else if self.rest.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-') {
             // People write numbers that `Debug` does not, such as `1.` and `1e+3`, and those span several tokens.
