@@ -53,7 +53,7 @@ mod value;
 pub mod __private;
 pub mod relations;
 
-pub use engine::Overflow;
+pub use engine::{Overflow, close};
 pub use frontend::real::set_violation_handler;
 pub use input::Input;
 pub use report::{Failure, FailureKind, Report};

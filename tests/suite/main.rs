@@ -4,6 +4,7 @@ mod buggy;
 mod combinators;
 mod consumers;
 mod discovery;
+mod excuses;
 #[cfg(unix)]
 mod fatal;
 mod guide;

@@ -27,7 +27,7 @@ pub struct Solve {
 
 #[derive(Debug, clap::Args)]
 pub struct Prove {
-    /// Exit with 1 unless every test is proved
+    /// Exit with 1 unless every test is proved, with no panic excused
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -85,13 +85,14 @@ impl Solve {
 }
 
 impl Prove {
-    /// Returns whether a failure was found, or with `--strict` a proof is missing.
+    /// Returns whether a failure was found, or with `--strict` whether a proof is missing or excuses a panic.
     pub fn run(&self) -> Result<bool> {
         // A learned model is a guess, not a claim to prove.
         let output = self
             .options
             .run(SolveSettings { bound: 4, has_model: false, goal: SolveGoal::FindFailures }, 60)?;
-        Ok(output.has_failure() || (self.strict && output.verdict != Verdict::Proved))
+        let is_whole = output.verdict == Verdict::Proved && output.tests.iter().all(|test| test.excused == 0);
+        Ok(output.has_failure() || (self.strict && !is_whole))
     }
 }
 
@@ -185,9 +186,14 @@ fn text_of(examined: &Examined, settings: SolveSettings) -> String {
         count(*paths, "path")
     )];
     match verdict {
-        Verdict::Proved if examined.bounds.is_empty() => lines.push("  for all legal inputs".to_owned()),
+        Verdict::Proved if examined.bounds.is_empty() && examined.excused == 0 => {
+            lines.push("  for all legal inputs".to_owned())
+        }
         Verdict::Proved => lines.extend(examined.bounds.iter().map(|bound| format!("  where {bound}"))),
         _ => lines.extend(examined.reasons.iter().map(|reason| format!("  because {}", plain(reason)))),
+    }
+    if examined.excused > 0 {
+        lines.push(format!("  a panic is excused on {}", count(examined.excused, "path")));
     }
     for failure in &examined.failures {
         lines.extend(
@@ -217,6 +223,13 @@ fn print_summary(tests: &[Examined], settings: SolveSettings) -> Result<()> {
         return Ok(());
     }
     let with = |verdict| tests.iter().filter(|test| test.verdict == verdict).count();
+    let assumptions: BTreeSet<&str> = tests.iter().flat_map(|test| test.assumptions).copied().collect();
+    if !assumptions.is_empty() {
+        terminal::print(&format!(
+            "\neach proof assumes that\n  {}\n",
+            Vec::from_iter(assumptions).join("\n  ")
+        ))?;
+    }
     terminal::print(&format!(
         "\n{} proved, {} incomplete, {}\n",
         with(Verdict::Proved),

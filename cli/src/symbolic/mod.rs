@@ -25,6 +25,15 @@ use tapes::{MAX_REPLAYED, Tape, Tapes, ending};
 const EXTRA_PATHS: u64 = 500;
 /// How many reasons are given for a proof that is incomplete.
 const MAX_REASONS: usize = 8;
+/// The endings of paths that panic, which are excused unless a native run fails.
+const EXCUSED: [PathEnd; 4] =
+    [PathEnd::SmallOverflow, PathEnd::BorderlineOverflow, PathEnd::LargeOverflow, PathEnd::ExcusedPanic];
+/// What every proof takes for granted, as each path starts from a fresh process with its own memory layout.
+const ASSUMPTIONS: &[&str] = &[
+    "no call leaves state behind for a later one",
+    "the code has no undefined behaviour, and fits its stack",
+    "no result depends on an address, or on whether an `Rc` is shared",
+];
 
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -64,8 +73,11 @@ pub struct Examined {
     /// The number of paths on which the claim was checked, and held.
     pub cases: u64,
     pub discarded: u64,
+    /// The number of paths that panic, and yet are not failures.
+    pub excused: u64,
     pub seconds: f64,
     pub bounds: Vec<String>,
+    pub assumptions: &'static [&'static str],
     pub reasons: Vec<String>,
     pub warnings: Vec<String>,
     #[serde(serialize_with = "failures_json")]
@@ -179,7 +191,9 @@ impl Examiner<'_> {
             verdict,
             paths: tapes.paths,
             cases: tapes.count(&[PathEnd::Held, PathEnd::Vacuous]),
-            discarded: tapes.count(&[PathEnd::Discarded, PathEnd::LargeOverflow]),
+            discarded: tapes.count(&[PathEnd::Discarded, PathEnd::LargeOverflow, PathEnd::ExcusedPanic]),
+            excused: if verdict == Verdict::Counterexample { 0 } else { tapes.count(&EXCUSED) },
+            assumptions: if verdict == Verdict::Proved { ASSUMPTIONS } else { &[] },
             bounds: bounds.into_iter().collect(),
             reasons,
             warnings: report.warnings,

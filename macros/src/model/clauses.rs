@@ -270,10 +270,11 @@ fn is_adaptive(input: ParseStream<'_>) -> syn::Result<bool> {
 fn overflow(input: ParseStream<'_>) -> syn::Result<Ident> {
     let span = input.span();
     match input.parse::<Ident>().map(|word| word.to_string()).as_deref() {
+        Ok("auto") => Ok(Ident::new("Auto", span)),
         Ok("warn") => Ok(Ident::new("Warn", span)),
         Ok("fail") => Ok(Ident::new("Fail", span)),
         Ok("ignore") => Ok(Ident::new("Ignore", span)),
-        _ => Err(syn::Error::new(span, "`overflow` is `warn`, `fail` or `ignore`")),
+        _ => Err(syn::Error::new(span, "`overflow` is `auto`, `warn`, `fail` or `ignore`")),
     }
 }
 

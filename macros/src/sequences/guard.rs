@@ -47,10 +47,12 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
         Ident::new("self", mention(clauses.invariants.first()?, "self").unwrap_or_else(Span::call_site));
     let (texts, conditions) =
         (clauses.invariants.iter().map(|condition| &condition.text), &clauses.invariants);
+    let tolerance = clauses.tolerance.iter();
     Some(quote! {
         #allow
         impl #krate::__private::Invariants for #ty {
             fn broken(&#this) -> ::core::option::Option<&'static ::core::primitive::str> {
+                #(let __for_close = #krate::__private::StatedTolerance::set(::core::option::Option::Some((#tolerance) as _));)*
                 #(if #conditions {} else { return ::core::option::Option::Some(#texts); })*
                 ::core::option::Option::None
             }

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::fmt::Debug;
 
-use super::tolerance::nearly_equal;
+use super::tolerance::{Tolerance, nearly_equal, texts_of};
 use super::{Comparison, Stop, Trial, has_only_f32};
 use crate::value::Printed;
 
@@ -32,14 +32,16 @@ impl Trial {
         if self.mode.exact {
             return Err(Stop::Mismatch);
         }
-        let (texts, single) = ([format!("{:?}", sides[0]), format!("{:?}", sides[1])], has_only_f32(ty()));
-        let holds = holds || nearly_equal(&texts[0], &texts[1], single, self.tolerance);
+        let ((texts, is_pretty), single) = (texts_of(sides), has_only_f32(ty()));
+        let holds = holds || nearly_equal(&texts[0], &texts[1], Tolerance::new(self.tolerance, single));
         if !holds || self.mode.outputs {
-            let in_full = self.mode.record && !holds;
-            let exact = |side: usize| in_full.then(|| format!("{:.80?}", sides[side]));
+            let print = |side: usize, text| match self.mode.record && !holds {
+                true => Printed::exactly(sides[side], text, is_pretty, single),
+                false => Printed { text, exact: None, single },
+            };
             let [expected, new] = texts;
-            let print = |text, side| Printed { text, exact: exact(side), single };
-            self.evidence().sides = Some([print(expected, 0), print(new, 1)]);
+            let printed = [print(0, expected), print(1, new)];
+            self.evidence().sides = Some(printed);
         }
         if holds { Ok(()) } else { Err(Stop::Mismatch) }
     }

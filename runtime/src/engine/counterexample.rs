@@ -66,6 +66,10 @@ pub(crate) struct Evidence {
     pub(crate) sides: Option<[Printed; 2]>,
     /// Whether the input of the call that failed lay outside its range, or had unequal lengths.
     pub(crate) left_domain: bool,
+    /// Whether an expectation `a - b` got as far as its last subtraction.
+    pub(crate) is_subtracting: bool,
+    /// Whether the case poisoned a lock, so that it could not be run again.
+    pub(crate) has_poisoned: bool,
     /// How many times larger than a real rounding error the nudge was, for the source and the follow-up.
     pub(crate) exaggeration: [f64; 2],
     /// The call on the source as Rust, in the builds that can write it.

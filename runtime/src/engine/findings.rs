@@ -3,23 +3,33 @@
 use std::time::Instant;
 
 use super::shrink::is_simpler;
-use super::{Counterexample, Discard, Observer, SHRINK_TIME, Search, Stop, Until};
+use super::{Counterexample, Observer, SHRINK_TIME, Search, Stop, Until};
 
 /// How many cases of one kind are shrunk, in case a later one shrinks further.
 const MAX_SHRINKS: usize = 4;
 /// [`Until::EnoughFailures`] ends at this many kinds of failure, or at this many cases if they are not grouped.
 const MAX_KINDS: usize = 8;
 const MAX_UNGROUPED: usize = 50;
-const LARGE_OVERFLOW: &str = "the source overflowed, on numbers beyond the square root of their type's limit";
 
 type Observers<'a> = [&'a mut dyn Observer];
 
 impl Search<'_> {
     /// Takes the failing case with this number. Returns false if the overflow rule excuses it.
     pub(super) fn fail(&mut self, case: Counterexample, number: u64, observers: &mut Observers<'_>) -> bool {
-        let Some(mut failure) = self.unless_large_overflow(case) else {
-            self.tally.discard(Discard::because(LARGE_OVERFLOW));
-            return false;
+        if self.classifier.met_poison(&case) {
+            // No observer hears of it, so that the innocent input is not saved. An earlier failure says enough.
+            if !self.has_failed() && !self.runner.is_real {
+                self.failures.push((Counterexample::without_input(case.stop), 0));
+            }
+            self.is_poisoned = true;
+            return true;
+        }
+        let mut failure = match self.unless_huge_overflow(case) {
+            Ok(failure) => failure,
+            Err(excuse) => {
+                self.excuse(excuse);
+                return false;
+            }
         };
         self.tally.cases += 1;
         failure.found_at = number;
@@ -61,6 +71,7 @@ impl Search<'_> {
     pub(crate) fn is_over(&self) -> bool {
         let enough = if self.policy.shrink_time.is_some() { MAX_KINDS } else { MAX_UNGROUPED };
         match self.policy.until {
+            _ if self.is_poisoned => true,
             Until::FirstFailure => self.has_failed(),
             Until::EnoughFailures => self.failures.len() >= enough || self.failure_time > 2 * SHRINK_TIME,
             Until::BudgetIsSpent => false,

@@ -3,13 +3,15 @@
 //! [`Search`] is that loop. A [`Generator`] chooses its cases, a [`Runner`] runs each as a [`Trial`] of a [`Property`],
 //! and [`Observer`]s are told what happens. Nothing here knows the types of the user's arguments.
 //!
-//! A case that does not pass ends in a [`Stop`]. If the [`Classifier`] finds no excuse for that, the case becomes a
+//! A case that does not pass ends in a [`Stop`]. If the [`Classifier`] finds no [`Excuse`] for that, the case becomes a
 //! [`Counterexample`], which is shrunk and handed to the front end to report.
 
 mod budget;
 mod classify;
+mod close;
 mod compare;
 mod counterexample;
+mod excuse;
 mod findings;
 mod generate;
 mod nudge;
@@ -24,17 +26,20 @@ mod tolerance;
 mod trial;
 
 pub(crate) use budget::Budget;
-#[cfg(feature = "_tools")]
-pub(crate) use classify::is_source_overflow;
 pub(crate) use classify::{Classifier, Discard, Verdict, discarded};
+#[cfg(feature = "_tools")]
+pub(crate) use classify::{Huge, is_clause_overflow, is_source_overflow};
+pub use close::{StatedTolerance, close};
 pub use compare::{bounded, same};
 pub(crate) use counterexample::{CallLog, Counterexample, Evidence};
+use excuse::Warn;
+pub(crate) use excuse::{Cause, Excuse};
 pub(crate) use generate::{Adaptive, CANDIDATES, Generator, Given, Random, Recipe, SWEEP};
 pub(crate) use observe::{Activity, Monitor, Observer};
 pub use progress::Content;
 pub(crate) use progress::Progress;
 pub(crate) use runner::{Property, Runner};
-pub(crate) use search::{Excuse, Policy, Search, Until};
+pub(crate) use search::{Policy, Search, Until};
 pub(crate) use shrink::{QUICK_SHRINK_TIME, SHRINK_TIME, shrink};
 pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec, checks_overflow};
 pub(crate) use tolerance::{Tolerance, differ, has_only_f32};

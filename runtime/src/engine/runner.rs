@@ -1,6 +1,8 @@
 //! Running one case.
 
-use super::{Activity, Claim, Expectation, Mode, Monitor, Progress, Recipe, Spec, Stop, Trial};
+use super::{
+    Activity, Claim, Expectation, Mode, Monitor, Progress, Recipe, Spec, StatedTolerance, Stop, Trial,
+};
 use crate::draw::{Chooser, Hints};
 use crate::support::stable_hash;
 use crate::value::Case;
@@ -74,7 +76,14 @@ impl<'a> Runner<'a> {
         if let Some(monitor) = self.monitor {
             monitor.begin(recipe, mode.unbounded);
         }
-        if let Err(stop) = self.property.run(trial) {
+        let result = match trial.tolerance {
+            None => self.property.run(trial),
+            stated => {
+                let _for_close = StatedTolerance::set(stated);
+                self.property.run(trial)
+            }
+        };
+        if let Err(stop) = result {
             trial.stop = Some(stop);
         }
         trial.trace(false);

@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use super::classify::ExcusedOverflow;
+use super::excuse::{Excuse, Excuses};
 use super::tally::Tally;
-use super::{Budget, Classifier, Counterexample, Generator, Mode, Observer, Runner, SHRINK_TIME, Verdict};
+use super::{
+    Budget, Classifier, Counterexample, Discard, Generator, Mode, Observer, Runner, SHRINK_TIME, Verdict,
+};
 
 /// What a search does with failures.
 #[derive(Clone, Copy, Debug)]
@@ -31,27 +35,20 @@ pub(crate) enum Until {
     BudgetIsSpent,
 }
 
-/// The first case of its kind that was excused, though the user should hear of it.
-pub(crate) enum Excuse {
-    Rounding(Box<Counterexample>),
-    Overflow(Box<Counterexample>),
-}
-
 /// The state of one claim's check. It may run several generators, one after another.
 pub(crate) struct Search<'a> {
     pub(crate) runner: &'a Runner<'a>,
     pub(crate) policy: Policy,
     pub(crate) tally: Tally,
-    /// For the front end to take and warn about.
-    pub(crate) excuses: Vec<Excuse>,
+    pub(crate) excuses: Excuses,
     pub(super) classifier: Classifier<'a>,
     /// The simplest case of each kind of failure, and how many cases of that kind have been shrunk.
     pub(super) failures: Vec<(Counterexample, usize)>,
     /// The time that went into failures, which the budget does not count.
     pub(super) failure_time: Duration,
-    /// The location of each overflow that was shrunk and then excused.
-    pub(super) overflow_places: Vec<Option<String>>,
-    has_excused_rounding: bool,
+    pub(super) overflows: Vec<ExcusedOverflow>,
+    /// Whether a poisoned lock has made it useless to go on.
+    pub(super) is_poisoned: bool,
 }
 
 impl<'a> Search<'a> {
@@ -60,12 +57,12 @@ impl<'a> Search<'a> {
             runner,
             policy,
             tally: Tally::new(runner.claim),
-            excuses: Vec::new(),
+            excuses: Excuses::default(),
             classifier: Classifier::new(runner),
             failures: Vec::new(),
             failure_time: Duration::ZERO,
-            overflow_places: Vec::new(),
-            has_excused_rounding: false,
+            overflows: Vec::new(),
+            is_poisoned: false,
         }
     }
 
@@ -109,17 +106,14 @@ impl<'a> Search<'a> {
                 Some(verdict) => verdict,
                 None => self.classifier.classify_new_case(&recipe, &mut trial),
             };
-            if let Verdict::Pass | Verdict::Rounded(_) = verdict {
+            if verdict.has_passed() {
                 self.tally.passed(&trial, runner.claim);
                 notify!(passed);
             }
             generator.feedback(recipe, &mut trial, &verdict);
             match verdict {
-                Verdict::Rounded(case) if !self.has_excused_rounding => {
-                    self.has_excused_rounding = true;
-                    self.excuses.push(Excuse::Rounding(case));
-                }
-                Verdict::Pass | Verdict::Rounded(_) => {}
+                Verdict::Pass => {}
+                Verdict::Excused(excuse) => self.excuse(excuse),
                 Verdict::Discard(discard) => self.tally.discard(discard),
                 Verdict::Fail(failure) => {
                     if self.fail(*failure, number, observers) && self.is_over() {
@@ -128,6 +122,13 @@ impl<'a> Search<'a> {
                 }
             }
         }
+    }
+
+    pub(super) fn excuse(&mut self, excuse: Excuse) {
+        if let Some(reason) = excuse.cause.discard_reason() {
+            self.tally.discard(Discard::because(reason));
+        }
+        self.excuses.add(excuse);
     }
 
     /// Forgets how many cases were checked and what they showed, but not the failures.

@@ -78,22 +78,25 @@ impl Options {
         timeout: None,
         isolate: false,
         adaptive: false,
-        overflow: Overflow::Warn,
+        overflow: Overflow::Auto,
     };
 }
 
-/// What it means when a source input overflows, but only with a default draw beyond the square root of its
-/// type's limit. Overflow on smaller inputs always fails.
+/// When integer overflow on a source input is excused. Overflow within a stated domain always fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Overflow {
-    /// The test passes, with one warning for the function.
-    #[default]
+    /// A warning, if it needs a default draw of any type beyond the square root of that type's limit.
     Warn,
     /// The test fails.
     Fail,
-    /// The test passes in silence.
+    /// As `Warn`, but in silence.
     Ignore,
+    /// A warning, if it needs something huge: a number of 32 bits or more beyond the square root of its type's limit, or
+    /// over 300 elements. A subtraction needs a huge signed number. A function whose name promises not to overflow, as
+    /// `checked_add` does, always fails.
+    #[default]
+    Auto,
 }
 
 /// A relation or the contract: what one test checks.

@@ -3,7 +3,7 @@
 use super::{Claim, Discard, Progress, Trial};
 use crate::support::sort_by;
 
-/// How many different reasons for discarding are kept.
+/// How many different reasons for discarding are kept with the message of their panic.
 const MAX_REASONS: usize = 16;
 /// A test that discards more cases than this for each that it checks gets a warning.
 const MAX_QUIET_DISCARDS: u64 = 200;
@@ -30,11 +30,20 @@ impl Tally {
 
     pub(super) fn discard(&mut self, reason: Discard) {
         self.discarded += 1;
+        // Panics may have any number of messages, which must not crowd out the reasons themselves.
+        let is_known = |known: &(Discard, u64)| known.0 == reason;
+        let has_room = self.reasons.len() < MAX_REASONS || self.reasons.iter().any(is_known);
+        let reason = if has_room { reason } else { Discard::because(reason.reason) };
         if let Some(known) = self.reasons.iter_mut().find(|known| known.0 == reason) {
             known.1 += 1;
-        } else if self.reasons.len() < MAX_REASONS {
+        } else {
             self.reasons.push((reason, 1));
         }
+    }
+
+    /// How many cases were discarded for each reason.
+    pub(crate) fn discards(&self) -> Vec<(String, u64)> {
+        self.reasons.iter().map(|(reason, count)| (reason.to_string(), *count)).collect()
     }
 
     /// The commonest reasons, one a line.

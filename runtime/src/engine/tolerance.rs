@@ -1,10 +1,12 @@
 //! The one comparison of floats, and of outputs that hold floats.
 
+use std::fmt::Debug;
+
 use approx::relative_eq;
 
 use super::Comparison;
 use crate::value::Tokens;
-use crate::value::text::lexer::{float, token_end};
+use crate::value::text::lexer::{float, is_abbreviated, token_end};
 
 /// How far apart two floats may be and still count as equal.
 #[derive(Clone, Copy, Debug)]
@@ -35,17 +37,30 @@ pub(crate) fn has_only_f32(type_name: &str) -> bool {
     type_name.contains("f32") && !type_name.contains("f64")
 }
 
+/// The texts of two outputs, and whether they come from `{:#?}`. Some types abbreviate only without the `#`.
+pub(super) fn texts_of([a, b]: [&dyn Debug; 2]) -> ([String; 2], bool) {
+    let texts = [format!("{a:?}"), format!("{b:?}")];
+    if is_abbreviated(&texts[0]) || is_abbreviated(&texts[1]) {
+        let pretty = [format!("{a:#?}"), format!("{b:#?}")];
+        if !pretty.iter().any(|text| is_abbreviated(text)) {
+            return (pretty, true);
+        }
+    }
+    (texts, false)
+}
+
 /// Whether two outputs differ by more than the order of a map's entries and the tolerance.
 pub(crate) fn differ(a: &str, b: &str, chosen: Option<f64>) -> bool {
     if a == b {
         return false;
     }
     let (a, b) = (Tokens::of_text(a), Tokens::of_text(b));
-    a.text() != b.text() && gaps(&a, &b, None, chosen).is_none_or(|gaps| !gaps.is_empty())
+    a.text() != b.text()
+        && gaps(&a, &b, None, &|single| Tolerance::new(chosen, single)).is_none_or(|gaps| !gaps.is_empty())
 }
 
 /// Whether two texts are the same except for floats that match. Most mismatches end here, so it allocates nothing.
-pub(super) fn nearly_equal(a: &str, b: &str, single: bool, chosen: Option<f64>) -> bool {
+pub(super) fn nearly_equal(a: &str, b: &str, tolerance: Tolerance) -> bool {
     let (mut i, mut j, mut explained) = (0, 0, false);
     while i < a.len() && j < b.len() {
         let (end_a, end_b) = (token_end(a.as_bytes(), i), token_end(b.as_bytes(), j));
@@ -57,7 +72,7 @@ pub(super) fn nearly_equal(a: &str, b: &str, single: bool, chosen: Option<f64>) 
             let (left, right) = (&a[i..end_a], &b[j..end_b]);
             if left != right || left == "NaN" {
                 explained = match (float(left), float(right)) {
-                    (Some(left), Some(right)) => Tolerance::new(chosen, single).matches(left, right),
+                    (Some(left), Some(right)) => tolerance.matches(left, right),
                     _ => false,
                 };
                 if !explained {
@@ -67,25 +82,27 @@ pub(super) fn nearly_equal(a: &str, b: &str, single: bool, chosen: Option<f64>) 
         }
         (i, j) = (end_a, end_b);
     }
-    explained && i == a.len() && j == b.len()
+    explained && i == a.len() && j == b.len() && !is_abbreviated(a)
 }
 
 /// The places where floats differ by more than the tolerance, or `None` if something else differs.
+///
+/// `tolerance` is told whether a float is an `f32`.
 pub(super) fn gaps(
     expected: &Tokens,
     new: &Tokens,
     bound: Option<Comparison>,
-    chosen: Option<f64>,
+    tolerance: &dyn Fn(bool) -> Tolerance,
 ) -> Option<Vec<usize>> {
     let mut gaps = Vec::new();
     // Unless a float explains why `==` failed, the outputs differ in something that they do not print.
     let mut explained = false;
     for (at, (a, b)) in expected.tokens.iter().zip(&new.tokens).enumerate() {
-        if a.text == b.text && a.text != "NaN" {
+        if a.text == b.text && !a.number.is_some_and(f64::is_nan) {
             continue;
         }
         let (x, y, is_float) = (a.number?, b.number?, a.is_float || b.is_float);
-        if is_float && Tolerance::new(chosen, a.single || b.single).matches(x, y) {
+        if is_float && tolerance(a.single || b.single).matches(x, y) {
             explained = true;
             continue;
         }
@@ -107,6 +124,7 @@ mod tests {
 
     #[test]
     fn only_floats_get_an_allowance() {
+        let nearly_equal = |a, b, single, chosen| nearly_equal(a, b, Tolerance::new(chosen, single));
         assert!(nearly_equal("[(1, 0.30000000000000004), NaN]", "[(1, 0.3), NaN]", false, None));
         assert!(nearly_equal("1.00001", "1.0", true, None));
         assert!(nearly_equal("1e-7", "0.0", false, Some(1e-6)));
@@ -115,12 +133,17 @@ mod tests {
         assert!(!nearly_equal("10000000000001", "10000000000000", false, None));
         assert!(!nearly_equal(r#""0.30000000000000004""#, r#""0.3""#, false, None));
         assert!(!nearly_equal("10.000000001s", "10.000000002s", false, None));
+        assert!(!nearly_equal("[0.30000000000000004, ...]", "[0.3, ...]", false, None));
         assert!(!nearly_equal("Hidden", "Hidden", false, None));
     }
 
     #[test]
     fn a_bound_looks_past_floats_that_match() {
-        let gaps = |a, b| gaps(&Tokens::of_text(a), &Tokens::of_text(b), Some(Comparison::AtLeast), None);
+        let gaps = |a, b| {
+            gaps(&Tokens::of_text(a), &Tokens::of_text(b), Some(Comparison::AtLeast), &|single| {
+                Tolerance::new(None, single)
+            })
+        };
         assert_eq!(gaps("(0.30000000000000004, 1)", "(0.3, 2)"), Some(vec![]));
         assert_eq!(gaps("(0.30000000000000004, 2)", "(0.3, 1)"), None);
         assert_eq!(gaps("(0.4, 1)", "(0.3, 2)"), Some(vec![1]));

@@ -308,6 +308,21 @@ impl Trial {
         }
     }
 
+    /// Generated code passes the `b` of an expectation `a - b` through this, just before it subtracts.
+    #[inline(always)]
+    pub fn subtracting<T>(&mut self, b: T) -> T {
+        if self.mode.record || self.mode.exact {
+            self.evidence().is_subtracting = true;
+        }
+        b
+    }
+
+    /// Whether the case ended because an expectation `a - b` is less than its type can hold.
+    pub(crate) fn has_underflowed(&self) -> bool {
+        matches!(&self.stop, Some(Stop::Panic(panic)) if panic.is_subtraction())
+            && self.evidence.as_ref().is_some_and(|evidence| evidence.is_subtracting)
+    }
+
     /// Call this before each `ensures`. `expects_absence` says whether it requires a `None` or an `Err`.
     #[inline(always)]
     pub fn ensuring(&mut self, text: &'static str, expects_absence: bool) {

@@ -179,8 +179,6 @@ impl<'a> TestRun<'a> {
             Some(observer) => self.search.run(generator, &mut [&mut self.saver, &mut **observer], budget),
             None => self.search.run(generator, &mut [&mut self.saver], budget),
         }
-        let warnings = self.search.excuses.drain(..).map(|excuse| self.saver.topic.excuse_warning(&excuse));
-        self.report.warnings.extend(warnings);
     }
 
     /// Fails the test if its cases checked nothing, and warns if they checked little.
@@ -215,6 +213,11 @@ impl<'a> TestRun<'a> {
     fn finish(self) -> Report {
         let Self { setup, search, mut report, saver, started, .. } = self;
         (report.cases, report.discarded) = (search.tally.cases, search.tally.discarded);
+        (report.details.discards, report.details.excused) =
+            (search.tally.discards(), search.excuses.counts());
+        report
+            .warnings
+            .extend(search.excuses.doubtful(report.cases).map(|excuse| saver.topic.excuse_warning(excuse)));
         let mut saved = saver.saved.into_iter();
         for found in search.into_failures() {
             let mut failure = Failure::new(&saver.topic, &found);

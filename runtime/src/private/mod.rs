@@ -20,8 +20,8 @@ pub use strategies::{RegexProbe, probe_values, sampled, texts};
 
 pub use crate::draw::{Chooser, Constants, comparable_text};
 pub use crate::engine::{
-    Argument, Claim, Comparison, Content, Expectation, Options, Phase, Spec, Stop, bounded, checks_overflow,
-    same,
+    Argument, Claim, Comparison, Content, Expectation, Options, Phase, Spec, StatedTolerance, Stop, bounded,
+    checks_overflow, same,
 };
 pub use crate::frontend::function::{Function, relation_body};
 pub use crate::frontend::real::{

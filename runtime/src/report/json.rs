@@ -82,6 +82,8 @@ impl Report {
             ("seed", self.seed.to_string()),
             ("cases", self.cases.to_string()),
             ("discarded", self.discarded.to_string()),
+            ("discards", counts(&self.details.discards)),
+            ("excused", counts(&self.details.excused)),
             ("seconds", format!("{:.6}", self.seconds)),
             ("warnings", strings(&self.warnings)),
             ("calls_by_method", counts(&self.details.calls_by_method)),

@@ -2,9 +2,7 @@
 
 use super::diff::diff;
 use super::{Failure, FailureKind};
-use crate::engine::{
-    Claim, Comparison, Counterexample, Evidence, Excuse, Expectation, Phase, Runner, Spec, Stop,
-};
+use crate::engine::{Claim, Comparison, Counterexample, Evidence, Expectation, Phase, Runner, Spec, Stop};
 use crate::input::listed;
 use crate::value::Tokens;
 
@@ -72,7 +70,7 @@ impl<'a> Topic<'a> {
     }
 
     /// The source and the follow-up, with their outputs lined up.
-    fn calls(&self, evidence: &Evidence, with_follow_up: bool, with_outputs: bool) -> Rows {
+    pub(super) fn calls(&self, evidence: &Evidence, with_follow_up: bool, with_outputs: bool) -> Rows {
         let follow_up = evidence.follow_up.as_ref().filter(|_| with_follow_up);
         let is_contract = follow_up.is_none() && matches!(self.claim.expectation, Expectation::Contract);
         let label = if is_contract { "call" } else { "source" };
@@ -97,7 +95,7 @@ impl<'a> Topic<'a> {
         rows
     }
 
-    fn expected(&self, evidence: &Evidence, with_value: bool) -> String {
+    pub(super) fn expected(&self, evidence: &Evidence, with_value: bool) -> String {
         let sides = evidence.sides.as_ref().filter(|_| with_value);
         let show = |text: &str| match sides.map(|[expected, _]| cut(&expected.text, MAX_OUTPUT)) {
             Some(value) if text.is_empty() || text == value => value,
@@ -125,6 +123,9 @@ impl<'a> Topic<'a> {
         let verb = if let Stop::Hang(_) = failure.stop { "hangs" } else { "crashes" };
         match (&failure.stop, failure.phase) {
             (Stop::Flaky(_), _) => format!("{function} is flaky: it gives two answers for one input"),
+            (Stop::Panic(_), Phase::Domain) => {
+                format!("a test of {function} cannot go on, as a lock is poisoned")
+            }
             (Stop::Hang(_) | Stop::Crash(_), phase) => match phase {
                 Phase::Source => format!("{function} {verb}"),
                 Phase::FollowUp => format!("{function} {verb} on the follow-up of {claim}"),
@@ -183,7 +184,10 @@ impl<'a> Topic<'a> {
             Stop::Mismatch => {
                 let Some([expected, new]) = &failure.evidence.sides else { return };
                 if expected.text == new.text {
-                    rows.note("the outputs print alike, but `==` tells them apart");
+                    rows.note(
+                        "the outputs print alike, but `==` tells them apart\n\
+                         floats that `Debug` leaves out get no allowance for rounding; `observe` can show them",
+                    );
                 } else if expected.text.len().max(new.text.len()) > MAX_OUTPUT {
                     let lines = diff(&Tokens::of(expected).text(), &Tokens::of(new).text());
                     rows.add("diff", &format!("- expected, + follow-up\n{lines}"));
@@ -200,6 +204,17 @@ impl<'a> Topic<'a> {
                 rows.add("panic", &cut(&panic.message, MAX_ARGUMENT));
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
                 rows.note(match failure.phase {
+                    Phase::Domain => {
+                        "an earlier case or another test panicked while it held the lock; see its failure or warning\n\
+                         with `isolate`, other tests cannot poison this one's locks"
+                    }
+                    _ if failure.evidence.has_poisoned => "the panic poisoned a lock, so the input could not be shrunk",
+                    Phase::Source if panic.is_overflow() => {
+                        "if this input is not meant to be legal, say so with `requires(...)` or a domain (`x in ...`)"
+                    }
+                    Phase::Expectation if failure.evidence.is_subtracting && panic.is_overflow() => {
+                        "no output can equal that difference; if the case is not meant, a guard (`if ...`) can rule it out"
+                    }
                     Phase::Source | Phase::FollowUp => {
                         "if this input is not meant to be legal, say so with `requires(...)`"
                     }
@@ -234,13 +249,6 @@ impl<'a> Topic<'a> {
         Failure::without_input(FailureKind::Vacuous, description)
     }
 
-    pub(crate) fn excuse_warning(&self, excuse: &Excuse) -> String {
-        match excuse {
-            Excuse::Overflow(case) => self.overflow_warning(case),
-            Excuse::Rounding(case) => self.rounding_warning(case),
-        }
-    }
-
     /// The body of a test that makes the calls of a case. With `pins`, it asserts what a function returns.
     #[cfg(feature = "_tools")]
     pub(crate) fn statements(&self, evidence: &Evidence, pins: bool) -> String {
@@ -257,27 +265,5 @@ impl<'a> Topic<'a> {
 
     pub(crate) fn warning(&self, text: &str) -> String {
         format!("{} of {}: {text}", self.claim(), self.function())
-    }
-
-    fn overflow_warning(&self, failure: &Counterexample) -> String {
-        let mut rows = Rows::default();
-        match &failure.evidence.log {
-            Some(log) => rows.add("calls", &log.calls.join("\n")),
-            None => rows.add("call", &self.call(&failure.evidence.source)),
-        }
-        if let Stop::Panic(panic) = &failure.stop {
-            rows.add("panic", &panic.message);
-        }
-        rows.note("`overflow = fail` makes this a failure, and `overflow = ignore` hides it");
-        format!("{} overflows on very large inputs{}", self.function(), rows.0)
-    }
-
-    fn rounding_warning(&self, failure: &Counterexample) -> String {
-        let mut rows = self.calls(&failure.evidence, true, true);
-        rows.add("expected", &self.expected(&failure.evidence, true));
-        rows.note(
-            "the function is ill-conditioned or loses precision here; `tolerance = ...` makes this a failure",
-        );
-        self.warning(&format!("a large difference was excused as rounding noise{}", rows.0))
     }
 }

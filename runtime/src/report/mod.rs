@@ -1,6 +1,7 @@
 //! Telling the user, and other programs, what a test found: messages, JSON, stored files, and the subcommand's protocol.
 
 mod diff;
+mod excuse;
 mod failure;
 mod json;
 mod message;
@@ -47,6 +48,10 @@ pub struct Report {
 pub struct Details {
     /// What the test has to say even if it passes.
     pub notes: Vec<String>,
+    /// How many cases were discarded, by reason.
+    pub discards: Vec<(String, u64)>,
+    /// How many cases were excused, by cause.
+    pub excused: Vec<(String, u64)>,
     /// For sequences: how often each method was called.
     pub calls_by_method: Vec<(String, u64)>,
     /// For sequences: how often a method panicked as it documents.

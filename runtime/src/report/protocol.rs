@@ -121,11 +121,13 @@ pub enum PathEnd {
     BorderlineOverflow,
     /// The source overflows on large numbers, which is excused.
     LargeOverflow,
+    /// The case is discarded after a panic, which the user has not asked to leave out.
+    ExcusedPanic,
 }
 
 impl PathEnd {
     /// `ALL[end as usize]` is `end`.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Held,
         Self::Vacuous,
         Self::Discarded,
@@ -133,6 +135,7 @@ impl PathEnd {
         Self::SmallOverflow,
         Self::BorderlineOverflow,
         Self::LargeOverflow,
+        Self::ExcusedPanic,
     ];
 }
 

@@ -53,7 +53,7 @@ impl Topic<'_> {
                     );
                 }
             }
-            Stop::Rejected if failure.phase == Phase::Expectation => rows.add("observed", &log.finding),
+            Stop::Mismatch => rows.add("observed", &log.finding),
             Stop::Flaky(answers) => {
                 rows.add("first", &answers[0]);
                 rows.note("look for state outside the object, clocks or hash order");

@@ -5,6 +5,7 @@
 mod bugs;
 mod closures;
 mod discovery;
+mod excuses;
 mod fatal;
 mod saved;
 mod sequence_verdicts;

@@ -3,6 +3,7 @@
 #![allow(clippy::ptr_arg, clippy::boxed_local, reason = "unusual signatures are the point")]
 
 mod derived;
+mod excuses;
 mod floats;
 mod integers;
 mod random;

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, Pat, ReturnType, Token};
+use syn::{BinOp, Expr, ExprBinary, ExprCall, Pat, ReturnType, Token};
 
 use super::scope::{Drawn, Scope};
 use crate::code::{Code, at, plain_name, text, without_parens};
@@ -23,6 +23,10 @@ fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {
 
 fn compares(op: &BinOp) -> bool {
     matches!(op, BinOp::Eq(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
+}
+
+fn is_close(function: &Expr) -> bool {
+    matches!(function, Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "close"))
 }
 
 /// One side of an `ensures` that is a comparison. If it is a call or an operation, a failure shows its value.
@@ -108,6 +112,14 @@ impl Scope<'_> {
                     [out.unwrap_or_default(), unless(&quote!(#left #op #right), &quote!(Rejected))]
                         .into_iter()
                         .collect()
+                }
+                Expr::Call(ExprCall { func, args, .. }) if is_close(func) => {
+                    let (close, sides) = (outside_impl(func), args.iter().map(recorded_side));
+                    let check = unless(
+                        &quote_spanned!(at(condition.span())=> #close(#(#sides),*)),
+                        &quote!(Rejected),
+                    );
+                    quote!(#out #check)
                 }
                 _ => [out.unwrap_or_default(), unless(&code, &quote!(Rejected))].into_iter().collect(),
             };
@@ -202,7 +214,14 @@ impl Scope<'_> {
         else {
             return quote_spanned!(span=> __private::same(__trial, &__out, &__new)?;);
         };
-        let (bind, user) = (self.bind(code, drawn), outside_impl(code));
+        let user = match (expectation, without_parens(&code.expr)) {
+            (Expectation::Equal(_), Expr::Binary(ExprBinary { left, op: op @ BinOp::Sub(_), right, .. })) => {
+                let (left, right) = (outside_impl(left), outside_impl(without_parens(right)));
+                quote_spanned!(at(code.span())=> #left #op __trial.subtracting(#right))
+            }
+            _ => outside_impl(code),
+        };
+        let bind = self.bind(code, drawn);
         let out = self.out(code).map(|out| quote!(let #out = __out;)).into_token_stream();
         let at = at(code.span());
         let expected = quote_spanned!(at=> #out let __expected = __private::expected_like(&__new, #user););

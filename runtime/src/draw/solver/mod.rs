@@ -23,7 +23,8 @@ const SAMPLES: usize = 16;
 
 thread_local! {
     /// Whether an argument has a default draw beyond half the square root of its type's limit, and beyond the root.
-    static SIZES: Cell<[bool; 2]> = const { Cell::new([false; 2]) };
+    /// That is kept for all integers, for those of 32 bits or more, and for the signed ones among those.
+    static SIZES: Cell<[[bool; 2]; 3]> = const { Cell::new([[false; 2]; 3]) };
     static HAVE_ARGUMENTS_ENDED: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -32,7 +33,7 @@ pub(crate) fn is_interpreted() -> bool {
     hooks::morphcheck_hook_setting_1(0) != 0
 }
 
-pub(crate) fn argument_sizes() -> [bool; 2] {
+pub(crate) fn argument_sizes() -> [[bool; 2]; 3] {
     SIZES.get()
 }
 
@@ -121,8 +122,13 @@ impl Chooser {
             let exceeds = |limit: u128| {
                 if is_signed { (n > limit as i128) | (n < -(limit as i128)) } else { raw > limit }
             };
-            let [beyond_half, beyond_root] = SIZES.get();
-            SIZES.set([beyond_half | exceeds(ty.root / 2), beyond_root | exceeds(ty.root)]);
+            let mut sizes = SIZES.get();
+            let classes = if ty.bits < 32 { 1 } else { 2 + usize::from(is_signed) };
+            for [beyond_half, beyond_root] in &mut sizes[..classes] {
+                *beyond_half |= exceeds(ty.root / 2);
+                *beyond_root |= exceeds(ty.root);
+            }
+            SIZES.set(sizes);
         }
         n
     }

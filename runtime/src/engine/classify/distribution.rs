@@ -3,7 +3,6 @@
 //! The number of samples that the user asks for only raises a suspicion. A larger, fresh batch must then confirm it at a level
 //! of 1e-13 or less, so even ten million suspicions give a false alarm in under one run in a million.
 
-use super::rounding::tokens_of;
 use crate::engine::{Comparison, Expectation, Mode, Runner, Stop, Tolerance, Trial};
 use crate::support::sort_by;
 use crate::value::{Case, Tokens};
@@ -50,7 +49,7 @@ fn sample(runner: &Runner<'_>, case: &Case, count: usize) -> Result<(Batch, f64)
             side.push(Tokens::of(printed));
         }
         if done < 8 {
-            let out = tokens_of(evidence.out.as_deref());
+            let out = Tokens::of_text(evidence.out.as_deref().unwrap_or(""));
             let seen = batch.iter().filter_map(|side| side.last()).chain([&out]).flat_map(Tokens::floats);
             scale = seen.filter(|x| x.is_finite()).fold(scale, |scale, x| scale.max(x.abs()));
         }

@@ -1,28 +1,47 @@
-//! Deciding what a case that did not pass means: a failure, a discarded case, or rounding.
+//! Deciding what a case that did not pass means: a failure, a discarded case, or an excused one.
 
 mod distribution;
 mod flaky;
+mod floats;
 mod overflow;
-mod rounding;
+mod poison;
 
 use std::cell::OnceCell;
 use std::fmt;
 use std::time::Duration;
 
+use floats::UsualOutputs;
+pub(super) use overflow::ExcusedOverflow;
+pub(crate) use overflow::is_clause_overflow;
 #[cfg(feature = "_tools")]
-pub(crate) use overflow::is_source_overflow;
-use rounding::Rounding;
+pub(crate) use overflow::{Huge, is_source_overflow};
 
 use super::Expectation::{Bound, Discover, Equal, Same};
-use super::{Counterexample, Mode, Phase, Recipe, Runner, Stop, Trial, shrink};
-use crate::value::{Case, Tokens};
+use super::{Cause, Counterexample, Excuse, Mode, Phase, Recipe, Runner, Stop, Trial, Warn, shrink};
+use crate::value::{Case, Value};
 
 pub(crate) enum Verdict {
     Pass,
-    /// The case passes, as rounding explains the difference, but that is large enough to mention.
-    Rounded(Box<Counterexample>),
+    Excused(Excuse),
     Discard(Discard),
     Fail(Box<Counterexample>),
+}
+
+impl Verdict {
+    fn excused(cause: Cause, warn: Warn, trial: &mut Trial) -> Self {
+        let stop = trial.stop.clone().unwrap_or(Stop::Mismatch);
+        Self::Excused(Excuse { cause, warn, case: Box::new(Counterexample::new(stop, trial)) })
+    }
+
+    /// Whether the case counts as checked, and the claim held but for rounding.
+    #[inline(always)]
+    pub(crate) fn has_passed(&self) -> bool {
+        match self {
+            Self::Pass => true,
+            Self::Excused(excuse) => excuse.cause.discard_reason().is_none(),
+            _ => false,
+        }
+    }
 }
 
 /// Why a case does not count.
@@ -49,18 +68,17 @@ impl fmt::Display for Discard {
 /// Judges the trials of one test.
 pub(crate) struct Classifier<'a> {
     pub(crate) runner: &'a Runner<'a>,
-    /// Some ordinary outputs, which show whether a difference is small or large.
-    usual: OnceCell<Vec<Tokens>>,
+    usual: OnceCell<UsualOutputs>,
 }
 
 impl<'a> Classifier<'a> {
-    pub(super) fn new(runner: &'a Runner<'a>) -> Self {
+    pub(crate) fn new(runner: &'a Runner<'a>) -> Self {
         Self { runner, usual: OnceCell::new() }
     }
 
     /// Judges a trial that recorded nothing. Where that is not enough, the case is run again.
     #[inline(always)]
-    pub(super) fn classify_new_case(&self, recipe: &Recipe, trial: &mut Trial) -> Verdict {
+    pub(crate) fn classify_new_case(&self, recipe: &Recipe, trial: &mut Trial) -> Verdict {
         match (&trial.stop, &self.runner.spec.options.samples) {
             (None, None) => Verdict::Pass,
             _ => self.record_and_judge(recipe, trial),
@@ -79,13 +97,15 @@ impl<'a> Classifier<'a> {
             self.runner.run(recipe, mode)
         };
         let ending = |trial: &Trial| trial.stop.as_ref().map(|stop| matches!(stop, Stop::Panic(_)));
-        if ending(&recorded) != ending(trial) || self.discarded(&mut recorded).is_some() {
+        let is_poison = |trial: &Trial| trial.stop.as_ref().is_some_and(Stop::is_poison);
+        let has_poisoned = is_poison(&recorded) && !is_poison(trial);
+        if ending(&recorded) != ending(trial) || has_poisoned || self.discarded(&mut recorded).is_some() {
             // The second run ended differently, but it is the first run that needs explaining.
             (recorded.stop, recorded.phase) = (trial.stop.clone(), trial.phase);
             let sides = trial.evidence().sides.take();
             let evidence = recorded.evidence();
             (evidence.out, evidence.new) = (None, sides.as_ref().map(|[_, new]| new.text.clone()));
-            (evidence.sides, evidence.left_domain) = (sides, false);
+            (evidence.sides, evidence.left_domain, evidence.has_poisoned) = (sides, false, has_poisoned);
         }
         self.judge(&mut recorded)
     }
@@ -98,6 +118,9 @@ impl<'a> Classifier<'a> {
         let fail = |stop, trial: &mut Trial| Verdict::Fail(Box::new(Counterexample::new(stop, trial)));
         let compares = matches!(self.runner.claim.expectation, Same | Equal(_) | Bound(..) | Discover);
         match (trial.stop.clone(), self.runner.spec.options.samples) {
+            (Some(Stop::Panic(panic)), _) if is_clause_overflow(&panic, trial.phase) => {
+                self.excuse_clause_overflow(trial).unwrap_or_else(|| fail(Stop::Panic(panic), trial))
+            }
             (Some(stop @ (Stop::Panic(_) | Stop::Rejected)), _) => fail(stop, trial),
             (_, Some(samples)) if compares => {
                 match distribution::compare(self.runner, &trial.evidence().case, samples) {
@@ -111,12 +134,9 @@ impl<'a> Classifier<'a> {
                     }
                 }
             }
-            (Some(Stop::Mismatch), _) => match self.rounding(trial) {
-                Rounding::Slight => Verdict::Pass,
-                Rounding::Large => Verdict::Rounded(Box::new(Counterexample::new(Stop::Mismatch, trial))),
-                Rounding::Overflow => Verdict::Discard(Discard::because("a float turned infinite")),
-                Rounding::No => fail(Stop::Mismatch, trial),
-            },
+            (Some(Stop::Mismatch), _) => {
+                self.excuse_floats(trial).unwrap_or_else(|| fail(Stop::Mismatch, trial))
+            }
             _ => Verdict::Pass,
         }
     }
@@ -143,7 +163,7 @@ impl<'a> Classifier<'a> {
     fn fails_like(&self, case: &Case, failure: &Counterexample) -> Option<Counterexample> {
         let mode = Mode { unbounded: failure.unbounded, ..Mode::FULL };
         let tries = match failure.stop {
-            Stop::Flaky(_) => return flaky::two_answers(self.runner, case, mode),
+            Stop::Flaky(_) => return self.two_answers(case, mode),
             Stop::Distribution(_) => 1,
             // A random function may need a few tries to fail again.
             _ => self.runner.spec.options.samples.unwrap_or(1),
@@ -167,6 +187,7 @@ pub(crate) fn discarded(trial: &mut Trial) -> Option<Discard> {
     let left_domain = trial.evidence().left_domain;
     let with_message = |reason| Some(Discard { reason, panic: Some(panic.message.as_str().into()) });
     Some(Discard::because(match trial.phase {
+        _ if panic.is_poison() => return None,
         Phase::Domain => return with_message("drawing an argument panicked"),
         Phase::Source if left_domain && !trial.mode.unbounded => {
             "the function panicked where the collections of a tuple target had different lengths"
@@ -179,8 +200,17 @@ pub(crate) fn discarded(trial: &mut Trial) -> Option<Discard> {
         Phase::Requires => "a `requires` overflowed",
         Phase::Step => "a step overflowed",
         Phase::Guard => "the guard overflowed",
-        Phase::Expectation => "the expectation overflowed",
-        Phase::Ensures(_) => "an `ensures` overflowed",
         _ => return None,
     }))
+}
+
+/// Whether the case holds a wanted value, also in its operands and within the values of strategies.
+fn holds_value(case: &Case, wanted: &dyn Fn(&Value) -> bool) -> bool {
+    fn found(value: &Value, wanted: &dyn Fn(&Value) -> bool) -> bool {
+        value.any(&|node| match node {
+            Value::Sample(sample) => sample.plain.as_ref().is_some_and(|plain| found(plain, wanted)),
+            _ => wanted(node),
+        })
+    }
+    case.arguments.iter().chain(&case.operands).any(|value| found(value, wanted))
 }

@@ -6,9 +6,9 @@ use super::laws::CLONE;
 use super::script::Script;
 use super::session::{Attempt, MAX_OBJECTS, Session, drop_quietly};
 use crate::engine::{Phase, Stop, Trial, differ};
-use crate::input::Draws;
+use crate::input::{Draws, listed};
 use crate::support::catch;
-use crate::value::Value;
+use crate::value::{Printed, Tokens, Value};
 
 /// One `same_effect` of a block.
 pub struct SameEffect<'a> {
@@ -50,10 +50,15 @@ impl Effect<'_> {
 const CONFIRMATIONS: usize = 16;
 
 /// What one observer sees of each object.
+#[derive(Clone)]
 struct ObservedPair {
     /// An expression on the object `$`.
     observer: String,
     seen: [String; 2],
+}
+
+fn has_floats(pair: &ObservedPair) -> bool {
+    pair.seen.iter().any(|text| Tokens::of_text(text).floats().next().is_some())
 }
 
 /// How many cases must look alike before that is unlikely to be chance.
@@ -99,13 +104,17 @@ impl SameEffect<'_> {
         let &object = session.live.last().ok_or(Stop::skip("every object was consumed"))?;
         let (mut bindings, is_exact) = (Default::default(), session.trial.mode.exact);
         let mut result = self.compare(session, object, None, &mut bindings, variety);
+        let mut measured: Vec<ObservedPair> = Vec::new();
         let has_no_observer = result.as_ref().is_ok_and(Vec::is_empty);
         if let Ok(observations) = &mut result {
             variety.cases += 1;
+            // The classifier compares these between runs to measure noise, so their choice must not depend on chance.
+            let is_recorded = session.trial.mode.outputs;
+            measured = observations.iter().filter(|pair| is_recorded && has_floats(pair)).cloned().collect();
             observations.retain(|observation| self.tells_apart(observation, is_exact));
             let operands = session.trial.evidence().case.operands.clone();
             for _ in 0..CONFIRMATIONS {
-                if observations.is_empty() || is_exact {
+                if observations.is_empty() || is_exact || session.trial.mode.nudge.is_some() {
                     break;
                 }
                 drop_quietly(session.rebuild(&session.calls.clone())?);
@@ -121,9 +130,12 @@ impl SameEffect<'_> {
         if let Some(script) = &mut session.script {
             self.write(script, object, &bindings, difference);
         }
+        if let (true, Ok(differences)) = (session.trial.mode.outputs, &result) {
+            session.trial.evidence().sides = Some(self.sides_to_measure(&measured, differences));
+        }
         if difference.is_some() {
             session.trial.phase = Phase::Expectation;
-            return Err(Stop::Rejected);
+            return Err(Stop::Mismatch);
         }
         if has_no_observer {
             return Err(Stop::skip(
@@ -131,6 +143,19 @@ impl SameEffect<'_> {
             ));
         }
         result.map(drop)
+    }
+
+    /// What each object showed, as one output: all that has floats, and whatever else differs.
+    fn sides_to_measure(&self, with_floats: &[ObservedPair], differences: &[ObservedPair]) -> [Printed; 2] {
+        let differs = |pair: &ObservedPair| differences.iter().any(|other| other.observer == pair.observer);
+        let all = || with_floats.iter().chain(differences.iter().filter(|pair| !has_floats(pair)));
+        [0, 1].map(|side| {
+            // A difference that did not recur is left out.
+            let seen = |pair: &ObservedPair| {
+                pair.seen[if self.tells_apart(pair, false) && !differs(pair) { 0 } else { side }].clone()
+            };
+            Printed { text: listed("(", all().map(seen), ")"), exact: None, single: false }
+        })
     }
 
     fn tells_apart(&self, ObservedPair { seen: [a, b], .. }: &ObservedPair, is_exact: bool) -> bool {

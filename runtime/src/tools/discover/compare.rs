@@ -81,7 +81,10 @@ impl Allowance {
 
     fn compare_floats(self, a: f64, b: f64) -> Result<Ordering, NoResult> {
         match (a - b).abs() {
-            _ if (a.is_nan() && b.is_nan()) || a.is_infinite() || b.is_infinite() => Err(NoResult::Discarded),
+            _ if !a.is_finite() && !b.is_finite() => Err(NoResult::Discarded),
+            // Infinity beside a huge number is overflow. Beside an ordinary one, a test would fail on it.
+            f64::INFINITY if a.abs().min(b.abs()) > f32::MAX.sqrt().into() => Err(NoResult::Discarded),
+            f64::INFINITY => a.partial_cmp(&b).ok_or(NoResult::Invalid),
             _ if self.tolerance.matches(a, b) => Ok(Ordering::Equal),
             gap if gap <= self.rounding => Err(NoResult::Discarded),
             _ => a.partial_cmp(&b).ok_or(NoResult::Invalid),

@@ -152,6 +152,24 @@ impl<'a> Experiment<'a> {
             && count.failed * (ratio - 1) <= count.informative
     }
 
+    /// Whether "the output stays the same" has never failed, among all cases or in a subset that has this one.
+    pub(super) fn may_keep_output(&self, execution: &Execution) -> bool {
+        let set = if self.is_in_subset(execution) { SUBSET } else { ALL_CASES };
+        let has_held = |candidate: &Candidate| {
+            matches!(candidate.hypothesis, Hypothesis::Same) && candidate.counts[set].failed == 0
+        };
+        self.kind() != StepKind::OutputAsInput && self.candidates.iter().any(has_held)
+    }
+
+    fn length_of_target(&self, execution: &Execution) -> usize {
+        self.transformation.target().get(&execution.source).map_or(0, |list| list.children().len())
+    }
+
+    fn is_in_subset(&self, execution: &Execution) -> bool {
+        execution.operand.as_ref().and_then(Value::number) > Some(0.0)
+            || (self.permutes_one_collection() && self.length_of_target(execution) >= MIN_LONG_LENGTH)
+    }
+
     pub(super) fn multiplied_by_zero(&self, execution: &Execution) -> bool {
         self.kind() == StepKind::Multiplicative
             && self.can_guard()
@@ -178,6 +196,7 @@ impl<'a> Experiment<'a> {
         let (TermValues { execution, allowance, target, .. }, output) = (values, self.output);
         let holds = match (hypothesis, &execution.outputs[..]) {
             (Hypothesis::Same, _) if execution.is_same => Ok(true),
+            (Hypothesis::Same, _) if execution.fails_as_same => Ok(false),
             (_, [Value::Sample(_), _] | [_, Value::Sample(_)]) => Ok(false),
             (Hypothesis::Same, [old, new]) => {
                 allowance.is_same(old, new).map(|is_same| is_same && self.kind() == StepKind::OutputAsInput)
@@ -212,11 +231,8 @@ impl<'a> Experiment<'a> {
         let [old, new] = &execution.outputs[..] else { return };
         self.cases += 1;
         self.refine_formulas(&execution, new);
-        let target = self.transformation.target().get(&execution.source);
-        let length = target.map_or(0, |list| list.children().len());
-        let is_positive = execution.operand.as_ref().and_then(Value::number) > Some(0.0);
-        let is_in_subset = is_positive || (self.permutes_one_collection() && length >= MIN_LONG_LENGTH);
-        let sets = if is_in_subset { 2 } else { 1 };
+        let (length, sets) =
+            (self.length_of_target(&execution), if self.is_in_subset(&execution) { 2 } else { 1 });
         match (self.output.split(old), self.output.split(new)) {
             (Some(_), None) => self.became_none[..sets].fill(true),
             (None, Some(_)) => self.became_some[..sets].fill(true),

@@ -60,7 +60,7 @@ impl Generator for Schedule<'_> {
 
     fn judge(&mut self, recipe: &Recipe, trial: &mut Trial) -> Option<Verdict> {
         let experiment = &mut self.experiments[self.current];
-        match self.executor.complete(&experiment.transformation, recipe, trial) {
+        match self.executor.complete(experiment, recipe, trial) {
             Ok(Some(execution)) => {
                 experiment.add(execution, recipe);
                 return Some(Verdict::Pass);

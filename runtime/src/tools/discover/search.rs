@@ -13,7 +13,8 @@ use super::{
 };
 use crate::draw::Choices;
 use crate::engine::{
-    Counterexample, Discard, Generator, Mode, Phase, Recipe, Runner, Stop, Trial, Verdict, discarded, shrink,
+    Classifier, Counterexample, Discard, Generator, Mode, Phase, Recipe, Runner, Stop, Tolerance, Trial,
+    Verdict, discarded, shrink,
 };
 use crate::frontend::TestRun;
 use crate::report::{Details, NearMiss, Topic};
@@ -29,7 +30,13 @@ pub(super) const UNUSED: Verdict = Verdict::Discard(Discard::because("the case s
 
 pub(super) fn run(test: &mut TestRun<'_>, info: &FunctionInfo) {
     let runner = test.search.runner;
-    let executor = &Executor { runner, info, last_discard: Cell::new(None), source_panics: Cell::new(false) };
+    let executor = &Executor {
+        runner,
+        info,
+        classifier: Classifier::new(runner),
+        last_discard: Cell::new(None),
+        source_panics: Cell::new(false),
+    };
     let mut sampler = Sampler { executor, index: 0, samples: Vec::new() };
     test.run(&mut sampler, None);
     let samples = &sampler.samples;
@@ -39,7 +46,11 @@ pub(super) fn run(test: &mut TestRun<'_>, info: &FunctionInfo) {
         return test.fail_as_vacuous(&format!("no call returned, as {reason}"));
     }
 
-    let output = OutputType::new(info.output_type.get(), samples, runner.spec.options.tolerance);
+    let mut output = OutputType::new(info.output_type.get(), samples, runner.spec.options.tolerance);
+    if output.has_floats && executor.classifier.computes_in_single_precision() {
+        output.tolerance = Tolerance::new(runner.spec.options.tolerance, true);
+    }
+    info.execution.take();
     let places = proposals::places(info, samples);
     let transformations = proposals::transformations(info, runner.spec, &places, samples);
     let experiments = transformations.into_iter().map(|step| Experiment::new(info, &output, &places, step));
@@ -82,6 +93,7 @@ impl Generator for Sampler<'_> {
 pub(super) struct Executor<'a> {
     pub(super) runner: &'a Runner<'a>,
     info: &'a FunctionInfo,
+    classifier: Classifier<'a>,
     last_discard: Cell<Option<Discard>>,
     source_panics: Cell<bool>,
 }
@@ -115,11 +127,22 @@ impl Executor<'_> {
     /// Like `take`, but also makes any further call that the transformation or its hypotheses need.
     pub(super) fn complete(
         &self,
-        transformation: &Transformation,
+        experiment: &Experiment<'_>,
         recipe: &Recipe,
         trial: &mut Trial,
     ) -> Result<Option<Execution>, Unusable> {
         let Some(mut execution) = self.take(recipe, trial)? else { return Ok(None) };
+        // Measuring rounding is slow, so it is only done where it decides whether there is a clause.
+        if !execution.is_same && experiment.may_keep_output(&execution) {
+            let verdict = self.classifier.classify_new_case(recipe, trial);
+            self.info.execution.take();
+            (execution.is_same, execution.fails_as_same) =
+                (verdict.has_passed(), matches!(verdict, Verdict::Fail(_)));
+            if !execution.is_same && !execution.fails_as_same {
+                return Ok(None);
+            }
+        }
+        let transformation = &experiment.transformation;
         let target = transformation.target().argument;
         let output_for = |argument| {
             let mut case = Case { arguments: execution.source.clone(), operands: Vec::new() };
@@ -167,7 +190,7 @@ impl Executor<'_> {
         let failing = |recipe: &Recipe| {
             self.choose(Some(&experiment.transformation));
             let mut trial = self.runner.run(recipe, Mode::FULL);
-            let execution = self.complete(&experiment.transformation, recipe, &mut trial).ok()??;
+            let execution = self.complete(experiment, recipe, &mut trial).ok()??;
             let holds = experiment.judge(&candidate.hypothesis, &experiment.values(&execution, true))?;
             (!holds && !experiment.multiplied_by_zero(&execution))
                 .then(|| Counterexample::new(Stop::Rejected, &mut trial))

@@ -191,7 +191,7 @@ impl Generator for Guided<'_> {
     }
 
     fn feedback(&mut self, recipe: Recipe, _: &mut Trial, verdict: &Verdict) {
-        let has_passed = matches!(verdict, Verdict::Pass | Verdict::Rounded(_));
+        let has_passed = verdict.has_passed();
         let size = recipe.given.as_ref().map_or(UNKNOWN_SIZE, |case| case.size() as u64);
         let is_mutant = recipe.given.is_some() && self.current_file.is_none();
         // A quarter of the mutants start a series of retries, and a quarter of the retries end it.

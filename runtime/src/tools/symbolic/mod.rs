@@ -15,12 +15,13 @@ use crate::draw::Choices;
 pub(super) use crate::draw::solver::is_interpreted;
 use crate::draw::solver::{argument_sizes, hooks};
 use crate::engine::{
-    Generator, Mode, Overflow, Policy, Progress, Recipe, Runner, Search, Stop, Trial, Verdict, discarded,
-    is_source_overflow,
+    Generator, Huge, Mode, Phase, Policy, Progress, Recipe, Runner, Search, Stop, Trial, Verdict, discarded,
+    is_clause_overflow, is_source_overflow,
 };
 use crate::frontend::{Checks, Request, TestId, TestRun};
 use crate::report::protocol::{PathEnd, SolveGoal, SolveSettings, Task};
 use crate::report::storage;
+use crate::support::original_panics;
 
 fn interpreter_settings() -> SolveSettings {
     SolveSettings::from_numbers([0, 1, 2].map(hooks::morphcheck_hook_setting_1))
@@ -56,7 +57,11 @@ pub(super) fn interpret(id: TestId, checks: Checks) {
         if settings.goal != SolveGoal::CheckVacuity {
             search.tally.progress = Progress::DONE;
         }
-        search.run(&mut EveryPath { runner, bound: settings.bound }, &mut [], None);
+        search.run(
+            &mut EveryPath { runner, bound: settings.bound, earlier_panics: original_panics() },
+            &mut [],
+            None,
+        );
     });
 }
 
@@ -64,6 +69,7 @@ pub(super) fn interpret(id: TestId, checks: Checks) {
 struct EveryPath<'a> {
     runner: &'a Runner<'a>,
     bound: usize,
+    earlier_panics: u64,
 }
 
 impl Generator for EveryPath<'_> {
@@ -83,25 +89,46 @@ impl Generator for EveryPath<'_> {
 
 impl EveryPath<'_> {
     fn end_of(&self, trial: &mut Trial) -> PathEnd {
+        let left_out = |trial: &Trial, reason: &str| {
+            trial.draws.chooser.note_limit(&format!("a case is left out if {reason}"));
+            PathEnd::ExcusedPanic
+        };
         if let Some(discard) = discarded(trial) {
-            // Unlike a false `requires`, a panic is not something that the user has asked to leave out.
-            if let Some(Stop::Panic(_)) = trial.stop {
-                trial.draws.chooser.note_limit(&format!("a case is left out if {}", discard.reason));
-            }
-            return PathEnd::Discarded;
+            return match trial.stop {
+                Some(Stop::Panic(_)) => left_out(trial, discard.reason),
+                // A sequence has noted why it left out a call that panicked.
+                _ if original_panics() > self.earlier_panics => PathEnd::ExcusedPanic,
+                _ => PathEnd::Discarded,
+            };
         }
-        let may_excuse = self.runner.spec.options.overflow != Overflow::Fail;
-        match &trial.stop {
-            None if trial.progress.after_pass(self.runner.claim).is_done() => PathEnd::Held,
-            None => PathEnd::Vacuous,
-            Some(Stop::Panic(panic)) if may_excuse && is_source_overflow(panic, trial.phase) => {
-                match argument_sizes() {
-                    [false, _] => PathEnd::SmallOverflow,
-                    [_, false] => PathEnd::BorderlineOverflow,
-                    _ => PathEnd::LargeOverflow,
-                }
+        let spec = self.runner.spec;
+        let huge = match &trial.stop {
+            None if trial.progress.after_pass(self.runner.claim).is_done() => return PathEnd::Held,
+            None => return PathEnd::Vacuous,
+            Some(Stop::Panic(panic)) if is_source_overflow(panic, trial.phase) => {
+                Huge::that_excuses(panic, spec, spec.name)
             }
-            Some(_) => PathEnd::Failed,
+            Some(_) if trial.has_underflowed() => Some(Huge::WideNumberOrLength),
+            Some(Stop::Panic(panic)) if is_clause_overflow(panic, trial.phase) => {
+                let is_ensures = matches!(trial.phase, Phase::Ensures(_));
+                return left_out(
+                    trial,
+                    if is_ensures { "an `ensures` overflowed" } else { "the expectation overflowed" },
+                );
+            }
+            Some(_) => None,
+        };
+        let [any, wide, signed] = argument_sizes();
+        let sizes = match huge {
+            None => return PathEnd::Failed,
+            Some(Huge::AnyNumber) => any,
+            Some(Huge::WideNumberOrLength) => wide,
+            Some(Huge::WideSignedNumber) => signed,
+        };
+        match sizes {
+            [false, _] => PathEnd::SmallOverflow,
+            [_, false] => PathEnd::BorderlineOverflow,
+            _ => PathEnd::LargeOverflow,
         }
     }
 }

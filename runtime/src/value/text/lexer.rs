@@ -36,8 +36,38 @@ pub(crate) fn token_end(bytes: &[u8], start: usize) -> usize {
 pub(crate) fn float(token: &str) -> Option<f64> {
     let bytes = token.as_bytes();
     let ends_in_digit = matches!(bytes[bytes.len() - 1], b'0'..=b'9');
-    let is_finite = ends_in_digit && (bytes.contains(&b'.') || bytes.contains(&b'e'));
+    // Without a point, only one digit goes before an exponent. Anything else is hexadecimal: `550e8400`.
+    let is_finite =
+        ends_in_digit && (bytes.contains(&b'.') || bytes.get(1 + (bytes[0] == b'-') as usize) == Some(&b'e'));
     if is_finite || matches!(token, "NaN" | "inf" | "-inf") { token.parse().ok() } else { None }
+}
+
+/// Splits a token into a number and the unit after it, as in `0.1i` or `2.5km`. The unit may be empty.
+pub(crate) fn number_and_unit(token: &str) -> Option<(&str, &str)> {
+    let unsigned = token.strip_prefix('-').unwrap_or(token);
+    let unit = match unsigned.strip_prefix("NaN").or_else(|| unsigned.strip_prefix("inf")) {
+        Some(unit) => Some(unit).filter(|unit| matches!(*unit, "" | "i" | "j"))?,
+        None => &unsigned[unsigned.rfind(|c: char| c.is_ascii_digit())? + 1..],
+    };
+    let number = &token[..token.len() - unit.len()];
+    (number.starts_with(|c: char| c.is_ascii_digit() || "-Ni".contains(c)) && number.parse::<f64>().is_ok())
+        .then_some((number, unit))
+}
+
+/// Whether the text says that it leaves something out: `[1, 2, ..., 9]` or `Point { x: 1, .. }`.
+pub(crate) fn is_abbreviated(text: &str) -> bool {
+    // Unoptimised, this rules out most texts much sooner than `contains` would. 0xE2 is the first byte of `…`.
+    let mut rest = text.as_bytes();
+    while let [first, later @ ..] = rest {
+        if *first == 0xE2 || (*first == b'.' && matches!(later, [b'.', ..])) {
+            let plain: String = split(text).filter(|token| !token.starts_with(['"', '\''])).collect();
+            return ["...", "…", " .. }", " ..)", " ..]", " ..}", " ..\n"]
+                .iter()
+                .any(|mark| plain.contains(mark));
+        }
+        rest = later;
+    }
+    false
 }
 
 /// The tokens of a text. Joined, they give the text again.

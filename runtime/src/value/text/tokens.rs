@@ -2,6 +2,8 @@
 //!
 //! Outputs are only `PartialEq` and `Debug`, so their floats are read from the `Debug` text.
 
+use std::fmt::Debug;
+
 use super::lexer;
 use crate::support::sort_by_key;
 
@@ -13,6 +15,14 @@ pub(crate) struct Printed {
     pub(crate) exact: Option<String>,
     /// Whether all its floats are known to be `f32`.
     pub(crate) single: bool,
+}
+
+impl Printed {
+    /// `text` is that of `value`, with `{:#?}` if it `is_pretty`.
+    pub(crate) fn exactly(value: &dyn Debug, text: String, is_pretty: bool, single: bool) -> Self {
+        let exact = if is_pretty { format!("{value:#.80?}") } else { format!("{value:.80?}") };
+        Self { text, exact: Some(exact), single }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +61,11 @@ impl Tokens {
         Self { tokens: in_order(&mut split(text).into_iter(), None).concat() }
     }
 
+    /// The number at this token, or NaN if it is none.
+    pub(crate) fn number(&self, at: usize) -> f64 {
+        self.tokens[at].number.unwrap_or(f64::NAN)
+    }
+
     pub(crate) fn floats(&self) -> impl Iterator<Item = f64> {
         self.tokens.iter().filter(|token| token.is_float).filter_map(|token| token.number)
     }
@@ -66,13 +81,31 @@ impl Tokens {
     }
 }
 
+/// Each number is one token, with its sign and without its unit, so that `0+0i` and `0-0.1i` have one shape.
 fn split(text: &str) -> Vec<Token> {
-    let token = |text: &str| {
-        let float = lexer::float(text);
-        let integer = || if text.ends_with(|c: char| c.is_ascii_digit()) { text.parse().ok() } else { None };
-        Token { number: float.or_else(integer), is_float: float.is_some(), ..plain(text) }
-    };
-    lexer::split(text).map(token).collect()
+    let mut tokens: Vec<Token> = Vec::new();
+    for token in lexer::split(text) {
+        let Some((digits, unit)) = lexer::number_and_unit(token) else {
+            tokens.push(plain(token));
+            continue;
+        };
+        let (sign_length, is_in_clock) = match tokens.as_slice() {
+            [.., sign] if sign.text == "+" => (1, false),
+            [.., sign, space] if matches!(&*sign.text, "+" | "-") && space.text == " " => (2, false),
+            [.., minutes, colon] => (0, colon.text == ":" && minutes.number.is_some()),
+            _ => (0, false),
+        };
+        let sign: String = tokens.drain(tokens.len() - sign_length..).map(|token| token.text).collect();
+        // A time is a whole number of nanoseconds, and so gets no allowance.
+        let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+        let is_time =
+            (is_in_clock || matches!(unit, "s" | "ms" | "µs" | "ns")) && (1..=9).contains(&decimals);
+        let is_float = !is_time && (lexer::float(digits).is_some() || digits == "-0");
+        let number = digits.parse().ok().map(|x: f64| if sign.starts_with('-') { -x } else { x });
+        tokens.push(Token { text: sign + digits, number, is_float, single: false });
+        tokens.extend((!unit.is_empty()).then(|| plain(unit)));
+    }
+    tokens
 }
 
 fn plain(text: &str) -> Token {
@@ -141,6 +174,29 @@ mod tests {
     #[crate::metamorphic(crate = crate, ensures(out.len() >= text.len()))]
     fn any_text_can_be_read(text: &str) -> String {
         Tokens::of_text(text).text()
+    }
+
+    #[test]
+    fn floats_are_found_in_a_text_of_any_form() {
+        let floats = |text| Tokens::of_text(text).floats().collect::<Vec<_>>();
+        assert_eq!(
+            floats("0+0.1i, 1.5 - 2e-3j, 2.5km, 20.5°C, -infi"),
+            [0.1, 1.5, -2e-3, 2.5, 20.5, f64::NEG_INFINITY]
+        );
+        assert_eq!(floats("1.2.3, 550e8400-e29b, 0x1e5, 12:30:59.000000001Z, 1.5ms, info, \"0.1\""), [0.0; 0]);
+        for (a, b) in [("0+0i", "0.5-0.1i"), ("1 + 2i", "1 - 0.0i"), ("0.3s", "0.30000000000000004s")] {
+            assert!(Tokens::of_text(a).is_shaped_like(&Tokens::of_text(b)), "{a}");
+        }
+    }
+
+    #[test]
+    fn an_abbreviation_is_told_from_ranges_and_quoted_dots() {
+        assert!(
+            ["[1, 2, ..., 9]", "[1, …]", "A { x: 1, .. }", "A(1, ..)"].into_iter().all(lexer::is_abbreviated)
+        );
+        assert!(
+            !["[0.5..1.5]", "(1.., ..2)", "\"so ...\"", "'…'", "€"].into_iter().any(lexer::is_abbreviated)
+        );
     }
 
     #[test]

@@ -1,0 +1,31 @@
+//! Whether to say of a failure that rounding may be its cause.
+
+use super::{Classifier, EVEN_LINES, has_floats};
+use crate::engine::{Counterexample, Evidence, Phase, Stop};
+use crate::value::Tokens;
+
+impl Classifier<'_> {
+    /// Sets `may_be_rounding` on a failure that is about to be reported.
+    pub(in crate::engine) fn note_rounding(&self, mut failure: Counterexample) -> Counterexample {
+        let Evidence { case, out, new, terms, .. } = &failure.evidence;
+        // What a condition looked at: the sides of its comparison, or else the outputs.
+        let mut judged: Vec<&String> = terms.iter().map(|(_, value)| value).collect();
+        if judged.is_empty() {
+            judged.extend(out.iter().chain(new));
+        }
+        let has_float = |min_length: usize| {
+            let mut tokens = judged.iter().flat_map(|text| Tokens::of_text(text).tokens);
+            tokens.any(|token| token.is_float && token.text.len() >= min_length)
+        };
+        failure.may_be_rounding = match (&failure.stop, failure.phase) {
+            _ if self.runner.spec.options.samples.is_some() => false,
+            (Stop::Rejected, Phase::Ensures(_)) if !has_float(0) => false,
+            // No float can be moved, but the condition may have compared inexact results exactly.
+            (Stop::Rejected, _) if !has_floats(case) => has_float(17),
+            // Rounding treats equal numbers alike, so it cannot explain a failure that needs two to be equal.
+            (Stop::Mismatch | Stop::Rejected, _) => self.holds_nearby(case, EVEN_LINES),
+            _ => false,
+        };
+        failure
+    }
+}

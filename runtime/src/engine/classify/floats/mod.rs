@@ -1,0 +1,163 @@
+//! Whether floats explain a mismatch that is beyond the tolerance.
+//!
+//! Each excuse needs evidence of its own cause, which comes from running the case again with its numbers moved: `noise`
+//! measures rounding, and `range` looks for overflow. `usual` says what is large or small for this function.
+
+mod hint;
+mod noise;
+mod range;
+mod usual;
+
+pub(super) use usual::UsualOutputs;
+
+use super::{Classifier, Verdict, holds_value};
+use crate::engine::nudge::{MAX_SMALL_INT, Nudge};
+use crate::engine::tolerance::{Tolerance, gaps};
+use crate::engine::{Cause, Expectation, Mode, Trial, Warn};
+use crate::value::text::lexer::is_abbreviated;
+use crate::value::{Case, Tokens, Value};
+
+/// Two outputs that differ only in floats.
+struct FloatMismatch<'a> {
+    case: &'a Case,
+    /// What was expected, and the follow-up's output.
+    sides: &'a [Tokens; 2],
+    /// The source's output.
+    out: Tokens,
+    /// The tokens at which the sides differ.
+    places: Vec<usize>,
+    /// Whether a step rounded, so that the follow-up is not quite what the relation means.
+    has_rounded_step: bool,
+}
+
+/// One float that differs by more than the tolerance.
+struct Gap {
+    at: usize,
+    /// Infinite if either side is NaN or infinite.
+    size: f64,
+    /// The precision of the arithmetic behind this float.
+    epsilon: f64,
+    /// The median magnitude of this float in ordinary cases.
+    median: f64,
+    /// A high magnitude for ordinary cases, or the float's own if that is higher.
+    high: f64,
+}
+
+impl Gap {
+    fn is_single(&self) -> bool {
+        self.epsilon > f64::EPSILON
+    }
+
+    /// A few times the error that one rounding causes in a square root.
+    fn negligible(&self) -> f64 {
+        self.epsilon.sqrt() * 8.0 * if self.is_single() { self.median } else { self.high }
+    }
+}
+
+/// Both sides of a nudged case.
+struct Nudged {
+    sides: [Tokens; 2],
+    exaggeration: [f64; 2],
+}
+
+impl Classifier<'_> {
+    /// The verdict on a mismatch, or `None` if it is a failure.
+    pub(super) fn excuse_floats(&self, trial: &mut Trial) -> Option<Verdict> {
+        let has_rounded_step = trial.draws.rounded;
+        let evidence = &*trial.evidence();
+        let (case, printed) = (&evidence.case, evidence.sides.as_ref()?);
+        let sides = &printed.each_ref().map(Tokens::of);
+        let is_abbreviated = printed.iter().any(|side| is_abbreviated(&side.text));
+        let (places, tolerance) = (self.places(sides), self.runner.spec.options.tolerance);
+        let is_finite = places.as_ref().is_none_or(|places| are_finite(sides, places));
+        let excuse = match places {
+            Some(places) if places.is_empty() && !is_abbreviated => return Some(Verdict::Pass),
+            Some(places) if places.is_empty() => Some((Cause::HiddenOutput, Warn::Always)),
+            Some(places) => {
+                let out = Tokens::of_text(evidence.out.as_deref().unwrap_or(""));
+                let mismatch = FloatMismatch { case, sides, out, places, has_rounded_step };
+                let overflow = if is_finite { None } else { self.float_overflow(&mismatch) };
+                match overflow {
+                    Some(warn) => Some((Cause::FloatOverflow, warn)),
+                    None if tolerance.is_some() || !self.is_steady(evidence) => return None,
+                    None => self.rounding(&mismatch),
+                }
+            }
+            // The outputs print alike. If a few ulps decide whether `==` holds, what they hide may only be rounding.
+            None if tolerance != Some(0.0) && sides[0].text() == sides[1].text() => {
+                self.holds_nearby(case, EVEN_LINES).then_some((Cause::HiddenOutput, Warn::Always))
+            }
+            None => None,
+        };
+        // Where the step itself rounded, the true follow-up may lie on the other side of a jump. And a real
+        // call, with no usual outputs to compare with, gets the benefit of any doubt.
+        let is_in_doubt = tolerance.is_none() && (self.runner.is_real || (has_rounded_step && is_finite));
+        let across_a_jump = || is_in_doubt && self.holds_nearby(case, ALL_LINES);
+        let (cause, warn) =
+            match excuse.or_else(|| across_a_jump().then_some((Cause::Rounding, Warn::Never)))? {
+                (Cause::Rounding | Cause::LargeRounding, _) if is_abbreviated => {
+                    (Cause::HiddenOutput, Warn::Always)
+                }
+                excuse => excuse,
+            };
+        Some(Verdict::excused(cause, warn, trial))
+    }
+
+    /// The places where floats differ by more than the tolerance, or `None` if something else differs.
+    fn places(&self, [expected, new]: &[Tokens; 2]) -> Option<Vec<usize>> {
+        let bound =
+            if let Expectation::Bound(bound, _) = self.runner.claim.expectation { Some(bound) } else { None };
+        gaps(expected, new, bound, &|single| Tolerance::new(self.runner.spec.options.tolerance, single))
+    }
+
+    /// Runs the case with its numbers moved.
+    fn nudged(&self, case: &Case, nudge: Nudge) -> Trial {
+        let mode = Mode { nudge: Some(nudge), ..Mode::OUTPUTS };
+        if !self.runner.is_sequence() {
+            return self.runner.replay(case, mode);
+        }
+        // A sequence has no follow-up, so its case is moved as a whole.
+        let (case, exaggeration) = nudge.apply_to_case(case);
+        let mut trial = self.runner.replay(&case, mode);
+        trial.evidence().exaggeration = [exaggeration; 2];
+        trial
+    }
+
+    fn point(&self, case: &Case, nudge: Nudge) -> Option<Nudged> {
+        let mut trial = self.nudged(case, nudge);
+        Some(Nudged { sides: sides_of(&mut trial)?, exaggeration: trial.evidence().exaggeration })
+    }
+
+    /// Whether the case passes once its floats are moved by a few ulps along one of these lines.
+    fn holds_nearby(&self, case: &Case, lines: [u64; 6]) -> bool {
+        let holds = |line, step: i32| {
+            self.nudged(case, Nudge::Floats { line, step: step.into(), rate: 0.0 }).stop.is_none()
+        };
+        has_floats(case) && lines.into_iter().any(|line| (-4..=4).any(|step| holds(line, step)))
+    }
+}
+
+const ALL_LINES: [u64; 6] = [0, 1, 2, 3, 4, 5];
+/// The lines on which equal numbers stay equal.
+const EVEN_LINES: [u64; 6] = [0, 2, 4, 6, 8, 10];
+
+fn sides_of(trial: &mut Trial) -> Option<[Tokens; 2]> {
+    Some(trial.evidence().sides.as_ref()?.each_ref().map(Tokens::of))
+}
+
+fn are_finite(sides: &[Tokens; 2], places: &[usize]) -> bool {
+    sides.iter().all(|side| places.iter().all(|&at| side.number(at).is_finite()))
+}
+
+/// The number at token `at` of each output that has the same shape as `like`.
+fn numbers_at<'a>(outputs: impl Iterator<Item = &'a Tokens>, like: &Tokens, at: usize) -> Vec<f64> {
+    outputs.filter(|output| output.is_shaped_like(like)).map(|alike| alike.number(at)).collect()
+}
+
+fn has_floats(case: &Case) -> bool {
+    holds_value(case, &|value| matches!(value, Value::Float(_)))
+}
+
+fn has_large_ints(case: &Case) -> bool {
+    holds_value(case, &|value| matches!(value, Value::Int(n) if n.value.magnitude > MAX_SMALL_INT))
+}

@@ -1,0 +1,164 @@
+//! What a function's ordinary outputs are like: how large their floats are, and how precise.
+
+use std::time::Instant;
+
+use super::{Classifier, Gap, holds_value, numbers_at};
+use crate::engine::nudge::Nudge;
+use crate::engine::{Mode, Recipe, Trial};
+use crate::support::sort_by;
+use crate::value::{Case, Tokens, Value};
+
+/// How many ordinary cases show what is usual, and how many of them are tested for `f32` arithmetic.
+const USUAL_CASES: usize = 48;
+const PRECISION_CASES: usize = 16;
+/// How many floats must look like results of `f32` arithmetic.
+const MIN_VOTES: usize = 3;
+
+/// The outputs of some ordinary cases.
+pub(in super::super) struct UsualOutputs {
+    outputs: Vec<Tokens>,
+    /// Some outputs, and for each token whether it looks like the result of `f32` arithmetic, if that shows.
+    precision: Vec<(Tokens, Vec<Option<bool>>)>,
+}
+
+impl UsualOutputs {
+    /// Whether `f32` arithmetic is behind the float at this place, whatever its type.
+    fn is_single(&self, like: &Tokens, at: usize, min_votes: usize) -> bool {
+        let alike = self.precision.iter().filter(|(output, _)| output.is_shaped_like(like));
+        let votes: Vec<bool> = alike.filter_map(|(_, votes)| votes[at]).collect();
+        is_majority(&if votes.len() < min_votes { self.all_votes() } else { votes }, min_votes)
+    }
+
+    fn all_votes(&self) -> Vec<bool> {
+        self.precision.iter().flat_map(|(_, votes)| votes.iter().flatten().copied()).collect()
+    }
+}
+
+fn is_majority(votes: &[bool], min_votes: usize) -> bool {
+    let yes = votes.iter().filter(|vote| **vote).count();
+    yes >= min_votes && yes * 4 >= votes.len() * 3
+}
+
+impl Classifier<'_> {
+    /// Whether `f32` arithmetic is behind most floats of the outputs, whatever their type.
+    pub(crate) fn computes_in_single_precision(&self) -> bool {
+        let usual = self.usual.get_or_init(|| self.usual_outputs(&Case::default()));
+        is_majority(&usual.all_votes(), MIN_VOTES)
+    }
+
+    /// The gap between two outputs of `case` at one token.
+    pub(super) fn gap(&self, case: &Case, [expected, new]: &[Tokens; 2], at: usize) -> Gap {
+        let usual = self.usual.get_or_init(|| self.usual_outputs(case));
+        let size = (expected.number(at) - new.number(at)).abs();
+        let min_votes = if self.runner.is_real { 1 } else { MIN_VOTES };
+        let is_single =
+            expected.tokens[at].single || new.tokens[at].single || usual.is_single(new, at, min_votes);
+        let counts = |x: &f64| x.is_normal();
+        let mut magnitudes: Vec<f64> =
+            numbers_at(usual.outputs.iter(), new, at).into_iter().filter(counts).collect();
+        if magnitudes.len() < 8 {
+            magnitudes =
+                usual.outputs.iter().flat_map(|output| output.floats().filter(counts).take(8)).collect();
+        }
+        sort_by(&mut magnitudes, &|a, b| a.abs().total_cmp(&b.abs()));
+        let decile = |nth: usize| magnitudes.get(magnitudes.len() * nth / 10).map_or(0.0, |x| x.abs());
+        Gap {
+            at,
+            size: if size.is_nan() { f64::INFINITY } else { size },
+            epsilon: if is_single { f32::EPSILON.into() } else { f64::EPSILON },
+            median: decile(5),
+            high: Some(new.number(at).abs()).filter(counts).map_or(decile(8), |own| own.max(decile(8))),
+        }
+    }
+
+    /// A real call has no domain to draw from, so only its own `case` is looked at.
+    fn usual_outputs(&self, case: &Case) -> UsualOutputs {
+        if self.runner.is_real {
+            let output = output_of(&mut self.runner.replay(case, Mode::OUTPUTS));
+            let precision = output.map(|output| self.precision(case, output));
+            return UsualOutputs { outputs: Vec::new(), precision: precision.into_iter().collect() };
+        }
+        let started = Instant::now();
+        let has_time = |done: usize, least: usize| done < least || started.elapsed().as_millis() < 500;
+        let example = |n: usize| {
+            let mut trial = self.runner.run(&Recipe::drawn(n as u64 * 3), Mode::FULL);
+            Some((output_of(&mut trial)?, std::mem::take(&mut trial.evidence().case)))
+        };
+        let tries = (1..USUAL_CASES * 8).take_while(|&n| has_time(n, 16));
+        let examples: Vec<(Tokens, Case)> = tries.filter_map(example).take(USUAL_CASES).collect();
+        // The last cases have the most digits.
+        let with_floats = examples.iter().rev().filter(|(output, _)| output.floats().any(f64::is_normal));
+        let tested = with_floats.take(PRECISION_CASES).enumerate().take_while(|(done, _)| has_time(*done, 6));
+        let precision = tested.map(|(_, (output, case))| self.precision(case, output.clone())).collect();
+        UsualOutputs { outputs: examples.into_iter().map(|(output, _)| output).collect(), precision }
+    }
+
+    /// For each token of an output, whether it looks like the result of `f32` arithmetic.
+    fn precision(&self, case: &Case, output: Tokens) -> (Tokens, Vec<Option<bool>>) {
+        let has = |single| holds_value(case, &|value| matches!(value, Value::Float(x) if x.single == single));
+        let has_single = has(true);
+        // The steps are no multiple of an ulp, so that each rounds in another way.
+        let nudge = |step| Nudge::Floats { line: 1, step: f64::from(step) * 1.37, rate: f32::EPSILON.into() };
+        let steps = (1..=6).filter(|_| !has_single && has(false));
+        let line: Vec<Tokens> =
+            steps.filter_map(|step| output_of(&mut self.nudged(case, nudge(step)))).collect();
+        let vote = |at: usize| {
+            let x = Some(output.number(at)).filter(|x| output.tokens[at].is_float && x.is_normal())?;
+            is_rough(&numbers_at(line.iter(), &output, at)).or_else(|| has_single_digits(x, has_single))
+        };
+        // Each vote compares the shapes of whole outputs, so a long output gets only its first.
+        let votes = (0..output.tokens.len()).map(|at| if at < 200 { vote(at) } else { None }).collect();
+        (output, votes)
+    }
+}
+
+/// The source's output, or what a sequence's first object showed.
+fn output_of(trial: &mut Trial) -> Option<Tokens> {
+    let evidence = trial.evidence();
+    let first_side = || evidence.sides.as_ref().map(|[first, _]| &first.text);
+    evidence.out.as_ref().or_else(first_side).map(|text| Tokens::of_text(text))
+}
+
+/// Whether values at steps of about one `f32` ulp are uneven. At that scale, `f64` arithmetic is smooth.
+fn is_rough(values: &[f64]) -> Option<bool> {
+    let differences = |values: &[f64]| values.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
+    let size = |values: &[f64]| values.iter().map(|x| x.abs()).sum::<f64>();
+    let first = differences(values);
+    let third = differences(&differences(&first));
+    (!third.is_empty() && size(&first) > 1e-12 * size(values)).then(|| size(&third) > 1e-3 * size(&first))
+}
+
+/// Whether a number has just the digits of an `f32`. A short or a whole number could be of either width.
+///
+/// An `f32` that is printed as one has fewer digits than the same value as an `f64`, so `may_be_printed` allows that.
+fn has_single_digits(x: f64, may_be_printed: bool) -> Option<bool> {
+    let single = x as f32;
+    let is_single = f64::from(single) == x || (may_be_printed && single.to_string().parse() == Ok(x));
+    let is_short =
+        format!("{x:.5e}").parse() == Ok(x) || (single.to_bits().trailing_zeros() >= 6 && is_single);
+    (!is_short && x.fract() != 0.0).then_some(is_single)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn single_precision_shows_in_a_line_and_in_digits() {
+        let line =
+            |f: fn(f64) -> f64| (1..=6).map(|n| f(3.7 + 3.7 * 1.63e-7 * f64::from(n))).collect::<Vec<_>>();
+        assert_eq!(is_rough(&line(f64::exp)), Some(false));
+        assert_eq!(is_rough(&line(|x| f64::from(x as f32).exp())), Some(true));
+        assert_eq!(is_rough(&line(f64::floor)), None);
+
+        let third = 1.0_f32 / 3.0;
+        assert_eq!(
+            [f64::from(third), 1.0 / 3.0, 0.25, 12_345_677.0].map(|x| has_single_digits(x, false)),
+            [Some(true), Some(false), None, None]
+        );
+        assert_eq!(
+            [true, false].map(|printed| has_single_digits(0.333_333_34, printed)),
+            [Some(true), Some(false)]
+        );
+    }
+}

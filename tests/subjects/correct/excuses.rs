@@ -1,0 +1,138 @@
+//! Correct code that needs an excuse. `suite/excuses.rs` checks that it gets no warning either.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use morphcheck::{close, metamorphic, sequences};
+
+#[metamorphic(requires(!xs.is_empty()), permutative(xs), additive(xs, c) => out + c)]
+fn mean_through_f32(xs: &[f64]) -> f64 {
+    f64::from(xs.iter().map(|&x| x as f32).sum::<f32>()) / xs.len() as f64
+}
+
+#[metamorphic(permutative(xs))]
+fn integers_through_f32(xs: &[i16]) -> f64 {
+    xs.iter().map(|&x| f32::from(x) / 7.0).sum::<f32>().into()
+}
+
+#[metamorphic(permutative(xs), multiplicative(xs, k) => out * k as f32)]
+fn f32_of_f64s(xs: &[f64]) -> f32 {
+    xs.iter().map(|&x| x as f32).sum()
+}
+
+#[derive(PartialEq)]
+struct Phasor<T>(T, T);
+
+impl<T: fmt::Display> fmt::Debug for Phasor<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}V{:+}j", self.0, self.1)
+    }
+}
+
+#[metamorphic(permutative(parts))]
+fn phasor(parts: &[(f64, f64)]) -> Phasor<f64> {
+    Phasor(parts.iter().map(|part| part.0).sum(), parts.iter().map(|part| part.1).sum())
+}
+
+#[derive(PartialEq)]
+struct Length(f32);
+
+impl fmt::Debug for Length {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}km", self.0)
+    }
+}
+
+#[metamorphic(permutative(legs))]
+fn length(legs: &[f32]) -> Length {
+    Length(legs.iter().sum())
+}
+
+#[metamorphic(swap(a, b))]
+fn dot_in_hash_order(a: &HashMap<u8, f32>, b: &HashMap<u8, f32>) -> f32 {
+    let products: HashMap<u8, f32> = a.iter().filter_map(|(key, x)| Some((*key, x * b.get(key)?))).collect();
+    products.values().sum()
+}
+
+#[metamorphic(n in -2000..2000, additive(n, c in -2000..2000) => out * 2.0_f64.powi(c))]
+fn power_of_two(n: i32) -> f64 {
+    2.0_f64.powi(n)
+}
+
+#[metamorphic(permutative(xs))]
+fn product_that_overflows(xs: &[f32]) -> f32 {
+    xs.iter().product()
+}
+
+#[metamorphic(permutative(xs))]
+fn logarithm_of_a_sum_that_cancels(xs: &[f64]) -> f64 {
+    xs.iter().sum::<f64>().abs().ln()
+}
+
+#[metamorphic(requires(!xs.is_empty()), exclusive(xs) => out - 1)]
+fn count(xs: &[u8]) -> usize {
+    xs.len()
+}
+
+#[metamorphic(ensures(close(out.iter().sum(), total)), invertive(total) => |new| close(new[0], -out[0]))]
+fn thirds(total: f64) -> [f64; 3] {
+    [total / 3.0; 3]
+}
+
+#[metamorphic(x in 0.0..1.0, ensures(close(out, x.sin())), tolerance = 0.01)]
+fn rough_sine(x: f64) -> f64 {
+    x - x * x * x / 6.0
+}
+
+macro_rules! running_variance {
+    ($name:ident, $float:ty) => {
+        #[derive(Default)]
+        pub struct $name {
+            seen: u32,
+            mean: $float,
+            spread: $float,
+        }
+
+        #[sequences(same_effect(|s, x: $float, y: $float| { s.see(x); s.see(y) }, |s, x, y| { s.see(y); s.see(x) }))]
+        impl $name {
+            pub fn see(&mut self, x: $float) {
+                let before = self.mean;
+                self.seen += 1;
+                self.mean += (x - before) / self.seen as $float;
+                self.spread += (x - before) * (x - self.mean);
+            }
+
+            pub fn mean(&self) -> $float {
+                self.mean
+            }
+
+            pub fn variance(&self) -> Option<$float> {
+                (self.seen > 1).then(|| self.spread / (self.seen - 1) as $float)
+            }
+        }
+    };
+}
+
+running_variance!(Welford, f64);
+running_variance!(NarrowWelford, f32);
+
+/// Its invariant holds only within the stated tolerance, also around real calls.
+#[derive(Default)]
+pub struct Rounded {
+    exact: f64,
+    shown: f64,
+}
+
+#[sequences(invariant(close(self.shown, self.exact)), tolerance = 0.01)]
+impl Rounded {
+    pub fn set(&mut self, x: f64) {
+        (self.exact, self.shown) = (x, (x * 100.0).round() / 100.0);
+    }
+}
+
+#[test]
+fn a_stated_tolerance_reaches_real_calls() {
+    let mut rounded = Rounded::default();
+    rounded.set(0.123);
+    assert_eq!(rounded.shown, 0.12);
+}
