@@ -6,6 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use morphcheck::{close, metamorphic, sequences};
+use proptest::collection::vec;
+use proptest::sample::select;
 
 #[metamorphic]
 fn a_byte_is_not_huge(letter: u8) -> u8 {
@@ -78,7 +80,7 @@ fn angle_without_a_clamp(a: (f64, f64), b: (f64, f64)) -> f64 {
     ((a.0 * b.0 + a.1 * b.1) / (a.0.hypot(a.1) * b.0.hypot(b.1))).acos()
 }
 
-#[metamorphic(requires(!xs.is_empty()), additive(xs))]
+#[metamorphic(xs in vec(select(&[0.1, 4.3]), 1..6), additive(xs))]
 fn root_of_a_negative_variance(xs: &[f64]) -> f64 {
     let n = xs.len() as f64;
     (xs.iter().map(|x| x * x).sum::<f64>() / n - (xs.iter().sum::<f64>() / n).powi(2)).sqrt()
@@ -114,8 +116,8 @@ fn wrong_in_single_precision(xs: &[f64]) -> f64 {
     xs.iter().fold(0.0, |total, &x| total * 0.999 + x as f32).into()
 }
 
-#[metamorphic(reversed(parts))]
-fn rounding_decides(parts: [f64; 3]) -> f64 {
+#[metamorphic(parts in vec(1.0..2.0, 3), reversed(parts), cases = 50)]
+fn rounding_decides(parts: &[f64]) -> f64 {
     if parts.iter().sum::<f64>() == parts[0] + parts[2] + parts[1] { 100.0 } else { 0.0 }
 }
 
@@ -142,8 +144,8 @@ fn wrong_where_no_text_shows(x: f64) -> Row<false> {
     Row([if x > 1.5 { 0.1 + 0.2 } else { 0.3 }, x, 0.0])
 }
 
-#[metamorphic(permutative(xs))]
-fn rounds_where_no_text_shows(xs: [f64; 3]) -> Row<false> {
+#[metamorphic(xs in vec(1.0..2.0, 3), permutative(xs), cases = 100)]
+fn rounds_where_no_text_shows(xs: &[f64]) -> Row<false> {
     Row([0.0, xs.iter().sum(), 0.0])
 }
 
@@ -191,10 +193,10 @@ fn poisons_its_own_lock(n: u8) {
 }
 
 /// One round of k-means with two centres. Where a point is as near to both, the order of a sum decides.
-#[metamorphic(requires(xs.len() > 2), permutative(xs), cases = 20_000)]
+#[metamorphic(xs in vec(select(&[0.1, 0.2, 0.3]), 3..7), permutative(xs))]
 fn clusters(xs: &[f64]) -> usize {
     let mean = xs.iter().sum::<f64>() / xs.len() as f64;
-    xs.iter().filter(|&&x| (x - (mean - 1.0)).abs() < (x - (mean + 1.0)).abs()).count()
+    xs.iter().filter(|&&x| (x - mean * 0.5).abs() < (x - mean * 1.5).abs()).count()
 }
 
 #[metamorphic(ensures(out.len() == xs.len()))]

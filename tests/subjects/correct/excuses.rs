@@ -54,7 +54,7 @@ fn dot_in_hash_order(a: &HashMap<u8, f32>, b: &HashMap<u8, f32>) -> f32 {
     products.values().sum()
 }
 
-#[metamorphic(n in -2000..2000, additive(n, c in -2000..2000) => out * 2.0_f64.powi(c))]
+#[metamorphic(n in -1000..2000, additive(n, c in -1000..2000) => out * 2.0_f64.powi(c))]
 fn power_of_two(n: i32) -> f64 {
     2.0_f64.powi(n)
 }

@@ -113,8 +113,10 @@ impl SameEffect<'_> {
             measured = observations.iter().filter(|pair| is_recorded && has_floats(pair)).cloned().collect();
             observations.retain(|observation| self.tells_apart(observation, is_exact));
             let operands = session.trial.evidence().case.operands.clone();
+            // A difference in the last digits is common, and no other order of a map would be that small.
+            let is_slight = |ObservedPair { seen: [a, b], .. }: &ObservedPair| !differ(a, b, Some(1e-5));
             for _ in 0..CONFIRMATIONS {
-                if observations.is_empty() || is_exact || session.trial.mode.nudge.is_some() {
+                if observations.iter().all(is_slight) || is_exact || session.trial.mode.nudge.is_some() {
                     break;
                 }
                 drop_quietly(session.rebuild(&session.calls.clone())?);

@@ -1,6 +1,6 @@
 //! Whether to say of a failure that rounding may be its cause.
 
-use super::{Classifier, EVEN_LINES, has_floats};
+use super::{Classifier, has_floats};
 use crate::engine::{Counterexample, Evidence, Phase, Stop};
 use crate::value::Tokens;
 
@@ -22,8 +22,7 @@ impl Classifier<'_> {
             (Stop::Rejected, Phase::Ensures(_)) if !has_float(0) => false,
             // No float can be moved, but the condition may have compared inexact results exactly.
             (Stop::Rejected, _) if !has_floats(case) => has_float(17),
-            // Rounding treats equal numbers alike, so it cannot explain a failure that needs two to be equal.
-            (Stop::Mismatch | Stop::Rejected, _) => self.holds_nearby(case, EVEN_LINES),
+            (Stop::Mismatch | Stop::Rejected, _) => self.hangs_on_last_digits(case),
             _ => false,
         };
         failure

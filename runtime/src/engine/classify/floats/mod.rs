@@ -83,16 +83,16 @@ impl Classifier<'_> {
                     None => self.rounding(&mismatch),
                 }
             }
-            // The outputs print alike. If a few ulps decide whether `==` holds, what they hide may only be rounding.
+            // The outputs print alike. What they hide may only be rounding.
             None if tolerance != Some(0.0) && sides[0].text() == sides[1].text() => {
-                self.holds_nearby(case, EVEN_LINES).then_some((Cause::HiddenOutput, Warn::Always))
+                self.hangs_on_last_digits(case).then_some((Cause::HiddenOutput, Warn::Always))
             }
             None => None,
         };
         // Where the step itself rounded, the true follow-up may lie on the other side of a jump. And a real
         // call, with no usual outputs to compare with, gets the benefit of any doubt.
         let is_in_doubt = tolerance.is_none() && (self.runner.is_real || (has_rounded_step && is_finite));
-        let across_a_jump = || is_in_doubt && self.holds_nearby(case, ALL_LINES);
+        let across_a_jump = || is_in_doubt && self.holds_nearby(case);
         let (cause, warn) =
             match excuse.or_else(|| across_a_jump().then_some((Cause::Rounding, Warn::Never)))? {
                 (Cause::Rounding | Cause::LargeRounding, _) if is_abbreviated => {
@@ -128,18 +128,22 @@ impl Classifier<'_> {
         Some(Nudged { sides: sides_of(&mut trial)?, exaggeration: trial.evidence().exaggeration })
     }
 
-    /// Whether the case passes once its floats are moved by a few ulps along one of these lines.
-    fn holds_nearby(&self, case: &Case, lines: [u64; 6]) -> bool {
-        let holds = |line, step: i32| {
-            self.nudged(case, Nudge::Floats { line, step: step.into(), rate: 0.0 }).stop.is_none()
-        };
-        has_floats(case) && lines.into_iter().any(|line| (-4..=4).any(|step| holds(line, step)))
+    /// Whether the case passes once its floats are moved by a few ulps.
+    fn holds_nearby(&self, case: &Case) -> bool {
+        self.holds_along(case, &[0, 1, 2, 3, 4, 5], 1.0, 0.0)
+    }
+
+    /// Whether the last digits of its floats decide if the case passes. Rounding treats equal numbers alike, so they
+    /// stay equal. The second move is wider, for small terms whose last digits a large one absorbs.
+    fn hangs_on_last_digits(&self, case: &Case) -> bool {
+        self.holds_along(case, &[0, 2, 4, 6], 1.0, 0.0) || self.holds_along(case, &[0, 2, 4, 6], 37.0, 1e-12)
+    }
+
+    fn holds_along(&self, case: &Case, lines: &[u64], stride: f64, rate: f64) -> bool {
+        let holds = |line, step: i32| self.nudged(case, Nudge::Floats { line, step: f64::from(step) * stride, rate }).stop.is_none();
+        has_floats(case) && lines.iter().any(|&line| (-4..=4).any(|step| holds(line, step)))
     }
 }
-
-const ALL_LINES: [u64; 6] = [0, 1, 2, 3, 4, 5];
-/// The lines on which equal numbers stay equal.
-const EVEN_LINES: [u64; 6] = [0, 2, 4, 6, 8, 10];
 
 fn sides_of(trial: &mut Trial) -> Option<[Tokens; 2]> {
     Some(trial.evidence().sides.as_ref()?.each_ref().map(Tokens::of))

@@ -23,10 +23,10 @@ impl Classifier<'_> {
     /// `None` unless the mismatch is taken for overflow. The warning is for when nothing huge was seen.
     pub(super) fn float_overflow(&self, mismatch: &FloatMismatch<'_>) -> Option<Warn> {
         let FloatMismatch { case, sides, out, places, .. } = mismatch;
+        let is_in_expectation = out.floats().chain(sides[1].floats()).all(f64::is_finite);
         let floats =
             (has_floats(case) && self.lasts_nearby(mismatch)).then(|| self.scale_down(mismatch, false));
         if let Some(Scaled { has_vanished: true, has_huge_output }) = floats {
-            let is_in_expectation = out.floats().chain(sides[1].floats()).all(f64::is_finite);
             let is_infinite = |side: &Tokens| side.floats().any(f64::is_infinite);
             let is_nan = |side: &Tokens| places.iter().any(|&at| side.number(at).is_nan());
             let is_infinity_times_zero = || {
@@ -36,9 +36,9 @@ impl Classifier<'_> {
             let is_certain = has_huge_output || is_in_expectation || is_infinity_times_zero();
             return Some(if is_certain { Warn::Never } else { Warn::Always });
         }
-        // Integers may be indices or keys, so that scaling them shows overflow only if a huge output does too.
+        // Integers may be indices or keys, so scaling them is no evidence by itself.
         let ints = has_large_ints(case).then(|| self.scale_down(mismatch, true));
-        if let Some(Scaled { has_vanished: true, has_huge_output: true }) = ints {
+        if ints.is_some_and(|scaled| scaled.has_vanished && (scaled.has_huge_output || is_in_expectation)) {
             return Some(Warn::Never);
         }
         // With no finite number on either side, as for the two signs of `1 / 0`, neither is plainly wrong.
