@@ -11,12 +11,15 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Look};
 
 use super::Domain;
 use crate::draw::Chooser;
 use crate::input::{Drawable, Input};
 use crate::value::Value;
+
+/// How many texts are drawn for one case, until one meets the anchors and word boundaries.
+const MAX_TRIES: usize = 20;
 
 thread_local!(static PARSED: RefCell<Vec<(&'static str, Rc<Hir>)>> = const { RefCell::new(Vec::new()) });
 
@@ -35,9 +38,15 @@ fn parsed(pattern: &'static str) -> Rc<Hir> {
 #[diagnostic::do_not_recommend]
 impl Domain<String> for &'static str {
     fn draw(&self, chooser: &mut Chooser) -> Option<String> {
-        let mut text = String::new();
-        write(&parsed(self), chooser, &mut text)?;
-        Some(text)
+        let hir = parsed(self);
+        for _ in 0..MAX_TRIES {
+            let (mut text, mut looks) = (String::new(), Vec::new());
+            let is_written = write(&hir, chooser, &mut text, &mut looks).is_some();
+            if is_written && looks.iter().all(|&(look, at)| holds(look, &text, at)) {
+                return Some(text);
+            }
+        }
+        None
     }
 
     fn as_sync(&self) -> Option<&(dyn Domain<String> + Sync)> {
@@ -89,25 +98,54 @@ impl<T: Text> Domain<T> for Matches {
     }
 }
 
-/// Appends a match. Anchors and word boundaries are ignored, here and in `ends`.
-fn write(hir: &Hir, chooser: &mut Chooser, text: &mut String) -> Option<()> {
+/// Appends a match, if the assertions that it adds to `looks` hold at their positions in the finished text.
+fn write(hir: &Hir, chooser: &mut Chooser, text: &mut String, looks: &mut Vec<(Look, usize)>) -> Option<()> {
     match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Empty => {}
+        HirKind::Look(look) => looks.push((*look, text.len())),
         HirKind::Literal(literal) => text.push_str(str::from_utf8(&literal.0).ok()?),
         HirKind::Class(class) => text.push(draw_member(&as_unicode(class), chooser)?),
-        HirKind::Capture(group) => write(&group.sub, chooser, text)?,
-        HirKind::Concat(parts) => parts.iter().try_for_each(|part| write(part, chooser, text))?,
-        HirKind::Alternation(choices) => write(&choices[chooser.below(choices.len())], chooser, text)?,
+        HirKind::Capture(group) => write(&group.sub, chooser, text, looks)?,
+        HirKind::Concat(parts) => parts.iter().try_for_each(|part| write(part, chooser, text, looks))?,
+        HirKind::Alternation(choices) => write(&choices[chooser.below(choices.len())], chooser, text, looks)?,
         HirKind::Repetition(repeat) => {
             let more = chooser.repetitions(repeat.max.map(|max| (max - repeat.min) as usize));
             let count = repeat.min as usize + more;
             chooser.nesting += 1;
-            let written = (0..count).try_for_each(|_| write(&repeat.sub, chooser, text));
+            let written = (0..count).try_for_each(|_| write(&repeat.sub, chooser, text, looks));
             chooser.nesting -= 1;
             written?;
         }
     }
     Some(())
+}
+
+/// Whether an anchor or a word boundary holds at a position.
+fn holds(look: Look, text: &str, at: usize) -> bool {
+    let (before, after) = (text[..at].chars().next_back(), text[at..].chars().next());
+    let ascii = || [before, after].map(|c| c.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_'));
+    let unicode = || [before, after].map(|c| c.is_some_and(regex_syntax::is_word_character));
+    let splits_crlf = before == Some('\r') && after == Some('\n');
+    match look {
+        Look::Start => before.is_none(),
+        Look::End => after.is_none(),
+        Look::StartLF => matches!(before, None | Some('\n')),
+        Look::EndLF => matches!(after, None | Some('\n')),
+        Look::StartCRLF => matches!(before, None | Some('\r' | '\n')) && !splits_crlf,
+        Look::EndCRLF => matches!(after, None | Some('\r' | '\n')) && !splits_crlf,
+        Look::WordAscii => matches!(ascii(), [false, true] | [true, false]),
+        Look::WordUnicode => matches!(unicode(), [false, true] | [true, false]),
+        Look::WordAsciiNegate => !holds(Look::WordAscii, text, at),
+        Look::WordUnicodeNegate => !holds(Look::WordUnicode, text, at),
+        Look::WordStartAscii => ascii() == [false, true],
+        Look::WordStartUnicode => unicode() == [false, true],
+        Look::WordEndAscii => ascii() == [true, false],
+        Look::WordEndUnicode => unicode() == [true, false],
+        Look::WordStartHalfAscii => !ascii()[0],
+        Look::WordStartHalfUnicode => !unicode()[0],
+        Look::WordEndHalfAscii => !ascii()[1],
+        Look::WordEndHalfUnicode => !unicode()[1],
+    }
 }
 
 /// The parser allows only ASCII in a class of bytes, so nothing is lost.
@@ -134,7 +172,8 @@ fn has_member(class: &ClassUnicode, c: char) -> bool {
 /// Where a match can end that begins at one of `starts`. Tracking sets avoids backtracking.
 fn ends(hir: &Hir, text: &str, starts: BTreeSet<usize>) -> BTreeSet<usize> {
     match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => starts,
+        HirKind::Empty => starts,
+        HirKind::Look(look) => starts.into_iter().filter(|&at| holds(*look, text, at)).collect(),
         HirKind::Literal(literal) => {
             let matches = |at: &usize| text.as_bytes()[*at..].starts_with(&literal.0);
             starts.into_iter().filter(matches).map(|at| at + literal.0.len()).collect()
@@ -166,22 +205,72 @@ fn ends(hir: &Hir, text: &str, starts: BTreeSet<usize>) -> BTreeSet<usize> {
 
 #[cfg(test)]
 mod tests {
+    use regex::Regex;
+
     use super::*;
     use crate::draw::Hints;
 
+    fn whole(pattern: &str) -> Regex {
+        Regex::new(&format!(r"\A(?:{pattern})\z")).unwrap()
+    }
+
+    fn draws(pattern: &'static str, count: u64) -> Vec<String> {
+        (0..count).filter_map(|index| pattern.draw(&mut Chooser::new(1, index, Hints::NONE))).collect()
+    }
+
     #[test]
-    fn what_is_drawn_matches() {
-        let patterns = ["[a-z]{1,5}", "-?[0-9x]{1,4}", r"(ab|a)*\PC+é", r"^\w+@\w+\.(com|org)$", "(a*)*b"];
-        for pattern in patterns.into_iter().chain(["(?i)ß.", r"(?-u)\w+", ""]) {
-            for index in 0..200 {
-                let text = pattern.draw(&mut Chooser::new(1, index, Hints::NONE)).unwrap();
-                assert!(Domain::contains(&pattern, &text), "{text:?} should match {pattern}");
+    fn everyday_patterns_give_matches_in_nearly_every_case() {
+        let patterns = r"[a-z]{1,5} -?[0-9x]{1,4} (ab|a)*\PC+é ^\w+@\w+\.(com|org)$ (a*)*b (?i)ß. (?-u)\w+ ^$ ^a$|^b$
+            \b[a-z]*\b .*\bcat\b.* (?m)(^[ab]*$\n?)+ (^|x)a($|y) [a-]+\B[a-]+ [a&&b]|c [\x{D7FF}-\x{E000}] (?s).{3}";
+        for pattern in patterns.split_whitespace().chain([""]) {
+            let (regex, texts) = (whole(pattern), draws(pattern, 200));
+            assert!(texts.len() >= 190, "{pattern} gave {} texts", texts.len());
+            for text in texts {
+                assert!(regex.is_match(&text) && Domain::contains(&pattern, &text), "{text:?} for {pattern}");
             }
         }
     }
 
-    #[crate::metamorphic(crate = crate, ensures(out == matches!(text.len(), 2..=4) & text.bytes().all(|b| b"ab".contains(&b))))]
-    fn matching_agrees_with_a_plain_check(text: &str) -> bool {
-        Domain::contains(&"(a|b)[ab]{1,3}", &text.to_owned())
+    fn random_pattern(chooser: &mut Chooser, depth: usize) -> String {
+        const LEAVES: &str = r"a a é - \n \r [aé] [a-] [-\r\n] ^ $ (?m:^) (?m:$) (?mR:^) (?mR:$) \b \B \< \> \b{start-half}
+            \b{end-half} (?-u:\b) (?-u:\B) (?-u:\<) (?-u:\>) (?-u:\b{start-half}) (?-u:\b{end-half})";
+        let (leaves, repeats) =
+            (LEAVES.split_whitespace().collect::<Vec<_>>(), ["*", "+", "?", "{2}", "{1,2}", "*?"]);
+        let (kind, pick) = (chooser.below(5), chooser.below(leaves.len() * repeats.len()));
+        let mut part = || random_pattern(chooser, depth - 1);
+        match kind {
+            _ if depth == 0 => leaves[pick % leaves.len()].to_owned(),
+            0 => format!("({}|{})", part(), part()),
+            1 => format!("({}){}", part(), repeats[pick % repeats.len()]),
+            2 => format!(r"[aé\r\n-]?{}[aé\r\n-]?", part()),
+            _ => part() + &part(),
+        }
+    }
+
+    #[test]
+    fn drawing_and_matching_agree_with_the_regex_crate() {
+        let letters = ["", "a", "é", "-", "\r", "\n"];
+        let longer = |text: String| letters.map(|letter| text.clone() + letter);
+        let texts: BTreeSet<String> =
+            longer(String::new()).into_iter().flat_map(longer).flat_map(longer).collect();
+        let mut drawn = 0;
+        for index in 0..600 {
+            let pattern: &str =
+                random_pattern(&mut Chooser::new(2, index, Hints::NONE), 1 + index as usize % 3).leak();
+            let regex = whole(pattern);
+            for text in &texts {
+                assert_eq!(Domain::contains(&pattern, text), regex.is_match(text), "{text:?} for {pattern}");
+            }
+            for text in draws(pattern, 10) {
+                assert!(regex.is_match(&text), "{text:?} was drawn for {pattern}");
+                drawn += 1;
+            }
+        }
+        assert!(drawn > 3000, "only {drawn} texts were drawn");
+    }
+
+    #[test]
+    fn a_pattern_that_nothing_matches_gives_nothing() {
+        assert!([r"a\bb", "a^b", "a$b", r"\Ba"].iter().all(|pattern| draws(pattern, 20).is_empty()));
     }
 }
