@@ -6,6 +6,7 @@ mod consumers;
 mod discovery;
 #[cfg(unix)]
 mod fatal;
+mod guards;
 mod guide;
 mod harness;
 mod real_calls;

@@ -23,7 +23,7 @@ pub use crate::engine::{
     Argument, Claim, Comparison, Content, Expectation, Options, Phase, Spec, Stop, bounded, checks_overflow,
     same,
 };
-pub use crate::frontend::function::{Function, relation_body};
+pub use crate::frontend::function::{Function, holds_early, relation_body};
 pub use crate::frontend::real::{
     CallGuard, InvariantProbe, Invariants, SharedState, ThreadState, guard_statics, report_broken,
 };

@@ -6,6 +6,7 @@ mod bugs;
 mod closures;
 mod discovery;
 mod fatal;
+mod guards;
 mod saved;
 mod sequence_verdicts;
 mod sequences;

@@ -4,6 +4,7 @@
 
 mod derived;
 mod floats;
+mod guards;
 mod integers;
 mod random;
 mod real_calls;

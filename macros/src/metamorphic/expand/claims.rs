@@ -6,13 +6,14 @@ use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, Pat, ReturnType, Token};
 
+use super::condition::Condition;
 use super::scope::{Drawn, Scope};
 use crate::code::{Code, at, plain_name, text, without_parens};
 use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
 
 /// Stops the case with `stop` unless the condition holds.
-fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {
+pub(super) fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream {
     quote! {
         let __holds: ::core::primitive::bool = #condition;
         if !__holds {
@@ -125,23 +126,15 @@ impl Scope<'_> {
     }
 
     fn relation(&self, relation: &Relation) -> TokenStream {
-        let mut drawn = Vec::new();
-        let steps: TokenStream = relation
-            .steps
-            .iter()
-            .enumerate()
-            .map(|(index, step)| self.step(index, step, &mut drawn))
-            .collect();
-        let guard = relation.guard.as_ref().map(|guard| {
-            let (bind, check) = (
-                self.bind_with_out(guard, &drawn, &quote!(Guard)),
-                unless(&outside_impl(guard), &quote!(GUARD)),
-            );
-            quote!({ #bind #check })
-        });
+        let (mut drawn, mut guard, mut steps) =
+            (Vec::new(), Condition::new(self, relation), TokenStream::new());
+        for (index, step) in relation.steps.iter().enumerate() {
+            steps.extend(guard.early(&drawn));
+            steps.extend(self.step(index, step, &mut drawn, &mut guard));
+        }
         let body = self.relation_body(
             &steps,
-            &guard.unwrap_or_default(),
+            &guard.late(&drawn),
             &self.compare_outputs(&relation.expectation, &drawn),
         );
         let expects_constant = match &relation.expectation {

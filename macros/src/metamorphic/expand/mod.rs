@@ -1,6 +1,7 @@
 //! Emitting the tests of one function, and its guard for real calls.
 
 mod claims;
+mod condition;
 mod discover;
 mod function;
 mod guard;

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Index};
 
+use super::condition::Condition;
 use super::scope::{Drawn, Scope, into_owned};
 use crate::code::{at, without_parens};
 use crate::emit::outside_impl;
@@ -48,9 +49,15 @@ pub(super) fn target(places: &[Place]) -> TokenStream {
 
 impl<'a> Scope<'a> {
     /// Statements that change `__follow_up`. The operands that the step draws are added to `drawn`.
-    pub(super) fn step(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
+    pub(super) fn step(
+        &self,
+        index: usize,
+        step: &Step,
+        drawn: &mut Vec<Drawn<'a>>,
+        guard: &mut Condition<'_>,
+    ) -> TokenStream {
         let statements = if step.kind.takes == Takes::Assignments {
-            self.assignments(index, step, drawn)
+            self.transform(index, step, drawn, guard)
         } else {
             self.built_in(index, step, drawn)
         };
@@ -132,8 +139,15 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn assignments(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
-        let mut statements = TokenStream::new();
+    /// Draws the operands, tries the parts of the guard that read them, and assigns.
+    fn transform(
+        &self,
+        index: usize,
+        step: &Step,
+        drawn: &mut Vec<Drawn<'a>>,
+        guard: &mut Condition<'_>,
+    ) -> TokenStream {
+        let (mut statements, mut are_typed) = (TokenStream::new(), true);
         for (i, operand) in step.operands.iter().enumerate() {
             let result = format_ident!("__operand{index}_{i}");
             let ty = operand.ty.as_ref().map_or(quote!(_), outside_impl);
@@ -147,7 +161,19 @@ impl<'a> Scope<'a> {
                 });
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
             statements.extend(name_operand(operand.drawn.as_deref().unwrap_or(&[]), &result, &[], drawn));
+            are_typed &= operand.ty.is_some();
+            if are_typed {
+                statements.extend(guard.early(drawn));
+            }
         }
+        let (check, assignments) = (guard.early(drawn), self.assignments(index, step, drawn));
+        // The guard may need the type of an operand, and only the assignments may tell it.
+        let inference = (!check.is_empty()).then(|| quote!(if false { #assignments }));
+        quote!(#statements #inference #check #assignments)
+    }
+
+    fn assignments(&self, index: usize, step: &Step, drawn: &[Drawn<'a>]) -> TokenStream {
+        let mut statements = TokenStream::new();
         let (is_rebuilt, part) =
             (index == 0 && self.replaces_all(step), |i: usize| format_ident!("__part{i}"));
         for (place, code) in &step.assignments {

@@ -38,6 +38,17 @@ macro_rules! __relation_body {
 }
 pub use __relation_body as relation_body;
 
+/// Tries a guard before a step that it is to protect. The result is `false` if it panicked, as it may rely on the step
+/// to discard some inputs. It must then be evaluated again after the steps.
+#[inline(always)]
+pub fn holds_early(guard: &mut dyn FnMut() -> Result<(), Stop>) -> Result<bool, Stop> {
+    match catch(guard) {
+        Ok(Ok(())) => Ok(true),
+        Ok(Err(stop)) => Err(stop),
+        Err(_) => Ok(false),
+    }
+}
+
 /// Checks one case of one claim, given a legal source. A relation leaves its follow-up in the `Option`.
 pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut Option<A>) -> Result<(), Stop> + 'a;
 

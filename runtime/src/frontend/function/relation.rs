@@ -1,9 +1,11 @@
 //! The claims of a [`Subject`].
 
+use std::any::TypeId;
 use std::fmt::{self, Debug};
 use std::panic::Location;
+use std::ptr::NonNull;
 
-use super::{Subject, relation_body};
+use super::{Subject, holds_early, relation_body};
 use crate::engine::{Claim, Comparison, Expectation, Phase, Stop, Trial, bounded, same};
 use crate::input::Input;
 use crate::report::{Report, Summary};
@@ -47,6 +49,9 @@ pub struct Relation<'s, A, O, P> {
 
 impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
     /// Checks only the cases where this guard holds, as well as any earlier guards.
+    ///
+    /// If no step has an operand, the guard comes before the steps, and so protects them. Otherwise it needs the
+    /// operand, and comes after them: a step that could panic should then return a [`Skip`](crate::relations::Skip).
     pub fn when(mut self, guard: impl Fn(&A, &P) -> bool + 's) -> Self {
         self.guards.push(Box::new(guard));
         self
@@ -100,6 +105,10 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
         Self { expectation: Expectation::Bound(comparison, ""), judge, ..self }
     }
 
+    fn guard(&self, source: &A, operand: &P) -> Result<(), Stop> {
+        if self.guards.iter().all(|guard| guard(source, operand)) { Ok(()) } else { Err(Stop::GUARD) }
+    }
+
     /// Checks the relation as a test does.
     ///
     /// # Panics
@@ -115,10 +124,15 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
     pub fn run(self) -> Report {
         let text = &*self.step.name;
         let claim = Claim { steps: &[text], ..Claim::new(text, self.expectation) };
+        let no_operand = no_operand::<P>().filter(|_| !self.guards.is_empty());
         self.subject.run(&claim, self.step.paired, self.location, &|function, trial, source, follow_up| {
             relation_body! {
                 function, trial, source, follow_up;
                 steps {
+                    let has_held = match no_operand {
+                        Some(operand) => holds_early(&mut || self.guard(source, operand))?,
+                        None => self.guards.is_empty(),
+                    };
                     let follow_up = function.follow(source, follow_up);
                     let operand = self.step.apply(follow_up, &mut trial.draws)?;
                     function.stepped(trial, follow_up);
@@ -127,8 +141,8 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
                     }
                 }
                 guard {
-                    if !self.guards.is_empty() && !self.guards.iter().all(|guard| guard(source, &operand)) {
-                        return Err(Stop::GUARD);
+                    if !has_held {
+                        self.guard(source, &operand)?;
                     }
                 }
                 calls {
@@ -141,6 +155,19 @@ impl<'s, A: Input, O: Debug, P: Debug> Relation<'s, A, O, P> {
             }
         })
     }
+}
+
+/// The only value of `P`, if that is the operand of up to four steps that have none.
+#[allow(unsafe_code)]
+fn no_operand<'p, P>() -> Option<&'p P> {
+    let nothing = [
+        TypeId::of::<()>(),
+        TypeId::of::<((), ())>(),
+        TypeId::of::<(((), ()), ())>(),
+        TypeId::of::<((((), ()), ()), ())>(),
+    ];
+    // SAFETY: `P` is one of the types above, which have one value and no size. Any aligned pointer points to that value.
+    nothing.contains(&typeid::of::<P>()).then(|| unsafe { NonNull::dangling().as_ref() })
 }
 
 /// What must hold of every legal call of a [`Subject`], ready to check.
