@@ -9,6 +9,7 @@ mod fatal;
 mod guards;
 mod guide;
 mod harness;
+mod ordinary_builds;
 mod real_calls;
 mod regressions;
 mod reports;

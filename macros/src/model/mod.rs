@@ -1,6 +1,7 @@
 //! What `#[metamorphic]` and `#[sequences]` both read: clauses, signatures, and the build that they are in.
 
 pub(crate) mod clauses;
+pub(crate) mod conditional;
 pub(crate) mod effect;
 pub(crate) mod generics;
 pub(crate) mod relation;

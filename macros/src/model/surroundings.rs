@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::Span;
 
@@ -48,6 +48,13 @@ fn is_dependency() -> bool {
     let is_vendored = variable("CARGO_MANIFEST_DIR")
         .is_some_and(|root| Path::new(&root).join(".cargo-checksum.json").exists());
     variable("CARGO_PRIMARY_PACKAGE").is_none() && (is_capped || is_vendored)
+}
+
+/// The root file of the crate that is being compiled. `None` in a test, and if the macro is not run by a compiler.
+pub(crate) fn root_outside_tests() -> Option<PathBuf> {
+    let is_root = |path: &PathBuf| path.extension() == Some("rs".as_ref()) && path.is_file();
+    let is_test = env::args_os().any(|argument| argument == "--test");
+    env::args_os().map(PathBuf::from).find(is_root).filter(|_| !is_test)
 }
 
 /// The folder for the regressions of the cargo target being built.

@@ -2,11 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::{
     AttrStyle, Attribute, Block, FnArg, GenericParam, Ident, Pat, Signature, Stmt, Visibility, parse_quote,
 };
 
 use crate::code::{allow_lints, mention};
+use crate::model::conditional::{self, Needs};
 use crate::model::signature::{Argument, Instance};
 use crate::model::{Annotated, surroundings};
 
@@ -14,6 +16,7 @@ pub(in crate::metamorphic) struct CallGuard {
     /// The `cfg` condition under which real calls are checked.
     condition: TokenStream,
     value: TokenStream,
+    pub(super) needs: Needs,
 }
 
 /// The name of an argument within the function. A pattern has none, and gets a `generated_name`.
@@ -56,6 +59,19 @@ fn is_checked(function: &Annotated<'_>) -> bool {
     is_plain && has_claims && !cannot_be_copied && surroundings::checks_real_calls(clauses)
 }
 
+/// The needs of all that the checks of real calls are made of. Domains of arguments are compiled only in tests.
+fn needs(function: &Annotated<'_>) -> Needs {
+    let (Signature { ident, inputs, output, .. }, clauses) = (function.signature, &function.clauses);
+    let owner = function.owner.map(|owner| &owner.self_ty);
+    let conditions = clauses.requires.iter().chain(&clauses.ensures);
+    let settings = [&clauses.observe, &clauses.tolerance, &clauses.cases, &clauses.timeout];
+    let relations = clauses.relations.iter().filter(|relation| !relation.needs_strategy());
+    let relations: Vec<&str> = relations.map(|relation| &*relation.text).collect();
+    let code =
+        quote!(#owner; #inputs; #output; #(#conditions;)* #(#settings;)*).to_string() + &relations.join(";");
+    conditional::needs(&ident.unraw().to_string(), &code)
+}
+
 impl CallGuard {
     /// `None` if the function's real calls are never checked.
     pub(super) fn new(
@@ -87,7 +103,9 @@ impl CallGuard {
             __guard
         }};
         let (debug, conditions) = (surroundings::checked_builds(), &function.conditions);
-        Some(Self { condition: quote!(all(#debug #(#conditions),*)), value })
+        let needs = needs(function);
+        let conditions = conditions.iter().chain(&needs.condition);
+        Some(Self { condition: quote!(all(#debug #(#conditions),*)), value, needs })
     }
 }
 
@@ -112,7 +130,9 @@ pub(in crate::metamorphic) fn guarded(
         });
         tokens
     };
-    let Some(CallGuard { condition, value }) = guard else { return function(signature, TokenStream::new()) };
+    let Some(CallGuard { condition, value, .. }) = guard else {
+        return function(signature, TokenStream::new());
+    };
     let allow = allow_lints();
     let mut first = quote!(#[cfg(#condition)] #allow let __morphcheck_guard = #value;);
     let mut named = signature.clone();

@@ -32,11 +32,12 @@ pub(super) fn tests(function: &Annotated<'_>, instances: &[Instance]) -> (TokenS
         guard = CallGuard::new(function, instance, &module.checks(submodule), krate);
         // With a guard, the checks are defined in release builds too. They are dead code there, but they keep an
         // import that only clauses use from being reported as unused.
-        items.extend(module.define_checks(
-            submodule,
-            guard.is_none(),
-            &Scope { function, instance }.checks(krate),
-        ));
+        let checks =
+            module.define_checks(submodule, guard.is_none(), &Scope { function, instance }.checks(krate));
+        items.extend(match &guard {
+            Some(guard) => guard.needs.restrict(checks, &module.attributes(false)),
+            None => checks,
+        });
     }
     items.extend(module.define(&submodules));
     (items, guard)
