@@ -142,3 +142,43 @@ fn a_subject_that_never_returns_names_and_saves_its_input() {
         assert!(saved.ends_with(&format!("\ninput = {n}\n")), "{saved}");
     }
 }
+
+/// Runs the tests of a module of `exits`, four at a time.
+fn exiting(module: &str) -> Run {
+    Run::of(buggy(), &format!("exits::{module}::"), &[("RUST_TEST_THREADS", "4")])
+}
+
+#[test]
+fn an_exit_on_another_thread_is_blamed_on_the_call_that_waits_for_it() {
+    for module in ["joined", "beside_others", "subject", "isolated"] {
+        let run = exiting(module);
+        let [failure] = run.failures("")[..] else { panic!("{}", run.output) };
+        let input = failure["source"].as_object().unwrap().values().next();
+        assert!(!run.passed && failure["kind"] == "crash" && input.unwrap() == "7", "{}", run.output);
+    }
+}
+
+#[test]
+fn an_exit_that_no_call_waits_for_blames_no_input() {
+    let run = exiting("detached");
+    let failure = run.failures("")[0];
+    assert!(
+        !run.passed && failure["kind"] == "crash" && failure["source"] == serde_json::json!({}),
+        "{}",
+        run.output
+    );
+    let run = exiting("afterwards");
+    assert!(!run.passed && run.output.contains("a thread called `exit`"), "{}", run.output);
+}
+
+#[test]
+fn other_exits_raise_no_alarm() {
+    for module in ["left_running", "forks"] {
+        let run = exiting(module);
+        assert!(run.passed, "{}", run.output);
+    }
+    for test in ["fatal::metamorphic_hangs::", "closures::hangs_in_a_range"] {
+        let run = Run::of(buggy(), test, &[]);
+        assert!(run.failures("")[0]["kind"] == "hang" && !run.output.contains("`exit`"), "{}", run.output);
+    }
+}

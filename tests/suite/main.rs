@@ -1,5 +1,7 @@
 //! Tests of morphcheck through its public interface, with one module for each feature.
 
+#[cfg(unix)]
+mod again;
 mod buggy;
 mod combinators;
 mod consumers;

@@ -19,7 +19,9 @@ relation `permutative(xs)` does not hold for `min_skips_the_last` (tests/subject
 
   found at case ";
     assert!(!run.passed && run.output.contains(head), "{}", run.output);
-    assert!(run.output.contains(&format!("again: MORPHCHECK_SEED=81723 cargo test {MINIMUM}\n")));
+    let again =
+        "again: MORPHCHECK_SEED=81723 MORPHCHECK_CASES=100 cargo test -p morphcheck-tests --test buggy";
+    assert!(run.output.contains(&format!("{again} -- --exact {MINIMUM}\n")), "{}", run.output);
 }
 
 #[test]
@@ -75,6 +77,7 @@ fn a_malformed_variable_is_named() {
     for variable in [
         ("MORPHCHECK_SEED", "abc"),
         ("MORPHCHECK_CASES", "0"),
+        ("MORPHCHECK_WARNINGS", "error"),
         ("MORPHCHECK_REPORT", concat!(env!("CARGO_MANIFEST_PATH"), "/x")),
     ] {
         let run = Run::of(buggy(), PASSING, &[variable]);
@@ -98,4 +101,21 @@ fn tests_are_named_after_types_traits_and_steps() {
     ] {
         assert!(listing.contains(&format!("{name}: test\n")), "{name} is not in\n{listing}");
     }
+}
+
+#[test]
+fn denied_warnings_fail_each_test_that_has_one() {
+    let run = |level| Run::of(buggy(), "warnings::", &[("MORPHCHECK_WARNINGS", level)]);
+    for allowed in [run(""), run("warn")] {
+        assert!(allowed.passed && allowed.output.contains("warning: "), "{}", allowed.output);
+    }
+    let denied = run("deny");
+    assert!(denied.output.contains("1 passed; 3 failed"), "{}", denied.output);
+    for report in denied.reports.iter().filter(|report| !report["test"].to_string().contains("quiet")) {
+        let (warning, failure) = (report["warnings"][0].as_str().unwrap(), &report["failures"][0]);
+        let message = failure["message"].as_str().unwrap();
+        assert!(failure["kind"] == "warning" && message.contains(warning), "{report}");
+        assert!(message.contains("because MORPHCHECK_WARNINGS=deny") && denied.output.contains(message));
+    }
+    assert_eq!(denied.failures("").len(), 3);
 }

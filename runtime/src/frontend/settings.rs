@@ -19,6 +19,7 @@ pub(crate) enum RuntimeMode {
 pub(crate) struct Settings {
     pub(crate) save: bool,
     pub(crate) shrink: bool,
+    pub(crate) denies_warnings: bool,
     seed: Option<u64>,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
@@ -48,13 +49,30 @@ impl Settings {
         (self.cases.or(own_cases.filter(|_| self.time.is_none())), self.time)
     }
 
+    /// The variables that repeat a run, as a shell's assignments. With a count of cases, no clock ends it early.
+    pub(crate) fn to_repeat(&self, seed: u64, cases: u64) -> String {
+        let others = [
+            (self.time.is_some(), " MORPHCHECK_TIME="),
+            (!self.shrink, " MORPHCHECK_REDUCE=0"),
+            (self.denies_warnings, " MORPHCHECK_WARNINGS=deny"),
+        ];
+        let others: String = others.into_iter().filter_map(|(is_set, text)| is_set.then_some(text)).collect();
+        format!("MORPHCHECK_SEED={seed} MORPHCHECK_CASES={cases}{others}")
+    }
+
     fn read(var: Lookup<'_>) -> Result<Self, String> {
         runtime_mode(var)?;
         let switch = |name| parse(var, name, "0 or 1", |text| one_of(text, &[("0", false), ("1", true)]));
         let count = |text: &str| text.parse().ok().filter(|&n| n > 0);
         let seconds =
             |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
+        let levels = [("warn", false), ("deny", true)];
+        let denies = parse(var, "MORPHCHECK_WARNINGS", "`warn` or `deny`", |text| one_of(text, &levels))?;
+        // The subcommand reads failures as bugs to locate or count, and has its own rules for warnings.
+        #[cfg(feature = "_tools")]
+        let denies = denies.filter(|_| var(crate::report::protocol::VARIABLE).is_none());
         Ok(Self {
+            denies_warnings: denies.unwrap_or(false),
             save: switch("MORPHCHECK_SAVE")?.unwrap_or(true),
             shrink: switch("MORPHCHECK_REDUCE")?.unwrap_or(true),
             seed: parse(var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
@@ -105,6 +123,16 @@ mod tests {
     }
 
     #[test]
+    #[cfg(feature = "_tools")]
+    fn a_task_of_the_subcommand_does_not_deny_warnings() {
+        assert!(with("MORPHCHECK_WARNINGS", "deny").unwrap().denies_warnings);
+        let names = ["MORPHCHECK_WARNINGS", crate::report::protocol::VARIABLE];
+        assert!(
+            !Settings::read(&|name| names.contains(&name).then(|| "deny".into())).unwrap().denies_warnings
+        );
+    }
+
+    #[test]
     fn either_variable_overrides_the_cases_option() {
         assert_eq!(Settings::default().limits(Some(50)), (Some(50), None));
         assert_eq!(with("MORPHCHECK_CASES", "7").unwrap().limits(Some(50)), (Some(7), None));
@@ -125,6 +153,7 @@ mod tests {
             ("SAVE", "no"),
             ("REDUCE", "2"),
             ("RUNTIME", "warn"),
+            ("WARNINGS", "error"),
         ] {
             let name = format!("MORPHCHECK_{name}");
             let error = with(&name, value).unwrap_err();

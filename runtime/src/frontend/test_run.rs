@@ -7,7 +7,10 @@ use super::{Check, Settings, TestId};
 use crate::engine::{
     Adaptive, Budget, Counterexample, Generator, Given, Observer, Policy, Random, SWEEP, Search, Spec, Until,
 };
-use crate::report::{Failure, Persistence, Regressions, Report, Topic, storage};
+use crate::report::{Failure, FailureKind, Persistence, Regressions, Report, Topic, storage, test_command};
+
+/// The fewest cases that the `again:` line asks for, so that it still tests something once the bug is fixed.
+const MIN_CASES_AGAIN: u64 = 100;
 
 /// The parts of a test that the subcommand's tasks replace.
 #[derive(Clone, Copy)]
@@ -42,7 +45,18 @@ impl TestSetup {
         let (package, file) =
             (storage::package(id.package), storage::shown_path("regressions", id.target, module));
         let regressions = Some(Regressions::new(&package, file, spec.arguments, test, settings.save));
-        Self { name: id.name().to_owned(), seed: settings.seed(), id: Some(id), regressions, driver }
+        // Which parts of a name libtest writes with `r#` depends on the edition.
+        let listed =
+            Self::name_of_thread().filter(|name| name.replace("r#", "") == id.name().replace("r#", ""));
+        let name = listed.unwrap_or_else(|| id.name().to_owned());
+        Self { name, seed: settings.seed(), id: Some(id), regressions, driver }
+    }
+
+    /// The name of the test that runs on this thread, as libtest names a test's thread after it.
+    pub(super) fn name_of_thread() -> Option<String> {
+        let is_path =
+            |name: &&str| name.chars().all(|c| !c.is_ascii() || c.is_alphanumeric() || "_:#".contains(c));
+        std::thread::current().name().filter(|name| *name != "main").filter(is_path).map(str::to_owned)
     }
 
     /// Saves a failing case, in place of the larger one that was saved `earlier`.
@@ -51,9 +65,18 @@ impl TestSetup {
         file.save(&found.evidence.case, earlier)
     }
 
-    pub(super) fn add_failure(&self, report: &mut Report, failure: Failure, postscript: &str) {
-        let locate = format!("\n  to find the line: cargo morphcheck locate {}", report.test);
-        report.add_failure(failure, self.id.map_or(String::new(), |_| locate) + postscript);
+    /// Adds a failure, with the commands that repeat and locate it. The report must have its count of cases.
+    pub(super) fn add_failure(&self, report: &mut Report, mut failure: Failure, postscript: &str) {
+        // More cases might cure a test that checked too little.
+        let has_input = !matches!(failure.kind, FailureKind::Vacuous | FailureKind::Warning);
+        let cases = report.cases.max(if has_input { MIN_CASES_AGAIN } else { 1 });
+        failure.again =
+            Some(format!("{} {}", Settings::get().to_repeat(self.seed, cases), test_command(&self.name)));
+        if has_input && self.id.is_some() {
+            failure.postscript = format!("\n  to find the line: cargo morphcheck locate {}", report.test);
+        }
+        failure.postscript += postscript;
+        report.failures.push(failure);
     }
 
     /// Hands the finished report to whatever has asked for it.
@@ -196,7 +219,9 @@ impl<'a> TestRun<'a> {
     }
 
     pub(crate) fn fail_as_vacuous(&mut self, cause: &str) {
-        self.report.add_failure(self.topic().vacuous(cause), String::new());
+        let failure = self.topic().vacuous(cause);
+        self.report.cases = self.search.tally.cases;
+        self.setup.add_failure(&mut self.report, failure, "");
     }
 
     pub(crate) fn has_failed(&self) -> bool {
@@ -219,6 +244,10 @@ impl<'a> TestRun<'a> {
         for found in search.into_failures() {
             let mut failure = Failure::new(&saver.topic, &found);
             failure.persistence = saved.next().unwrap_or_default();
+            setup.add_failure(&mut report, failure, "");
+        }
+        if Settings::get().denies_warnings && report.failures.is_empty() && !report.warnings.is_empty() {
+            let failure = Failure::denied(&report.warnings);
             setup.add_failure(&mut report, failure, "");
         }
         report.seconds = started.elapsed().as_secs_f64();

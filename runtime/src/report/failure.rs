@@ -33,7 +33,7 @@ pub struct Failure {
     /// The message is the `description`, a footer that begins with the `history`, and the `postscript`.
     pub(super) description: String,
     pub(crate) history: String,
-    pub(super) postscript: String,
+    pub(crate) postscript: String,
 }
 
 /// The kinds of [`Failure`].
@@ -61,6 +61,8 @@ pub enum FailureKind {
     Flaky,
     /// The test checked nothing.
     Vacuous,
+    /// The test gave a warning, and `MORPHCHECK_WARNINGS` is `deny`.
+    Warning,
 }
 
 impl fmt::Display for FailureKind {
@@ -115,6 +117,12 @@ impl Failure {
             history,
             ..Self::without_input(kind, topic.describe(case))
         }
+    }
+
+    pub(crate) fn denied(warnings: &[String]) -> Self {
+        let shown: Vec<String> = warnings.iter().map(|warning| format!("warning: {warning}\n\n")).collect();
+        let reason = "the test fails because MORPHCHECK_WARNINGS=deny makes a warning a failure";
+        Self::without_input(FailureKind::Warning, shown.concat() + reason)
     }
 
     #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! Telling the user, and other programs, what a test found: messages, JSON, stored files, and the subcommand's protocol.
 
+mod again;
 mod diff;
 mod failure;
 mod json;
@@ -11,6 +12,7 @@ mod regressions;
 mod sequence;
 pub(crate) mod storage;
 
+pub(crate) use again::test_command;
 pub use failure::{Failure, FailureKind};
 pub(crate) use message::Topic;
 pub(crate) use output::Summary;
@@ -79,11 +81,5 @@ impl Report {
         let (test, details) = (test.replace("r#", ""), Details::default());
         let (warnings, failures) = (Vec::new(), Vec::new());
         Self { test, seed, cases: 0, discarded: 0, seconds: 0.0, warnings, failures, details }
-    }
-
-    /// Adds a failure, with the command that repeats it. `postscript` follows the command in the message.
-    pub(crate) fn add_failure(&mut self, failure: Failure, postscript: String) {
-        let again = format!("MORPHCHECK_SEED={} cargo test {}", self.seed, self.test).trim_end().to_owned();
-        self.failures.push(Failure { again: Some(again), postscript, ..failure });
     }
 }

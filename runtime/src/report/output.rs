@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
-use super::Report;
+use super::{FailureKind, Report};
 use crate::input::Drawable;
 use crate::value::Value;
 
@@ -16,7 +16,9 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn of(report: &Report) -> Self {
-        let warnings = report.warnings.iter().map(|warning| format!("warning: {warning}"));
+        let are_denied = report.failures.iter().any(|failure| failure.kind == FailureKind::Warning);
+        let warnings =
+            report.warnings.iter().filter(|_| !are_denied).map(|warning| format!("warning: {warning}"));
         Self {
             remarks: warnings.chain(report.details.notes.clone()).collect(),
             failures: report.failures.iter().map(ToString::to_string).collect(),

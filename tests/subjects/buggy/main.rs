@@ -5,6 +5,7 @@
 mod bugs;
 mod closures;
 mod discovery;
+mod exits;
 mod fatal;
 mod guards;
 mod saved;
@@ -12,3 +13,4 @@ mod sequence_verdicts;
 mod sequences;
 mod shrinking;
 mod verdicts;
+mod warnings;

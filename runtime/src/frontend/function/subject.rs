@@ -183,8 +183,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         let regressions =
             |file| Regressions::new(&storage::package(None), file, spec.arguments, &test, settings.save);
         TestSetup {
-            // libtest names a test's thread after it.
-            name: std::thread::current().name().filter(|name| *name != "main").unwrap_or("").to_owned(),
+            name: TestSetup::name_of_thread().unwrap_or_default(),
             seed: self.seed.unwrap_or_else(|| settings.seed()),
             id: None,
             regressions: self.regressions.clone().map(regressions),

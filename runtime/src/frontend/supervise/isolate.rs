@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use super::watch::{Position, Stall, read_recipe, recipe_text, state_in};
-use super::{Supervisor, Watch, timeout};
+use super::{Supervisor, Watch, exit, timeout};
 use crate::engine::{Activity, Counterexample, Mode, Phase, Recipe, SHRINK_TIME, Stop, shrink};
-use crate::frontend::{Check, TestId, TestRun, TestSetup};
+use crate::frontend::{Check, TestRun, TestSetup};
 use crate::report::{Summary, storage};
 
 /// The variable that tells a worker its folder.
@@ -23,13 +23,13 @@ const SHORT_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long a worker may take to reach its first case.
 const MAX_START_TIME: Duration = Duration::from_secs(60);
 
-pub(super) fn run(check: &Check<'_>, supervisor: &Supervisor<'_>, id: TestId) -> Summary {
+pub(super) fn run(check: &Check<'_>, supervisor: &Supervisor<'_>) -> Summary {
     if let Some(folder) = env::var_os(WORKER) {
         work(check, supervisor.setup, Path::new(&folder));
     }
     let folder =
         Folder::new().unwrap_or_else(|error| panic!("`isolate` cannot make a temporary folder: {error}"));
-    let workers = Workers { supervisor, folder: &folder.0, test: id.name() };
+    let workers = Workers { supervisor, folder: &folder.0 };
     let Some((stop, position)) = workers.run(None, timeout(check.spec)) else {
         return Summary::parse(&workers.read("report")).expect("a worker leaves a whole report or none");
     };
@@ -42,7 +42,7 @@ fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         let _ = fs::remove_dir_all(abandoned);
-        process::exit(1)
+        exit(1)
     });
     let watch = Watch::leaked(Some(File::create(folder.join("watch")).expect("the worker's folder exists")));
     let summary = match fs::read_to_string(folder.join("case")).ok().as_deref().and_then(read_recipe) {
@@ -55,7 +55,7 @@ fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
         None => Summary::of(&TestRun::execute(check, setup, watch)).into_text(),
     };
     storage::write_whole(&folder.join("report"), &summary).expect("the worker can write its report");
-    process::exit(0)
+    exit(0)
 }
 
 struct Folder(PathBuf);
@@ -84,7 +84,6 @@ impl Drop for Folder {
 struct Workers<'a> {
     supervisor: &'a Supervisor<'a>,
     folder: &'a Path,
-    test: &'a str,
 }
 
 impl Workers<'_> {
@@ -106,7 +105,7 @@ impl Workers<'_> {
             fs::write(self.folder.join("case"), recipe_text(&position.recipe, position.unbounded))?;
         }
         let mut worker = Command::new(env::current_exe()?)
-            .args(["--exact", "--nocapture", self.test])
+            .args(["--exact", "--nocapture", &self.supervisor.setup.name])
             .env(WORKER, self.folder)
             .env("MORPHCHECK_SEED", self.supervisor.setup.seed.to_string())
             .stdin(Stdio::piped())

@@ -4,6 +4,8 @@
 //! or, with `isolate`, from another process. If the work stops, the supervisor draws the case again without calling the
 //! function, and reports it.
 
+#[cfg(unix)]
+mod exits;
 mod isolate;
 #[cfg(unix)]
 mod signals;
@@ -31,7 +33,7 @@ pub(crate) fn run_generated(id: TestId, checks: Checks, driver: Driver) {
         let supervisor =
             Supervisor { runner: check.runner(setup.seed), setup: &setup, started: Instant::now() };
         if check.spec.options.isolate || driver.isolates {
-            isolate::run(check, &supervisor, id).conclude();
+            isolate::run(check, &supervisor).conclude();
         } else {
             Summary::of(&supervisor.run_on_a_thread(checks, id)).conclude();
         }
@@ -50,6 +52,8 @@ pub(super) fn run_in_place(
 ) -> Report {
     let (spec, claim, started) = (check.spec, check.claim, Instant::now());
     let (running, ended) = mpsc::channel::<()>();
+    #[cfg(unix)]
+    exits::begin_test(watch);
     thread::scope(|scope| {
         scope.spawn(move || {
             let Err(stop) = wait(&ended, watch, spec) else { return };
@@ -59,7 +63,7 @@ pub(super) fn run_in_place(
                 show_before_exit(&supervisor.report(&stop, &watch.position(), &|found| found));
             });
             if let Stop::Hang(_) = stop {
-                process::exit(101);
+                exit(101);
             }
             watch.release_crash();
         });
@@ -83,18 +87,32 @@ fn timeout(spec: &Spec<'_>) -> Duration {
 fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Option<T>, Stop> {
     let mut stall = Stall::new(timeout(spec));
     loop {
-        match result.recv_timeout(stall.interval()) {
-            Err(RecvTimeoutError::Timeout) => {}
-            ended => return Ok(ended.ok()),
-        }
+        let ending = match result.recv_timeout(stall.interval()) {
+            Err(RecvTimeoutError::Timeout) => {
+                stall.has_lasted(watch.state()).then(|| Err(Stop::Hang(timeout(spec))))
+            }
+            ended => Some(Ok(ended.ok())),
+        };
         #[cfg(unix)]
-        if let Some(signal) = watch.crash() {
-            return Err(Stop::Crash(signals::describe(signal).into()));
+        {
+            if ending.is_some() {
+                exits::end_test(watch);
+            }
+            if let Some(signal) = watch.crash() {
+                return Err(Stop::Crash(signals::describe(signal).into()));
+            }
         }
-        if stall.has_lasted(watch.state()) {
-            return Err(Stop::Hang(timeout(spec)));
+        if let Some(ending) = ending {
+            return ending;
         }
     }
+}
+
+/// Ends the process on purpose, so that no test takes it for a crash.
+fn exit(status: i32) -> ! {
+    #[cfg(unix)]
+    exits::allow();
+    process::exit(status)
 }
 
 /// Bypasses libtest's capture of output, which is lost when the process ends.
@@ -117,6 +135,11 @@ impl Supervisor<'_> {
         let mut run = move |check: &Check<'_>| drop(sender.send(run_watched(check, &setup, watch)));
         let work = move || Request::send(checks, Some(id.number), &mut run);
         let name = thread::current().name().unwrap_or("morphcheck").to_owned();
+        #[cfg(unix)]
+        {
+            exits::expect_libtest();
+            exits::begin_test(watch);
+        }
         let worker = thread::Builder::new().name(name).spawn(work).expect("a test can start a thread");
         let stop = match wait(&report, watch, self.runner.spec) {
             Ok(Some(report)) => return report,
@@ -165,8 +188,8 @@ impl Supervisor<'_> {
         };
         let (mut report, mut failure) = (Report::new(&setup.name, setup.seed), Failure::new(&topic, &shrunk));
         failure.persistence = setup.save(&shrunk, &saved);
-        setup.add_failure(&mut report, failure, &postscript);
         (report.cases, report.seconds) = (position.case, self.started.elapsed().as_secs_f64());
+        setup.add_failure(&mut report, failure, &postscript);
         setup.publish(&report, &topic);
         report
     }

@@ -7,18 +7,20 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
-use std::{mem, ptr};
+use std::{mem, process, ptr};
 
-use super::Watch;
+use super::{Watch, exits};
 
 const SIGNALS: [c_int; 5] = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
-/// Stands in for a signal number when the function called `exit`.
-const EXITED: c_int = -1;
 /// The most sleeps of 10 ms in the handler. The watcher may be stuck on a lock that the crashed thread holds.
 const MAX_SLEEPS: u32 = 500;
 
 thread_local!(static WATCH: Cell<Option<&'static Watch>> = const { Cell::new(None) });
+
+/// The ID of the process that installed the handlers.
+static PROCESS: AtomicU32 = AtomicU32::new(0);
 
 /// The handlers that ours replaced.
 static PREVIOUS: OnceLock<[libc::sigaction; 5]> = OnceLock::new();
@@ -41,8 +43,9 @@ impl Drop for Reporting {
 
 fn install_handlers() {
     PREVIOUS.get_or_init(|| {
+        PROCESS.store(process::id(), SeqCst);
         // SAFETY: the callback has the right type, and touches nothing that is gone by the time of `exit`.
-        unsafe { libc::atexit(on_exit) };
+        unsafe { libc::atexit(exits::on_exit) };
         SIGNALS.map(|signal| {
             // SAFETY: all zeros is a valid `sigaction`, both pointers are to live values, and the handler has the
             // type that `SA_SIGINFO` asks for.
@@ -58,22 +61,34 @@ fn install_handlers() {
     });
 }
 
+/// Whether this is a forked child, which has the handlers but not the watchers.
+pub(super) fn is_forked() -> bool {
+    PROCESS.load(SeqCst) != process::id()
+}
+
 /// Returns whether this thread is watched.
-fn wait_for_watcher(signal: c_int) -> bool {
+pub(super) fn pause_if_watched(signal: c_int) -> bool {
     let Ok(Some(watch)) = WATCH.try_with(Cell::take) else { return false };
-    watch.signal.store(signal, SeqCst);
+    pause(&[watch], signal);
+    true
+}
+
+/// Tells these watchers of a crash, and waits until they have reported it.
+pub(super) fn pause(watches: &[&Watch], signal: c_int) {
+    watches.iter().for_each(|watch| watch.signal.store(signal, SeqCst));
     for _ in 0..MAX_SLEEPS {
-        if watch.crash().is_none() {
+        if watches.iter().all(|watch| watch.crash().is_none()) {
             break;
         }
         // SAFETY: with no descriptors, `poll` only sleeps; and unlike `sleep` it may be called in a handler.
         unsafe { libc::poll(ptr::null_mut(), 0, 10) };
     }
-    true
 }
 
 extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut libc::c_void) {
-    wait_for_watcher(signal);
+    if !is_forked() {
+        pause_if_watched(signal);
+    }
     let previous =
         PREVIOUS.get().zip(SIGNALS.iter().position(|&known| known == signal)).map(|(all, at)| &all[at]);
     // SAFETY: these calls are async-signal-safe, and the action is one that the system gave for this signal. On
@@ -90,17 +105,14 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut libc::c_
     }
 }
 
-extern "C" fn on_exit() {
-    if wait_for_watcher(EXITED) {
-        // SAFETY: `_exit` ends the process at once. An `exit(0)` must not look like a passing run.
-        unsafe { libc::_exit(101) }
-    }
-}
-
 /// Describes how a process ended, given its signal.
 pub(super) fn describe(signal: c_int) -> String {
     match signal {
-        EXITED => "it called `exit`".to_owned(),
+        exits::IN_CALL => "it called `exit`".to_owned(),
+        exits::DURING_CALL => "another thread called `exit` during this call".to_owned(),
+        exits::DURING_TEST => {
+            "another thread called `exit` during this test; another test may have started it".to_owned()
+        }
         libc::SIGABRT => "an abort (SIGABRT)".to_owned(),
         libc::SIGSEGV | libc::SIGBUS => "a stack overflow, or a bad memory access".to_owned(),
         libc::SIGKILL => "it was killed (SIGKILL), perhaps for lack of memory".to_owned(),

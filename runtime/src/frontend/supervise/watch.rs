@@ -114,7 +114,12 @@ impl Watch {
     }
 
     pub(super) fn position(&self) -> Position {
-        Position::read(&self.to_text())
+        let position = Position::read(&self.to_text());
+        #[cfg(unix)]
+        if self.crash() == Some(super::exits::DURING_TEST) {
+            return Position { activity: Activity::Idle, calls: 0, ..position };
+        }
+        position
     }
 }
 
@@ -132,6 +137,11 @@ pub(super) fn read_recipe(text: &str) -> Option<(Recipe, bool)> {
     let [choices, unbounded, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
     let given = if given.is_empty() { None } else { Some(Case::from_root(&Value::parse(given)?)) };
     Some((Recipe { given, choices: Choices::parse(choices)? }, unbounded.parse().ok()?))
+}
+
+/// Whether a state is one between cases.
+pub(super) fn is_idle(state: u64) -> bool {
+    state & 7 == Activity::Idle as u64
 }
 
 /// The state in the text of a watch, or 0.
@@ -172,8 +182,7 @@ impl Stall {
     pub(super) fn has_lasted(&mut self, state: u64) -> bool {
         // A long gap between looks means that the whole process stood still, as under a debugger.
         let passed = std::mem::replace(&mut self.looked, Instant::now()).elapsed().min(self.interval() * 2);
-        let is_idle = state & 7 == Activity::Idle as u64;
-        let is_stuck = std::mem::replace(&mut self.state, state) == state && !is_idle;
+        let is_stuck = std::mem::replace(&mut self.state, state) == state && !is_idle(state);
         self.lasted = if is_stuck { self.lasted + passed } else { Duration::ZERO };
         !self.lasted.is_zero() && self.lasted >= self.limit
     }
