@@ -1,5 +1,7 @@
 //! Tests of morphcheck through its public interface, with one module for each feature.
 
+#[cfg(unix)]
+mod again;
 mod buggy;
 mod combinators;
 mod consumers;
@@ -7,8 +9,10 @@ mod discovery;
 mod excuses;
 #[cfg(unix)]
 mod fatal;
+mod guards;
 mod guide;
 mod harness;
+mod ordinary_builds;
 mod real_calls;
 mod regressions;
 mod reports;

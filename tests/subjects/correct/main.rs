@@ -5,6 +5,7 @@
 mod derived;
 mod excuses;
 mod floats;
+mod guards;
 mod integers;
 mod random;
 mod real_calls;
