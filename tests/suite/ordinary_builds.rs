@@ -98,7 +98,7 @@ pub fn unwrapped(plain: Plain) -> u8 { if cfg!(test) { plain.0 } else { 0 } }
 #[cfg_attr(test, derive(Clone, Debug))]
 pub struct Basket(Vec<Line>);
 
-#[morphcheck::sequences(observe = |b| b.0.clone(), same_effect(|b, l: Line| { b.push(l); b.pop(); }, |_b, _l| {}))]
+#[morphcheck::sequences(invariant(self.0 == self.0.clone()), observe = |b| b.0.clone(), same_effect(|b, l: Line| { b.push(l); b.pop(); }, |_b, _l| {}))]
 impl Basket {
     #[sequences(requires(line.clone().count > 0), ensures(self.0.last() == Some(&line)))]
     pub fn push(&mut self, line: Line) { self.0.push(line) }

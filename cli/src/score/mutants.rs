@@ -147,6 +147,7 @@ fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path)
         ("MORPHCHECK_SAVE", "0"),
         ("MORPHCHECK_REDUCE", "0"),
         ("MORPHCHECK_RUNTIME", "off"),
+        ("MORPHCHECK_WARNINGS", "warn"),
         ("RUST_BACKTRACE", "0"),
     ]);
     if ["MORPHCHECK_CASES", "MORPHCHECK_TIME"].iter().all(|name| std::env::var_os(name).is_none()) {

@@ -10,6 +10,7 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, Stmt, parse_quote};
 use super::Method;
 use crate::code::{allow_lints, compact, mention};
 use crate::model::clauses::Clauses;
+use crate::model::conditional;
 use crate::model::surroundings::{checked_builds, checks_real_calls};
 
 /// Whether a type is made only of names that are known to hide no lifetime.
@@ -48,7 +49,7 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
     let (texts, conditions) =
         (clauses.invariants.iter().map(|condition| &condition.text), &clauses.invariants);
     let tolerance = clauses.tolerance.iter();
-    Some(quote! {
+    let invariants = quote! {
         #allow
         impl #krate::__private::Invariants for #ty {
             fn broken(&#this) -> ::core::option::Option<&'static ::core::primitive::str> {
@@ -57,7 +58,9 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
                 ::core::option::Option::None
             }
         }
-    })
+    };
+    let needs = conditional::needs(&compact(ty), &quote!(#ty; #(#conditions;)*).to_string());
+    Some(needs.restrict(invariants, &allow))
 }
 
 fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn> {

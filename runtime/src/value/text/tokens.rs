@@ -183,7 +183,10 @@ mod tests {
             floats("0+0.1i, 1.5 - 2e-3j, 2.5km, 20.5°C, -infi"),
             [0.1, 1.5, -2e-3, 2.5, 20.5, f64::NEG_INFINITY]
         );
-        assert_eq!(floats("1.2.3, 550e8400-e29b, 0x1e5, 12:30:59.000000001Z, 1.5ms, info, \"0.1\""), [0.0; 0]);
+        assert_eq!(
+            floats("1.2.3, 550e8400-e29b, 0x1e5, 12:30:59.000000001Z, 1.5ms, info, \"0.1\""),
+            [0.0; 0]
+        );
         for (a, b) in [("0+0i", "0.5-0.1i"), ("1 + 2i", "1 - 0.0i"), ("0.3s", "0.30000000000000004s")] {
             assert!(Tokens::of_text(a).is_shaped_like(&Tokens::of_text(b)), "{a}");
         }

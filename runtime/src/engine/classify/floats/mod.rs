@@ -140,7 +140,9 @@ impl Classifier<'_> {
     }
 
     fn holds_along(&self, case: &Case, lines: &[u64], stride: f64, rate: f64) -> bool {
-        let holds = |line, step: i32| self.nudged(case, Nudge::Floats { line, step: f64::from(step) * stride, rate }).stop.is_none();
+        let holds = |line, step: i32| {
+            self.nudged(case, Nudge::Floats { line, step: f64::from(step) * stride, rate }).stop.is_none()
+        };
         has_floats(case) && lines.iter().any(|&line| (-4..=4).any(|step| holds(line, step)))
     }
 }
