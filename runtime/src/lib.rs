@@ -33,19 +33,23 @@
 //! - In debug builds the same line checks real calls too; see [`set_violation_handler`].
 //! - [`relations`] has the same steps as plain functions.
 
-// Much that is `pub` is only for generated code, and is documented only where its name does not say enough.
-#![allow(missing_docs, clippy::missing_errors_doc, clippy::missing_panics_doc)]
+// Much that is `pub` is only for generated code. The modules that hold it allow `missing_docs`.
+#![allow(clippy::missing_errors_doc, clippy::missing_panics_doc)]
 
 // Each layer imports only those before it in this order, which `tests/layers.rs` enforces:
 // support, value, draw, input, steps, engine, report, frontend, tools.
+#[allow(missing_docs)]
 mod draw;
+#[allow(missing_docs)]
 mod engine;
 mod frontend;
 mod input;
 mod report;
 mod steps;
 mod support;
+#[allow(missing_docs)]
 mod tools;
+#[allow(missing_docs)]
 mod value;
 
 #[doc(hidden)]

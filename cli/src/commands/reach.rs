@@ -125,7 +125,7 @@ impl Reach {
         ensure!(path.exists(), "there is no file {}", given.display());
         let file = sources.file(&path);
         let name =
-            &file.with_context(|| format!("{} is no source file of the workspace", given.display()))?.name;
+            &file.with_context(|| format!("{} is not a source file of the workspace", given.display()))?.name;
         let code = fs::read_to_string(path)?;
         let text = code.lines().nth(line as usize - 1).map(str::trim);
         let text = text.with_context(|| format!("{name} ends at line {}", code.lines().count()))?;

@@ -22,7 +22,7 @@ pub struct Method {
     /// How a line is scored, where ef of F failing and ep of P passing runs cover it
     #[arg(long, value_enum, default_value_t = Formula::Dstar)]
     pub formula: Formula,
-    /// Put the best line for each seeming fault on top (FLITSR), with any formula
+    /// Put the best line for each suspected fault on top (FLITSR), with any formula
     #[arg(long)]
     pub flitsr: bool,
     /// How failing tests are split by fault

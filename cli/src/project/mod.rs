@@ -99,7 +99,9 @@ impl Project {
             .packages;
         let is = |package: &Package, name: &str| package.name.replace('-', "_") == name.replace('-', "_");
         if let Some(unknown) = names.iter().find(|name| !all.iter().any(|package| is(package, name))) {
-            return Err(anyhow!("`--instrument` names `{unknown}`, which is no dependency of the workspace"));
+            return Err(anyhow!(
+                "`--instrument` names `{unknown}`, which is not a dependency of the workspace"
+            ));
         }
         Ok(all
             .iter()

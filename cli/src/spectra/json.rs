@@ -75,7 +75,7 @@ impl SpectraFile {
         let mut faults = Vec::new();
         for (fault, names) in self.faults {
             if let Some(unknown) = names.iter().find(|name| !numbers.contains_key(name.as_str())) {
-                bail!("the fault {fault:?} names {unknown:?}, which is no test");
+                bail!("the fault {fault:?} names {unknown:?}, which is not a test");
             }
             faults.push((
                 fault,
@@ -307,7 +307,7 @@ mod tests {
                 r#"{"tests": [{"name": "a", "covers": []}, {"name": "a", "covers": []}]}"#,
                 "two tests are named",
             ),
-            (r#"{"tests": [], "faults": {"f": ["a"]}}"#, "which is no test"),
+            (r#"{"tests": [], "faults": {"f": ["a"]}}"#, "which is not a test"),
             (
                 r#"{"tests": [{"name": "a", "covers": [], "passed": true}, {"name": "b", "covers": []}]}"#,
                 "no `passed`",

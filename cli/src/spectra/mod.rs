@@ -142,7 +142,7 @@ impl Spectra {
     pub fn mark_failed(&mut self, names: &[String]) -> Result<()> {
         for name in names {
             let Some(test) = self.tests.iter_mut().find(|test| test.name == *name) else {
-                bail!("`--failing` names {name:?}, which is no test of the spectra");
+                bail!("`--failing` names {name:?}, which is not a test of the spectra");
             };
             test.passed = false;
         }

@@ -32,7 +32,7 @@ fn a_folder_of_lcov_files_is_read() {
         (&located["ranking"][0]["name"], &located["ranking"][0]["score"]),
         (&"src/a.rs:2".into(), &1.0.into())
     );
-    scratch.run("locate --spectra lcov --failing none").expect(2, &["\"none\", which is no test"]);
+    scratch.run("locate --spectra lcov --failing none").expect(2, &["\"none\", which is not a test"]);
     scratch.run("locate --spectra lcov/good.info").expect(2, &["needs a folder"]);
     scratch.write("lcov/broken.info", "SF:a\nDA:one");
     scratch.run("order --spectra lcov").expect(2, &["broken.info: line 2"]);

@@ -64,7 +64,7 @@ fn the_interpreter_computes_what_native_code_does() {
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn true_claims_are_proved_within_stated_bounds() {
     let results = results("prove good_");
-    assert_eq!(results.len(), 17);
+    assert_eq!(results.len(), 19);
     for result in results.values() {
         assert!(result["verdict"] == "proved" && result["cases"] != 0, "{result:#}");
     }
@@ -74,6 +74,7 @@ fn true_claims_are_proved_within_stated_bounds() {
     assert!(bounds("good_stack::same_effect").contains("at most 4 calls"));
     assert!(bounds("good_stack::explore").contains("documents `# Panics`"));
     assert_eq!(bounds("good_where_it_fits::contract"), "a case is left out if an `ensures` overflowed");
+    assert!(results["good_message::transform"]["paths"].as_u64() < Some(4), "{results:#?}");
     assert!(bounds("good_sum::swap").contains("overflow"));
     assert!(strings(&results["good_sum::swap"]["warnings"])[0].contains("overflows on very large inputs"));
     run("prove good_while_short --bound 5")

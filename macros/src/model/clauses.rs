@@ -167,7 +167,7 @@ impl Clauses {
             } else {
                 suggest(&name, "clauses here", &names)
             };
-            return Err(syn::Error::new(word.span(), format!("`{name}` is no clause here; {hint}")));
+            return Err(syn::Error::new(word.span(), format!("`{name}` is not a clause here; {hint}")));
         }
         if name == "same_effect" {
             self.same_effects.push(input.parse()?);

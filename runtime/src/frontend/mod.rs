@@ -4,8 +4,10 @@
 //! [`supervise`], or applied to a [`real`] call.
 
 pub(crate) mod function;
+#[allow(missing_docs)]
 pub(crate) mod real;
 mod request;
+#[allow(missing_docs)]
 pub(crate) mod sequences;
 mod settings;
 pub(crate) mod supervise;

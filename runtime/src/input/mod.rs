@@ -4,9 +4,12 @@
 mod drawn_as;
 
 mod collections;
+#[allow(missing_docs)]
 pub mod derived;
+#[allow(missing_docs)]
 pub(crate) mod domain;
 mod draws;
+#[allow(missing_docs)]
 pub mod number_types;
 mod numbers;
 mod ops;
@@ -66,8 +69,10 @@ pub trait Drawable: Clone + Debug + 'static {
     /// Whether `code` gives an expression that needs brackets after a `&`, as a range does.
     const NEEDS_BRACKETS: bool = false;
 
+    /// A default draw.
     fn draw(chooser: &mut Chooser) -> Self;
 
+    /// The value as a tree, which can be shrunk and saved.
     fn encode(&self) -> Value;
 
     /// `None` if the value is not a legal one of this type.

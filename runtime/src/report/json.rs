@@ -35,6 +35,7 @@ fn counts(counts: &[(String, u64)]) -> String {
     object(counts.iter().map(|(name, count)| (name.as_str(), count.to_string())))
 }
 
+/// A failure as a JSON object.
 pub fn failure(failure: &Failure) -> String {
     let values =
         |values: &[(String, String)]| object(values.iter().map(|(name, text)| (name.as_str(), string(text))));
@@ -49,6 +50,7 @@ pub fn failure(failure: &Failure) -> String {
     ])
 }
 
+/// A near miss as a JSON object.
 pub fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
     let held = format!("{held:.6}");
     object([("clause", string(clause)), ("held", held), ("counterexample", string(counterexample))])

@@ -6,7 +6,9 @@ mod json;
 mod message;
 mod output;
 #[cfg(feature = "_tools")]
+#[allow(missing_docs)]
 pub mod protocol;
+#[allow(missing_docs)]
 mod regressions;
 mod sequence;
 pub(crate) mod storage;
@@ -65,6 +67,7 @@ pub struct Details {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "_tools", derive(crate::Input), input(crate = crate))]
 pub struct NearMiss {
+    /// The relation, as it would be written in the attribute.
     pub clause: String,
     /// The share of the cases in which the relation held.
     pub held: f64,

@@ -118,7 +118,7 @@ impl<'t> Builder<'_, 't> {
                 cursor.expect("[")?;
                 let mut cases = cursor.list("]", |cursor| {
                     let case = self.read_scalar(cursor)?.1;
-                    Ok((self.as_constant(case).ok_or("a case that is no constant")?, cursor.label()?))
+                    Ok((self.as_constant(case).ok_or("a case that is not a constant")?, cursor.label()?))
                 })?;
                 // Cases with the same target share an edge, so they count as one path.
                 cases.sort_by_key(|(_, label)| *label);

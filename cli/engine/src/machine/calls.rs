@@ -11,7 +11,7 @@ use crate::value::Value;
 const MAX_FRAMES: usize = 20_000;
 const STACK_SIZE: u32 = 8 << 20;
 /// The mangled name of the morphcheck function that catches a case's panics.
-const CATCH: &str = "10morphcheck3run6panics5catch";
+const CATCH: &str = "10morphcheck7support6panics5catch";
 
 /// How the interpreter handles calls of a symbol.
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ pub(super) fn symbol_at(address: u64) -> Option<usize> {
 }
 
 fn not_a_function() -> Halt {
-    Halt::Stuck("it has undefined behaviour: it calls what is no function".to_owned())
+    Halt::Stuck("it has undefined behaviour: it calls something that is not a function".to_owned())
 }
 
 impl<'m> Frame<'m> {

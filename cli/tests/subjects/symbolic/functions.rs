@@ -76,6 +76,13 @@ pub fn bad_domain(month: i32) -> bool {
     month != 12
 }
 
+/// The digits of its panic's message must not become paths.
+#[metamorphic(transform(n = n * n), n in 0..1000)]
+pub fn good_message(n: u32) -> bool {
+    assert!(n < 1000, "{n} is too large");
+    true
+}
+
 /// Its overflow is excused.
 #[metamorphic(swap(a, b))]
 pub fn good_sum(a: i32, b: i32) -> i32 {

@@ -47,6 +47,7 @@ type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
 pub struct Function<'a, A> {
     /// Draws the arguments from their domains.
     pub draw: &'a dyn Fn(&mut Draws) -> Result<A, Skip>,
+    /// Copies the arguments, as a follow-up begins as a copy of its source.
     pub copy: &'a dyn Fn(&A) -> A,
     /// Calls the given closure with each argument.
     pub views: &'a ViewsOf<'a, A>,

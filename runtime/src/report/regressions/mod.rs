@@ -135,7 +135,8 @@ impl Regressions {
             return Persistence::Nowhere;
         }
         let Some(line) = self.line_of(case) else {
-            let text = "not saved: a value is no `Input`, and its strategy could not make it again";
+            let text =
+                "not saved: a value does not implement `Input`, and its strategy could not make it again";
             return Persistence::Refused(text.to_owned());
         };
         let refused = |(line, why)| io::Error::other(format!("line {line}: {why}"));
