@@ -64,7 +64,7 @@ fn the_interpreter_computes_what_native_code_does() {
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn true_claims_are_proved_within_stated_bounds() {
     let results = results("prove good_");
-    assert_eq!(results.len(), 17);
+    assert_eq!(results.len(), 19);
     for result in results.values() {
         assert!(result["verdict"] == "proved" && result["cases"] != 0, "{result:#}");
     }
@@ -74,6 +74,7 @@ fn true_claims_are_proved_within_stated_bounds() {
     assert!(bounds("good_stack::same_effect").contains("at most 4 calls"));
     assert!(bounds("good_stack::explore").contains("documents `# Panics`"));
     assert_eq!(bounds("good_where_it_fits::contract"), "a case is left out if an `ensures` overflowed");
+    assert!(results["good_message::transform"]["paths"].as_u64() < Some(4), "{results:#?}");
     assert!(bounds("good_sum::swap").contains("overflow"));
     assert!(strings(&results["good_sum::swap"]["warnings"])[0].contains("overflows on very large inputs"));
     run("prove good_while_short --bound 5")
@@ -127,6 +128,19 @@ fn what_is_out_of_scope_is_never_proved() {
         );
     }
     assert_eq!(results["aborts::contract"]["failures"][0]["kind"], "crash");
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn a_proof_says_what_it_excuses_and_assumes() {
+    run("prove excuses::metamorphic_lower_case").expect(1, &["counterexample", "lower_case(65)"]);
+    run("prove excuses::metamorphic_count::exclusive").expect(1, &["counterexample", "no output can equal"]);
+    run("prove excuses::metamorphic_sum").expect(0, &["1 proved", "a panic is excused on"]);
+    assert!(!run("prove excuses::metamorphic_sum").stdout.contains("all legal inputs"));
+    for excused in ["excuses::metamorphic_sum", "good_where_it_fits", "good_stack::explore"] {
+        run(&format!("prove {excused} --strict")).expect(1, &["1 proved", "a panic is excused on"]);
+    }
+    run("prove excuses::metamorphic_half --strict").expect(0, &["all legal inputs", "no call leaves state behind"]);
 }
 
 #[test]

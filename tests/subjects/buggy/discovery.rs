@@ -20,3 +20,15 @@ fn dwarfs(a: i64, b: i64) -> bool {
 fn mostly_dwarfs(a: i64, b: i64) -> bool {
     a.unsigned_abs() > b.unsigned_abs().saturating_mul(4) && a.unsigned_abs() != 12
 }
+
+/// A way that is infinite in one direction only.
+#[morphcheck::metamorphic(discover, cases = 1500)]
+fn uphill(a: f64, b: f64) -> f64 {
+    if a > b { f64::INFINITY } else { b - a }
+}
+
+/// It adds in `f32`, so each order rounds in its own way.
+#[morphcheck::metamorphic(discover, cases = 1200)]
+fn narrow_total(xs: [f64; 4]) -> f64 {
+    xs.iter().map(|&x| x as f32).sum::<f32>().into()
+}

@@ -66,7 +66,7 @@ pub(super) fn symbol_at(address: u64) -> Option<usize> {
 }
 
 fn not_a_function() -> Halt {
-    Halt::Stuck("it has undefined behaviour: it calls what is no function".to_owned())
+    Halt::Stuck("it has undefined behaviour: it calls something that is not a function".to_owned())
 }
 
 impl<'m> Frame<'m> {

@@ -86,7 +86,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         self
     }
 
-    /// Says what overflow on very large default draws means.
+    /// Says when overflow on large default draws is excused.
     pub fn overflow(mut self, overflow: Overflow) -> Self {
         self.options.overflow = overflow;
         self
