@@ -33,7 +33,9 @@ fn a_factor_of_zero_is_not_a_counterexample() {
 
 #[test]
 fn floats_are_judged_as_a_test_judges_them() {
-    let discovered = |name: &str| Run::of(buggy(), &format!("metamorphic_{name}::discover"), &[]).reports[0]["discovered"].to_string();
+    let discovered = |name: &str| {
+        Run::of(buggy(), &format!("metamorphic_{name}::discover"), &[]).reports[0]["discovered"].to_string()
+    };
     let (uphill, total) = (discovered("uphill"), discovered("narrow_total"));
     assert!(!uphill.contains("\"swap(a, b)\"") && uphill.contains("additive((a, b)"), "{uphill}");
     assert!(total.contains("\"permutative(xs)\"") && total.contains("=> out * k"), "{total}");

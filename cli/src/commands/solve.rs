@@ -187,7 +187,7 @@ fn text_of(examined: &Examined, settings: SolveSettings) -> String {
     )];
     match verdict {
         Verdict::Proved if examined.bounds.is_empty() && examined.excused == 0 => {
-            lines.push("  for all legal inputs".to_owned())
+            lines.push("  for all legal inputs".to_owned());
         }
         Verdict::Proved => lines.extend(examined.bounds.iter().map(|bound| format!("  where {bound}"))),
         _ => lines.extend(examined.reasons.iter().map(|reason| format!("  because {}", plain(reason)))),

@@ -140,7 +140,8 @@ fn a_proof_says_what_it_excuses_and_assumes() {
     for excused in ["excuses::metamorphic_sum", "good_where_it_fits", "good_stack::explore"] {
         run(&format!("prove {excused} --strict")).expect(1, &["1 proved", "a panic is excused on"]);
     }
-    run("prove excuses::metamorphic_half --strict").expect(0, &["all legal inputs", "no call leaves state behind"]);
+    run("prove excuses::metamorphic_half --strict")
+        .expect(0, &["all legal inputs", "no call leaves state behind"]);
 }
 
 #[test]

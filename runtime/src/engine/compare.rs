@@ -35,9 +35,13 @@ impl Trial {
         let ((texts, is_pretty), single) = (texts_of(sides), has_only_f32(ty()));
         let holds = holds || nearly_equal(&texts[0], &texts[1], Tolerance::new(self.tolerance, single));
         if !holds || self.mode.outputs {
-            let print = |side: usize, text| match self.mode.record && !holds {
-                true => Printed::exactly(sides[side], text, is_pretty, single),
-                false => Printed { text, exact: None, single },
+            let in_full = self.mode.record && !holds;
+            let print = |side: usize, text| {
+                if in_full {
+                    Printed::exactly(sides[side], text, is_pretty, single)
+                } else {
+                    Printed { text, exact: None, single }
+                }
             };
             let [expected, new] = texts;
             let printed = [print(0, expected), print(1, new)];

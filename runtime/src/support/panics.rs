@@ -108,8 +108,8 @@ mod tests {
 
     use super::*;
 
-    fn panic_of<T>(body: fn() -> T) -> Box<Panic> {
-        catch(&mut || drop(body())).unwrap_err()
+    fn panic_of<T>(body: fn() -> T) -> Panic {
+        *catch(&mut || drop(body())).unwrap_err()
     }
 
     #[test]

@@ -195,8 +195,7 @@ impl<'a> Experiment<'a> {
     pub(super) fn judge(&self, hypothesis: &Hypothesis, values: &TermValues<'_>) -> Option<bool> {
         let (TermValues { execution, allowance, target, .. }, output) = (values, self.output);
         let holds = match (hypothesis, &execution.outputs[..]) {
-            (Hypothesis::Same, _) if execution.is_same => Ok(true),
-            (Hypothesis::Same, _) if execution.fails_as_same => Ok(false),
+            (Hypothesis::Same, _) if execution.is_same.is_some() => Ok(execution.is_same == Some(true)),
             (_, [Value::Sample(_), _] | [_, Value::Sample(_)]) => Ok(false),
             (Hypothesis::Same, [old, new]) => {
                 allowance.is_same(old, new).map(|is_same| is_same && self.kind() == StepKind::OutputAsInput)

@@ -100,10 +100,8 @@ struct Execution {
     has_left_domain: bool,
     /// The old output and the new one.
     outputs: Vec<Value>,
-    /// Whether the outputs are equal by their own `==`, within the tolerance, or but for rounding.
-    is_same: bool,
-    /// Whether a test that expects the same output is known to fail on this case.
-    fails_as_same: bool,
+    /// Whether a test that expects the same output passes. `None` if the outputs differ, and rounding was not measured.
+    is_same: Option<bool>,
     /// For `compositional`: the output for the appended elements alone.
     appended: Option<Value>,
 }

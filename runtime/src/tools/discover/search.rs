@@ -118,7 +118,10 @@ impl Executor<'_> {
             (None, Some(Stop::Panic(_))) if is_drawn_source => self.source_panics.set(true),
             (None, Some(Stop::Panic(_))) => return Err(Unusable),
             (None, stop) => {
-                return Ok(Some(Execution { is_same: !matches!(stop, Some(Stop::Mismatch)), ..execution }));
+                return Ok(Some(Execution {
+                    is_same: (!matches!(stop, Some(Stop::Mismatch))).then_some(true),
+                    ..execution
+                }));
             }
         }
         Ok(None)
@@ -133,14 +136,13 @@ impl Executor<'_> {
     ) -> Result<Option<Execution>, Unusable> {
         let Some(mut execution) = self.take(recipe, trial)? else { return Ok(None) };
         // Measuring rounding is slow, so it is only done where it decides whether there is a clause.
-        if !execution.is_same && experiment.may_keep_output(&execution) {
+        if execution.is_same.is_none() && experiment.may_keep_output(&execution) {
             let verdict = self.classifier.classify_new_case(recipe, trial);
             self.info.execution.take();
-            (execution.is_same, execution.fails_as_same) =
-                (verdict.has_passed(), matches!(verdict, Verdict::Fail(_)));
-            if !execution.is_same && !execution.fails_as_same {
+            if !verdict.has_passed() && !matches!(verdict, Verdict::Fail(_)) {
                 return Ok(None);
             }
+            execution.is_same = Some(verdict.has_passed());
         }
         let transformation = &experiment.transformation;
         let target = transformation.target().argument;
@@ -159,7 +161,7 @@ impl Executor<'_> {
             (StepKind::OutputAsInput, _, Some(old)) => {
                 let Some(new) = output_for(old.clone())? else { return Ok(None) };
                 execution.is_changed = differs(old, &execution.source[target]);
-                (execution.outputs[1], execution.is_same) = (new, false);
+                (execution.outputs[1], execution.is_same) = (new, None);
             }
             _ => {}
         }

@@ -101,9 +101,12 @@ impl Classifier<'_> {
 
     /// The magnitude of a float in the outputs for other inputs of the same size, where terms do not cancel.
     fn local_scale(&self, case: &Case, like: &Tokens, at: usize) -> f64 {
-        let nudge = |line| match has_floats(case) {
-            true => Nudge::Floats { line, step: 1.0, rate: 0.1 },
-            false => Nudge::Ints { line, step: 1, epsilon: 0.05 },
+        let nudge = |line| {
+            if has_floats(case) {
+                Nudge::Floats { line, step: 1.0, rate: 0.1 }
+            } else {
+                Nudge::Ints { line, step: 1, epsilon: 0.05 }
+            }
         };
         let points: Vec<Nudged> =
             [1, 3, 5].into_iter().filter_map(|line| self.point(case, nudge(line))).collect();
