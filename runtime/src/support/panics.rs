@@ -48,7 +48,7 @@ pub(crate) fn is_in_case() -> bool {
     CATCHING.get()
 }
 
-/// The subcommand's interpreter knows this function by its path.
+// `cli/engine` knows this function by its path.
 pub(crate) fn catch<T>(body: &mut dyn FnMut() -> T) -> Result<T, Box<Panic>> {
     let was_catching = CATCHING.replace(true);
     if !was_catching {
