@@ -52,26 +52,66 @@ fn check_faults(seeds: Seeds) {
     assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
-#[test]
-#[ignore = "slow: builds morphcheck in a scratch crate"]
-fn printed_tests_compile_and_fail_when_pasted() {
-    let run = Run::of(buggy(), FAULTY, &[]);
+/// Pastes the test for each failure in a module of subjects into its `source`. There must be `count` of them, and each
+/// must compile without a warning, and fail. Returns the tests.
+fn paste(module: &str, source: &str, count: usize) -> String {
+    let run = Run::of(buggy(), &format!("{module}::sequences_"), &[]);
     let printed = run.failures("").into_iter().enumerate().map(|(number, failure)| {
         let message = failure["message"].as_str().unwrap();
         let test = &message[message.find("#[test]").unwrap()..message.rfind("\n}\n").unwrap() + 2];
-        format!("#[deny(warnings)]\nmod pasted{number} {{\nuse super::*;\n{test}\n}}\n")
+        format!("#[deny(warnings, unused)]\nmod pasted{number} {{\nuse super::*;\n{test}\n}}\n")
     });
     let printed: String = printed.collect();
-    assert!(printed.contains("= Ring::<2>::new();") && printed.contains(", 0..0, &(0..=0));"), "{printed}");
-    let source = include_str!("../subjects/buggy/sequences.rs").to_owned() + &printed;
-    let scratch = Scratch::new(
-        "pasted",
-        "2024",
-        "[dependencies]\nmorphcheck = { path = RUNTIME }",
-        &[("src/lib.rs", &source)],
-    );
+    let manifest = "[dependencies]\nmorphcheck = { path = RUNTIME }\nproptest = { version = \"1\", default-features = false, features = [\"std\"] }";
+    let source = source.to_owned() + &printed;
+    let scratch = Scratch::new(&format!("pasted_{module}"), "2024", manifest, &[("src/lib.rs", &source)]);
     let output = text(&scratch.cargo(&["test", "--lib", "pasted"]).output().unwrap());
-    assert!(output.contains("0 passed; 14 failed"), "{printed}\n{output}");
+    assert!(output.contains(&format!(" 0 passed; {count} failed")), "{printed}\n{output}");
+    printed
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn printed_tests_compile_and_fail_when_pasted() {
+    let printed = paste("sequences", include_str!("../subjects/buggy/sequences.rs"), 14);
+    assert!(printed.contains("= Ring::<2>::new();") && printed.contains(", 0..0, &(0..=0));"), "{printed}");
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn printed_tests_compile_whatever_the_values_signatures_and_clauses() {
+    paste("sequence_printing", include_str!("../subjects/buggy/sequence_printing.rs"), 23);
+}
+
+#[test]
+fn excused_panics_that_may_hide_a_bug_get_a_warning() {
+    let run = Run::of(buggy(), "sequences_excused::", &[]);
+    let warnings = run.reports[0]["warnings"].as_array().unwrap();
+    let expected: [&[&str]; 4] = [
+        &[
+            "`next_to`: its `# Panics` excused panics from 2 places",
+            "excuses.rs:16:9: assertion",
+            "excuses.rs:17:",
+        ],
+        &["`halve`: its `# Panics` excused panics from 2 places"],
+        &["`after`: its `# Panics` excused panics although its domain"],
+        &["`pop`: some calls were not made, as an `old(...)` overflowed"],
+    ];
+    assert!(run.passed && warnings.len() == expected.len(), "{}", run.output);
+    for (warning, parts) in warnings.iter().zip(expected) {
+        assert!(parts.iter().all(|part| warning.as_str().unwrap().contains(part)), "{warning}");
+    }
+    assert!(run.reports[0]["excused_panics"]["swap"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_section_that_denies_panics_excuses_none() {
+    assert_eq!(Run::of(buggy(), "sequences_denied::", &[]).failures("")[0]["kind"], "panic");
+}
+
+#[test]
+fn an_ordinary_returned_float_is_passed_on() {
+    assert_eq!(Run::of(buggy(), "sequences_marks::", &[]).failures("")[0]["kind"], "panic");
 }
 
 #[test]

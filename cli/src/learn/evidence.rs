@@ -22,7 +22,7 @@ impl<'a> MutatingCalls<'a> {
     }
 
     /// Whether a method that elsewhere narrows the gap between `low` and `high` left both unchanged when they were
-    /// equal.
+    /// equal; or one that elsewhere lowers only `high` took `low` down with it, just far enough.
     pub(super) fn enforce_order(&self, low: &str, high: &str) -> bool {
         let Some((low, high)) = formula(low).zip(formula(high)) else { return false };
         let ends = |sample: &RecordedCall| {
@@ -42,7 +42,12 @@ impl<'a> MutatingCalls<'a> {
             .collect();
         let closing: Vec<_> =
             calls.iter().filter(|(_, old, new)| new.1 - new.0 < old.1 - old.0).map(|call| call.0).collect();
-        calls.iter().any(|(method, old, new)| old.0 == old.1 && old == new && closing.contains(method))
+        let lowering: Vec<_> =
+            calls.iter().filter(|(_, old, new)| new.1 < old.1 && new.0 == old.0).map(|call| call.0).collect();
+        calls.iter().any(|(method, old, new)| {
+            (old.0 == old.1 && old == new && closing.contains(method))
+                || (new.1 < old.0 && new.0 == new.1 && lowering.contains(method))
+        })
     }
 
     pub(super) fn have_no_negative_argument(&self) -> bool {

@@ -30,6 +30,7 @@ pub(super) fn exit(
         arguments.iter().all(|argument| argument.origin > Origin::Direct || argument.distinct_count() > 1);
     let is_enough = samples.len() >= MIN_SAMPLES && is_varied;
     let takes_nothing = arguments.is_empty();
+    let is_clear = takes_nothing && matches!(section.method(), Some("clear" | "reset"));
     let arguments: Vec<Variable> = arguments
         .into_iter()
         .filter(|argument| !strings.iter().any(|string| argument.is_part_of(string)))
@@ -58,17 +59,19 @@ pub(super) fn exit(
             // unchanged.
             Some(old) if are_equal(variable, old) => {
                 let is_stored = variable.origin == Origin::Length || !variable.text.contains('(');
-                add((is_enough && is_stored).then(|| format!("{} == {}", variable.text, old.text)))
+                // A method that empties its object shows nothing of a part that was always empty.
+                let may_be_emptied = is_clear && variable.texts.iter().flatten().all(|value| is_blank(value));
+                add((is_enough && is_stored && !may_be_emptied)
+                    .then(|| format!("{} == {}", variable.text, old.text)))
             }
             _ if variable.distinct_count() == 1 => {
-                let is_reset = old.map_or(takes_nothing || is_enough, |old| {
-                    old.distinct_count() >= if takes_nothing { 2 } else { MIN_DISTINCT_VALUES } && is_varied
-                });
-                let is_blank =
-                    |value: &&String| ["0", "0.0", "[]", "\"\"", "false", "true"].contains(&value.as_str());
+                // A call that only ever took 1 to 0 may subtract, unless its name says otherwise.
+                let needed = if takes_nothing { 2 - usize::from(is_clear) } else { MIN_DISTINCT_VALUES };
+                let is_reset =
+                    old.map_or(takes_nothing || is_enough, |old| old.distinct_count() >= needed && is_varied);
                 add(variable.texts[0]
                     .as_ref()
-                    .filter(is_blank)
+                    .filter(|value| is_blank(value))
                     .filter(|_| is_reset)
                     .map(|value| format!("{} == {value}", variable.text)))
             }
@@ -94,6 +97,14 @@ pub(super) fn exit(
     }
     if mutates {
         membership(section, &scenes, &arguments, others, state, properties);
+        for (variable, overall) in after.iter().filter(|(variable, _)| variable.kind == Kind::Number) {
+            let Some((old, _)) = before.iter().find(|(_, other)| other.text == overall.text) else {
+                continue;
+            };
+            for argument in numbers(&arguments, Origin::Direct) {
+                properties.add(section, placement(variable, old, argument, &scenes), &scenes);
+            }
+        }
     }
     let sources: Vec<&Variable> = (olds().chain(after.iter().map(|(variable, _)| variable)))
         .filter(|source| takes_nothing || source.origin <= Origin::Length)
@@ -104,6 +115,26 @@ pub(super) fn exit(
         let equations = sources.iter().filter_map(|source| templates::equal(result, source));
         let memberships = lists().map(|list| contains(&format!("old({})", list.text), result));
         _ = equations.chain(memberships).any(|text| properties.add(section, Some(text), &scenes));
+    }
+}
+
+fn is_blank(value: &str) -> bool {
+    ["0", "0.0", "[]", "\"\"", "false", "true"].contains(&value)
+}
+
+/// Proposes where an argument ends up: at one end of a list, or within an extreme that the call stretches to cover it.
+fn placement(new: &Variable, old: &Variable, argument: &Variable, scenes: &[Bindings<'_>]) -> Option<String> {
+    let count = |text: String| {
+        formula(&text)
+            .map_or(0, |formula| scenes.iter().filter(|scene| formula.holds(scene) == Ok(true)).count())
+    };
+    match (new.text.strip_suffix(".first()").or(new.text.strip_suffix(".last()")), new.extreme_of()) {
+        // An only element is at both ends.
+        (Some(list), _) => {
+            templates::equal(new, argument).filter(|_| count(format!("{list}.len() > 1")) >= MIN_SAMPLES)
+        }
+        (_, Some(list)) if count(contains(list, argument)) == scenes.len() => None,
+        _ => templates::stretched(new, old, argument),
     }
 }
 

@@ -8,8 +8,13 @@ use super::infer::Properties;
 use super::templates::{self, MIN_DISTINCT_VALUES, MIN_SAMPLES};
 use super::variables::{Kind, Origin, Variable, formula, gather, numbers, overlap, pairs};
 
-/// A callback that adds a property to `always` if it holds, and returns whether it holds.
-type AddInvariant<'a> = dyn FnMut(Option<String>) -> bool + 'a;
+/// A callback that adds a property to a section if it holds, and returns whether it holds.
+type AddInvariant<'a> = dyn FnMut(Section, Option<String>) -> bool + 'a;
+
+/// A property that may be a coincidence only describes the states that were seen.
+fn section(has_evidence: bool) -> Section {
+    if has_evidence { Section::Always } else { Section::Seen }
+}
 
 /// Adds the properties that hold in every state. Returns the independent variables, from which the others follow.
 pub(super) fn invariants(
@@ -17,11 +22,11 @@ pub(super) fn invariants(
     samples: &[RecordedCall],
     properties: &mut Properties,
 ) -> Vec<Variable> {
-    let always = &mut |text: Option<String>| {
-        properties.add(&Section::Always, text.filter(|_| states.len() >= MIN_SAMPLES), states)
+    let add = &mut |section: Section, text: Option<String>| {
+        properties.add(&section, text.filter(|_| states.len() >= MIN_SAMPLES), states)
     };
-    let mut independent = distinct_variables(states, always);
-    drop_computed(&mut independent, always);
+    let mut independent = distinct_variables(states, add);
+    drop_computed(&mut independent, &samples[0].literals, add);
     let mutates = MutatingCalls::of(samples);
     let mut seen: Vec<Option<String>> = independent
         .iter()
@@ -30,17 +35,17 @@ pub(super) fn invariants(
         .collect();
     // Without evidence that the code enforces an ordering, it only goes into `seen`.
     for (text, is_enforced) in orders(&independent, &mutates) {
-        if !always(is_enforced.then(|| text.clone())) {
+        if !add(Section::Always, is_enforced.then(|| text.clone())) {
             seen.push(Some(text));
         }
     }
-    limits(&independent, samples, &mutates, always);
+    limits(&independent, samples, &mutates, add);
     seen.into_iter().for_each(|text| _ = properties.add(&Section::Seen, text, states));
     independent
 }
 
 /// The state variables, except each one that always equals an earlier variable.
-fn distinct_variables(states: &[Bindings<'_>], always: &mut AddInvariant<'_>) -> Vec<Variable> {
+fn distinct_variables(states: &[Bindings<'_>], add: &mut AddInvariant<'_>) -> Vec<Variable> {
     let mut independent: Vec<Variable> = Vec::new();
     for variable in gather("self", states) {
         // If a list is determined by another variable, then so is everything derived from the list.
@@ -67,7 +72,7 @@ fn distinct_variables(states: &[Bindings<'_>], always: &mut AddInvariant<'_>) ->
         // An equality such as `first() == min()` is better expressed by `is_sorted`.
         let is_determined = same.is_some_and(|same| {
             (same.origin > Origin::Direct && variable.origin == Origin::Element)
-                || always(templates::equal(same, &variable))
+                || add(Section::Always, templates::equal(same, &variable))
         });
         if !is_determined {
             independent.push(variable);
@@ -76,8 +81,14 @@ fn distinct_variables(states: &[Bindings<'_>], always: &mut AddInvariant<'_>) ->
     independent
 }
 
+/// Whether each number in a property is 1 or a literal of the type. Any other may come from the tests, as a capacity does.
+fn has_own_constants(text: &str, literals: &[u128]) -> bool {
+    let mut numbers = text.split([' ', '-']).filter_map(|word| word.parse::<u128>().ok());
+    numbers.all(|number| number == 1 || literals.contains(&number))
+}
+
 /// Drops each variable that an equation determines from the other variables.
-fn drop_computed(independent: &mut Vec<Variable>, always: &mut AddInvariant<'_>) {
+fn drop_computed(independent: &mut Vec<Variable>, literals: &[u128], add: &mut AddInvariant<'_>) {
     for at in (0..independent.len()).rev() {
         let variable = &independent[at];
         let others = numbers(
@@ -88,14 +99,28 @@ fn drop_computed(independent: &mut Vec<Variable>, always: &mut AddInvariant<'_>)
         );
         let is_determined = match (variable.kind, variable.origin) {
             (Kind::Number, Origin::Direct) => {
-                others.iter().any(|other| always(templates::linear(variable, other, MIN_DISTINCT_VALUES + 2)))
+                let mut lines = others
+                    .iter()
+                    .filter_map(|other| templates::linear(variable, other, MIN_DISTINCT_VALUES + 2));
+                lines.any(|text| add(section(has_own_constants(&text, literals)), Some(text)))
                     || pairs(&others).any(|(a, b)| {
-                        always(templates::sum(variable, a, b).or_else(|| templates::sum(variable, b, a)))
+                        add(
+                            Section::Always,
+                            templates::sum(variable, a, b).or_else(|| templates::sum(variable, b, a)),
+                        )
                     })
             }
             (Kind::Flag, _) => {
-                others.iter().any(|other| always(templates::flag_of(variable, other, None)))
-                    || pairs(&others).any(|(a, b)| always(templates::flag_of(variable, a, Some(b))))
+                // Anything may seem to decide a flag that was set in one state only. But there is often just one empty
+                // state, and a getter that singles it out is most likely meant to.
+                let count =
+                    |value| variable.texts.iter().filter(|text| text.as_deref() == Some(value)).count();
+                let is_varied = count("true").min(count("false")) >= MIN_DISTINCT_VALUES;
+                let is_getter = variable.text.ends_with(')');
+                others.iter().any(|other| {
+                    add(section(is_varied || is_getter), templates::flag_of(variable, other, None))
+                }) || pairs(&others)
+                    .any(|(a, b)| add(section(is_varied), templates::flag_of(variable, a, Some(b))))
             }
             _ => false,
         };
@@ -145,7 +170,7 @@ fn limits(
     independent: &[Variable],
     samples: &[RecordedCall],
     mutates: &MutatingCalls<'_>,
-    always: &mut AddInvariant<'_>,
+    add: &mut AddInvariant<'_>,
 ) {
     let signed: FxHashSet<String> =
         samples.iter().flat_map(|sample| &sample.signed).map(|name| format!("self.{name}")).collect();
@@ -160,7 +185,7 @@ fn limits(
         // The tests may stop at any value, so a maximum only counts as a limit if it is also a literal in the code.
         let is_ceiling = samples[0].literals.iter().any(|&literal| literal as f64 == high)
             && mutates.enforce_order(text, &high.to_string());
-        always(is_floor.then(|| format!("{text} >= 0")));
-        always(is_ceiling.then(|| format!("{text} <= {high}")));
+        add(Section::Always, is_floor.then(|| format!("{text} >= 0")));
+        add(Section::Always, is_ceiling.then(|| format!("{text} <= {high}")));
     }
 }

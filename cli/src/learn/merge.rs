@@ -9,7 +9,8 @@ use morphcheck::__private::cli::{Formula, MODEL_FORMAT, ModelLine, Section, stab
 
 const HEADER: &str = "\
 # What seemed always true of `OWNER` in its passing tests. Delete what is not meant, and commit this file.
-# A call that meets `seen` and `before` must meet `always` and `after`.";
+# A call that meets `seen` and `before` must meet `always` and `after`. Every call must meet an `always` that relates
+# two quantities.";
 const FOOTER: &str = "# How `cargo morphcheck learn` knows what you have deleted or added.";
 const MARKS_PER_LINE: usize = 12;
 

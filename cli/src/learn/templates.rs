@@ -108,6 +108,19 @@ pub(super) fn order(a: &Variable, b: &Variable) -> Option<&'static str> {
     }
 }
 
+/// Proposes `new >= argument` if each call raises a variable to its argument or leaves it higher, and likewise `<=`.
+pub(super) fn stretched(new: &Variable, old: &Variable, argument: &Variable) -> Option<String> {
+    let rows = rows([new, old, argument]);
+    let operator = [(">=", f64::max as fn(f64, f64) -> f64), ("<=", f64::min)]
+        .into_iter()
+        .find(|(_, extreme)| rows.clone().all(|[new, old, argument]| new == extreme(old, argument)))?
+        .0;
+    let moves = rows.clone().filter(|[new, old, _]| new != old).map(|[new, ..]| new);
+    let stays = rows.filter(|[new, _, argument]| new != argument).count();
+    (distinct_count(moves).min(stays) >= MIN_DISTINCT_VALUES)
+        .then(|| format!("{} {operator} {}", new.text, argument.text))
+}
+
 /// Proposes a variable's bounds, the few values that it takes, or that it is always true or always false.
 pub(super) fn values(variable: &Variable) -> Option<String> {
     let text = &variable.text;

@@ -171,3 +171,39 @@ fn a_model_finds_a_silent_fault_without_false_alarms() {
     scratch.run("learn").expect(2, &["sequences_bag.txt:1: format 2 is newer"]);
     assert_eq!(scratch.read(BAG), "format 2");
 }
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn a_habit_of_the_tests_hides_no_fault_and_blames_no_correct_type() {
+    let scratch = Scratch::annotated("habits", include_str!("../subjects/habits.rs"));
+    scratch.run("learn").expect(
+        0,
+        &[
+            "+ before add: !self.items.contains(x)",
+            "+ always: self.last == self.items.len()",
+            "+ always: self.chars == self.text.len()",
+            "+ always: self.check == self.bytes.sum()",
+            "+ always: self.total == self.window.sum()",
+            "+ seen: self.takings == 25 * self.sold",
+            "+ seen: self.is_spent() == (",
+        ],
+    );
+    for seed in 1..=3 {
+        let explore = |filter| {
+            scratch.shell(&format!("MORPHCHECK_SEED={seed} MORPHCHECK_SAVE=0 cargo test --lib {filter}"))
+        };
+        explore("correct::sequences_")
+            .expect(0, &["7 passed", "sequences_latest.txt: calls unlike those of the tests"]);
+        let found = explore("buggy::sequences_").expect(
+            101,
+            &[
+                "always: self.count == self.items.len()",
+                "always: self.counts.len() <= self.size()",
+                "after clear: self.count == 0",
+                "after cover: self.high >= x",
+                "after push: self.items.last() == x",
+            ],
+        );
+        assert!(!found.stdout.contains("todo!"), "{}", found.stdout);
+    }
+}

@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Ident, ItemImpl, parse_quote};
 
 use super::Method;
+use super::describe::alias_texts;
 use super::learning::Recording;
 use super::method::{Call, MethodUse};
 use crate::code::{at, compact};
@@ -147,6 +148,7 @@ impl Owner<'_> {
             compact(self.instance.owner.as_ref().map(in_expression)),
             if word.ends_with(char::is_numeric) { word + "_" } else { word },
         );
+        let aliases = alias_texts(self.instance);
         let steps = self.clauses.steps.as_ref().map_or(quote!(100), ToTokens::to_token_stream);
         let has = quote!(__private::TraitProbe::<__Self>(::core::marker::PhantomData));
         quote! {
@@ -155,6 +157,7 @@ impl Owner<'_> {
                     __private::Block {
                         path: #path,
                         variable: #variable,
+                        aliases: #aliases,
                         steps: #steps,
                         invariants: &[#(#invariants),*],
                         laws: __private::Laws {

@@ -36,7 +36,7 @@ impl Call<'_> {
             .map(|argument| self.probe(argument));
         let (count, returns) = (self.values().count(), format_ident!("{}", format!("{:?}", self.returns())));
         let weight = clauses.weight.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
-        let may_panic = self.method.documents_panics() && clauses.requires.is_empty();
+        let panics = self.panics();
         let (aliases, describe, call) = (&self.instance.aliases, self.describe(), self.call());
         let draws = self.values().map(|argument| self.draw(argument));
         let requires = clauses.requires.iter().map(|condition| {
@@ -52,7 +52,7 @@ impl Call<'_> {
                 values: #count,
                 returns: __private::Returns::#returns,
                 weight: #weight,
-                may_panic: #may_panic,
+                #panics
                 is_usable: true #(&& #all_ops.codec.is_some())*,
                 run: |__call, __objects| {
                     let [#(#slots,)* ..] = __objects else { ::core::unreachable!() };
@@ -65,6 +65,22 @@ impl Call<'_> {
                 },
             }
         }}
+    }
+
+    /// The fields of a `__private::Method` that say which of its panics are expected.
+    fn panics(&self) -> TokenStream {
+        let clauses = &self.method.clauses;
+        let causes = if clauses.requires.is_empty() { self.method.documented_causes() } else { 0 };
+        let lines = self.method.opening_checks().take(causes).map(|line| format!(":{line}:"));
+        let domains = self.values().filter_map(|argument| clauses.domain(argument));
+        let limits = domains
+            .filter(|domain| self.objects().any(|(object, _)| object.pattern_for(&domain.0).is_some()));
+        let (may_panic, is_kept_legal) = (causes > 0, causes > 0 && limits.count() >= causes);
+        quote! {
+            may_panic: #may_panic,
+            opening_checks: &[#(::core::concat!(::core::file!(), #lines)),*],
+            is_kept_legal: #is_kept_legal,
+        }
     }
 
     /// The argument's `ArgumentOps`. If its type does not implement `Input`, the method is skipped, without an error.

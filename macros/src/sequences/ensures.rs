@@ -55,14 +55,16 @@ impl Call<'_> {
         for (number, condition) in self.method.clauses.ensures.iter().enumerate() {
             let mut old = Vec::new();
             let code = without_old(condition.to_token_stream(), &format!("__old{number}"), &mut old);
+            let (written, texts) = (&condition.text, old.iter().map(|(_, expr)| text(expr.clone())));
+            let announce = quote!(__call.ensuring(#written, &[#(#texts),*]););
+            before.extend((!old.is_empty()).then(|| announce.clone()));
             for (name, expr) in &old {
                 let (bind, expr) = (self.bind(expr, usize::MAX), outside_impl(expr));
                 before.extend(quote!(let #name = { #bind let __value = #expr; __value };));
             }
-            let (written, texts) = (&condition.text, old.iter().map(|(_, expr)| text(expr.clone())));
             let (bind, code) = (self.bind(&code, usize::MAX), outside_impl(code));
             after.extend(quote!({
-                __call.ensuring(#written, &[#(#texts),*]);
+                #announce
                 #bind
                 if #code {} else { return ::core::result::Result::Err(__private::Stop::Rejected); }
             }));

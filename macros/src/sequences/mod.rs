@@ -8,13 +8,11 @@ mod ensures;
 mod guard;
 mod learning;
 mod method;
+mod panics;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{
-    Expr, ExprLit, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Lit, Meta, ReceiverKind, ReturnType,
-    Visibility,
-};
+use syn::{Ident, ImplItem, ImplItemFn, Item, ItemImpl, ReceiverKind, ReturnType, Visibility};
 
 use crate::errors::Errors;
 use crate::model::clauses::{Clauses, Context};
@@ -111,51 +109,5 @@ impl Method {
             .sig
             .receiver()
             .is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_))))
-    }
-
-    fn documents_panics(&self) -> bool {
-        self.item.attrs.iter().any(|attr| match &attr.meta {
-            Meta::NameValue(doc) if doc.path.is_ident("doc") => {
-                matches!(&doc.value, Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if text.value().lines().any(announces_panics))
-            }
-            _ => false,
-        })
-    }
-}
-
-/// Whether a line of documentation is a heading on panics, or begins with the word `Panics` in any emphasis.
-fn announces_panics(line: &str) -> bool {
-    let text = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '#' | '*' | '_'));
-    let ends_word = |rest: &str| !rest.trim_start_matches('_').starts_with(char::is_alphanumeric);
-    (line.trim_start().starts_with('#') && text.starts_with("Panic"))
-        || text.strip_prefix("Panics").is_some_and(ends_word)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::announces_panics;
-
-    #[test]
-    fn a_line_that_begins_with_panics_documents_them() {
-        for line in [
-            " # Panics",
-            "## Panic",
-            " **Panics** if **bit** is out of bounds.",
-            " ***Panics***",
-            " __Panics__:",
-            " Panics if empty.",
-        ] {
-            assert!(announces_panics(line), "{line}");
-        }
-        for line in [
-            " Never panics.",
-            " panics, unlike `get`.",
-            " Panic-free.",
-            " Panics_seen counts.",
-            " # Errors",
-            "",
-        ] {
-            assert!(!announces_panics(line), "{line}");
-        }
     }
 }

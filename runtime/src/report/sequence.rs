@@ -60,7 +60,8 @@ impl Topic<'_> {
             }
             _ => self.add_cause(&mut rows, failure),
         }
-        let name = [log.variable.trim_end_matches('_'), log.method, suffix].join("_").to_lowercase();
+        let words = [log.variable, log.method, suffix].into_iter().flat_map(|part| part.split('_'));
+        let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase();
         let gap = if rows.0.is_empty() { "" } else { "\n" };
         let body = log.test.as_ref().unwrap_or(&log.calls).join("\n    ");
         format!("{headline}\n{}{gap}\n#[test]\nfn {name}() {{\n    {body}\n}}", rows.0)

@@ -7,6 +7,8 @@ mod closures;
 mod discovery;
 mod fatal;
 mod saved;
+mod sequence_excuses;
+mod sequence_printing;
 mod sequence_verdicts;
 mod sequences;
 mod shrinking;

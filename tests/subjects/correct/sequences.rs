@@ -1,6 +1,6 @@
 //! Correct types, with the kinds of method that sequences meet.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use morphcheck::{Input, metamorphic, sequences};
 
@@ -215,5 +215,57 @@ pub struct Setting(Option<u8>);
 impl Setting {
     pub fn get_or_default(&mut self) -> u8 {
         *self.0.get_or_insert(0)
+    }
+}
+
+/// It returns NaN, infinities, and huge and tiny floats, none of which it is meant to take.
+#[derive(Default)]
+pub struct Readings(Vec<f64>);
+
+#[sequences(invariant(self.0.iter().all(|x| *x == 0.0 || (1e-12..1e12).contains(&x.abs()))), cases = 300)]
+impl Readings {
+    pub fn add(&mut self, x: f64) {
+        self.0.push(x);
+    }
+    pub fn add_range(&mut self, range: (f64, f64)) {
+        self.0.extend([range.0, range.1]);
+    }
+    pub fn add_all(&mut self, all: Vec<f64>) {
+        self.0.extend(all);
+    }
+    pub fn mean(&self) -> f64 {
+        self.0.iter().sum::<f64>() / self.0.len() as f64
+    }
+    pub fn product(&self) -> Option<f64> {
+        self.0.iter().copied().reduce(|a, b| a * b)
+    }
+    pub fn range(&self) -> (f64, f64) {
+        self.0.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)))
+    }
+    pub fn inverse_squares(&self) -> Vec<f64> {
+        self.0.iter().map(|x| 1.0 / (x * x)).collect()
+    }
+}
+
+/// Each method documents two causes of panics.
+#[derive(Default)]
+pub struct Slots(VecDeque<u8>);
+
+#[sequences(cases = 300)]
+impl Slots {
+    /// # Panics
+    /// If it is full, or if `x` is zero.
+    pub fn push(&mut self, x: u8) {
+        let len = self.0.len();
+        assert!(len < 4, "it is full");
+        if x == 0 {
+            panic!("zero marks a free slot");
+        }
+        self.0.push_back(x);
+    }
+    /// # Panics
+    /// If either index is out of bounds.
+    pub fn swap(&mut self, a: usize, b: usize) {
+        self.0.swap(a, b);
     }
 }

@@ -88,6 +88,10 @@ pub struct Method {
     pub weight: u32,
     /// Whether it documents `# Panics` and has no `requires`, so that a panic is illegal use.
     pub may_panic: bool,
+    /// The `file:line:` of the assertions that it begins with, at most one for each documented cause.
+    pub opening_checks: &'static [&'static str],
+    /// Whether it has a domain that reads an object for each documented cause, so that it should not panic.
+    pub is_kept_legal: bool,
     /// False if the type of an argument does not implement `Input`.
     pub is_usable: bool,
     /// Draws its arguments and calls it.
@@ -126,6 +130,8 @@ pub struct Block {
     pub path: &'static str,
     /// What its objects are called in a printed test.
     pub variable: &'static str,
+    /// The name of each generic parameter, and an item that defines it in a printed test.
+    pub aliases: Aliases,
     /// The most calls in a sequence.
     pub steps: usize,
     /// The text of each invariant, and whether it holds of an object.
@@ -133,6 +139,7 @@ pub struct Block {
     pub laws: Laws,
 }
 
+pub(super) type Aliases = &'static [(&'static str, &'static str)];
 type Invariant = (&'static str, fn(&mut Object) -> bool);
 
 /// A type with `#[sequences]`.

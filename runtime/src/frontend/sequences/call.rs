@@ -3,8 +3,9 @@
 use std::any::{Any, TypeId};
 use std::fmt::Debug;
 
+use super::api::Aliases;
 use super::oracle::Judge;
-use super::script::Line;
+use super::script::{Binding, Line};
 use super::session::ObjectIds;
 use super::{Method, Object};
 use crate::draw::{comparable_text, debug_value};
@@ -51,6 +52,20 @@ impl Pool {
 
 fn remember(values: &mut Vec<Value>, value: Value, at: u64) {
     if values.len() < MAX_POOLED { values.push(value) } else { values[at as usize % MAX_POOLED] = value }
+}
+
+/// Whether this is a float that no draw would give: not finite, or of an extreme size. Passing those back would blame a
+/// type for what it makes of a NaN, and would let repeated products overflow.
+fn is_undrawn_float(value: &Value) -> bool {
+    match value {
+        // The float is a field with a range of its own.
+        Value::Float(x) if x.min.is_finite() && x.max.is_finite() => !(x.min..=x.max).contains(&x.value),
+        Value::Float(x) => {
+            x.value != 0.0 && !(1e-3..=if x.single { 1024.0 } else { 1e6 }).contains(&x.value.abs())
+        }
+        Value::Sample(sample) => sample.plain.as_ref().is_some_and(|plain| plain.any(&is_undrawn_float)),
+        _ => false,
+    }
 }
 
 /// What a method returned, as text; and the Rust code that must follow the call to get that text.
@@ -177,13 +192,14 @@ impl Call<'_> {
     }
 
     /// Writes the call down. `bindings` are statements that give the arguments their names, for an `ensures`.
-    pub fn describe(&mut self, expression: String, bindings: Vec<(&'static str, String)>) {
+    pub fn describe(&mut self, expression: String, bindings: Vec<Binding>) {
         self.line = Some(Box::new(Line { expression, bindings, ..Line::default() }));
     }
 
-    /// Names the parameters that take objects, so that an `ensures` can be written down.
-    pub fn name_objects(&mut self, parameters: &[&'static str]) {
+    /// Names the parameters that take objects, and the generic ones, so that an `ensures` can be written down.
+    pub fn name_parameters(&mut self, parameters: &[&'static str], aliases: Aliases) {
         if let Some(line) = &mut self.line {
+            line.aliases = aliases;
             line.objects = parameters.iter().copied().zip(self.names.iter().cloned()).collect();
         }
     }
@@ -210,12 +226,15 @@ impl Call<'_> {
         }
     }
 
-    /// Offers a returned value to later calls that take its type.
+    /// Offers a returned value to later calls that take its type, unless it holds an extreme float.
     pub fn offer<T: Any>(&mut self, value: Option<&T>, ops: &ArgumentOps<T>) {
         if let (Some(value), Some((encode, _)), Some(pool)) = (value, ops.codec, &mut self.pool)
             && let Some(values) = pool.values_of(TypeId::of::<T>())
         {
-            remember(values, encode(value), self.trial.draws.chooser.next());
+            let value = encode(value);
+            if matches!(value, Value::Int(_)) || !value.any(&is_undrawn_float) {
+                remember(values, value, self.trial.draws.chooser.next());
+            }
         }
     }
 
@@ -224,7 +243,7 @@ impl Call<'_> {
         self.made = object.map(|object| Box::new(object) as _);
     }
 
-    /// Call this before an `ensures` is evaluated. `old` has the text of each `old(...)` in it.
+    /// Call this before an `ensures` or its `old(...)` is evaluated. `old` has the text of each `old(...)` in it.
     pub fn ensuring(&mut self, text: &'static str, old: &'static [&'static str]) {
         self.trial.phase = Phase::Ensures(text);
         if let Some(line) = &mut self.line {

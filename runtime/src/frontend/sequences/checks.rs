@@ -1,7 +1,7 @@
 //! What is checked after each call: invariants, laws, and the oracle.
 
+use super::code::outside;
 use super::laws::CLONE;
-use super::script::outside;
 use super::session::{CallRecord, Session};
 use crate::engine::{Phase, Stop};
 use crate::support::catch;
@@ -58,7 +58,7 @@ impl Session<'_> {
         }
         if let Some(script) = &mut self.script {
             let (text, this) = (invariants[at].0, ("self", script.variable(object)));
-            let assertion = format!("assert!({});", outside(text, &[this], self.api.block.path));
+            let assertion = format!("assert!({});", outside(text, &[this]));
             script.conclude(format!("invariant({text})"), vec![assertion]);
         }
         Err(result.map_or_else(Stop::Panic, |()| Stop::Rejected))

@@ -102,7 +102,7 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     // How many calls each object stands for.
     let mut weights: Vec<usize> = Vec::new();
     let (mut burst, mut last, mut refused) = (0, (0, [0; MAX_OBJECTS]), 0);
-    let mut clock = Instant::now();
+    let (mut clock, mut recoveries) = (Instant::now(), 0);
     while session.calls.len() < plan.length && refused < 8 + plan.length {
         if session.calls.len() >= plan.twin_at {
             plan.twin_at = usize::MAX;
@@ -126,9 +126,9 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
                     // The illegal call is not extended, and may have left its object in any state.
                     let mut legal = std::mem::take(&mut session.calls);
                     legal.pop();
-                    session.excused.push(method);
+                    recoveries += 1;
                     drop_quietly(session.rebuild(&legal)?);
-                    if session.excused.len() > MAX_RECOVERIES {
+                    if recoveries > MAX_RECOVERIES {
                         break;
                     }
                     false

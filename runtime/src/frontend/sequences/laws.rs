@@ -73,7 +73,7 @@ macro_rules! probes {
 
 impl<T> TraitFallback for TraitProbe<T> {}
 
-const STANDARD: Method = Method {
+pub(super) const STANDARD: Method = Method {
     name: "default",
     objects: &[],
     parameters: &[],
@@ -81,6 +81,8 @@ const STANDARD: Method = Method {
     returns: Returns::Object,
     weight: 1,
     may_panic: false,
+    opening_checks: &[],
+    is_kept_legal: false,
     is_usable: true,
     run: |_, _| Ok(()),
 };

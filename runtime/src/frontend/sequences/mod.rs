@@ -4,14 +4,17 @@
 //! Its one argument is the list of its calls.
 //!
 //! The macro describes a type's methods (`api`, `parts`). `explore` chooses calls, `session` and `call` make them,
-//! `checks` judges the objects after each, and `script` prints them.
+//! `checks` judges the objects after each, `excuses` counts the panics that are not failures, and `script` and `code`
+//! print the calls.
 
 mod api;
 mod built;
 mod call;
 mod case;
 mod checks;
+mod code;
 mod effect;
+mod excuses;
 pub(crate) mod explore;
 pub(crate) mod laws;
 pub(crate) mod oracle;
@@ -27,6 +30,7 @@ pub use built::ByCalls;
 pub use call::{Call, IteratorFallback, IteratorProbe};
 pub use effect::SameEffect;
 use effect::Variety;
+use excuses::Excuses;
 pub use laws::{Laws, TraitFallback, TraitProbe};
 use oracle::Oracle;
 pub use parts::{Part, submit};
@@ -45,8 +49,9 @@ struct SequenceTest<'a> {
     oracle: Option<&'a dyn Oracle>,
     /// The most calls in a sequence.
     steps: usize,
-    /// For each method: how often it was called, and how often its panic was excused.
-    counts: RefCell<Vec<(u64, u64)>>,
+    /// How often each method was called.
+    counts: RefCell<Vec<u64>>,
+    excuses: RefCell<Excuses>,
     variety: RefCell<Variety>,
 }
 
@@ -60,8 +65,9 @@ pub(crate) fn serve(
 ) {
     let arguments = &[Argument { name: "calls", prefix: "" }];
     let steps = api.block.steps.clamp(1, if effect.is_some() { MAX_EFFECT_STEPS } else { usize::MAX });
-    let counts = RefCell::new(vec![(0, 0); api.methods.len()]);
-    let test = SequenceTest { api, effect, oracle, steps, counts, variety: RefCell::default() };
+    let counts = RefCell::new(vec![0; api.methods.len()]);
+    let (excuses, variety) = Default::default();
+    let test = SequenceTest { api, effect, oracle, steps, counts, excuses, variety };
     request.serve(&Check {
         property: &test,
         spec: &Spec { arguments, constants: &api.constants, has_domains: true, ..*spec },
@@ -82,6 +88,10 @@ impl SequenceTest<'_> {
         };
         if !session.trial.draws.is_replay && !session.trial.mode.record {
             session.count(&mut self.counts.borrow_mut());
+            while let Some(excused) = session.excused.pop() {
+                let method = &self.api.methods[excused.method];
+                self.excuses.borrow_mut().add(excused, method);
+            }
         }
         match built {
             Err(Stop::Panic(_) | Stop::Rejected) if self.effect.is_some() => {
@@ -103,13 +113,20 @@ impl SequenceTest<'_> {
     /// Adds to the report what was counted over all cases.
     fn summarize(&self, run: &mut TestRun<'_>) {
         let details = &mut run.report.details;
-        let mut unreached = Vec::new();
-        for (method, &(calls, excused)) in self.api.methods.iter().zip(self.counts.borrow().iter()) {
+        let (mut unreached, excuses) = (Vec::new(), self.excuses.borrow());
+        for (number, method) in self.api.methods.iter().enumerate() {
+            let (calls, excused) = (self.counts.borrow()[number], excuses.count(number));
             details.calls_by_method.push((method.name.to_owned(), calls));
             details.excused_panics.extend((excused > 0).then(|| (method.name.to_owned(), excused)));
             unreached.extend((calls == 0).then_some(method.name));
         }
         details.skipped_methods = self.api.skipped.iter().map(|&(name, _)| name.to_owned()).collect();
+        // The notes of a guided or symbolic search are its answer to the subcommand.
+        #[cfg(feature = "_tools")]
+        let oracle = self.oracle.filter(|_| run.is_sample && details.coverage.is_none());
+        #[cfg(not(feature = "_tools"))]
+        let oracle = self.oracle;
+        details.notes.extend(oracle.and_then(Oracle::note));
         if let Some(warning) = self.oracle.and_then(Oracle::warning) {
             run.warn(&warning);
         }
@@ -121,6 +138,9 @@ impl SequenceTest<'_> {
                 run.warn(warning);
             }
             return;
+        }
+        for (number, method) in self.api.methods.iter().enumerate() {
+            excuses.warnings(number, method).for_each(|warning| run.warn(&warning));
         }
         let why = "never reached, as a `requires` or a domain always ruled it out, or it always panicked";
         let skipped = SkipReason::ALL.map(|reason| {

@@ -10,6 +10,9 @@ pub(crate) trait Oracle {
 
     /// What the user should know once the test is over.
     fn warning(&self) -> Option<String>;
+
+    /// How many calls its judges excused, if they excused any.
+    fn note(&self) -> Option<String>;
 }
 
 /// Follows one sequence. `objects` are the numbers of the objects that a call takes, and `values` its other arguments.

@@ -1,15 +1,21 @@
 //! A sequence as Rust: a test that is ready to paste.
 
+use super::api::Aliases;
+use super::code::{outside, uses, with_full_names};
 use super::session::CallRecord;
 use super::{Access, Block, Method, Returns};
 use crate::engine::CallLog;
+
+/// The names that an argument binds, and a statement that binds them.
+pub(super) type Binding = (&'static [&'static str], String);
 
 /// One call.
 #[derive(Default)]
 pub(super) struct Line {
     pub(super) expression: String,
-    /// The name of each argument, and a statement that binds it.
-    pub(super) bindings: Vec<(&'static str, String)>,
+    pub(super) bindings: Vec<Binding>,
+    /// Empty unless the method has generic parameters of its own.
+    pub(super) aliases: Aliases,
     /// The text of each `old(...)` in the `ensures` that was tried last.
     pub(super) old: &'static [&'static str],
     /// The name of each parameter that takes an object, and that object's variable.
@@ -21,6 +27,7 @@ pub(super) struct Line {
 #[derive(Default)]
 pub(crate) struct Script {
     path: &'static str,
+    aliases: Aliases,
     lines: Vec<Line>,
     /// The objects that some call changes.
     changed: Vec<usize>,
@@ -37,54 +44,18 @@ fn unwrapping(returns: Option<Returns>) -> &'static str {
     }
 }
 
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Replaces each use of a variable or type in `code`. `by` appends to the text before the use, and sees the text after it.
-fn replaced(code: &str, name: &str, by: &dyn Fn(&mut String, &str)) -> String {
-    let (mut done, mut rest) = (String::new(), code);
-    while let Some(start) = rest.find(is_word) {
-        done += &rest[..start];
-        let (word, after) =
-            rest[start..].split_at(rest[start..].find(|c| !is_word(c)).unwrap_or(rest.len() - start));
-        let is_member = done.ends_with("::") || (done.ends_with('.') && !done.ends_with(".."));
-        if word == name && !is_member {
-            by(&mut done, after);
-        } else {
-            done += word;
-        }
-        rest = after;
-    }
-    done + rest
-}
-
-fn mentions(code: &str, name: &str) -> bool {
-    replaced(code, name, &|_, _| {}) != code
-}
-
-/// Rewrites a clause for use outside its block. The clause sees each of `objects` as a reference, but the test owns them.
-pub(super) fn outside(code: &str, objects: &[(&str, String)], path: &str) -> String {
-    let rename = |code: String, (name, variable): &(&str, String)| {
-        replaced(&code, name, &|before, after| {
-            let is_whole = !after.starts_with(['.', '[']);
-            if after.starts_with("::") {
-                return *before += name;
-            } else if is_whole && before.ends_with('*') {
-                before.pop();
-            } else if is_whole && !before.ends_with(['&', '{']) {
-                before.push('&');
-            }
-            *before += variable;
-        })
-    };
-    replaced(&objects.iter().fold(code.to_owned(), rename), "Self", &|before, _| *before += path)
+/// The start of the statement that binds `out`. An iterator, for one, is only of use if it is mutable.
+fn let_out(condition: &str) -> &'static str {
+    const CHANGES: [&str; 9] = ["next", "nth", "all", "any", "find", "position", "pop", "take", "by_ref"];
+    let may_change = condition.contains("&mut out")
+        || CHANGES.iter().any(|name| condition.contains(&format!("out.{name}")));
+    if may_change { "#[allow(unused_mut)]\n    let mut out" } else { "let out" }
 }
 
 impl Script {
     pub(super) fn new(block: &Block) -> Self {
         let log = CallLog { variable: block.variable, ..CallLog::default() };
-        Self { path: block.path, log, ..Self::default() }
+        Self { path: block.path, aliases: block.aliases, log, ..Self::default() }
     }
 
     pub(crate) fn variable(&self, object: usize) -> String {
@@ -123,19 +94,26 @@ impl Script {
     /// Ends the test with an `ensures` of its last call.
     pub(super) fn conclude_ensures(&mut self, condition: &str) {
         let Some(last) = self.lines.last() else { return };
-        let outside = |code: &str| outside(code, &last.objects, self.path);
         let mut body = self.calls();
         body.pop();
-        let used = last.bindings.iter().filter(|(name, _)| mentions(condition, name));
-        body.extend(used.map(|(_, statement)| statement.clone()));
-        let mut condition = condition.to_owned();
+        // Each expression gets its own arguments, as it may move them.
+        let bind = |code: &str, body: &mut Vec<String>| {
+            let used =
+                last.bindings.iter().filter(|(names, _)| names.iter().any(|name| uses(code, name) > 0));
+            body.extend(used.map(|(_, statement)| statement.clone()));
+        };
+        let mut condition = condition.replace("old (", "old(");
         for (number, old) in (1..).zip(last.old) {
-            body.push(format!("let old{number} = {};", outside(old)));
+            bind(old, &mut body);
+            body.push(format!("let old{number} = {};", outside(old, &last.objects)));
             condition = condition.replacen(&format!("old({old})"), &format!("old{number}"), 1);
         }
-        let name = if mentions(&condition, "out") { "out" } else { "_" };
-        body.push(format!("let {name} = {};", last.expression));
-        body.push(format!("assert!({});", outside(&condition)));
+        let is_argument = last.bindings.iter().any(|(names, _)| names.contains(&"out"));
+        let condition = outside(&condition, &last.objects);
+        let start = if uses(&condition, "out") > 0 && !is_argument { let_out(&condition) } else { "let _" };
+        body.push(format!("{start} = {};", last.expression));
+        bind(&condition, &mut body);
+        body.push(format!("assert!({condition});"));
         self.rewrite(String::new(), body);
     }
 
@@ -151,6 +129,12 @@ impl Script {
         let holes = vec!["{:?}"; values.len()].join(", ");
         body.push(match values {
             [] => "todo!(\"assert what should hold\");".to_owned(),
+            // A model writes a set or a map as a list.
+            _ if texts.contains('[') => {
+                let marks = ['[', ']', '{', '}', '(', ')', ',', ':'];
+                let plain = texts.replace(marks, "");
+                format!("assert_ne!(format!({holes:?}, {expressions}).replace({marks:?}, \"\"), {plain:?});")
+            }
             _ => format!("assert_ne!(format!({holes:?}, {expressions}), {texts:?});"),
         });
         self.rewrite(finding, body);
@@ -165,26 +149,18 @@ impl Script {
     }
 
     pub(super) fn into_log(self) -> CallLog {
-        CallLog { calls: self.calls(), ..self.log }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::outside;
-
-    #[test]
-    fn a_clause_means_the_same_outside_its_block() {
-        let objects = [("self", "a1".to_owned()), ("other", "a2".to_owned())];
-        for (clause, expected) in [
-            ("2*self.len() <= Self::MAX", "2*a1.len() <= A::MAX"),
-            ("*self.boxed == self[0]", "*a1.boxed == a1[0]"),
-            ("*self == *other", "a1 == a2"),
-            ("self::is_heap(self) && fits(&other)", "self::is_heap(&a1) && fits(&a2)"),
-            ("(0..other.other).contains(&others)", "(0..a2.other).contains(&others)"),
-            (r#"format!("{self:?}é")"#, r#"format!("{a1:?}é")"#),
-        ] {
-            assert_eq!(outside(clause, &objects, "A"), expected);
+        let complete = |body: &[String]| body.iter().map(|line| with_full_names(line, self.path)).collect();
+        let calls: Vec<String> = complete(&self.calls());
+        let mut test: Vec<String> = self.log.test.as_deref().map_or_else(|| calls.clone(), complete);
+        let whole = test.join("\n");
+        let variables = self.lines.iter().filter_map(|line| Some(self.variable(line.result?)));
+        for unused in variables.filter(|variable| uses(&whole, variable) == 1) {
+            let (old, new) = (format!("let {unused} ="), format!("let _{unused} ="));
+            test.iter_mut().for_each(|line| *line = line.replacen(&old, &new, 1));
         }
+        let own = self.lines.last().map(|line| line.aliases).filter(|aliases| !aliases.is_empty());
+        let needed = own.unwrap_or(self.aliases).iter().filter(|(name, _)| uses(&whole, name) > 0);
+        test.splice(..0, needed.map(|(_, item)| (*item).to_owned()));
+        CallLog { calls, test: Some(test), ..self.log }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::api::Api;
 use super::call::{CallOutput, Pool};
+use super::excuses::{Excuse, ExcusedPanic, is_small};
 use super::oracle::{Judge, Oracle};
 use super::script::{Line, Script};
 use super::{Call, Object, Returns};
@@ -42,8 +43,7 @@ pub(crate) struct Session<'a> {
     pub(crate) live: Vec<usize>,
     pub(crate) calls: Vec<CallRecord>,
     pub(super) pool: Pool,
-    /// The methods whose panics were excused.
-    pub(super) excused: Vec<usize>,
+    pub(super) excused: Vec<ExcusedPanic>,
     pub(crate) script: Option<Script>,
     pub(crate) output: CallOutput,
     /// `None` once the oracle has nothing more to say about the sequence.
@@ -129,11 +129,11 @@ impl<'a> Session<'a> {
         let result = match result {
             Ok(Err(Stop::Skip(_))) if !began => return Ok(Attempt::Illegal),
             Err(panic) if !began && (self.trial.phase == Phase::Domain || panic.is_overflow()) => {
-                let limit = "a call is left out if its domain panics, or its `requires` or `old` overflows";
-                self.trial.draws.chooser.note_limit(limit);
+                self.leave_out(method, panic);
                 return Ok(Attempt::Illegal);
             }
             Err(panic) if known.may_panic && self.trial.phase == Phase::Source && !panic.is_overflow() => {
+                self.excused.push(ExcusedPanic { method, excuse: Excuse::Documented, panic: panic.clone() });
                 Ok(Attempt::DocumentedPanic(panic))
             }
             Err(panic) => Err(Stop::Panic(panic)),
@@ -145,6 +145,16 @@ impl<'a> Session<'a> {
             self.check_last_call()?;
         }
         result
+    }
+
+    /// Notes a call that was not made, as one of its clauses panicked.
+    fn leave_out(&mut self, method: usize, panic: Box<Panic>) {
+        let limit = "a call is left out if its domain panics, or its `requires` or `old` overflows";
+        self.trial.draws.chooser.note_limit(limit);
+        let mut values = self.calls.iter().flat_map(|call| &call.values).chain(self.trial.draws.recorded());
+        let is_in_old = matches!(self.trial.phase, Phase::Ensures(_)) && !self.trial.draws.is_replay;
+        let excuse = if is_in_old && values.all(is_small) { Excuse::OldOverflow } else { Excuse::LeftOut };
+        self.excused.push(ExcusedPanic { method, excuse, panic });
     }
 
     fn record(&mut self, mut made: CallRecord, object: Object, line: Option<Box<Line>>) {
@@ -197,14 +207,11 @@ impl<'a> Session<'a> {
         self.calls.iter().any(|call| !self.api.methods[call.method].only_creates())
     }
 
-    pub(super) fn count(&self, counts: &mut [(u64, u64)]) {
+    pub(super) fn count(&self, counts: &mut [u64]) {
         let (calls, mut i) = (&self.calls[..], 0);
         while i < calls.len() {
-            counts[calls[i].method].0 += 1;
+            counts[calls[i].method] += 1;
             i += 1;
-        }
-        for &method in &self.excused {
-            counts[method].1 += 1;
         }
     }
 

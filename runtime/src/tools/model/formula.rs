@@ -66,6 +66,31 @@ impl Formula {
         }
     }
 
+    /// The distinct quantities that the formula relates, such as `self.count` and `self.items.len()`.
+    pub(super) fn quantities(&self) -> Vec<&Self> {
+        let parts = match self {
+            Self::Constant(_) => &[],
+            Self::Name(_) | Self::Member(..) => return vec![self],
+            Self::Old(part) | Self::Not(part) => std::slice::from_ref(&**part),
+            Self::Contains(parts) | Self::Binary(_, parts) => &parts[..],
+            Self::Between(parts) => &parts[..],
+        };
+        let mut found = Vec::new();
+        for quantity in parts.iter().flat_map(Self::quantities) {
+            found.extend((!found.contains(&quantity)).then_some(quantity));
+        }
+        found
+    }
+
+    /// Whether this is an argument of a call, or a part of one.
+    pub(super) fn is_argument(&self) -> bool {
+        match self {
+            Self::Name(name) => name != "self",
+            Self::Member(of, _) => of.is_argument(),
+            _ => false,
+        }
+    }
+
     fn precedence(&self) -> usize {
         match self {
             Self::Binary(operator, _) => {

@@ -1,10 +1,11 @@
 //! Judging the calls of a sequence by a learned model, as Eclat does.
 //!
 //! A call that breaks an exit property is a failure only if it was like the calls of the tests. Otherwise it was
-//! illegal, and the model stops judging this sequence.
+//! illegal. Ties are the exception: they are judged after every call.
 
 use std::sync::{Mutex, PoisonError};
 
+use super::ties::{Ties, is_rounding};
 use super::{Bindings, Formula, Model, Rule, Section};
 use crate::engine::{Phase, Stop};
 use crate::frontend::sequences::oracle::Judge;
@@ -20,11 +21,17 @@ pub(super) struct ModelJudge<'a> {
     states: Vec<Value>,
     /// Set once an untested call has changed or made an object. The `after` rules may not hold for such objects.
     has_left_tests: bool,
+    /// Set once a broken rule has been excused. From then on only ties are judged.
+    has_excused: bool,
+    ties: Ties,
 }
+
+/// A rule that is false, its bindings, and the object that is its `self`.
+type Broken<'a> = (&'a Rule, Bindings<'a>, usize);
 
 impl<'a> ModelJudge<'a> {
     pub(super) fn new(model: &'a Model) -> Self {
-        Self { model, states: Vec::new(), has_left_tests: false }
+        Self { model, states: Vec::new(), has_left_tests: false, has_excused: false, ties: Ties::default() }
     }
 
     fn this(&self, method: &Method, objects: &[usize]) -> Option<&Value> {
@@ -81,7 +88,7 @@ impl Judge for ModelJudge<'_> {
     fn check(&mut self, session: &mut Session<'_>) -> Result<bool, Stop> {
         let CallRecord { method, objects, values, result } = &session.calls[session.calls.len() - 1];
         let (method, model) = (&session.api.methods[*method], self.model);
-        let is_admitted = self.admits(method, objects, values);
+        let is_admitted = !self.has_excused && self.admits(method, objects, values);
         let (old, arguments) = (self.this(method, objects).cloned(), self.arguments(method, objects, values));
         let is_live = |object: &usize| session.objects[*object].is_some();
         let touched: Vec<usize> =
@@ -91,38 +98,65 @@ impl Judge for ModelJudge<'_> {
             self.states[object] = (model.state)(&mut session.objects[object]);
         }
         let returned = session.output.value.take();
+        let entry = Bindings { this: old.as_ref(), arguments: Some(&arguments), ..Bindings::default() };
+        let changes = result.is_some() || method.objects.iter().any(|&access| access != Access::Shared);
+        let equations =
+            if changes && !is_admitted { model.broken_equations(method.name, &entry) } else { Vec::new() };
         let exit = Bindings {
-            this: self.this(method, objects).filter(|_| method.objects[0] != Access::Owned),
+            this: old
+                .as_ref()
+                .filter(|_| method.objects[0] != Access::Owned)
+                .map(|_| &self.states[objects[0]]),
             old: old.as_ref(),
             arguments: Some(&arguments),
             out: result.map(|object| &self.states[object]).or(returned.as_ref()),
         };
         let outcome = exit.out.and_then(Value::outcome);
-        let is_after = |section: &Section| match section {
+        let is_after = |rule: &Rule| match &rule.section {
             Section::After(name, only) => {
                 name == method.name && (only.is_none() || only.as_deref() == outcome)
             }
             _ => false,
         };
-        let mut broken = Vec::new();
+        let is_always = |rule: &Rule| match rule.section {
+            _ if rule.is_tie => !self.ties.excused.contains(&rule.line),
+            Section::Always => !self.has_excused,
+            _ => false,
+        };
+        let mut broken: Vec<Broken<'_>> = Vec::new();
         for &object in &touched {
             let bindings = Bindings { this: Some(&self.states[object]), ..Bindings::default() };
-            let rules = model.broken(&|section| *section == Section::Always, &bindings);
+            let rules = model.broken(&is_always, &bindings);
             broken.extend(rules.into_iter().map(|rule| (rule, bindings, object)));
         }
         if !self.has_left_tests {
             broken.extend(model.broken(&is_after, &exit).into_iter().map(|rule| (rule, exit, objects[0])));
         }
-        if !broken.is_empty() {
-            if !is_admitted {
-                return Ok(false);
-            }
-            record_failure(session, model, &broken);
-            return Err(Stop::Rejected);
-        }
-        let changes = result.is_some() || method.objects.iter().any(|&access| access != Access::Shared);
         self.has_left_tests |= !is_admitted && changes;
-        Ok(true)
+        if !broken.is_empty() {
+            let (faults, excused): (Vec<_>, Vec<_>) = broken.into_iter().partition(|(rule, state, _)| {
+                let is_explained = || {
+                    is_rounding(rule, state, &session.calls)
+                        || (self.has_left_tests && self.ties.explains(rule, state, &equations))
+                };
+                if rule.is_tie { !is_explained() } else { is_admitted }
+            });
+            if !faults.is_empty() {
+                record_failure(session, model, &faults);
+                return Err(Stop::Rejected);
+            }
+            for (rule, ..) in excused {
+                rule.excused.set(rule.excused.get() + u64::from(!session.trial.draws.is_replay));
+                self.ties.excused.extend(rule.is_tie.then_some(rule.line));
+            }
+            (self.has_excused, self.has_left_tests) = (true, true);
+        }
+        if let (Some(new), false) =
+            (exit.out.filter(|_| result.is_some()).or(exit.this), equations.is_empty())
+        {
+            self.ties.note_kept(model, &equations, old.as_ref(), new);
+        }
+        Ok(!self.has_excused || model.rules.iter().any(|rule| rule.is_tie))
     }
 }
 
@@ -149,8 +183,7 @@ fn interned(text: String) -> &'static str {
     })
 }
 
-/// Each broken rule comes with its bindings, and with the object that is its `self`.
-fn record_failure(session: &mut Session<'_>, model: &Model, broken: &[(&Rule, Bindings<'_>, usize)]) {
+fn record_failure(session: &mut Session<'_>, model: &Model, broken: &[Broken<'_>]) {
     let describe = |rule: &Rule| format!("{}: {} ({}:{})", rule.section, rule.formula, model.path, rule.line);
     let mut lines: Vec<String> = broken.iter().map(|(rule, ..)| describe(rule)).collect();
     sort_by(&mut lines, &Ord::cmp);

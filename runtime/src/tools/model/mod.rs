@@ -10,9 +10,10 @@ mod judge;
 #[cfg(feature = "_tools")]
 pub(crate) mod record;
 mod state;
+mod ties;
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 pub use evaluate::{Bindings, EvalError};
@@ -45,6 +46,17 @@ struct Rule {
     line: usize,
     section: Section,
     formula: Formula,
+    /// Whether it is an `always` rule that relates two quantities.
+    is_tie: bool,
+    /// How many calls broke it and were excused.
+    excused: Cell<u64>,
+}
+
+impl Rule {
+    fn new(line: usize, section: Section, formula: Formula) -> Self {
+        let is_tie = section == Section::Always && formula.quantities().len() > 1;
+        Self { line, section, formula, is_tie, excused: Cell::new(0) }
+    }
 }
 
 /// The model of one type.
@@ -79,7 +91,7 @@ impl Model {
             match parsed {
                 ModelLine::Rule(section, formula) => match section.method().filter(is_unknown) {
                     Some(name) => _ = problems.insert(line, format!("no method `{name}` is called")),
-                    None => rules.push(Rule { line, section, formula }),
+                    None => rules.push(Rule::new(line, section, formula)),
                 },
                 ModelLine::Tested(names) => tested.extend(names),
                 ModelLine::Unreadable(why) => _ = problems.insert(line, why),
@@ -110,9 +122,9 @@ impl Model {
         self.rules.iter().filter(applies).all(|rule| self.holds(rule, entry) == Some(true))
     }
 
-    /// The rules that are false, in the sections that `applies` accepts.
-    fn broken(&self, applies: &dyn Fn(&Section) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
-        let is_broken = |rule: &&Rule| applies(&rule.section) && self.holds(rule, bindings) == Some(false);
+    /// The rules that are false, among those that `applies` accepts.
+    fn broken(&self, applies: &dyn Fn(&Rule) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
+        let is_broken = |rule: &&Rule| applies(rule) && self.holds(rule, bindings) == Some(false);
         self.rules.iter().filter(is_broken).collect()
     }
 
@@ -133,6 +145,14 @@ impl Oracle for Model {
         Box::new(judge::ModelJudge::new(self))
     }
 
+    fn note(&self) -> Option<String> {
+        let excused = self.rules.iter().filter(|rule| rule.excused.get() > 0);
+        let counts: Vec<String> =
+            excused.map(|rule| format!("{} on line {}", rule.excused.get(), rule.line)).collect();
+        let what = "calls unlike those of the tests broke the model, and were excused";
+        (!counts.is_empty()).then(|| format!("note: {}: {what}: {}", self.path, counts.join(", ")))
+    }
+
     /// One warning for all that is wrong with the file.
     fn warning(&self) -> Option<String> {
         const MAX_SHOWN: usize = 5;
@@ -145,7 +165,7 @@ impl Oracle for Model {
         lines
             .extend((problems.len() > MAX_SHOWN).then(|| format!("and {} more", problems.len() - MAX_SHOWN)));
         let heading = "its model cannot be read, or no longer fits the type";
-        let advice = "these lines are not checked; mend them, or run `cargo morphcheck learn`";
+        let advice = "these lines are not checked; fix them, or run `cargo morphcheck learn`";
         (!lines.is_empty()).then(|| format!("{heading}\n  {}\n  {advice}", lines.join("\n  ")))
     }
 }
