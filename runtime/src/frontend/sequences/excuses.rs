@@ -8,7 +8,7 @@ use crate::value::Value;
 const MAX_SMALL: f64 = 32_768.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Excuse {
+pub(super) enum PanicCause {
     /// The method documents `# Panics`.
     Documented,
     /// The call was left out, as a domain panicked or a clause overflowed.
@@ -19,7 +19,7 @@ pub(super) enum Excuse {
 
 pub(super) struct ExcusedPanic {
     pub(super) method: usize,
-    pub(super) excuse: Excuse,
+    pub(super) excuse: PanicCause,
     pub(super) panic: Box<Panic>,
 }
 
@@ -64,7 +64,7 @@ impl Excuses {
     }
 
     /// One line for each place.
-    fn lines(&self, method: usize, excuse: Excuse) -> Vec<String> {
+    fn lines(&self, method: usize, excuse: PanicCause) -> Vec<String> {
         let line = |(ExcusedPanic { panic, .. }, count): &(ExcusedPanic, u64)| {
             let location = panic.location.as_deref().unwrap_or("an unknown place");
             format!("\n{count:>8} at {location}: {}", panic.message.lines().next().unwrap_or(""))
@@ -78,7 +78,7 @@ impl Excuses {
 
     /// The warnings about the method with this number.
     pub(super) fn warnings(&self, number: usize, method: &Method) -> impl Iterator<Item = String> {
-        let (name, places) = (method.name, self.lines(number, Excuse::Documented));
+        let (name, places) = (method.name, self.lines(number, PanicCause::Documented));
         let doubt = match places.len() {
             0 => None,
             1 => method.is_kept_legal.then(|| "although its domain depends on the object".to_owned()),
@@ -91,7 +91,7 @@ impl Excuses {
                 places.concat()
             )
         });
-        let overflows = self.lines(number, Excuse::OldOverflow).concat();
+        let overflows = self.lines(number, PanicCause::OldOverflow).concat();
         let old = (!overflows.is_empty()).then(|| {
             let advice = "write the `ensures` so that it cannot overflow, or rule these calls out with `requires(...)`";
             format!("`{name}`: some calls were not made, as an `old(...)` overflowed{overflows}\n  {advice}")
@@ -112,7 +112,7 @@ mod tests {
             let mut excuses = Excuses::default();
             for location in locations {
                 let panic = Box::new(Panic { message: String::new(), location: Some(location.to_owned()) });
-                excuses.add(ExcusedPanic { method: 0, excuse: Excuse::Documented, panic }, &method);
+                excuses.add(ExcusedPanic { method: 0, excuse: PanicCause::Documented, panic }, &method);
             }
             excuses.0.len()
         };

@@ -2,7 +2,7 @@
 
 use super::api::Api;
 use super::call::{CallOutput, Pool};
-use super::excuses::{Excuse, ExcusedPanic, is_small};
+use super::excuses::{ExcusedPanic, PanicCause, is_small};
 use super::oracle::{Judge, Oracle};
 use super::script::{Line, Script};
 use super::{Call, Object, Returns};
@@ -133,7 +133,11 @@ impl<'a> Session<'a> {
                 return Ok(Attempt::Illegal);
             }
             Err(panic) if known.may_panic && self.trial.phase == Phase::Source && !panic.is_overflow() => {
-                self.excused.push(ExcusedPanic { method, excuse: Excuse::Documented, panic: panic.clone() });
+                self.excused.push(ExcusedPanic {
+                    method,
+                    excuse: PanicCause::Documented,
+                    panic: panic.clone(),
+                });
                 Ok(Attempt::DocumentedPanic(panic))
             }
             Err(panic) => Err(Stop::Panic(panic)),
@@ -153,7 +157,8 @@ impl<'a> Session<'a> {
         self.trial.draws.chooser.note_limit(limit);
         let mut values = self.calls.iter().flat_map(|call| &call.values).chain(self.trial.draws.recorded());
         let is_in_old = matches!(self.trial.phase, Phase::Ensures(_)) && !self.trial.draws.is_replay;
-        let excuse = if is_in_old && values.all(is_small) { Excuse::OldOverflow } else { Excuse::LeftOut };
+        let excuse =
+            if is_in_old && values.all(is_small) { PanicCause::OldOverflow } else { PanicCause::LeftOut };
         self.excused.push(ExcusedPanic { method, excuse, panic });
     }
 
