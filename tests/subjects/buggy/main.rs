@@ -10,6 +10,8 @@ mod exits;
 mod fatal;
 mod guards;
 mod saved;
+mod sequence_excuses;
+mod sequence_printing;
 mod sequence_verdicts;
 mod sequences;
 mod shrinking;
