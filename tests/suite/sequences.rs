@@ -80,7 +80,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn printed_tests_compile_whatever_the_values_signatures_and_clauses() {
-    paste("sequence_printing", include_str!("../subjects/buggy/sequence_printing.rs"), 23);
+    paste("sequence_printing", include_str!("../subjects/buggy/sequence_printing.rs"), 25);
 }
 
 #[test]

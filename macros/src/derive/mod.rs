@@ -153,10 +153,18 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
     });
     let path = if model.variants[0].path.segments.len() > 1 { format!("{name}::") } else { String::new() };
     let code = match_self(model, |index, fields| {
-        let fields = fields
-            .iter()
-            .map(|(_, name)| quote!(__private::CodeProbe(#name).code(__private::DebugProbe(#name).probed())));
-        quote!(__private::derived::code(#path, &Self::VARIANTS[#index], __private::vec![#(#fields),*]))
+        // A field with a domain may not implement `Input`, and its `Debug` text is then seldom Rust.
+        let fields = fields.iter().map(|(field, name)| {
+            let shown = quote!(__private::DebugProbe(#name).probed());
+            if field.domain.is_none() {
+                return quote!(__private::CodeProbe(#name).code(#shown));
+            }
+            let code =
+                quote!(|__other| __private::CodeProbe(#name).code(::core::option::Option::Some(__other)));
+            quote!(__private::Call::value_code(&#code, #shown, &[]))
+        });
+        let braces = model.variants[index].has_empty_brackets.then(|| quote!(+ " {}"));
+        quote!(__private::derived::code(#path, &Self::VARIANTS[#index], __private::vec![#(#fields),*]) #braces)
     });
     let (requires, fields) = (requires(name, model), named_fields(model));
     quote! {

@@ -19,6 +19,12 @@ pub(super) struct Variant {
     /// `Self` or `Self::Name`.
     pub(super) path: Path,
     pub(super) fields: Vec<Field>,
+    /// Whether it is written `Name {}` or `Name()`, so that its name alone is not a value.
+    pub(super) has_empty_brackets: bool,
+}
+
+fn has_empty_brackets(fields: &Fields) -> bool {
+    fields.is_empty() && !matches!(fields, Fields::Unit)
 }
 
 pub(super) struct Field {
@@ -91,12 +97,18 @@ impl Model {
                 name: item.ident.clone(),
                 path: parse_quote!(Self),
                 fields: fields(&data.fields, errors),
+                has_empty_brackets: has_empty_brackets(&data.fields),
             }],
             Data::Enum(data) => {
                 let read = |variant: &syn::Variant| {
                     let name = variant.ident.clone();
                     each_clause(&variant.attrs, errors, |word, _| Err(misplaced(word, &[])));
-                    Variant { path: parse_quote!(Self::#name), name, fields: fields(&variant.fields, errors) }
+                    Variant {
+                        path: parse_quote!(Self::#name),
+                        name,
+                        fields: fields(&variant.fields, errors),
+                        has_empty_brackets: has_empty_brackets(&variant.fields),
+                    }
                 };
                 data.variants.iter().map(read).collect()
             }

@@ -22,7 +22,7 @@ pub(crate) struct TestModule<'a> {
     /// The `cfg` conditions of the item.
     pub(crate) conditions: &'a [TokenStream],
     pub(crate) krate: &'a TokenStream,
-    /// Where an error points if the item is not at module submodule.
+    /// Where an error points if the item is not at module level.
     pub(crate) span: Span,
 }
 

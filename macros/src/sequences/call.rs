@@ -41,7 +41,7 @@ impl Call<'_> {
         let draws = self.values().map(|argument| self.draw(argument));
         let requires = clauses.requires.iter().map(|condition| {
             let (bind, code) = (self.bind(condition, usize::MAX), outside_impl(condition));
-            quote!({ #bind if #code {} else { return ::core::result::Result::Err(__private::Call::ILLEGAL); } })
+            quote!({ #bind if (#code) {} else { return ::core::result::Result::Err(__private::Call::ILLEGAL); } })
         });
         quote! {{
             #aliases

@@ -25,14 +25,11 @@ impl SameEffect {
                     "give this parameter a type, so that it can be drawn",
                 ));
             };
-            operands.push((
-                format_ident!("__operand{}", operands.len()),
-                StoredForm::of_argument(&typed.ty)?,
-                &typed.ty,
-            ));
+            operands
+                .push((format_ident!("__operand{}", operands.len()), StoredForm::of_argument(&typed.ty)?));
         }
         let bind = |closure: &ExprClosure| -> TokenStream {
-            let bindings = closure.inputs.iter().skip(1).zip(&operands).map(|(pattern, (name, form, _))| {
+            let bindings = closure.inputs.iter().skip(1).zip(&operands).map(|(pattern, (name, form))| {
                 let (pattern, (lending, value)) = (
                     untyped(pattern),
                     form.lend(
@@ -45,7 +42,7 @@ impl SameEffect {
             });
             bindings.collect()
         };
-        let draws = operands.iter().map(|(name, form, _)| {
+        let draws = operands.iter().map(|(name, form)| {
             let ty = form.stored_type();
             quote!(let #name = __effect.draws().any::<#ty>()?;)
         });
@@ -60,12 +57,12 @@ impl SameEffect {
                 let #this: &__Self = __private::borrowed::<__Self>(&mut __objects[0]);
                 let #object = #this;
                 #bind
-                if #code {} else { return ::core::result::Result::Err(__private::Stop::GUARD); }
+                if (#code) {} else { return ::core::result::Result::Err(__private::Stop::GUARD); }
             })
         });
         let applied = self.sides.iter().enumerate().map(|(side, (closure, _))| {
-            let written = closure.inputs.iter().skip(1).zip(&operands).map(|(pattern, (name, form, ty))| {
-                let (start, code) = (format!("let {}: {} = ", compact(untyped(pattern)), compact(ty)), form.code(&quote!(&#name)));
+            let written = closure.inputs.iter().skip(1).zip(&operands).map(|(pattern, (name, form))| {
+                let (start, code) = (format!("let {}: {} = ", compact(untyped(pattern)), form.written_type()), form.code(&quote!(&#name)));
                 quote!(#start + &#code + "; ")
             });
             let (object, bind, body) = (untyped(&closure.inputs[0]), bind(closure), &closure.body);

@@ -66,7 +66,7 @@ impl Call<'_> {
             after.extend(quote!({
                 #announce
                 #bind
-                if #code {} else { return ::core::result::Result::Err(__private::Stop::Rejected); }
+                if (#code) {} else { return ::core::result::Result::Err(__private::Stop::Rejected); }
             }));
         }
         (before, after)

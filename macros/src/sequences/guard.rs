@@ -54,7 +54,7 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
         impl #krate::__private::Invariants for #ty {
             fn broken(&#this) -> ::core::option::Option<&'static ::core::primitive::str> {
                 #(let __for_close = #krate::__private::StatedTolerance::set(::core::option::Option::Some((#tolerance) as _));)*
-                #(if #conditions {} else { return ::core::option::Option::Some(#texts); })*
+                #(if (#conditions) {} else { return ::core::option::Option::Some(#texts); })*
                 ::core::option::Option::None
             }
         }
@@ -89,9 +89,9 @@ fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn
             use #krate::__private::{self, Fallback as _};
             __private::guard_statics!();
             let __guard = __private::CallGuard::enter(&__MORPHCHECK_LOCAL);
-            let __turn = if __guard.due { __guard.turn(&__MORPHCHECK_SITE, ::core::cfg!(test))#held } else { ::core::option::Option::None };
+            let __permit = if __guard.due { __guard.permit(&__MORPHCHECK_SITE, ::core::cfg!(test))#held } else { ::core::option::Option::None };
             let __returned = __private::once(|| -> #output #body);
-            if __turn.is_some() {
+            if __permit.is_some() {
                 __private::report_broken(&__MORPHCHECK_SITE, #name, __private::InvariantProbe(#after).probed());
             }
             __returned

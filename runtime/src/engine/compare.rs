@@ -23,8 +23,8 @@ type TypeName = fn() -> &'static str;
 impl Trial {
     /// `sides` are the expected output and the follow-up's.
     fn compared(&mut self, holds: bool, sides: [&dyn Debug; 2], ty: TypeName) -> Result<(), Stop> {
-        if self.progress.wants_outputs() {
-            self.progress.expected(sides[0]);
+        if self.vacuity.wants_outputs() {
+            self.vacuity.expected(sides[0]);
         }
         if holds && !self.mode.outputs {
             return Ok(());

@@ -1,4 +1,4 @@
-//! A case that failed, with all that is needed to shrink and report it.
+//! A case that did not pass, with all that is needed to shrink it, and to report it as a failure or in a warning.
 
 use super::{Phase, Stop, Trial};
 use crate::value::{Case, Printed, Value};
@@ -9,7 +9,7 @@ pub(crate) struct Counterexample {
     pub(crate) phase: Phase,
     pub(crate) evidence: Evidence,
     /// Whether the input may lie outside its domain, so that shrinking need not keep to it.
-    pub(crate) unbounded: bool,
+    pub(crate) ignores_domains: bool,
     /// Whether rounding may be the cause, though it could not be shown to be.
     pub(crate) may_be_rounding: bool,
     /// The number of the case that first failed in this way, or 0 for a regression or a real call.
@@ -22,13 +22,22 @@ impl Counterexample {
     /// Takes the evidence out of a trial.
     pub(crate) fn new(stop: Stop, trial: &mut Trial) -> Self {
         let evidence = std::mem::take(trial.evidence());
-        let (phase, unbounded, first_size) = (trial.phase, trial.mode.unbounded, evidence.case.size());
-        Self { phase, evidence, unbounded, first_size, ..Self::without_input(stop) }
+        let (phase, ignores_domains, first_size) =
+            (trial.phase, trial.mode.ignores_domains, evidence.case.size());
+        Self { phase, evidence, ignores_domains, first_size, ..Self::without_input(stop) }
     }
 
     pub(crate) fn without_input(stop: Stop) -> Self {
         let (phase, evidence) = (Phase::Domain, Evidence::default());
-        Self { stop, phase, evidence, unbounded: false, may_be_rounding: false, found_at: 0, first_size: 0 }
+        Self {
+            stop,
+            phase,
+            evidence,
+            ignores_domains: false,
+            may_be_rounding: false,
+            found_at: 0,
+            first_size: 0,
+        }
     }
 
     /// This case, as the shrunk form of the one that was found `first`.

@@ -14,22 +14,19 @@ const MAX_UNGROUPED: usize = 50;
 type Observers<'a> = [&'a mut dyn Observer];
 
 impl Search<'_> {
-    /// Takes the failing case with this number. Returns false if the overflow rule excuses it.
-    pub(super) fn fail(&mut self, case: Counterexample, number: u64, observers: &mut Observers<'_>) -> bool {
+    /// Takes the failing case with this number. An overflow is shrunk first, and may then be excused.
+    pub(super) fn fail(&mut self, case: Counterexample, number: u64, observers: &mut Observers<'_>) {
         if self.classifier.met_poison(&case) {
             // No observer hears of it, so that the innocent input is not saved. An earlier failure says enough.
             if !self.has_failed() && !self.runner.is_real {
                 self.failures.push((Counterexample::without_input(case.stop), 0));
             }
             self.is_poisoned = true;
-            return true;
+            return;
         }
         let mut failure = match self.unless_huge_overflow(case) {
             Ok(failure) => failure,
-            Err(excuse) => {
-                self.excuse(excuse);
-                return false;
-            }
+            Err(excuse) => return self.excuse(excuse),
         };
         self.tally.cases += 1;
         failure.found_at = number;
@@ -41,7 +38,6 @@ impl Search<'_> {
             self.failures.push((failure, 0));
         }
         self.failure_time += started.elapsed();
-        true
     }
 
     fn group_and_shrink(&mut self, failure: Counterexample, observers: &mut Observers<'_>) {

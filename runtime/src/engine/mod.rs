@@ -4,7 +4,8 @@
 //! and [`Observer`]s are told what happens. Nothing here knows the types of the user's arguments.
 //!
 //! A case that does not pass ends in a [`Stop`]. If the [`Classifier`] finds no [`Excuse`] for that, the case becomes a
-//! [`Counterexample`], which is shrunk and handed to the front end to report.
+//! [`Counterexample`], which is shrunk and handed to the front end to report. The classifier and the shrinker run single
+//! cases again through the [`Runner`]; those runs are not counted, and no observer hears of them.
 
 mod budget;
 mod classify;
@@ -16,7 +17,6 @@ mod findings;
 mod generate;
 mod nudge;
 mod observe;
-mod progress;
 mod runner;
 mod search;
 mod shrink;
@@ -24,6 +24,7 @@ mod spec;
 mod tally;
 mod tolerance;
 mod trial;
+mod vacuity;
 
 pub(crate) use budget::Budget;
 pub(crate) use classify::{Classifier, Discard, Verdict, discarded};
@@ -34,10 +35,8 @@ pub use compare::{bounded, same};
 pub(crate) use counterexample::{CallLog, Counterexample, Evidence};
 use excuse::Warn;
 pub(crate) use excuse::{Cause, Excuse};
-pub(crate) use generate::{Adaptive, CANDIDATES, Generator, Given, Random, Recipe, SWEEP};
+pub(crate) use generate::{Adaptive, CANDIDATES, FOLLOW_UPS, Generator, Given, Random, Recipe};
 pub(crate) use observe::{Activity, Monitor, Observer};
-pub use progress::Content;
-pub(crate) use progress::Progress;
 pub(crate) use runner::{Property, Runner};
 pub(crate) use search::{Policy, Search, Until};
 pub(crate) use shrink::{QUICK_SHRINK_TIME, SHRINK_TIME, shrink};
@@ -45,3 +44,5 @@ pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec
 pub(crate) use tolerance::{Tolerance, differ, has_only_f32};
 pub(crate) use trial::Mode;
 pub use trial::{Phase, Stop, Trial};
+pub use vacuity::Content;
+pub(crate) use vacuity::Vacuity;

@@ -15,6 +15,8 @@ pub(crate) enum Nudge {
     Ints { line: u64, step: u32, epsilon: f64 },
     /// Zeros become ones, which shows whether a NaN is infinity times zero.
     Zeros,
+    /// Floats are rounded to this many bits.
+    Shorten { bits: i32 },
     /// Floats are multiplied by a factor, and so are the larger integers if `ints` is set.
     Scale { factor: f64, ints: bool },
 }
@@ -69,6 +71,11 @@ impl Nudge {
             }),
             Self::Zeros => map_all(&mut |_, number| {
                 if number.float() == Some(0.0) { number.with_float(1.0) } else { number }
+            }),
+            Self::Shorten { bits } => map_all(&mut |_, number| {
+                let unit = |x: f64| 2.0_f64.powi(x.abs().log2().floor() as i32 - bits);
+                let x = number.float().filter(|x| x.is_normal());
+                x.map_or(number, |x| number.with_float((x / unit(x)).round() * unit(x)))
             }),
             Self::Scale { factor, ints } => map_all(&mut |_, number| match number {
                 Scalar::Int(n) if ints && n.magnitude > MAX_SMALL_INT => {

@@ -4,7 +4,9 @@ use std::fmt::Debug;
 
 use super::{Classifier, Counterexample, Recipe};
 
-/// Is told about the cases of a [`Search`](super::Search), on the thread that runs them.
+/// Is told when the cases of a [`Search`](super::Search) run and how they end, on the thread that runs them.
+///
+/// It gets the values of failing cases only, as a passing case records none.
 pub(crate) trait Observer {
     /// A case from the generator is about to run.
     fn before_case(&mut self) {}
@@ -29,8 +31,8 @@ pub(crate) trait Monitor: Debug {
     /// The number of the case that the search has reached.
     fn count_cases(&self, number: u64);
 
-    /// A run begins, with [`Activity::Drawing`]. `unbounded` comes from the run's [`Mode`](super::Mode).
-    fn begin(&self, recipe: &Recipe, unbounded: bool);
+    /// A run begins, with [`Activity::Drawing`]. `ignores_domains` comes from the run's [`Mode`](super::Mode).
+    fn begin(&self, recipe: &Recipe, ignores_domains: bool);
 
     fn enter(&self, activity: Activity);
 

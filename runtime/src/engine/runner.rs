@@ -1,7 +1,7 @@
 //! Running one case.
 
 use super::{
-    Activity, Claim, Expectation, Mode, Monitor, Progress, Recipe, Spec, StatedTolerance, Stop, Trial,
+    Activity, Claim, Expectation, Mode, Monitor, Recipe, Spec, StatedTolerance, Stop, Trial, Vacuity,
 };
 use crate::draw::{Chooser, Hints};
 use crate::support::stable_hash;
@@ -46,7 +46,7 @@ impl<'a> Runner<'a> {
     /// Runs a case on the side: it does not count towards what the test has checked.
     pub(crate) fn run(&self, recipe: &Recipe, mode: Mode) -> Trial {
         let mut trial = self.new_trial();
-        self.run_in(&mut trial, recipe, mode, Progress::DONE);
+        self.run_in(&mut trial, recipe, mode, Vacuity::DONE);
         trial
     }
 
@@ -65,8 +65,8 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a case by reusing an earlier trial, as making and dropping one is a large part of a cheap case's cost.
-    pub(super) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, progress: Progress) {
-        trial.restart(mode, progress);
+    pub(super) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, vacuity: Vacuity) {
+        trial.restart(mode, vacuity);
         trial.draws.chooser.begin(&recipe.choices, self.stream, self.hints);
         trial.draws.chooser.recording = mode.record;
         if let Some(given) = &recipe.given {
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
             trial.given_operands.clone_from(&given.operands);
         }
         if let Some(monitor) = self.monitor {
-            monitor.begin(recipe, mode.unbounded);
+            monitor.begin(recipe, mode.ignores_domains);
         }
         let result = match trial.tolerance {
             None => self.property.run(trial),

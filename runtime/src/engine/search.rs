@@ -99,7 +99,7 @@ impl<'a> Search<'a> {
             }
 
             notify!(before_case);
-            runner.run_in(&mut trial, &recipe, mode, self.tally.progress);
+            runner.run_in(&mut trial, &recipe, mode, self.tally.vacuity);
             notify!(after_case);
 
             let verdict = match generator.judge(&recipe, &mut trial) {
@@ -116,7 +116,8 @@ impl<'a> Search<'a> {
                 Verdict::Excused(excuse) => self.excuse(excuse),
                 Verdict::Discard(discard) => self.tally.discard(discard),
                 Verdict::Fail(failure) => {
-                    if self.fail(*failure, number, observers) && self.is_over() {
+                    self.fail(*failure, number, observers);
+                    if self.is_over() {
                         return;
                     }
                 }

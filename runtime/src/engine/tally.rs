@@ -1,6 +1,6 @@
 //! Counting what a test checked, so that it cannot pass having checked nothing.
 
-use super::{Claim, Discard, Progress, Trial};
+use super::{Claim, Discard, Trial, Vacuity};
 use crate::support::sort_by;
 
 /// How many different reasons for discarding are kept with the message of their panic.
@@ -11,20 +11,20 @@ const MAX_QUIET_DISCARDS: u64 = 200;
 pub(crate) struct Tally {
     pub(crate) cases: u64,
     pub(crate) discarded: u64,
-    pub(crate) progress: Progress,
+    pub(crate) vacuity: Vacuity,
     reasons: Vec<(Discard, u64)>,
 }
 
 impl Tally {
     pub(super) fn new(claim: &Claim<'_>) -> Self {
-        Self { cases: 0, discarded: 0, progress: Progress::start(claim), reasons: Vec::new() }
+        Self { cases: 0, discarded: 0, vacuity: Vacuity::start(claim), reasons: Vec::new() }
     }
 
     #[inline(always)]
     pub(super) fn passed(&mut self, trial: &Trial, claim: &Claim<'_>) {
         self.cases += 1;
-        if !self.progress.is_done() || self.progress.wants_outputs() {
-            self.progress = trial.progress.after_pass(claim);
+        if !self.vacuity.is_done() || self.vacuity.wants_outputs() {
+            self.vacuity = trial.vacuity.after_pass(claim);
         }
     }
 
@@ -56,16 +56,16 @@ impl Tally {
 
     /// If the test checked nothing, the reason.
     pub(crate) fn vacuous(&self, claim: &Claim<'_>) -> Option<String> {
-        let (cases, progress) = (self.cases, self.progress);
+        let (cases, vacuity) = (self.cases, self.vacuity);
         if cases == 0 {
             return Some(format!("all {} cases were discarded:{}", self.discarded, self.reasons()));
         }
-        let cause = if progress.idle_steps != 0 {
-            let step = claim.steps[progress.idle_steps.trailing_zeros() as usize];
+        let cause = if vacuity.idle_steps != 0 {
+            let step = claim.steps[vacuity.idle_steps.trailing_zeros() as usize];
             format!("`{step}` never changed the input, in {cases} cases")
-        } else if !progress.has_changed {
+        } else if !vacuity.has_changed {
             format!("the steps undid each other in all {cases} cases")
-        } else if !progress.has_compared {
+        } else if !vacuity.has_compared {
             "every output was `None`, an `Err`, NaN, infinite or `()`; state a domain that the function accepts, or an \
              expectation that names it if that is meant"
                 .to_owned()
@@ -80,7 +80,7 @@ impl Tally {
     pub(crate) fn thin(&self) -> Option<String> {
         let (cases, all) = (self.cases, self.cases + self.discarded);
         let hint = "a domain (`x in ...`) would help";
-        if self.progress.has_ensured_a_value == Some(false) {
+        if self.vacuity.has_ensured_a_value == Some(false) {
             Some(format!("all {cases} outputs were `None` or an `Err`, so `ensures` saw no value; {hint}"))
         } else if self.discarded > MAX_QUIET_DISCARDS * cases {
             Some(format!("only {cases} of {all} cases could be checked; {hint}:{}", self.reasons()))

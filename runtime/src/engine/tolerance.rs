@@ -72,7 +72,9 @@ pub(super) fn nearly_equal(a: &str, b: &str, tolerance: Tolerance) -> bool {
             let (left, right) = (&a[i..end_a], &b[j..end_b]);
             if left != right || left == "NaN" {
                 explained = match (float(left), float(right)) {
-                    (Some(left), Some(right)) => tolerance.matches(left, right),
+                    (Some(x), Some(y)) => {
+                        tolerance.matches(x, y) && !may_be_long(left) && !may_be_long(right)
+                    }
                     _ => false,
                 };
                 if !explained {
@@ -83,6 +85,15 @@ pub(super) fn nearly_equal(a: &str, b: &str, tolerance: Tolerance) -> bool {
         (i, j) = (end_a, end_b);
     }
     explained && i == a.len() && j == b.len() && !is_abbreviated(a)
+}
+
+/// Whether a number has more than the 17 digits of the longest `f64`, not counting zeros before the first.
+#[inline(always)]
+fn may_be_long(token: &str) -> bool {
+    token.len() > 18 + (token.as_bytes()[0] == b'-') as usize
+        && !token.starts_with("0.")
+        && !token.starts_with("-0.")
+        && !token.contains('e')
 }
 
 /// The places where floats differ by more than the tolerance, or `None` if something else differs.

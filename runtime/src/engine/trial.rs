@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::time::Duration;
 
 use super::nudge::Nudge;
-use super::{Activity, Content, Evidence, Monitor, Progress};
+use super::{Activity, Content, Evidence, Monitor, Vacuity};
 use crate::draw::Chooser;
 use crate::input::{Draws, Skip, View, Views, texts_of, values_of};
 use crate::support::Panic;
@@ -83,11 +83,11 @@ pub(crate) struct Mode {
     /// Records the follow-up as values.
     pub(crate) follow_up: bool,
     /// Lets given arguments lie outside their domains.
-    pub(crate) unbounded: bool,
+    pub(crate) ignores_domains: bool,
     /// Compares outputs only exactly, and never looks into their text.
     pub(crate) exact: bool,
     /// Only draws the case, and checks that it is legal.
-    pub(crate) peek: bool,
+    pub(crate) only_draws: bool,
     /// Moves the inputs slightly before they are used.
     pub(crate) nudge: Option<Nudge>,
     /// Ends the case before this activity, which is known to hang or crash.
@@ -103,17 +103,17 @@ impl Mode {
         record: false,
         outputs: false,
         follow_up: false,
-        unbounded: false,
+        ignores_domains: false,
         exact: false,
-        peek: false,
+        only_draws: false,
         nudge: None,
         stop_at: None,
         stop_call: None,
         tracer: None,
     };
     /// For a case that is known to be legal.
-    pub(super) const OUTPUTS: Self = Self { outputs: true, unbounded: true, ..Self::FAST };
-    pub(crate) const PEEK: Self = Self { record: true, peek: true, ..Self::FAST };
+    pub(super) const OUTPUTS: Self = Self { outputs: true, ignores_domains: true, ..Self::FAST };
+    pub(crate) const ONLY_DRAW: Self = Self { record: true, only_draws: true, ..Self::FAST };
     pub(crate) const FULL: Self = Self { record: true, outputs: true, ..Self::FAST };
 }
 
@@ -125,13 +125,13 @@ pub struct Trial {
     pub(crate) mode: Mode,
     /// `None` if the claim held.
     pub(crate) stop: Option<Stop>,
-    pub(crate) progress: Progress,
+    pub(crate) vacuity: Vacuity,
     pub(crate) is_contract: bool,
     pub(crate) is_adaptive: bool,
     pub(crate) monitor: Option<&'static dyn Monitor>,
     pub(super) tolerance: Option<f64>,
     pub(super) given_operands: Vec<Value>,
-    /// While `progress` is not done: the source, and the input after each step so far.
+    /// While `vacuity` is not done: the source, and the input after each step so far.
     snapshots: Vec<Vec<Value>>,
     /// How many calls a sequence has begun.
     calls: u64,
@@ -145,7 +145,7 @@ impl Trial {
             phase: Phase::Domain,
             mode,
             stop: None,
-            progress: Progress::DONE,
+            vacuity: Vacuity::DONE,
             is_contract: false,
             is_adaptive: false,
             monitor: None,
@@ -159,11 +159,11 @@ impl Trial {
 
     /// Forgets the last case, except for its chooser.
     #[inline(always)]
-    pub(super) fn restart(&mut self, mode: Mode, progress: Progress) {
+    pub(super) fn restart(&mut self, mode: Mode, vacuity: Vacuity) {
         self.draws.restart();
         self.phase = Phase::Domain;
         self.mode = mode;
-        self.progress = progress;
+        self.vacuity = vacuity;
         self.calls = 0;
         if self.stop.is_some() {
             self.stop = None;
@@ -208,7 +208,7 @@ impl Trial {
             self.evidence().case.arguments = self.draws.take_recorded();
             self.evidence().source = texts_of(views);
         }
-        if !self.progress.is_done() {
+        if !self.vacuity.is_done() {
             self.snapshots.push(values_of(views));
         }
         self.draws.chooser.end_arguments();
@@ -218,10 +218,10 @@ impl Trial {
         self.phase = Phase::Requires;
     }
 
-    /// Call this after each step, while `progress` is not done.
+    /// Call this after each step, while `vacuity` is not done.
     pub(crate) fn stepped(&mut self, views: &mut Views<'_>) {
         let (now, step) = (values_of(views), self.snapshots.len() - 1);
-        self.progress.stepped(step, now != self.snapshots[step], now != self.snapshots[0]);
+        self.vacuity.stepped(step, now != self.snapshots[step], now != self.snapshots[0]);
         self.snapshots.push(now);
     }
 
@@ -295,13 +295,13 @@ impl Trial {
         if let Some(monitor) = self.monitor {
             monitor.enter(Activity::Clause);
         }
-        if self.mode.outputs || self.progress.wants_outputs() {
+        if self.mode.outputs || self.vacuity.wants_outputs() {
             self.inspect(output, content);
         }
     }
 
     fn inspect(&mut self, output: Option<&dyn Debug>, content: Content) {
-        self.progress.returned(output.filter(|_| !self.mode.exact), content);
+        self.vacuity.returned(output.filter(|_| !self.mode.exact), content);
         if let (true, Some(output)) = (self.mode.outputs, output) {
             let text = Some(format!("{output:?}"));
             if self.phase == Phase::Source { self.evidence().out = text } else { self.evidence().new = text }
@@ -326,7 +326,7 @@ impl Trial {
     /// Call this before each `ensures`. `expects_absence` says whether it requires a `None` or an `Err`.
     #[inline(always)]
     pub fn ensuring(&mut self, text: &'static str, expects_absence: bool) {
-        self.progress.ensuring(expects_absence);
+        self.vacuity.ensuring(expects_absence);
         if self.mode.record {
             self.evidence().terms.clear();
         }

@@ -5,7 +5,8 @@ use std::time::Instant;
 use super::supervise::Watch;
 use super::{Check, Settings, TestId};
 use crate::engine::{
-    Adaptive, Budget, Counterexample, Generator, Given, Observer, Policy, Random, SWEEP, Search, Spec, Until,
+    Adaptive, Budget, Counterexample, FOLLOW_UPS, Generator, Given, Observer, Policy, Random, Search, Spec,
+    Until,
 };
 use crate::report::{Failure, FailureKind, Persistence, Regressions, Report, Topic, storage, test_command};
 
@@ -167,7 +168,7 @@ impl<'a> TestRun<'a> {
         let (entries, warnings) = file.load();
         self.report.warnings.extend(warnings);
         for entry in entries {
-            let mut generator = Given::new(entry.case, 0..SWEEP + 1);
+            let mut generator = Given::new(entry.case, 0..FOLLOW_UPS + 1);
             self.saver.replayed = Some(file.replayed_from(entry.line));
             self.run(&mut generator, None);
             if generator.has_wrong_type {

@@ -18,6 +18,10 @@ impl Topic<'_> {
                 "a large difference was excused as rounding noise",
                 "the function is ill-conditioned or loses precision here; `tolerance = ...` makes this a failure",
             ),
+            Cause::LongNumber => (
+                "a difference was excused as rounding, though the numbers have more digits than a float",
+                "if they are exact, state `tolerance = 0.0`; if they round, state a `tolerance` that allows for it",
+            ),
             Cause::FloatOverflow => (
                 "a case was not checked, as its NaN or infinity may come from overflow",
                 "if the function should give a number here, this is a bug; if not, a domain or a guard can rule it out",

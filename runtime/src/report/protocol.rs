@@ -1,10 +1,11 @@
-//! Everything that `cargo morphcheck` and the library say to each other. Both sides compile these same types.
+//! The labels, orders and reports that `cargo morphcheck` and a test exchange. Both sides compile these same types.
 //!
 //! - The subcommand finds the generated tests of a binary by their labels: see [`TestInfo`].
 //! - It runs one with an [`Order`] in the variable [`VARIABLE`].
 //! - The test answers with its [`Report`], in the file that the order names.
 //!
-//! Orders and reports are the text of a `Value`, after the [`VERSION`].
+//! Orders and reports are the text of a `Value`, after the [`VERSION`]. Coverage and the solver's choices go through
+//! linked functions instead, and recorded calls through files.
 
 use std::path::PathBuf;
 

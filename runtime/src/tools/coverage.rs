@@ -73,7 +73,7 @@ impl Observer for Coverage {
         self.failures += 1;
         if self.failures <= MAX_SHRUNK {
             let shrunk = classifier.shrink(failure.clone(), QUICK_SHRINK_TIME);
-            let mode = Mode { unbounded: shrunk.unbounded, ..Mode::FAST };
+            let mode = Mode { ignores_domains: shrunk.ignores_domains, ..Mode::FAST };
             self.send(Event::Begin);
             classifier.runner.replay(&shrunk.evidence.case, mode);
             self.send(Event::End);

@@ -1,7 +1,7 @@
 //! What is built on top of a test: `discover`, learned models, and the tasks of the subcommand.
 //!
 //! `discover` and models work under plain `cargo test`. The tasks are compiled only in the subcommand's own builds, which turn on
-//! the feature `_tools`. The lower layers know all of them only through traits.
+//! the feature `_tools`. No other layer imports this one: it plugs in through their traits and through `Driver`.
 
 #[cfg(feature = "_tools")]
 mod coverage;

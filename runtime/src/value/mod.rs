@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 pub(crate) use distance::Point;
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
-pub(crate) use text::{Printed, Reader, StrategyText, Tokens};
+pub(crate) use text::{Printed, Reader, StrategyText, Token, Tokens};
 pub use wide::WideInt;
 
 /// An input, or a part of one.

@@ -208,3 +208,46 @@ fn drops_a_bound(xs: &[f64]) -> Vec<f64> {
 fn thirds(n: u8) -> Vec<f64> {
     (0..n).map(|i| f64::from(i) / 3.0).collect()
 }
+
+#[derive(PartialEq)]
+struct Thousandths(u128);
+
+impl fmt::Debug for Thousandths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:03}", self.0 / 1000, self.0 % 1000)
+    }
+}
+
+#[metamorphic(additive(grams, 1) => Thousandths(out.0 + 1))]
+fn exact_digits_through_a_float(grams: u64) -> Thousandths {
+    Thousandths(grams as f64 as u128)
+}
+
+#[derive(PartialEq)]
+struct Tenths(f64);
+
+impl fmt::Debug for Tenths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1}", self.0)
+    }
+}
+
+#[metamorphic(permutative(xs))]
+fn rounds_beyond_the_printed_digits(xs: &[f64]) -> Tenths {
+    Tenths(xs.iter().sum())
+}
+
+#[metamorphic(a in 0.0..1.0, b in 0.0..1.0, swap(a, b))]
+fn wrong_beyond_the_printed_digits(a: f64, b: f64) -> Tenths {
+    Tenths(a * 1.000_01 + b)
+}
+
+/// It starts from its last answer and stops early, so its error is as small as that of an `f32`.
+#[metamorphic(x in 1.0..99.0, multiplicative(x, 8.0) => out * 2.0)]
+fn cube_root_from_the_last(x: f64) -> f64 {
+    thread_local!(static GUESS: Cell<f64> = const { Cell::new(1.0) });
+    while (GUESS.get().powi(3) / x - 1.0).abs() > 5e-5 {
+        GUESS.set((2.0 * GUESS.get() + x / GUESS.get().powi(2)) / 3.0);
+    }
+    GUESS.get()
+}

@@ -175,3 +175,26 @@ impl Fragile {
         Self
     }
 }
+
+#[derive(Clone, Debug, Input, PartialEq)]
+pub struct Blank {}
+
+#[derive(Clone, Debug, Input)]
+pub struct Holder(#[input(in Just(Secret(3)))] Secret, Blank);
+
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Peak(usize);
+
+#[sequences(same_effect(|s, text: &'static str| s.add(text), |_s, _text| {}))]
+impl Peak {
+    pub fn add(&mut self, text: &str) {
+        self.0 += text.len();
+    }
+    pub fn max(&self) -> usize {
+        self.0
+    }
+    #[sequences(requires(holder.1 == Blank {}))]
+    pub fn hold(&self, holder: Holder) {
+        panic!();
+    }
+}

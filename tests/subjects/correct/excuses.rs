@@ -34,6 +34,12 @@ fn phasor(parts: &[(f64, f64)]) -> Phasor<f64> {
     Phasor(parts.iter().map(|part| part.0).sum(), parts.iter().map(|part| part.1).sum())
 }
 
+/// Its large products print as whole numbers.
+#[metamorphic(permutative(parts))]
+fn gain(parts: [(f64, f64); 4]) -> Phasor<f64> {
+    Phasor(parts.iter().map(|part| part.0 * 1e3).product(), parts.iter().map(|part| part.1).product())
+}
+
 #[derive(PartialEq)]
 struct Length(f32);
 

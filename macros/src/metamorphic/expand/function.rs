@@ -192,7 +192,7 @@ impl Scope<'_> {
             let (bind, code) =
                 (self.bind_arguments(condition, &quote!(__input), usize::MAX), outside_impl(condition));
             let reason = format!("`requires({})` was false", condition.text);
-            quote!({ #bind if #code {} else { return ::core::option::Option::Some(#reason); } })
+            quote!({ #bind if (#code) {} else { return ::core::option::Option::Some(#reason); } })
         });
         checks.collect()
     }

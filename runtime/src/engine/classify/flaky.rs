@@ -19,7 +19,8 @@ impl Classifier<'_> {
         if self.runner.spec.options.samples.is_some() || matches!(failure.stop, Stop::Flaky(_)) {
             return None;
         }
-        let (case, mode) = (&failure.evidence.case, Mode { unbounded: failure.unbounded, ..Mode::FULL });
+        let (case, mode) =
+            (&failure.evidence.case, Mode { ignores_domains: failure.ignores_domains, ..Mode::FULL });
         let passes = repeats().any(|()| self.runner.replay(case, mode).stop.is_none());
         // A panic or a false `ensures` that always recurs is a failure, whatever else varies.
         if !passes && failure.phase != Phase::Expectation {
@@ -38,7 +39,7 @@ impl Classifier<'_> {
 
     /// Whether the case gives these outputs again, but for rounding. If not, its state could pass for noise.
     pub(super) fn is_steady(&self, evidence: &Evidence) -> bool {
-        let (case, mode) = (&evidence.case, Mode { unbounded: true, ..Mode::FULL });
+        let (case, mode) = (&evidence.case, Mode { ignores_domains: true, ..Mode::FULL });
         let again = answers(&mut self.runner.replay(case, mode));
         let pairs = [&evidence.out, &evidence.new].into_iter().zip(&again);
         let changed: Vec<_> =

@@ -24,6 +24,7 @@ pub(crate) enum Verdict {
     Pass,
     Excused(Excuse),
     Discard(Discard),
+    /// The search may yet excuse it, if it is an overflow that shrinks to a huge input or a panic on a poisoned lock.
     Fail(Box<Counterexample>),
 }
 
@@ -89,7 +90,7 @@ impl<'a> Classifier<'a> {
         if let Some(reason) = self.discarded(trial) {
             return Verdict::Discard(reason);
         }
-        let mode = Mode { unbounded: trial.mode.unbounded, ..Mode::FULL };
+        let mode = Mode { ignores_domains: trial.mode.ignores_domains, ..Mode::FULL };
         // A sequence knows its calls already, and to draw it again might not give the same ones.
         let mut recorded = if self.runner.is_sequence() {
             self.runner.replay(&trial.evidence().case, mode)
@@ -151,9 +152,9 @@ impl<'a> Classifier<'a> {
 
     fn discarded(&self, trial: &mut Trial) -> Option<Discard> {
         // A real call whose source panics is about to panic by itself. Its follow-up may have left an unknown domain.
-        let is_excused = matches!(trial.phase, Phase::Source | Phase::Requires)
+        let may_panic = matches!(trial.phase, Phase::Source | Phase::Requires)
             || (trial.phase == Phase::FollowUp && self.runner.spec.has_domains);
-        if self.runner.is_real && is_excused && matches!(trial.stop, Some(Stop::Panic(_))) {
+        if self.runner.is_real && may_panic && matches!(trial.stop, Some(Stop::Panic(_))) {
             return Some(Discard::because("a real call panicked"));
         }
         discarded(trial)
@@ -161,7 +162,7 @@ impl<'a> Classifier<'a> {
 
     /// The failure of `case`, if it is of the same kind as `failure`.
     fn fails_like(&self, case: &Case, failure: &Counterexample) -> Option<Counterexample> {
-        let mode = Mode { unbounded: failure.unbounded, ..Mode::FULL };
+        let mode = Mode { ignores_domains: failure.ignores_domains, ..Mode::FULL };
         let tries = match failure.stop {
             Stop::Flaky(_) => return self.two_answers(case, mode),
             Stop::Distribution(_) => 1,
@@ -189,7 +190,7 @@ pub(crate) fn discarded(trial: &mut Trial) -> Option<Discard> {
     Some(Discard::because(match trial.phase {
         _ if panic.is_poison() => return None,
         Phase::Domain => return with_message("drawing an argument panicked"),
-        Phase::Source if left_domain && !trial.mode.unbounded => {
+        Phase::Source if left_domain && !trial.mode.ignores_domains => {
             "the function panicked where the collections of a tuple target had different lengths"
         }
         Phase::FollowUp if panic.is_overflow() => "the follow-up overflowed",

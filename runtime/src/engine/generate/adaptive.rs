@@ -28,7 +28,7 @@ impl Generator for Adaptive<'_> {
         let mut best: Option<(f64, u64, Point)> = None;
         for _ in 0..CANDIDATES {
             self.index += 1;
-            let mut trial = self.runner.run(&Recipe::drawn(self.index), Mode::PEEK);
+            let mut trial = self.runner.run(&Recipe::drawn(self.index), Mode::ONLY_DRAW);
             if trial.was_cut_short() {
                 let point = Point::of(&trial.evidence().case.arguments);
                 let farthest = best.as_ref().map_or(-1.0, |best| best.0);

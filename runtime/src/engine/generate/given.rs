@@ -8,8 +8,8 @@ use crate::engine::{Mode, Stop, Trial, Verdict};
 use crate::input::Skip;
 use crate::value::Case;
 
-/// How many follow-ups bring each element of a short input to each end.
-pub(crate) const SWEEP: u64 = 12;
+/// How many follow-ups a given source gets. They are enough to move each element of a short list to its front and back.
+pub(crate) const FOLLOW_UPS: u64 = 12;
 
 /// One source with several follow-ups. The source may lie outside its domains.
 pub(crate) struct Given {
@@ -29,7 +29,7 @@ impl Given {
 impl Generator for Given {
     fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
         let choices = Choices::Sweep(self.rounds.next()?);
-        mode.unbounded = true;
+        mode.ignores_domains = true;
         let operands = std::mem::take(&mut self.case.operands);
         Some(Recipe { given: Some(Case { arguments: self.case.arguments.clone(), operands }), choices })
     }

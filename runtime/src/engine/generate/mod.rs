@@ -5,7 +5,7 @@ mod given;
 mod random;
 
 pub(crate) use adaptive::{Adaptive, CANDIDATES};
-pub(crate) use given::{Given, SWEEP};
+pub(crate) use given::{FOLLOW_UPS, Given};
 pub(crate) use random::Random;
 
 use super::{Mode, Trial, Verdict};

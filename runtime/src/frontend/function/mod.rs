@@ -87,7 +87,7 @@ impl<A> Function<'_, A> {
     /// Call this after each step.
     #[inline(always)]
     pub fn stepped(&self, trial: &mut Trial, follow_up: &mut A) {
-        if !trial.progress.is_done() {
+        if !trial.vacuity.is_done() {
             trial.stepped(&mut |found| (self.views)(follow_up, found));
         }
     }
@@ -136,10 +136,10 @@ impl<A> Property for WithBody<'_, A> {
                 Ok(drawn) => drawn,
                 Err(skip) => return Err(Stop::Skip(skip)),
             };
-            if !trial.mode.unbounded && !(function.within)(&drawn) {
+            if !trial.mode.ignores_domains && !(function.within)(&drawn) {
                 return Err(Stop::skip("a value lay outside its domain"));
             }
-            if trial.mode.peek {
+            if trial.mode.only_draws {
                 trial.evidence().case.arguments = trial.draws.take_recorded();
                 return function.require(&drawn).and(Err(Stop::CUT_SHORT));
             }

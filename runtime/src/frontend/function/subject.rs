@@ -125,7 +125,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         trial.calling(phase)?;
         let output = (self.call)(input);
         // Generic code cannot ask whether `O` is an `Option`, so that is read from the output's text.
-        let content = if trial.progress.wants_outputs() { Content::of_text(&output) } else { Content::Value };
+        let content = if trial.vacuity.wants_outputs() { Content::of_text(&output) } else { Content::Value };
         trial.returned(Some(&output), content);
         Ok(output)
     }

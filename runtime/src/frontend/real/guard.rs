@@ -60,7 +60,7 @@ impl CallGuard {
     }
 
     /// Permission to check this call, if it is in the sample. `in_test` is `cfg!(test)` in the function's crate.
-    pub fn turn<'a>(&self, shared: &'a SharedState, in_test: bool) -> Option<Permit<'a>> {
+    pub fn permit<'a>(&self, shared: &'a SharedState, in_test: bool) -> Option<Permit<'a>> {
         if self.state.is_null() || is_in_case() || std::thread::panicking() {
             return None;
         }
@@ -83,7 +83,7 @@ impl CallGuard {
         checks: Checks,
         arguments: &dyn Fn() -> Option<Vec<Value>>,
     ) {
-        let Some(permit) = self.turn(shared, in_test) else { return };
+        let Some(permit) = self.permit(shared, in_test) else { return };
         let Some(arguments) = arguments() else { return };
         let (silenced, mut bits, mut violations) = (shared.silenced(), 1_u64, Vec::new());
         Request::send(checks, None, &mut |check| {

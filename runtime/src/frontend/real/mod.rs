@@ -17,7 +17,7 @@ pub use sampling::SharedState;
 pub use violation::set_violation_handler;
 
 use super::Check;
-use crate::engine::{Counterexample, Given, Observer, Policy, Progress, Search, Stop};
+use crate::engine::{Counterexample, Given, Observer, Policy, Search, Stop, Vacuity};
 use crate::report::{Failure, Topic};
 use crate::value::{Case, Value};
 
@@ -45,7 +45,7 @@ fn find_violation(check: &Check<'_>, arguments: &[Value], rounds: Range<u64>) ->
         return None;
     }
     let (mut search, mut unshrunk) = (Search::new(&runner, POLICY), Unshrunk(Vec::new()));
-    search.tally.progress = Progress::DONE;
+    search.tally.vacuity = Vacuity::DONE;
     let case = Case { arguments: arguments.to_vec(), operands: Vec::new() };
     search.run(&mut Given::new(case, rounds), &mut [&mut unshrunk], None);
     if !search.has_failed() {

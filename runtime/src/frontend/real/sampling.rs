@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use crate::engine::SWEEP;
+use crate::engine::FOLLOW_UPS;
 
 /// How many of a function's calls are checked on each thread of a test.
 const CALLS_IN_A_TEST: u32 = 100;
@@ -77,7 +77,8 @@ impl SharedState {
     pub(super) fn permit(&self, rate: &mut CallRate, in_test: bool) -> (Option<Permit<'_>>, u32) {
         if in_test || is_test_binary() {
             rate.calls = rate.calls.saturating_add(1);
-            let permit = (rate.calls <= CALLS_IN_A_TEST).then_some(Permit { rounds: 0..SWEEP, timed: None });
+            let permit =
+                (rate.calls <= CALLS_IN_A_TEST).then_some(Permit { rounds: 0..FOLLOW_UPS, timed: None });
             return (permit, if rate.calls < CALLS_IN_A_TEST { 0 } else { u32::MAX });
         }
         let (now, next) = (now(), self.next.load(Relaxed));
@@ -91,7 +92,7 @@ impl SharedState {
         let rounds = match self.checks.fetch_add(1, Relaxed) {
             0 => {
                 FUNCTIONS.fetch_add(1, Relaxed);
-                0..SWEEP
+                0..FOLLOW_UPS
             }
             earlier => earlier..earlier + 1,
         };

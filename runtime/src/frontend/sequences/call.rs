@@ -68,14 +68,11 @@ fn is_undrawn_float(value: &Value) -> bool {
     }
 }
 
-/// What a method returned, as text; and the Rust code that must follow the call to get that text.
-pub(super) type Observed = (String, &'static str);
-
 /// What the last call returned, in the forms that are wanted.
 #[derive(Default)]
 pub(crate) struct CallOutput {
     pub(super) wants_text: bool,
-    pub(super) text: Option<Observed>,
+    pub(super) text: Option<String>,
     pub(super) wants_value: bool,
     pub(crate) value: Option<Value>,
 }
@@ -94,7 +91,7 @@ impl<T: Iterator<Item: Debug>> IteratorProbe<'_, T> {
         if items.len() == 1000 {
             call.trial.draws.chooser.note_limit("an iterator that a method returns is run for 1,000 items");
         }
-        call.output.text = call.output.wants_text.then(|| (comparable_text(&items), SUFFIX));
+        call.output.text = call.output.wants_text.then(|| comparable_text(&items));
         call.output.value = None;
     }
 }
@@ -219,7 +216,7 @@ impl Call<'_> {
     pub fn returned(&mut self, output: Option<&dyn Debug>) {
         self.trial.returned(None, Content::Value);
         if self.output.wants_text {
-            self.output.text = output.map(|output| (comparable_text(output), ""));
+            self.output.text = output.map(comparable_text);
         }
         if self.output.wants_value {
             self.output.value = output.and_then(debug_value);

@@ -1,7 +1,6 @@
 //! `same_effect`: two pieces of code, after which no observer may see a difference between two equal objects.
 
 use super::Object;
-use super::call::Observed;
 use super::laws::CLONE;
 use super::script::Script;
 use super::session::{Attempt, MAX_OBJECTS, Session, drop_quietly};
@@ -52,7 +51,7 @@ const CONFIRMATIONS: usize = 16;
 /// What one observer sees of each object.
 #[derive(Clone)]
 struct ObservedPair {
-    /// An expression on the object `$`.
+    /// An expression on the object `$`, or only the method's name if the case is not recorded.
     observer: String,
     seen: [String; 2],
 }
@@ -239,8 +238,8 @@ impl SameEffect<'_> {
         let methods = session.api.methods.iter().enumerate();
         for (number, method) in methods.filter(|(_, method)| method.is_observer() && method.name != CLONE) {
             let both = [observe(session, number, &mut pair[0])?, observe(session, number, &mut pair[1])?];
-            if let Some((_, suffix)) = both.iter().flatten().next() {
-                let observer = format!("$.{}(){suffix}", method.short_name());
+            if let Some((_, call)) = both.iter().flatten().next() {
+                let observer = call.clone().unwrap_or_else(|| method.name.to_owned());
                 let seen = both.map(|seen| seen.map_or("(not legal here)".to_owned(), |seen| seen.0));
                 observations.push(ObservedPair { observer, seen });
             }
@@ -249,19 +248,24 @@ impl SameEffect<'_> {
     }
 }
 
+/// What an observer showed, and if the case is recorded, its call on the object `$`.
+type Observed = (String, Option<String>);
+
 /// Calls an observer outside the sequence. A bug in it is for `explore` to report: here a panic is just what was seen.
 fn observe(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Stop> {
     let mut aside = Session::new(session.api, session.trial);
-    (aside.script, aside.objects, aside.live) = (None, vec![object.take()], vec![0]);
+    (aside.objects, aside.live) = (vec![object.take()], vec![0]);
+    aside.script.iter_mut().for_each(|script| script.log.variable = "$");
     aside.output.wants_text = true;
     let result = aside.perform(method, [0; MAX_OBJECTS], Some(&[]));
     *object = aside.objects[0].take();
-    let seen = aside.output.text;
-    match result {
-        Err(stop @ Stop::Skip(_)) => Err(stop),
+    let seen = match result {
+        Err(stop @ Stop::Skip(_)) => return Err(stop),
         Err(Stop::Panic(_)) | Ok(Attempt::DocumentedPanic(_)) => {
-            Ok(seen.or(Some(("(a panic)".to_owned(), ""))))
+            aside.output.text.or(Some("(a panic)".to_owned()))
         }
-        _ => Ok(seen),
-    }
+        _ => aside.output.text,
+    };
+    let call = aside.script.as_ref().and_then(Script::last_call).map(|call| call.replace("$1", "$"));
+    Ok(seen.map(|seen| (seen, call)))
 }

@@ -13,7 +13,7 @@ use crate::engine::Stop;
 
 /// How many documented panics a sequence recovers from, by making its legal calls again.
 const MAX_RECOVERIES: usize = 3;
-/// A sequence ends after a call this slow: it may be one that doubles its object.
+/// A sequence ends after two calls this slow, as they may double its object. One alone may be due to a busy machine.
 const SLOW_CALL: Duration = Duration::from_millis(20);
 /// Objects are not combined once they stand for this many calls, as combining may double their size each time.
 const MAX_OBJECT_WEIGHT: usize = 1000;
@@ -103,6 +103,7 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     let mut weights: Vec<usize> = Vec::new();
     let (mut burst, mut last, mut refused) = (0, (0, [0; MAX_OBJECTS]), 0);
     let (mut clock, mut recoveries) = (Instant::now(), 0);
+    let mut was_slow = false;
     while session.calls.len() < plan.length && refused < 8 + plan.length {
         if session.calls.len() >= plan.twin_at {
             plan.twin_at = usize::MAX;
@@ -153,7 +154,9 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
         }
         last = (method, objects);
         let started = std::mem::replace(&mut clock, Instant::now());
-        if clock.duration_since(started).as_millis() > SLOW_CALL.as_millis() && session.has_called_a_method()
+        if clock.duration_since(started).as_millis() > SLOW_CALL.as_millis()
+            && session.has_called_a_method()
+            && std::mem::replace(&mut was_slow, true)
         {
             break;
         }

@@ -69,6 +69,10 @@ impl Script {
         self.log.method = method.short_name();
     }
 
+    pub(super) fn last_call(&self) -> Option<&str> {
+        self.lines.last().map(|line| line.expression.as_str())
+    }
+
     /// One statement for each call.
     fn calls(&self) -> Vec<String> {
         let statement = |Line { expression, result, returns, .. }: &Line| match (result, returns) {

@@ -46,10 +46,10 @@ fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
     });
     let watch = Watch::leaked(Some(File::create(folder.join("watch")).expect("the worker's folder exists")));
     let summary = match fs::read_to_string(folder.join("case")).ok().as_deref().and_then(read_recipe) {
-        Some((recipe, unbounded)) => {
+        Some((recipe, ignores_domains)) => {
             let mut runner = check.runner(setup.seed);
             runner.monitor = Some(watch);
-            runner.run(&recipe, Mode { unbounded, ..Mode::FAST });
+            runner.run(&recipe, Mode { ignores_domains, ..Mode::FAST });
             String::new()
         }
         None => Summary::of(&TestRun::execute(check, setup, watch)).into_text(),
@@ -102,7 +102,7 @@ impl Workers<'_> {
             let _ = fs::remove_file(self.folder.join(old));
         }
         if let Some(position) = only {
-            fs::write(self.folder.join("case"), recipe_text(&position.recipe, position.unbounded))?;
+            fs::write(self.folder.join("case"), recipe_text(&position.recipe, position.ignores_domains))?;
         }
         let mut worker = Command::new(env::current_exe()?)
             .args(["--exact", "--nocapture", &self.supervisor.setup.name])
@@ -139,11 +139,11 @@ impl Workers<'_> {
 
     /// Shrinks a hang or crash, with a new worker for each try.
     fn shrink(&self, original: Counterexample) -> Counterexample {
-        let (supervisor, unbounded) = (self.supervisor, original.unbounded);
+        let (supervisor, ignores_domains) = (self.supervisor, original.ignores_domains);
         let again = |case: &_, timeout| {
             let (recipe, failures) = (Recipe::replay(case), String::new());
             let position =
-                Position { activity: Activity::Source, case: 0, calls: 0, recipe, unbounded, failures };
+                Position { activity: Activity::Source, case: 0, calls: 0, recipe, ignores_domains, failures };
             // An illegal case can be recognised without starting a worker.
             if original.phase != Phase::Step && !supervisor.runner.is_sequence() {
                 supervisor.redraw(&original.stop, &position)?;

@@ -168,7 +168,7 @@ impl Supervisor<'_> {
         };
         let (stop_at, stop_call) =
             if self.runner.is_sequence() { (None, Some(position.calls)) } else { (Some(stop_at), None) };
-        let mode = Mode { stop_at, stop_call, unbounded: position.unbounded, ..Mode::FULL };
+        let mode = Mode { stop_at, stop_call, ignores_domains: position.ignores_domains, ..Mode::FULL };
         let mut trial = self.runner.run(&position.recipe, mode);
         trial.phase = phase;
         trial.was_cut_short().then(|| Counterexample::new(stop.clone(), &mut trial))

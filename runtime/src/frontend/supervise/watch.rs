@@ -40,7 +40,7 @@ pub(super) struct Position {
     pub(super) case: u64,
     pub(super) calls: u64,
     pub(super) recipe: Recipe,
-    pub(super) unbounded: bool,
+    pub(super) ignores_domains: bool,
     /// The failures that had been found before, as text.
     pub(super) failures: String,
 }
@@ -50,12 +50,12 @@ impl Monitor for Watch {
         self.case.store(number, Relaxed);
     }
 
-    fn begin(&self, recipe: &Recipe, unbounded: bool) {
+    fn begin(&self, recipe: &Recipe, ignores_domains: bool) {
         self.calls.store(0, Relaxed);
-        if let (None, Choices::Random(index), false) = (&recipe.given, &recipe.choices, unbounded) {
+        if let (None, Choices::Random(index), false) = (&recipe.given, &recipe.choices, ignores_domains) {
             self.drawn.store(*index + 1, Relaxed);
         } else {
-            *lock(&self.recipe) = recipe_text(recipe, unbounded);
+            *lock(&self.recipe) = recipe_text(recipe, ignores_domains);
             self.drawn.store(0, Relaxed);
         }
         self.enter(Activity::Drawing);
@@ -127,16 +127,16 @@ fn lock(text: &Mutex<String>) -> MutexGuard<'_, String> {
     text.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn recipe_text(recipe: &Recipe, unbounded: bool) -> String {
+pub(super) fn recipe_text(recipe: &Recipe, ignores_domains: bool) -> String {
     let root = recipe.given.as_ref().map(Case::to_root);
     let given = root.map_or(Some(String::new()), |root| root.to_text(StrategyText::AsOrigins));
-    format!("{} {unbounded} {}", recipe.choices, given.as_deref().unwrap_or("?"))
+    format!("{} {ignores_domains} {}", recipe.choices, given.as_deref().unwrap_or("?"))
 }
 
 pub(super) fn read_recipe(text: &str) -> Option<(Recipe, bool)> {
-    let [choices, unbounded, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
+    let [choices, ignores_domains, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
     let given = if given.is_empty() { None } else { Some(Case::from_root(&Value::parse(given)?)) };
-    Some((Recipe { given, choices: Choices::parse(choices)? }, unbounded.parse().ok()?))
+    Some((Recipe { given, choices: Choices::parse(choices)? }, ignores_domains.parse().ok()?))
 }
 
 /// Whether a state is one between cases.
@@ -156,8 +156,15 @@ impl Position {
         let recipe = lines.next().and_then(read_recipe);
         let activity = recipe.as_ref().and(ACTIVITIES.get(state_in(text) as usize & 7));
         let activity = activity.copied().unwrap_or(Activity::Idle);
-        let (recipe, unbounded) = recipe.unwrap_or((Recipe::drawn(0), false));
-        Self { activity, case, calls, recipe, unbounded, failures: lines.next().unwrap_or("").to_owned() }
+        let (recipe, ignores_domains) = recipe.unwrap_or((Recipe::drawn(0), false));
+        Self {
+            activity,
+            case,
+            calls,
+            recipe,
+            ignores_domains,
+            failures: lines.next().unwrap_or("").to_owned(),
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::draw::Choices;
 pub(super) use crate::draw::solver::is_interpreted;
 use crate::draw::solver::{argument_sizes, hooks};
 use crate::engine::{
-    Generator, Huge, Mode, Phase, Policy, Progress, Recipe, Runner, Search, Stop, Trial, Verdict, discarded,
+    Generator, Huge, Mode, Phase, Policy, Recipe, Runner, Search, Stop, Trial, Vacuity, Verdict, discarded,
     is_clause_overflow, is_source_overflow,
 };
 use crate::frontend::{Checks, Request, TestId, TestRun};
@@ -51,11 +51,11 @@ pub(super) fn interpret(id: TestId, checks: Checks) {
         }
         if check.spec.has_domains && !runner.is_sequence() {
             // A regex is parsed when it is first drawn from, which need not happen on every path.
-            runner.run(&Recipe { given: None, choices: Choices::Simplest }, Mode::PEEK);
+            runner.run(&Recipe { given: None, choices: Choices::Simplest }, Mode::ONLY_DRAW);
         }
         let mut search = Search::new(runner, Policy::DEFAULT);
         if settings.goal != SolveGoal::CheckVacuity {
-            search.tally.progress = Progress::DONE;
+            search.tally.vacuity = Vacuity::DONE;
         }
         search.run(
             &mut EveryPath { runner, bound: settings.bound, earlier_panics: original_panics() },
@@ -103,7 +103,7 @@ impl EveryPath<'_> {
         }
         let spec = self.runner.spec;
         let huge = match &trial.stop {
-            None if trial.progress.after_pass(self.runner.claim).is_done() => return PathEnd::Held,
+            None if trial.vacuity.after_pass(self.runner.claim).is_done() => return PathEnd::Held,
             None => return PathEnd::Vacuous,
             Some(Stop::Panic(panic)) if is_source_overflow(panic, trial.phase) => {
                 Huge::that_excuses(panic, spec, spec.name)

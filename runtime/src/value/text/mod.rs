@@ -10,7 +10,7 @@ mod tokens;
 use std::fmt::Write;
 
 pub(crate) use reader::Reader;
-pub(crate) use tokens::{Printed, Tokens};
+pub(crate) use tokens::{Printed, Token, Tokens};
 
 use super::{ListKind, StrategySeed, Value};
 

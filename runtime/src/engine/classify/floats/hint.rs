@@ -22,7 +22,7 @@ impl Classifier<'_> {
             (Stop::Rejected, Phase::Ensures(_)) if !has_float(0) => false,
             // No float can be moved, but the condition may have compared inexact results exactly.
             (Stop::Rejected, _) if !has_floats(case) => has_float(17),
-            (Stop::Mismatch | Stop::Rejected, _) => self.hangs_on_last_digits(case),
+            (Stop::Mismatch | Stop::Rejected, _) => self.depends_on_last_digits(case),
             _ => false,
         };
         failure

@@ -14,8 +14,8 @@ use super::{Classifier, Verdict, holds_value};
 use crate::engine::nudge::{MAX_SMALL_INT, Nudge};
 use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Expectation, Mode, Trial, Warn};
-use crate::value::text::lexer::is_abbreviated;
-use crate::value::{Case, Tokens, Value};
+use crate::value::text::lexer::{has_excess_digits, is_abbreviated};
+use crate::value::{Case, Token, Tokens, Value};
 
 /// Two outputs that differ only in floats.
 struct FloatMismatch<'a> {
@@ -66,13 +66,27 @@ impl Classifier<'_> {
         let has_rounded_step = trial.draws.rounded;
         let evidence = &*trial.evidence();
         let (case, printed) = (&evidence.case, evidence.sides.as_ref()?);
-        let sides = &printed.each_ref().map(Tokens::of);
+        let mut sides = printed.each_ref().map(Tokens::of);
+        // The text of a derived `Debug` changes with the precision that is asked for.
+        let is_custom =
+            printed.iter().all(|side| side.exact.as_ref().is_none_or(|exact| *exact == side.text));
+        if is_custom
+            && self.places(&sides).is_none()
+            && sides[0].is_shaped_like(&sides[1])
+            && has_floats(case)
+        {
+            self.find_whole_floats(case, &mut sides);
+        }
+        let sides = &sides;
         let is_abbreviated = printed.iter().any(|side| is_abbreviated(&side.text));
         let (places, tolerance) = (self.places(sides), self.runner.spec.options.tolerance);
+        let pairs = || sides[0].tokens.iter().zip(&sides[1].tokens).filter(|(a, b)| a.text != b.text);
+        let is_long = tolerance.is_none()
+            && pairs().any(|(a, b)| has_excess_digits(&a.text) || has_excess_digits(&b.text));
         let is_finite = places.as_ref().is_none_or(|places| are_finite(sides, places));
         let excuse = match places {
-            Some(places) if places.is_empty() && !is_abbreviated => return Some(Verdict::Pass),
-            Some(places) if places.is_empty() => Some((Cause::HiddenOutput, Warn::Always)),
+            Some(places) if places.is_empty() && !is_abbreviated && !is_long => return Some(Verdict::Pass),
+            Some(places) if places.is_empty() => Some((Cause::Rounding, Warn::Never)),
             Some(places) => {
                 let out = Tokens::of_text(evidence.out.as_deref().unwrap_or(""));
                 let mismatch = FloatMismatch { case, sides, out, places, has_rounded_step };
@@ -83,12 +97,16 @@ impl Classifier<'_> {
                     None => self.rounding(&mismatch),
                 }
             }
-            // The outputs print alike. What they hide may only be rounding.
-            None if tolerance != Some(0.0) && sides[0].text() == sides[1].text() => {
-                self.hangs_on_last_digits(case).then_some((Cause::HiddenOutput, Warn::Always))
-            }
             None => None,
         };
+        // Where the outputs print alike, or alike but for a last digit, what they hide may only be rounding.
+        let excuse = excuse.or_else(|| {
+            let prints_alike = sides[0].is_shaped_like(&sides[1])
+                && pairs().all(|(a, b)| is_custom && printed[0].exact.is_some() && are_neighbours(a, b));
+            let may_hide_rounding =
+                prints_alike && tolerance != Some(0.0) && self.depends_on_last_digits(case);
+            may_hide_rounding.then_some((Cause::HiddenOutput, Warn::Always))
+        });
         // Where the step itself rounded, the true follow-up may lie on the other side of a jump. And a real
         // call, with no usual outputs to compare with, gets the benefit of any doubt.
         let is_in_doubt = tolerance.is_none() && (self.runner.is_real || (has_rounded_step && is_finite));
@@ -98,6 +116,7 @@ impl Classifier<'_> {
                 (Cause::Rounding | Cause::LargeRounding, _) if is_abbreviated => {
                     (Cause::HiddenOutput, Warn::Always)
                 }
+                (Cause::Rounding, _) if is_long => (Cause::LongNumber, Warn::Always),
                 excuse => excuse,
             };
         Some(Verdict::excused(cause, warn, trial))
@@ -134,9 +153,16 @@ impl Classifier<'_> {
     }
 
     /// Whether the last digits of its floats decide if the case passes. Rounding treats equal numbers alike, so they
-    /// stay equal. The second move is wider, for small terms whose last digits a large one absorbs.
-    fn hangs_on_last_digits(&self, case: &Case) -> bool {
-        self.holds_along(case, &[0, 2, 4, 6], 1.0, 0.0) || self.holds_along(case, &[0, 2, 4, 6], 37.0, 1e-12)
+    /// stay equal.
+    fn depends_on_last_digits(&self, case: &Case) -> bool {
+        // With few bits, most arithmetic is exact.
+        let holds_if_short = |bits| {
+            self.runner.replay(&Nudge::Shorten { bits }.apply_to_case(case).0, Mode::OUTPUTS).stop.is_none()
+        };
+        self.holds_along(case, &[0, 2, 4, 6], 1.0, 0.0)
+            // A large term absorbs the last digits of a small one.
+            || self.holds_along(case, &[0, 2, 4, 6], 37.0, 1e-12)
+            || (has_floats(case) && [20, 14, 8].into_iter().any(holds_if_short))
     }
 
     fn holds_along(&self, case: &Case, lines: &[u64], stride: f64, rate: f64) -> bool {
@@ -149,6 +175,17 @@ impl Classifier<'_> {
 
 fn sides_of(trial: &mut Trial) -> Option<[Tokens; 2]> {
     Some(trial.evidence().sides.as_ref()?.each_ref().map(Tokens::of))
+}
+
+/// Whether two floats have the same decimal places, and differ by one in the last.
+fn are_neighbours(a: &Token, b: &Token) -> bool {
+    let places = |token: &Token| token.text.split_once('.').map(|(_, decimals)| decimals.len() as i32);
+    match (places(a), a.number, b.number) {
+        (Some(count), Some(x), Some(y)) => {
+            a.is_float && places(b) == Some(count) && (x - y).abs() < 1.5 * 0.1_f64.powi(count)
+        }
+        _ => false,
+    }
 }
 
 fn are_finite(sides: &[Tokens; 2], places: &[usize]) -> bool {

@@ -16,10 +16,17 @@ const NOISE_MULTIPLE: f64 = 4.0;
 const MAX_ROUNDINGS: f64 = 64.0;
 /// An error is large if it exceeds this share of the output, so that it leaves under two digits.
 const LARGE_SHARE: f64 = 1e-2;
-/// How many of the lines move floats by only a few ulps.
-const NARROW_LINES: usize = 5;
-/// This line goes so far that the output really changes, so only the unevenness of its steps counts.
-const FAR_LINE: usize = 7;
+
+/// How far a line goes from the input.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// By no more than a few rounding errors.
+    Near,
+    /// Further, to catch rare changes, and outputs that move in wide steps.
+    Wide,
+    /// So far that the output really changes, and only the unevenness of its steps counts.
+    Far,
+}
 
 impl Classifier<'_> {
     /// The excuse, if rounding explains every gap.
@@ -51,19 +58,20 @@ impl Classifier<'_> {
     fn is_noise(&self, mismatch: &FloatMismatch<'_>, mut open: Vec<&Gap>) -> bool {
         let (case, mut seen) = (mismatch.case, 0.0_f64);
         let Some(epsilon) = open.first().map(|gap| gap.epsilon) else { return true };
-        for (done, line) in lines(case, epsilon).into_iter().enumerate() {
-            // Most differences are plain bugs: large, and far beyond anything that the first lines showed.
+        let mut last_reach = Reach::Near;
+        for (reach, line) in lines(case, epsilon) {
+            // Most differences are plain bugs: large, and far beyond anything that the near lines showed.
             let is_plain_bug = |gap: &&Gap| gap.size > (1e6 * seen).max(1e-4 * gap.high);
-            if open.is_empty()
-                || (done == NARROW_LINES && !has_large_ints(case) && open.iter().any(is_plain_bug))
+            let ends_near_lines =
+                (std::mem::replace(&mut last_reach, reach), reach) == (Reach::Near, Reach::Wide);
+            if open.is_empty() || (ends_near_lines && !has_large_ints(case) && open.iter().any(is_plain_bug))
             {
                 break;
             }
-            let is_wide = done >= NARROW_LINES && matches!(line[0], Nudge::Floats { .. });
             let points: Vec<Nudged> = line.into_iter().filter_map(|nudge| self.point(case, nudge)).collect();
             open.retain(|gap| match gap.size {
-                f64::INFINITY => is_wide || !is_only_noise(&points, mismatch, gap),
-                _ => !covers(&points, is_wide && done == FAR_LINE, mismatch.sides, gap, &mut seen),
+                f64::INFINITY => reach != Reach::Near || !is_only_noise(&points, mismatch, gap),
+                _ => !covers(&points, reach == Reach::Far, mismatch.sides, gap, &mut seen),
             });
         }
         // Where a huge term absorbs a small one, the same digits are lost all along each of those lines.
@@ -128,22 +136,24 @@ impl Classifier<'_> {
     }
 }
 
-/// The lines to look along, cheap ones first. The long ones catch rare changes, and outputs that move in wide steps.
-fn lines(case: &Case, epsilon: f64) -> Vec<Vec<Nudge>> {
+/// The lines to look along, cheap ones first.
+fn lines(case: &Case, epsilon: f64) -> Vec<(Reach, Vec<Nudge>)> {
     let mut lines = Vec::new();
     if has_floats(case) {
         let (wide, far) = if epsilon > f64::EPSILON { (3, 211) } else { (37, 10_000_019) };
-        let shapes = [(4, 1), (4, 1), (4, 1), (4, 1), (8, wide), (24, 1), (24, wide), (12, far)];
-        let along = |(line, (reach, stride)): (u64, (i32, i32))| {
-            (-reach..=reach)
-                .map(|step| Nudge::Floats { line, step: (step * stride).into(), rate: epsilon })
-                .collect()
+        let mut add = |reach, line, steps: i32, stride: i32| {
+            let nudge = |step: i32| Nudge::Floats { line, step: (step * stride).into(), rate: epsilon };
+            lines.push((reach, (-steps..=steps).map(nudge).collect()));
         };
-        // Three lines that separate equal numbers come early, as two lines may happen to move a pair alike.
-        lines.extend([0, 1, 2, 3, 5, 4, 6, 7].into_iter().zip(shapes).map(along));
+        // Three odd lines, which separate equal numbers, come early, as two may happen to move a pair alike.
+        (0..4).for_each(|line| add(Reach::Near, line, 4, 1));
+        add(Reach::Near, 5, 8, wide);
+        add(Reach::Wide, 4, 24, 1);
+        add(Reach::Wide, 6, 24, wide);
+        add(Reach::Far, 7, 12, far);
     }
     if has_large_ints(case) {
-        let along = |line| (0..7).map(|step| Nudge::Ints { line, step, epsilon }).collect();
+        let along = |line| (Reach::Near, (0..7).map(|step| Nudge::Ints { line, step, epsilon }).collect());
         lines.extend([1, 3, 5, 0].map(along));
     }
     lines

@@ -36,7 +36,7 @@ impl Classifier<'_> {
             let is_certain = has_huge_output || is_in_expectation || is_infinity_times_zero();
             return Some(if is_certain { Warn::Never } else { Warn::Always });
         }
-        // Integers may be indices or keys, so scaling them is no evidence by itself.
+        // Integers may be indices or keys, so scaling them is not evidence by itself.
         let ints = has_large_ints(case).then(|| self.scale_down(mismatch, true));
         if ints.is_some_and(|scaled| scaled.has_vanished && (scaled.has_huge_output || is_in_expectation)) {
             return Some(Warn::Never);

@@ -13,6 +13,8 @@ const USUAL_CASES: usize = 48;
 const PRECISION_CASES: usize = 16;
 /// How many floats must look like results of `f32` arithmetic.
 const MIN_VOTES: usize = 3;
+/// Points on a line, in ulps of an `f32`. They are spaced unevenly, so that each rounds in another way.
+const STEPS: [f64; 6] = [1.0, 2.37, 3.11, 4.73, 5.29, 6.94];
 
 /// The outputs of some ordinary cases.
 pub(in super::super) struct UsualOutputs {
@@ -44,6 +46,20 @@ impl Classifier<'_> {
     pub(crate) fn computes_in_single_precision(&self) -> bool {
         let usual = self.usual.get_or_init(|| self.usual_outputs(&Case::default()));
         is_majority(&usual.all_votes(), MIN_VOTES)
+    }
+
+    /// Marks as floats the whole numbers at places where usual outputs have floats, as `{}` prints those with no point.
+    pub(super) fn find_whole_floats(&self, case: &Case, sides: &mut [Tokens; 2]) {
+        let usual = self.usual.get_or_init(|| self.usual_outputs(case));
+        for output in
+            usual.outputs.iter().filter(|output| output.is_shaped_like(&sides[0])).collect::<Vec<_>>()
+        {
+            sides[0]
+                .tokens
+                .iter_mut()
+                .zip(&output.tokens)
+                .for_each(|(token, usual)| token.is_float |= usual.is_float);
+        }
     }
 
     /// The gap between two outputs of `case` at one token.
@@ -97,11 +113,18 @@ impl Classifier<'_> {
     fn precision(&self, case: &Case, output: Tokens) -> (Tokens, Vec<Option<bool>>) {
         let has = |single| holds_value(case, &|value| matches!(value, Value::Float(x) if x.single == single));
         let has_single = has(true);
-        // The steps are no multiple of an ulp, so that each rounds in another way.
-        let nudge = |step| Nudge::Floats { line: 1, step: f64::from(step) * 1.37, rate: f32::EPSILON.into() };
-        let steps = (1..=6).filter(|_| !has_single && has(false));
-        let line: Vec<Tokens> =
-            steps.filter_map(|step| output_of(&mut self.nudged(case, nudge(step)))).collect();
+        let output_at = |step: f64| {
+            output_of(&mut self.nudged(case, Nudge::Floats { line: 1, step, rate: f32::EPSILON.into() }))
+        };
+        let mut line: Vec<Tokens> =
+            STEPS.into_iter().filter(|_| !has_single && has(false)).filter_map(output_at).collect();
+        // State between calls makes a line rough too.
+        if line
+            .first()
+            .is_some_and(|first| output_at(STEPS[0]).is_none_or(|again| again.text() != first.text()))
+        {
+            line.clear();
+        }
         let vote = |at: usize| {
             let x = Some(output.number(at)).filter(|x| output.tokens[at].is_float && x.is_normal())?;
             is_rough(&numbers_at(line.iter(), &output, at)).or_else(|| has_single_digits(x, has_single))
@@ -119,13 +142,17 @@ fn output_of(trial: &mut Trial) -> Option<Tokens> {
     evidence.out.as_ref().or_else(first_side).map(|text| Tokens::of_text(text))
 }
 
-/// Whether values at steps of about one `f32` ulp are uneven. At that scale, `f64` arithmetic is smooth.
+/// Whether the values at `STEPS` are uneven. At that scale, `f64` arithmetic is smooth.
 fn is_rough(values: &[f64]) -> Option<bool> {
-    let differences = |values: &[f64]| values.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
+    let divided = |values: &[f64], order: usize| -> Vec<f64> {
+        let spans = STEPS.windows(order + 1).map(|span| span[order] - span[0]);
+        values.windows(2).zip(spans).map(|(pair, span)| (pair[1] - pair[0]) / span).collect()
+    };
     let size = |values: &[f64]| values.iter().map(|x| x.abs()).sum::<f64>();
-    let first = differences(values);
-    let third = differences(&differences(&first));
-    (!third.is_empty() && size(&first) > 1e-12 * size(values)).then(|| size(&third) > 1e-3 * size(&first))
+    let first = divided(values, 1);
+    let third = divided(&divided(&first, 2), 3);
+    (values.len() == STEPS.len() && size(&first) > 1e-12 * size(values))
+        .then(|| size(&third) > 1e-4 * size(&first))
 }
 
 /// Whether a number has just the digits of an `f32`. A short or a whole number could be of either width.
@@ -145,8 +172,7 @@ mod tests {
 
     #[test]
     fn single_precision_shows_in_a_line_and_in_digits() {
-        let line =
-            |f: fn(f64) -> f64| (1..=6).map(|n| f(3.7 + 3.7 * 1.63e-7 * f64::from(n))).collect::<Vec<_>>();
+        let line = |f: fn(f64) -> f64| STEPS.map(|step| f(3.7 + 3.7 * 1.2e-7 * step));
         assert_eq!(is_rough(&line(f64::exp)), Some(false));
         assert_eq!(is_rough(&line(|x| f64::from(x as f32).exp())), Some(true));
         assert_eq!(is_rough(&line(f64::floor)), None);

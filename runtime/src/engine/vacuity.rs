@@ -29,10 +29,10 @@ impl Content {
     }
 }
 
-/// What the cases have shown so far. A trial gets a copy, which is kept only if the case passes.
+/// The evidence so far that a test is not vacuous. A trial gets a copy, which is kept only if the case passes.
 #[derive(Clone, Copy, Debug)]
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
-pub(crate) struct Progress {
+pub(crate) struct Vacuity {
     /// A bit for each step that has not yet changed an input.
     pub(super) idle_steps: u64,
     /// Whether a follow-up has differed from its source.
@@ -50,7 +50,7 @@ pub(crate) struct Progress {
     is_absent: bool,
 }
 
-impl Progress {
+impl Vacuity {
     /// Everything has been shown, so cases look for nothing.
     pub(crate) const DONE: Self = Self {
         idle_steps: 0,
