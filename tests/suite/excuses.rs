@@ -33,6 +33,9 @@ const EXPECTED: &[(&str, &str, &str)] = &[
     ("rounds_beyond_the_printed_digits", "warning", "`Debug` leaves out part of the output"),
     ("wrong_beyond_the_printed_digits", "relation", "the same output"),
     ("cube_root_from_the_last", "relation", "out * 2.0"),
+    ("two_texts_of_one_float", "relation", "2.10"),
+    ("only_its_shape_has_numbers", "vacuous", "NaN"),
+    ("product_that_underflows", "warning", "overflow or underflow"),
     ("not_close", "ensures", "where       out.sqrt() = "),
     ("smoothed", "relation", "first.total() = "),
     ("poisons_a_lock", "panic", "the panic poisoned a lock"),
@@ -120,8 +123,12 @@ fn a_poisoned_lock_blames_and_saves_no_input() {
 }
 
 #[test]
-fn a_check_of_integers_gets_no_hint_about_rounding() {
-    for subject in ["excuses::metamorphic_drops_a_bound", "excuses::metamorphic_thirds"] {
+fn a_nan_or_a_check_of_integers_gets_no_hint_about_rounding() {
+    for subject in [
+        "metamorphic_angle_without_a_clamp",
+        "excuses::metamorphic_drops_a_bound",
+        "excuses::metamorphic_thirds",
+    ] {
         let run = Run::of(buggy(), subject, &[]);
         assert!(!run.passed && !run.output.contains("rounding"), "{}", run.output);
     }

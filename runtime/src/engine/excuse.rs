@@ -42,7 +42,7 @@ impl Cause {
     pub(crate) fn discard_reason(self) -> Option<&'static str> {
         Some(match self {
             Self::Rounding | Self::LargeRounding | Self::LongNumber => return None,
-            Self::FloatOverflow => "a float overflowed",
+            Self::FloatOverflow => "a float overflowed or underflowed",
             Self::HiddenOutput => "the outputs may differ in what their `Debug` text leaves out",
             Self::Overflow => "the source overflowed, on a very large input",
             Self::ClauseOverflow => "the expectation or an `ensures` overflowed",
@@ -86,11 +86,11 @@ impl Excuses {
         self.0.iter().map(|(excuse, count)| (excuse.cause.key().to_owned(), *count)).collect()
     }
 
-    /// The excuses to warn about, in a test that checked this many cases.
-    pub(crate) fn doubtful(&self, cases: u64) -> impl Iterator<Item = &Excuse> {
-        self.0.iter().filter_map(move |(excuse, count)| {
+    /// The excuses to warn about, each with its count, in a test that checked this many cases.
+    pub(crate) fn doubtful(&self, cases: u64) -> impl Iterator<Item = &(Excuse, u64)> {
+        self.0.iter().filter(move |(excuse, count)| {
             let is_common = *count >= MIN_COMMON && count * COMMON_ONE_IN >= cases;
-            (excuse.warn >= if is_common { Warn::IfCommon } else { Warn::Always }).then_some(excuse)
+            excuse.warn >= if is_common { Warn::IfCommon } else { Warn::Always }
         })
     }
 }

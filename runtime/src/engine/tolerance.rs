@@ -54,7 +54,17 @@ pub(crate) fn differ(a: &str, b: &str, chosen: Option<f64>) -> bool {
     if a == b {
         return false;
     }
-    let (a, b) = (Tokens::of_text(a), Tokens::of_text(b));
+    // The two zeros are equal, though they print differently.
+    let unsigned = |text| {
+        let mut output = Tokens::of_text(text);
+        output
+            .tokens
+            .iter_mut()
+            .filter(|token| token.number == Some(0.0))
+            .for_each(|zero| zero.text = "0".into());
+        output
+    };
+    let (a, b) = (unsigned(a), unsigned(b));
     a.text() != b.text()
         && gaps(&a, &b, None, &|single| Tolerance::new(chosen, single)).is_none_or(|gaps| !gaps.is_empty())
 }
@@ -71,15 +81,11 @@ pub(super) fn nearly_equal(a: &str, b: &str, tolerance: Tolerance) -> bool {
         } else {
             let (left, right) = (&a[i..end_a], &b[j..end_b]);
             if left != right || left == "NaN" {
-                explained = match (float(left), float(right)) {
-                    (Some(x), Some(y)) => {
-                        tolerance.matches(x, y) && !may_be_long(left) && !may_be_long(right)
-                    }
-                    _ => false,
-                };
-                if !explained {
+                let (Some(first), Some(second)) = (float(left), float(right)) else { return false };
+                if !tolerance.matches(first, second) || may_be_long(left) || may_be_long(right) {
                     return false;
                 }
+                explained |= first != second;
             }
         }
         (i, j) = (end_a, end_b);
@@ -114,7 +120,8 @@ pub(super) fn gaps(
         }
         let (x, y, is_float) = (a.number?, b.number?, a.is_float || b.is_float);
         if is_float && tolerance(a.single || b.single).matches(x, y) {
-            explained = true;
+            // `1.1` and `1.10` are one float, so they do not explain it.
+            explained |= x != y || may_be_long(&a.text) || may_be_long(&b.text);
             continue;
         }
         // For a bound the first real difference decides, as in `PartialOrd` for tuples.
@@ -145,6 +152,7 @@ mod tests {
         assert!(!nearly_equal(r#""0.30000000000000004""#, r#""0.3""#, false, None));
         assert!(!nearly_equal("10.000000001s", "10.000000002s", false, None));
         assert!(!nearly_equal("[0.30000000000000004, ...]", "[0.3, ...]", false, None));
+        assert!(!nearly_equal("1.1", "1.10", false, None));
         assert!(!nearly_equal("Hidden", "Hidden", false, None));
     }
 

@@ -136,5 +136,9 @@ fn is_only_non_finite(output: &dyn Debug) -> bool {
         token.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit() || c == '"' || c == '\'')
             || matches!(token, "true" | "false")
     };
-    !lexer::split(&text).any(is_data) && lexer::split(&text).any(|token| lexer::float(token).is_some())
+    let has_only = |text| {
+        !lexer::split(text).any(is_data) && lexer::split(text).any(|token| lexer::float(token).is_some())
+    };
+    // An `ndarray` array follows its elements with numbers that are not data: `[NaN], shape=[1]`.
+    has_only(&text) || text.split_once("], shape=[").is_some_and(|(elements, _)| has_only(elements))
 }

@@ -1,5 +1,7 @@
 //! Showing where two long outputs differ.
 
+use crate::value::Tokens;
+
 /// How many unchanged pieces stand beside a change.
 const CONTEXT: usize = 2;
 const MAX_LINES: usize = 30;
@@ -54,6 +56,13 @@ pub(super) fn diff(expected: &str, new: &str) -> String {
     lines.join("\n")
 }
 
+/// Names the float that differs most. A diff may be full of others that differ only by rounding.
+pub(super) fn largest_gap(expected: &Tokens, new: &Tokens) -> Option<String> {
+    let pairs = expected.floats().zip(new.floats()).enumerate().filter(|(_, (a, b))| a.total_cmp(b).is_ne());
+    let (at, (a, b)) = pairs.max_by(|(_, x), (_, y)| (x.0 - x.1).abs().total_cmp(&(y.0 - y.1).abs()))?;
+    expected.is_shaped_like(new).then(|| format!("the float at index {at} is {b:?}, and not {a:?}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -65,6 +74,16 @@ mod tests {
         xs[4900] = 7;
         let expected = "  …\n  4898,\n  4899,\n- 4900,\n+ 7,\n  4901,\n  4902,\n  …";
         assert_eq!(diff(&before, &format!("{xs:?}")), expected);
+    }
+
+    #[test]
+    fn the_float_that_differs_most_is_named() {
+        let gap = |a, b| largest_gap(&Tokens::of_text(a), &Tokens::of_text(b));
+        assert_eq!(
+            gap("[0.3, 1.0, NaN]", "[0.31, 2.0, NaN]").unwrap(),
+            "the float at index 1 is 2.0, and not 1.0"
+        );
+        assert_eq!([gap("[1.0]", "[2.0, 3.0]"), gap("(1, 0.5)", "(2, 0.5)")], [None, None]);
     }
 
     #[crate::metamorphic(crate = crate, ensures(out == (a.to_vec(), b.to_vec())))]

@@ -4,7 +4,7 @@ use super::message::{Rows, Topic};
 use crate::engine::{Cause, Counterexample, Excuse, Phase, Stop};
 
 impl Topic<'_> {
-    pub(crate) fn excuse_warning(&self, Excuse { cause, case, .. }: &Excuse) -> String {
+    pub(crate) fn excuse_warning(&self, (Excuse { cause, case, .. }, count): &(Excuse, u64)) -> String {
         let (headline, note) = match cause {
             Cause::Overflow => (
                 "overflows on very large inputs",
@@ -23,8 +23,8 @@ impl Topic<'_> {
                 "if they are exact, state `tolerance = 0.0`; if they round, state a `tolerance` that allows for it",
             ),
             Cause::FloatOverflow => (
-                "a case was not checked, as its NaN or infinity may come from overflow",
-                "if the function should give a number here, this is a bug; if not, a domain or a guard can rule it out",
+                "a case was not checked, as its difference may come from overflow or underflow",
+                "if the function should handle this input, this is a bug; if not, a domain or a guard can rule it out",
             ),
             Cause::HiddenOutput => (
                 "a case was not checked, as `Debug` leaves out part of the output",
@@ -32,6 +32,9 @@ impl Topic<'_> {
             ),
         };
         let mut rows = self.excused_rows(case, *cause != Cause::Overflow);
+        if *count > 1 {
+            rows.add("excused", &format!("{count} cases in all"));
+        }
         rows.note(note);
         match cause {
             // All tests of a function find the same overflow, so it does not name the claim.

@@ -1,6 +1,6 @@
 //! The text of failures and warnings.
 
-use super::diff::diff;
+use super::diff::{diff, largest_gap};
 use super::{Failure, FailureKind};
 use crate::engine::{Claim, Comparison, Counterexample, Evidence, Expectation, Phase, Runner, Spec, Stop};
 use crate::input::listed;
@@ -174,7 +174,7 @@ impl<'a> Topic<'a> {
             rows.note("an input lies outside its domain, which only says where to draw; `requires` rules inputs out");
         }
         if failure.may_be_rounding {
-            rows.note("rounding may be the cause; allow for it, or keep inputs off the edge with `requires`");
+            rows.note("rounding may be the cause; allow for it with `close` or `tolerance`, or keep inputs off the edge with `requires`");
         }
         format!("{}\n{}", self.headline(failure), rows.0)
     }
@@ -189,7 +189,9 @@ impl<'a> Topic<'a> {
                          floats that `Debug` leaves out get no allowance for rounding; `observe` can show them",
                     );
                 } else if expected.text.len().max(new.text.len()) > MAX_OUTPUT {
-                    let lines = diff(&Tokens::of(expected).text(), &Tokens::of(new).text());
+                    let (expected, new) = (Tokens::of(expected), Tokens::of(new));
+                    rows.add("largest gap", &largest_gap(&expected, &new).unwrap_or_default());
+                    let lines = diff(&expected.text(), &new.text());
                     rows.add("diff", &format!("- expected, + follow-up\n{lines}"));
                 }
             }

@@ -251,3 +251,38 @@ fn cube_root_from_the_last(x: f64) -> f64 {
     }
     GUESS.get()
 }
+
+#[derive(PartialEq)]
+struct Section(u8);
+
+impl fmt::Debug for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "2.{}", self.0)
+    }
+}
+
+#[metamorphic(n in 1..9u8, multiplicative(n, 10))]
+fn two_texts_of_one_float(n: u8) -> Section {
+    Section(n)
+}
+
+#[derive(PartialEq)]
+struct Matrix(f64);
+
+impl fmt::Debug for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{:?}], shape=[1], strides=[1]", self.0)
+    }
+}
+
+#[metamorphic(invertive(x))]
+fn only_its_shape_has_numbers(x: f64) -> Matrix {
+    Matrix(x * f64::NAN)
+}
+
+/// Small factors first leave only a few digits.
+#[metamorphic(small in proptest::array::uniform15(0.001_f32..0.002), transform(small_first = !small_first), cases = 50)]
+fn product_that_underflows(small: [f32; 15], small_first: bool) -> f32 {
+    let (large, small) = ([1e3; 12].into_iter(), small.into_iter());
+    if small_first { small.chain(large).product() } else { large.chain(small).product() }
+}

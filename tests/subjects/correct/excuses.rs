@@ -70,6 +70,17 @@ fn product_that_overflows(xs: &[f32]) -> f32 {
     xs.iter().product()
 }
 
+#[metamorphic(x in 1.0..999.0, y in 0.01..1.0, transform(x = x * 2.0, weight = weight / 1024.0), weight in 0.001..0.01)]
+fn power_of_a_ratio(weight: f32, x: f32, y: f32) -> f32 {
+    weight * (x / y).powi(10)
+}
+
+/// The sine of π is not quite zero.
+#[metamorphic(additive(ends))]
+fn half_wave(ends: [f64; 2]) -> (f64, f64) {
+    (ends[0] - ends[1], (ends[0] - ends[1]) * 0.5 + ends[1] * std::f64::consts::PI.sin())
+}
+
 #[metamorphic(permutative(xs))]
 fn logarithm_of_a_sum_that_cancels(xs: &[f64]) -> f64 {
     xs.iter().sum::<f64>().abs().ln()

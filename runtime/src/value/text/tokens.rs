@@ -63,7 +63,7 @@ impl Tokens {
 
     /// The number at this token, or NaN if it is none.
     pub(crate) fn number(&self, at: usize) -> f64 {
-        self.tokens[at].number.unwrap_or(f64::NAN)
+        self.tokens.get(at).and_then(|token| token.number).unwrap_or(f64::NAN)
     }
 
     pub(crate) fn floats(&self) -> impl Iterator<Item = f64> {

@@ -2,12 +2,12 @@
 
 use super::{Classifier, has_floats};
 use crate::engine::{Counterexample, Evidence, Phase, Stop};
-use crate::value::Tokens;
+use crate::value::{Printed, Tokens};
 
 impl Classifier<'_> {
     /// Sets `may_be_rounding` on a failure that is about to be reported.
     pub(in crate::engine) fn note_rounding(&self, mut failure: Counterexample) -> Counterexample {
-        let Evidence { case, out, new, terms, .. } = &failure.evidence;
+        let Evidence { case, out, new, terms, sides, .. } = &failure.evidence;
         // What a condition looked at: the sides of its comparison, or else the outputs.
         let mut judged: Vec<&String> = terms.iter().map(|(_, value)| value).collect();
         if judged.is_empty() {
@@ -19,6 +19,13 @@ impl Classifier<'_> {
         };
         failure.may_be_rounding = match (&failure.stop, failure.phase) {
             _ if self.runner.spec.options.samples.is_some() => false,
+            // Rounding may lead to a NaN, but that is then a bug and nothing to allow for.
+            _ if sides
+                .as_ref()
+                .is_some_and(|sides| count_non_finite(&sides[0]) != count_non_finite(&sides[1])) =>
+            {
+                false
+            }
             (Stop::Rejected, Phase::Ensures(_)) if !has_float(0) => false,
             // No float can be moved, but the condition may have compared inexact results exactly.
             (Stop::Rejected, _) if !has_floats(case) => has_float(17),
@@ -27,4 +34,8 @@ impl Classifier<'_> {
         };
         failure
     }
+}
+
+fn count_non_finite(output: &Printed) -> usize {
+    Tokens::of(output).floats().filter(|x| !x.is_finite()).count()
 }

@@ -1,11 +1,13 @@
 //! Whether floats explain a mismatch that is beyond the tolerance.
 //!
 //! Each excuse needs evidence of its own cause, which comes from running the case again with its numbers moved: `noise`
-//! measures rounding, and `range` looks for overflow. `usual` says what is large or small for this function.
+//! measures rounding, and `range` looks for overflow. `usual` says what is large or small for this function, and `text`
+//! how far its `Debug` text can be trusted.
 
 mod hint;
 mod noise;
 mod range;
+mod text;
 mod usual;
 
 pub(super) use usual::UsualOutputs;
@@ -14,8 +16,7 @@ use super::{Classifier, Verdict, holds_value};
 use crate::engine::nudge::{MAX_SMALL_INT, Nudge};
 use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Expectation, Mode, Trial, Warn};
-use crate::value::text::lexer::{has_excess_digits, is_abbreviated};
-use crate::value::{Case, Token, Tokens, Value};
+use crate::value::{Case, Tokens, Value};
 
 /// Two outputs that differ only in floats.
 struct FloatMismatch<'a> {
@@ -66,59 +67,41 @@ impl Classifier<'_> {
         let has_rounded_step = trial.draws.rounded;
         let evidence = &*trial.evidence();
         let (case, printed) = (&evidence.case, evidence.sides.as_ref()?);
-        let mut sides = printed.each_ref().map(Tokens::of);
-        // The text of a derived `Debug` changes with the precision that is asked for.
-        let is_custom =
-            printed.iter().all(|side| side.exact.as_ref().is_none_or(|exact| *exact == side.text));
-        if is_custom
-            && self.places(&sides).is_none()
-            && sides[0].is_shaped_like(&sides[1])
-            && has_floats(case)
-        {
-            self.find_whole_floats(case, &mut sides);
-        }
-        let sides = &sides;
-        let is_abbreviated = printed.iter().any(|side| is_abbreviated(&side.text));
-        let (places, tolerance) = (self.places(sides), self.runner.spec.options.tolerance);
-        let pairs = || sides[0].tokens.iter().zip(&sides[1].tokens).filter(|(a, b)| a.text != b.text);
-        let is_long = tolerance.is_none()
-            && pairs().any(|(a, b)| has_excess_digits(&a.text) || has_excess_digits(&b.text));
+        let (sides, tolerance) = (&self.tokens(case, printed), self.runner.spec.options.tolerance);
+        let (places, doubt) = (self.places(sides), text::doubt(printed, sides, tolerance));
         let is_finite = places.as_ref().is_none_or(|places| are_finite(sides, places));
         let excuse = match places {
-            Some(places) if places.is_empty() && !is_abbreviated && !is_long => return Some(Verdict::Pass),
+            Some(places) if places.is_empty() && doubt.is_none() => return Some(Verdict::Pass),
             Some(places) if places.is_empty() => Some((Cause::Rounding, Warn::Never)),
             Some(places) => {
                 let out = Tokens::of_text(evidence.out.as_deref().unwrap_or(""));
-                let mismatch = FloatMismatch { case, sides, out, places, has_rounded_step };
-                let overflow = if is_finite { None } else { self.float_overflow(&mismatch) };
-                match overflow {
+                let mismatch = &FloatMismatch { case, sides, out, places, has_rounded_step };
+                let out_of_range =
+                    if is_finite { self.float_underflow(mismatch) } else { self.float_overflow(mismatch) };
+                match out_of_range {
                     Some(warn) => Some((Cause::FloatOverflow, warn)),
                     None if tolerance.is_some() || !self.is_steady(evidence) => return None,
-                    None => self.rounding(&mismatch),
+                    None => self.rounding(mismatch),
                 }
             }
             None => None,
         };
-        // Where the outputs print alike, or alike but for a last digit, what they hide may only be rounding.
-        let excuse = excuse.or_else(|| {
-            let prints_alike = sides[0].is_shaped_like(&sides[1])
-                && pairs().all(|(a, b)| is_custom && printed[0].exact.is_some() && are_neighbours(a, b));
-            let may_hide_rounding =
-                prints_alike && tolerance != Some(0.0) && self.depends_on_last_digits(case);
-            may_hide_rounding.then_some((Cause::HiddenOutput, Warn::Always))
-        });
+        let behind_the_text = || {
+            let may_be = tolerance != Some(0.0)
+                && text::prints_alike(printed, sides)
+                && self.depends_on_last_digits(case);
+            may_be.then_some((Cause::HiddenOutput, Warn::Always))
+        };
         // Where the step itself rounded, the true follow-up may lie on the other side of a jump. And a real
         // call, with no usual outputs to compare with, gets the benefit of any doubt.
-        let is_in_doubt = tolerance.is_none() && (self.runner.is_real || (has_rounded_step && is_finite));
-        let across_a_jump = || is_in_doubt && self.holds_nearby(case);
-        let (cause, warn) =
-            match excuse.or_else(|| across_a_jump().then_some((Cause::Rounding, Warn::Never)))? {
-                (Cause::Rounding | Cause::LargeRounding, _) if is_abbreviated => {
-                    (Cause::HiddenOutput, Warn::Always)
-                }
-                (Cause::Rounding, _) if is_long => (Cause::LongNumber, Warn::Always),
-                excuse => excuse,
-            };
+        let across_a_jump = || {
+            let is_in_doubt = tolerance.is_none() && (self.runner.is_real || (has_rounded_step && is_finite));
+            (is_in_doubt && self.holds_nearby(case)).then_some((Cause::Rounding, Warn::Never))
+        };
+        let (cause, warn) = match (excuse.or_else(behind_the_text).or_else(across_a_jump)?, doubt) {
+            ((Cause::Rounding | Cause::LargeRounding, _), Some(doubt)) => (doubt, Warn::Always),
+            (excuse, _) => excuse,
+        };
         Some(Verdict::excused(cause, warn, trial))
     }
 
@@ -175,17 +158,6 @@ impl Classifier<'_> {
 
 fn sides_of(trial: &mut Trial) -> Option<[Tokens; 2]> {
     Some(trial.evidence().sides.as_ref()?.each_ref().map(Tokens::of))
-}
-
-/// Whether two floats have the same decimal places, and differ by one in the last.
-fn are_neighbours(a: &Token, b: &Token) -> bool {
-    let places = |token: &Token| token.text.split_once('.').map(|(_, decimals)| decimals.len() as i32);
-    match (places(a), a.number, b.number) {
-        (Some(count), Some(x), Some(y)) => {
-            a.is_float && places(b) == Some(count) && (x - y).abs() < 1.5 * 0.1_f64.powi(count)
-        }
-        _ => false,
-    }
 }
 
 fn are_finite(sides: &[Tokens; 2], places: &[usize]) -> bool {

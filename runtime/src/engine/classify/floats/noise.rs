@@ -4,11 +4,11 @@
 //! outputs. So the noise is measured: both sides are evaluated again along a few short lines through the input.
 //! An output that drifts or flickers along a line is noisy. One that steps once or twice has a jump there.
 
-use super::{Classifier, FloatMismatch, Gap, Nudged, has_floats, has_large_ints, numbers_at};
+use super::{Classifier, FloatMismatch, Gap, Nudged, has_floats, has_large_ints, holds_value, numbers_at};
 use crate::engine::nudge::Nudge;
 use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Warn};
-use crate::value::{Case, Tokens};
+use crate::value::{Case, Tokens, Value};
 
 /// A difference within this multiple of the noise is excused.
 const NOISE_MULTIPLE: f64 = 4.0;
@@ -76,7 +76,15 @@ impl Classifier<'_> {
         }
         // Where a huge term absorbs a small one, the same digits are lost all along each of those lines.
         let is_negligible = open.iter().all(|gap| gap.size <= gap.negligible());
-        open.is_empty() || (is_negligible && self.holds_far_away(case))
+        // A constant that is rounded, as in the sine of π, errs by the same share of an input everywhere.
+        let is_lost_in_an_input = |gap: &&Gap| {
+            holds_value(
+                case,
+                &|value| matches!(value, Value::Float(x) if gap.size <= MAX_ROUNDINGS * gap.epsilon * x.value.abs()),
+            )
+        };
+        open.is_empty()
+            || (is_negligible && (open.iter().all(is_lost_in_an_input) || self.holds_far_away(case)))
     }
 
     /// Whether the case passes somewhere once its floats are moved by some percent. A small bias never would.

@@ -2,6 +2,9 @@
 //!
 //! Scaling by a power of two changes no rounding, so a mismatch that it removes was one of magnitude.
 
+use std::cell::Cell;
+use std::ops::Range;
+
 use super::{Classifier, FloatMismatch, are_finite, has_floats, has_large_ints, holds_value, sides_of};
 use crate::engine::nudge::Nudge;
 use crate::engine::{Mode, Trial, Warn};
@@ -24,8 +27,11 @@ impl Classifier<'_> {
     pub(super) fn float_overflow(&self, mismatch: &FloatMismatch<'_>) -> Option<Warn> {
         let FloatMismatch { case, sides, out, places, .. } = mismatch;
         let is_in_expectation = out.floats().chain(sides[1].floats()).all(f64::is_finite);
-        let floats =
-            (has_floats(case) && self.lasts_nearby(mismatch)).then(|| self.scale_down(mismatch, false));
+        let lasts = has_floats(case) && self.lasts_nearby(mismatch);
+        if lasts && self.faces_huge_numbers(mismatch) {
+            return Some(Warn::Never);
+        }
+        let floats = lasts.then(|| self.scale_down(mismatch, false));
         if let Some(Scaled { has_vanished: true, has_huge_output }) = floats {
             let is_infinite = |side: &Tokens| side.floats().any(f64::is_infinite);
             let is_nan = |side: &Tokens| places.iter().any(|&at| side.number(at).is_nan());
@@ -46,6 +52,48 @@ impl Classifier<'_> {
         has_no_number.then_some(Warn::Always)
     }
 
+    /// `None` unless a mismatch of finite floats is taken for underflow on the way, as in a long product.
+    pub(super) fn float_underflow(
+        &self,
+        FloatMismatch { case, sides, places, .. }: &FloatMismatch<'_>,
+    ) -> Option<Warn> {
+        // It takes this many of the smallest default draws.
+        let enough = if sides[1].tokens[places[0]].single { 13 } else { 100 };
+        let count = Cell::new(0);
+        let is_last_needed = |value: &Value| {
+            count.set(
+                count.get()
+                    + usize::from(matches!(value, Value::Float(x) if x.value != 0.0 && x.value.abs() < 1.0)),
+            );
+            count.get() >= enough
+        };
+        // A power of two changes no rounding, but that of the few digits which a float has left near zero.
+        let holds_if_scaled = |factor| {
+            let (scaled, _) = Nudge::Scale { factor, ints: false }.apply_to_case(case);
+            self.runner.replay(&scaled, Mode::OUTPUTS).stop.is_none()
+        };
+        (holds_value(case, &is_last_needed) && [2.0, 4.0].into_iter().any(holds_if_scaled))
+            .then_some(Warn::IfCommon)
+    }
+
+    /// Whether each finite side is huge, and computed and not a sentinel. No scale shows overflow in a power of a ratio.
+    fn faces_huge_numbers(&self, mismatch: &FloatMismatch<'_>) -> bool {
+        let FloatMismatch { case, sides, places, .. } = mismatch;
+        let huge = self.huge_numbers(mismatch);
+        let is_huge = |side: usize, at: usize| huge.contains(&sides[side].number(at).abs());
+        let moves = |side: usize, at: usize| {
+            let point = self.point(case, Nudge::Floats { line: 1, step: 8.0, rate: 0.0 });
+            point.is_some_and(|point| point.sides[side].number(at) != sides[side].number(at))
+        };
+        places.iter().all(|&at| (0..2).any(|side| is_huge(side, at) && moves(side, at)))
+    }
+
+    /// The magnitudes beyond the square root of the type's limit. The limit itself is more likely a sentinel.
+    fn huge_numbers(&self, FloatMismatch { case, sides, places, .. }: &FloatMismatch<'_>) -> Range<f64> {
+        let limit = if self.gap(case, sides, places[0]).is_single() { f32::MAX.into() } else { f64::MAX };
+        limit.sqrt()..limit * 0.999_999
+    }
+
     /// Whether a trial still sets NaN or infinity against something else. `None` if it compared nothing.
     fn is_non_finite(&self, trial: &mut Trial) -> Option<bool> {
         let sides = sides_of(trial)?;
@@ -64,17 +112,10 @@ impl Classifier<'_> {
             .all(|nudge| self.is_non_finite(&mut self.nudged(mismatch.case, nudge)) != Some(false))
     }
 
-    fn scale_down(
-        &self,
-        FloatMismatch { case, sides, out, places, .. }: &FloatMismatch<'_>,
-        ints: bool,
-    ) -> Scaled {
-        let is_single = self.gap(case, sides, places[0]).is_single();
-        let limit = if is_single { f32::MAX.into() } else { f64::MAX };
-        // The limit itself is more likely a sentinel.
-        let is_huge =
-            |output: &Tokens| output.floats().any(|x| (limit.sqrt()..limit * 0.999_999).contains(&x.abs()));
-        let has_huge_output = std::cell::Cell::new(is_huge(out) || sides.iter().any(is_huge));
+    fn scale_down(&self, mismatch: &FloatMismatch<'_>, ints: bool) -> Scaled {
+        let (FloatMismatch { case, sides, out, .. }, huge) = (mismatch, self.huge_numbers(mismatch));
+        let is_huge = |output: &Tokens| output.floats().any(|x| huge.contains(&x.abs()));
+        let has_huge_output = Cell::new(is_huge(out) || sides.iter().any(is_huge));
         let vanishes = |halvings: f64| {
             let (scaled, _) = Nudge::Scale { factor: (-halvings).exp2(), ints }.apply_to_case(case);
             let mut trial = self.runner.replay(&scaled, Mode::OUTPUTS);
