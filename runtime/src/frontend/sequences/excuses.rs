@@ -45,9 +45,9 @@ fn place<'a>(panic: &'a Panic, method: &Method) -> &'a str {
 
 /// The first panic at each place, and how many there were.
 #[derive(Default)]
-pub(super) struct Excuses(Vec<(ExcusedPanic, u64)>);
+pub(super) struct ExcusedPanics(Vec<(ExcusedPanic, u64)>);
 
-impl Excuses {
+impl ExcusedPanics {
     pub(super) fn add(&mut self, new: ExcusedPanic, method: &Method) {
         let is_same = |old: &ExcusedPanic| {
             (old.method, old.excuse) == (new.method, new.excuse)
@@ -109,7 +109,7 @@ mod tests {
     fn a_file_of_std_and_the_opening_checks_are_each_one_place() {
         let method = Method { opening_checks: &["src/a.rs:1:", "src/a.rs:2:"], ..STANDARD };
         let count = |locations: [&str; 2]| {
-            let mut excuses = Excuses::default();
+            let mut excuses = ExcusedPanics::default();
             for location in locations {
                 let panic = Box::new(Panic { message: String::new(), location: Some(location.to_owned()) });
                 excuses.add(ExcusedPanic { method: 0, excuse: PanicCause::Documented, panic }, &method);

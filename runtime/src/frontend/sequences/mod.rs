@@ -30,7 +30,7 @@ pub use built::ByCalls;
 pub use call::{Call, IteratorFallback, IteratorProbe};
 pub use effect::SameEffect;
 use effect::Variety;
-use excuses::Excuses;
+use excuses::ExcusedPanics;
 pub use laws::{Laws, TraitFallback, TraitProbe};
 use oracle::Oracle;
 pub use parts::{Part, submit};
@@ -51,7 +51,7 @@ struct SequenceTest<'a> {
     steps: usize,
     /// How often each method was called.
     counts: RefCell<Vec<u64>>,
-    excuses: RefCell<Excuses>,
+    excuses: RefCell<ExcusedPanics>,
     variety: RefCell<Variety>,
 }
 
