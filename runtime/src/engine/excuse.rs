@@ -13,8 +13,8 @@ pub(crate) enum Cause {
     Rounding,
     /// As `Rounding`, but the difference is large beside the usual outputs.
     LargeRounding,
-    /// As `Rounding`, but the numbers have more digits than a float, so they may be meant to be exact.
-    LongNumber,
+    /// As `Rounding`, but the numbers print as no float would, so they may be meant to be exact.
+    ExactNumber,
     FloatOverflow,
     /// The outputs may differ in a part that their `Debug` text does not show.
     HiddenOutput,
@@ -30,7 +30,7 @@ impl Cause {
         match self {
             Self::Rounding => "rounding",
             Self::LargeRounding => "large_rounding",
-            Self::LongNumber => "long_number",
+            Self::ExactNumber => "exact_number",
             Self::FloatOverflow => "float_overflow",
             Self::HiddenOutput => "hidden_output",
             Self::Overflow => "overflow",
@@ -41,7 +41,7 @@ impl Cause {
     /// Why the case is discarded, or `None` if it counts as checked.
     pub(crate) fn discard_reason(self) -> Option<&'static str> {
         Some(match self {
-            Self::Rounding | Self::LargeRounding | Self::LongNumber => return None,
+            Self::Rounding | Self::LargeRounding | Self::ExactNumber => return None,
             Self::FloatOverflow => "a float overflowed or underflowed",
             Self::HiddenOutput => "the outputs may differ in what their `Debug` text leaves out",
             Self::Overflow => "the source overflowed, on a very large input",

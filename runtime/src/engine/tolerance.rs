@@ -5,8 +5,8 @@ use std::fmt::Debug;
 use approx::relative_eq;
 
 use super::Comparison;
-use crate::value::Tokens;
 use crate::value::text::lexer::{float, is_abbreviated, token_end};
+use crate::value::{Token, Tokens};
 
 /// How far apart two floats may be and still count as equal.
 #[derive(Clone, Copy, Debug)]
@@ -65,8 +65,11 @@ pub(crate) fn differ(a: &str, b: &str, chosen: Option<f64>) -> bool {
         output
     };
     let (a, b) = (unsigned(a), unsigned(b));
-    a.text() != b.text()
-        && gaps(&a, &b, None, &|single| Tolerance::new(chosen, single)).is_none_or(|gaps| !gaps.is_empty())
+    let is_exact_gap = |(a, b): (&Token, &Token)| a.text != b.text && look_exact(&a.text, &b.text);
+    (chosen.is_none() && a.tokens.iter().zip(&b.tokens).any(is_exact_gap))
+        || a.text() != b.text()
+            && gaps(&a, &b, None, &|single| Tolerance::new(chosen, single))
+                .is_none_or(|gaps| !gaps.is_empty())
 }
 
 /// Whether two texts are the same except for floats that match. Most mismatches end here, so it allocates nothing.
@@ -82,7 +85,9 @@ pub(super) fn nearly_equal(a: &str, b: &str, tolerance: Tolerance) -> bool {
             let (left, right) = (&a[i..end_a], &b[j..end_b]);
             if left != right || left == "NaN" {
                 let (Some(first), Some(second)) = (float(left), float(right)) else { return false };
-                if !tolerance.matches(first, second) || may_be_long(left) || may_be_long(right) {
+                if !tolerance.matches(first, second)
+                    || (may_look_exact(left, right) && look_exact(left, right))
+                {
                     return false;
                 }
                 explained |= first != second;
@@ -93,13 +98,38 @@ pub(super) fn nearly_equal(a: &str, b: &str, tolerance: Tolerance) -> bool {
     explained && i == a.len() && j == b.len() && !is_abbreviated(a)
 }
 
-/// Whether a number has more than the 17 digits of the longest `f64`, not counting zeros before the first.
+/// Whether two numbers that differ look like those of an exact type, such as a decimal or a sum of money. Two `f64`s that
+/// nearly match have 15 to 17 digits.
+pub(super) fn look_exact(a: &str, b: &str) -> bool {
+    let is_short = a.len() == b.len() && (11..=15).contains(&a.len());
+    if !is_short && a.len() < 19 && b.len() < 19 {
+        return false;
+    }
+    let (Some(first), Some(second)) = (decimal(a), decimal(b)) else { return false };
+    let has_excess_digits =
+        |(text, x, places): (&str, f64, usize)| x.to_string() != text && format!("{x:.places$}") != text;
+    if is_short {
+        first.1 != second.1 && Tolerance::new(None, false).matches(first.1, second.1)
+    } else {
+        has_excess_digits(first) || has_excess_digits(second)
+    }
+}
+
+/// The digits of a number with a point and no exponent, their value, and how many follow the point.
+fn decimal(token: &str) -> Option<(&str, f64, usize)> {
+    let digits = token.trim_start_matches(['+', '-', ' ']);
+    let (_, decimals) = digits.split_once('.').filter(|(_, decimals)| !decimals.contains('e'))?;
+    Some((digits, digits.parse().ok()?, decimals.len()))
+}
+
+/// A quick test that rules out most pairs of `f64`s.
 #[inline(always)]
-fn may_be_long(token: &str) -> bool {
-    token.len() > 18 + (token.as_bytes()[0] == b'-') as usize
-        && !token.starts_with("0.")
-        && !token.starts_with("-0.")
-        && !token.contains('e')
+fn may_look_exact(a: &str, b: &str) -> bool {
+    let is_long = |token: &str| match token.as_bytes() {
+        [b'0', ..] | [b'-', b'0', ..] => token.len() > 23,
+        [b'-', digits @ ..] | digits => digits.len() > 18,
+    };
+    (a.len() == b.len() && a.len() <= 15) || is_long(a) || is_long(b)
 }
 
 /// The places where floats differ by more than the tolerance, or `None` if something else differs.
@@ -121,7 +151,7 @@ pub(super) fn gaps(
         let (x, y, is_float) = (a.number?, b.number?, a.is_float || b.is_float);
         if is_float && tolerance(a.single || b.single).matches(x, y) {
             // `1.1` and `1.10` are one float, so they do not explain it.
-            explained |= x != y || may_be_long(&a.text) || may_be_long(&b.text);
+            explained |= x != y || look_exact(&a.text, &b.text);
             continue;
         }
         // For a bound the first real difference decides, as in `PartialOrd` for tuples.
@@ -154,6 +184,21 @@ mod tests {
         assert!(!nearly_equal("[0.30000000000000004, ...]", "[0.3, ...]", false, None));
         assert!(!nearly_equal("1.1", "1.10", false, None));
         assert!(!nearly_equal("Hidden", "Hidden", false, None));
+    }
+
+    #[test]
+    fn exact_types_are_told_by_their_digits() {
+        assert!(
+            look_exact("50000000000.00", "50000000000.01")
+                && look_exact("0.3333333333333333333333333333", "0.3333333333333333333333333334")
+        );
+        for (a, b) in [
+            ("0.3", "0.30000000000000004"),
+            ("-0.00012345678901234567", "-0.0001234567890123457"),
+            ("12345678.12", "12345679.12"),
+        ] {
+            assert!(!look_exact(a, b), "{a}");
+        }
     }
 
     #[test]

@@ -18,8 +18,8 @@ impl Topic<'_> {
                 "a large difference was excused as rounding noise",
                 "the function is ill-conditioned or loses precision here; `tolerance = ...` makes this a failure",
             ),
-            Cause::LongNumber => (
-                "a difference was excused as rounding, though the numbers have more digits than a float",
+            Cause::ExactNumber => (
+                "a difference was excused as rounding, though the numbers do not print like floats",
                 "if they are exact, state `tolerance = 0.0`; if they round, state a `tolerance` that allows for it",
             ),
             Cause::FloatOverflow => (

@@ -218,9 +218,14 @@ impl fmt::Debug for Thousandths {
     }
 }
 
-#[metamorphic(additive(grams, 1) => Thousandths(out.0 + 1))]
+#[metamorphic(grams in 1 << 60..1 << 62, additive(grams, 1) => Thousandths(out.0 + 1))]
 fn exact_digits_through_a_float(grams: u64) -> Thousandths {
     Thousandths(grams as f64 as u128)
+}
+
+#[metamorphic(swap(a, b))]
+fn a_small_error_in_a_large_exact_number(a: u8, b: u8) -> Thousandths {
+    Thousandths(7_000_000_000_000 + u128::from(a) + u128::from(b & !1))
 }
 
 #[derive(PartialEq)]

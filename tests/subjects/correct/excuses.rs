@@ -54,6 +54,11 @@ fn length(legs: &[f32]) -> Length {
     Length(legs.iter().sum())
 }
 
+#[metamorphic(permutative(miles))]
+fn length_from_integers(miles: &[u8]) -> Length {
+    Length(miles.iter().map(|&miles| f32::from(miles) / 621.37).sum())
+}
+
 #[metamorphic(swap(a, b))]
 fn dot_in_hash_order(a: &HashMap<u8, f32>, b: &HashMap<u8, f32>) -> f32 {
     let products: HashMap<u8, f32> = a.iter().filter_map(|(key, x)| Some((*key, x * b.get(key)?))).collect();

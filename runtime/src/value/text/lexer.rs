@@ -42,17 +42,6 @@ pub(crate) fn float(token: &str) -> Option<f64> {
     if is_finite || matches!(token, "NaN" | "inf" | "-inf") { token.parse().ok() } else { None }
 }
 
-/// Whether a number with a point has digits that no `f64` would print, as a sum of money or a decimal type may.
-pub(crate) fn has_excess_digits(token: &str) -> bool {
-    // The shortest text of an `f64` has at most 17 digits.
-    if token.len() < 18 {
-        return false;
-    }
-    let digits = token.trim_start_matches(['+', '-', ' ']);
-    let (Some((_, decimals)), Ok(x)) = (digits.split_once('.'), digits.parse::<f64>()) else { return false };
-    !decimals.contains('e') && x.to_string() != digits && format!("{x:.*}", decimals.len()) != digits
-}
-
 /// Splits a token into a number and the unit after it, as in `0.1i` or `2.5km`. The unit may be empty.
 pub(crate) fn number_and_unit(token: &str) -> Option<(&str, &str)> {
     let unsigned = token.strip_prefix('-').unwrap_or(token);

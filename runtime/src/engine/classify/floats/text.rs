@@ -2,7 +2,8 @@
 
 use super::{Classifier, has_floats};
 use crate::engine::Cause;
-use crate::value::text::lexer::{has_excess_digits, is_abbreviated};
+use crate::engine::tolerance::look_exact;
+use crate::value::text::lexer::is_abbreviated;
 use crate::value::{Case, Printed, Token, Tokens};
 
 impl Classifier<'_> {
@@ -35,8 +36,8 @@ pub(super) fn doubt(printed: &[Printed; 2], sides: &[Tokens; 2], tolerance: Opti
     if printed.iter().any(|side| is_abbreviated(&side.text)) {
         return Some(Cause::HiddenOutput);
     }
-    let is_long = |(a, b): (&Token, &Token)| has_excess_digits(&a.text) || has_excess_digits(&b.text);
-    (tolerance.is_none() && differing(sides).any(is_long)).then_some(Cause::LongNumber)
+    (tolerance.is_none() && differing(sides).any(|(a, b)| look_exact(&a.text, &b.text)))
+        .then_some(Cause::ExactNumber)
 }
 
 /// Whether the outputs print alike, or alike but for the last of a fixed number of decimal places.

@@ -157,12 +157,14 @@ fn is_rough(values: &[f64]) -> Option<bool> {
 
 /// Whether a number has just the digits of an `f32`. A short or a whole number could be of either width.
 ///
-/// An `f32` that is printed as one has fewer digits than the same value as an `f64`, so `may_be_printed` allows that.
-fn has_single_digits(x: f64, may_be_printed: bool) -> Option<bool> {
-    let single = x as f32;
-    let is_single = f64::from(single) == x || (may_be_printed && single.to_string().parse() == Ok(x));
-    let is_short =
-        format!("{x:.5e}").parse() == Ok(x) || (single.to_bits().trailing_zeros() >= 6 && is_single);
+/// An `f32` that is printed as one has no more digits than a sum of money. So it must have more decimal places, unless an
+/// input is an `f32`.
+fn has_single_digits(x: f64, has_single_input: bool) -> Option<bool> {
+    let (single, is_written_by) = (x as f32, |text: String| text.parse() == Ok(x));
+    let is_single = f64::from(single) == x || is_written_by(single.to_string());
+    let is_short = is_written_by(format!("{x:.5e}"))
+        || (is_single && single.to_bits().trailing_zeros() >= 6)
+        || (f64::from(single) != x && !has_single_input && is_written_by(format!("{x:.3}")));
     (!is_short && x.fract() != 0.0).then_some(is_single)
 }
 
@@ -182,9 +184,7 @@ mod tests {
             [f64::from(third), 1.0 / 3.0, 0.25, 12_345_677.0].map(|x| has_single_digits(x, false)),
             [Some(true), Some(false), None, None]
         );
-        assert_eq!(
-            [true, false].map(|printed| has_single_digits(0.333_333_34, printed)),
-            [Some(true), Some(false)]
-        );
+        assert_eq!([0.333_333_34, 12_345.67].map(|x| has_single_digits(x, false)), [Some(true), None]);
+        assert_eq!(has_single_digits(12_345.67, true), Some(true));
     }
 }
