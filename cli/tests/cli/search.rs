@@ -149,7 +149,7 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
         [true, false, true]
     );
     scratch.run("fuzz --shard 0/2").expect(2, &["K from 1 to N"]);
-    scratch.run("fuzz --instrument nothing").expect(2, &["no dependency"]);
+    scratch.run("fuzz --instrument nothing").expect(2, &["not a dependency"]);
 
     // Ctrl-C ends the run with a summary, which includes what the unfinished time slice found.
     let mut running = scratch.morphcheck("fuzz --lib --time 600 --jobs 1 obey::");
