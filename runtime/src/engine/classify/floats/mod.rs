@@ -68,7 +68,7 @@ impl Classifier<'_> {
         let evidence = &*trial.evidence();
         let (case, printed) = (&evidence.case, evidence.sides.as_ref()?);
         let (sides, tolerance) = (&self.tokens(case, printed), self.runner.spec.options.tolerance);
-        let (places, doubt) = (self.places(sides), text::doubt(printed, sides, tolerance));
+        let (places, doubt) = (self.places(sides), text::doubt(case, printed, sides, tolerance));
         let is_finite = places.as_ref().is_none_or(|places| are_finite(sides, places));
         let excuse = match places {
             Some(places) if places.is_empty() && doubt.is_none() => return Some(Verdict::Pass),

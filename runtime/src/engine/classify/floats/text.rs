@@ -10,8 +10,7 @@ impl Classifier<'_> {
     /// The tokens of two outputs that differ.
     pub(super) fn tokens(&self, case: &Case, printed: &[Printed; 2]) -> [Tokens; 2] {
         let mut sides = printed.each_ref().map(Tokens::of);
-        let may_be_custom = printed.iter().all(|side| side.exact.is_none() || is_custom(side));
-        if may_be_custom
+        if may_be_custom(printed)
             && self.places(&sides).is_none()
             && sides[0].is_shaped_like(&sides[1])
             && has_floats(case)
@@ -27,17 +26,29 @@ fn is_custom(printed: &Printed) -> bool {
     printed.exact.as_ref() == Some(&printed.text)
 }
 
+fn may_be_custom(printed: &[Printed; 2]) -> bool {
+    printed.iter().all(|side| side.exact.is_none() || is_custom(side))
+}
+
 fn differing([expected, new]: &[Tokens; 2]) -> impl Iterator<Item = (&Token, &Token)> {
     expected.tokens.iter().zip(&new.tokens).filter(|(a, b)| a.text != b.text)
 }
 
 /// Why rounding in what the text shows may not be the whole difference, if there is a reason.
-pub(super) fn doubt(printed: &[Printed; 2], sides: &[Tokens; 2], tolerance: Option<f64>) -> Option<Cause> {
+pub(super) fn doubt(
+    case: &Case,
+    printed: &[Printed; 2],
+    sides: &[Tokens; 2],
+    tolerance: Option<f64>,
+) -> Option<Cause> {
     if printed.iter().any(|side| is_abbreviated(&side.text)) {
         return Some(Cause::HiddenOutput);
     }
-    (tolerance.is_none() && differing(sides).any(|(a, b)| look_exact(&a.text, &b.text)))
-        .then_some(Cause::ExactNumber)
+    // Floats whose terms cancel have few digits too.
+    let may_be_short = !has_floats(case) && may_be_custom(printed);
+    let is_exact =
+        |(a, b): (&Token, &Token)| (may_be_short || a.text.len() > 17) && look_exact(&a.text, &b.text);
+    (tolerance.is_none() && differing(sides).any(is_exact)).then_some(Cause::ExactNumber)
 }
 
 /// Whether the outputs print alike, or alike but for the last of a fixed number of decimal places.
