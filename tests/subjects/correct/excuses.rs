@@ -138,6 +138,25 @@ macro_rules! running_variance {
 running_variance!(Welford, f64);
 running_variance!(NarrowWelford, f32);
 
+/// Its total rounds in another way in each run.
+#[derive(Default)]
+pub struct Ledger(HashMap<char, f32>);
+
+#[sequences(same_effect(|s, key: char, x: f32| { s.set(key, x); s.set(key, x) }, |s, key, x| s.set(key, x)))]
+impl Ledger {
+    pub fn set(&mut self, key: char, x: f32) {
+        self.0.insert(key, x);
+    }
+
+    pub fn total(&self) -> f32 {
+        self.0.values().sum()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&char, &f32)> {
+        self.0.iter()
+    }
+}
+
 /// Its invariant holds only within the stated tolerance, also around real calls.
 #[derive(Default)]
 pub struct Rounded {

@@ -92,28 +92,35 @@ impl SameEffect<'_> {
     /// What to say of a run in which every object looked the same.
     pub(super) fn warning(&self, variety: &Variety) -> Option<&'static str> {
         let looked_alike = !variety.has_varied && !variety.first.is_empty();
-        (looked_alike && variety.cases >= MIN_CASES_TO_WARN).then_some(if self.observe.is_some() {
-"every object looked the same, so this may have checked nothing; let `observe` show more of the state"
-} else {
-"every object looked the same to the `&self` methods without arguments, so this may have checked nothing; state `observe = |s| ...`"
-})
+        let warning = if self.observe.is_some() {
+            "every object looked the same, so this may have checked nothing; let `observe` show more of the state"
+        } else {
+            "every object looked the same to the `&self` methods without arguments, so this may have checked nothing; \
+             state `observe = |s| ...`"
+        };
+        (looked_alike && variety.cases >= MIN_CASES_TO_WARN).then_some(warning)
     }
 
     pub(super) fn check(&self, session: &mut Session<'_>, variety: &mut Variety) -> Result<(), Stop> {
         let &object = session.live.last().ok_or(Stop::skip("every object was consumed"))?;
         let (mut bindings, is_exact) = (Default::default(), session.trial.mode.exact);
         let mut result = self.compare(session, object, None, &mut bindings, variety);
-        let mut measured: Vec<ObservedPair> = Vec::new();
+        let mut measured: Option<Vec<ObservedPair>> = None;
         let has_no_observer = result.as_ref().is_ok_and(Vec::is_empty);
         if let Ok(observations) = &mut result {
             variety.cases += 1;
+            let differences: Vec<ObservedPair> =
+                observations.iter().filter(|pair| self.tells_apart(pair, is_exact)).cloned().collect();
             // The classifier compares these between runs to measure noise, so their choice must not depend on chance.
-            let is_recorded = session.trial.mode.outputs;
-            measured = observations.iter().filter(|pair| is_recorded && has_floats(pair)).cloned().collect();
-            observations.retain(|observation| self.tells_apart(observation, is_exact));
+            let all = std::mem::replace(observations, differences);
+            if session.trial.mode.outputs || !(is_exact || observations.is_empty()) {
+                measured = Some(all.into_iter().filter(has_floats).collect());
+            }
             let operands = session.trial.evidence().case.operands.clone();
             // A difference in the last digits is common, and no other order of a map would be that small.
-            let is_slight = |ObservedPair { seen: [a, b], .. }: &ObservedPair| !differ(a, b, Some(1e-5));
+            let is_slight = |ObservedPair { seen: [a, b], .. }: &ObservedPair| {
+                self.tolerance.is_none() && !differ(a, b, Some(1e-5))
+            };
             for _ in 0..CONFIRMATIONS {
                 if observations.iter().all(is_slight) || is_exact || session.trial.mode.nudge.is_some() {
                     break;
@@ -131,7 +138,7 @@ impl SameEffect<'_> {
         if let Some(script) = &mut session.script {
             self.write(script, object, &bindings, difference);
         }
-        if let (true, Ok(differences)) = (session.trial.mode.outputs, &result) {
+        if let (Some(measured), Ok(differences)) = (measured, &result) {
             session.trial.evidence().sides = Some(self.sides_to_measure(&measured, differences));
         }
         if difference.is_some() {
