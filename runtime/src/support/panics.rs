@@ -37,7 +37,9 @@ impl Panic {
 }
 
 fn is_poison(message: &str) -> bool {
-    message.contains("PoisonError") || message.contains("poisoned")
+    ["PoisonError", "Poisoned(..)", "poisoned lock: ", "previously been poisoned"]
+        .iter()
+        .any(|words| message.contains(words))
 }
 
 static PANICS_OUTSIDE_CASES: AtomicU64 = AtomicU64::new(0);
@@ -110,6 +112,17 @@ mod tests {
 
     fn panic_of<T>(body: fn() -> T) -> Panic {
         *catch(&mut || drop(body())).unwrap_err()
+    }
+
+    #[test]
+    fn the_poison_of_std_is_known_and_no_other() {
+        static LOCK: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        static ONCE: Once = Once::new();
+        assert!(!panic_of(|| LOCK.lock().map(|_guard| panic!("the well is poisoned"))).is_poison());
+        assert!(panic_of(|| LOCK.lock().expect("no lock")).is_poison());
+        assert!(panic_of(|| LOCK.try_lock().unwrap()).is_poison());
+        assert!(panic_of(|| LOCK.lock().unwrap_or_else(|error| panic!("{error}"))).is_poison());
+        assert_eq!([0; 2].map(|_| panic_of(|| ONCE.call_once(|| panic!())).is_poison()), [false, true]);
     }
 
     #[test]
