@@ -8,9 +8,15 @@ use morphcheck::metamorphic;
 /// In minutes.
 const DAY: u64 = 24 * 60;
 
+/// As a proptest strategy, this only guides the tests. A range written in the attribute would bind real calls too.
+#[cfg(test)]
+fn first_morning() -> std::ops::Range<u64> {
+    0..600
+}
+
 /// The time of the first pending event. Each is due some minutes after `start`.
 #[metamorphic(
-    start in 0..600,
+    start in first_morning(),
     requires(!delays.is_empty()),
     permutative(delays),
     additive(start, minutes in 0..60) => out + minutes,

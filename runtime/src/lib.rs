@@ -31,7 +31,7 @@
 //! - [`sequences`](macro@sequences) calls the methods of a type in random sequences.
 //! - [`Input`](macro@Input) makes your own types drawable.
 //! - [`close`] compares floats in your own conditions.
-//! - In debug builds the same line checks real calls too; see [`set_violation_handler`].
+//! - In debug builds the same line checks real calls too; see [`set_violation_handler`] and [`runtime_stats`].
 //! - [`relations`] has the same steps as plain functions.
 
 // Much that is `pub` is only for generated code. The modules that hold it allow `missing_docs`.
@@ -59,7 +59,7 @@ pub mod __private;
 pub mod relations;
 
 pub use engine::{Overflow, close};
-pub use frontend::real::set_violation_handler;
+pub use frontend::real::{RuntimeStats, Unchecked, runtime_stats, set_violation_handler};
 pub use input::Input;
 pub use report::{Failure, FailureKind, Report};
 pub use support::block_on;

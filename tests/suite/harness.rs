@@ -85,6 +85,18 @@ pub fn subjects(name: &str) -> &'static Path {
     &BINARIES.iter().find(|(target, _)| target == name).unwrap().1
 }
 
+/// Returns the binary of `subjects/programs`.
+pub fn programs() -> &'static Path {
+    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        executable(command(env!("CARGO")).current_dir(workspace()).args([
+            "build",
+            "--workspace",
+            "--example=programs",
+        ]))
+    });
+    &BINARY
+}
+
 pub fn buggy() -> &'static Path {
     subjects("buggy")
 }

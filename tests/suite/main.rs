@@ -13,6 +13,7 @@ mod guards;
 mod guide;
 mod harness;
 mod ordinary_builds;
+mod programs;
 mod real_calls;
 mod regressions;
 mod reports;

@@ -136,16 +136,47 @@ fn a_path_dependency_is_checked_and_a_git_dependency_is_not() {
         succeed(command("git").current_dir(&library.root).args(arguments.split(' ')));
     }
     let patch = format!("[patch.crates-io]\nmorphcheck = {{ path = {:?} }}", workspace().join("runtime"));
-    let output = |source: String| {
+    let output = |source: &str, variables: &[(&str, &str)]| {
         let manifest = format!("{LIGHT}library = {{ {source} }}\n{patch}");
-        run(
-            &executable(
-                &mut Scratch::new("user", "2024", &manifest, &[("src/main.rs", PROGRAM)]).cargo(&["build"]),
-            ),
-            "",
-            &[],
-        )
+        let user = Scratch::new("user", "2024", &manifest, &[("src/main.rs", PROGRAM)]);
+        succeed(&mut user.cargo(&["clean", "--package=library"]));
+        run(&executable(user.cargo(&["build"]).envs(variables.iter().copied())), "", &[])
     };
-    assert_eq!(output(format!("git = \"file://{}\"", library.root.display())), UNDISTURBED);
-    assert!(output(format!("path = {:?}", library.root)).contains(VIOLATION));
+    let git = format!("git = \"file://{}\"", library.root.display());
+    assert_eq!(output(&git, &[]), UNDISTURBED);
+    // With this, Cargo passes rustc an `@file`, as it does when a command line is very long.
+    assert_eq!(output(&git, &[("__CARGO_TEST_FORCE_ARGFILE", "1")]), UNDISTURBED);
+    assert!(output(&format!("path = {:?}", library.root), &[]).contains(VIOLATION));
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn an_integration_test_is_known_in_the_new_layout_of_builds() {
+    let test = "#[test]
+        fn it() {
+            (0..150).for_each(|_| _ = subject::head(&[0, 0], (0, 0)));
+            assert_eq!(morphcheck::runtime_stats()[0].checked, 100);
+        }";
+    let scratch = program("layout", LIGHT);
+    scratch.write("tests/it.rs", test);
+    let mut cargo = scratch.cargo(&["test", "--test=it"]);
+    cargo.env("RUSTC_BOOTSTRAP", "1").env("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
+    let printed = succeed(cargo.env("CARGO_TARGET_DIR", scratch.root.join("target")));
+    assert!(printed.contains("1 passed") && !printed.contains("deps"), "{printed}");
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn a_lock_in_the_last_expression_is_released_before_the_check() {
+    let source = "static TOTAL: std::sync::Mutex<u8> = std::sync::Mutex::new(1);
+        #[morphcheck::metamorphic(swap(a, b))]
+        fn add(a: u8, b: u8) -> u8 { *TOTAL.try_lock().unwrap() + a + b }
+        fn main() {
+            while morphcheck::runtime_stats().iter().all(|stats| stats.checked == 0) {
+                assert_eq!(add(1, 2), 4);
+                let causes = &morphcheck::runtime_stats()[0].unchecked;
+                assert!(causes.iter().all(|(cause, _)| *cause != morphcheck::Unchecked::Panicked));
+            }
+        }";
+    succeed(&mut Scratch::new("temporaries", "2021", LIGHT, &[("src/main.rs", source)]).cargo(&["run"]));
 }

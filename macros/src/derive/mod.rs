@@ -231,6 +231,17 @@ fn input_items(model: &Model) -> TokenStream {
         });
         quote!(true #(&& #checks)*)
     });
+    let measure = match_self(model, |_, fields| {
+        let sizes = fields.iter().map(|(field, name)| {
+            let (ty, measure) = (&field.ty, field.input("measure"));
+            if field.is_sampled() {
+                quote!(__size.sampled::<#ty>(__private::SizeProbe(#name).probed()))
+            } else {
+                quote!(#measure(#name, __size))
+            }
+        });
+        quote!(true #(&& #sizes)*)
+    });
     quote! {
         const CONSTRAINED: ::core::primitive::bool = true;
 
@@ -239,6 +250,8 @@ fn input_items(model: &Model) -> TokenStream {
         fn map_numbers(&mut self, __map: &mut __private::NumberMap<'_>) -> ::core::primitive::bool { #map_numbers }
 
         fn is_legal(&self) -> ::core::primitive::bool { (#is_legal) && __private::derived::holds(self) }
+
+        fn measure(&self, __size: &mut __private::Size) -> ::core::primitive::bool { __size.nested::<Self>(&mut |__size| #measure) }
     }
 }
 

@@ -10,34 +10,6 @@ use super::field;
 use crate::model::stored::StoredForm;
 
 impl StoredForm {
-    /// An expression that copies a real argument, at the reference `from`, into its stored form. It returns `None`
-    /// from the enclosing closure if a part cannot be copied.
-    pub(crate) fn copied(&self, from: &TokenStream) -> TokenStream {
-        let inner = |part: usize, from: TokenStream| self.parts()[part].copied(&from);
-        let each = |items: TokenStream, part: TokenStream| quote!(#items.map(|__part| ::core::option::Option::Some(#part)).collect::<::core::option::Option<__private::Vec<_>>>()?);
-        match self {
-            Self::AsDeclared(_) => quote!(__private::CopyProbe(#from).probed()?),
-            Self::Str | Self::NamedPath(_) => quote!(__private::ToOwned::to_owned(#from)),
-            Self::Shared { .. } | Self::Unique(_) | Self::Iterator(_) => inner(0, quote!(&**#from)),
-            Self::Option(_) => {
-                let part = inner(0, quote!(__part));
-                quote!(match #from { ::core::option::Option::Some(__part) => ::core::option::Option::Some(#part), _ => ::core::option::Option::None })
-            }
-            Self::Tuple(parts) => {
-                let parts = (0..parts.len()).map(|part| inner(part, field(from, part)));
-                quote!((#(#parts,)*))
-            }
-            // All collections are encoded alike, so a `Vec` can stand for any of them.
-            Self::Collection(_, parts) if parts.len() == 2 => {
-                let (key, value) = (inner(0, quote!(__part.0)), inner(1, quote!(__part.1)));
-                each(quote!((#from).iter()), quote!((#key, #value)))
-            }
-            Self::Slice(_) | Self::Array(..) | Self::Collection(..) => {
-                each(quote!((#from).iter()), inner(0, quote!(__part)))
-            }
-        }
-    }
-
     /// How many stages lending takes: the depth of its borrows.
     fn stages(&self) -> usize {
         usize::from(matches!(self, Self::Shared { .. }))

@@ -2,6 +2,7 @@
 
 mod argument;
 pub(crate) mod constants;
+mod copy;
 mod lend;
 mod module;
 pub(crate) mod names;
@@ -14,7 +15,7 @@ use quote::quote;
 
 pub(crate) use module::TestModule;
 pub(crate) use scope::{binding_for, out_binding, outside_impl, self_binding};
-pub(crate) use settings::{blocking_call, options};
+pub(crate) use settings::{blocking_call, options, runtime};
 
 /// A reference to a part of the tuple at the reference `from`.
 fn field(from: &TokenStream, part: usize) -> TokenStream {

@@ -6,7 +6,8 @@ use syn::spanned::Spanned;
 
 use super::outside_impl;
 use crate::location;
-use crate::model::clauses::Clauses;
+use crate::model::clauses::{Clauses, Runtime};
+use crate::model::conditional;
 
 /// The fields of a `Spec` that hold the settings, and the file and line of `span`.
 pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream {
@@ -40,5 +41,14 @@ pub(crate) fn blocking_call(call: TokenStream, signature: &syn::Signature, claus
         (None, _) => call,
         (Some(_), None) => quote!(__private::block_on(#call)),
         (Some(_), Some(executor)) => quote_spanned!(executor.span()=> __private::apply(#call, #executor)),
+    }
+}
+
+/// The variant of `Runtime` for an item called `own`, whose checks are made of `code`.
+pub(crate) fn runtime(clauses: &Clauses, own: &str, code: &str) -> TokenStream {
+    match clauses.runtime {
+        Some(Runtime::Isolate) => quote!(Isolated),
+        None if conditional::takes_lock(own, code) => quote!(TakesLock),
+        _ => quote!(InProcess),
     }
 }

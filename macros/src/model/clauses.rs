@@ -34,6 +34,14 @@ pub(crate) struct Types {
     pub(crate) values: Vec<(Ident, GenericArgument)>,
 }
 
+/// The value of `runtime`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Runtime {
+    On,
+    Off,
+    Isolate,
+}
+
 /// The attribute that holds a list of clauses.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Context {
@@ -75,7 +83,7 @@ pub(crate) struct Clauses {
     pub(crate) timeout: Option<Expr>,
     pub(crate) isolate: bool,
     pub(crate) discover: bool,
-    pub(crate) runtime: Option<syn::LitBool>,
+    pub(crate) runtime: Option<Runtime>,
     pub(crate) executor: Option<Expr>,
     pub(crate) krate: Option<Path>,
 }
@@ -212,7 +220,7 @@ impl Clauses {
             "samples" => self.samples.replace(input.parse()?).is_some(),
             "cases" => self.cases.replace(input.parse()?).is_some(),
             "timeout" => self.timeout.replace(input.parse()?).is_some(),
-            "runtime" => self.runtime.replace(input.parse()?).is_some(),
+            "runtime" => self.runtime.replace(runtime(input)?).is_some(),
             "executor" => self.executor.replace(input.parse()?).is_some(),
             "crate" => self.krate.replace(input.call(Path::parse_mod_style)?).is_some(),
             "generator" => self.adaptive.replace(is_adaptive(input)?).is_some(),
@@ -264,6 +272,16 @@ fn is_adaptive(input: ParseStream<'_>) -> syn::Result<bool> {
             span,
             "`generator` is `random` or `adaptive`; for guided search, run `cargo morphcheck fuzz`",
         )),
+    }
+}
+
+fn runtime(input: ParseStream<'_>) -> syn::Result<Runtime> {
+    let span = input.span();
+    match input.call(Ident::parse_any).map(|word| word.to_string()).as_deref() {
+        Ok("true") => Ok(Runtime::On),
+        Ok("false") => Ok(Runtime::Off),
+        Ok("isolate") => Ok(Runtime::Isolate),
+        _ => Err(syn::Error::new(span, "`runtime` is `true`, `false` or `isolate`")),
     }
 }
 

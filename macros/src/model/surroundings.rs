@@ -3,9 +3,11 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use proc_macro2::Span;
 
+use super::clauses::{Clauses, Runtime};
 use crate::location;
 
 /// Whether the feature `release-checks` is on. Unit tests ignore it, so that their snapshots do not depend on it.
@@ -16,14 +18,28 @@ fn variable(name: &str) -> Option<OsString> {
     if cfg!(test) { None } else { env::var_os(name) }
 }
 
-/// Whether to emit checks for real calls.
-pub(crate) fn checks_real_calls(clauses: &super::clauses::Clauses) -> bool {
-    clauses.runtime.as_ref().is_none_or(|runtime| runtime.value) && (RELEASE_CHECKS || !is_dependency())
+/// The compiler's arguments. Cargo puts a very long command line in a file, one argument a line, and passes `@file`.
+fn compiler_arguments() -> &'static [OsString] {
+    static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
+    let in_file = |argument: &OsString| {
+        let text = std::fs::read_to_string(argument.to_str()?.strip_prefix('@')?).ok()?;
+        Some(text.lines().map(OsString::from).collect())
+    };
+    ARGUMENTS.get_or_init(|| {
+        env::args_os().flat_map(|argument| in_file(&argument).unwrap_or(vec![argument])).collect()
+    })
 }
 
-/// The `cfg` condition of the builds that check real calls, followed by a comma. `None` if all builds do.
-pub(crate) fn checked_builds() -> Option<proc_macro2::TokenStream> {
-    (!RELEASE_CHECKS).then(|| quote::quote!(debug_assertions,))
+/// Whether to emit checks for real calls.
+pub(crate) fn checks_real_calls(clauses: &Clauses) -> bool {
+    clauses.runtime != Some(Runtime::Off) && (RELEASE_CHECKS || !is_dependency())
+}
+
+/// The `cfg` conditions of the builds that check real calls, each followed by a comma.
+pub(crate) fn checked_builds(clauses: &Clauses) -> proc_macro2::TokenStream {
+    let debug = (!RELEASE_CHECKS).then(|| quote::quote!(debug_assertions,));
+    let unix = (clauses.runtime == Some(Runtime::Isolate)).then(|| quote::quote!(unix,));
+    quote::quote!(#debug #unix)
 }
 
 /// Whether this is the build in which `cargo morphcheck learn` records calls.
@@ -44,17 +60,21 @@ pub(crate) fn is_writing_calls() -> bool {
 /// Whether the crate is being built as somebody's dependency: from a registry, from git, or vendored.
 fn is_dependency() -> bool {
     // Cargo caps the lints of exactly those crates. One that is vendored by hand still has its checksums.
-    let is_capped = env::args_os().any(|argument| argument.to_string_lossy().starts_with("--cap-lints"));
+    let is_capped =
+        compiler_arguments().iter().any(|argument| argument.to_string_lossy().starts_with("--cap-lints"));
     let is_vendored = variable("CARGO_MANIFEST_DIR")
         .is_some_and(|root| Path::new(&root).join(".cargo-checksum.json").exists());
     variable("CARGO_PRIMARY_PACKAGE").is_none() && (is_capped || is_vendored)
 }
 
-/// The root file of the crate that is being compiled. `None` in a test, and if the macro is not run by a compiler.
-pub(crate) fn root_outside_tests() -> Option<PathBuf> {
+/// The root file of the crate that is being compiled. `None` if the macro is not run by a compiler.
+pub(crate) fn root() -> Option<PathBuf> {
     let is_root = |path: &PathBuf| path.extension() == Some("rs".as_ref()) && path.is_file();
-    let is_test = env::args_os().any(|argument| argument == "--test");
-    env::args_os().map(PathBuf::from).find(is_root).filter(|_| !is_test)
+    compiler_arguments().iter().map(PathBuf::from).find(is_root)
+}
+
+pub(crate) fn is_test() -> bool {
+    compiler_arguments().iter().any(|argument| argument == "--test")
 }
 
 /// The folder for the regressions of the cargo target being built.

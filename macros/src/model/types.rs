@@ -49,6 +49,16 @@ pub(super) fn is_plain(ty: &Type) -> bool {
     visitor.is_plain
 }
 
+/// Whether a type is made only of numbers, text and the collections of `std`, which can hold no lock.
+pub(crate) fn is_data(ty: &Type) -> bool {
+    const KNOWN: &str = "Option Result Vec VecDeque BTreeMap BTreeSet HashMap HashSet String Box Cow PathBuf std collections \
+                         str bool char f32 f64 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";
+    let text = quote!(#ty).to_string();
+    let mut words =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.starts_with(char::is_alphabetic));
+    words.all(|word| KNOWN.split(' ').any(|known| word == known))
+}
+
 pub(crate) fn ungrouped(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => ungrouped(&group.elem),

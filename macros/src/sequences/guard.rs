@@ -9,6 +9,8 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, Stmt, parse_quote};
 
 use super::Method;
 use crate::code::{allow_lints, compact, mention};
+use crate::emit::runtime;
+use crate::location;
 use crate::model::clauses::Clauses;
 use crate::model::conditional;
 use crate::model::surroundings::{checked_builds, checks_real_calls};
@@ -38,7 +40,7 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
     }
     for method in methods {
         if let Some(checked) = checked(method, &compact(&block.self_ty), clauses) {
-            let (builds, verbatim) = (checked_builds(), &method.item);
+            let (builds, verbatim) = (checked_builds(clauses), &method.item);
             block.items[method.index] =
                 ImplItem::Verbatim(quote!(#[cfg(all(#builds))] #checked #[cfg(not(all(#builds)))] #verbatim));
         }
@@ -49,9 +51,15 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
     let (texts, conditions) =
         (clauses.invariants.iter().map(|condition| &condition.text), &clauses.invariants);
     let tolerance = clauses.tolerance.iter();
+    let code = quote!(#ty; #(#conditions;)*).to_string();
+    let runtime = runtime(clauses, "", &code);
     let invariants = quote! {
         #allow
         impl #krate::__private::Invariants for #ty {
+            fn runtime(&self) -> #krate::__private::Runtime {
+                #krate::__private::Runtime::#runtime
+            }
+
             fn broken(&#this) -> ::core::option::Option<&'static ::core::primitive::str> {
                 #(let __for_close = #krate::__private::StatedTolerance::set(::core::option::Option::Some((#tolerance) as _));)*
                 #(if (#conditions) {} else { return ::core::option::Option::Some(#texts); })*
@@ -59,7 +67,7 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
             }
         }
     };
-    let needs = conditional::needs(&compact(ty), &quote!(#ty; #(#conditions;)*).to_string());
+    let needs = conditional::needs(&compact(ty), &code);
     Some(needs.restrict(invariants, &allow))
 }
 
@@ -73,26 +81,29 @@ fn checked(method: &Method, owner: &str, clauses: &Clauses) -> Option<ImplItemFn
     if is_special || !cannot_borrow(&output) {
         return None;
     }
-    let (held, after) = match signature.receiver() {
+    let (before, after) = match signature.receiver() {
         Some(receiver) if method.changes_self() => {
             let this = receiver.self_token;
-            (quote!(.filter(|_| __private::InvariantProbe(&*#this).probed().is_none())), quote!(&*#this))
+            (quote!(__private::InvariantProbe(&*#this).probed()), quote!(&*#this))
         }
-        None if output.to_string() == "Self" => (quote!(), quote!(&__returned)),
+        None if output.to_string() == "Self" => (quote!(::core::option::Option::None), quote!(&__returned)),
         _ => return None,
     };
     let (krate, allow, body, name) =
         (clauses.krate(), allow_lints(), &item.block, format!("{owner}::{}", signature.ident));
+    let (line, runtime) = (location::line(signature.ident.span()), runtime(clauses, "", ""));
     let statement: Stmt = parse_quote! {
         #allow
         let __returned = {
             use #krate::__private::{self, Fallback as _};
-            __private::guard_statics!();
+            __private::guard_statics!(#name, #line, #runtime);
             let __guard = __private::CallGuard::enter(&__MORPHCHECK_LOCAL);
-            let __permit = if __guard.due { __guard.permit(&__MORPHCHECK_SITE, ::core::cfg!(test))#held } else { ::core::option::Option::None };
+            if __guard.due {
+                __guard.before(&__MORPHCHECK_SITE, #before);
+            }
             let __returned = __private::once(|| -> #output #body);
-            if __permit.is_some() {
-                __private::report_broken(&__MORPHCHECK_SITE, #name, __private::InvariantProbe(#after).probed());
+            if __guard.due {
+                __guard.after(__private::InvariantProbe(#after).probed());
             }
             __returned
         };

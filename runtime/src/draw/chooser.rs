@@ -47,7 +47,7 @@ pub struct Chooser {
     /// Set when a type's own conditions could not be met. The value drawn must then not be used.
     pub(crate) rejected: Option<&'static str>,
     /// The number of the follow-up, in a [`Choices::Sweep`](super::Choices::Sweep).
-    pub(super) round: Option<usize>,
+    pub(crate) round: Option<usize>,
     pub(crate) recording: bool,
     /// Whether the solver makes the choices. There is then a generator only once something had to be sampled.
     #[cfg(feature = "_tools")]

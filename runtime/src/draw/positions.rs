@@ -2,6 +2,14 @@
 
 use super::Chooser;
 
+/// A sweep only ever rotates a longer list than this, as any other order takes memory for each element.
+const MAX_SHUFFLED: usize = 100;
+
+/// A sweep begins with each rotation in turn.
+fn sweep_rotation(round: usize, count: usize) -> Option<usize> {
+    (round + 1 < count || count > MAX_SHUFFLED).then(|| round % (count - 1) + 1)
+}
+
 impl Chooser {
     /// A position below `count`. Both ends are favoured.
     pub(crate) fn position(&mut self, count: usize) -> usize {
@@ -26,6 +34,13 @@ impl Chooser {
         order
     }
 
+    /// In place of [`Self::permute`], if the order is known to be a rotation: how far it moves elements to the left.
+    pub(crate) fn rotation(&mut self, count: usize) -> Option<usize> {
+        let by = sweep_rotation(self.round?, count)?;
+        self.next();
+        Some(by)
+    }
+
     /// Writes a [`Self::permutation`] into `order`.
     pub(crate) fn permute(&mut self, order: &mut [usize]) {
         let count = order.len();
@@ -33,7 +48,7 @@ impl Chooser {
         let r = self.next();
         let mut i = 0;
         let rotation = match self.round {
-            Some(round) if round + 1 < count => round + 1,
+            Some(round) if sweep_rotation(round, count).is_some() => round % (count - 1) + 1,
             _ if r & 3 == 1 => 1 + self.position(count - 1),
             _ => 0,
         };

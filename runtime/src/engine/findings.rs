@@ -59,6 +59,10 @@ impl Search<'_> {
         *shrinks += 1;
     }
 
+    pub(crate) fn first_failure(&self) -> Option<&Counterexample> {
+        self.failures.first().map(|(failure, _)| failure)
+    }
+
     pub(crate) fn has_failed(&self) -> bool {
         !self.failures.is_empty()
     }

@@ -27,7 +27,7 @@ mod trial;
 mod vacuity;
 
 pub(crate) use budget::Budget;
-pub(crate) use classify::{Classifier, Discard, Verdict, discarded};
+pub(crate) use classify::{Classifier, Discard, Verdict, discarded, holds_value};
 #[cfg(feature = "_tools")]
 pub(crate) use classify::{Huge, is_clause_overflow, is_source_overflow};
 pub use close::{StatedTolerance, close};

@@ -22,7 +22,7 @@ pub(crate) struct Runner<'a> {
     pub(crate) hints: Hints,
     /// The seed, mixed with the claim so that a function's tests do not all see the same sources.
     stream: u64,
-    /// Whether the cases are real calls, for which no domain is known.
+    /// Whether the source is that of a real call, so that no others can be drawn.
     pub(crate) is_real: bool,
     pub(crate) monitor: Option<&'static dyn Monitor>,
 }

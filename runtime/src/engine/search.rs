@@ -41,7 +41,7 @@ pub(crate) struct Search<'a> {
     pub(crate) policy: Policy,
     pub(crate) tally: Tally,
     pub(crate) excuses: Excuses,
-    pub(super) classifier: Classifier<'a>,
+    pub(crate) classifier: Classifier<'a>,
     /// The simplest case of each kind of failure, and how many cases of that kind have been shrunk.
     pub(super) failures: Vec<(Counterexample, usize)>,
     /// The time that went into failures, which the budget does not count.

@@ -13,7 +13,7 @@ mod settings;
 pub(crate) mod supervise;
 mod test_run;
 
-pub(crate) use request::Check;
+pub(crate) use request::{Check, Wanted};
 pub use request::{Checks, Request, TestId};
-pub(crate) use settings::{RuntimeMode, Settings};
+pub(crate) use settings::{RuntimeMode, RuntimeSettings, Settings};
 pub(crate) use test_run::{Driver, TestRun, TestSetup};

@@ -3,6 +3,8 @@
 //! The claims borrow from local variables of generated code, so they cannot be returned. The library passes a
 //! [`Request`] instead, and generated code calls it back with each claim that it wants.
 
+use std::any::Any;
+
 use super::TestRun;
 use crate::engine::{Claim, Property, Runner, Spec};
 
@@ -48,26 +50,40 @@ impl<'a> Check<'a> {
     }
 }
 
+/// Which claims a request is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    /// The claim of a test, by its number.
+    Test(usize),
+    /// Every claim that applies to a real call. It holds the call's arguments, as a `Cell<Option<A>>`.
+    RealCall(&'a dyn Any),
+    /// The same claims, which are only to be looked at.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    Descriptions,
+}
+
 pub struct Request<'a> {
-    /// The number of the claim that a test wants. `None` for a real call, which wants every claim that applies to it.
-    claim: Option<usize>,
+    pub(super) wanted: Wanted<'a>,
     handler: &'a mut dyn FnMut(&Check<'_>),
 }
 
 impl Request<'_> {
     /// Calls `handler` with each wanted claim.
-    pub(crate) fn send(checks: Checks, claim: Option<usize>, handler: &mut dyn FnMut(&Check<'_>)) {
-        checks(&mut Request { claim, handler });
+    pub(crate) fn send(checks: Checks, wanted: Wanted<'_>, handler: &mut dyn FnMut(&Check<'_>)) {
+        checks(&mut Request { wanted, handler });
     }
 
     /// Whether the claim with this number is wanted. `at_run_time` says if it can be checked on a real call.
     pub fn wants(&self, number: usize, at_run_time: bool) -> bool {
-        self.claim.map_or(at_run_time, |wanted| wanted == number)
+        match self.wanted {
+            Wanted::Test(wanted) => wanted == number,
+            Wanted::RealCall(_) | Wanted::Descriptions => at_run_time,
+        }
     }
 
-    /// Whether arguments come from their domains, which exist only in tests.
-    pub fn has_domains(&self) -> bool {
-        self.claim.is_some()
+    /// Whether it is for a real call. Nothing is then drawn from the domains of arguments, and only ranges bind.
+    pub fn is_real(&self) -> bool {
+        !matches!(self.wanted, Wanted::Test(_))
     }
 
     pub(crate) fn serve(&mut self, check: &Check<'_>) {

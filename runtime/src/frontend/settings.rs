@@ -15,6 +15,28 @@ pub(crate) enum RuntimeMode {
     Off,
 }
 
+/// The variables for real calls, which are the only ones that apply outside tests.
+#[derive(Clone, Copy)]
+pub(crate) struct RuntimeSettings {
+    pub(crate) mode: RuntimeMode,
+    pub(crate) prints_stats: bool,
+}
+
+impl RuntimeSettings {
+    /// Panics with the name of a malformed variable.
+    pub(crate) fn get() -> Self {
+        static SETTINGS: OnceLock<RuntimeSettings> = OnceLock::new();
+        *SETTINGS.get_or_init(|| from_environment(Self::read))
+    }
+
+    fn read(var: Lookup<'_>) -> Result<Self, String> {
+        let modes = [("panic", RuntimeMode::Panic), ("log", RuntimeMode::Log), ("off", RuntimeMode::Off)];
+        let mode = parse(var, "MORPHCHECK_RUNTIME", "`panic`, `log` or `off`", |text| one_of(text, &modes))?;
+        let prints_stats = switch(var, "MORPHCHECK_RUNTIME_STATS")?.unwrap_or(false);
+        Ok(Self { mode: mode.unwrap_or(RuntimeMode::Panic), prints_stats })
+    }
+}
+
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     pub(crate) save: bool,
@@ -31,12 +53,6 @@ impl Settings {
     pub(crate) fn get() -> &'static Self {
         static SETTINGS: OnceLock<Settings> = OnceLock::new();
         SETTINGS.get_or_init(|| from_environment(Self::read))
-    }
-
-    /// Reads `MORPHCHECK_RUNTIME`, the only variable that applies outside tests. Panics if it is malformed.
-    pub(crate) fn runtime_mode() -> RuntimeMode {
-        static MODE: OnceLock<RuntimeMode> = OnceLock::new();
-        *MODE.get_or_init(|| from_environment(runtime_mode))
     }
 
     /// The seed from `MORPHCHECK_SEED`, or a fresh one that is short enough to type.
@@ -61,8 +77,7 @@ impl Settings {
     }
 
     fn read(var: Lookup<'_>) -> Result<Self, String> {
-        runtime_mode(var)?;
-        let switch = |name| parse(var, name, "0 or 1", |text| one_of(text, &[("0", false), ("1", true)]));
+        RuntimeSettings::read(var)?;
         let count = |text: &str| text.parse().ok().filter(|&n| n > 0);
         let seconds =
             |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
@@ -73,8 +88,8 @@ impl Settings {
         let denies = denies.filter(|_| var(crate::report::protocol::VARIABLE).is_none());
         Ok(Self {
             denies_warnings: denies.unwrap_or(false),
-            save: switch("MORPHCHECK_SAVE")?.unwrap_or(true),
-            shrink: switch("MORPHCHECK_REDUCE")?.unwrap_or(true),
+            save: switch(var, "MORPHCHECK_SAVE")?.unwrap_or(true),
+            shrink: switch(var, "MORPHCHECK_REDUCE")?.unwrap_or(true),
             seed: parse(var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
             cases: parse(var, "MORPHCHECK_CASES", "a whole number above 0", count)?,
             time: parse(var, "MORPHCHECK_TIME", "a number of seconds above 0", seconds)?,
@@ -100,10 +115,8 @@ fn one_of<T: Copy>(text: &str, meanings: &[(&str, T)]) -> Option<T> {
     meanings.iter().find(|known| known.0 == text).map(|known| known.1)
 }
 
-fn runtime_mode(var: Lookup<'_>) -> Result<RuntimeMode, String> {
-    let modes = [("panic", RuntimeMode::Panic), ("log", RuntimeMode::Log), ("off", RuntimeMode::Off)];
-    let mode = parse(var, "MORPHCHECK_RUNTIME", "`panic`, `log` or `off`", |text| one_of(text, &modes))?;
-    Ok(mode.unwrap_or(RuntimeMode::Panic))
+fn switch(var: Lookup<'_>, name: &str) -> Parsed<bool> {
+    parse(var, name, "0 or 1", |text| one_of(text, &[("0", false), ("1", true)]))
 }
 
 #[cfg(test)]
@@ -153,6 +166,7 @@ mod tests {
             ("SAVE", "no"),
             ("REDUCE", "2"),
             ("RUNTIME", "warn"),
+            ("RUNTIME_STATS", "yes"),
             ("WARNINGS", "error"),
         ] {
             let name = format!("MORPHCHECK_{name}");

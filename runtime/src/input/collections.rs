@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Drawable, Input, NumberMap, listed};
+use super::{Drawable, Input, NumberMap, Size, listed};
 use crate::draw::Chooser;
 use crate::support::sorted_positions;
 use crate::value::{ListKind, Value};
@@ -69,6 +69,10 @@ impl<T: Input> Drawable for Vec<T> {
     fn is_legal(&self) -> bool {
         !T::CONSTRAINED || self.iter().all(T::is_legal)
     }
+
+    fn measure(&self, size: &mut Size) -> bool {
+        size.elements(self.iter())
+    }
 }
 
 impl<T: Input, const N: usize> Drawable for [T; N] {
@@ -99,33 +103,42 @@ impl<T: Input, const N: usize> Drawable for [T; N] {
         !T::CONSTRAINED || self.iter().all(T::is_legal)
     }
 
+    fn measure(&self, size: &mut Size) -> bool {
+        size.nested::<Self>(&mut |size| size.elements(self.iter()))
+    }
+
     fn fits_in(depth: usize) -> bool {
         N == 0 || T::fits_in(depth)
     }
 }
 
-/// Collections that are drawn as a `Vec`. Each row lists the elements in an order that is the same in every run.
+/// Collections that are drawn as a `Vec`. Each row lists the elements in an order that is the same in every run, and
+/// then measures them.
 macro_rules! through_vec {
-    ($($generics:tt $t:ty, $item:ty: |$items:ident| $to_vec:expr;)*) => {$(
+    ($($generics:tt $t:ty, $item:ty: |$items:ident, $size:ident| $to_vec:expr, $measure:expr;)*) => {$(
         drawn_as! {
             $generics $t as Vec<$item>: |$items| $items.into_iter().collect(), &$to_vec,
-                "FromIterator::from_iter({})", limit = "each collection is as `collect` builds it";
+                "FromIterator::from_iter({})", size = |$size| $measure,
+                limit = "each collection is as `collect` builds it";
         }
     )*};
 }
 
 through_vec! {
-    [T: Input] Box<[T]>, T: |items| items.to_vec();
-    [T: Input] Rc<[T]>, T: |items| items.to_vec();
-    [T: Input] Arc<[T]>, T: |items| items.to_vec();
-    [T: Input] Cow<'static, [T]>, T: |items| items.to_vec();
-    [T: Input] VecDeque<T>, T: |items| items.iter().cloned().collect();
-    [T: Input] LinkedList<T>, T: |items| items.iter().cloned().collect();
-    [T: Input + Ord] BTreeSet<T>, T: |items| items.iter().cloned().collect();
-    [T: Input + Ord] BinaryHeap<T>, T: |items| items.iter().cloned().collect();
-    [K: Input + Ord, V: Input] BTreeMap<K, V>, (K, V): |items| items.clone().into_iter().collect();
-    [T: Input + Eq + Hash, S: BuildHasher + Default + Clone + 'static]
-        HashSet<T, S>, T: |items| sorted_by_value(items.iter().cloned().collect());
-    [K: Input + Eq + Hash, V: Input, S: BuildHasher + Default + Clone + 'static]
-        HashMap<K, V, S>, (K, V): |items| sorted_by_value(items.clone().into_iter().collect());
+    [T: Input] Box<[T]>, T: |items, size| items.to_vec(), size.elements(items.iter());
+    [T: Input] Rc<[T]>, T: |items, size| items.to_vec(), size.shared() && size.elements(items.iter());
+    [T: Input] Arc<[T]>, T: |items, size| items.to_vec(), size.shared() && size.elements(items.iter());
+    [T: Input] Cow<'static, [T]>, T: |items, size| items.to_vec(), size.elements(items.iter());
+    [T: Input] VecDeque<T>, T: |items, size| items.iter().cloned().collect(), size.elements(items.iter());
+    [T: Input] LinkedList<T>, T: |items, size| items.iter().cloned().collect(), size.elements(items.iter());
+    [T: Input + Ord] BTreeSet<T>, T: |items, size|
+        items.iter().cloned().collect(), size.rebuilt(items.len()) && size.elements(items.iter());
+    [T: Input + Ord] BinaryHeap<T>, T: |items, size|
+        items.iter().cloned().collect(), size.rebuilt(items.len()) && size.elements(items.iter());
+    [K: Input + Ord, V: Input] BTreeMap<K, V>, (K, V): |items, size|
+        items.clone().into_iter().collect(), size.rebuilt(items.len()) && size.entries(items.iter());
+    [T: Input + Eq + Hash, S: BuildHasher + Default + Clone + 'static] HashSet<T, S>, T: |items, size|
+        sorted_by_value(items.iter().cloned().collect()), size.rebuilt(items.len()) && size.elements(items.iter());
+    [K: Input + Eq + Hash, V: Input, S: BuildHasher + Default + Clone + 'static] HashMap<K, V, S>, (K, V): |items, size|
+        sorted_by_value(items.clone().into_iter().collect()), size.rebuilt(items.len()) && size.entries(items.iter());
 }

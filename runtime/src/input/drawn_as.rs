@@ -4,12 +4,14 @@
 /// `[generics] Type as Base: |x| from_base, &to_base, "code with {} for the base"`, and may go on with:
 ///
 /// - `in_place`: a `&mut` to the base, so that numeric steps need not copy it.
+/// - `size`: measures the value, where `&to_base` would copy it or hide that it is shared.
 /// - `needs_brackets`: the value of `Drawable::NEEDS_BRACKETS`.
 /// - `limit`: what the draws leave out, for `Chooser::note_limit`.
 macro_rules! drawn_as {
     ($(
         [$($generics:tt)*] $t:ty as $base:ty: |$x:ident| $from_base:expr, $to_base:expr, $code:literal
-        $(, in_place = $in_place:expr)? $(, needs_brackets = $brackets:literal)? $(, limit = $limit:literal)?;
+        $(, in_place = $in_place:expr)? $(, size = |$size:ident| $measure:expr)?
+        $(, needs_brackets = $brackets:literal)? $(, limit = $limit:literal)?;
     )*) => {$(
         impl<$($generics)*> Drawable for $t {
             const CONSTRAINED: bool = <$base>::CONSTRAINED;
@@ -49,6 +51,13 @@ macro_rules! drawn_as {
             fn is_legal(&self) -> bool {
                 let $x = self;
                 !Self::CONSTRAINED || <$base>::is_legal($to_base)
+            }
+
+            #[allow(unreachable_code, reason = "`size` returns early")]
+            fn measure(&self, size: &mut Size) -> bool {
+                let $x = self;
+                $(let $size = size; return $measure;)?
+                <$base>::measure($to_base, size)
             }
 
             fn fits_in(depth: usize) -> bool {

@@ -197,6 +197,17 @@ impl Draws {
         Ok(at)
     }
 
+    /// In place of [`Self::permutation`], if that would give a rotation and need not record it. A real call's list may be
+    /// long, and a rotation needs no memory.
+    #[inline(always)]
+    pub(crate) fn rotation(&mut self, count: usize) -> Option<usize> {
+        if self.chooser.round.is_none() || self.chooser.recording || !self.given.is_empty() {
+            return None;
+        }
+        self.used = true;
+        self.chooser.rotation(count)
+    }
+
     /// Another order of `count` elements, which must be at least two: element `i` of the result is the old `order[i]`.
     ///
     /// It is recorded as the new place of each old element, which still makes sense after the shrinker has

@@ -15,6 +15,7 @@ mod numbers;
 mod ops;
 mod scalars;
 mod similar;
+mod size;
 pub mod stored;
 #[cfg(test)]
 mod tests;
@@ -27,9 +28,11 @@ pub use domain::DomainRef;
 pub use draws::{Draws, Skip};
 pub(crate) use numbers::Integer;
 pub use numbers::{Number, Scalar};
-pub use ops::{ArgumentOps, View};
+pub use ops::{AnyInput, ArgumentOps, View};
 pub(crate) use ops::{Views, texts_of, values_of};
 pub(crate) use similar::draw_argument;
+pub use size::Size;
+pub(crate) use size::{Obstacle, STACK_COPIES};
 
 use crate::draw::{Chooser, SortOrder};
 use crate::value::Value;
@@ -91,6 +94,11 @@ pub trait Drawable: Clone + Debug + 'static {
     /// Whether the conditions of derived types hold, here and in every part.
     fn is_legal(&self) -> bool {
         true
+    }
+
+    /// Adds the value to `size`. False if it is not to be copied.
+    fn measure(&self, size: &mut Size) -> bool {
+        size.leaves(1)
     }
 
     /// Whether some value nests derived types at most `_depth` deep. Recursion ends with the shallowest variants.

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::domain::Codec;
-use super::{Draws, Input, NumberMap, Skip};
+use super::{Draws, Input, NumberMap, Size, Skip};
 use crate::value::Value;
 
 /// The operations on one argument's stored form. Generated code asks for them once, so a type that does not implement
@@ -23,6 +23,7 @@ pub trait AnyInput: Debug {
     fn encoded(&self) -> Value;
     fn mapped(&mut self, map: &mut NumberMap<'_>) -> bool;
     fn legal(&self) -> bool;
+    fn measured(&self, size: &mut Size) -> bool;
 }
 
 impl<T: Input> AnyInput for T {
@@ -36,6 +37,10 @@ impl<T: Input> AnyInput for T {
 
     fn legal(&self) -> bool {
         !T::CONSTRAINED || self.is_legal()
+    }
+
+    fn measured(&self, size: &mut Size) -> bool {
+        self.measure(size)
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::derived::{self, Derived, Variant};
-use super::{Drawable, NumberMap, Scalar};
+use super::{Drawable, NumberMap, Scalar, Size};
 use crate::draw::Chooser;
 use crate::input::domain::Domain;
 use crate::value::Value;
@@ -48,7 +48,7 @@ impl Drawable for char {
 }
 
 macro_rules! texts {
-    ($($t:ty, $path:literal $(, $limit:ident)?: |$text:ident| $as_str:expr;)*) => {$(
+    ($($t:ty, $path:literal $(, $limit:ident)?: |$text:ident, $size:ident| $as_str:expr, $measure:expr;)*) => {$(
         impl Drawable for $t {
             fn draw(chooser: &mut Chooser) -> Self {
                 $(chooser.note_limit($limit);)?
@@ -67,6 +67,11 @@ macro_rules! texts {
             fn decode(value: &Value) -> Option<Self> {
                 value.items()?.iter().map(char::decode).collect::<Option<String>>().map(Into::into)
             }
+
+            fn measure(&self, $size: &mut Size) -> bool {
+                let $text = self;
+                $size.leaves(1) && $measure
+            }
         }
     )*};
 }
@@ -74,13 +79,13 @@ macro_rules! texts {
 const ONLY_UNICODE: &str = "a `Cow` is owned, and a path or an `OsString` is Unicode";
 
 texts! {
-    String, "String": |text| text;
-    Box<str>, "From": |text| text;
-    Rc<str>, "From": |text| text;
-    Arc<str>, "From": |text| text;
-    Cow<'static, str>, "From", ONLY_UNICODE: |text| text;
-    PathBuf, "std::path::PathBuf", ONLY_UNICODE: |path| &path.to_string_lossy();
-    OsString, "From", ONLY_UNICODE: |text| &text.to_string_lossy();
+    String, "String": |text, size| text, size.leaves(text.len());
+    Box<str>, "From": |text, size| text, size.leaves(text.len());
+    Rc<str>, "From": |text, size| text, size.shared() && size.leaves(text.len());
+    Arc<str>, "From": |text, size| text, size.shared() && size.leaves(text.len());
+    Cow<'static, str>, "From", ONLY_UNICODE: |text, size| text, size.leaves(text.len());
+    PathBuf, "std::path::PathBuf", ONLY_UNICODE: |path, size| &path.to_string_lossy(), size.leaves(path.as_os_str().len());
+    OsString, "From", ONLY_UNICODE: |text, size| &text.to_string_lossy(), size.leaves(text.len());
 }
 
 const NANOS: std::ops::Range<u32> = 0..1_000_000_000;

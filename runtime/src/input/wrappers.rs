@@ -8,14 +8,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::derived::{self, Derived, Variant};
-use super::{Drawable, Input, NumberMap, draw_argument, listed};
+use super::{Drawable, Input, NumberMap, Size, draw_argument, listed};
 use crate::draw::Chooser;
 use crate::value::Value;
 
 drawn_as! {
     [T: Input] Box<T> as T: |x| Box::new(x), x, "Box::new({})", in_place = x;
-    [T: Input] Rc<T> as T: |x| Rc::new(x), x, "std::rc::Rc::new({})", in_place = Rc::make_mut(x);
-    [T: Input] Arc<T> as T: |x| Arc::new(x), x, "std::sync::Arc::new({})", in_place = Arc::make_mut(x);
+    [T: Input] Rc<T> as T: |x| Rc::new(x), x, "std::rc::Rc::new({})", in_place = Rc::make_mut(x),
+        size = |size| size.shared() && T::measure(x, size);
+    [T: Input] Arc<T> as T: |x| Arc::new(x), x, "std::sync::Arc::new({})", in_place = Arc::make_mut(x),
+        size = |size| size.shared() && T::measure(x, size);
     [T: Input] Reverse<T> as T: |x| Reverse(x), &x.0, "std::cmp::Reverse({})", in_place = &mut x.0;
     [T: Input] Wrapping<T> as T: |x| Wrapping(x), &x.0, "std::num::Wrapping({})", in_place = &mut x.0;
     [T: Input] Saturating<T> as T: |x| Saturating(x), &x.0, "std::num::Saturating({})", in_place = &mut x.0;
@@ -61,6 +63,10 @@ macro_rules! ranges {
                 let (start, end) = (&self.start$($call)?, &self.end$($call)?);
                 start <= end && start.is_legal() && end.is_legal()
             }
+
+            fn measure(&self, size: &mut Size) -> bool {
+                self.start$($call)?.measure(size) && self.end$($call)?.measure(size)
+            }
         }
     )*};
 }
@@ -99,6 +105,10 @@ macro_rules! tuples {
 
             fn is_legal(&self) -> bool {
                 true $(&& self.$i.is_legal())*
+            }
+
+            fn measure(&self, size: &mut Size) -> bool {
+                true $(&& self.$i.measure(size))*
             }
 
             fn fits_in(depth: usize) -> bool {
@@ -182,6 +192,12 @@ macro_rules! enums {
                 match self {
                     $(Self::$variant $(($x))? => true $(&& $x.is_legal())?,)*
                 }
+            }
+
+            fn measure(&self, size: &mut Size) -> bool {
+                size.nested::<Self>(&mut |size| match self {
+                    $(Self::$variant $(($x))? => true $(&& $x.measure(size))?,)*
+                })
             }
         }
     )*};

@@ -12,8 +12,9 @@ pub use std::vec::Vec;
 pub use std::{format, thread_local, vec};
 
 pub use probes::{
-    AbsentFallback, CodeFallback, CodeProbe, ContentProbe, CopyProbe, DebugProbe, EncodeProbe, Fallback,
-    InputProbe, OpaqueFallback, StrategyProbe, TargetsProbe, input,
+    AbsentFallback, CodeFallback, CodeProbe, ConstantProbe, ContentProbe, CopyProbe, DebugProbe, Fallback,
+    InputProbe, InvariantProbe, LegalProbe, Missing, OpaqueFallback, SizeProbe, SliceProbe, StrategyProbe,
+    TargetsProbe, input,
 };
 pub use stored::{LendProbe, NoRoute, Routes, Select, Selected};
 pub use strategies::{RegexProbe, probe_values, sampled, texts};
@@ -25,7 +26,7 @@ pub use crate::engine::{
 };
 pub use crate::frontend::function::{Function, holds_early, relation_body};
 pub use crate::frontend::real::{
-    CallGuard, InvariantProbe, Invariants, SharedState, ThreadState, guard_statics, report_broken,
+    CallGuard, Claims, Invariants, Runtime, Site, ThreadState, copies, guard_statics,
 };
 pub use crate::frontend::sequences::{
     Access, Block, Call, IteratorFallback, IteratorProbe, Laws, Method, Part, Returns, SameEffect, Sequences,
@@ -33,7 +34,7 @@ pub use crate::frontend::sequences::{
 };
 pub use crate::frontend::{Checks, TestId};
 pub use crate::input::domain::Domain;
-pub use crate::input::{DomainRef, Drawable, NumberMap, derived, listed, number_types};
+pub use crate::input::{DomainRef, Drawable, NumberMap, Size, derived, listed, number_types};
 pub use crate::steps::{exclusive_of, is_aligned, visiting};
 pub use crate::support::block_on;
 pub use crate::tools::discover::{

@@ -10,10 +10,9 @@ use std::marker::PhantomData;
 
 use super::{LendProbe, RegexProbe};
 use crate::engine::Content;
-use crate::frontend::real::InvariantProbe;
-use crate::input::{ArgumentOps, Draws, Input, Skip, View};
+use crate::frontend::real::Invariants;
+use crate::input::{AnyInput, ArgumentOps, Draws, Input, Skip, View};
 use crate::steps::Place;
-use crate::value::Value;
 
 /// The operations on an argument whose type must implement `Input`.
 pub fn input<T: Input>() -> ArgumentOps<T> {
@@ -93,12 +92,59 @@ impl<T: Input> CopyProbe<'_, T> {
     }
 }
 
-/// Encodes the copy of a real argument, if it is an `Input` and meets the conditions of its type.
-pub struct EncodeProbe<T>(pub T);
+/// Copies a slice at once, if its elements are `Input`s.
+pub struct SliceProbe<'a, T>(pub &'a [T]);
 
-impl<T: Input> EncodeProbe<T> {
-    pub fn probed(self) -> Option<Value> {
-        self.0.is_legal().then(|| self.0.encode())
+impl<T: Input> SliceProbe<'_, T> {
+    pub fn probed(self) -> Option<Vec<T>> {
+        Some(self.0.to_vec())
+    }
+}
+
+/// Passes on the copy of a real argument, if it is an `Input` and meets the conditions of its type.
+pub struct LegalProbe<T>(pub T);
+
+impl<T: Input> LegalProbe<T> {
+    pub fn probed(self) -> Option<T> {
+        self.0.is_legal().then_some(self.0)
+    }
+}
+
+/// Finds out whether a value can be measured.
+pub struct SizeProbe<'a, T>(pub &'a T);
+
+impl<'a, T: Input> SizeProbe<'a, T> {
+    pub fn probed(self) -> Option<&'a dyn AnyInput> {
+        Some(self.0)
+    }
+}
+
+/// What a constant's name stands for in a build that lacks the constant.
+pub struct Missing;
+
+/// Gives the value of a constant in the range of a `T`, unless it is [`Missing`].
+pub struct ConstantProbe<C, T>(pub C, pub PhantomData<T>);
+
+impl<T> ConstantProbe<Missing, T> {
+    pub fn probed(self) -> Option<T> {
+        None
+    }
+}
+
+impl<C, T> Fallback for ConstantProbe<C, T> {
+    type Answer = Option<C>;
+
+    fn probed(self) -> Option<C> {
+        Some(self.0)
+    }
+}
+
+/// Finds the invariants of an object, as a `part` cannot know whether its type has any.
+pub struct InvariantProbe<'a, T>(pub &'a T);
+
+impl<'a, T: Invariants> InvariantProbe<'a, T> {
+    pub fn probed(self) -> Option<&'a dyn Invariants> {
+        Some(self.0)
     }
 }
 
@@ -198,9 +244,11 @@ macro_rules! fallbacks {
 
 fallbacks! {
     CopyProbe<'a, T>: |self| -> Option<T> { None }
-    EncodeProbe<T>: |self| -> Option<Value> { None }
+    SliceProbe<'a, T>: |self| -> Option<Vec<T>> { None }
+    LegalProbe<T>: |self| -> Option<()> { None }
+    SizeProbe<'a, T>: |self| -> Option<&'a dyn AnyInput> { None }
     DebugProbe<'a, T>: |self| -> Option<&'a dyn Debug> { None }
-    InvariantProbe<'a, T>: |self| -> Option<&'static str> { None }
+    InvariantProbe<'a, T>: |self| -> Option<&'a dyn Invariants> { None }
     ContentProbe<'a, T>: |self| -> Content { Content::Value }
     TargetsProbe<T>: |self| -> T { self.0 }
     LendProbe<T>: |self| -> T { self.0 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use super::{Persistence, Topic};
 use crate::engine::{Counterexample, Phase, Stop};
+use crate::input::Drawable;
+use crate::value::Value;
 
 /// One way in which a test failed. `Display` gives the whole message.
 #[derive(Clone, Debug)]
@@ -83,7 +85,23 @@ impl fmt::Display for Failure {
     }
 }
 
+/// The kinds of failure that the claims of a function can give on a real call.
+const REAL_KINDS: [FailureKind; 3] = [FailureKind::Relation, FailureKind::Ensures, FailureKind::Panic];
+
 impl Failure {
+    /// The failure of a real call, in the form in which a child process hands it to its parent.
+    pub(crate) fn into_value(self) -> Value {
+        let kind = REAL_KINDS.iter().position(|&kind| kind == self.kind).unwrap_or(0);
+        (kind, self.source, self.follow_up, self.operands, self.key, self.description, self.history).encode()
+    }
+
+    pub(crate) fn from_value(value: &Value) -> Option<Self> {
+        let (kind, source, follow_up, operands, key, description, history): (usize, _, _, _, _, _, _) =
+            Drawable::decode(value)?;
+        let rest = Self::without_input(*REAL_KINDS.get(kind)?, description);
+        Some(Self { source, follow_up, operands, key, history, ..rest })
+    }
+
     pub(crate) fn new(topic: &Topic<'_>, case: &Counterexample) -> Self {
         let kind = match (&case.stop, case.phase) {
             (Stop::Flaky(_), _) => FailureKind::Flaky,

@@ -55,7 +55,7 @@ impl<'a> Topic<'a> {
         format!("`{}` ({}:{})", self.spec.name, self.spec.file, self.spec.line)
     }
 
-    fn claim(&self) -> String {
+    pub(crate) fn claim(&self) -> String {
         match self.claim.expectation {
             Expectation::Contract => "the contract".to_owned(),
             Expectation::Sequences { .. } | Expectation::Discover => format!("`{}`", self.claim.text),

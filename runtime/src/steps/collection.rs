@@ -27,6 +27,15 @@ pub trait Collection: Clone + 'static {
     fn reorder(&mut self, order: &[usize]) {
         self.edit(&mut |items| reorder(&items.clone(), items, order));
     }
+
+    /// Moves the first `by` elements to the end, if there are that many.
+    #[doc(hidden)]
+    fn rotate(&mut self, by: usize) {
+        self.edit(&mut |items| {
+            let by = by.min(items.len());
+            items.rotate_left(by);
+        });
+    }
 }
 
 fn reorder<T: Clone>(old: &[T], mut items: &mut [T], mut order: &[usize]) {

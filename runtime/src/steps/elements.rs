@@ -19,6 +19,10 @@ pub trait Elements<A>: 'static {
     #[doc(hidden)]
     fn reorder(&self, input: &mut A, order: &[usize]);
 
+    /// Moves the first `by` elements to the end. A collection with fewer stays as it is.
+    #[doc(hidden)]
+    fn rotate(&self, input: &mut A, by: usize);
+
     #[doc(hidden)]
     fn reverse(&self, input: &mut A);
 }
@@ -60,6 +64,10 @@ impl<A: 'static, C: Collection> Elements<A> for Place<A, C> {
 
     fn reorder(&self, input: &mut A, order: &[usize]) {
         (self.visit)(input, &mut |collection| collection.reorder(order));
+    }
+
+    fn rotate(&self, input: &mut A, by: usize) {
+        (self.visit)(input, &mut |collection| collection.rotate(by));
     }
 
     fn reverse(&self, input: &mut A) {
@@ -128,6 +136,10 @@ macro_rules! tuples {
 
             fn reorder(&self, input: &mut A, order: &[usize]) {
                 $(self.$i.reorder(input, order);)*
+            }
+
+            fn rotate(&self, input: &mut A, by: usize) {
+                $(self.$i.rotate(input, by);)*
             }
 
             fn reverse(&self, input: &mut A) {
@@ -211,7 +223,10 @@ pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
         if longest < 2 {
             return Err(TOO_FEW);
         }
-        target.reorder(input, draws.permutation(longest));
+        match draws.rotation(longest) {
+            Some(by) => target.rotate(input, by),
+            None => target.reorder(input, draws.permutation(longest)),
+        }
         Ok(())
     })
 }

@@ -5,7 +5,7 @@ mod panics;
 mod sorting;
 
 pub use executor::block_on;
-pub(crate) use panics::{Panic, catch, is_in_case, original_panics};
+pub(crate) use panics::{Panic, catch, is_in_case, note_after_poison, original_panics};
 pub(crate) use sorting::{sort_by, sort_by_key, sorted_positions};
 
 /// FNV-1a. Unlike the hashers of `std`, it gives the same hash on every machine and in every release.

@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Once, OnceLock};
 
 #[derive(Clone, Debug)]
 pub struct Panic {
@@ -34,6 +34,11 @@ impl Panic {
     pub(crate) fn is_poison(&self) -> bool {
         is_poison(&self.message)
     }
+
+    /// Whether the message is that of a `RefCell` that was already borrowed.
+    pub(crate) fn is_borrow_conflict(&self) -> bool {
+        ["already borrowed", "already mutably borrowed"].iter().any(|words| self.message.contains(words))
+    }
 }
 
 fn is_poison(message: &str) -> bool {
@@ -43,6 +48,14 @@ fn is_poison(message: &str) -> bool {
 }
 
 static PANICS_OUTSIDE_CASES: AtomicU64 = AtomicU64::new(0);
+
+/// What to print after a panic on a poisoned lock outside a case.
+static POISON_NOTE: OnceLock<String> = OnceLock::new();
+
+/// Has `note` printed after each later panic on a poisoned lock, unless there is a note already.
+pub(crate) fn note_after_poison(note: &dyn Fn() -> String) {
+    POISON_NOTE.get_or_init(note);
+}
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -69,6 +82,9 @@ fn install_hook() {
             } else {
                 PANICS_OUTSIDE_CASES.fetch_add(count, Relaxed);
                 previous(info);
+                if let (0, Some(note)) = (count, POISON_NOTE.get()) {
+                    eprintln!("{note}");
+                }
             }
         }));
     });

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Index;
 
+use super::ranges::with_constants;
 use super::scope::Scope;
 use crate::code::{at, compact, mention};
 use crate::domain::Domain;
@@ -36,25 +37,20 @@ impl Scope<'_> {
                 #[cfg(not(test))]
                 let #all_ops = __private::InputProbe::<#types>(::core::marker::PhantomData).ops();
             )*
-            let __has_domains = __request.has_domains();
+            let __is_real = __request.is_real();
             let __spec = #spec;
             let __function = __private::Function::<__Arguments> {
                 draw: &|__draws| {
                     #[cfg(test)]
-                    if __has_domains {
+                    if !__is_real {
                         return { #draw };
                     }
                     ::core::result::Result::Ok((#((#all_ops.draw)(__draws)?,)*))
                 },
                 copy: &|__input| (#((#all_ops.copy)(&__input.#fields),)*),
                 views: &|__input, __found| { #(__found((#all_ops.view)(&mut __input.#fields));)* },
-                within: &|__input| {
-                    #[cfg(test)]
-                    if __has_domains {
-                        return #within;
-                    }
-                    true
-                },
+                within: &|__input| { #within true },
+                is_real: __is_real,
                 aligned: &|__input| true #(&& __private::is_aligned(&#paired, __input))*,
                 code: ::core::option::Option::#code,
                 requires: &|__input| { #requires ::core::option::Option::None },
@@ -178,13 +174,23 @@ impl Scope<'_> {
         quote!(let __input = (); #(#steps)* ::core::result::Result::Ok(__input))
     }
 
+    /// Statements that return `false` if an argument lies outside its domain. Only ranges bind a real call.
     fn within(&self) -> TokenStream {
         let checks = (0..self.instance.arguments.len()).filter_map(|index| {
             let domain = self.domain(index).filter(|domain| !domain.is_strategy())?;
-            let ((bind, domain_ref), field) = (self.domain_ref(index, domain), Index::from(index));
-            Some(quote!({ #bind #domain_ref.contains(&__input.#field) }))
+            let contains = |domain: &Domain| {
+                let ((bind, domain_ref), field) = (self.domain_ref(index, domain), Index::from(index));
+                quote!({ #bind #domain_ref.contains(&__input.#field) })
+            };
+            let (in_tests, is_exempt) =
+                (contains(domain), (!domain.is_range()).then(|| quote!(!__is_real &&)));
+            let elsewhere = self.constants_in_range(domain).map(|constants| {
+                let contains = contains(&with_constants(domain, &constants, &self.stored_type(index)));
+                quote!(#[cfg(not(test))] if !('__range: #contains) { return false; })
+            });
+            Some(quote!(#[cfg(test)] if #is_exempt !(#in_tests) { return false; } #elsewhere))
         });
-        quote!(true #(&& #checks)*)
+        checks.collect()
     }
 
     fn requires(&self) -> TokenStream {

@@ -4,12 +4,16 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{
-    AttrStyle, Attribute, Block, FnArg, GenericParam, Ident, Pat, Signature, Stmt, Visibility, parse_quote,
+    AttrStyle, Attribute, Block, FnArg, GenericParam, Ident, Pat, Signature, Type, Visibility, parse_quote,
 };
 
+use super::scope::Scope;
 use crate::code::{allow_lints, mention};
+use crate::emit::{names, runtime};
+use crate::location;
 use crate::model::conditional::{self, Needs};
 use crate::model::signature::{Argument, Instance};
+use crate::model::types::{is_data, ungrouped, with_lifetimes};
 use crate::model::{Annotated, surroundings};
 
 pub(in crate::metamorphic) struct CallGuard {
@@ -59,17 +63,37 @@ fn is_checked(function: &Annotated<'_>) -> bool {
     is_plain && has_claims && !cannot_be_copied && surroundings::checks_real_calls(clauses)
 }
 
-/// The needs of all that the checks of real calls are made of. Domains of arguments are compiled only in tests.
-fn needs(function: &Annotated<'_>) -> Needs {
-    let (Signature { ident, inputs, output, .. }, clauses) = (function.signature, &function.clauses);
+/// All that the checks of real calls are made of, as text.
+fn checked_code(scope: &Scope<'_>) -> String {
+    let function = scope.function;
+    let (Signature { inputs, output, .. }, clauses) = (function.signature, &function.clauses);
     let owner = function.owner.map(|owner| &owner.self_ty);
     let conditions = clauses.requires.iter().chain(&clauses.ensures);
     let settings = [&clauses.observe, &clauses.tolerance, &clauses.cases, &clauses.timeout];
     let relations = clauses.relations.iter().filter(|relation| !relation.needs_strategy());
     let relations: Vec<&str> = relations.map(|relation| &*relation.text).collect();
-    let code =
-        quote!(#owner; #inputs; #output; #(#conditions;)* #(#settings;)*).to_string() + &relations.join(";");
-    conditional::needs(&ident.unraw().to_string(), &code)
+    // A constant is looked up in the build itself, but a method may exist only in tests.
+    let ranges = clauses.domains.iter().map(|(_, domain)| domain);
+    let ranges = ranges
+        .filter(|domain| scope.constants_in_range(domain).is_some_and(|names| names.is_empty()))
+        .map(|domain| &domain.0);
+    quote!(#owner; #inputs; #output; #(#conditions;)* #(#settings;)* #(#ranges;)*).to_string()
+        + &relations.join(";")
+}
+
+/// The fields of `Claims` that describe what the function returns.
+fn output(function: &Annotated<'_>, instance: &Instance) -> TokenStream {
+    let unit = parse_quote!(());
+    let ty = instance.output.as_ref().unwrap_or(&unit);
+    let can_be_named = !matches!(ungrouped(ty), Type::Never(_)) && mention(ty, "impl").is_none();
+    let (clauses, ty) = (&function.clauses, with_lifetimes(ty, "'_"));
+    // Without `observe`, a relation holds two outputs at once in every test.
+    let is_known = is_data(&ty) || (!clauses.relations.is_empty() && clauses.observe.is_none());
+    if can_be_named {
+        quote!(output_size: ::core::mem::size_of::<#ty>(), allows_two_outputs: #is_known || !::core::mem::needs_drop::<#ty>())
+    } else {
+        quote!(output_size: 0, allows_two_outputs: #is_known)
+    }
 }
 
 impl CallGuard {
@@ -85,27 +109,36 @@ impl CallGuard {
         if !is_checked(function) || instance.arguments.iter().any(has_lifetime) {
             return None;
         }
-        let values = function.signature.inputs.iter().zip(&instance.arguments).enumerate().map(
-            |(index, (input, argument))| {
+        let inputs = function.signature.inputs.iter().zip(&instance.arguments).enumerate();
+        let (sizes, copies): (Vec<_>, Vec<_>) = inputs
+            .map(|(index, (input, argument))| {
                 let name = own_name(input).unwrap_or_else(|| generated_name(index).into_token_stream());
-                let copy = argument.form.copied(&quote!(&#name));
-                quote!(__private::EncodeProbe(#copy).probed()?)
-            },
-        );
+                (argument.form.measured(&quote!(&#name)), argument.form.copied(&quote!(&#name)))
+            })
+            .unzip();
+        let (ident, code) = (&function.signature.ident, checked_code(&Scope { function, instance }));
+        let own = ident.unraw().to_string();
+        let (name, line, output) =
+            (names::display(function), location::line(ident.span()), output(function, instance));
+        let runtime = runtime(&function.clauses, &own, &code);
         let value = quote! {{
             use #krate::__private::{self, Fallback as _};
-            __private::guard_statics!();
+            __private::guard_statics!(#name, #line, #runtime);
             let __guard = __private::CallGuard::enter(&__MORPHCHECK_LOCAL);
             if __guard.due {
-                let __arguments = || ::core::option::Option::Some(__private::vec![#(#values),*]);
-                __guard.consider(&__MORPHCHECK_SITE, ::core::cfg!(test), #checks, &__arguments);
+                __guard.consider(
+                    &__MORPHCHECK_SITE,
+                    &const { __private::Claims { checks: #checks, #output } },
+                    &|__size| true #(&& #sizes)*,
+                    &|| ::core::option::Option::Some(__private::copies((#(__private::LegalProbe(#copies).probed()?,)*))),
+                );
             }
             __guard
         }};
-        let (debug, conditions) = (surroundings::checked_builds(), &function.conditions);
-        let needs = needs(function);
-        let conditions = conditions.iter().chain(&needs.condition);
-        Some(Self { condition: quote!(all(#debug #(#conditions),*)), value, needs })
+        let (builds, needs) =
+            (surroundings::checked_builds(&function.clauses), conditional::needs(&own, &code));
+        let conditions = function.conditions.iter().chain(&needs.condition);
+        Some(Self { condition: quote!(all(#builds #(#conditions),*)), value, needs })
     }
 }
 
@@ -120,14 +153,14 @@ pub(in crate::metamorphic) fn guarded(
     let (outer, inner): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attr| matches!(attr.style, AttrStyle::Outer));
     let function = |signature: &Signature, first: TokenStream| {
-        // The guard goes after the body's leading items, because lints warn of items after statements.
-        let (items, statements) = body
-            .stmts
-            .split_at(body.stmts.iter().take_while(|statement| matches!(statement, Stmt::Item(_))).count());
-        let mut tokens = quote!(#(#outer)* #visibility #signature);
-        body.brace_token.surround(&mut tokens, |tokens| {
-            tokens.extend(quote!(#(#inner)* #(#items)* #first #(#statements)*));
-        });
+        let (mut tokens, statements) = (quote!(#(#outer)* #visibility #signature), &body.stmts);
+        let mut block = TokenStream::new();
+        body.brace_token.surround(&mut block, |block| block.extend(quote!(#(#statements)*)));
+        // A check may run when the guard is dropped. Before edition 2024, the temporaries of a function's last expression,
+        // such as a locked `Mutex`, outlive its variables, but not the arm of a `match`.
+        let content =
+            if first.is_empty() { quote!(#(#statements)*) } else { quote!(#first match () { () => #block }) };
+        body.brace_token.surround(&mut tokens, |tokens| tokens.extend(quote!(#(#inner)* #content)));
         tokens
     };
     let Some(CallGuard { condition, value, .. }) = guard else {

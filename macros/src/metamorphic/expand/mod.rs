@@ -5,6 +5,7 @@ mod condition;
 mod discover;
 mod function;
 mod guard;
+mod ranges;
 mod scope;
 mod steps;
 

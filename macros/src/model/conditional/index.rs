@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::lexer::{Token, tokens, words};
+use super::locks::Calls;
 
 /// What generated code and clauses may need of a type.
 const TRAITS: &str = "Input Clone Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash";
@@ -35,6 +36,8 @@ pub(super) struct Definition {
     pub(super) conditions: String,
     /// The types that it leads to: those of its fields, or what it returns.
     pub(super) types: Vec<String>,
+    /// What the body of a function calls.
+    pub(super) calls: Calls,
     pub(super) module: usize,
 }
 
@@ -167,10 +170,11 @@ impl Index {
                     Some(header)
                 };
                 let types = type_names(returned.unwrap_or(&[]));
-                match site.owner {
-                    Some(owner) => self.add(owner, Part::Member(name.to_owned()), types, site),
-                    None => self.add(name, if is_generic { Part::Item } else { Part::Value }, types, site),
-                }
+                let (name, part) = match site.owner {
+                    Some(owner) => (owner, Part::Member(name.to_owned())),
+                    None => (name, if is_generic { Part::Item } else { Part::Value }),
+                };
+                self.add_with_calls(name, part, types, Calls::of(&body.inside), site);
                 return;
             }
             "type" if site.owner.is_some() => {}
@@ -181,8 +185,12 @@ impl Index {
     }
 
     fn add(&mut self, name: &str, part: Part, types: Vec<String>, site: Site<'_>) {
+        self.add_with_calls(name, part, types, Calls::default(), site);
+    }
+
+    fn add_with_calls(&mut self, name: &str, part: Part, types: Vec<String>, calls: Calls, site: Site<'_>) {
         let definition =
-            Definition { part, conditions: site.conditions.to_owned(), types, module: site.module };
+            Definition { part, conditions: site.conditions.to_owned(), types, calls, module: site.module };
         self.definitions.entry(name.to_owned()).or_default().push(definition);
     }
 

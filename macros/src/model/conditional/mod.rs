@@ -7,6 +7,7 @@
 
 mod index;
 mod lexer;
+mod locks;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -17,6 +18,7 @@ use quote::quote;
 use super::surroundings;
 use index::{Definition, Index, Part};
 use lexer::Token;
+pub(crate) use locks::takes_lock;
 
 #[derive(Default)]
 pub(crate) struct Needs {
@@ -35,12 +37,14 @@ impl Needs {
     }
 }
 
+fn index() -> Option<&'static Index> {
+    static INDEX: OnceLock<Option<Index>> = OnceLock::new();
+    INDEX.get_or_init(|| Some(Index::of(&surroundings::root()?))).as_ref()
+}
+
 /// The needs of `code`, which holds the types and clauses of the item called `name`.
 pub(crate) fn needs(name: &str, code: &str) -> Needs {
-    static INDEX: OnceLock<Option<Index>> = OnceLock::new();
-    let Some(index) = INDEX.get_or_init(|| Some(Index::of(&surroundings::root_outside_tests()?))) else {
-        return Needs::default();
-    };
+    let Some(index) = (!surroundings::is_test()).then(index).flatten() else { return Needs::default() };
     let lookup = Lookup::new(index, name, code);
     let conditions = lookup.conditions();
     if conditions.is_empty() {

@@ -15,7 +15,7 @@ const MIN_DRIFT: usize = 16;
 
 impl Classifier<'_> {
     /// The failure as a flaky one, if its case does not always end in the same way.
-    pub(super) fn flaky(&self, failure: &Counterexample) -> Option<Counterexample> {
+    pub(crate) fn flaky(&self, failure: &Counterexample) -> Option<Counterexample> {
         if self.runner.spec.options.samples.is_some() || matches!(failure.stop, Stop::Flaky(_)) {
             return None;
         }

@@ -206,7 +206,7 @@ pub(crate) fn discarded(trial: &mut Trial) -> Option<Discard> {
 }
 
 /// Whether the case holds a wanted value, also in its operands and within the values of strategies.
-fn holds_value(case: &Case, wanted: &dyn Fn(&Value) -> bool) -> bool {
+pub(crate) fn holds_value(case: &Case, wanted: &dyn Fn(&Value) -> bool) -> bool {
     fn found(value: &Value, wanted: &dyn Fn(&Value) -> bool) -> bool {
         value.any(&|node| match node {
             Value::Sample(sample) => sample.plain.as_ref().is_some_and(|plain| found(plain, wanted)),

@@ -1,4 +1,4 @@
-//! The generator for inputs that already exist: real calls, and saved regressions.
+//! The generator for saved regressions.
 
 use std::ops::Range;
 

@@ -9,9 +9,11 @@ mod subject;
 pub use relation::{Contract, Relation};
 pub use subject::Subject;
 
-use super::{Check, Request};
+use std::cell::Cell;
+
+use super::{Check, Request, Wanted};
 use crate::engine::{Activity, Claim, Phase, Property, Spec, Stop, Trial};
-use crate::input::{Draws, Skip, View};
+use crate::input::{Draws, Skip, View, values_of};
 use crate::support::catch;
 
 /// The order in which one case of a relation is checked. Each part is a list of statements, and not a closure, so that
@@ -62,8 +64,10 @@ pub struct Function<'a, A> {
     pub copy: &'a dyn Fn(&A) -> A,
     /// Calls the given closure with each argument.
     pub views: &'a ViewsOf<'a, A>,
-    /// Whether the arguments lie in their ranges and match their regexes.
+    /// Whether the arguments lie in their ranges and, unless the call is real, match their regexes.
     pub within: &'a dyn Fn(&A) -> bool,
+    /// Whether the source is that of a real call. Its follow-ups must then lie `within` too.
+    pub is_real: bool,
     /// Whether the collections of tuple targets have equal lengths.
     pub aligned: &'a dyn Fn(&mut A) -> bool,
     /// Writes the call as Rust. It exists only in the builds for the subcommand's searches.
@@ -74,8 +78,18 @@ pub struct Function<'a, A> {
 
 impl<A> Function<'_, A> {
     /// Hands one claim to the request.
-    pub fn serve(&self, request: &mut Request<'_>, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>) {
-        request.serve(&Check { property: &WithBody(self, body), spec, claim, custom: None });
+    pub fn serve(&self, request: &mut Request<'_>, spec: &Spec<'_>, claim: &Claim<'_>, body: &Body<'_, A>)
+    where
+        A: 'static,
+    {
+        let real = match request.wanted {
+            Wanted::Test(_) | Wanted::Descriptions => None,
+            Wanted::RealCall(arguments) => match arguments.downcast_ref() {
+                None => return,
+                arguments => arguments,
+            },
+        };
+        request.serve(&Check { property: &WithBody(self, body, real), spec, claim, custom: None });
     }
 
     /// Begins the follow-up as a copy of the source.
@@ -100,6 +114,9 @@ impl<A> Function<'_, A> {
             self.nudge(trial, 1, follow_up)?;
         }
         trial.made_follow_up(&mut |found| (self.views)(follow_up, found))?;
+        if self.is_real && !(self.within)(follow_up) {
+            return Err(Stop::skip("the follow-up left a stated range"));
+        }
         match (self.requires)(follow_up) {
             Some(_) => Err(Stop::skip("the follow-up broke a `requires`")),
             None => Ok(()),
@@ -123,32 +140,46 @@ impl<A> Function<'_, A> {
     }
 }
 
-/// One claim of a function.
-pub(crate) struct WithBody<'a, A>(pub(crate) &'a Function<'a, A>, pub(crate) &'a Body<'a, A>);
+/// One claim of a function, and the arguments of a real call, which are the source of each case that is given none.
+pub(crate) struct WithBody<'a, A>(
+    pub(crate) &'a Function<'a, A>,
+    pub(crate) &'a Body<'a, A>,
+    pub(crate) Option<&'a Cell<Option<A>>>,
+);
 
 impl<A> Property for WithBody<'_, A> {
     fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
-        let Self(function, body) = *self;
+        let Self(function, body, mut real) = *self;
         // The inputs outlive a panic, to be looked at afterwards.
         let (mut source, mut follow_up) = (None, None);
+        match real {
+            Some(_) if trial.draws.is_strict() => real = None,
+            Some(arguments) => source = arguments.take(),
+            None => {}
+        }
         let result = catch(&mut || {
-            let drawn = match (function.draw)(&mut trial.draws) {
-                Ok(drawn) => drawn,
-                Err(skip) => return Err(Stop::Skip(skip)),
-            };
-            if !trial.mode.ignores_domains && !(function.within)(&drawn) {
+            #[allow(clippy::redundant_pattern_matching, reason = "unoptimised, `is_none` is a call")]
+            if let None = real {
+                match (function.draw)(&mut trial.draws) {
+                    Ok(drawn) => source = Some(drawn),
+                    Err(skip) => return Err(Stop::Skip(skip)),
+                }
+            }
+            let Some(source) = &mut source else { unreachable!() };
+            if !trial.mode.ignores_domains && !(function.within)(source) {
                 return Err(Stop::skip("a value lay outside its domain"));
             }
             if trial.mode.only_draws {
                 trial.evidence().case.arguments = trial.draws.take_recorded();
-                return function.require(&drawn).and(Err(Stop::CUT_SHORT));
+                return function.require(source).and(Err(Stop::CUT_SHORT));
             }
             if let (true, Some(code)) = (trial.mode.record, function.code) {
-                trial.evidence().code = Some(code(&drawn));
+                trial.evidence().code = Some(code(source));
             }
-            source = Some(drawn);
-            let Some(source) = &mut source else { unreachable!() };
             trial.drew_source(&mut |found| (function.views)(source, found));
+            if let (true, Some(_)) = (trial.mode.record, real) {
+                trial.evidence().case.arguments = values_of(&mut |found| (function.views)(source, found));
+            }
             trial.enter(Activity::Clause)?;
             // A relation nudges its source only after the steps, so that they draw what they drew before.
             if trial.is_contract {
@@ -165,16 +196,18 @@ impl<A> Property for WithBody<'_, A> {
         // The input that a failure is blamed on may have left the domain.
         let (input, must_align) = match (&result, trial.phase) {
             (Ok(Err(Stop::Mismatch | Stop::Rejected)), _) if trial.mode.record => {
-                (follow_up.or(source), false)
+                (follow_up.as_mut().or(source.as_mut()), false)
             }
-            (Err(_), Phase::Source) => (source, true),
-            (Err(_), Phase::FollowUp) => (follow_up, true),
+            (Err(_), Phase::Source) => (source.as_mut(), true),
+            (Err(_), Phase::FollowUp) => (follow_up.as_mut(), true),
             _ => (None, false),
         };
-        if let Some(mut input) = input {
-            let fits =
-                catch(&mut || (function.within)(&input) && (!must_align || (function.aligned)(&mut input)));
+        if let Some(input) = input {
+            let fits = catch(&mut || (function.within)(input) && (!must_align || (function.aligned)(input)));
             trial.evidence().left_domain = !fits.unwrap_or(false);
+        }
+        if let Some(arguments) = real {
+            arguments.set(source);
         }
         match result {
             Ok(result) => result,

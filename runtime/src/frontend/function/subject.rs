@@ -169,11 +169,11 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
             options: self.options,
             ..Spec::PLAIN
         };
-        let check = Check { property: &WithBody(&function, body), spec, claim, custom: None };
+        let check = Check { property: &WithBody(&function, body, None), spec, claim, custom: None };
         supervise::run_in_place(&check, &self.setup(spec, claim), watch, &|describe| {
             let draw = |draws: &mut Draws| draws.within(shared_domain.unwrap_or(&Whole));
             let function = Function { draw: &draw, ..Function::any_input() };
-            describe(&WithBody(&function, &|_, trial, _, _| trial.calling(Phase::Source)));
+            describe(&WithBody(&function, &|_, trial, _, _| trial.calling(Phase::Source), None));
         })
     }
 
@@ -200,6 +200,7 @@ impl<A: Input> Function<'_, A> {
             copy: &A::clone,
             views: &|input, found| found(View::Input(input)),
             within: &|_| true,
+            is_real: false,
             aligned: &|_| true,
             code: None,
             requires: &|_| None,

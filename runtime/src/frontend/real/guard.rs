@@ -1,104 +1,207 @@
 //! The one statement that goes before an annotated function's body.
 //!
 //! Every call in a debug build pays for `enter` and for the drop, so they touch the thread-local once and through
-//! a plain pointer: unoptimised, each `Cell` or `LocalKey` method is a chain of calls.
+//! a plain pointer: unoptimised, each `Cell` or `LocalKey` method is a chain of calls. The guard is small, as each
+//! level of a recursion holds one.
 #![allow(unsafe_code)]
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
+use std::mem::ManuallyDrop;
 use std::ptr;
 use std::thread::LocalKey;
 
-use super::sampling::{CallRate, Permit, SharedState};
-use super::{find_violation, violation};
-use crate::frontend::{Checks, Request, RuntimeMode, Settings};
+use super::call::{self, Claims, Copier, Measurer, Prepared};
+use super::invariants::{self, Invariants};
+use super::sampling::{Permit, Sample};
+use super::{Runtime, Site, Unchecked, interrupt, stats};
+use crate::frontend::{RuntimeMode, RuntimeSettings};
 use crate::support::is_in_case;
-use crate::value::Value;
 
-/// What one thread knows of one function.
-pub struct ThreadState(UnsafeCell<Counters>);
+/// A check must be able to catch panics, read the clock, and ask the system about its stack.
+const CAN_CHECK: bool = cfg!(all(panic = "unwind", not(miri), not(target_family = "wasm")));
 
-#[derive(Clone, Copy)]
-struct Counters {
+/// What one thread knows of one function. It has no destructor, and so lasts for as long as the thread runs any code.
+pub struct ThreadState {
+    flags: UnsafeCell<Flags>,
+    /// How many calls were to be skipped when a call was last considered.
+    skipped: Cell<u32>,
+    sample: Sample,
+    /// The check that waits for the running call to return. The guard always takes it out again.
+    waiting: ManuallyDrop<Cell<Option<Waiting>>>,
+}
+
+struct Flags {
     /// Whether the function is running. Recursive calls are not checked.
-    inside: bool,
+    is_inside: bool,
+    /// Whether a check is running, which is then what calls the function.
+    is_checking: bool,
+    has_waiting: bool,
     /// How many calls go by before the next is considered.
     skip: u32,
-    rate: CallRate,
+}
+
+/// A check that goes on once the body has run.
+struct Waiting {
+    permit: Permit<'static>,
+    /// `None` for invariants.
+    call: Option<Prepared>,
 }
 
 impl ThreadState {
     #[allow(clippy::new_without_default, reason = "only generated code makes one")]
     pub const fn new() -> Self {
-        Self(UnsafeCell::new(Counters { inside: false, skip: 0, rate: CallRate::START }))
+        let flags =
+            UnsafeCell::new(Flags { is_inside: false, is_checking: false, has_waiting: false, skip: 0 });
+        Self {
+            flags,
+            skipped: Cell::new(0),
+            sample: Sample::new(),
+            waiting: ManuallyDrop::new(Cell::new(None)),
+        }
+    }
+
+    fn set(&self, change: impl FnOnce(&mut Flags)) {
+        // SAFETY: the state is this thread's own. No reference to the flags lasts while any other code runs.
+        change(unsafe { &mut *self.flags.get() });
+    }
+
+    /// Counts this call, and gives permission to check it if it is in the sample.
+    fn permit(&'static self, site: &'static Site) -> Option<Permit<'static>> {
+        if is_in_case() || std::thread::panicking() {
+            return None;
+        }
+        let settings =
+            CAN_CHECK.then(RuntimeSettings::get).filter(|settings| settings.mode != RuntimeMode::Off);
+        let Some(settings) = settings else {
+            self.set(|flags| flags.skip = u32::MAX);
+            return None;
+        };
+        site.list();
+        let (permit, mut skip) = self.sample.permit(site);
+        if settings.prints_stats {
+            stats::print_at_exit();
+            skip = 0;
+        }
+        self.set(|flags| flags.skip = skip);
+        site.counts.saw(1 + u64::from(self.skipped.replace(skip)));
+        if site.runtime == Runtime::TakesLock && permit.is_some() {
+            site.counts.ended(Err(Unchecked::TakesLock));
+            return None;
+        }
+        permit
+    }
+
+    fn wait(&self, permit: Permit<'static>, call: Option<Prepared>) {
+        permit.charge();
+        self.waiting.set(Some(Waiting { permit, call }));
+        self.set(|flags| flags.has_waiting = true);
+    }
+
+    fn take_waiting(&self) -> Option<Waiting> {
+        self.set(|flags| flags.has_waiting = false);
+        self.waiting.take()
+    }
+
+    /// Runs a check, and then reports what it found. By default, a violation panics.
+    fn check(&self, permit: Permit<'_>, run: impl FnOnce(&Permit<'_>) -> call::Findings) {
+        self.set(|flags| flags.is_checking = true);
+        let (findings, site) = (run(&permit), permit.site);
+        self.set(|flags| flags.is_checking = false);
+        drop(permit);
+        findings.report(site);
     }
 }
 
 /// Lives for as long as one call of the function.
 pub struct CallGuard {
     /// Null in a recursive call. The pointer also keeps the guard on its thread.
-    state: *mut Counters,
-    /// Whether `consider` should be called.
+    state: *const ThreadState,
+    /// Whether the call is to be considered for a check.
     pub due: bool,
 }
 
 impl CallGuard {
     pub fn enter(local: &'static LocalKey<ThreadState>) -> Self {
-        let Ok(state) = local.try_with(|local| local.0.get()) else {
-            return Self { state: ptr::null_mut(), due: false };
+        let Ok(state) = local.try_with(|local| &raw const *local) else {
+            return Self { state: ptr::null(), due: false };
         };
-        // SAFETY: the state is this thread's own, and no reference to it lasts beyond a block like this one.
-        let counters = unsafe { &mut *state };
-        if counters.inside {
-            return Self { state: ptr::null_mut(), due: false };
+        // SAFETY: as in `ThreadState::set`. The reference is not used once `poll` is called.
+        let flags = unsafe { &mut *(*state).flags.get() };
+        if flags.is_inside {
+            if flags.is_checking {
+                interrupt::poll();
+            }
+            return Self { state: ptr::null(), due: false };
         }
-        counters.inside = true;
-        if counters.skip == 0 {
+        flags.is_inside = true;
+        if flags.skip == 0 {
             return Self { state, due: true };
         }
-        counters.skip -= 1;
+        flags.skip -= 1;
         Self { state, due: false }
     }
 
-    /// Permission to check this call, if it is in the sample. `in_test` is `cfg!(test)` in the function's crate.
-    pub fn permit<'a>(&self, shared: &'a SharedState, in_test: bool) -> Option<Permit<'a>> {
-        if self.state.is_null() || is_in_case() || std::thread::panicking() {
-            return None;
-        }
-        // A check must be able to catch the panics of its follow-ups.
-        let is_on = cfg!(panic = "unwind") && Settings::runtime_mode() != RuntimeMode::Off;
-        // SAFETY: as in `enter`; the state is copied out, and written back before any user code runs.
-        let mut state = unsafe { *self.state };
-        let (permit, skip) = if is_on { shared.permit(&mut state.rate, in_test) } else { (None, u32::MAX) };
-        // SAFETY: as in `enter`.
-        unsafe { *self.state = Counters { skip, ..state } };
-        permit
+    fn state(&self) -> Option<&'static ThreadState> {
+        // SAFETY: the state lasts as long as this thread, and no reference to it can reach another, as it is not `Sync`.
+        unsafe { self.state.as_ref() }
     }
 
-    /// Checks the claims of a function on this call, if it is in the sample. By default, a violation panics.
-    #[track_caller]
+    /// Checks the claims of a function on this call, now or when it returns, if it is in the sample.
     pub fn consider(
         &self,
-        shared: &SharedState,
-        in_test: bool,
-        checks: Checks,
-        arguments: &dyn Fn() -> Option<Vec<Value>>,
+        site: &'static Site,
+        claims: &'static Claims,
+        measure: &Measurer<'_>,
+        copy: &Copier<'_>,
     ) {
-        let Some(permit) = self.permit(shared, in_test) else { return };
-        let Some(arguments) = arguments() else { return };
-        let (silenced, mut bits, mut violations) = (shared.silenced(), 1_u64, Vec::new());
-        Request::send(checks, None, &mut |check| {
-            // Each of the first 64 claims has a bit.
-            let claim = bits;
-            bits <<= 1;
-            if silenced & claim == 0
-                && let Some(failure) = find_violation(check, &arguments, permit.rounds.clone())
-            {
-                violations.push((claim, failure));
+        let Some(state) = self.state() else { return };
+        let Some(permit) = state.permit(site) else { return };
+        let plan = match call::plan(&permit, claims, measure) {
+            Ok(plan) => plan,
+            Err(cause) => return site.counts.ended(Err(cause)),
+        };
+        #[cfg(unix)]
+        if site.runtime == Runtime::Isolated {
+            return state.check(permit, |permit| super::isolated::check_claims(permit, &plan, copy));
+        }
+        match plan.copy(copy) {
+            Ok(call) if call.waits_for_body() => state.wait(permit, Some(call)),
+            Ok(call) => state.check(permit, |permit| call.check(permit, None)),
+            Err(cause) => site.counts.ended(Err(cause)),
+        }
+    }
+
+    /// Call this before a method with the object, and before a constructor with `None`.
+    pub fn before(&self, site: &'static Site, object: Option<&dyn Invariants>) {
+        let Some(state) = self.state() else { return };
+        let Some(permit) = state.permit(site) else { return };
+        match invariants::hold_before(&permit, object) {
+            Ok(()) => state.wait(permit, None),
+            Err(cause) => site.counts.ended(Err(cause)),
+        }
+    }
+
+    /// Checks the invariants of the object, if [`Self::before`] chose to.
+    pub fn after(&self, object: Option<&dyn Invariants>) {
+        let Some(state) = self.state() else { return };
+        if let (Some(Waiting { permit, .. }), Some(object)) = (state.take_waiting(), object) {
+            permit.lap();
+            state.check(permit, |permit| invariants::check_after(permit, object));
+        }
+    }
+
+    /// Runs the check that has waited for the body, and ends the call even if that panics.
+    #[cold]
+    fn finish(&self) {
+        let _ends_the_call = Self { state: self.state, due: false };
+        let Some(state) = self.state() else { return };
+        let Some(Waiting { permit, call }) = state.take_waiting() else { return };
+        let body = permit.lap();
+        match call {
+            Some(call) if !std::thread::panicking() => {
+                state.check(permit, |permit| call.check(permit, Some(body)));
             }
-        });
-        while !violations.is_empty() {
-            let (claim, failure) = violations.remove(0);
-            violation::report(&failure, &|| shared.silence(claim));
+            _ => permit.site.counts.ended(Err(Unchecked::Panicked)),
         }
     }
 }
@@ -107,8 +210,9 @@ impl Drop for CallGuard {
     #[inline(always)]
     fn drop(&mut self) {
         if self.state as usize != 0 {
-            // SAFETY: as in `enter`. A thread-local outlives every call on its thread, and the guard ends with one.
-            unsafe { (*self.state).inside = false };
+            // SAFETY: as in `ThreadState::set`. The reference is not used once `finish` is called.
+            let flags = unsafe { &mut *(*self.state).flags.get() };
+            if flags.has_waiting { self.finish() } else { flags.is_inside = false }
         }
     }
 }
@@ -117,8 +221,14 @@ impl Drop for CallGuard {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __guard_statics {
-    () => {
-        static __MORPHCHECK_SITE: $crate::__private::SharedState = $crate::__private::SharedState::new();
+    ($name:expr, $line:expr, $runtime:ident) => {
+        static __MORPHCHECK_SITE: $crate::__private::Site = $crate::__private::Site::new(
+            $name,
+            (::core::file!(), $line),
+            $crate::__private::Runtime::$runtime,
+            ::core::cfg!(test),
+            |failure| ::core::panic!("{}\n", failure),
+        );
         $crate::__private::thread_local! {
             static __MORPHCHECK_LOCAL: $crate::__private::ThreadState = const { $crate::__private::ThreadState::new() };
         }

@@ -19,7 +19,7 @@ use std::{process, thread};
 pub(crate) use watch::Watch;
 use watch::{Position, Stall};
 
-use super::{Check, Checks, Driver, Request, TestId, TestRun, TestSetup};
+use super::{Check, Checks, Driver, Request, TestId, TestRun, TestSetup, Wanted};
 use crate::engine::{Activity, Counterexample, Mode, Phase, Property, Runner, Spec, Stop};
 use crate::report::{Failure, Persistence, Report, Summary, Topic};
 
@@ -28,7 +28,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Runs a generated test, and fails it if it finds anything.
 pub(crate) fn run_generated(id: TestId, checks: Checks, driver: Driver) {
-    Request::send(checks, Some(id.number), &mut |check| {
+    Request::send(checks, Wanted::Test(id.number), &mut |check| {
         let setup = TestSetup::generated(id, check.spec, driver);
         let supervisor =
             Supervisor { runner: check.runner(setup.seed), setup: &setup, started: Instant::now() };
@@ -78,7 +78,7 @@ fn run_watched(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> R
     TestRun::execute(check, setup, watch)
 }
 
-fn timeout(spec: &Spec<'_>) -> Duration {
+pub(crate) fn timeout(spec: &Spec<'_>) -> Duration {
     let Some(seconds) = spec.options.timeout else { return DEFAULT_TIMEOUT };
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }
@@ -133,7 +133,7 @@ impl Supervisor<'_> {
     fn run_on_a_thread(&self, checks: Checks, id: TestId) -> Report {
         let (watch, setup, (sender, report)) = (Watch::leaked(None), self.setup.clone(), mpsc::channel());
         let mut run = move |check: &Check<'_>| drop(sender.send(run_watched(check, &setup, watch)));
-        let work = move || Request::send(checks, Some(id.number), &mut run);
+        let work = move || Request::send(checks, Wanted::Test(id.number), &mut run);
         let name = thread::current().name().unwrap_or("morphcheck").to_owned();
         #[cfg(unix)]
         {

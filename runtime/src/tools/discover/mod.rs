@@ -163,7 +163,7 @@ impl<A> Discovery<A> {
         body: &Body<'_, A>,
     ) {
         request.serve(&Check {
-            property: &WithBody(function, body),
+            property: &WithBody(function, body, None),
             spec,
             claim: &Claim::new("discover", Expectation::Discover),
             custom: Some(&|test, _| search::run(test, &self.info)),

@@ -18,7 +18,7 @@ use crate::engine::{
     Generator, Huge, Mode, Phase, Policy, Recipe, Runner, Search, Stop, Trial, Vacuity, Verdict, discarded,
     is_clause_overflow, is_source_overflow,
 };
-use crate::frontend::{Checks, Request, TestId, TestRun};
+use crate::frontend::{Checks, Request, TestId, TestRun, Wanted};
 use crate::report::protocol::{PathEnd, SolveGoal, SolveSettings, Task};
 use crate::report::storage;
 use crate::support::original_panics;
@@ -44,7 +44,7 @@ pub(super) fn read_model(path: &Path) -> io::Result<Vec<u8>> {
 /// Runs a test in the interpreter, which has no threads, clock or files.
 pub(super) fn interpret(id: TestId, checks: Checks) {
     enumerate_sequences();
-    Request::send(checks, Some(id.number), &mut |check| {
+    Request::send(checks, Wanted::Test(id.number), &mut |check| {
         let (settings, runner) = (interpreter_settings(), &check.runner(0));
         if check.spec.options.samples.is_some() {
             hooks::morphcheck_hook_gap_1("`samples` compares distributions, which are not solved for");

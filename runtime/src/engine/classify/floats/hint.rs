@@ -6,7 +6,7 @@ use crate::value::{Printed, Tokens};
 
 impl Classifier<'_> {
     /// Sets `may_be_rounding` on a failure that is about to be reported.
-    pub(in crate::engine) fn note_rounding(&self, mut failure: Counterexample) -> Counterexample {
+    pub(crate) fn note_rounding(&self, mut failure: Counterexample) -> Counterexample {
         let Evidence { case, out, new, terms, sides, .. } = &failure.evidence;
         // What a condition looked at: the sides of its comparison, or else the outputs.
         let mut judged: Vec<&String> = terms.iter().map(|(_, value)| value).collect();

@@ -1,11 +1,11 @@
-//! What runtime checking costs a debug build: `cargo run --example real_calls`.
+//! What runtime checking costs a debug build: `cargo run --example real_calls`, and the same with `-- sizes`.
 //!
 //! It is not a `bench` target, because those are built as tests, which check their first calls instead of a sample.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+mod heap;
+mod sizes;
+
 use std::hint::black_box;
-use std::sync::atomic::AtomicIsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Instant;
 
@@ -14,28 +14,6 @@ use morphcheck::metamorphic;
 const CALLS: u32 = 1_000_000;
 /// The bare and the annotated function take turns this often, so that a busy machine slows both alike.
 const TURNS: u32 = 200;
-
-static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
-
-struct Counting;
-
-// SAFETY: every call goes on to the system allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.fetch_add(layout.size() as isize, Relaxed);
-        // SAFETY: the caller's promises are those that `System` asks for.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size() as isize, Relaxed);
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// Adds up the elements, `rounds` times over.
 fn work(xs: &[u8], rounds: usize) -> usize {
@@ -70,6 +48,14 @@ fn time(threads: u32, calls: u32, call: &(dyn Fn() + Sync)) -> f64 {
 }
 
 fn main() {
+    match std::env::args().nth(1).as_deref() {
+        None => many_small_calls(),
+        Some("sizes") => sizes::table(),
+        Some(row) => sizes::run(row.parse().expect("the only argument is `sizes`")),
+    }
+}
+
+fn many_small_calls() {
     let xs: Vec<u8> = (0..20).collect();
     let rounds = (10e-6 / (time(1, 10_000, &|| _ = black_box(bare(&xs, 100))) / 1e6)).round() as usize;
     // Measure again at that size, because the cost of a round depends on the size.
@@ -80,7 +66,7 @@ fn main() {
         for _ in 0..TURNS {
             plain += time(threads, CALLS / TURNS, &|| _ = black_box(bare(&xs, rounds)));
             checked += time(threads, CALLS / TURNS, &|| _ = black_box(annotated(&xs, rounds)));
-            bytes.push(LIVE_BYTES.load(Relaxed));
+            bytes.push(heap::live());
         }
         let (micros, slower) = (plain * f64::from(threads), (checked / plain - 1.0) * 100.0);
         println!("{threads} thread(s), {CALLS} calls of {micros:.1} µs: {slower:.1}% slower");
