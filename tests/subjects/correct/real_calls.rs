@@ -43,7 +43,11 @@ struct Ledger {
 
 #[metamorphic]
 impl Ledger {
-    #[metamorphic(step in 0..3, ensures(out.0 != Some(77)), ensures(out.1.entries.last() == Some(&7)))]
+    #[metamorphic(
+        step in proptest::sample::select(vec![0, 1, 2]),
+        ensures(out.0 != Some(77)),
+        ensures(out.1.entries.last() == Some(&7)),
+    )]
     fn add(
         &mut self,
         (names, _): (&[&str], bool),
