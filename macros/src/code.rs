@@ -147,3 +147,16 @@ pub(crate) fn allow_lints() -> TokenStream {
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }
+
+/// The text of some code, with another word in place of each `word` outside its string literals.
+pub(crate) fn with_word_replaced(text: &str, word: &str, by: &str) -> String {
+    let (mut is_quoted, mut is_escaped, mut done) = (false, false, String::new());
+    for piece in text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+        let rest = piece.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let is_word = !is_quoted && piece.strip_suffix(rest) == Some(word);
+        done.extend(if is_word { [by, rest] } else { [piece, ""] });
+        let is_plain = !is_escaped || piece != rest;
+        (is_quoted, is_escaped) = (is_quoted ^ (rest == "\"" && is_plain), rest == "\\" && is_plain);
+    }
+    done
+}

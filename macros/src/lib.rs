@@ -4,6 +4,7 @@
 //! `model`, which parses and validates, and `emit`, which generates code.
 
 mod code;
+mod conversion;
 mod derive;
 mod domain;
 mod emit;

@@ -56,6 +56,7 @@ mod value;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+pub mod arguments;
 pub mod relations;
 
 pub use engine::{Overflow, close};

@@ -30,7 +30,7 @@ pub use crate::steps::{
 ///
 /// They stand apart so that `use morphcheck::relations::*` adds no methods to the standard types.
 pub mod bounds {
-    pub use crate::input::Number;
     pub use crate::input::domain::Domain;
+    pub use crate::input::{Arithmetic, Number};
     pub use crate::steps::{Collection, Each, Elements, Growable, IntoOperand, Numbers, Resizable};
 }

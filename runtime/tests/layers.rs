@@ -12,7 +12,7 @@ use syn::Item;
 const LAYERS: [&str; 9] =
     ["support", "value", "draw", "input", "steps", "engine", "report", "frontend", "tools"];
 /// What stands above all layers, and only gathers their items for users and for generated code.
-const FACADES: [&str; 3] = ["lib.rs", "relations.rs", "private"];
+const FACADES: [&str; 4] = ["lib.rs", "arguments.rs", "relations.rs", "private"];
 
 struct SourceFile {
     /// From `src` on.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::harness::{Run, Seeds, buggy, correct, extra_seed, seeds};
 
-fn source(failure: &Value) -> String {
+pub fn source(failure: &Value) -> String {
     let arguments =
         failure["source"].as_object().unwrap().iter().chain(failure["operands"].as_object().unwrap());
     arguments
@@ -14,7 +14,7 @@ fn source(failure: &Value) -> String {
 }
 
 /// Checks the failures of each function in a module under each seed, and reports all mismatches together.
-fn expect(seeds: Seeds, module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> bool) {
+pub fn expect(seeds: Seeds, module: &str, expected: &[(&str, &str)], matches: fn(&Value, &str) -> bool) {
     let mut mismatches = Vec::new();
     for seed in seeds {
         let run = Run::of(buggy(), &format!("{module}::"), &[("MORPHCHECK_SEED", &seed.to_string())]);

@@ -2,10 +2,12 @@
 
 #[cfg(unix)]
 mod again;
+mod arguments;
 mod buggy;
 mod combinators;
 mod consumers;
 mod discovery;
+mod ecosystem;
 mod excuses;
 #[cfg(unix)]
 mod fatal;

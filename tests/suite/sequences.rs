@@ -52,16 +52,20 @@ fn check_faults(seeds: Seeds) {
     assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
-/// Pastes the test for each failure in a module of subjects into its `source`. There must be `count` of them, and each
-/// must compile without a warning, and fail. Returns the tests.
-fn paste(module: &str, source: &str, count: usize) -> String {
-    let run = Run::of(buggy(), &format!("{module}::sequences_"), &[]);
+/// The test that each failure prints, in a module that allows no warning.
+pub fn printed_tests(run: &Run) -> String {
     let printed = run.failures("").into_iter().enumerate().map(|(number, failure)| {
         let message = failure["message"].as_str().unwrap();
         let test = &message[message.find("#[test]").unwrap()..message.rfind("\n}\n").unwrap() + 2];
         format!("#[deny(warnings, unused)]\nmod pasted{number} {{\nuse super::*;\n{test}\n}}\n")
     });
-    let printed: String = printed.collect();
+    printed.collect()
+}
+
+/// Pastes the test for each failure in a module of subjects into its `source`. There must be `count` of them, and each
+/// must compile without a warning, and fail. Returns the tests.
+pub fn paste(module: &str, source: &str, count: usize) -> String {
+    let printed = printed_tests(&Run::of(buggy(), &format!("{module}::sequences_"), &[]));
     let manifest = "[dependencies]\nmorphcheck = { path = RUNTIME }\nproptest = { version = \"1\", default-features = false, features = [\"std\"] }";
     let source = source.to_owned() + &printed;
     let scratch = Scratch::new(&format!("pasted_{module}"), "2024", manifest, &[("src/lib.rs", &source)]);

@@ -1,30 +1,36 @@
 //! `#[derive(Input)]`.
 
+mod converted;
 mod model;
+mod number_types;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Generics, Ident, Member, parse_quote};
+use syn::{DeriveInput, Generics, Ident, Member, Type, WherePredicate, parse_quote};
 
-use crate::code::{allow_lints, at, mention};
+use crate::code::{allow_lints, at, compact, mention};
+use crate::domain::Domain;
+use crate::emit::{RouteItems, Undrawable};
 use crate::errors::Errors;
+use crate::model::generics::predicates;
+use crate::model::route::Route;
 use model::{Field, Model, Variant};
 
 pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let model = Model::read(item, &mut errors);
     let errors = errors.into_tokens();
-    if model.variants.is_empty() {
+    if model.variants.is_empty() && model.from.is_none() {
         return errors;
     }
     // The impls are emitted despite any errors, so that uses of the type cause no further ones.
-    let (krate, name, allow) = (&model.krate, &item.ident, allow_lints());
-    let generics = bounded(&item.generics);
-    let (params, arguments, conditions) = generics.split_for_impl();
-    let (derived, input, number_types) =
-        (derived_items(name, &model), input_items(&model), number_types(item, &model));
+    let (krate, allow) = (&model.krate, allow_lints());
+    let items = model
+        .from
+        .as_ref()
+        .map_or_else(|| by_fields(item, &model), |from| converted::expand(item, &model, from));
     quote! {
         #errors
         #allow
@@ -32,32 +38,65 @@ pub(crate) fn expand(item: &DeriveInput) -> TokenStream {
             use #krate::__private::{self, Drawable as __Input};
             use #krate::__private::{Fallback as _, OpaqueFallback as _, CodeFallback as _};
 
-            #[automatically_derived]
-            impl #params __private::derived::Derived for #name #arguments #conditions { #derived }
-
-            #[automatically_derived]
-            impl #params __Input for #name #arguments #conditions { #input }
-
-            #number_types
+            #items
         };
     }
 }
 
-fn bounded(generics: &Generics) -> Generics {
-    let mut bounded = generics.clone();
+fn by_fields(item: &DeriveInput, model: &Model) -> TokenStream {
+    let fields = || model.variants.iter().flat_map(|variant| &variant.fields);
+    let (name, generics) =
+        (&item.ident, bounded(item, fields().filter(|field| !field.is_sampled()).map(|field| &field.ty)));
+    let (params, arguments, conditions) = generics.split_for_impl();
+    let (derived, input) = (derived_items(name, model), input_items(model));
+    let number_types =
+        number_types::expand(item, fields().filter(|field| field.is_free()).map(|field| &field.ty));
+    let mut routes = RouteItems::default();
+    for route in fields().filter_map(|field| field.route.as_ref()) {
+        routes.add(route, Undrawable::Refused(&quote!(all()), "#[input(from = |a: A, b: B| ...)]"));
+    }
+    let routes = routes.items;
+    quote! {
+        #routes
+
+        #[automatically_derived]
+        impl #params __private::derived::Derived for #name #arguments #conditions { #derived }
+
+        #[automatically_derived]
+        impl #params __Input for #name #arguments #conditions { #input }
+
+        #number_types
+    }
+}
+
+/// The generics of the impls. `drawn` are the types that must be inputs.
+fn bounded<'a>(item: &DeriveInput, drawn: impl Iterator<Item = &'a Type>) -> Generics {
+    let (generics, mut bounded) = (&item.generics, item.generics.clone());
     let conditions = &mut bounded.make_where_clause().predicates;
-    conditions.extend(
-        generics
-            .type_params()
-            .map(|param| &param.ident)
-            .map(|name| -> syn::WherePredicate { parse_quote!(#name: __Input) }),
-    );
+    let is_unsized = |name: &&Ident| {
+        let own =
+            predicates(&[generics]).into_iter().filter(|predicate| **name == compact(&predicate.bounded_ty));
+        own.flat_map(|predicate| predicate.bounds).any(|bound| compact(bound).starts_with('?'))
+    };
+    let (borrowed, sized): (Vec<&Ident>, _) =
+        generics.type_params().map(|param| &param.ident).partition(is_unsized);
+    conditions.extend(sized.iter().map(|name| -> WherePredicate { parse_quote!(#name: __Input) }));
     conditions.extend(
         generics
             .lifetimes()
             .map(|param| &param.lifetime)
-            .map(|name| -> syn::WherePredicate { parse_quote!(#name: 'static) }),
+            .map(|name| -> WherePredicate { parse_quote!(#name: 'static) }),
     );
+    // A `str` is no input, so the bound goes on each field that holds one. On a recursive field, it would never be met.
+    for ty in drawn {
+        let has = |name: &Ident| mention(ty, &name.to_string()).is_some();
+        if borrowed.iter().any(|name| has(name)) && !has(&item.ident) && mention(ty, "Self").is_none() {
+            conditions.push(parse_quote!(#ty: __Input));
+        }
+    }
+    if !borrowed.is_empty() {
+        conditions.push(parse_quote!(Self: ::core::clone::Clone + ::core::fmt::Debug + 'static));
+    }
     bounded
 }
 
@@ -65,7 +104,12 @@ impl Field {
     /// `<Type as Input>::method`, where an error points at the type.
     fn input(&self, method: &str) -> TokenStream {
         let (ty, method) = (&self.ty, Ident::new(method, self.ty.span()));
-        quote_spanned!(at(ty.span())=> <#ty as __Input>::#method)
+        match self.route.as_ref().map(Route::alias) {
+            Some(route) => {
+                quote_spanned!(at(ty.span())=> <#route as __private::convert::FieldRoute>::#method)
+            }
+            None => quote_spanned!(at(ty.span())=> <#ty as __Input>::#method),
+        }
     }
 
     fn domain(&self) -> Option<TokenStream> {
@@ -156,8 +200,10 @@ fn derived_items(name: &Ident, model: &Model) -> TokenStream {
         // A field with a domain may not implement `Input`, and its `Debug` text is then seldom Rust.
         let fields = fields.iter().map(|(field, name)| {
             let shown = quote!(__private::DebugProbe(#name).probed());
-            if field.domain.is_none() {
-                return quote!(__private::CodeProbe(#name).code(#shown));
+            match (&field.domain, field.domain(), field.input("code")) {
+                (None, _, code) => return quote!(#code(#name)),
+                (Some(Domain(_, Some(_))), from, _) => return quote!(#from.value_code(#name)),
+                _ => {}
             }
             let code =
                 quote!(|__other| __private::CodeProbe(#name).code(::core::option::Option::Some(__other)));
@@ -242,7 +288,18 @@ fn input_items(model: &Model) -> TokenStream {
         });
         quote!(true #(&& #sizes)*)
     });
+    let surveys = model.variants.iter().flat_map(|variant| &variant.fields).map(|field| {
+        match (&field.domain, field.input("survey")) {
+            (Some(Domain(_, Some(_))), _) => quote!(__survey.is_new = true;),
+            _ if field.is_sampled() => quote!(),
+            (_, survey) => quote!(#survey(__survey);),
+        }
+    });
     quote! {
+        fn survey(__survey: &mut __private::Survey) {
+            if __survey.enters::<Self>() { #(#surveys)* }
+        }
+
         const CONSTRAINED: ::core::primitive::bool = true;
 
         __private::derived::delegate!();
@@ -252,47 +309,5 @@ fn input_items(model: &Model) -> TokenStream {
         fn is_legal(&self) -> ::core::primitive::bool { (#is_legal) && __private::derived::holds(self) }
 
         fn measure(&self, __size: &mut __private::Size) -> ::core::primitive::bool { __size.nested::<Self>(&mut |__size| #measure) }
-    }
-}
-
-/// Implements `NumbersIn`. The types of the fields appear only in a `where` clause, where private types are allowed.
-fn number_types(item: &DeriveInput, model: &Model) -> TokenStream {
-    /// Balanced pairs keep the compiler's recursion shallow.
-    fn paired(types: &[TokenStream]) -> TokenStream {
-        match types {
-            [] => quote!(()),
-            [one] => one.clone(),
-            _ => {
-                let (left, right) = (paired(&types[..types.len() / 2]), paired(&types[types.len() / 2..]));
-                quote!((#left, #right))
-            }
-        }
-    }
-    let mut types: Vec<TokenStream> = Vec::new();
-    for field in model.variants.iter().flat_map(|variant| &variant.fields).filter(|field| field.is_free()) {
-        let ty = field.ty.to_token_stream();
-        if !types.iter().any(|known| known.to_string() == ty.to_string()) {
-            types.push(ty);
-        }
-    }
-    let (name, fields) = (&item.ident, paired(&types));
-    let mut deeper = item.generics.clone();
-    deeper.params.extend::<[syn::GenericParam; 2]>([parse_quote!(__Depth), parse_quote!(__Found)]);
-    deeper
-        .make_where_clause()
-        .predicates
-        .push(parse_quote!(#fields: __private::number_types::NumbersIn<__Depth, Found = __Found>));
-    let (params, arguments, conditions) = item.generics.split_for_impl();
-    let (deeper_params, _, deeper_conditions) = deeper.split_for_impl();
-    quote! {
-        #[automatically_derived]
-        impl #params __private::number_types::NumbersIn<__private::number_types::Bottom> for #name #arguments #conditions {
-            type Found = __private::number_types::NoNumbers;
-        }
-
-        #[automatically_derived]
-        impl #deeper_params __private::number_types::NumbersIn<__private::number_types::Deeper<__Depth>> for #name #arguments #deeper_conditions {
-            type Found = __Found;
-        }
     }
 }

@@ -5,10 +5,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::{binding_for, outside_impl};
+use super::{RouteItems, Undrawable, binding_for, outside_impl};
 use crate::code::{at, mention};
 use crate::domain::Domain;
 use crate::model::signature::Argument;
+use crate::model::stored::StoredForm;
 
 impl Argument {
     /// The variable that holds the argument's `ArgumentOps`.
@@ -18,19 +19,45 @@ impl Argument {
 
     /// The argument's domain, as a `DomainRef`. The variables that the domain reads must already be bound.
     pub(crate) fn domain_ref(&self, domain: &Domain) -> TokenStream {
-        let (ty, span, mut code) = (self.form.stored_type(), domain.0.span(), outside_impl(&domain.0));
-        if domain.is_strategy() && self.form.is_text() {
+        let (ty, span, mut code) = (self.stored.stored_type(), domain.0.span(), outside_impl(&domain.0));
+        if domain.is_opaque() && domain.1.is_none() && self.form.is_text() {
             code = quote_spanned!(span=> __private::texts(#code));
         }
-        let domain = domain.of_type(&code, &ty, &self.ops());
+        let domain = match self.stored.route() {
+            Some(route) => {
+                let (alias, of_values) =
+                    (route.alias(), domain.of_type(&code, &route.item("Type"), &self.ops()));
+                quote!(<#alias as __private::FromRoute<_>>::domain(#of_values))
+            }
+            None => domain.of_type(&code, &ty, &self.ops()),
+        };
         quote_spanned!(at(span)=> __private::DomainRef::<#ty>::new(&(#domain)))
+    }
+
+    /// Adds the routes of the argument.
+    pub(crate) fn add_routes(&self, items: &mut RouteItems, is_required: bool) {
+        let (tests, clause) = (quote!(test), format!("{} from |a: A, b: B| ...", self.name));
+        let undrawable = if is_required { Undrawable::Refused(&tests, &clause) } else { Undrawable::Allowed };
+        self.stored.routes().into_iter().for_each(|route| items.add(route, undrawable));
+    }
+
+    /// An expression of type `String`: the Rust code for the argument whose stored form is at the reference `from`.
+    pub(crate) fn code(&self, from: &TokenStream) -> TokenStream {
+        if self.stored.route().is_none_or(|route| route.conversion.is_none()) {
+            return self.form.code(from);
+        }
+        let (open, close) = match &self.form {
+            StoredForm::Iterator(_) => ("", ".into_iter()"),
+            form => (form.prefix(), ""),
+        };
+        quote!(__private::listed(#open, [__private::CodeProbe(#from).operand_code(::core::option::Option::None)], #close))
     }
 
     /// Statements that lend the argument from the stored form at the reference `from`, and the expression to pass.
     /// The names of their variables begin with `prefix`.
     pub(crate) fn lend(&self, from: TokenStream, prefix: &str) -> (TokenStream, TokenStream) {
         let ops = self.ops();
-        self.form.lend(from, &quote!((#ops.copy)), &format_ident!("{prefix}{}", self.index))
+        self.stored.lend(from, &quote!((#ops.copy)), &format_ident!("{prefix}{}", self.index))
     }
 
     /// The pattern that binds the argument's names, if `code` mentions any.

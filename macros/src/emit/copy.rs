@@ -4,8 +4,18 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::field;
+use crate::model::route::needs_route;
 use crate::model::stored::StoredForm;
 use crate::model::types::name_and_types;
+
+/// `Some` with the reference `from`, unless its type hides a lifetime.
+fn gated(ty: &syn::Type, from: &TokenStream) -> TokenStream {
+    if !needs_route(ty) {
+        return quote!(::core::option::Option::Some(#from));
+    }
+    let hides = quote!(<__private::Routes<fn(&()) -> __private::Box<#ty>>>::HIDES_LIFETIME);
+    quote!(<__private::Gate<{ #hides }>>::pass::<_, #ty>(#from))
+}
 
 impl StoredForm {
     fn is_map(&self) -> bool {
@@ -18,7 +28,11 @@ impl StoredForm {
         let each = |ty: TokenStream, part: TokenStream| quote!(__size.each::<#ty, _>((#from).iter(), |__size, __part| #part));
         let element = || each(self.parts()[0].stored_type(), inner(0, quote!(__part)));
         match self {
-            Self::AsDeclared(_) => quote!(__size.part(__private::SizeProbe(#from).probed())),
+            Self::AsDeclared(ty) => {
+                let value = gated(ty, from);
+                quote!(__size.part(#value.and_then(|__value| __private::SizeProbe(__value).probed())))
+            }
+            Self::Closure(_) | Self::Routed(..) => unreachable!("no real argument has this form"),
             Self::Str => quote!(__size.leaves(1 + (#from).len())),
             Self::NamedPath(_) => {
                 quote!(__size.part(__private::SizeProbe(&__private::ToOwned::to_owned(#from)).probed()))
@@ -52,8 +66,15 @@ impl StoredForm {
         let inner = |part: usize, from: TokenStream| self.parts()[part].copied(&from);
         let each = |ty: TokenStream, part: TokenStream| quote!((#from).iter().map(|__part| ::core::option::Option::Some(#part)).collect::<::core::option::Option<#ty>>()?);
         match (self, self.parts()) {
-            (Self::AsDeclared(_), _) => quote!(__private::CopyProbe(#from).probed()?),
-            (Self::Slice(_), [Self::AsDeclared(_)]) => quote!(__private::SliceProbe(#from).probed()?),
+            (Self::AsDeclared(ty), _) => {
+                let value = gated(ty, from);
+                quote!(__private::CopyProbe(#value?).probed()?)
+            }
+            (Self::Slice(_), [Self::AsDeclared(item)]) => {
+                let items = gated(&syn::parse_quote!([#item]), from);
+                quote!(__private::SliceProbe(#items?).probed()?)
+            }
+            (Self::Closure(_) | Self::Routed(..), _) => unreachable!("no real argument has this form"),
             (Self::Str | Self::NamedPath(_), _) => quote!(__private::ToOwned::to_owned(#from)),
             (Self::Shared { .. } | Self::Unique(_) | Self::Iterator(_), _) => inner(0, quote!(&**#from)),
             (Self::Option(_), _) => {

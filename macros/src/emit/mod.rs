@@ -1,11 +1,13 @@
 //! The pieces of generated code that `#[metamorphic]` and `#[sequences]` share.
 
 mod argument;
+mod closure;
 pub(crate) mod constants;
 mod copy;
 mod lend;
 mod module;
 pub(crate) mod names;
+mod route;
 mod scope;
 mod settings;
 mod write;
@@ -14,6 +16,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub(crate) use module::TestModule;
+pub(crate) use route::{RouteItems, Undrawable};
 pub(crate) use scope::{binding_for, out_binding, outside_impl, self_binding};
 pub(crate) use settings::{blocking_call, options, runtime};
 

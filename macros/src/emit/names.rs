@@ -7,6 +7,7 @@ use syn::{Ident, Path, Type};
 
 use crate::model::Annotated;
 use crate::model::clauses::Clauses;
+use crate::model::generics::parameter_names;
 use crate::model::relation::Relation;
 use crate::model::signature::Instance;
 use crate::model::types::ungrouped;
@@ -48,20 +49,13 @@ pub(crate) fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
     tokens.iter().enumerate().flat_map(word).collect()
 }
 
-fn parameters(owner: &syn::ItemImpl) -> Vec<&Ident> {
-    let generics = &owner.generics;
-    generics
-        .type_params()
-        .map(|param| &param.ident)
-        .chain(generics.const_params().map(|param| &param.ident))
-        .collect()
-}
-
 /// The words of the type that an `impl` is for.
 pub(crate) fn type_words(owner: &syn::ItemImpl) -> Vec<String> {
     let borrowed = matches!(ungrouped(&owner.self_ty), Type::Reference(_)).then(|| "ref".to_owned());
-    let words: Vec<String> =
-        borrowed.into_iter().chain(words(owner.self_ty.to_token_stream(), &parameters(owner))).collect();
+    let words: Vec<String> = borrowed
+        .into_iter()
+        .chain(words(owner.self_ty.to_token_stream(), &parameter_names(&owner.generics)))
+        .collect();
     if words.is_empty() { vec!["any".to_owned()] } else { words }
 }
 
@@ -70,7 +64,7 @@ pub(crate) fn subject(function: &Annotated<'_>) -> String {
     let mut parts = Vec::new();
     if let Some(owner) = function.owner {
         parts.extend(type_words(owner));
-        let params = parameters(owner);
+        let params = parameter_names(&owner.generics);
         parts.extend(words(owner.trait_.as_ref().map(|(path, _)| path).to_token_stream(), &params));
     }
     parts.push(function.signature.ident.unraw().to_string());

@@ -39,6 +39,8 @@ impl StoredForm {
         let inner = parts.join(", ");
         match (self, self.parts()) {
             (Self::AsDeclared(ty), _) => compact(ty),
+            (Self::Closure(closure), _) => closure.written_type(),
+            (Self::Routed(_, inner), _) => inner.written_type(),
             (Self::NamedPath(ty), _) => format!("<{} as ToOwned>::Owned", compact(ty)),
             (Self::Str, _) | (Self::Shared { .. }, [Self::Str]) => "&str".to_owned(),
             (Self::Unique(_), [Self::Str]) => "&mut str".to_owned(),
@@ -69,6 +71,8 @@ impl StoredForm {
         let list = |open: &str, part: TokenStream, close: &str| quote!(__private::listed(#open, (#from).iter().map(|__part| #part), #close));
         match (self, self.parts()) {
             (Self::AsDeclared(ty) | Self::NamedPath(ty), _) => value_code(ty, from, &quote!(code)),
+            (Self::Closure(closure), _) => closure.code(from),
+            (Self::Routed(_, inner), _) => inner.code(from),
             (Self::Str, _) | (Self::Shared { .. }, [Self::Str]) => quote!(__private::format!("{:?}", #from)),
             (Self::Shared { leaked: true, .. }, _) => {
                 around("&*Box::leak(Box::new(", inner(0, from.clone()), "))")

@@ -10,8 +10,9 @@ use syn::{ImplItem, Item, ItemFn, ItemImpl};
 
 use crate::code::mention;
 use crate::errors::Errors;
+use crate::model::bounds::Guesser;
 use crate::model::clauses::{self, Clauses, Context};
-use crate::model::relation::Expectation;
+use crate::model::signature::Setting;
 use crate::model::{Annotated, signature, surroundings, take_attributes, validate};
 
 pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
@@ -108,13 +109,12 @@ impl Annotated<'_> {
     /// The tests and the guard for real calls. Both are empty if there are now more errors than `before`.
     fn tests(mut self, before: usize, errors: &mut Errors) -> (TokenStream, Option<expand::CallGuard>) {
         // The outputs are only known to be comparable if a relation already compares them.
-        let compares = self
-            .clauses
-            .relations
-            .iter()
-            .any(|relation| !matches!(relation.expectation, Expectation::Closure(..)));
+        let compares = self.clauses.compares_outputs();
         self.clauses.discover |= surroundings::is_discovering() && compares && self.clauses.samples.is_none();
-        let instances = signature::instances(self.signature, self.owner, &self.clauses.types, errors);
+        let guesser = Guesser { krate: &self.clauses.krate(), tries_anything: false };
+        let setting = Setting { owner: self.owner, guesser, keeps_objects: false };
+        let mut instances = signature::instances(self.signature, setting, &self.clauses.types, errors);
+        instances.iter_mut().for_each(|instance| instance.choose_routes(&self.clauses));
         if let Some(instance) = instances.first() {
             validate::validate(&mut self.clauses, &instance.arguments, self.signature, errors);
         }

@@ -6,7 +6,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Expr, GenericArgument, Ident, Path, Token, token};
 
 use super::effect::SameEffect;
-use super::relation::{Relation, STEPS};
+use super::relation::{Expectation, Relation, STEPS};
 use super::signature::Argument;
 use crate::code::Code;
 use crate::domain::Domain;
@@ -53,8 +53,8 @@ pub(crate) enum Context {
     Method,
 }
 
-const BLOCK_CLAUSES: &str = "invariant same_effect observe steps part types cases generator timeout isolate overflow tolerance executor runtime crate";
-const METHOD_CLAUSES: &str = "requires ensures weight skip types";
+const BLOCK_CLAUSES: &str = "invariant same_effect observe reference steps part types cases generator timeout isolate overflow tolerance executor runtime crate";
+const METHOD_CLAUSES: &str = "requires ensures reference weight skip types";
 
 #[derive(Default)]
 #[allow(clippy::struct_excessive_bools, reason = "each is a word that users may write")]
@@ -63,6 +63,9 @@ pub(crate) struct Clauses {
     pub(crate) words: Vec<Ident>,
     pub(crate) invariants: Vec<Code>,
     pub(crate) same_effects: Vec<SameEffect>,
+    /// The `reference` of a block, and that of a method.
+    pub(crate) reference_type: Option<syn::Type>,
+    pub(crate) reference: Option<Code>,
     pub(crate) steps: Option<Expr>,
     pub(crate) weight: Option<Expr>,
     pub(crate) part: bool,
@@ -120,7 +123,7 @@ impl Clauses {
         if context != Context::Function && self.sequence_clause(&word, input, context)? {
             return Ok(());
         }
-        if ahead.peek(Token![in]) {
+        if Domain::is_next(&ahead) {
             self.domains.push((input.call(Ident::parse_any)?, input.parse()?));
         } else if ahead.peek(Token![=]) && !ahead.peek(Token![=>]) {
             input.call(Ident::parse_any)?;
@@ -164,7 +167,9 @@ impl Clauses {
         } else {
             (METHOD_CLAUSES, BLOCK_CLAUSES, "the `impl`")
         };
-        let (name, is_domain) = (word.to_string(), input.peek2(Token![in]));
+        let ahead = input.fork();
+        ahead.call(Ident::parse_any)?;
+        let (name, is_domain) = (word.to_string(), Domain::is_next(&ahead));
         let names: Vec<&str> = here.split(' ').collect();
         let belongs_here =
             if is_domain { context == Context::Method } else { names.contains(&name.as_str()) };
@@ -181,7 +186,9 @@ impl Clauses {
             self.same_effects.push(input.parse()?);
             return Ok(true);
         }
-        if is_domain || !matches!(name.as_str(), "invariant" | "steps" | "weight" | "part" | "skip") {
+        if is_domain
+            || !matches!(name.as_str(), "invariant" | "reference" | "steps" | "weight" | "part" | "skip")
+        {
             return Ok(false);
         }
         input.parse::<Ident>()?;
@@ -192,6 +199,17 @@ impl Clauses {
         match name.as_str() {
             "steps" => set(&mut self.steps)?,
             "weight" => set(&mut self.weight)?,
+            "reference" if self.reference_type.is_some() || self.reference.is_some() => {
+                return Err(duplicate_setting(word));
+            }
+            "reference" => {
+                input.parse::<Token![=]>()?;
+                if context == Context::Block {
+                    self.reference_type = Some(input.parse()?);
+                } else {
+                    self.reference = Some(input.parse()?);
+                }
+            }
             "part" => self.part = true,
             "skip" => self.skip = true,
             _ => {
@@ -206,6 +224,11 @@ impl Clauses {
     pub(crate) fn domain(&self, argument: &Argument) -> Option<&Domain> {
         let binds = |name: &Ident| argument.bindings.iter().any(|(known, _)| known.unraw() == name.unraw());
         self.domains.iter().find(|(name, _)| binds(name)).map(|(_, domain)| domain)
+    }
+
+    /// Whether a relation compares outputs by itself, and not through a closure.
+    pub(crate) fn compares_outputs(&self) -> bool {
+        self.relations.iter().any(|relation| !matches!(relation.expectation, Expectation::Closure(..)))
     }
 
     /// The path of the `morphcheck` crate.

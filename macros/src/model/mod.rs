@@ -1,10 +1,13 @@
 //! What `#[metamorphic]` and `#[sequences]` both read: clauses, signatures, and the build that they are in.
 
+pub(crate) mod bounds;
 pub(crate) mod clauses;
+pub(crate) mod closure;
 pub(crate) mod conditional;
 pub(crate) mod effect;
 pub(crate) mod generics;
 pub(crate) mod relation;
+pub(crate) mod route;
 pub(crate) mod signature;
 pub(crate) mod stored;
 pub(crate) mod surroundings;

@@ -101,7 +101,7 @@ pub(crate) struct Operand {
 }
 
 impl Relation {
-    /// Whether an operand comes from a strategy or a regex, which may be available only in tests.
+    /// Whether an operand comes from a strategy, a conversion or a regex, which may be available only in tests.
     pub(crate) fn needs_strategy(&self) -> bool {
         let mut domains =
             self.steps.iter().flat_map(|step| &step.operands).filter_map(|operand| operand.domain.as_ref());
@@ -220,7 +220,7 @@ impl Step {
             };
         }
         let target = parts.next().ok_or_else(|| misuse(&self.ident, "needs a target"))?;
-        if let Some(Domain(domain)) = &target.domain {
+        if let Some(Domain(domain, _)) = &target.domain {
             return Err(syn::Error::new_spanned(
                 domain,
                 "the domain of an argument is a clause of its own: `x in 0..10, additive(x)`",
@@ -255,7 +255,7 @@ impl Operand {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let code = input.parse()?;
         let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse()).transpose()?;
-        let domain = if input.peek(Token![in]) { Some(input.parse()?) } else { None };
+        let domain = if Domain::is_next(input) { Some(input.parse()?) } else { None };
         Ok(Self { code, ty, domain, drawn: None })
     }
 }

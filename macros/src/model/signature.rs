@@ -4,17 +4,20 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{
     FnArg, GenericArgument, GenericParam, Generics, Ident, ImplItem, ItemImpl, Member, Pat, ReceiverKind,
-    Safety, Signature, Type, parse_quote,
+    Safety, Signature, Type, TypeParamBound, parse_quote,
 };
 
-use super::clauses::Types;
-use super::generics::{Substitution, substitution};
+use super::bounds::Guesser;
+use super::clauses::{Clauses, Types};
+use super::generics::{Substitution, predicates, substitution};
 use super::relation::Segment;
 use super::stored::StoredForm;
 use super::types::{in_expression, with_lifetimes};
-use crate::code::{compact, text};
+use crate::code::{compact, mention, text};
+use crate::domain::Domain;
 use crate::errors::Errors;
 
 pub(crate) struct Argument {
@@ -26,7 +29,10 @@ pub(crate) struct Argument {
     pub(crate) pattern: Option<Pat>,
     /// The names that the argument binds, each with the fields that lead to it.
     pub(crate) bindings: Vec<(Ident, Vec<Segment>)>,
+    /// How the argument would be stored if each type in it were an `Input`.
     pub(crate) form: StoredForm,
+    /// How it is stored.
+    pub(crate) stored: StoredForm,
     /// The type, with `Self` and the generic parameters filled in.
     pub(crate) declared: Type,
     /// The span of the type.
@@ -48,12 +54,48 @@ pub(crate) struct Instance {
     pub(crate) callee_text: String,
     /// Items that let the user's expressions name the parameters, and `Self` as `__Self`.
     pub(crate) aliases: TokenStream,
+    /// The value of each generic parameter.
+    pub(crate) values: Vec<(Ident, GenericArgument)>,
+    /// The bounds that the values must meet, for a `where` clause. Each may be false there without an error.
+    pub(crate) bounds: Vec<TokenStream>,
+    /// Whether any type was guessed.
+    pub(crate) is_guessed: bool,
+}
+
+/// What an item says about its instances.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub(crate) owner: Option<&'a ItemImpl>,
+    pub(crate) guesser: Guesser<'a>,
+    /// Whether objects outlive the call, so that the lifetimes of the `impl` are `'static`.
+    pub(crate) keeps_objects: bool,
+}
+
+impl Instance {
+    /// Gives each argument the stored form that its domain allows.
+    pub(crate) fn choose_routes(&mut self, clauses: &Clauses) {
+        let names: Vec<String> = self
+            .arguments
+            .iter()
+            .flat_map(|all| &all.bindings)
+            .map(|(name, _)| name.unraw().to_string())
+            .collect();
+        for argument in &mut self.arguments {
+            argument.stored = match clauses.domain(argument) {
+                None => argument.form.routed(),
+                Some(Domain(_, Some(from))) if !names.iter().any(|name| from.reads(name)) => {
+                    argument.form.converted(from)
+                }
+                Some(_) => argument.form.clone(),
+            };
+        }
+    }
 }
 
 /// One instance for each of `types`, or a single one if `types` is empty. After an error there are none.
 pub(crate) fn instances(
     signature: &Signature,
-    owner: Option<&ItemImpl>,
+    setting: Setting<'_>,
     types: &[Types],
     errors: &mut Errors,
 ) -> Vec<Instance> {
@@ -62,19 +104,24 @@ pub(crate) fn instances(
     }
     let choices: Vec<Option<&Types>> =
         if types.is_empty() { vec![None] } else { types.iter().map(Some).collect() };
-    let instances = choices.into_iter().map(|types| instance(signature, owner, types, errors));
+    let instances = choices.into_iter().map(|types| instance(signature, setting, types, errors));
     instances.collect::<Option<_>>().unwrap_or_default()
 }
 
 fn instance(
     signature: &Signature,
-    owner: Option<&ItemImpl>,
+    setting: Setting<'_>,
     types: Option<&Types>,
     errors: &mut Errors,
 ) -> Option<Instance> {
+    let owner = setting.owner;
     let all: Vec<&Generics> =
         owner.map(|owner| &owner.generics).into_iter().chain([&signature.generics]).collect();
-    let (mut substitution, mut aliases) = substitution(&all, types, errors)?;
+    let (mut substitution, mut aliases) = substitution(&all, types, setting.guesser, errors)?;
+    let values = substitution.values.clone();
+    if setting.keeps_objects {
+        substitution.pinned = all[0].lifetimes().map(|param| param.lifetime.ident.clone()).collect();
+    }
     // The path before the function's name, in the call and in a printed test. A type gets the defaults of its
     // parameters only in angle brackets.
     let (mut exact, mut plain) = (TokenStream::new(), TokenStream::new());
@@ -83,6 +130,7 @@ fn instance(
         let (as_static, any) = (with_lifetimes(&this, "'static"), with_lifetimes(&this, "'_"));
         aliases.extend(quote!(type __Self = #as_static;));
         let name = Ident::new("Self", Span::call_site());
+        let this = if setting.keeps_objects { as_static } else { this };
         substitution.values.push((name, GenericArgument::Type(this)));
         let start = in_expression(&any);
         (exact, plain) = (quote!(<#any>::), quote!(#start::));
@@ -100,7 +148,8 @@ fn instance(
             substitution.items = owner.items.iter().filter_map(item).collect();
         }
     }
-    let chosen = |name: &Ident| types.and_then(|types| types.values.iter().find(|(known, _)| known == name));
+    let chosen =
+        |name: &Ident| values.iter().find(|(known, value)| known == name && mention(value, "impl").is_none());
     let params = signature.generics.params.iter().filter_map(|param| match param {
         GenericParam::Type(syn::TypeParam { ident, .. })
         | GenericParam::Const(syn::ConstParam { ident, .. }) => {
@@ -111,11 +160,17 @@ fn instance(
     let params: Vec<TokenStream> = params.collect();
     let (name, turbofish) = (&signature.ident, (!params.is_empty()).then(|| quote!(::<#(#params),*>)));
     let (callee, callee_text) = (quote!(#exact #name #turbofish), compact(quote!(#plain #name #turbofish)));
+    let mut guesses = Vec::new();
+    let mut declared = |ty: &Type| {
+        let mut ty = substitution.applied(ty);
+        guesses.extend(setting.guesser.fill_in(&mut ty));
+        ty
+    };
     let arguments = signature
         .inputs
         .iter()
         .enumerate()
-        .map(|(index, input)| errors.check(argument(index, input, &mut substitution)));
+        .map(|(index, input)| errors.check(argument(index, input, &mut declared)));
     let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
     let label = types.map(|types| types.values.iter().map(|(_, value)| quote!(#value,)).collect());
     let owner = owner.map(|owner| with_lifetimes(&substitution.applied(&owner.self_ty), "'static"));
@@ -124,10 +179,54 @@ fn instance(
     } else {
         None
     };
-    Some(Instance { label, arguments, owner, output, callee, callee_text, aliases })
+    let is_guessed = !guesses.is_empty() || substitution.guessed.iter().any(|name| chosen(name).is_some());
+    let bounds = bounds(&all, &guesses, substitution);
+    Some(Instance {
+        label,
+        arguments,
+        owner,
+        output,
+        callee,
+        callee_text,
+        aliases,
+        values,
+        bounds,
+        is_guessed,
+    })
 }
 
-fn argument(index: usize, input: &FnArg, substitution: &mut Substitution) -> syn::Result<Argument> {
+/// The bounds on the types that have names. The compiler lets a bound be false if it has a `for<...>`.
+fn bounds(
+    all: &[&Generics],
+    guesses: &[(Type, Vec<TypeParamBound>)],
+    mut substitution: Substitution,
+) -> Vec<TokenStream> {
+    let lifetimes = all.iter().flat_map(|generics| generics.lifetimes());
+    substitution.pinned = lifetimes.map(|param| param.lifetime.ident.clone()).collect();
+    let stated = predicates(all)
+        .into_iter()
+        .map(|all| (all.lifetimes, all.bounded_ty, all.bounds.into_iter().collect()));
+    let mut found = Vec::new();
+    for (binder, ty, bounds) in
+        stated.chain(guesses.iter().map(|(ty, bounds)| (None, ty.clone(), bounds.clone())))
+    {
+        let ty = substitution.applied(&ty);
+        for mut bound in
+            bounds.into_iter().filter(|bound: &TypeParamBound| !compact(bound).starts_with(['?', '\'']))
+        {
+            substitution.visit_type_param_bound_mut(&mut bound);
+            let binder = match &binder {
+                _ if compact(&bound).starts_with("for") => TokenStream::new(),
+                Some(binder) => binder.to_token_stream(),
+                None => quote!(for<'__any>),
+            };
+            found.extend(mention(quote!(#ty #bound), "impl").is_none().then(|| quote!(#binder #ty: #bound)));
+        }
+    }
+    found
+}
+
+fn argument(index: usize, input: &FnArg, declared: &mut dyn FnMut(&Type) -> Type) -> syn::Result<Argument> {
     let (pattern, ty): (Pat, Type) = match input {
         FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
         FnArg::Receiver(receiver) => {
@@ -148,8 +247,9 @@ fn argument(index: usize, input: &FnArg, substitution: &mut Substitution) -> syn
         _ => (text(pattern.to_token_stream()), Some(pattern)),
     };
     let span = if let FnArg::Receiver(receiver) = input { receiver.self_token.span } else { ty.span() };
-    let declared = substitution.applied(&ty);
-    Ok(Argument { index, name, pattern, bindings, form: StoredForm::of_argument(&declared)?, declared, span })
+    let declared = declared(&ty);
+    let form = StoredForm::of_argument(&declared)?;
+    Ok(Argument { index, name, pattern, bindings, stored: form.clone(), form, declared, span })
 }
 
 fn bind(pattern: &Pat, path: &[Segment], bindings: &mut Vec<(Ident, Vec<Segment>)>) {

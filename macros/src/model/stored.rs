@@ -4,16 +4,23 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, Path, PathArguments, Type};
 
-use super::types::{conversion, is_plain, name_and_types, name_of, ungrouped, with_lifetimes};
+use super::bounds::{is_rng, nameable};
+use super::closure::Closure;
+use super::route::Route;
+use super::types::{
+    closure_bound, conversion, is_plain, name_and_types, name_of, ungrouped, with_lifetimes, words_in,
+};
 
 const LISTS_AND_SETS: [&str; 6] = ["Vec", "VecDeque", "LinkedList", "BTreeSet", "HashSet", "BinaryHeap"];
+const UNSIZED: [&str; 5] = ["Path", "OsStr", "CStr", "ArrayRef1", "ArrayRef2"];
 
 /// How an argument is stored. The variants follow the syntax of its declared type.
+#[derive(Clone)]
 pub(crate) enum StoredForm {
     /// A type that holds no borrow, and is its own stored form.
     AsDeclared(Type),
     Str,
-    /// A type called `Path`, which may be the unsized one of `std` or the user's own.
+    /// A type called `Path` or the like, which may be the unsized one of `std` or the user's own.
     NamedPath(Type),
     Slice(Box<StoredForm>),
     /// `&T`. For `&'static T`, a copy is leaked.
@@ -30,36 +37,56 @@ pub(crate) enum StoredForm {
     Array(Box<StoredForm>, Expr),
     Option(Box<StoredForm>),
     Tuple(Vec<StoredForm>),
+    Closure(Box<Closure>),
+    /// A form without borrows, which is stored as its route says.
+    Routed(Box<Route>, Box<StoredForm>),
 }
 
-pub(crate) fn undrawable(ty: impl ToTokens) -> syn::Error {
-    let message = "morphcheck cannot draw an argument of this type; annotate a test-only wrapper that takes plain data:\n\n    \
-                   #[cfg(test)]\n    #[metamorphic(permutative(xs))]\n    \
-                   fn checked(xs: &[i32], limit: i32) -> usize { function(xs, |x| x < limit) }\n";
-    syn::Error::new_spanned(ty, message)
+fn undrawable(ty: &Type) -> syn::Error {
+    let hint = match ungrouped(ty) {
+        Type::ImplTrait(open) if is_rng(&open.bounds.iter().collect::<Vec<_>>()) => {
+            "turn on morphcheck's feature `rand`"
+        }
+        Type::ImplTrait(open) if closure_bound(&open.bounds).is_some() => {
+            "it cannot draw what this closure returns"
+        }
+        Type::ImplTrait(_) => {
+            "give the type a parameter `T` and state `types(T = ...)`, or annotate a test-only wrapper"
+        }
+        _ => "annotate a test-only wrapper that takes plain data",
+    };
+    syn::Error::new_spanned(ty, format!("morphcheck cannot draw an argument of this type; {hint}"))
 }
 
 impl StoredForm {
     pub(crate) fn of_argument(ty: &Type) -> syn::Result<Self> {
         match ungrouped(ty) {
-            Type::Reference(reference) if reference.mutability.is_some() => {
-                Ok(Self::Unique(Box::new(Self::of(&reference.elem)?)))
-            }
-            Type::ImplTrait(bounds) => match conversion(&bounds.bounds) {
-                Some((name, item)) if name.ends_with("Iterator") && name != "IntoIterator" => {
-                    Ok(Self::Iterator(Box::new(Self::Slice(Box::new(Self::of(item)?)))))
-                }
-                _ => Self::of(ty),
+            Type::Reference(reference) if reference.mutability.is_some() => match &reference.lifetime {
+                Some(lifetime) if lifetime.ident == "static" => Err(undrawable(ty)),
+                _ => Ok(Self::Unique(Box::new(
+                    Self::iterator(&reference.elem).unwrap_or_else(|| Self::of(&reference.elem))?,
+                ))),
             },
-            _ => Self::of(ty),
+            _ => Self::iterator(ty).unwrap_or_else(|| Self::of(ty)),
         }
+    }
+
+    /// `None` unless the type is `impl Iterator`.
+    fn iterator(ty: &Type) -> Option<syn::Result<Self>> {
+        let Type::ImplTrait(open) = ungrouped(ty) else { return None };
+        let (_, item) = conversion(&open.bounds)
+            .filter(|(name, _)| name.ends_with("Iterator") && name != "IntoIterator")?;
+        Some(Self::of(item).map(|item| Self::Iterator(Box::new(Self::Slice(Box::new(item))))))
     }
 
     fn of(ty: &Type) -> syn::Result<Self> {
         let boxed = |ty| Self::of(ty).map(Box::new);
+        if let Some(closure) = Closure::of(ty) {
+            return Ok(Self::Closure(Box::new(closure)));
+        }
         Ok(match ungrouped(ty) {
             Type::Path(path) if path.path.is_ident("str") => Self::Str,
-            _ if name_of(ty) == "Path" => Self::NamedPath(with_lifetimes(ty, "'static")),
+            _ if UNSIZED.contains(&&*name_of(ty)) => Self::NamedPath(with_lifetimes(ty, "'static")),
             Type::Slice(slice) => Self::Slice(boxed(&slice.elem)?),
             _ if is_plain(ty) => Self::AsDeclared(with_lifetimes(ty, "'static")),
             Type::Reference(reference) if reference.mutability.is_none() => {
@@ -71,31 +98,65 @@ impl StoredForm {
             Type::ImplTrait(bounds) => match conversion(&bounds.bounds).ok_or_else(|| undrawable(ty))? {
                 (name, item) if name == "IntoIterator" => Self::Slice(boxed(item)?),
                 // `String` and `Vec` are `AsRef` of what they own, but most types are not `AsRef` of themselves.
-                (name, inner) if name == "AsRef" && matches!(Self::of(inner)?, Self::AsDeclared(_)) => {
+                (name, inner)
+                    if (name == "AsRef" || name == "Deref")
+                        && matches!(Self::of(inner)?, Self::AsDeclared(_)) =>
+                {
                     Self::Shared { inner: boxed(inner)?, leaked: false }
                 }
-                (name, _) if name.ends_with("Iterator") => return Err(undrawable(ty)),
+                (name, _) if name.ends_with("Iterator") => Self::named(ty)?,
                 (_, inner) => Self::of(inner)?,
             },
             Type::Path(path) => match name_and_types(&path.path) {
                 (name, types) if name == "Option" && types.len() == 1 => Self::Option(boxed(types[0])?),
                 (name, types)
-                    if LISTS_AND_SETS.contains(&name.as_str())
-                        || matches!(name.as_str(), "BTreeMap" | "HashMap") =>
+                    if (LISTS_AND_SETS.contains(&name.as_str()) && types.len() == 1)
+                        || (matches!(name.as_str(), "BTreeMap" | "HashMap") && types.len() == 2) =>
                 {
                     let mut path = path.path.clone();
                     path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
                     Self::Collection(path, types.into_iter().map(Self::of).collect::<syn::Result<_>>()?)
                 }
-                _ => return Err(undrawable(ty)),
+                _ => Self::named(ty)?,
             },
+            // Only a strategy can give one.
+            Type::FnPtr(_) => Self::AsDeclared(ty.clone()),
             _ => return Err(undrawable(ty)),
         })
     }
 
+    /// The form of a type that holds borrows out of the macro's reach, and so is drawn with `'static` ones.
+    fn named(ty: &Type) -> syn::Result<Self> {
+        let named = with_lifetimes(&nameable(ty), "'static");
+        let is_drawable = !words_in(&named).iter().any(|word| word == "impl" || word == "mut");
+        if is_drawable { Ok(Self::AsDeclared(named)) } else { Err(undrawable(ty)) }
+    }
+
+    /// The same form around other parts.
+    pub(super) fn with_parts(&self, change: &dyn Fn(&Self) -> Self) -> Self {
+        let mut form = self.clone();
+        match &mut form {
+            Self::AsDeclared(_) | Self::Str | Self::NamedPath(_) | Self::Closure(_) | Self::Routed(..) => {}
+            Self::Collection(_, parts) | Self::Tuple(parts) => {
+                parts.iter_mut().for_each(|part| *part = change(part))
+            }
+            Self::Slice(inner)
+            | Self::Shared { inner, .. }
+            | Self::Unique(inner)
+            | Self::Iterator(inner)
+            | Self::Array(inner, _)
+            | Self::Option(inner) => **inner = change(inner),
+        }
+        form
+    }
+
+    pub(crate) fn has_closure(&self) -> bool {
+        matches!(self, Self::Closure(_)) || self.parts().iter().any(Self::has_closure)
+    }
+
     pub(crate) fn parts(&self) -> &[Self] {
         match self {
-            Self::AsDeclared(_) | Self::Str | Self::NamedPath(_) => &[],
+            Self::AsDeclared(_) | Self::Str | Self::NamedPath(_) | Self::Closure(_) | Self::Routed(..) => &[],
             Self::Collection(_, parts) | Self::Tuple(parts) => parts,
             Self::Slice(inner)
             | Self::Shared { inner, .. }
@@ -119,6 +180,15 @@ impl StoredForm {
             Self::Array(_, length) => quote!([#(#parts)*; #length]),
             Self::Option(_) => quote!(::core::option::Option<#(#parts)*>),
             Self::Tuple(_) => quote!((#(#parts,)*)),
+            Self::Closure(closure) if closure.is_order() => quote!(__private::closures::Ranking),
+            Self::Closure(closure) => {
+                let (result, count) = (closure.result.stored_type(), closure.inputs.len());
+                quote!(__private::closures::Table<#result, #count>)
+            }
+            Self::Routed(route, _) => {
+                let alias = route.alias();
+                quote!(<#alias as __private::convert::Route>::Stored)
+            }
         }
     }
 
@@ -133,19 +203,6 @@ impl StoredForm {
             Self::Unique(_) => "&mut ",
             Self::Shared { .. } if !self.is_text() => "&",
             _ => "",
-        }
-    }
-
-    /// Whether the type may be one with `#[sequences]`, or a borrow of one.
-    pub(crate) fn may_have_sequences(&self) -> bool {
-        match (self, self.parts()) {
-            (Self::AsDeclared(ty), _)
-            | (Self::Shared { leaked: false, .. } | Self::Unique(_), [Self::AsDeclared(ty)]) => {
-                let name = name_of(ty);
-                name.starts_with(char::is_uppercase)
-                    && !matches!(name.as_str(), "Vec" | "String" | "Option" | "Box")
-            }
-            _ => false,
         }
     }
 }

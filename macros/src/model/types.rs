@@ -17,6 +17,11 @@ impl VisitMut for Lifetimes {
         *lifetime = Lifetime::new(self.name, lifetime.span());
     }
 
+    fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
+        bound.lifetimes = None;
+        syn::visit_mut::visit_trait_bound_mut(self, bound);
+    }
+
     fn visit_type_mut(&mut self, ty: &mut Type) {
         self.is_plain &= !matches!(
             ty,
@@ -104,13 +109,35 @@ pub(crate) fn conversion<'a>(
     bounds.into_iter().find_map(|bound| {
         let TypeParamBound::Trait(bound) = bound else { return None };
         let (name, types) = name_and_types(&bound.path);
-        let known = matches!(name.as_str(), "AsRef" | "Borrow" | "Into" | "IntoIterator")
-            || name.ends_with("Iterator");
+        let known = matches!(name.as_str(), "AsRef" | "Borrow" | "Deref" | "Into" | "TryInto")
+            || (name.ends_with("Iterator") && name != "FromIterator");
         known.then_some((name, *types.first()?))
     })
 }
 
-pub(super) fn name_of(ty: &Type) -> String {
+/// The `Fn`, `FnMut` or `FnOnce` among the bounds, as its parameters and result.
+pub(crate) fn closure_bound<'a>(
+    bounds: impl IntoIterator<Item = &'a TypeParamBound>,
+) -> Option<&'a syn::ParenthesizedGenericArguments> {
+    bounds.into_iter().find_map(|bound| {
+        let TypeParamBound::Trait(bound) = bound else { return None };
+        let last = bound
+            .path
+            .segments
+            .last()
+            .filter(|last| ["Fn", "FnMut", "FnOnce"].iter().any(|name| last.ident == name))?;
+        if let PathArguments::Parenthesized(signature) = &last.arguments { Some(signature) } else { None }
+    })
+}
+
+/// The names in a type, in order.
+pub(crate) fn words_in(ty: impl quote::ToTokens) -> Vec<String> {
+    let text = quote!(#ty).to_string();
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '\'');
+    words.filter(|word| word.starts_with(char::is_alphabetic)).map(str::to_owned).collect()
+}
+
+pub(crate) fn name_of(ty: &Type) -> String {
     if let Type::Path(path) = ungrouped(ty) { name_and_types(&path.path).0 } else { String::new() }
 }
 

@@ -5,16 +5,18 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, ItemImpl, parse_quote};
 
-use super::Method;
 use super::describe::alias_texts;
 use super::learning::Recording;
 use super::method::{Call, MethodUse};
+use super::{Method, hasher};
 use crate::code::{at, compact};
 use crate::emit::{TestModule, constants, names, options, outside_impl, self_binding};
 use crate::errors::Errors;
 use crate::location;
-use crate::model::clauses::Clauses;
-use crate::model::signature::{Instance, instances};
+use crate::model::bounds::Guesser;
+use crate::model::clauses::{Clauses, Types};
+use crate::model::generics::parameter_names;
+use crate::model::signature::{Instance, Setting, instances};
 use crate::model::surroundings::is_learning;
 use crate::model::types::in_expression;
 
@@ -36,9 +38,9 @@ pub(super) fn expand(
     methods: &[Method],
     errors: &mut Errors,
 ) -> (TokenStream, Vec<Vec<Recording>>) {
-    // A method without generic parameters of its own has the same instances as its block.
-    let instances = instances(&parse_quote!(fn block()), Some(block), &clauses.types, errors);
-    let (krate, submodules) = (&clauses.krate(), names::submodules(&instances));
+    let krate = &clauses.krate();
+    let instances = block_instances(block, clauses, methods, errors);
+    let submodules = names::submodules(&instances);
     let subject = names::type_words(block).join("_");
     let module = TestModule {
         name: format_ident!("sequences_{subject}"),
@@ -72,6 +74,41 @@ pub(super) fn expand(
     (items, recordings)
 }
 
+/// One instance for each `types(...)`. Those may also name the parameters of methods.
+fn block_instances(
+    block: &ItemImpl,
+    clauses: &Clauses,
+    methods: &[Method],
+    errors: &mut Errors,
+) -> Vec<Instance> {
+    let guesser = Guesser { krate: &clauses.krate(), tries_anything: false };
+    let (setting, own) =
+        (Setting { owner: Some(block), guesser, keeps_objects: true }, parameter_names(&block.generics));
+    let is_of_method = |name: &Ident| {
+        methods.iter().any(|method| parameter_names(&method.item.sig.generics).contains(&name))
+    };
+    let (hasher, mut found) = (hasher::shared_default(block), Vec::new());
+    let unstated = clauses
+        .types
+        .is_empty()
+        .then(|| Types { keyword: Ident::new("types", block.generics.span()), values: Vec::new() });
+    for stated in clauses.types.iter().chain(&unstated) {
+        let mut types = stated.clone();
+        types.values.retain(|(name, _)| own.contains(&name) || !is_of_method(name));
+        types
+            .values
+            .extend(hasher.clone().filter(|(name, _)| stated.values.iter().all(|(known, _)| known != name)));
+        // A method without generic parameters of its own has the same instances as its block.
+        let Some(mut instance) = instances(&parse_quote!(fn block()), setting, &[types], errors).pop() else {
+            return Vec::new();
+        };
+        instance.label =
+            unstated.is_none().then(|| stated.values.iter().map(|(_, value)| quote!(#value,)).collect());
+        found.push(instance);
+    }
+    found
+}
+
 fn test_names(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
     let effects = (1..=clauses.same_effects.len())
         .map(|n| if n == 1 { format_ident!("same_effect") } else { format_ident!("same_effect_{n}") });
@@ -84,10 +121,13 @@ fn test_names(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
 impl Owner<'_> {
     fn prelude(&self) -> TokenStream {
         let (krate, aliases) = (self.krate, &self.instance.aliases);
+        let reference = self.clauses.reference_type.iter().map(outside_impl);
         quote! {
             use #krate::{Overflow as __Overflow, __private};
             use #krate::__private::{AbsentFallback as _, Fallback as _, IteratorFallback as _, TraitFallback as _, OpaqueFallback as _, CodeFallback as _};
+            use #krate::__private::{DebugResult as _, EqualFallback as _, NoResult as _};
             #aliases
+            #(type __Reference = #reference;)*
         }
     }
 
@@ -150,6 +190,7 @@ impl Owner<'_> {
         );
         let aliases = alias_texts(self.instance);
         let steps = self.clauses.steps.as_ref().map_or(quote!(100), ToTokens::to_token_stream);
+        let reference = self.reference();
         let has = quote!(__private::TraitProbe::<__Self>(::core::marker::PhantomData));
         quote! {
             impl __private::Sequences for __Self {
@@ -160,6 +201,7 @@ impl Owner<'_> {
                         aliases: #aliases,
                         steps: #steps,
                         invariants: &[#(#invariants),*],
+                        reference: #reference,
                         laws: __private::Laws {
                             eq: #has.equality(),
                             cmp: #has.order(),

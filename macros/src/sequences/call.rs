@@ -2,13 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{FnArg, Ident, ImplItem, Type};
+use syn::{FnArg, Ident, ImplItem, Type, Visibility};
 
 use super::guard::cannot_borrow;
 use super::method::{Access, Call, Returns};
 use crate::code::compact;
 use crate::domain::Domain;
-use crate::emit::{self, blocking_call, outside_impl};
+use crate::emit::{self, RouteItems, blocking_call, outside_impl};
 use crate::model::signature::Argument;
 
 /// The variable that holds what was drawn for an argument.
@@ -30,10 +30,12 @@ impl Call<'_> {
         let parameters = objects.chain(self.values()).map(|argument| &argument.name);
         let access = self.objects().map(|(_, object)| format_ident!("{}", format!("{:?}", object.access)));
         let slots = self.objects().map(|(_, object)| object.slot());
-        let all_ops = self
-            .values()
-            .filter(|argument| clauses.domain(argument).is_none())
-            .map(|argument| self.probe(argument));
+        let all_ops = self.values().map(|argument| self.probe(argument));
+        let mut routes = RouteItems::default();
+        self.values().for_each(|argument| argument.add_routes(&mut routes, false));
+        let (routes, has_clauses, compared) = (routes.items, !clauses.words.is_empty(), self.compared());
+        let is_public =
+            self.owner.block.trait_.is_some() || matches!(self.method.item.vis, Visibility::Public(_));
         let (count, returns) = (self.values().count(), format_ident!("{}", format!("{:?}", self.returns())));
         let weight = clauses.weight.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
         let panics = self.panics();
@@ -43,8 +45,7 @@ impl Call<'_> {
             let (bind, code) = (self.bind(condition, usize::MAX), outside_impl(condition));
             quote!({ #bind if (#code) {} else { return ::core::result::Result::Err(__private::Call::ILLEGAL); } })
         });
-        quote! {{
-            #aliases
+        let method = self.if_bounds_hold(quote! {
             __private::Method {
                 name: #name,
                 objects: &[#(__private::Access::#access),*],
@@ -53,7 +54,11 @@ impl Call<'_> {
                 returns: __private::Returns::#returns,
                 weight: #weight,
                 #panics
-                is_usable: true #(&& #all_ops.codec.is_some())*,
+                survey: |__survey| { #((#all_ops.survey)(__survey);)* },
+                skipped: ::core::option::Option::None,
+                has_clauses: #has_clauses,
+                is_public: #is_public,
+                compared: __private::Compared::#compared,
                 run: |__call, __objects| {
                     let [#(#slots,)* ..] = __objects else { ::core::unreachable!() };
                     #(#draws)*
@@ -64,7 +69,29 @@ impl Call<'_> {
                     ::core::result::Result::Ok(())
                 },
             }
-        }}
+        });
+        quote!({ #aliases #routes #method })
+    }
+
+    /// The method, or one that is skipped if a guessed type does not meet its bounds.
+    fn if_bounds_hold(&self, method: TokenStream) -> TokenStream {
+        let (name, bounds) = (self.name(), &self.instance.bounds);
+        if !(self.instance.is_guessed || self.owner.instance.is_guessed)
+            || !self.method.clauses.words.is_empty()
+        {
+            return method;
+        }
+        quote! {
+            struct __Fit;
+            impl __Fit where #(#bounds,)* {
+                fn method() -> __private::Method { #method }
+            }
+            trait __Unfit {
+                fn method() -> __private::Method { __private::Method::unfit(#name) }
+            }
+            impl __Unfit for __Fit {}
+            __Fit::method()
+        }
     }
 
     /// The fields of a `__private::Method` that say which of its panics are expected.
@@ -85,9 +112,9 @@ impl Call<'_> {
 
     /// The argument's `ArgumentOps`. If its type does not implement `Input`, the method is skipped, without an error.
     fn probe(&self, argument: &Argument) -> TokenStream {
-        let is_sampled = self.method.clauses.domain(argument).is_some_and(Domain::is_strategy);
+        let is_sampled = self.method.clauses.domain(argument).is_some_and(Domain::is_opaque);
         let (ty, probe) = (
-            argument.form.stored_type(),
+            argument.stored.stored_type(),
             if is_sampled { quote!(StrategyProbe) } else { quote!(InputProbe) },
         );
         quote!(__private::#probe::<#ty>(::core::marker::PhantomData).ops())
@@ -134,10 +161,12 @@ impl Call<'_> {
         let mentioned = emit::out_binding(&quote!(#(#ensures);*), &self.instance.arguments);
         let only_reads = self.objects().all(|(_, object)| object.access == Access::Shared)
             && self.returns() == Returns::Other;
-        let iterate = (only_reads && mentioned.is_none())
+        let is_needed = mentioned.is_some();
+        let iterate = (only_reads && !is_needed && !self.compares_result())
             .then(|| quote!(__private::IteratorProbe(&mut __out).run(__call);));
         let out = mentioned.unwrap_or_else(|| format_ident!("__out"));
         let ((before, after), offer, adopt) = (self.ensures(), self.offer(&out), self.adopt(&out));
+        let [before_ensures, after_adoption] = self.follow(&out, is_needed);
         quote! {
             #before
             #lending
@@ -146,8 +175,10 @@ impl Call<'_> {
             __call.returned(__private::DebugProbe(&#out).probed());
             #iterate
             #offer
+            #before_ensures
             #after
             #adopt
+            #after_adoption
         }
     }
 

@@ -34,9 +34,10 @@ pub(super) fn alias_texts(instance: &Instance) -> TokenStream {
 
 impl Argument {
     /// An expression for the argument's code in a call.
-    fn passed_code(&self) -> TokenStream {
-        let code = self.form.code(&drawn(self));
+    pub(super) fn passed_code(&self) -> TokenStream {
+        let code = self.code(&drawn(self));
         let is_clear = self.form.is_text()
+            || self.form.has_closure()
             || self.form.written_type() == "String"
             || matches!(self.form, StoredForm::NamedPath(_));
         if is_clear || mention(&self.declared, "impl").is_none() {
@@ -48,13 +49,12 @@ impl Argument {
     }
 
     /// An expression for the names that the argument binds, and a statement that binds them.
-    fn binding_code(&self) -> Option<TokenStream> {
+    pub(super) fn binding_code(&self) -> Option<TokenStream> {
         let (first, _) = self.bindings.first()?;
         let start = self.pattern.as_ref().map_or(format!("let {first}"), |pattern| {
             format!("#[allow(unused)]\n    let {}", text(pattern.to_token_stream()))
         });
-        let (start, code) =
-            (format!("{start}: {} = ", self.form.written_type()), self.form.code(&drawn(self)));
+        let (start, code) = (format!("{start}: {} = ", self.form.written_type()), self.code(&drawn(self)));
         let names = self.bindings.iter().map(|(name, _)| name.unraw().to_string());
         Some(quote!((&[#(#names),*], __private::format!("{}{};", #start, #code))))
     }
@@ -90,8 +90,11 @@ impl Call<'_> {
         let has_ensures = !self.method.clauses.ensures.is_empty();
         let bindings = self.values().filter(|_| has_ensures).filter_map(Argument::binding_code);
         let objects = self.objects().map(|(argument, _)| &argument.name);
-        let aliases =
-            if self.method.clauses.types.is_empty() { quote!(&[]) } else { alias_texts(&self.instance) };
+        let aliases = if self.instance.values.len() == self.owner.instance.values.len() {
+            quote!(&[])
+        } else {
+            alias_texts(&self.instance)
+        };
         let names = has_ensures.then(|| quote!(__call.name_parameters(&[#(#objects),*], #aliases);));
         quote! {
             let __code = __private::listed(#open, __private::vec![#(#parts),*], ")");

@@ -6,7 +6,7 @@ use syn::{ExprClosure, Pat};
 
 use super::block::Owner;
 use crate::code::compact;
-use crate::emit::{outside_impl, self_binding};
+use crate::emit::{RouteItems, Undrawable, outside_impl, self_binding};
 use crate::model::effect::SameEffect;
 use crate::model::stored::StoredForm;
 
@@ -25,8 +25,10 @@ impl SameEffect {
                     "give this parameter a type, so that it can be drawn",
                 ));
             };
-            operands
-                .push((format_ident!("__operand{}", operands.len()), StoredForm::of_argument(&typed.ty)?));
+            operands.push((
+                format_ident!("__operand{}", operands.len()),
+                StoredForm::of_argument(&typed.ty)?.routed(),
+            ));
         }
         let bind = |closure: &ExprClosure| -> TokenStream {
             let bindings = closure.inputs.iter().skip(1).zip(&operands).map(|(pattern, (name, form))| {
@@ -80,12 +82,16 @@ impl SameEffect {
             let text = crate::code::text(observe.to_token_stream());
             quote!(Some((#text, &|__object| __private::comparable_text(&__private::apply(&*__private::borrowed::<__Self>(__object), #observe)))))
         });
-        let text = &self.text;
+        let (text, mut routes) = (&self.text, RouteItems::default());
+        for route in operands.iter().flat_map(|(_, form)| form.routes()) {
+            routes.add(route, Undrawable::Refused(&quote!(test), "#[input(from = |a: A, b: B| ...)]"));
+        }
+        let routes = routes.items;
         let effect = quote! {
             __private::SameEffect {
                 text: #text,
                 sides: [#(#sides),*],
-                apply: |__effect, __objects| { #(#draws)* #guard #(#applied)* ::core::result::Result::Ok(()) },
+                apply: |__effect, __objects| { #routes #(#draws)* #guard #(#applied)* ::core::result::Result::Ok(()) },
                 observe: ::core::option::Option::#observe,
                 tolerance: __spec.options.tolerance,
             }

@@ -67,7 +67,7 @@ pub(super) fn add(block: &mut ItemImpl, clauses: &Clauses, methods: &[Method]) -
             }
         }
     };
-    let needs = conditional::needs(&compact(ty), &code);
+    let needs = conditional::needs(&compact(ty), &code, false);
     Some(needs.restrict(invariants, &allow))
 }
 

@@ -74,7 +74,7 @@ impl Owner<'_> {
         let owner = compact(&self.block.self_ty);
         let observers = methods.iter().filter(|method| self.block.trait_.is_none() && method.is_observer(&owner)).map(|method| {
             let (observer, name, conditions) = (method.name(), format!("{}()", method.name().unraw()), &method.conditions);
-            quote!(#[cfg(all(#(#conditions),*))] __state.add(#name, &|| __private::ValueProbe(&&Self::#observer(self)).value());)
+            quote!(#[cfg(all(#(#conditions),*))] __state.add(#name, &|| __private::ValueProbe(&__private::Observation(&Self::#observer(self))).value());)
         });
         let (name, target) = (compact(&self.instance.owner), surroundings::target());
         let literals =

@@ -2,18 +2,19 @@
 
 use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::{Ident, Safety, Type, TypeParamBound};
+use syn::{Ident, Safety, Type};
 
 use super::Method;
 use super::block::Owner;
 use crate::code::compact;
 use crate::emit::names;
 use crate::errors::Errors;
+use crate::model::bounds::Guesser;
 use crate::model::clauses::Types;
-use crate::model::generics::bounds_of;
-use crate::model::signature::{Argument, Instance, instances};
+use crate::model::generics::parameter_names;
+use crate::model::signature::{Argument, Instance, Setting, instances};
 use crate::model::stored::StoredForm;
-use crate::model::types::{conversion, name_and_types, ungrouped};
+use crate::model::types::{name_and_types, ungrouped};
 use crate::model::validate::domains;
 
 /// The most objects that a method may take. The library has the same limit.
@@ -80,7 +81,7 @@ pub(super) struct Call<'a> {
 }
 
 impl Owner<'_> {
-    fn is_object(&self, ty: &Type) -> bool {
+    pub(super) fn is_object(&self, ty: &Type) -> bool {
         compact(ty) == compact(&self.instance.owner)
     }
 
@@ -94,24 +95,20 @@ impl Owner<'_> {
             .then_some(access)
     }
 
-    /// The `types(...)` of this instance, joined with those of the method.
-    fn types(&self, method: &Method) -> Option<Types> {
-        let mut lists = self.clauses.types.get(self.number).into_iter().chain(method.clauses.types.first());
-        let mut types = lists.next()?.clone();
-        types.values.extend(lists.flat_map(|own| own.values.clone()));
-        Some(types)
-    }
-}
-
-impl Method {
-    /// Whether adding `types(...)` would make the method callable. It would not if the method takes a closure.
-    fn lacks_types(&self) -> bool {
-        let generics = &self.item.sig.generics;
-        let bounds: Vec<_> =
-            generics.type_params().map(|param| bounds_of(&param.ident, &[generics])).collect();
-        let is_open = |bounds: &Vec<&TypeParamBound>| conversion(bounds.iter().copied()).is_none();
-        (generics.const_params().next().is_some() || bounds.iter().any(is_open))
-            && !bounds.iter().flatten().any(|bound| compact(bound).starts_with("Fn"))
+    /// The values of this instance, those that the block states for the method's parameters, and the method's own.
+    fn types(&self, method: &Method) -> Types {
+        let (own, stated) = (method.clauses.types.first(), self.clauses.types.get(self.number));
+        let is_open = |name: &Ident| {
+            parameter_names(&method.item.sig.generics).contains(&name)
+                && own.is_none_or(|own| own.values.iter().all(|(known, _)| known != name))
+        };
+        let of_block = stated.iter().flat_map(|types| &types.values).filter(|(name, _)| is_open(name));
+        let values =
+            self.instance.values.iter().chain(of_block).chain(own.iter().flat_map(|own| &own.values));
+        Types {
+            keyword: own.map_or(method.name(), |own| &own.keyword).clone(),
+            values: values.cloned().collect(),
+        }
     }
 }
 
@@ -124,15 +121,15 @@ impl<'a> Call<'a> {
         }
         let mut ignored = Errors::default();
         let signature_errors = if has_clauses { &mut *errors } else { &mut ignored };
-        let Some(instance) =
-            instances(signature, Some(owner.block), owner.types(method).as_slice(), signature_errors).pop()
+        let guesser = Guesser { krate: owner.krate, tries_anything: !has_clauses };
+        let setting = Setting { owner: Some(owner.block), guesser, keeps_objects: true };
+        let Some(mut instance) =
+            instances(signature, setting, &[owner.types(method)], signature_errors).pop()
         else {
-            return MethodUse::Skipped(if method.lacks_types() {
-                SkipReason::Generic
-            } else {
-                SkipReason::Argument
-            });
+            let is_generic = signature.generics.const_params().next().is_some();
+            return MethodUse::Skipped(if is_generic { SkipReason::Generic } else { SkipReason::Argument });
         };
+        instance.choose_routes(&method.clauses);
         domains(&method.clauses, &instance.arguments, method.name(), errors);
         let mut numbers = 0..;
         let objects = instance.arguments.iter().map(|argument| {
@@ -141,6 +138,7 @@ impl<'a> Call<'a> {
         });
         let call = Call { owner, method, objects: objects.collect(), instance };
         call.forbid_consumed(errors);
+        call.validate_reference(errors);
         match call.objects().count() {
             0 if signature.receiver().is_some() => MethodUse::Skipped(SkipReason::Objects),
             0 if matches!(call.returns(), Returns::Nothing | Returns::Other) => MethodUse::Unrelated,

@@ -6,9 +6,11 @@ mod describe;
 mod effect;
 mod ensures;
 mod guard;
+mod hasher;
 mod learning;
 mod method;
 mod panics;
+mod reference;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -45,9 +47,15 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
 fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
     let mut lists = vec![clauses];
     let conditions = take_attributes("sequences", &mut block.attrs, &mut lists);
-    let clauses = Clauses::parse(lists, Context::Block, errors);
+    let is_part = lists.iter().flat_map(|list| list.clone()).any(|token| token.to_string() == "part");
+    let mut clauses = Clauses::parse(lists, Context::Block, errors);
+    // After an error, the clauses that follow it are not read.
+    clauses.part |= is_part && errors.count() > 0;
     if let Some(word) = clauses.words.iter().find(|word| {
-        clauses.part && !["part", "types", "crate", "executor", "runtime"].iter().any(|known| word == known)
+        clauses.part
+            && !["part", "types", "reference", "crate", "executor", "runtime"]
+                .iter()
+                .any(|known| word == known)
     }) {
         errors.at(word, format!("`{word}` belongs on the type's main block, not on a `part`"));
     }
@@ -69,6 +77,9 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     for second in methods.iter().filter_map(|method| method.clauses.types.get(1)) {
         errors.at(&second.keyword, "a method is called in one instance only, so it takes one `types`");
     }
+    if errors.count() > 0 {
+        return with_stand_in(&block, &clauses);
+    }
     let is_private = |method: &Method| matches!(method.item.vis, Visibility::Inherited);
     let all_private = methods.iter().all(is_private);
     // A private method with clauses of its own is clearly meant to be called.
@@ -77,7 +88,7 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     });
     let (tests, recordings) = block::expand(&block, &clauses, &conditions, &methods, errors);
     if errors.count() > 0 {
-        return block.into_token_stream();
+        return with_stand_in(&block, &clauses);
     }
     if is_learning() {
         for (method, recordings) in methods.iter().zip(recordings) {
@@ -91,6 +102,22 @@ fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> 
     }
     let invariants = guard::add(&mut block, &clauses, &methods);
     quote!(#block #invariants #tests)
+}
+
+/// The block after an error, with a description of its type, so that its parts and its users get no errors of their own.
+fn with_stand_in(block: &ItemImpl, clauses: &Clauses) -> TokenStream {
+    let (krate, ty, (params, _, conditions)) =
+        (clauses.krate(), &block.self_ty, block.generics.split_for_impl());
+    let predicates = conditions.iter().flat_map(|clause| &clause.predicates);
+    let description = (!clauses.part && block.trait_.is_none()).then(|| {
+        quote! {
+            #[cfg(test)]
+            impl #params #krate::__private::Sequences for #ty where Self: 'static, #(#predicates),* {
+                fn block() -> #krate::__private::Block { ::core::unreachable!() }
+            }
+        }
+    });
+    quote!(#block #description)
 }
 
 impl Method {

@@ -33,7 +33,8 @@ pub struct Chooser {
     pub(super) texts: Vec<String>,
     arguments: Vec<Box<dyn Any>>,
     lengths: Vec<(TypeId, usize)>,
-    /// Whether `texts`, `arguments` or `lengths` holds anything.
+    pub(super) kept: Vec<(u64, Box<dyn Any>)>,
+    /// Whether `texts`, `arguments`, `lengths` or `kept` holds anything.
     pub(super) needs_clearing: bool,
     /// How many collections enclose the value being drawn.
     pub(crate) nesting: usize,
@@ -75,6 +76,7 @@ impl Chooser {
             texts: Vec::new(),
             arguments: Vec::new(),
             lengths: Vec::new(),
+            kept: Vec::new(),
             needs_clearing: false,
             nesting: 0,
             enclosing: 0,
@@ -112,6 +114,7 @@ impl Chooser {
             self.texts.clear();
             self.arguments.clear();
             self.lengths.clear();
+            self.kept.clear();
         }
         // The counts are above zero only after a draw that panicked.
         if self.enclosing > 0 {
@@ -139,6 +142,17 @@ impl Chooser {
         // The other paths hold every value that another attempt could give.
         if_solved!(self, 1);
         wanted
+    }
+
+    /// Whether anything may ask which choices made a value. A solver would pay for that with a path for each digit.
+    pub(crate) fn keeps_origins(&self) -> bool {
+        if_solved!(self, self.recording);
+        true
+    }
+
+    /// Ends a draw that has no value to return. The runner discards the case, with this reason or an earlier one.
+    pub(crate) fn give_up(&mut self, reason: &'static str) -> ! {
+        std::panic::resume_unwind(Box::new(*self.rejected.get_or_insert(reason)))
     }
 
     /// Records that the draws leave something out, so that a claim about all inputs can say what it covers.

@@ -19,6 +19,7 @@ mod floats;
 mod integers;
 mod positions;
 mod records;
+mod repeats;
 #[cfg(feature = "_tools")]
 pub(crate) mod solver;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Moving the numbers of an input, to see how much of a difference is the function's own rounding.
 
-use crate::input::{Scalar, Skip, View, Views};
+use crate::input::{NumberMap, Scalar, Skip, View, Views};
 use crate::value::{Case, Value, WideInt};
 
 /// Integers up to this size convert to floats and add without loss, so they are left alone.
@@ -40,10 +40,10 @@ impl Nudge {
             let (mut is_legal, mut nth) = (true, 0);
             views(&mut |view| {
                 if let View::Input(input) = view {
-                    let is_mapped = input.mapped(&mut |number| {
+                    let is_mapped = input.mapped(&mut NumberMap::of_scalars(&mut |number| {
                         nth += 1;
                         Some(map(nth, number))
-                    });
+                    }));
                     is_legal &= is_mapped && input.legal();
                 }
             });

@@ -84,7 +84,9 @@ impl<'a> Runner<'a> {
             }
         };
         if let Err(stop) = result {
-            trial.stop = Some(stop);
+            // A draw that has no value to return unwinds.
+            let gave_up = trial.draws.chooser.rejected.filter(|_| matches!(stop, Stop::Panic(_)));
+            trial.stop = Some(gave_up.map_or(stop, Stop::skip));
         }
         trial.trace(false);
         if let Some(monitor) = self.monitor {

@@ -25,6 +25,8 @@ pub struct Spec<'a> {
     pub paired: bool,
     /// Whether `observe` turns the return value into the output.
     pub is_observed: bool,
+    /// Whether real calls are checked only with a stated `runtime`, which the function lacks.
+    pub lacks_consent: bool,
     pub options: Options,
     /// Whether the function's crate was built with overflow checks.
     pub checks_overflow: fn() -> bool,
@@ -40,6 +42,7 @@ impl Spec<'_> {
         has_domains: false,
         paired: false,
         is_observed: false,
+        lacks_consent: false,
         options: Options::DEFAULT,
         checks_overflow: || {
             static KNOWN: OnceLock<bool> = OnceLock::new();

@@ -29,6 +29,8 @@ pub enum Phase {
     Invariant(&'static str),
     /// This law of a standard trait.
     Law(&'static str),
+    /// The reference implementation of this method, or the comparison with it.
+    Reference(&'static str),
     /// These properties of a learned model, one a line.
     Model(&'static str),
 }
@@ -129,7 +131,7 @@ pub struct Trial {
     pub(crate) is_contract: bool,
     pub(crate) is_adaptive: bool,
     pub(crate) monitor: Option<&'static dyn Monitor>,
-    pub(super) tolerance: Option<f64>,
+    pub(crate) tolerance: Option<f64>,
     pub(super) given_operands: Vec<Value>,
     /// While `vacuity` is not done: the source, and the input after each step so far.
     snapshots: Vec<Vec<Value>>,

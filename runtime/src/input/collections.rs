@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Drawable, Input, NumberMap, Size, listed};
+use super::{Drawable, Input, NumberMap, Size, Survey, listed};
 use crate::draw::Chooser;
 use crate::support::sorted_positions;
 use crate::value::{ListKind, Value};
@@ -73,6 +73,10 @@ impl<T: Input> Drawable for Vec<T> {
     fn measure(&self, size: &mut Size) -> bool {
         size.elements(self.iter())
     }
+
+    fn survey(survey: &mut Survey) {
+        T::survey(survey);
+    }
 }
 
 impl<T: Input, const N: usize> Drawable for [T; N] {
@@ -109,6 +113,10 @@ impl<T: Input, const N: usize> Drawable for [T; N] {
 
     fn fits_in(depth: usize) -> bool {
         N == 0 || T::fits_in(depth)
+    }
+
+    fn survey(survey: &mut Survey) {
+        T::survey(survey);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::draw::Chooser;
 use crate::value::{Field, Record, RecordType, Value};
 
 /// How many times a value may be drawn to meet its type's `requires`.
-const MAX_ATTEMPTS: usize = 200;
+pub(super) const MAX_ATTEMPTS: usize = 200;
 
 /// A variant of an enum, or the one shape of a struct.
 #[derive(Debug)]
@@ -162,7 +162,7 @@ pub fn decode<T: Derived>(value: &Value) -> Option<T> {
 }
 
 /// Finds the variant and its fields by name, so that a saved value stays valid when either is reordered.
-fn match_variant<'a>(variants: &[Variant], value: &'a Value) -> Option<(usize, Vec<&'a Value>)> {
+pub(super) fn match_variant<'a>(variants: &[Variant], value: &'a Value) -> Option<(usize, Vec<&'a Value>)> {
     let Value::Record(record) = value else { return None };
     let rank = variants.iter().position(|variant| variant.name == record.name)?;
     let variant = &variants[rank];

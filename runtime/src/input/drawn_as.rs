@@ -7,11 +7,12 @@
 /// - `size`: measures the value, where `&to_base` would copy it or hide that it is shared.
 /// - `needs_brackets`: the value of `Drawable::NEEDS_BRACKETS`.
 /// - `limit`: what the draws leave out, for `Chooser::note_limit`.
+/// - `survey`: the fields of a `Survey` that the type sets.
 macro_rules! drawn_as {
     ($(
         [$($generics:tt)*] $t:ty as $base:ty: |$x:ident| $from_base:expr, $to_base:expr, $code:literal
         $(, in_place = $in_place:expr)? $(, size = |$size:ident| $measure:expr)?
-        $(, needs_brackets = $brackets:literal)? $(, limit = $limit:literal)?;
+        $(, needs_brackets = $brackets:literal)? $(, limit = $limit:literal)? $(, survey = [$($finding:ident),*])?;
     )*) => {$(
         impl<$($generics)*> Drawable for $t {
             const CONSTRAINED: bool = <$base>::CONSTRAINED;
@@ -58,6 +59,11 @@ macro_rules! drawn_as {
                 let $x = self;
                 $(let $size = size; return $measure;)?
                 <$base>::measure($to_base, size)
+            }
+
+            fn survey(survey: &mut Survey) {
+                $($(survey.$finding = true;)*)?
+                <$base>::survey(survey);
             }
 
             fn fits_in(depth: usize) -> bool {

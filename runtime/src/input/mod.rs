@@ -1,14 +1,22 @@
 //! The types that can be drawn, shrunk and changed by steps.
 
 #[macro_use]
+#[allow(missing_docs)]
+pub mod convert;
+#[macro_use]
 mod drawn_as;
 
+mod borrowed;
+#[allow(missing_docs)]
+pub mod closures;
 mod collections;
 #[allow(missing_docs)]
 pub mod derived;
 #[allow(missing_docs)]
 pub(crate) mod domain;
 mod draws;
+mod foreign;
+mod io;
 #[allow(missing_docs)]
 pub mod number_types;
 mod numbers;
@@ -16,42 +24,43 @@ mod ops;
 mod scalars;
 mod similar;
 mod size;
-pub mod stored;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod wrappers;
 
 use std::fmt::Debug;
 
+pub(crate) use borrowed::interned;
 pub(crate) use collections::sorted_by_value;
 pub use domain::DomainRef;
 pub use draws::{Draws, Skip};
-pub(crate) use numbers::Integer;
-pub use numbers::{Number, Scalar};
+#[cfg(feature = "rand")]
+pub use foreign::SeededRng;
+pub use io::{Reader, Writer};
+pub use numbers::{Amount, Arithmetic, Number, NumberMap, Scalar};
+pub(crate) use numbers::{Integer, Operation, OwnNumber};
 pub use ops::{AnyInput, ArgumentOps, View};
 pub(crate) use ops::{Views, texts_of, values_of};
 pub(crate) use similar::draw_argument;
 pub use size::Size;
 pub(crate) use size::{Obstacle, STACK_COPIES};
+pub use survey::Survey;
 
 use crate::draw::{Chooser, SortOrder};
 use crate::value::Value;
 
-/// Gives each number and bool its new value, or `None` if it has none.
-pub type NumberMap<'a> = dyn FnMut(Scalar) -> Option<Scalar> + 'a;
-
 /// A type that morphcheck can draw, shrink and change.
 ///
-/// Numbers, `NonZero`, `bool`, `char`, strings, `Option`, `Result`, tuples, arrays, boxes, ranges, `Duration`
-/// and the collections of `std` implement it. For your own types, use
+/// Numbers, text, and the containers, addresses and times of `std` implement it. So do the types of chrono, uuid and a
+/// dozen other crates, each under a Cargo feature of its name. For your own types, use
 /// [`#[derive(Input)]`](macro@crate::Input). It cannot be implemented by hand.
 #[diagnostic::on_unimplemented(
     message = "morphcheck cannot draw values of type `{Self}`",
     label = "this type does not implement `Input`",
     note = "for a type of your own, add `#[derive(Clone, Debug, morphcheck::Input)]`",
-    note = "for any other type, give a proptest strategy (`x in strategy`), or annotate a test-only wrapper that \
-            takes plain data:\n    #[cfg(test)]\n    #[metamorphic(permutative(items))]\n    fn checked(items: \
-            Vec<u8>) -> Output {{ function(Other::new(items)) }}"
+    note = "for any other type, turn on morphcheck's feature for its crate, or say how to make one: \
+            `x from |a: u8, b: u8| Other::new(a, b)`"
 )]
 pub trait Input: Drawable {}
 
@@ -63,7 +72,8 @@ impl<T: Drawable> Input for T {}
     message = "morphcheck cannot draw values of type `{Self}`",
     label = "this type does not implement `Input`",
     note = "for a type of your own, add `#[derive(Clone, Debug, morphcheck::Input)]`",
-    note = "for any other type, give the field a proptest strategy: `#[input(in strategy)]`"
+    note = "for any other type, turn on morphcheck's feature for its crate, or say how to make one: \
+            `#[input(from = |a: u8, b: u8| Other::new(a, b))]`"
 )]
 pub trait Drawable: Clone + Debug + 'static {
     /// False if every value of the type is legal, so that `is_legal` need not be called.
@@ -106,6 +116,9 @@ pub trait Drawable: Clone + Debug + 'static {
         true
     }
 
+    /// Notes what the values of the type can hold.
+    fn survey(_survey: &mut Survey) {}
+
     /// Draws the elements of a collection, with the duplicates and the order that the theme asks for.
     fn draw_many(chooser: &mut Chooser, count: usize) -> Vec<Self> {
         let mut items: Vec<Self> = Vec::with_capacity(count);
@@ -144,4 +157,9 @@ fn arrange_sorted<T>(items: &mut [T], chooser: &mut Chooser) {
 /// Joins the parts with commas, between `open` and `close`.
 pub fn listed(open: &str, parts: impl IntoIterator<Item = String>, close: &str) -> String {
     format!("{open}{}{close}", parts.into_iter().collect::<Vec<_>>().join(", "))
+}
+
+/// The code for a value that has no known Rust form. Unlike `todo!()`, it leaves no code unreachable.
+pub(crate) fn placeholder(value: &dyn Debug) -> String {
+    format!("None.expect({:?})", format!("build this here: {value:?}"))
 }

@@ -3,18 +3,20 @@
 //! A plain associated type would recurse for ever on a recursive type, so `Depth` counts derived types down.
 
 use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::ffi::OsString;
 use std::marker::PhantomData;
 use std::num::{Saturating, Wrapping};
 use std::ops::{Bound, Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Number;
+use super::convert::{Conversion, Converted};
+use super::{Arithmetic, Reader, Writer};
 
 /// The numbers in a type, down to `Depth` derived types.
 #[diagnostic::on_unimplemented(
@@ -42,6 +44,13 @@ pub struct NoNumbers;
 pub struct OnlyBools;
 #[derive(Debug)]
 pub struct SeveralNumberTypes;
+// These stand for the numbers of other crates, so that their joins need no features.
+#[derive(Debug)]
+pub struct Decimals;
+#[derive(Debug)]
+pub struct BigInts;
+#[derive(Debug)]
+pub struct BigUints;
 
 /// Combines the [`NumbersIn::Found`] of two parts.
 pub trait Join<Other> {
@@ -55,7 +64,7 @@ pub trait Join<Other> {
     note = "name a field that holds the numbers, as in `points[_].x`, or mark the other fields `#[input(fixed)]`"
 )]
 pub trait OneNumberType {
-    type Number: Number;
+    type Number: Arithmetic;
 }
 
 /// Implemented if a target has something to negate or flip.
@@ -93,20 +102,29 @@ macro_rules! joins {
 
 macro_rules! leaves {
     ($found:ty: $($t:ty),*) => {$(
-        impl<D> NumbersIn<D> for $t {
+        impl<D> $crate::input::number_types::NumbersIn<D> for $t {
             type Found = $found;
         }
     )*};
 }
+pub(super) use leaves;
 
+/// Types that hold numbers of just their own type.
 macro_rules! number_types {
+    ($($found:ty: $t:ty),*) => {$(
+        $crate::input::number_types::leaves!($found: $t);
+        #[diagnostic::do_not_recommend]
+        impl $crate::input::number_types::OneNumberType for $found {
+            type Number = $t;
+        }
+    )*};
+}
+#[allow(unused_imports, reason = "only some features have numbers")]
+pub(super) use number_types;
+
+macro_rules! all_joins {
     () => {};
     ($first:ident $($rest:ident)*) => {
-        leaves!($first: $first);
-        #[diagnostic::do_not_recommend]
-        impl OneNumberType for $first {
-            type Number = $first;
-        }
         #[diagnostic::do_not_recommend]
         impl Invertible for $first {}
         joins! {
@@ -117,11 +135,13 @@ macro_rules! number_types {
             $first, SeveralNumberTypes => SeveralNumberTypes;
             $($first, $rest => SeveralNumberTypes; $rest, $first => SeveralNumberTypes;)*
         }
-        number_types!($($rest)*);
+        all_joins!($($rest)*);
     };
 }
 
-number_types!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+number_types!(u8: u8, u16: u16, u32: u32, u64: u64, u128: u128, usize: usize, f32: f32, f64: f64);
+number_types!(i8: i8, i16: i16, i32: i32, i64: i64, i128: i128, isize: isize);
+all_joins!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 Decimals BigInts BigUints);
 
 impl<Other> Join<Other> for NoNumbers {
     type Found = Other;
@@ -138,7 +158,11 @@ joins! {
 }
 
 leaves!(OnlyBools: bool);
-leaves!(NoNumbers: (), char, str, String, PathBuf, OsString, Duration, Ordering);
+leaves!(NoNumbers: (), char, str, String, PathBuf, OsString, Duration, Ordering, Path, std::fmt::Error, Reader, Writer);
+
+impl<D, C: Conversion, A> NumbersIn<D> for Converted<C, A> {
+    type Found = NoNumbers;
+}
 
 impl<D, A: NumbersIn<D, Found: Join<B::Found>>, B: NumbersIn<D>> NumbersIn<D> for (A, B) {
     type Found = <A::Found as Join<B::Found>>::Found;
@@ -153,12 +177,14 @@ macro_rules! same_as {
     };
     ($($generics:tt $inner:ty: $($t:ty),*;)*) => {$($(same_as!(@one $generics $inner: $t);)*)*};
 }
+#[allow(unused_imports, reason = "only some features have containers")]
+pub(super) use same_as;
 
 same_as! {
     [T] T: (T,), [T], Vec<T>, VecDeque<T>, LinkedList<T>, BTreeSet<T>, BinaryHeap<T>, Option<T>, Bound<T>;
-    [T] T: Reverse<T>, Wrapping<T>, Saturating<T>;
+    [T] T: Reverse<T>, Wrapping<T>, Saturating<T>, Cell<T>, RefCell<T>, std::vec::IntoIter<T>, std::future::Ready<T>;
     [T] T: Range<T>, RangeInclusive<T>, RangeFrom<T>, RangeTo<T>, RangeToInclusive<T>;
-    [T: ?Sized] T: Box<T>, Rc<T>, Arc<T>;
+    [T: ?Sized] T: Box<T>, Rc<T>, Arc<T>, &'static T;
     [T: ?Sized] (): PhantomData<T>;
     [T: ?Sized + ToOwned] T: Cow<'static, T>;
     [T, const N: usize] T: [T; N];

@@ -1,9 +1,10 @@
 //! `Input` for integers and floats.
 
+use std::any::Any;
 use std::num::NonZero;
 
 use super::number_types::NumbersIn;
-use super::{Drawable, Input, NumberMap, arrange_sorted};
+use super::{Drawable, Input, arrange_sorted};
 use crate::draw::{Chooser, IntType, SortOrder};
 use crate::value::{Float, Int, Value, WideInt};
 
@@ -31,7 +32,70 @@ impl Scalar {
     }
 }
 
-/// A primitive integer or float: the type of a numeric step's operand.
+/// Changes each number and bool of a value.
+pub struct NumberMap<'a> {
+    /// Gives a primitive its new value, or `None` if it has none.
+    pub(crate) scalar: &'a mut dyn FnMut(Scalar) -> Option<Scalar>,
+    /// Changes another crate's number, and returns whether the result fits. With `None`, those stay as they are.
+    #[cfg_attr(not(any(feature = "rust_decimal", feature = "num-bigint")), allow(dead_code))]
+    pub(crate) own: Option<&'a mut dyn FnMut(&mut dyn OwnNumber) -> bool>,
+}
+
+impl<'a> NumberMap<'a> {
+    #[inline(always)]
+    pub(crate) fn of_scalars(scalar: &'a mut dyn FnMut(Scalar) -> Option<Scalar>) -> Self {
+        Self { scalar, own: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Operation {
+    Add,
+    Subtract,
+    Multiply,
+}
+
+/// A number with arithmetic of its own, such as a decimal.
+pub trait OwnNumber: Any {
+    /// False if the result does not fit, or the operand has another type.
+    fn apply(&mut self, operation: Operation, operand: &dyn Any) -> bool;
+
+    /// False if the result does not fit.
+    fn negate(&mut self) -> bool;
+
+    fn is_negative(&self) -> bool;
+}
+
+/// The operand of a numeric step, with its type erased.
+#[derive(Clone, Copy)]
+pub enum Amount<'a> {
+    Scalar(Scalar),
+    Own(&'a dyn OwnNumber),
+}
+
+/// The type of a numeric step's operand: a [`Number`], or the `Decimal`, `BigInt` or `BigUint` of a Cargo feature.
+pub trait Arithmetic: Input {
+    #[doc(hidden)]
+    fn amount(&self) -> Amount<'_>;
+
+    #[doc(hidden)]
+    fn draw_amount(chooser: &mut Chooser) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<N: Number> Arithmetic for N {
+    #[inline(always)]
+    fn amount(&self) -> Amount<'_> {
+        Amount::Scalar(self.scalar())
+    }
+
+    #[inline(always)]
+    fn draw_amount(chooser: &mut Chooser) -> Self {
+        Self::draw_operand(chooser)
+    }
+}
+
+/// A primitive integer or float.
 pub trait Number: Input + Copy {
     #[doc(hidden)]
     fn scalar(self) -> Scalar;
@@ -148,7 +212,7 @@ macro_rules! integers {
             }
 
             fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
-                let Some(Scalar::Int(wide)) = map(Scalar::Int(self.wide())) else { return false };
+                let Some(Scalar::Int(wide)) = (map.scalar)(Scalar::Int(self.wide())) else { return false };
                 let Some(n) = Self::narrow(wide) else { return false };
                 *self = n;
                 true
@@ -223,7 +287,7 @@ macro_rules! floats {
             }
 
             fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
-                let Some(Scalar::$variant(x)) = map(self.scalar()) else { return false };
+                let Some(Scalar::$variant(x)) = (map.scalar)(self.scalar()) else { return false };
                 let overflowed = self.is_finite() && !(x as Self).is_finite();
                 *self = x as Self;
                 !overflowed

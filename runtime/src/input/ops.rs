@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::domain::Codec;
-use super::{Draws, Input, NumberMap, Size, Skip};
+use super::{Draws, Input, NumberMap, Size, Skip, Survey};
 use crate::value::Value;
 
 /// The operations on one argument's stored form. Generated code asks for them once, so a type that does not implement
@@ -16,6 +16,14 @@ pub struct ArgumentOps<T> {
     pub view: fn(&mut T) -> View<'_>,
     /// `None` if the type does not implement `Input`.
     pub codec: Option<Codec<T>>,
+    pub survey: fn(&mut Survey),
+}
+
+impl<T> ArgumentOps<T> {
+    /// A copy that shares no `Rc` with the original, and so no `Cell` either.
+    pub fn unshared(&self, value: &T) -> T {
+        self.codec.and_then(|(encode, decode)| decode(&encode(value))).unwrap_or_else(|| (self.copy)(value))
+    }
 }
 
 /// The methods of `Input` that work through a `dyn`.

@@ -27,7 +27,7 @@ impl Drawable for bool {
     }
 
     fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
-        let Some(Scalar::Bool(flag)) = map(Scalar::Bool(*self)) else { return false };
+        let Some(Scalar::Bool(flag)) = (map.scalar)(Scalar::Bool(*self)) else { return false };
         *self = flag;
         true
     }

@@ -1,14 +1,18 @@
 //! `Input` for the standard types that hold a fixed number of other values.
 
+use std::cell::{Cell, RefCell};
 use std::cmp::{Ordering, Reverse};
+use std::fmt;
+use std::future::{Ready, ready};
 use std::marker::PhantomData;
 use std::num::{Saturating, Wrapping};
 use std::ops::{Bound, Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::vec::IntoIter;
 
 use super::derived::{self, Derived, Variant};
-use super::{Drawable, Input, NumberMap, Size, draw_argument, listed};
+use super::{Drawable, Input, NumberMap, Size, Survey, draw_argument, listed};
 use crate::draw::Chooser;
 use crate::value::Value;
 
@@ -25,6 +29,14 @@ drawn_as! {
     [T: Input] RangeTo<T> as T: |x| ..x, &x.end, "..{}", needs_brackets = true;
     [T: Input] RangeToInclusive<T> as T: |x| ..=x, &x.end, "..={}", needs_brackets = true;
     [T: ?Sized + 'static] PhantomData<T> as (): |_unit| PhantomData, &(), "std::marker::PhantomData";
+    [T: Input + Copy] Cell<T> as T: |x| Cell::new(x), &x.get(), "std::cell::Cell::new({})", in_place = x.get_mut(),
+        survey = [is_new, has_cells];
+    [T: Input] RefCell<T> as T: |x| RefCell::new(x), &x.borrow(), "std::cell::RefCell::new({})", in_place = x.get_mut(),
+        size = |size| size.part(x.try_borrow().ok().as_deref().map(|x| x as _)),
+        survey = [is_new, has_cells];
+    [T: Input] Ready<T> as T: |x| ready(x), &x.clone().into_inner(), "std::future::ready({})", survey = [is_new];
+    [T: Input] IntoIter<T> as Vec<T>: |x| x.into_iter(), &x.as_slice().to_vec(), "{}.into_iter()", survey = [is_new];
+    [] fmt::Error as (): |_unit| fmt::Error, &(), "std::fmt::Error", survey = [is_new];
 }
 
 /// Ranges with two ends. Only those that do not run backwards are drawn. `$call` is `()` if the ends are methods.
@@ -61,11 +73,15 @@ macro_rules! ranges {
 
             fn is_legal(&self) -> bool {
                 let (start, end) = (&self.start$($call)?, &self.end$($call)?);
-                start <= end && start.is_legal() && end.is_legal()
+                start <= end && T::is_legal(start) && T::is_legal(end)
             }
 
             fn measure(&self, size: &mut Size) -> bool {
                 self.start$($call)?.measure(size) && self.end$($call)?.measure(size)
+            }
+
+            fn survey(survey: &mut Survey) {
+                T::survey(survey);
             }
         }
     )*};
@@ -109,6 +125,10 @@ macro_rules! tuples {
 
             fn measure(&self, size: &mut Size) -> bool {
                 true $(&& self.$i.measure(size))*
+            }
+
+            fn survey(survey: &mut Survey) {
+                $($t::survey(survey);)*
             }
 
             fn fits_in(depth: usize) -> bool {
@@ -181,6 +201,10 @@ macro_rules! enums {
             const CONSTRAINED: bool = false $(|| $param::CONSTRAINED)*;
 
             derived::delegate!();
+
+            fn survey(survey: &mut Survey) {
+                $($param::survey(survey);)*
+            }
 
             fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
                 match self {

@@ -1,7 +1,8 @@
 //! What generated code calls. None of it is public interface: it may change in any release.
 
+mod conversions;
 mod probes;
-mod stored;
+mod routes;
 mod strategies;
 
 pub use std::borrow::ToOwned;
@@ -11,12 +12,16 @@ pub use std::sync::OnceLock;
 pub use std::vec::Vec;
 pub use std::{format, thread_local, vec};
 
+pub use conversions::{FromRoute, IoProbe, MadeFallback, MadeProbe, OutcomeProbe, call_code};
 pub use probes::{
     AbsentFallback, CodeFallback, CodeProbe, ConstantProbe, ContentProbe, CopyProbe, DebugProbe, Fallback,
     InputProbe, InvariantProbe, LegalProbe, Missing, OpaqueFallback, SizeProbe, SliceProbe, StrategyProbe,
     TargetsProbe, input,
 };
-pub use stored::{LendProbe, NoRoute, Routes, Select, Selected};
+pub use routes::{
+    ElementFallback, ElementProbe, Gate, Named, NoRoute, OperandProbe, PlaceFallback, PlaceProbe, Routes,
+    Select, Selected, first_route,
+};
 pub use strategies::{RegexProbe, probe_values, sampled, texts};
 
 pub use crate::draw::{Chooser, Constants, comparable_text};
@@ -29,21 +34,25 @@ pub use crate::frontend::real::{
     CallGuard, Claims, Invariants, Runtime, Site, ThreadState, copies, guard_statics,
 };
 pub use crate::frontend::sequences::{
-    Access, Block, Call, IteratorFallback, IteratorProbe, Laws, Method, Part, Returns, SameEffect, Sequences,
-    SkipReason, TraitFallback, TraitProbe, borrowed, consumed, submit,
+    Access, Block, Call, Compared, DebugResult, EqualFallback, EqualProbe, IteratorFallback, IteratorProbe,
+    Laws, Method, NoResult, Part, Reference, ResultProbe, Returns, SameEffect, Sequences, SkipReason,
+    TraitFallback, TraitProbe, borrowed, consumed, submit,
 };
 pub use crate::frontend::{Checks, TestId};
 pub use crate::input::domain::Domain;
-pub use crate::input::{DomainRef, Drawable, NumberMap, Size, derived, listed, number_types};
+pub use crate::input::{
+    DomainRef, Drawable, NumberMap, Size, Survey, closures, convert, derived, listed, number_types,
+};
 pub use crate::steps::{exclusive_of, is_aligned, visiting};
-pub use crate::support::block_on;
+pub use crate::support::{block_on, stable_hash};
 pub use crate::tools::discover::{
     Discovery, OutputFallback, OutputProbe, Parameter, Passed, StepFallback, feeding, fits, setter, swapping,
 };
 #[cfg(feature = "_tools")]
 pub use crate::tools::model::record::{InstanceFallback, InstanceProbe, Recorder, state_as};
 pub use crate::tools::model::{
-    HasState, ModelFile, State, ValueFallback, ValueFromDebug, ValueProbe, serve_sequences, with_field,
+    HasState, ModelFile, Observation, State, ValueFallback, ValueFromDebug, ValueProbe, serve_sequences,
+    with_field,
 };
 pub use crate::value::{Field, Value};
 
@@ -149,6 +158,8 @@ into_owned! {
     [T: Clone] [T] => Vec<T>;
     [] str => String;
     [] std::path::Path => std::path::PathBuf;
+    [] std::ffi::OsStr => std::ffi::OsString;
+    [] std::ffi::CStr => std::ffi::CString;
 }
 
 /// What a test finds in place of its function's checks, if the function is not at module level.

@@ -8,9 +8,10 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::{LendProbe, RegexProbe};
+use super::{IoProbe, OperandProbe, OutcomeProbe, RegexProbe};
 use crate::engine::Content;
 use crate::frontend::real::Invariants;
+use crate::input::convert::Made;
 use crate::input::{AnyInput, ArgumentOps, Draws, Input, Skip, View};
 use crate::steps::Place;
 
@@ -21,6 +22,7 @@ pub fn input<T: Input>() -> ArgumentOps<T> {
         copy: T::clone,
         view: |value| View::Input(value),
         codec: Some((T::encode, T::decode)),
+        survey: T::survey,
     }
 }
 
@@ -33,11 +35,11 @@ impl<T: Input> StrategyProbe<T> {
     }
 }
 
-/// What the values of a strategy need, if their type does not implement `Input`.
+/// What the values of a strategy or a `from` need, if their type does not implement `Input`.
 #[diagnostic::on_unimplemented(
     message = "values of `{Self}` cannot be copied for a follow-up",
-    label = "a type that is drawn from a strategy must be `Clone` and `Debug`",
-    note = "derive both, or annotate a test-only wrapper that takes plain data"
+    label = "this type must be `Clone` and `Debug`",
+    note = "derive both, or make it with a `from` that reads no other argument"
 )]
 pub trait Opaque: Clone + Debug {}
 
@@ -54,6 +56,7 @@ pub trait OpaqueFallback<T>: Sized {
             copy: T::clone,
             view: |value| View::Opaque(value),
             codec: None,
+            survey: |_| {},
         }
     }
 }
@@ -77,6 +80,7 @@ pub trait AbsentFallback<T>: Sized {
             copy: |_| unreachable!(),
             view: |_| unreachable!(),
             codec: None,
+            survey: |survey| survey.is_undrawable = true,
         }
     }
 }
@@ -251,6 +255,8 @@ fallbacks! {
     InvariantProbe<'a, T>: |self| -> Option<&'a dyn Invariants> { None }
     ContentProbe<'a, T>: |self| -> Content { Content::Value }
     TargetsProbe<T>: |self| -> T { self.0 }
-    LendProbe<T>: |self| -> T { self.0 }
+    OperandProbe<T>: |self| -> T { self.0 }
+    IoProbe<T>: |self| -> T { self.0 }
+    OutcomeProbe<T>: |self| -> Made<T> { Made(Some(self.0), "") }
     RegexProbe<T>: |self| -> &'static str { self.0 }
 }

@@ -65,6 +65,8 @@ pub enum FailureKind {
     Vacuous,
     /// The test gave a warning, and `MORPHCHECK_WARNINGS` is `deny`.
     Warning,
+    /// A method's result differs from that of the reference implementation.
+    Reference,
 }
 
 impl fmt::Display for FailureKind {
@@ -111,6 +113,7 @@ impl Failure {
             (_, Phase::Invariant(_)) => FailureKind::Invariant,
             (_, Phase::Law(_)) => FailureKind::Contract,
             (_, Phase::Model(_)) => FailureKind::Model,
+            (_, Phase::Reference(_)) => FailureKind::Reference,
             (_, Phase::Expectation) => FailureKind::Relation,
             _ => FailureKind::Panic,
         };

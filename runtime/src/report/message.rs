@@ -2,7 +2,10 @@
 
 use super::diff::{diff, largest_gap};
 use super::{Failure, FailureKind};
-use crate::engine::{Claim, Comparison, Counterexample, Evidence, Expectation, Phase, Runner, Spec, Stop};
+use crate::engine::{
+    Claim, Comparison, Counterexample, Evidence, Expectation, Phase, Runner, Spec, Stop, holds_value,
+};
+use crate::input::convert::BY_SERDE;
 use crate::input::listed;
 use crate::value::Tokens;
 
@@ -170,6 +173,7 @@ impl<'a> Topic<'a> {
         if matches!(failure.stop, Stop::Hang(_) | Stop::Crash(_)) && !self.spec.options.isolate {
             rows.note("with `isolate`, the input is shrunk and other tests are undisturbed");
         }
+        Self::note_serde(&mut rows, failure);
         if evidence.left_domain {
             rows.note("an input lies outside its domain, which only says where to draw; `requires` rules inputs out");
         }
@@ -177,6 +181,16 @@ impl<'a> Topic<'a> {
             rows.note("rounding may be the cause; allow for it with `close` or `tolerance`, or keep inputs off the edge with `requires`");
         }
         format!("{}\n{}", self.headline(failure), rows.0)
+    }
+
+    /// Says so if serde made a part of the input, as the type's own constructors might refuse that value.
+    pub(super) fn note_serde(rows: &mut Rows, failure: &Counterexample) {
+        if holds_value(&failure.evidence.case, &|value| value.variant() == Some(BY_SERDE)) {
+            rows.note(
+                "a value was drawn through serde, which may bypass its constructor\n\
+                 if it cannot occur, state `requires(...)`, or say how to make one with `from`",
+            );
+        }
     }
 
     pub(super) fn add_cause(&self, rows: &mut Rows, failure: &Counterexample) {

@@ -23,6 +23,9 @@ impl Topic<'_> {
                 (format!("`{finding}` does not hold for {owner} after `{method}`"), "keeps_the_invariant")
             }
             (_, Phase::Law(law)) => (format!("{owner} breaks the law that {law}"), "keeps_the_laws"),
+            (_, Phase::Reference(_)) => {
+                (format!("{owner} differs from its reference in `{method}`"), "agrees_with_the_reference")
+            }
             (_, Phase::Model(_)) => {
                 (format!("{owner} breaks its learned model in `{method}`"), "keeps_the_model")
             }
@@ -45,6 +48,8 @@ impl Topic<'_> {
         }
         match &failure.stop {
             Stop::Panic(panic) => {
+                let is_in_reference = matches!(failure.phase, Phase::Reference(_));
+                rows.add("but", if is_in_reference { "only the reference panics" } else { "" });
                 rows.add("panic", &panic.message);
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
                 if failure.phase == Phase::Source {
@@ -60,6 +65,13 @@ impl Topic<'_> {
             }
             _ => self.add_cause(&mut rows, failure),
         }
+        if let Phase::Reference(_) = failure.phase {
+            rows.note(
+                "if they are meant to differ, say how with `reference = ...` on the method or on a constructor, or state \
+                 `reference = skip`",
+            );
+        }
+        Self::note_serde(&mut rows, failure);
         let words = [log.variable, log.method, suffix].into_iter().flat_map(|part| part.split('_'));
         let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase();
         let gap = if rows.0.is_empty() { "" } else { "\n" };

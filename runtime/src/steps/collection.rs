@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use crate::input::{Input, sorted_by_value};
 
-/// An array, a string or a collection of `std`. The elements of a map are pairs.
+/// An array, a string or a collection. The elements of a map are pairs, and those of a matrix are its rows.
 #[diagnostic::on_unimplemented(
     message = "this step works on elements, and `{Self}` has no elements",
     label = "not an array, a string or a standard collection",
@@ -26,6 +26,11 @@ pub trait Collection: Clone + 'static {
     #[doc(hidden)]
     fn reorder(&mut self, order: &[usize]) {
         self.edit(&mut |items| reorder(&items.clone(), items, order));
+    }
+
+    #[doc(hidden)]
+    fn reverse_all(&mut self) {
+        self.edit(&mut |items| items.reverse());
     }
 
     /// Moves the first `by` elements to the end, if there are that many.
@@ -107,6 +112,37 @@ impl<T: Clone + 'static, const N: usize> Collection for [T; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl Collection for String {
+    type Item = char;
+
+    fn count(&self) -> usize {
+        self.chars().count()
+    }
+
+    fn edit(&mut self, edit: &mut dyn FnMut(&mut Vec<char>)) {
+        let mut chars = std::mem::take(self).chars().collect();
+        edit(&mut chars);
+        *self = chars.into_iter().collect();
+    }
+
+    // A real call's text may be long, and a list of its chars takes four times its memory.
+    fn reverse_all(&mut self) {
+        let mut reversed = Self::with_capacity(self.len());
+        reversed.extend(self.chars().rev());
+        *self = reversed;
+    }
+
+    fn rotate(&mut self, by: usize) {
+        if let Some((at, _)) = self.char_indices().nth(by) {
+            *self = [&self[at..], &self[..at]].concat();
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Resizable for String {}
+
 macro_rules! collections {
     ($([$($generics:tt)*] $t:ty, $item:ty: |$this:ident| $count:expr, $to_vec:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
@@ -131,8 +167,10 @@ macro_rules! collections {
     )*};
 }
 
+#[allow(unused_imports, reason = "only some features have collections")]
+pub(super) use collections;
+
 collections! {
-    [] String, char: |text| text.chars().count(), text.chars().collect();
     [] Box<str>, char: |text| text.chars().count(), text.chars().collect();
     [] std::borrow::Cow<'static, str>, char: |text| text.chars().count(), text.chars().collect();
     [T: Clone + 'static] Box<[T]>, T: |items| items.len(), items.into_vec();
@@ -162,6 +200,9 @@ macro_rules! each {
         }
     )*};
 }
+
+#[allow(unused_imports, reason = "only some features have collections")]
+pub(super) use each;
 
 each! {
     [T] Vec<T>, T: |items, found| items.iter_mut().for_each(found);

@@ -4,7 +4,8 @@ use super::{Collection, IntoOperand, Operand, Place, Resizable, Step};
 use crate::input::{Draws, Skip};
 
 const UNEQUAL_LENGTHS: Skip = Skip("the collections of a tuple target had different lengths");
-const ALREADY_PRESENT: Skip = Skip("the set or map already held what was to be added");
+const ALREADY_PRESENT: Skip =
+    Skip("the set or map already held what was to be added, or a row had another length");
 
 /// A [`Place`] that holds collections, or a tuple of such places.
 pub trait Elements<A>: 'static {
@@ -71,7 +72,7 @@ impl<A: 'static, C: Collection> Elements<A> for Place<A, C> {
     }
 
     fn reverse(&self, input: &mut A) {
-        (self.visit)(input, &mut |collection| collection.edit(&mut |items| items.reverse()));
+        (self.visit)(input, &mut |collection| collection.reverse_all());
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod collection;
 mod elements;
+mod foreign;
 mod numeric;
 mod operand;
 mod place;

@@ -2,7 +2,7 @@
 
 use super::{IntoOperand, Operand, Place, Step};
 use crate::input::number_types::{Floats, Invertible, Join, NumbersIn, OneNumberType, Top};
-use crate::input::{Draws, Input, Number, NumberMap, Scalar, Skip};
+use crate::input::{Amount, Arithmetic, Draws, Input, NumberMap, Operation, OwnNumber, Scalar, Skip};
 use crate::value::WideInt;
 
 const OVERFLOW: Skip = Skip("the step's result did not fit its type");
@@ -53,48 +53,66 @@ tuples! {
 /// Maps the numbers of one input. Working through this keeps the arithmetic out of generic code.
 type Walk<'a> = dyn FnMut(&mut NumberMap<'_>) -> bool + 'a;
 
-fn with_operand<A, T: Numbers<A>, N: Number>(
+#[inline(always)]
+fn walk_scalars(walk: &mut Walk<'_>, map: &mut dyn FnMut(Scalar) -> Option<Scalar>) -> bool {
+    walk(&mut NumberMap::of_scalars(map))
+}
+
+fn change_own(walk: &mut Walk<'_>, change: &mut dyn FnMut(&mut dyn OwnNumber) -> bool) -> Result<(), Skip> {
+    if walk(&mut NumberMap { scalar: &mut Some, own: Some(change) }) { Ok(()) } else { Err(OVERFLOW) }
+}
+
+fn with_operand<A, T: Numbers<A>, N: Arithmetic>(
     name: &'static str,
     target: T,
     operand: Operand<N>,
-    change: fn(&mut Walk<'_>, Scalar, &mut Draws) -> Result<(), Skip>,
+    change: fn(&mut Walk<'_>, Amount<'_>, &mut Draws) -> Result<(), Skip>,
 ) -> Step<A, N> {
     Step::new(name, move |input, draws| {
-        let operand = operand.get(draws, &mut |_, chooser| Some(N::draw_operand(chooser)))?;
-        change(&mut |map| target.map(input, map), operand.scalar(), draws)?;
+        let operand = operand.get(draws, &mut |_, chooser| Some(N::draw_amount(chooser)))?;
+        change(&mut |map| target.map(input, map), operand.amount(), draws)?;
         Ok(operand)
     })
 }
 
 /// Adds `c` to every number in the target.
-pub fn additive<A, T, N: Number>(target: T, c: impl IntoOperand<N>) -> Step<A, N>
+pub fn additive<A, T, N: Arithmetic>(target: T, c: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
     with_operand("additive", target, c.into_operand(), |walk, c, draws| {
-        combine(walk, c, draws, WideInt::plus, |x, c| (x + c, (x + c) - x == c && (x + c) - c == x))
+        combine(walk, c, draws, Operation::Add, WideInt::plus, |x, c| {
+            (x + c, (x + c) - x == c && (x + c) - c == x)
+        })
     })
 }
 
 /// Multiplies every number in the target by `k`.
-pub fn multiplicative<A, T, N: Number>(target: T, k: impl IntoOperand<N>) -> Step<A, N>
+pub fn multiplicative<A, T, N: Arithmetic>(target: T, k: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
     with_operand("multiplicative", target, k.into_operand(), |walk, k, draws| {
-        combine(walk, k, draws, WideInt::times, |x, k| (x * k, x.mul_add(k, -(x * k)) == 0.0))
+        combine(walk, k, draws, Operation::Multiply, WideInt::times, |x, k| {
+            (x * k, x.mul_add(k, -(x * k)) == 0.0)
+        })
     })
 }
 
 /// Applies an operation to every number and the operand. `floats` also returns whether its result is exact.
 fn combine(
     walk: &mut Walk<'_>,
-    operand: Scalar,
+    operand: Amount<'_>,
     draws: &mut Draws,
+    operation: Operation,
     ints: fn(WideInt, WideInt) -> Option<WideInt>,
     floats: fn(f64, f64) -> (f64, bool),
 ) -> Result<(), Skip> {
-    let fits = walk(&mut |number| match (number, operand) {
+    let operand = match operand {
+        Amount::Scalar(operand) => operand,
+        Amount::Own(operand) => return change_own(walk, &mut |number| number.apply(operation, operand)),
+    };
+    let fits = walk_scalars(walk, &mut |number| match (number, operand) {
         (Scalar::Int(n), Scalar::Int(operand)) => ints(n, operand).map(Scalar::Int),
         (Scalar::Single(x), Scalar::Single(operand)) | (Scalar::Double(x), Scalar::Double(operand)) => {
             let (result, exact) = floats(x, operand);
@@ -118,24 +136,41 @@ pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
         }
     }
     Step::new("invertive", move |input, _| {
-        if target.map(input, &mut |number| Some(invert(number))) { Ok(()) } else { Err(UNFIT) }
+        let map = &mut NumberMap {
+            scalar: &mut |number| Some(invert(number)),
+            own: Some(&mut |number| number.negate()),
+        };
+        if target.map(input, map) { Ok(()) } else { Err(UNFIT) }
     })
 }
 
 /// Moves every number in the target by at most `eps`.
-pub fn heuristic<A, T, N: Number>(target: T, eps: impl IntoOperand<N>) -> Step<A, N>
+pub fn heuristic<A, T, N: Arithmetic>(target: T, eps: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
 {
     with_operand("heuristic", target, eps.into_operand(), move_within)
 }
 
-fn move_within(walk: &mut Walk<'_>, eps: Scalar, draws: &mut Draws) -> Result<(), Skip> {
+fn move_within(walk: &mut Walk<'_>, eps: Amount<'_>, draws: &mut Draws) -> Result<(), Skip> {
+    const NEGATIVE: Skip = Skip("the distance of `heuristic` was negative");
+    let eps = match eps {
+        Amount::Scalar(eps) => eps,
+        Amount::Own(eps) if eps.is_negative() => return Err(NEGATIVE),
+        // Such a number may have no fractions, so it moves by all of the distance or not at all.
+        Amount::Own(eps) => {
+            return change_own(walk, &mut |number| match draws.position(3) {
+                Ok(1) => number.apply(Operation::Add, eps),
+                Ok(2) => number.apply(Operation::Subtract, eps),
+                _ => true,
+            });
+        }
+    };
     if matches!(eps, Scalar::Int(eps) if eps.negative) || eps.float().is_some_and(|eps| eps < 0.0) {
-        return Err(Skip("the distance of `heuristic` was negative"));
+        return Err(NEGATIVE);
     }
     let mut fractions = draws.fractions(numbers_of(walk).len()).into_iter();
-    let fits = walk(&mut |number| match (number, eps) {
+    let fits = walk_scalars(walk, &mut |number| match (number, eps) {
         (Scalar::Int(n), Scalar::Int(eps)) => {
             let offset = WideInt::from_f64((eps.to_f64() * fractions.next()?).round());
             n.plus(offset.clamp(eps.negated(), eps)).map(Scalar::Int)
@@ -168,7 +203,7 @@ fn redraw(walk: &mut Walk<'_>, draws: &mut Draws) -> Result<(), Skip> {
     let ((mean, spread), (shape_mean, shape_spread)) = (moments(&old), moments(&shape));
     let mut new = shape.into_iter().map(|x| mean + (x - shape_mean) / shape_spread * spread);
     draws.rounded = true;
-    let fits = walk(&mut |number| {
+    let fits = walk_scalars(walk, &mut |number| {
         Some(if number.float().is_some() { number.with_float(new.next()?) } else { number })
     });
     if fits { Ok(()) } else { Err(OVERFLOW) }
@@ -182,7 +217,7 @@ fn moments(xs: &[f64]) -> (f64, f64) {
 
 fn numbers_of(walk: &mut Walk<'_>) -> Vec<Scalar> {
     let mut numbers = Vec::new();
-    walk(&mut |number| {
+    walk_scalars(walk, &mut |number| {
         if !matches!(number, Scalar::Bool(_)) {
             numbers.push(number);
         }

@@ -12,6 +12,7 @@ mod wide;
 use std::any::{Any, type_name};
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::fmt::Debug;
 use std::rc::Rc;
 
 pub(crate) use distance::Point;
@@ -177,6 +178,23 @@ impl Value {
     /// A value of which only the `Debug` text is known.
     pub(crate) fn opaque(text: String) -> Self {
         Self::Sample(Box::new(StrategyValue { text, ..StrategyValue::default() }))
+    }
+
+    /// A value that has no tree. It can be given back to its type, but neither shrunk nor saved.
+    pub(crate) fn holding<T: Any + Clone + Debug>(value: &T) -> Self {
+        let (held, text) = (Some(Rc::new(value.clone()) as Rc<dyn Any>), format!("{value:?}"));
+        Self::Sample(Box::new(StrategyValue { held, text, ..StrategyValue::default() }))
+    }
+
+    /// What [`Self::holding`] was given.
+    pub(crate) fn held<T: Any>(&self) -> Option<&T> {
+        if let Self::Sample(sample) = self { sample.held.as_ref()?.downcast_ref() } else { None }
+    }
+
+    /// A record that belongs to no type, and so keeps its name when it is shrunk. `labels` may be empty.
+    pub(crate) fn named(name: &'static str, labels: &[&'static str], fields: Vec<Self>) -> Self {
+        let labels = labels.iter().map(|&label| label.into()).collect();
+        Self::Record(Box::new(Record { name: name.into(), labels, fields, ty: None }))
     }
 
     /// `None` unless this is a record that was encoded, as a parsed one has no type.

@@ -2,6 +2,7 @@
 
 #![allow(clippy::all, reason = "the mistakes are the point")]
 
+mod arguments;
 mod bugs;
 mod closures;
 mod discovery;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::ptr_arg, clippy::boxed_local, reason = "unusual signatures are the point")]
 
+mod arguments;
 mod derived;
 mod excuses;
 mod floats;

@@ -85,7 +85,7 @@ impl Scope<'_> {
             let range = option(range.map(|range| range.0.text.clone()));
             let (name, ty, passed) = (&argument.name, self.stored_type(index), passed(&argument.form));
             // Only a strategy knows which other values are in its domain.
-            let setter = if self.domain(index).is_some_and(Domain::is_strategy) {
+            let setter = if self.domain(index).is_some_and(Domain::is_opaque) {
                 quote!(::core::option::Option::None)
             } else {
                 let (ops, field) = (argument.ops(), Index::from(index));

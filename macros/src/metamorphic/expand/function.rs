@@ -6,9 +6,10 @@ use syn::Index;
 
 use super::ranges::with_constants;
 use super::scope::Scope;
+use super::steps::typed_form;
 use crate::code::{at, compact, mention};
 use crate::domain::Domain;
-use crate::emit::{constants, names, options, outside_impl};
+use crate::emit::{RouteItems, Undrawable, constants, names, options, outside_impl};
 use crate::model::relation::Step;
 use crate::model::signature::Argument;
 use crate::model::stored::StoredForm;
@@ -24,12 +25,13 @@ impl Scope<'_> {
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
         let (draw, within, requires) = (self.draw(), self.within(), self.requires());
-        let code = self.code();
-        let paired = self.paired_steps().map(|step| super::steps::target(&step.places));
+        let (code, routes) = (self.code(), self.routes());
+        let paired = self.paired_steps().map(|step| self.target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
-            use #krate::__private::{NoRoute as _, AbsentFallback as _, Fallback as _, OpaqueFallback as _};
+            use #krate::__private::{AbsentFallback as _, ElementFallback as _, Fallback as _, OpaqueFallback as _, PlaceFallback as _};
             #aliases
+            #routes
             type __Arguments = (#(#types,)*);
             #(
                 #[cfg(test)]
@@ -38,6 +40,8 @@ impl Scope<'_> {
                 let #all_ops = __private::InputProbe::<#types>(::core::marker::PhantomData).ops();
             )*
             let __is_real = __request.is_real();
+            let mut __survey = <__private::Survey as ::core::default::Default>::default();
+            #((#all_ops.survey)(&mut __survey);)*
             let __spec = #spec;
             let __function = __private::Function::<__Arguments> {
                 draw: &|__draws| {
@@ -47,7 +51,11 @@ impl Scope<'_> {
                     }
                     ::core::result::Result::Ok((#((#all_ops.draw)(__draws)?,)*))
                 },
-                copy: &|__input| (#((#all_ops.copy)(&__input.#fields),)*),
+                copy: &|__input| match __survey.has_cells {
+                    true => (#(#all_ops.unshared(&__input.#fields),)*),
+                    false => (#((#all_ops.copy)(&__input.#fields),)*),
+                },
+                has_cells: __survey.has_cells,
                 views: &|__input, __found| { #(__found((#all_ops.view)(&mut __input.#fields));)* },
                 within: &|__input| { #within true },
                 is_real: __is_real,
@@ -59,6 +67,20 @@ impl Scope<'_> {
         }
     }
 
+    /// The items that the routes of the arguments and operands need.
+    fn routes(&self) -> TokenStream {
+        let mut routes = RouteItems::default();
+        self.instance.arguments.iter().for_each(|argument| argument.add_routes(&mut routes, true));
+        let steps = self.function.clauses.relations.iter().flat_map(|relation| &relation.steps);
+        for form in
+            steps.flat_map(|step| step.operands.iter().filter_map(|operand| typed_form(step, operand)))
+        {
+            let undrawable = Undrawable::Refused(&quote!(test), "x from |a: A, b: B| ...");
+            form.routes().into_iter().for_each(|route| routes.add(route, undrawable));
+        }
+        routes.items
+    }
+
     /// `Some` with a closure that writes the call as Rust code, or `None` in a build that does not need it.
     fn code(&self) -> TokenStream {
         if !is_writing_calls() {
@@ -66,7 +88,7 @@ impl Scope<'_> {
         }
         let parts = self.instance.arguments.iter().enumerate().map(|(index, argument)| {
             let field = Index::from(index);
-            let code = argument.form.code(&quote!(&__input.#field));
+            let code = argument.code(&quote!(&__input.#field));
             // `impl Into<u64>` gives a literal no type.
             if mention(&self.function.signature.inputs[index], "impl").is_none()
                 || !matches!(argument.form, StoredForm::AsDeclared(_))
@@ -91,12 +113,7 @@ impl Scope<'_> {
 
     /// The type of an argument's stored form.
     pub(super) fn stored_type(&self, index: usize) -> TokenStream {
-        let form = &self.instance.arguments[index].form;
-        let ty = form.stored_type();
-        if self.domain(index).is_some() || !form.may_have_sequences() {
-            return ty;
-        }
-        quote!(<__private::Select<{ <__private::Routes<#ty>>::INPUT }, { <__private::Routes<#ty>>::SEQUENCES }> as __private::Selected<#ty>>::Stored)
+        self.instance.arguments[index].stored.stored_type()
     }
 
     /// The steps that change the elements of several collections together, which must then have equal lengths.
@@ -114,7 +131,7 @@ impl Scope<'_> {
                 token
             })
             .collect();
-        if self.domain(index).is_some_and(Domain::is_strategy) {
+        if self.domain(index).is_some_and(Domain::is_opaque) {
             quote_spanned!(at(argument.span)=> __private::StrategyProbe::<#ty>(::core::marker::PhantomData).ops())
         } else {
             quote_spanned!(at(argument.span)=> __private::input::<#ty>())
@@ -138,7 +155,7 @@ impl Scope<'_> {
         );
         let constants = constants::of(code);
         let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
-        let is_observed = clauses.observe.is_some();
+        let (is_observed, is_unstated) = (clauses.observe.is_some(), clauses.runtime.is_none());
         let rest = options(clauses, function.signature.ident.span());
         quote! {
             __private::Spec {
@@ -148,6 +165,7 @@ impl Scope<'_> {
                 has_domains: #has_domains,
                 paired: #paired,
                 is_observed: #is_observed,
+                lacks_consent: #is_unstated && __survey.is_new,
                 #rest
             }
         }
@@ -177,7 +195,7 @@ impl Scope<'_> {
     /// Statements that return `false` if an argument lies outside its domain. Only ranges bind a real call.
     fn within(&self) -> TokenStream {
         let checks = (0..self.instance.arguments.len()).filter_map(|index| {
-            let domain = self.domain(index).filter(|domain| !domain.is_strategy())?;
+            let domain = self.domain(index).filter(|domain| !domain.is_opaque())?;
             let contains = |domain: &Domain| {
                 let ((bind, domain_ref), field) = (self.domain_ref(index, domain), Index::from(index));
                 quote!({ #bind #domain_ref.contains(&__input.#field) })

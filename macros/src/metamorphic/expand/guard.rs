@@ -48,7 +48,7 @@ fn is_checked(function: &Annotated<'_>) -> bool {
         .iter()
         .chain(function.owner.iter().flat_map(|owner| &owner.generics.params));
     let is_generic = params.any(|param| !matches!(param, GenericParam::Lifetime(_)))
-        || mention(&signature.inputs, "impl").is_some();
+        || ["impl", "dyn", "fn"].iter().any(|word| mention(&signature.inputs, word).is_some());
     let words = signature.inputs.to_token_stream().to_string();
     // A copy of an `Rc` or `Arc` would not share its value with the original, and a `'static` copy would have to leak.
     let cannot_be_copied = words
@@ -122,7 +122,7 @@ impl CallGuard {
             (names::display(function), location::line(ident.span()), output(function, instance));
         let runtime = runtime(&function.clauses, &own, &code);
         let value = quote! {{
-            use #krate::__private::{self, Fallback as _};
+            use #krate::__private::{self, Fallback as _, NoRoute as _};
             __private::guard_statics!(#name, #line, #runtime);
             let __guard = __private::CallGuard::enter(&__MORPHCHECK_LOCAL);
             if __guard.due {
@@ -135,8 +135,10 @@ impl CallGuard {
             }
             __guard
         }};
-        let (builds, needs) =
-            (surroundings::checked_builds(&function.clauses), conditional::needs(&own, &code));
+        let (builds, needs) = (
+            surroundings::checked_builds(&function.clauses),
+            conditional::needs(&own, &code, function.clauses.runtime.is_none()),
+        );
         let conditions = function.conditions.iter().chain(&needs.condition);
         Some(Self { condition: quote!(all(#builds #(#conditions),*)), value, needs })
     }

@@ -1,5 +1,7 @@
 //! Steps, as calls of `morphcheck::relations`.
 
+use std::borrow::Cow;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -13,12 +15,22 @@ use crate::emit::outside_impl;
 use crate::model::relation::{Operand, Place, Segment, Step, Takes};
 use crate::model::stored::StoredForm;
 
+/// The place of the value itself, given one that may hold its stored form.
+fn value_at(place: &TokenStream, is_routed: bool) -> TokenStream {
+    if is_routed { quote!((*__private::PlaceProbe(&mut #place).value())) } else { place.clone() }
+}
+
 /// Runs `leaf` on the place of each value that the segments lead to from `base`.
-fn walk(base: &TokenStream, segments: &[Segment], leaf: &dyn Fn(&TokenStream) -> TokenStream) -> TokenStream {
+fn walk(
+    base: &TokenStream,
+    segments: &[Segment],
+    is_routed: bool,
+    leaf: &dyn Fn(&TokenStream) -> TokenStream,
+) -> TokenStream {
     let Some((first, rest)) = segments.split_first() else { return leaf(base) };
-    let inside = || walk(&quote!((*__element)), rest, leaf);
+    let (inside, base) = (|| walk(&quote!((*__element)), rest, is_routed, leaf), value_at(base, is_routed));
     match first {
-        Segment::Field(member) => walk(&quote!(#base.#member), rest, leaf),
+        Segment::Field(member) => walk(&quote!(#base.#member), rest, is_routed, leaf),
         Segment::Each(span) => {
             let inside = inside();
             quote_spanned!(at(*span)=> __private::each(&mut #base, |__element| { #inside });)
@@ -30,24 +42,53 @@ fn walk(base: &TokenStream, segments: &[Segment], leaf: &dyn Fn(&TokenStream) ->
     }
 }
 
-fn walk_place(input: &str, place: &Place, leaf: &dyn Fn(&TokenStream) -> TokenStream) -> TokenStream {
-    let span = at(place.root.span());
-    let (input, field) = (Ident::new(input, span), Index { index: place.argument as u32, span });
-    walk(&quote!(#input.#field), &place.segments, leaf)
-}
-
-fn place(place: &Place) -> TokenStream {
-    let visit = walk_place("__input", place, &|value| quote!(__found(&mut #value);));
-    quote_spanned!(at(place.root.span())=> __private::visiting(|__input: &mut __Arguments, __found| { #visit }))
-}
-
-pub(super) fn target(places: &[Place]) -> TokenStream {
-    let span = at(places[0].root.span());
-    let places: Vec<TokenStream> = places.iter().map(place).collect();
-    if let [one] = &places[..] { one.clone() } else { quote_spanned!(span=> (#(#places),*)) }
+/// The stored form of an operand of `transform` whose type may not be an `Input`.
+pub(super) fn typed_form(step: &Step, operand: &Operand) -> Option<StoredForm> {
+    let ty =
+        operand.ty.as_ref().filter(|_| step.kind.takes == Takes::Assignments && operand.domain.is_none())?;
+    let form = StoredForm::of_argument(&syn::parse2(outside_impl(ty)).ok()?).ok()?.routed();
+    let is_whole = operand.drawn.as_ref().is_some_and(|names| names.len() == 1);
+    (is_whole && (form.has_closure() || !form.routes().is_empty())).then_some(form)
 }
 
 impl<'a> Scope<'a> {
+    fn is_routed(&self, place: &Place) -> bool {
+        !self.instance.arguments[place.argument].stored.routes().is_empty()
+    }
+
+    fn walk_place(
+        &self,
+        input: &str,
+        place: &Place,
+        leaf: &dyn Fn(&TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let span = at(place.root.span());
+        let (input, field) = (Ident::new(input, span), Index { index: place.argument as u32, span });
+        walk(&quote!(#input.#field), &place.segments, self.is_routed(place), leaf)
+    }
+
+    /// With `as_stored`, a step sees the stored form at the place, and not the value.
+    fn place(&self, place: &Place, as_stored: bool) -> TokenStream {
+        let visit = self.walk_place("__input", place, &|value| {
+            let value = value_at(value, !as_stored && self.is_routed(place));
+            quote!(__found(&mut #value);)
+        });
+        quote_spanned!(at(place.root.span())=> __private::visiting(|__input: &mut __Arguments, __found| { #visit }))
+    }
+
+    pub(super) fn target(&self, places: &[Place]) -> TokenStream {
+        let span = at(places[0].root.span());
+        let places: Vec<TokenStream> = places.iter().map(|place| self.place(place, false)).collect();
+        if let [one] = &places[..] { one.clone() } else { quote_spanned!(span=> (#(#places),*)) }
+    }
+
+    /// What is stored for this value of a whole argument.
+    fn stored(&self, argument: usize, value: TokenStream) -> TokenStream {
+        let Some(route) = self.instance.arguments[argument].stored.route() else { return value };
+        let alias = route.alias();
+        quote!(<#alias as __private::convert::Route>::store(#value))
+    }
+
     /// Statements that change `__follow_up`. The operands that the step draws are added to `drawn`.
     pub(super) fn step(
         &self,
@@ -77,7 +118,9 @@ impl<'a> Scope<'a> {
 
     fn built_in(&self, index: usize, step: &Step, drawn: &mut Vec<Drawn<'a>>) -> TokenStream {
         let (name, span, operand) = (step.kind.name, at(step.ident.span()), step.operands.first());
-        let mut target = target(&step.places);
+        let mut target = self.target(&step.places);
+        let is_element =
+            matches!(name, "inclusive" | "exclusive" | "noise") && self.is_routed(&step.places[0]);
         let is_tuple =
             operand.is_some_and(|operand| matches!(without_parens(&operand.code.expr), Expr::Tuple(_)));
         if step.places.len() > 1 && matches!(name, "inclusive" | "noise") && !is_tuple {
@@ -86,18 +129,34 @@ impl<'a> Scope<'a> {
         let function = Ident::new(name, span);
         let value = match operand {
             Some(Operand { domain: Some(domain), .. }) => {
-                let domain = domain.of_operand();
+                let domain = domain.of_operand(None);
                 Some(quote_spanned!(span=> __relations::drawn_from(#domain)))
             }
             Some(Operand { drawn: None, code, .. }) => {
-                let value = into_owned(&code.expr);
+                let value = match (into_owned(&code.expr), &step.places[..]) {
+                    (value, [_]) if is_element => quote!(__private::ElementProbe(&#target).stored(#value)),
+                    (value, [place]) if name == "compositional" && place.segments.is_empty() => {
+                        let route = self.instance.arguments[place.argument].stored.route();
+                        if route.is_some_and(|route| !route.parts.is_empty()) {
+                            self.stored(place.argument, value)
+                        } else {
+                            value
+                        }
+                    }
+                    (value, _) => value,
+                };
                 Some(quote_spanned!(at(code.span())=> __private::given(#value)))
             }
             _ => None,
         };
         let built = match (step.kind.takes, value) {
             (Takes::TwoPlaces, _) => {
-                let places = step.places.iter().map(place);
+                let places = step.places.iter().map(|place| {
+                    self.place(
+                        place,
+                        step.places.iter().all(|place| place.segments.len() == step.places[0].segments.len()),
+                    )
+                });
                 quote_spanned!(span=> __relations::#function(#(#places),*))
             }
             (_, Some(value)) if name == "exclusive" => {
@@ -127,9 +186,18 @@ impl<'a> Scope<'a> {
                     .places
                     .iter()
                     .filter(|_| whole)
-                    .map(|place| &self.instance.arguments[place.argument].form)
+                    .map(|place| &self.instance.arguments[place.argument])
+                    // A step sees the value of a type that is no container of stored forms.
+                    .map(|whole| {
+                        if whole.stored.route().is_some_and(|route| route.parts.is_empty()) {
+                            &whole.form
+                        } else {
+                            &whole.stored
+                        }
+                    })
+                    .map(Cow::Borrowed)
                     .collect();
-                name_operand(names, &result, &forms, drawn)
+                name_operand(names, &result, &forms, is_element, drawn)
             }
             _ => TokenStream::new(),
         };
@@ -150,17 +218,25 @@ impl<'a> Scope<'a> {
         let (mut statements, mut are_typed) = (TokenStream::new(), true);
         for (i, operand) in step.operands.iter().enumerate() {
             let result = format_ident!("__operand{index}_{i}");
-            let ty = operand.ty.as_ref().map_or(quote!(_), outside_impl);
+            let (form, stated) = (typed_form(step, operand), operand.ty.as_ref().map(outside_impl));
+            let ty = form.as_ref().map(StoredForm::stored_type).or(stated.clone()).unwrap_or(quote!(_));
             let span = at(operand.code.span());
             let bind =
                 self.bind_with_out(&operand.domain.as_ref().map(|domain| &domain.0), drawn, &quote!(Step));
             let draw =
                 operand.domain.as_ref().map_or(quote_spanned!(span=> __trial.draws.any::<#ty>()), |domain| {
-                    let domain = domain.of_operand();
+                    let domain = domain.of_operand(stated.as_ref().map(|ty| ty as _));
                     quote_spanned!(span=> __trial.draws.within::<#ty>(&(#domain)))
                 });
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
-            statements.extend(name_operand(operand.drawn.as_deref().unwrap_or(&[]), &result, &[], drawn));
+            let forms: Vec<_> = form.into_iter().map(Cow::Owned).collect();
+            statements.extend(name_operand(
+                operand.drawn.as_deref().unwrap_or(&[]),
+                &result,
+                &forms,
+                false,
+                drawn,
+            ));
             are_typed &= operand.ty.is_some();
             if are_typed {
                 statements.extend(guard.early(drawn));
@@ -179,10 +255,21 @@ impl<'a> Scope<'a> {
         for (place, code) in &step.assignments {
             let (bind, value) = (self.bind_with_out(code, drawn, &quote!(Step)), into_owned(&code.expr));
             statements.extend(if is_rebuilt {
-                let (part, ty) = (part(place.argument), self.stored_type(place.argument));
+                let (part, ty, value) = (
+                    part(place.argument),
+                    self.stored_type(place.argument),
+                    self.stored(place.argument, value),
+                );
                 quote!(let #part: #ty; { #bind #part = #value; })
             } else {
-                let assign = walk_place("__follow_up", place, &|place| quote!(#place = #value;));
+                let assign = self.walk_place("__follow_up", place, &|target| match &place.segments[..] {
+                    [] => {
+                        let value = self.stored(place.argument, value.clone());
+                        quote!(#target = #value;)
+                    }
+                    _ if self.is_routed(place) => quote!(__private::PlaceProbe(&mut #target).assign(#value);),
+                    _ => quote!(#target = #value;),
+                });
                 quote!({ #bind #assign })
             });
         }
@@ -203,7 +290,8 @@ fn record_operand(name: &str, value: &TokenStream) -> TokenStream {
 fn name_operand<'a>(
     names: &[Ident],
     result: &Ident,
-    forms: &[&'a StoredForm],
+    forms: &[Cow<'a, StoredForm>],
+    is_element: bool,
     drawn: &mut Vec<Drawn<'a>>,
 ) -> TokenStream {
     let mut statements = TokenStream::new();
@@ -211,10 +299,10 @@ fn name_operand<'a>(
         let field = Index::from(part);
         let (value, forms) = match names {
             [_] => (quote!(#result), forms.to_vec()),
-            _ => (quote!(#result.#field), forms.get(part).copied().into_iter().collect()),
+            _ => (quote!(#result.#field), forms.get(part).cloned().into_iter().collect()),
         };
         statements.extend(record_operand(&name.unraw().to_string(), &value));
-        drawn.push(Drawn { name: name.clone(), value, forms });
+        drawn.push(Drawn { name: name.clone(), value, forms, is_element });
     }
     statements
 }

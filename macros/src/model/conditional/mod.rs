@@ -43,10 +43,13 @@ fn index() -> Option<&'static Index> {
 }
 
 /// The needs of `code`, which holds the types and clauses of the item called `name`.
-pub(crate) fn needs(name: &str, code: &str) -> Needs {
+///
+/// With `is_unasked`, a type that needs a feature leaves only tests. The feature may be on only there, and real calls with
+/// such a type are not checked unasked anyway.
+pub(crate) fn needs(name: &str, code: &str, is_unasked: bool) -> Needs {
     let Some(index) = (!surroundings::is_test()).then(index).flatten() else { return Needs::default() };
     let lookup = Lookup::new(index, name, code);
-    let conditions = lookup.conditions();
+    let conditions = lookup.conditions() + if is_unasked && lookup.needs_feature() { "test," } else { "" };
     if conditions.is_empty() {
         return Needs::default();
     }
@@ -59,6 +62,8 @@ struct Lookup<'a> {
     /// The item's module, if just one has an annotated item of its name.
     module: Option<usize>,
     words: Vec<&'a str>,
+    /// The words that can name an item before the second `;`, where the types of a function's arguments end.
+    in_arguments: Vec<&'a str>,
     /// The words that can name an item, unlike variables, fields and methods.
     names: Vec<&'a str>,
 }
@@ -80,11 +85,21 @@ impl<'a> Lookup<'a> {
         let modules: BTreeSet<_> =
             index.annotated.iter().filter(|known| known.0 == name).map(|known| known.1).collect();
         let (module, tokens) = (modules.first().copied().filter(|_| modules.len() == 1), lexer::tokens(code));
-        Self { index, module, words: lexer::words(&tokens), names: item_names(&tokens) }
+        let in_arguments = tokens.split(|token| token.text == ";").take(2).flat_map(item_names).collect();
+        Self { index, module, in_arguments, words: lexer::words(&tokens), names: item_names(&tokens) }
     }
 
     fn definitions(&self, name: &str) -> impl Iterator<Item = &'a Definition> + use<'a> {
         self.index.definitions.get(name).into_iter().flatten()
+    }
+
+    /// Whether the arguments name another crate's type that a feature makes drawable.
+    fn needs_feature(&self) -> bool {
+        let is_foreign = |word: &&&str| self.definitions(word).all(|found| found.part != Part::Item);
+        self.in_arguments
+            .iter()
+            .filter(is_foreign)
+            .any(|word| super::route::feature_for(&[(*word).to_owned()]).is_some())
     }
 
     /// The conditions of all that the code can reach, each followed by a comma.

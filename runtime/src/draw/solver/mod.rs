@@ -175,7 +175,8 @@ impl Chooser {
     /// Starts a random generator for what cannot be solved for, and returns its first number.
     #[cold]
     pub(super) fn first_sample(&mut self) -> u64 {
-        let gap = "it draws floats or from a strategy, and those are sampled, not solved for";
+        let gap =
+            "it draws floats, closures, seeds or from a strategy, and those are sampled, not solved for";
         hooks::morphcheck_hook_gap_1(gap);
         let seed = self.any_size(SAMPLES - 1) as u64;
         self.rng.insert(Xoshiro256PlusPlus::seed_from_u64(seed)).next_u64()

@@ -18,6 +18,7 @@ pub(crate) use overflow::{Huge, is_source_overflow};
 
 use super::Expectation::{Bound, Discover, Equal, Same};
 use super::{Cause, Counterexample, Excuse, Mode, Phase, Recipe, Runner, Stop, Trial, Warn, shrink};
+use crate::input::closures::tabulated;
 use crate::value::{Case, Value};
 
 pub(crate) enum Verdict {
@@ -145,6 +146,11 @@ impl<'a> Classifier<'a> {
     /// The simplest case that fails in the same way, or that shows the function to be flaky.
     pub(crate) fn shrink(&self, failure: Counterexample, limit: Duration) -> Counterexample {
         let first = self.flaky(&failure).unwrap_or(failure);
+        let (case, mode) = (&first.evidence.case, Mode { ignores_domains: true, ..Mode::FAST });
+        let with_tables = tabulated(case, &mut || drop(self.runner.replay(case, mode)));
+        let first = with_tables
+            .and_then(|case| self.fails_like(&case, &first))
+            .map_or(first.clone(), |new| new.in_place_of(&first));
         let shrunk = shrink(first.clone(), limit, &mut |case| self.fails_like(case, &first));
         // A function that is only now and then flaky may not have shown it on the larger input.
         self.flaky(&shrunk).unwrap_or(shrunk)

@@ -62,6 +62,8 @@ pub struct Function<'a, A> {
     pub draw: &'a dyn Fn(&mut Draws) -> Result<A, Skip>,
     /// Copies the arguments, as a follow-up begins as a copy of its source.
     pub copy: &'a dyn Fn(&A) -> A,
+    /// Whether a call can change the arguments through a shared reference. `copy` then shares nothing with its original.
+    pub has_cells: bool,
     /// Calls the given closure with each argument.
     pub views: &'a ViewsOf<'a, A>,
     /// Whether the arguments lie in their ranges and, unless the call is real, match their regexes.
@@ -96,6 +98,12 @@ impl<A> Function<'_, A> {
     #[inline(always)]
     pub fn follow<'f>(&self, source: &A, follow_up: &'f mut Option<A>) -> &'f mut A {
         follow_up.insert((self.copy)(source))
+    }
+
+    /// A copy for one call, if the call could change the input itself.
+    #[inline(always)]
+    pub fn for_call(&self, input: &A) -> Option<A> {
+        if self.has_cells { Some((self.copy)(input)) } else { None }
     }
 
     /// Call this after each step.

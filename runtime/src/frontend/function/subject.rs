@@ -10,7 +10,7 @@ use crate::engine::{Argument, Claim, Content, Monitor, Options, Overflow, Phase,
 use crate::frontend::supervise::{self, Watch};
 use crate::frontend::{Check, Driver, Settings, TestSetup};
 use crate::input::domain::{Domain, Whole};
-use crate::input::{Draws, Input, View};
+use crate::input::{Draws, Input, Survey, View};
 use crate::report::{Regressions, Report, storage};
 use crate::value::Case;
 
@@ -31,8 +31,20 @@ type Predicate<'f, A> = dyn Fn(&A) -> bool + 'f;
 impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     /// The name stands for the function in messages.
     pub fn new(name: &'f str, function: impl Fn(&A) -> O + 'f) -> Self {
-        let (call, requires) = (Box::new(function), Vec::new());
-        Self { name, call, domain: None, requires, options: Options::DEFAULT, seed: None, regressions: None }
+        let call: Box<dyn Fn(&A) -> O + 'f> = if Survey::of::<A>().has_cells {
+            Box::new(move |input| function(&unshared(input)))
+        } else {
+            Box::new(function)
+        };
+        Self {
+            name,
+            call,
+            domain: None,
+            requires: Vec::new(),
+            options: Options::DEFAULT,
+            seed: None,
+            regressions: None,
+        }
     }
 
     /// Draws source inputs from a range, a regex or a strategy.
@@ -192,12 +204,18 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
     }
 }
 
+fn unshared<A: Input>(input: &A) -> A {
+    A::decode(&input.encode()).unwrap_or_else(|| input.clone())
+}
+
 impl<A: Input> Function<'_, A> {
     /// A function of one argument, which may have any value.
     fn any_input() -> Self {
+        let has_cells = Survey::of::<A>().has_cells;
         Self {
             draw: &Draws::any,
-            copy: &A::clone,
+            copy: if has_cells { &unshared } else { &A::clone },
+            has_cells,
             views: &|input, found| found(View::Input(input)),
             within: &|_| true,
             is_real: false,

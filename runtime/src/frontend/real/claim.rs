@@ -72,6 +72,9 @@ pub(super) fn far_longer_than(usual: Duration) -> Duration {
 }
 
 pub(super) fn check(check: &Check<'_>, limits: &Limits<'_>, tell: &mut dyn FnMut(Progress)) -> Ending {
+    if check.spec.lacks_consent {
+        return Ending::PassedOver(Unchecked::NotAskedFor);
+    }
     let cases = Cases { check, limits, ending: Cell::new(None), is_on_the_clock: Cell::new(false) };
     // The seed is fixed, so that a call gets the same verdict in each run.
     let mut runner = Runner::new(&cases, check.spec, check.claim, 0);

@@ -40,6 +40,8 @@ causes! {
     LowStack => "too little stack was left",
     /// An argument's type does not implement [`Input`](trait@crate::Input).
     NotAnInput => "an argument could not be copied, as it does not implement `Input`",
+    /// An argument has a type, such as an address or another crate's, that is checked only with a stated `runtime`.
+    NotAskedFor => "an argument's type is checked only on request; state `runtime = true` or `runtime = isolate`",
     /// An argument lay outside its range, or broke a condition of its type.
     OutsideDomain => "an argument lay outside its domain",
     /// No claim applied to it.

@@ -3,11 +3,12 @@
 use std::any::{Any, TypeId};
 use std::sync::{Mutex, PoisonError};
 
-use super::laws::CLONE;
+use super::laws::{CLONE, STANDARD};
 use super::session::ObjectIds;
-use super::{Call, Laws, Part};
+use super::{Call, Compared, Laws, Part, Reference};
 use crate::draw::Constants;
 use crate::engine::Stop;
+use crate::input::Survey;
 
 /// An object of the type under test, or nothing once a method has consumed it.
 pub type Object = Option<Box<dyn Any>>;
@@ -44,15 +45,18 @@ pub enum Returns {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SkipReason {
     Unsafe,
-    /// The method is generic, and has no `types`.
+    /// No instance was found for a generic parameter.
     Generic,
     Argument,
     /// The receiver is a type like `Rc<Self>`, or the method takes too many objects.
     Objects,
+    /// It takes a socket address or a URL, and has no clause.
+    Address,
 }
 
 impl SkipReason {
-    pub(super) const ALL: [Self; 4] = [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects];
+    pub(super) const ALL: [Self; 5] =
+        [Self::Unsafe, Self::Generic, Self::Argument, Self::Objects, Self::Address];
 
     pub(super) fn warning(self) -> &'static str {
         match self {
@@ -60,10 +64,13 @@ impl SkipReason {
                 "skipped, as it is unsafe; call it from a safe test-only method, or state `#[sequences(skip)]`"
             }
             Self::Generic => {
-                "skipped, as it is generic; state `#[sequences(types(T = ...))]` on it, or `#[sequences(skip)]`"
+                "skipped, as no type was found that meets its bounds; state `#[sequences(types(T = ...))]` on it, or `#[sequences(skip)]`"
             }
             Self::Argument => {
-                "skipped, as an argument cannot be drawn; derive `Input` for its type, give it a strategy, or state `#[sequences(skip)]`"
+                "skipped, as an argument cannot be drawn; derive `Input` for its type, turn on morphcheck's feature for its crate, say how to make one with `#[sequences(x from |a: A| ...)]`, or state `#[sequences(skip)]`"
+            }
+            Self::Address => {
+                "skipped, as it might connect to a drawn address or URL; if it does not, state any clause, such as `#[sequences(weight = 1)]`, and else `#[sequences(skip)]`"
             }
             Self::Objects => {
                 "skipped, as its receiver is not `self`, `&self` or `&mut self`, or it takes more than four objects; call it from a test-only method, or state `#[sequences(skip)]`"
@@ -84,7 +91,7 @@ pub struct Method {
     /// How many arguments are not objects.
     pub values: usize,
     pub returns: Returns,
-    /// How often it is chosen, relative to the other methods.
+    /// How often it is chosen, relative to the other methods. With 0, only a saved sequence calls it.
     pub weight: u32,
     /// Whether it documents `# Panics` and has no `requires`, so that a panic is illegal use.
     pub may_panic: bool,
@@ -92,13 +99,40 @@ pub struct Method {
     pub opening_checks: &'static [&'static str],
     /// Whether it has a domain that reads an object for each documented cause, so that it should not panic.
     pub is_kept_legal: bool,
-    /// False if the type of an argument does not implement `Input`.
-    pub is_usable: bool,
+    /// Notes what its arguments can hold.
+    pub survey: fn(&mut Survey),
+    /// Why it cannot be called, if only the compiler could tell.
+    pub skipped: Option<SkipReason>,
+    /// Whether the user has stated any clause on it.
+    pub has_clauses: bool,
+    /// Whether it is visible outside its crate.
+    pub is_public: bool,
+    /// What it does with the reference implementation.
+    pub compared: Compared,
     /// Draws its arguments and calls it.
     pub run: fn(&mut Call<'_>, &mut [Object]) -> Result<(), Stop>,
 }
 
 impl Method {
+    /// A method whose bounds the guessed types do not meet.
+    pub fn unfit(name: &'static str) -> Self {
+        Self { name, skipped: Some(SkipReason::Generic), ..STANDARD }
+    }
+
+    fn skip_reason(&self) -> Option<SkipReason> {
+        let mut survey = Survey::default();
+        (self.survey)(&mut survey);
+        let is_unasked = survey.has_address && !self.has_clauses;
+        self.skipped
+            .or(survey.is_undrawable.then_some(SkipReason::Argument))
+            .or(is_unasked.then_some(SkipReason::Address))
+    }
+
+    /// How little a constructor can be trusted to give only legal objects.
+    fn distrust(&self) -> (bool, bool) {
+        (self.short_name().split('_').any(|word| word == "unchecked"), !self.is_public)
+    }
+
     pub(crate) fn is_constructor(&self) -> bool {
         self.objects.is_empty()
     }
@@ -137,6 +171,7 @@ pub struct Block {
     /// The text of each invariant, and whether it holds of an object.
     pub invariants: &'static [Invariant],
     pub laws: Laws,
+    pub reference: Option<Reference>,
 }
 
 pub(super) type Aliases = &'static [(&'static str, &'static str)];
@@ -190,13 +225,18 @@ impl Api {
 
     fn gather(block: Block, parts: &[&Part]) -> Self {
         let (mut methods, unusable): (Vec<Method>, Vec<Method>) =
-            parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.is_usable);
+            parts.iter().flat_map(|part| (part.methods)()).partition(|method| method.skip_reason().is_none());
+        // A crate's own code may know that its arguments are legal, and a drawn call does not.
+        let least = methods.iter().filter(|method| method.is_constructor()).map(Method::distrust).min();
+        for method in methods.iter_mut().filter(|method| method.is_constructor() && !method.has_clauses) {
+            method.weight *= u32::from(Some(method.distrust()) <= least);
+        }
         let is_new = |method: &Method| methods.iter().all(|own| own.short_name() != method.name);
         let standard: Vec<Method> =
             [block.laws.default, block.laws.clone].into_iter().flatten().filter(is_new).collect();
         methods.extend(standard);
         let mut skipped: Vec<_> = parts.iter().flat_map(|part| part.skipped).copied().collect();
-        skipped.extend(unusable.iter().map(|method| (method.name, SkipReason::Argument)));
+        skipped.extend(unusable.iter().filter_map(|method| Some((method.name, method.skip_reason()?))));
         Self { block, methods, skipped, constants: constants(parts) }
     }
 

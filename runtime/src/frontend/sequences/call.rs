@@ -5,6 +5,7 @@ use std::fmt::Debug;
 
 use super::api::Aliases;
 use super::oracle::Judge;
+use super::reference::{CallReferences, ITEMS};
 use super::script::{Binding, Line};
 use super::session::ObjectIds;
 use super::{Method, Object};
@@ -83,8 +84,7 @@ pub struct IteratorProbe<'a, T>(pub &'a mut T);
 impl<T: Iterator<Item: Debug>> IteratorProbe<'_, T> {
     /// The iterator may be endless, so only its first items are taken.
     pub fn run(self, call: &mut Call<'_>) {
-        const SUFFIX: &str = ".take(1000).collect::<Vec<_>>()";
-        call.line.iter_mut().for_each(|line| line.expression += SUFFIX);
+        call.line.iter_mut().for_each(|line| line.expression += ITEMS);
         call.trial.trace(true);
         let items: Vec<T::Item> = self.0.take(1000).collect();
         call.trial.trace(false);
@@ -116,6 +116,7 @@ pub struct Call<'a> {
     /// Whether the method itself was entered.
     pub(super) began: bool,
     pub(super) made: Object,
+    pub(super) references: &'a mut CallReferences,
     pub(super) output: &'a mut CallOutput,
     /// The judge that must admit the call, if any, with the method and its objects.
     pub(super) steering: Option<(&'a dyn Judge, &'a Method, ObjectIds)>,

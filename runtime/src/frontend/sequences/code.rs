@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::Call;
+use crate::input::placeholder;
 
 /// The keywords that can be raw identifiers. `await` is left out, as it may follow a dot.
 const KEYWORDS: &str = "abstract as async become box break const continue do dyn else enum extern false final fn for \
@@ -116,9 +117,8 @@ impl Call<'_> {
         shown: Option<&dyn Debug>,
         paths: &[&str],
     ) -> String {
-        // `Debug` text is seldom Rust. Unlike `todo!()`, this leaves no code unreachable.
-        let text = shown.map_or("a value".to_owned(), |shown| format!("{shown:?}"));
-        let code = code(&format_args!("None.expect({:?})", format!("build this here: {text}")));
+        // `Debug` text is seldom Rust.
+        let code = code(&format_args!("{}", placeholder(shown.unwrap_or(&format_args!("a value")))));
         // `into` gives whichever float type is wanted.
         rewritten(&code, &mut |before, token, after| match token {
             _ if is_member(before) || after.starts_with(": ") => None,

@@ -261,7 +261,7 @@ type Observed = (String, Option<String>);
 /// Calls an observer outside the sequence. A bug in it is for `explore` to report: here a panic is just what was seen.
 fn observe(session: &mut Session<'_>, method: usize, object: &mut Object) -> Result<Option<Observed>, Stop> {
     let mut aside = Session::new(session.api, session.trial);
-    (aside.objects, aside.live) = (vec![object.take()], vec![0]);
+    (aside.objects, aside.live, aside.compares) = (vec![object.take()], vec![0], false);
     aside.script.iter_mut().for_each(|script| script.log.variable = "$");
     aside.output.wants_text = true;
     let result = aside.perform(method, [0; MAX_OBJECTS], Some(&[]));

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 
 use super::session::Session;
-use super::{Access, Method, Returns, borrowed};
+use super::{Access, Compared, Method, Object, Returns, borrowed};
 use crate::engine::{Phase, Stop};
 use crate::support::catch;
 
@@ -83,7 +83,11 @@ pub(super) const STANDARD: Method = Method {
     may_panic: false,
     opening_checks: &[],
     is_kept_legal: false,
-    is_usable: true,
+    survey: |_| {},
+    skipped: None,
+    has_clauses: false,
+    is_public: true,
+    compared: Compared::Yes,
     run: |_, _| Ok(()),
 };
 
@@ -95,6 +99,8 @@ probes! {
         typed::<T>(object).hash(&mut written);
         written.0
     };
+    Clone: fn reference_clone -> fn(&dyn Any) -> Object = |object| Some(Box::new(typed::<T>(object).clone()));
+    Default: fn reference_default -> fn() -> Object = || Some(Box::new(T::default()));
     Clone: fn cloning -> Method = Method {
         name: CLONE,
         objects: &[Access::Shared],
@@ -106,6 +112,7 @@ probes! {
             call.begin()?;
             call.checking(Phase::Law("`Clone` does not panic"));
             call.adopt(Some(borrowed::<T>(&mut objects[0]).clone()));
+            call.clone_reference();
             Ok(())
         },
         ..STANDARD
@@ -117,6 +124,7 @@ probes! {
             }
             call.begin()?;
             call.adopt(Some(T::default()));
+            call.default_reference();
             Ok(())
         },
         ..STANDARD

@@ -4,7 +4,7 @@
 //! Its one argument is the list of its calls.
 //!
 //! The macro describes a type's methods (`api`, `parts`). `explore` chooses calls, `session` and `call` make them,
-//! `checks` judges the objects after each, `excuses` counts the panics that are not failures, and `script` and `code`
+//! `checks` and `reference` judge each, `excuses` counts the panics that are not failures, and `script` and `code`
 //! print the calls.
 
 mod api;
@@ -19,6 +19,7 @@ pub(crate) mod explore;
 pub(crate) mod laws;
 pub(crate) mod oracle;
 mod parts;
+mod reference;
 mod script;
 pub(crate) mod session;
 
@@ -34,6 +35,7 @@ use excuses::ExcusedPanics;
 pub use laws::{Laws, TraitFallback, TraitProbe};
 use oracle::Oracle;
 pub use parts::{Part, submit};
+pub use reference::{Compared, DebugResult, EqualFallback, EqualProbe, NoResult, Reference, ResultProbe};
 use session::Session;
 
 use super::{Check, Request, TestRun};
@@ -51,6 +53,8 @@ struct SequenceTest<'a> {
     steps: usize,
     /// How often each method was called.
     counts: RefCell<Vec<u64>>,
+    /// For each method, whether its result was ever compared with the reference's, once that has been tried.
+    compared: RefCell<Vec<Option<bool>>>,
     excuses: RefCell<ExcusedPanics>,
     variety: RefCell<Variety>,
 }
@@ -67,7 +71,8 @@ pub(crate) fn serve(
     let steps = api.block.steps.clamp(1, if effect.is_some() { MAX_EFFECT_STEPS } else { usize::MAX });
     let counts = RefCell::new(vec![0; api.methods.len()]);
     let (excuses, variety) = Default::default();
-    let test = SequenceTest { api, effect, oracle, steps, counts, excuses, variety };
+    let compared = RefCell::new(vec![None; api.methods.len()]);
+    let test = SequenceTest { api, effect, oracle, steps, counts, compared, excuses, variety };
     request.serve(&Check {
         property: &test,
         spec: &Spec { arguments, constants: &api.constants, has_domains: true, ..*spec },
@@ -82,12 +87,16 @@ pub(crate) fn serve(
 impl SequenceTest<'_> {
     fn attempt(&self, session: &mut Session<'_>) -> Result<(), Stop> {
         let skip = |reason| Err(Stop::skip(reason));
+        session.compares &= self.effect.is_none();
         let built = match session.trial.draws.take_given() {
             Some(given) => session.replay(&given[0]),
             None => explore::explore(session, self.steps),
         };
         if !session.trial.draws.is_replay && !session.trial.mode.record {
             session.count(&mut self.counts.borrow_mut());
+            while let Some((method, could)) = session.comparisons.pop() {
+                *self.compared.borrow_mut()[method].get_or_insert(false) |= could;
+            }
             while let Some(excused) = session.excused.pop() {
                 let method = &self.api.methods[excused.method];
                 self.excuses.borrow_mut().add(excused, method);
@@ -118,7 +127,7 @@ impl SequenceTest<'_> {
             let (calls, excused) = (self.counts.borrow()[number], excuses.count(number));
             details.calls_by_method.push((method.name.to_owned(), calls));
             details.excused_panics.extend((excused > 0).then(|| (method.name.to_owned(), excused)));
-            unreached.extend((calls == 0).then_some(method.name));
+            unreached.extend((calls == 0 && method.weight > 0).then_some(method.name));
         }
         details.skipped_methods = self.api.skipped.iter().map(|&(name, _)| name.to_owned()).collect();
         // The notes of a guided or symbolic search are its answer to the subcommand.
@@ -147,11 +156,34 @@ impl SequenceTest<'_> {
             let methods = self.api.skipped.iter().filter(|method| method.1 == reason);
             (methods.map(|method| method.0).collect(), reason.warning())
         });
-        for (names, what) in [(unreached, why)].into_iter().chain(skipped) {
+        for (names, what) in [(unreached, why)].into_iter().chain(skipped).chain(self.uncompared()) {
             if !names.is_empty() {
                 run.warn(&format!("`{}`: {what}", names.join("`, `")));
             }
         }
+        if self.api.block.reference.is_some() && !self.compared.borrow().contains(&Some(true)) {
+            run.fail_as_vacuous("no result was ever compared with the reference's");
+        }
+    }
+
+    /// The methods that the reference did not check, unless the user said so, with each cause.
+    fn uncompared(&self) -> [(Vec<&'static str>, &'static str); 2] {
+        let (methods, compared) = (self.api.methods.iter(), self.compared.borrow());
+        let unaware = methods
+            .clone()
+            .filter(|method| self.api.block.reference.is_some() && method.compared == Compared::Unaware);
+        let unreadable = methods.zip(&*compared).filter(|(_, compared)| **compared == Some(false));
+        [
+            (
+                unaware.map(|method| method.name).collect(),
+                "not compared with the reference; repeat `reference = ...` on its block",
+            ),
+            (
+                unreadable.map(|(method, _)| method.name).collect(),
+                "not compared with the reference, as a result is not `Debug`, or is an iterator that an `ensures` needs; if \
+                 that is meant, state `reference = skip`",
+            ),
+        ]
     }
 }
 

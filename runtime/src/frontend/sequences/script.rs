@@ -2,6 +2,7 @@
 
 use super::api::Aliases;
 use super::code::{outside, uses, with_full_names};
+use super::reference::{self, ReferenceLine};
 use super::session::CallRecord;
 use super::{Access, Block, Method, Returns};
 use crate::engine::CallLog;
@@ -22,6 +23,7 @@ pub(super) struct Line {
     pub(super) objects: Vec<(&'static str, String)>,
     pub(super) result: Option<usize>,
     pub(super) returns: Option<Returns>,
+    pub(super) reference: Option<ReferenceLine>,
 }
 
 #[derive(Default)]
@@ -119,6 +121,37 @@ impl Script {
         bind(&condition, &mut body);
         body.push(format!("assert!({condition});"));
         self.rewrite(String::new(), body);
+    }
+
+    /// Makes each call on the reference too, and ends the test by comparing the last results.
+    pub(super) fn conclude_reference(&mut self) {
+        let (mut body, mut finding) = (Vec::new(), String::new());
+        for (line, own) in self.lines.iter().zip(self.calls()) {
+            let Some(ReferenceLine { expression, is_wrapped, suffixes, difference }) = &line.reference else {
+                body.push(own);
+                continue;
+            };
+            let [own_call, call] =
+                [format!("{}{}", line.expression, suffixes[0]), format!("{expression}{}", suffixes[1])];
+            match (difference, line.result) {
+                (Some([own, expected]), _) => {
+                    body.push(format!("let own = format!(\"{{:?}}\", {own_call});"));
+                    body.push(format!("assert_eq!(own, format!(\"{{:?}}\", {call}));"));
+                    finding = format!("{own}, and for the reference {expected}");
+                }
+                (None, Some(object)) => {
+                    let unwrap = unwrapping(line.returns.filter(|_| *is_wrapped));
+                    let variable = reference::variable(&self.variable(object));
+                    body.extend([
+                        own,
+                        format!("#[allow(unused)]\n    let mut {variable} = {expression}{unwrap};"),
+                    ]);
+                }
+                (None, None) if suffixes[0].is_empty() => body.extend([own, format!("let _ = {call};")]),
+                (None, None) => body.push(format!("let _ = ({own_call}, {call});")),
+            }
+        }
+        self.rewrite(finding, body);
     }
 
     /// Ends the test by ruling out the values that broke a model, each an expression and its text. The model's own

@@ -4,6 +4,7 @@ use super::api::Api;
 use super::call::{CallOutput, Pool};
 use super::excuses::{ExcusedPanic, PanicCause, is_small};
 use super::oracle::{Judge, Oracle};
+use super::reference::CallReferences;
 use super::script::{Line, Script};
 use super::{Call, Object, Returns};
 use crate::engine::{Phase, Stop, Trial};
@@ -39,6 +40,14 @@ pub(crate) struct Session<'a> {
     pub(crate) api: &'a Api,
     pub(crate) trial: &'a mut Trial,
     pub(crate) objects: Vec<Object>,
+    /// The reference of each object, if the type has one. It is gone once the object has changed without it.
+    pub(super) references: Vec<Object>,
+    /// False where objects are only being built.
+    pub(super) compares: bool,
+    /// Each method whose result was to be compared with the reference's, and whether it could be.
+    pub(super) comparisons: Vec<(usize, bool)>,
+    /// Those of the call that is being made. Making them anew for each call would slow down every type.
+    pub(super) call_references: CallReferences,
     /// The objects that have not been consumed.
     pub(crate) live: Vec<usize>,
     pub(crate) calls: Vec<CallRecord>,
@@ -62,6 +71,10 @@ impl<'a> Session<'a> {
             api,
             trial,
             objects: Vec::new(),
+            references: Vec::new(),
+            compares: api.block.reference.is_some(),
+            comparisons: Vec::new(),
+            call_references: CallReferences::default(),
             live: Vec::new(),
             calls: Vec::new(),
             pool: Pool::default(),
@@ -94,6 +107,10 @@ impl<'a> Session<'a> {
             taken[i] = all[objects[i]].take();
             i += 1;
         }
+        if self.compares {
+            self.call_references.ty = self.api.block.reference;
+            (0..count).for_each(|i| self.call_references.taken[i] = self.references[objects[i]].take());
+        }
         self.trial.draws.begin_call(values);
         self.trial.phase = Phase::Domain;
         let mut call = Call {
@@ -108,6 +125,7 @@ impl<'a> Session<'a> {
             line: None,
             began: false,
             made: None,
+            references: &mut self.call_references,
             output: &mut self.output,
             steering: None,
         };
@@ -126,8 +144,23 @@ impl<'a> Session<'a> {
             }
             i += 1;
         }
+        if self.compares && !began {
+            self.call_references.has_followed = true;
+            self.keep_references(method, &objects[..count]);
+        }
         let result = match result {
             Ok(Err(Stop::Skip(_))) if !began => return Ok(Attempt::Illegal),
+            Err(_) if !began && self.trial.draws.chooser.rejected.take().is_some() => {
+                return Ok(Attempt::Illegal);
+            }
+            // A naive reference may overflow where the type does not. It was lent, and so is gone.
+            Err(panic)
+                if matches!(self.trial.phase, Phase::Reference(_))
+                    && panic.is_overflow()
+                    && !self.is_small() =>
+            {
+                Ok(Attempt::Made)
+            }
             Err(panic) if !began && (self.trial.phase == Phase::Domain || panic.is_overflow()) => {
                 self.leave_out(method, panic);
                 return Ok(Attempt::Illegal);
@@ -145,20 +178,26 @@ impl<'a> Session<'a> {
             Ok(Ok(())) => Ok(Attempt::Made),
         };
         self.record(CallRecord { method, objects, values: Vec::new(), result: None }, made, line);
+        if self.compares {
+            self.keep_references(method, &objects[..count]);
+        }
         if let Ok(Attempt::Made) = result {
             self.check_last_call()?;
         }
         result
     }
 
+    /// Whether no argument so far is large enough to excuse an overflow.
+    fn is_small(&self) -> bool {
+        self.calls.iter().flat_map(|call| &call.values).chain(self.trial.draws.recorded()).all(is_small)
+    }
+
     /// Notes a call that was not made, as one of its clauses panicked.
     fn leave_out(&mut self, method: usize, panic: Box<Panic>) {
         let limit = "a call is left out if its domain panics, or its `requires` or `old` overflows";
         self.trial.draws.chooser.note_limit(limit);
-        let mut values = self.calls.iter().flat_map(|call| &call.values).chain(self.trial.draws.recorded());
         let is_in_old = matches!(self.trial.phase, Phase::Ensures(_)) && !self.trial.draws.is_replay;
-        let excuse =
-            if is_in_old && values.all(is_small) { PanicCause::OldOverflow } else { PanicCause::LeftOut };
+        let excuse = if is_in_old && self.is_small() { PanicCause::OldOverflow } else { PanicCause::LeftOut };
         self.excused.push(ExcusedPanic { method, excuse, panic });
     }
 
@@ -180,6 +219,7 @@ impl<'a> Session<'a> {
         let old = std::mem::take(&mut self.objects);
         self.script = self.script.take().map(|_| Script::new(&self.api.block));
         self.judge_by(self.oracle);
+        self.references.clear();
         self.live.clear();
         self.calls.clear();
         for call in calls {
@@ -239,6 +279,10 @@ impl<'a> Session<'a> {
             self.trial.evidence().case.arguments = vec![self.encode()];
             if let (Some(script), Phase::Ensures(text)) = (&mut self.script, self.trial.phase) {
                 script.conclude_ensures(text);
+            }
+            if let (Some(script), Phase::Reference(_), Err(_)) = (&mut self.script, self.trial.phase, &result)
+            {
+                script.conclude_reference();
             }
             self.trial.evidence().log = self.script.map(Script::into_log);
         }

@@ -8,6 +8,7 @@ mod strategy;
 
 #[cfg(feature = "proptest")]
 pub(crate) use pattern::{Matches, Text};
+pub(super) use range::{Ends, Ranged};
 #[cfg(feature = "proptest")]
 pub use strategy::{Sampled, strategy};
 
@@ -17,7 +18,7 @@ use crate::value::Value;
 
 /// A set of values to draw from.
 ///
-/// A range of numbers, chars or durations is a domain. With the `proptest` feature, so is a `&'static str`,
+/// A range of numbers, chars, durations or dates is a domain. With the `proptest` feature, so is a `&'static str`,
 /// which is read as a regex, and any strategy passed through `strategy`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a domain of `{T}`",

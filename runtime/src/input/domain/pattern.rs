@@ -67,14 +67,41 @@ impl Domain<String> for &'static str {
 }
 
 /// A type that holds a text, as `String` does.
-pub trait Text: Input + From<String> {}
+pub trait Text: Input {
+    fn of_text(text: String) -> Self;
 
-impl Text for Box<str> {}
-impl Text for Rc<str> {}
-impl Text for Arc<str> {}
-impl Text for Cow<'static, str> {}
-impl Text for PathBuf {}
-impl Text for OsString {}
+    fn text(&self) -> Option<String> {
+        String::decode(&self.encode())
+    }
+}
+
+macro_rules! texts {
+    ($($t:ty),*) => {$(
+        impl Text for $t {
+            fn of_text(text: String) -> Self {
+                text.into()
+            }
+        }
+    )*};
+}
+
+texts!(Box<str>, Rc<str>, Arc<str>, Cow<'static, str>, PathBuf, OsString);
+
+impl Text for &'static str {
+    fn of_text(text: String) -> Self {
+        crate::input::interned(&text)
+    }
+}
+
+impl Text for crate::input::Reader {
+    fn of_text(text: String) -> Self {
+        Self::new(text, &[])
+    }
+
+    fn text(&self) -> Option<String> {
+        String::from_utf8(self.bytes.clone()).ok()
+    }
+}
 
 /// A regex as a domain of any [`Text`]. A `&str` gives only `String`s, so that an operand's type can be inferred.
 pub(crate) struct Matches(pub(crate) &'static str);
@@ -82,11 +109,11 @@ pub(crate) struct Matches(pub(crate) &'static str);
 #[diagnostic::do_not_recommend]
 impl<T: Text> Domain<T> for Matches {
     fn draw(&self, chooser: &mut Chooser) -> Option<T> {
-        self.0.draw(chooser).map(T::from)
+        self.0.draw(chooser).map(T::of_text)
     }
 
     fn contains(&self, text: &T) -> bool {
-        String::decode(&text.encode()).is_some_and(|text| Domain::contains(&self.0, &text))
+        text.text().is_some_and(|text| Domain::contains(&self.0, &text))
     }
 
     fn encode(&self, text: &T) -> Value {

@@ -9,7 +9,7 @@ use crate::draw::Chooser;
 use crate::input::{Drawable, Input, Integer};
 use crate::value::{Int, Value, WideInt};
 
-type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
+pub(in crate::input) type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
 
 /// A type whose ranges are domains.
 pub trait Ranged: Input + PartialOrd + Sync {
@@ -131,7 +131,7 @@ impl Ranged for char {
     fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
         let code = |c: &char| u32::from(*c).wide();
         let (min, max) = closed(ends, code, (WideInt::ZERO, code(&char::MAX)))?;
-        if let Some(themed) = chooser.themed_character(&|c| ends.contains(&c), 2) {
+        if let Some(themed) = chooser.themed_character(&|c| RangeBounds::<Self>::contains(&ends, &c), 2) {
             return Some(themed);
         }
         // A surrogate is not a char, so it is replaced by the start of the range.

@@ -1,7 +1,5 @@
 //! proptest strategies as domains.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::fmt::Debug;
 use std::rc::Rc;
 
@@ -10,17 +8,10 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::{Codec, Domain};
 use crate::draw::Chooser;
+use crate::input::convert::origins;
 use crate::input::{Drawable, Input};
+use crate::support::stable_hash;
 use crate::value::{StrategySeed, StrategyValue, Value};
-
-/// How many origins are remembered. Older samples still replay, but no longer shrink.
-const MAX_ORIGINS: usize = 2048;
-
-thread_local! {
-    /// The site, the `Debug` text and the origin of recent samples. They are kept here because a value has no room
-    /// for its origin, and a value in a field is encoded long after it was drawn.
-    static ORIGINS: RefCell<VecDeque<(&'static str, String, StrategySeed)>> = const { RefCell::new(VecDeque::new()) };
-}
 
 /// A strategy as a [`Domain`].
 #[derive(Debug)]
@@ -37,7 +28,7 @@ pub fn strategy<S: Strategy<Value: Input>>(strategy: S) -> impl Domain<S::Value>
     Sampled { strategy, site: std::any::type_name::<S>(), codec: Some((Drawable::encode, Drawable::decode)) }
 }
 
-impl<S: Strategy> Sampled<S> {
+impl<S: Strategy<Value: Clone + 'static>> Sampled<S> {
     fn build(&self, origin: &StrategySeed, remember: bool) -> Option<S::Value> {
         let mut seed = [0; 16];
         seed[..8].copy_from_slice(&origin.seed.to_le_bytes());
@@ -50,39 +41,26 @@ impl<S: Strategy> Sampled<S> {
         }
         let value = tree.current();
         if remember {
-            remember_origin(self.site, &value, origin);
+            let sample = StrategyValue { origin: Some(origin.clone()), ..StrategyValue::default() };
+            origins::remember(stable_hash(0, self.site), &value, None, Value::Sample(Box::new(sample)));
         }
         Some(value)
     }
 }
 
-fn remember_origin(site: &'static str, value: &dyn Debug, origin: &StrategySeed) {
-    let entry = (site, format!("{value:?}"), origin.clone());
-    ORIGINS.with_borrow_mut(|origins| {
-        origins.truncate(MAX_ORIGINS);
-        origins.push_front(entry);
-    });
-}
-
-fn recall_origin(site: &str, text: &str) -> Option<StrategySeed> {
-    ORIGINS.with_borrow(|origins| {
-        origins.iter().find(|known| known.0 == site && known.1 == text).map(|known| known.2.clone())
-    })
-}
-
 #[diagnostic::do_not_recommend]
 impl<S: Strategy<Value = T>, T: Clone + Debug + 'static> Domain<T> for Sampled<S> {
     fn draw(&self, chooser: &mut Chooser) -> Option<T> {
-        self.build(&StrategySeed::new(chooser.next(), Vec::new()), chooser.recording)
+        self.build(&StrategySeed::new(chooser.seed(), Vec::new()), chooser.recording)
     }
 
     fn encode(&self, value: &T) -> Value {
-        let text = format!("{value:?}");
+        let known = origins::recall(stable_hash(0, self.site), value, None);
         Value::Sample(Box::new(StrategyValue {
-            origin: recall_origin(self.site, &text),
+            origin: if let Some(Value::Sample(sample)) = known { sample.origin } else { None },
             plain: self.codec.map(|(encode, _)| encode(value)),
             held: Some(Rc::new(value.clone())),
-            text,
+            text: format!("{value:?}"),
         }))
     }
 

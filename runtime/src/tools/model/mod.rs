@@ -21,7 +21,9 @@ pub use evaluate::{Bindings, EvalError};
 pub use file::FORMAT;
 pub use file::{ModelLine, Section, read_lines};
 pub use formula::Formula;
-pub use state::{HasState, ModelFile, State, ValueFallback, ValueFromDebug, ValueProbe, with_field};
+pub use state::{
+    HasState, ModelFile, Observation, State, ValueFallback, ValueFromDebug, ValueProbe, with_field,
+};
 
 use crate::engine::Spec;
 use crate::frontend::Request;

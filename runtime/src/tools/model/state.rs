@@ -82,9 +82,18 @@ pub unsafe fn with_field<S, T>(
 pub struct ValueProbe<'a, T>(pub &'a T);
 
 impl<T: Input> ValueProbe<'_, T> {
-    #[allow(clippy::unnecessary_wraps, reason = "the fallbacks have the same signature")]
+    /// A model names the parts of a converted value as its `Debug` text does, and not as its seed does.
     pub fn value(self) -> Option<Value> {
-        Some(self.0.encode())
+        if crate::input::Survey::of::<T>().is_new { debug_value(self.0) } else { Some(self.0.encode()) }
+    }
+}
+
+/// What an observer returned. It is never taken for an `Input`, as it may borrow.
+pub struct Observation<T>(pub T);
+
+impl<T: Debug> Debug for Observation<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
     }
 }
 
