@@ -174,7 +174,7 @@ impl Call<'_> {
         let code = if codes.is_empty() {
             quote!(__private::String::from(#written))
         } else {
-            quote!(__private::format!("({{ {} {} }})", [#(#codes),*].join(" "), #written))
+            quote!(__private::format!("{{ {} {} }}", [#(#codes),*].join(" "), #written))
         };
         (lending, outside_impl(body), code)
     }

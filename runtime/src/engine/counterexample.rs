@@ -48,6 +48,8 @@ impl Counterexample {
     /// Whether two cases fail in the same way, so that one may stand for the other.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         match (&self.stop, &other.stop) {
+            // Where a reference panics says nothing of the fault.
+            (Stop::Panic(_), Stop::Panic(_)) if matches!(self.phase, Phase::Reference(_)) => self.phase == other.phase,
             (Stop::Panic(a), Stop::Panic(b)) => {
                 a.location == b.location && a.is_overflow() == b.is_overflow()
             }

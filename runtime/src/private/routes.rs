@@ -153,7 +153,7 @@ impl<'a, C: Conversion, A: Abilities<C::Target>> PlaceProbe<'a, Converted<C, A>>
 
 /// What a step needs to change a value that is not its own stored form.
 #[diagnostic::on_unimplemented(
-    message = "a step cannot change a part of `{Self}`",
+    message = "this step has to copy a `{Self}`",
     label = "this type must be `Clone` and `Debug`",
     note = "derive both, or assign a whole new value with `transform`"
 )]
@@ -194,7 +194,7 @@ impl<I, L, C: Conversion, A: Abilities<C::Target>> ElementProbe<'_, Place<I, L>>
 where
     L: Collection<Item = Converted<C, A>>,
 {
-    pub fn stored(self, element: C::Target) -> Converted<C, A> {
+    pub fn stored(self, element: C::Target) -> Converted<C, A> where C::Target: Changeable {
         Converted::assigned(element)
     }
 }

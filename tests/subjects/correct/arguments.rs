@@ -161,7 +161,7 @@ struct Token<'a> {
     line: Line<'a, i32>,
 }
 
-#[metamorphic(permutative(tokens), reversed(first.text), additive(first.spans, 0), ensures(!first.text.is_empty()))]
+#[metamorphic(permutative(tokens), reversed(first.text), additive(first.spans), ensures(!first.text.is_empty()))]
 fn width(tokens: &[Token<'_>], first: Token) -> usize {
     let own = |token: &Token<'_>| token.text.len() + token.spans.len() + token.note.iter().len();
     tokens.iter().map(own).sum::<usize>() + own(&first) + usize::from(matches!(first.line, Line::Kept(0)))
@@ -178,10 +178,11 @@ fn a_real_argument_may_borrow_for_a_short_time() {
     assert_eq!(hides_a_lifetime(&Token { text: &text, spans: &[], note: None, line: Line::Gone }), 4);
 }
 
-#[metamorphic(permutative(xs), ensures(out == log.take().len() + 1), runtime = true)]
+#[metamorphic(permutative(xs), ensures(out == log.take().len() + 2), runtime = true)]
 fn each_call_gets_its_own_cells(xs: &[u8], calls: &Cell<u8>, log: &Log) -> usize {
     log.borrow_mut().push(calls.replace(calls.get() ^ 1) ^ xs.len() as u8);
-    log.take().len()
+    log.borrow_mut().push(9);
+    log.borrow_mut().len()
 }
 
 type Log = Rc<RefCell<Vec<u8>>>;
@@ -191,7 +192,7 @@ fn a_check_leaves_the_callers_cells_alone() {
     let (calls, log) = (Cell::new(0), Log::default());
     assert_eq!(
         (each_call_gets_its_own_cells(&[1, 2], &calls, &log), calls.get(), log.take()),
-        (1, 1, vec![2])
+        (2, 1, vec![2, 9])
     );
 }
 
@@ -247,7 +248,7 @@ fn distinct(bag: &Bag) -> Bag {
     Bag(std::collections::BTreeSet::from_iter(bag.0.iter().copied()).into_iter().collect())
 }
 
-#[metamorphic(permutative(bags), inclusive(bags, bag) => out + bag.0.len(), noise(bags, Bag::default()), cases = 200)]
+#[metamorphic(permutative(bags), inclusive(bags, bag) => out + bag.0.len(), cases = 200)]
 fn items(bags: &[Bag]) -> usize {
     bags.iter().map(|bag| bag.0.len()).sum()
 }

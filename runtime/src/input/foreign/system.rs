@@ -24,11 +24,10 @@ const V4_BLOCKS: [&[u8]; 10] = [
     &[224],
     &[255; 4],
 ];
-/// The same for version 6, where one block holds the addresses of version 4.
-const V6_BLOCKS: [&[u16]; 7] = [
+/// The same for version 6.
+const V6_BLOCKS: [&[u16]; 6] = [
     &[0; 8],
     &[0, 0, 0, 0, 0, 0, 0, 1],
-    &[0, 0, 0, 0, 0, 0xFFFF],
     &[0xFE80, 0, 0, 0],
     &[0xFC00],
     &[0xFF02],
@@ -78,7 +77,9 @@ from_parts! {
         make = Some(segments.into()),
         parts = |address| (address.segments(),),
         code = "std::net::Ipv6Addr::from({segments})",
-        draw = |chooser| in_block(&V6_BLOCKS, chooser),
+        draw = |chooser| {
+            if chooser.sometimes(4) { (Ipv4Addr::draw(chooser).to_ipv6_mapped().segments(),) } else { in_block(&V6_BLOCKS, chooser) }
+        },
     }
     impl SocketAddrV4 as SocketAddrV4(ip: Ipv4Addr, port: u16) {
         make = Some(Self::new(ip, port)),
