@@ -1,4 +1,4 @@
-//! A binary search tree, tested against `BTreeMap`. The model is a small wrapper whose methods assert agreement.
+//! A binary search tree, tested against `BTreeMap` as its reference implementation.
 //!
 //! `cargo test --example search_tree`
 
@@ -29,7 +29,9 @@ fn in_order(link: &Link) -> Vec<(u8, char)> {
         .map_or(Vec::new(), |node| [in_order(&node.left), vec![node.entry], in_order(&node.right)].concat())
 }
 
+#[morphcheck::sequences(reference = std::collections::BTreeMap<u8, char>)]
 impl Tree {
+    #[sequences(weight = 2)]
     fn insert(&mut self, key: u8, value: char) -> Option<char> {
         match find(&mut self.0, key) {
             Some(node) => Some(std::mem::replace(&mut node.entry.1, value)),
@@ -37,6 +39,7 @@ impl Tree {
         }
     }
 
+    #[sequences(reference = |map| map.remove(&key))]
     fn remove(&mut self, key: u8) -> Option<char> {
         let link = find(&mut self.0, key);
         let mut node = link.take()?;
@@ -45,25 +48,10 @@ impl Tree {
         *link = node.right;
         Some(node.entry.1)
     }
-}
 
-#[cfg(test)]
-#[derive(Default)]
-struct Both {
-    tree: Tree,
-    model: std::collections::BTreeMap<u8, char>,
-}
-
-#[cfg(test)]
-#[morphcheck::sequences(invariant(in_order(&self.tree.0) == Vec::from_iter(self.model.clone())))]
-impl Both {
-    #[sequences(weight = 2)]
-    fn insert(&mut self, key: u8, value: char) {
-        assert_eq!(self.tree.insert(key, value), self.model.insert(key, value));
-    }
-
-    fn remove(&mut self, key: u8) {
-        assert_eq!(self.tree.remove(key), self.model.remove(&key));
+    #[sequences(reference = |map| Vec::from_iter(map.clone()))]
+    fn entries(&self) -> Vec<(u8, char)> {
+        in_order(&self.0)
     }
 }
 
@@ -72,5 +60,5 @@ fn main() {
     for (key, value) in [(2, 'b'), (1, 'a'), (3, 'c')] {
         tree.insert(key, value);
     }
-    println!("{:?} leaves {:?}", tree.remove(2), in_order(&tree.0));
+    println!("{:?} leaves {:?}", tree.remove(2), tree.entries());
 }

@@ -90,8 +90,23 @@ pub use morphcheck_macros::sequences;
 /// |---|---|---|
 /// | `in DOMAIN` | a field | Its values: a range, a regex or a proptest strategy. |
 /// | `fixed` | a field | Steps on the whole value leave its numbers alone. |
+/// | `from = \|a: A, b: B\| expr` | either | Makes it from drawn values. The closure may return an `Option` or a `Result`. |
+/// | `into = \|x: &Self\| (a, b)` | the type | The way back from `from`, for numeric steps and real calls. |
 /// | `requires(cond)` | the type | Its legal values. May be repeated. |
 /// | `crate = path` | the type | Where morphcheck is, if it is renamed or re-exported. |
 ///
-/// Drawing, steps and shrinking all respect these.
+/// Drawing, steps and shrinking all respect these. With `from`, every value comes from your constructor:
+///
+/// ```
+/// #[derive(Clone, Debug, morphcheck::Input)]
+/// #[input(from = |percent: u8| Share::new(percent))]
+/// struct Share(u8);
+///
+/// impl Share {
+///     fn new(percent: u8) -> Option<Self> {
+///         (percent <= 100).then_some(Self(percent))
+///     }
+/// }
+/// # fn main() {}
+/// ```
 pub use morphcheck_macros::Input;

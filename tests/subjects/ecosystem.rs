@@ -9,7 +9,10 @@ use serde::Deserialize;
 pub enum Rule {
     AllowAll,
     #[serde(alias = "permit")]
-    Allow { #[serde(alias = "p")] port: u16 },
+    Allow {
+        #[serde(alias = "p")]
+        port: u16,
+    },
     Deny(u16, String),
     Both(Box<Rule>, Option<Box<Rule>>),
 }
@@ -121,13 +124,21 @@ pub mod correct {
         ensures(out),
     )]
     fn ranges(a: NaiveDate, b: NaiveDate, price: Decimal, at: jiff::Timestamp, date: time::Date) -> bool {
-        a >= day(1500) && a < day(1502) && b >= day(2300) && price >= Decimal::ONE && at.as_second() < 100 && date.year() < 0
+        a >= day(1500)
+            && a < day(1502)
+            && b >= day(2300)
+            && price >= Decimal::ONE
+            && at.as_second() < 100
+            && date.year() < 0
     }
 
     #[metamorphic(ensures(out))]
     fn hosts_are_reserved(url: &url::Url) -> bool {
         let host = url.host_str().unwrap();
-        host.ends_with(".test") || host.ends_with(".invalid") || host.starts_with("192.0.2.") || host.starts_with("[2001:db8")
+        host.ends_with(".test")
+            || host.ends_with(".invalid")
+            || host.starts_with("192.0.2.")
+            || host.starts_with("[2001:db8")
     }
 
     #[metamorphic(requires(!xs.is_empty()), invertive(xs) => -out)]
@@ -144,8 +155,16 @@ pub mod correct {
         additive(users[_].age, 1),
         ensures(odd.0 % 2 == 1),
     )]
-    fn through_serde(rules: &[Rule], policy: &Policy, users: Vec<User>, odd: &Odd, _: BTreeMap<Rule, Option<(u8, Odd)>>) -> usize {
-        rules.iter().chain(&policy.rules).filter(|rule| **rule == Rule::AllowAll).count() + users.len() + usize::from(odd.0)
+    fn through_serde(
+        rules: &[Rule],
+        policy: &Policy,
+        users: Vec<User>,
+        odd: &Odd,
+        _: BTreeMap<Rule, Option<(u8, Odd)>>,
+    ) -> usize {
+        rules.iter().chain(&policy.rules).filter(|rule| **rule == Rule::AllowAll).count()
+            + users.len()
+            + usize::from(odd.0)
     }
 }
 
@@ -162,7 +181,10 @@ pub mod buggy {
 
     #[metamorphic(ensures(out > day))]
     fn next_month_keeps_the_day(day: NaiveDate) -> NaiveDate {
-        day.with_month(day.month() % 12 + 1).unwrap().with_year(day.year() + i32::from(day.month() == 12)).unwrap()
+        day.with_month(day.month() % 12 + 1)
+            .unwrap()
+            .with_year(day.year() + i32::from(day.month() == 12))
+            .unwrap()
     }
 
     #[metamorphic(ensures(out == at.to_utc().year()))]
@@ -220,12 +242,22 @@ impl Printed {
     pub fn of_chrono(
         &self,
         at: chrono::DateTime<chrono::FixedOffset>,
-        _: (chrono::DateTime<chrono::Utc>, chrono::NaiveDateTime, chrono::TimeDelta, chrono::Weekday, chrono::Month),
+        _: (
+            chrono::DateTime<chrono::Utc>,
+            chrono::NaiveDateTime,
+            chrono::TimeDelta,
+            chrono::Weekday,
+            chrono::Month,
+        ),
     ) {
         assert_eq!(at.offset().local_minus_utc(), 0);
     }
 
-    pub fn of_jiff(&self, at: &jiff::ZonedDateTime, _: (jiff::SignedDuration, jiff::tz::Offset, jiff::civil::Weekday)) {
+    pub fn of_jiff(
+        &self,
+        at: &jiff::ZonedDateTime,
+        _: (jiff::SignedDuration, jiff::tz::Offset, jiff::civil::Weekday),
+    ) {
         assert_eq!(at.offset().seconds(), 0);
     }
 
@@ -256,11 +288,26 @@ impl Printed {
     }
 
     #[sequences(weight = 1)]
-    pub fn documents(&self, url: &url::Url, value: serde_json::Value, _: serde_json::Number, rng: &mut impl rand::Rng) {
-        assert!(url.query().is_none() || value.as_object().is_none_or(|map| map.is_empty()) || rng.next_u32() % 2 == 0);
+    pub fn documents(
+        &self,
+        url: &url::Url,
+        value: serde_json::Value,
+        _: serde_json::Number,
+        rng: &mut impl rand::Rng,
+    ) {
+        assert!(
+            url.query().is_none()
+                || value.as_object().is_none_or(|map| map.is_empty())
+                || rng.next_u32() % 2 == 0
+        );
     }
 
     pub fn by_serde(&self, rules: &[Rule], event: Event, policy: Policy, odd: Odd) {
-        assert!(rules.is_empty() || matches!(event, Event::Closed { .. }) || policy.owner.name.is_empty() || odd.0 < 3);
+        assert!(
+            rules.is_empty()
+                || matches!(event, Event::Closed { .. })
+                || policy.owner.name.is_empty()
+                || odd.0 < 3
+        );
     }
 }

@@ -33,9 +33,8 @@ fn each_failure_is_saved_and_replayed() {
     for failure in again.failures("") {
         assert!(failure["message"].as_str().unwrap().contains("replayed from"), "{failure}");
     }
-    let saved = package.path().join("morphcheck/regressions/test-buggy/arguments");
-    let text =
-        std::fs::read_to_string(saved.with_file_name("arguments.metamorphic_largest_by_whole_part.txt"));
+    let saved = package.path().join("morphcheck/regressions/test-buggy/arguments.largest_by_whole_part.txt");
+    let text = std::fs::read_to_string(saved);
     assert!(text.unwrap().contains("xs = [Ratio { above: 0, below: 1 }, Ratio { above: 0, below: 2 }]"));
 }
 

@@ -1,11 +1,10 @@
-#[morphcheck::metamorphic(permutative(xs))]
-fn count(xs: &[i32], keep: impl Fn(i32) -> bool) -> usize {
-    xs.iter().filter(|&&x| keep(x)).count()
+trait Shape {
+    fn area(&self) -> u32;
 }
 
 #[morphcheck::metamorphic]
-fn show(value: &dyn std::fmt::Debug) -> String {
-    format!("{value:?}")
+fn double(shape: &dyn Shape) -> u32 {
+    shape.area() * 2
 }
 
 #[morphcheck::metamorphic]
@@ -13,12 +12,14 @@ unsafe fn at(xs: &[u8], i: usize) -> u8 {
     unsafe { *xs.get_unchecked(i) }
 }
 
-#[morphcheck::metamorphic(permutative(xs))]
-fn largest<T: Ord>(xs: &[T]) -> Option<&T> {
-    xs.iter().max()
+#[morphcheck::metamorphic(permutative(shapes))]
+fn largest<T: Shape>(shapes: &[T]) -> Option<u32> {
+    shapes.iter().map(Shape::area).max()
 }
 
-fn main() {
-    count(&[], |_| true);
-    show(&largest(&[unsafe { at(&[0], 0) }]));
+#[morphcheck::metamorphic]
+fn apply(f: fn(u8) -> u8) -> u8 {
+    f(0)
 }
+
+fn main() {}

@@ -49,7 +49,9 @@ impl Counterexample {
     pub(super) fn is_like(&self, other: &Self) -> bool {
         match (&self.stop, &other.stop) {
             // Where a reference panics says nothing of the fault.
-            (Stop::Panic(_), Stop::Panic(_)) if matches!(self.phase, Phase::Reference(_)) => self.phase == other.phase,
+            (Stop::Panic(_), Stop::Panic(_)) if matches!(self.phase, Phase::Reference(_)) => {
+                self.phase == other.phase
+            }
             (Stop::Panic(a), Stop::Panic(b)) => {
                 a.location == b.location && a.is_overflow() == b.is_overflow()
             }

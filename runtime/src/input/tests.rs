@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::stored::{Conversion, Converted, Lend};
+use super::convert::{Conversion, Converted, Copies};
 use super::{Drawable, Draws};
 use crate::draw::{Chooser, Hints};
 use crate::value::Value;
@@ -44,10 +44,10 @@ fn a_converted_value_is_stored_as_its_seed_until_it_is_changed() {
         }
     }
 
-    let mut stored = Converted::<Length>::decode(&Value::text("abc")).unwrap();
-    assert_eq!((stored.clone().lend(), (&stored).lend(), stored.encode()), (3, &3, Value::text("abc")));
+    let mut stored = Converted::<Length, Copies>::decode(&Value::text("abc")).unwrap();
+    assert_eq!((stored.clone().into_value(), stored.encode()), (3, Value::text("abc")));
     assert_eq!(stored.code(), r#""abc".len()"#);
     *stored += 1;
-    assert_eq!((stored.clone().lend(), stored.code()), (4, "4".to_owned()));
-    assert!(Converted::<Length>::decode(&Value::Bool(true)).is_none());
+    assert_eq!((stored.clone().into_value(), stored.encode().held()), (4, Some(&4_usize)));
+    assert!(Converted::<Length, Copies>::decode(&Value::Bool(true)).is_none());
 }

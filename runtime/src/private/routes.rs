@@ -194,7 +194,10 @@ impl<I, L, C: Conversion, A: Abilities<C::Target>> ElementProbe<'_, Place<I, L>>
 where
     L: Collection<Item = Converted<C, A>>,
 {
-    pub fn stored(self, element: C::Target) -> Converted<C, A> where C::Target: Changeable {
+    pub fn stored(self, element: C::Target) -> Converted<C, A>
+    where
+        C::Target: Changeable,
+    {
         Converted::assigned(element)
     }
 }

@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 use std::ops::Range;
 
+use super::scalars::is_in_bounds;
 use super::{Path, Shrinker};
 use crate::support::sort_by;
 use crate::value::{Value, WideInt};
@@ -134,6 +135,8 @@ impl Shrinker<'_> {
             if let (Some(x), Some(y)) = (self.best.at(a), self.best.at(b))
                 && discriminant(x) == discriminant(y)
                 && y.simplicity(x).is_lt()
+                && is_in_bounds(x, y)
+                && is_in_bounds(y, x)
             {
                 self.replace(&[(a, y.clone()), (b, x.clone())]);
             }

@@ -32,6 +32,11 @@ pub(super) fn with_int(like: &Int, value: WideInt) -> Option<Value> {
         .then_some(Value::Int(Int { value, ..*like }))
 }
 
+/// False if `new` is an integer that the bounds of `old` rule out.
+pub(super) fn is_in_bounds(new: &Value, old: &Value) -> bool {
+    !matches!((new, old), (Value::Int(new), Value::Int(old)) if with_int(old, new.value).is_none())
+}
+
 pub(super) fn with_float(like: &Float, value: f64) -> Option<Value> {
     let value = if like.single { f64::from(value as f32) } else { value } + 0.0;
     (like.min <= value && value <= like.max).then_some(Value::Float(Float { value, ..*like }))

@@ -72,3 +72,13 @@ fn a_shrunk_case_still_fails_is_no_less_simple_and_keeps_its_bounds() {
         assert!(!end.any(&|node| matches!(node, Value::Int(n) if n.value < min || max < n.value)), "{end}");
     }
 }
+
+#[test]
+fn numbers_do_not_trade_places_across_their_bounds() {
+    let int = |n, min, max| {
+        let [value, min, max] = [n, min, max].map(WideInt::signed);
+        Value::Int(Int { value, min, max, bounded: true })
+    };
+    let start = Value::Tuple(vec![int(2024, 1900, 2199), int(7, 1, 12)]);
+    assert_eq!(shrunk_value(start, &|value| Some(value.clone())).to_string(), "(1900, 1)");
+}

@@ -4,6 +4,7 @@ use std::iter::once;
 use std::mem::discriminant;
 
 use super::Shrinker;
+use super::scalars::is_in_bounds;
 use crate::draw::{Chooser, Hints};
 use crate::support::{catch, sort_by_key};
 use crate::value::{RecordType, Value};
@@ -80,7 +81,7 @@ fn refilled(empty: &Value, old: &Value, backwards: bool) -> Value {
     let mut spare: Vec<&Value> = paths.iter().filter_map(|path| old.at(path)).collect();
     let mut filled = empty.clone();
     for field in filled.children_mut().into_iter().flatten() {
-        if let Some(at) = spare.iter().position(|part| same_type(part, field)) {
+        if let Some(at) = spare.iter().position(|part| same_type(part, field) && is_in_bounds(part, field)) {
             *field = spare.remove(at).clone();
         }
     }

@@ -25,14 +25,8 @@ const V4_BLOCKS: [&[u8]; 10] = [
     &[255; 4],
 ];
 /// The same for version 6.
-const V6_BLOCKS: [&[u16]; 6] = [
-    &[0; 8],
-    &[0, 0, 0, 0, 0, 0, 0, 1],
-    &[0xFE80, 0, 0, 0],
-    &[0xFC00],
-    &[0xFF02],
-    &[0x2001, 0xDB8, 0, 0],
-];
+const V6_BLOCKS: [&[u16]; 6] =
+    [&[0; 8], &[0, 0, 0, 0, 0, 0, 0, 1], &[0xFE80, 0, 0, 0], &[0xFC00], &[0xFF02], &[0x2001, 0xDB8, 0, 0]];
 
 fn in_block<T: Drawable + Copy, const N: usize>(blocks: &[&[T]], chooser: &mut Chooser) -> ([T; N],) {
     let mut parts = <[T; N]>::draw(chooser);
