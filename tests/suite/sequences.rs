@@ -145,10 +145,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
         run.passed
             && run.output.contains("`compact`: never reached")
             && run.output.contains("`take`: skipped, as it is unsafe")
-            && run
-                .output
-                .contains("`label`: skipped, as it is generic; state `#[sequences(types(T = ...))]`")
-            && run.output.contains("`retain`, `find`, `save`: skipped, as an argument cannot be drawn")
+            && run.output.contains("`save`: skipped, as an argument cannot be drawn")
             && run.output.contains("`share`: skipped, as its receiver"),
         "{}",
         run.output
@@ -159,7 +156,7 @@ fn the_report_counts_calls_and_lists_what_was_left_out() {
     );
     assert_eq!(
         (&report["calls_by_method"]["compact"], &report["skipped_methods"]),
-        (&json!(0), &json!(["retain", "take", "label", "find", "share", "save"]))
+        (&json!(0), &json!(["take", "share", "save"]))
     );
 }
 

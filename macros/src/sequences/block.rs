@@ -125,7 +125,7 @@ impl Owner<'_> {
         quote! {
             use #krate::{Overflow as __Overflow, __private};
             use #krate::__private::{AbsentFallback as _, Fallback as _, IteratorFallback as _, TraitFallback as _, OpaqueFallback as _, CodeFallback as _};
-            use #krate::__private::{DebugResult as _, EqualFallback as _, NoResult as _};
+            use #krate::__private::{DebugResult as _, EqualFallback as _, ResultFallback as _};
             #aliases
             #(type __Reference = #reference;)*
         }

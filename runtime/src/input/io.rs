@@ -38,6 +38,12 @@ impl Reader {
     pub fn new(bytes: impl AsRef<[u8]>, chunks: &[usize]) -> Self {
         Self { bytes: bytes.as_ref().to_vec(), chunks: chunks.to_vec(), ..Self::default() }
     }
+
+    pub(super) fn in_drawn_chunks(bytes: Vec<u8>, chooser: &mut Chooser) -> Self {
+        let count = chooser.below(3);
+        chooser.note_limit("a reader has at most two sizes of chunk, each of at most 16 bytes");
+        Self { bytes, chunks: (0..count).filter_map(|_| CHUNK.draw(chooser)).collect(), ..Self::default() }
+    }
 }
 
 impl BufRead for Reader {
@@ -89,9 +95,7 @@ impl Drawable for Reader {
         } else {
             Vec::draw(chooser)
         };
-        let count = chooser.below(3);
-        chooser.note_limit("a reader has at most two sizes of chunk, each of at most 16 bytes");
-        Self { bytes, chunks: (0..count).filter_map(|_| CHUNK.draw(chooser)).collect(), ..Self::default() }
+        Self::in_drawn_chunks(bytes, chooser)
     }
 
     fn encode(&self) -> Value {

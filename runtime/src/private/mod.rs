@@ -35,7 +35,7 @@ pub use crate::frontend::real::{
 };
 pub use crate::frontend::sequences::{
     Access, Block, Call, Compared, DebugResult, EqualFallback, EqualProbe, IteratorFallback, IteratorProbe,
-    Laws, Method, NoResult, Part, Reference, ResultProbe, Returns, SameEffect, Sequences, SkipReason,
+    Laws, Method, Part, Reference, ResultFallback, ResultProbe, Returns, SameEffect, Sequences, SkipReason,
     TraitFallback, TraitProbe, borrowed, consumed, submit,
 };
 pub use crate::frontend::{Checks, TestId};

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 pub(crate) use distance::Point;
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
-pub(crate) use text::{Printed, Reader, StrategyText, Token, Tokens};
+pub(crate) use text::{Printed, StrategyText, Token, Tokens, ValueReader};
 pub use wide::WideInt;
 
 /// An input, or a part of one.

@@ -35,7 +35,6 @@ impl Partly {
     }
     #[sequences(requires(self.0.len() > 1000))]
     fn compact(&mut self) {}
-    #[allow(dead_code)]
     fn retain(&mut self, keep: impl Fn(&u8) -> bool) {
         self.0.retain(keep);
     }
@@ -44,9 +43,7 @@ impl Partly {
         // SAFETY: the caller keeps within the length.
         unsafe { *self.0.get_unchecked(at) }
     }
-    #[allow(dead_code)]
     fn label<T: ToString>(&self, _label: T) {}
-    #[allow(dead_code)]
     fn find<F>(&self, _is_it: F)
     where
         F: Fn(u8) -> bool,

@@ -35,7 +35,9 @@ use excuses::ExcusedPanics;
 pub use laws::{Laws, TraitFallback, TraitProbe};
 use oracle::Oracle;
 pub use parts::{Part, submit};
-pub use reference::{Compared, DebugResult, EqualFallback, EqualProbe, NoResult, Reference, ResultProbe};
+pub use reference::{
+    Compared, DebugResult, EqualFallback, EqualProbe, Reference, ResultFallback, ResultProbe,
+};
 use session::Session;
 
 use super::{Check, Request, TestRun};

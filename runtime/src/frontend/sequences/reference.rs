@@ -68,13 +68,13 @@ impl<T: Debug> DebugResult for ResultProbe<T> {
     }
 }
 
-pub trait NoResult {
+pub trait ResultFallback {
     fn result(&self) -> Returned {
         Returned::default()
     }
 }
 
-impl<T> NoResult for ResultProbe<T> {}
+impl<T> ResultFallback for ResultProbe<T> {}
 
 /// Compares two results of one type with `==`, as equal sets and maps may print in different orders.
 pub struct EqualProbe<'a, T, U>(pub &'a T, pub &'a U);

@@ -17,22 +17,22 @@ use crate::input::{Drawable, Survey, placeholder};
 use crate::value::Value;
 
 /// How to copy a value, print it, and keep it in a case.
-type Copier<T> = (fn(&T) -> T, fn(&T) -> &dyn Debug, fn(&T) -> Value);
+type Copying<T> = (fn(&T) -> T, fn(&T) -> &dyn Debug, fn(&T) -> Value);
 
 /// Whether a type is `Clone` and `Debug`: [`Copies`] or [`NoCopies`].
 pub trait Abilities<T>: 'static {
-    const COPIER: Option<Copier<T>>;
+    const COPIER: Option<Copying<T>>;
 }
 
 pub struct Copies;
 pub struct NoCopies;
 
 impl<T: Clone + Debug + 'static> Abilities<T> for Copies {
-    const COPIER: Option<Copier<T>> = Some((T::clone, |value| value, Value::holding));
+    const COPIER: Option<Copying<T>> = Some((T::clone, |value| value, Value::holding));
 }
 
 impl<T> Abilities<T> for NoCopies {
-    const COPIER: Option<Copier<T>> = None;
+    const COPIER: Option<Copying<T>> = None;
 }
 
 /// A value that is stored as the seed from which `C` makes it.
@@ -46,7 +46,7 @@ pub struct Converted<C: Conversion, A> {
 enum Source<T> {
     Seed(Value),
     /// A step has changed or assigned the value, so that no seed gives it.
-    Changed(Copier<T>),
+    Changed(Copying<T>),
     /// A step has assigned a value that cannot be copied. It goes to the first copy that needs it.
     Only(Rc<Cell<Option<T>>>),
 }

@@ -68,7 +68,8 @@ impl Domain<String> for &'static str {
 
 /// A type that holds a text, as `String` does.
 pub trait Text: Input {
-    fn of_text(text: String) -> Self;
+    /// `chooser` draws what else the value holds.
+    fn of_text(text: String, chooser: &mut Chooser) -> Self;
 
     fn text(&self) -> Option<String> {
         String::decode(&self.encode())
@@ -78,7 +79,7 @@ pub trait Text: Input {
 macro_rules! texts {
     ($($t:ty),*) => {$(
         impl Text for $t {
-            fn of_text(text: String) -> Self {
+            fn of_text(text: String, _: &mut Chooser) -> Self {
                 text.into()
             }
         }
@@ -88,14 +89,14 @@ macro_rules! texts {
 texts!(Box<str>, Rc<str>, Arc<str>, Cow<'static, str>, PathBuf, OsString);
 
 impl Text for &'static str {
-    fn of_text(text: String) -> Self {
+    fn of_text(text: String, _: &mut Chooser) -> Self {
         crate::input::interned(&text)
     }
 }
 
 impl Text for crate::input::Reader {
-    fn of_text(text: String) -> Self {
-        Self::new(text, &[])
+    fn of_text(text: String, chooser: &mut Chooser) -> Self {
+        Self::in_drawn_chunks(text.into(), chooser)
     }
 
     fn text(&self) -> Option<String> {
@@ -109,7 +110,7 @@ pub(crate) struct Matches(pub(crate) &'static str);
 #[diagnostic::do_not_recommend]
 impl<T: Text> Domain<T> for Matches {
     fn draw(&self, chooser: &mut Chooser) -> Option<T> {
-        self.0.draw(chooser).map(T::of_text)
+        self.0.draw(chooser).map(|text| T::of_text(text, chooser))
     }
 
     fn contains(&self, text: &T) -> bool {

@@ -9,7 +9,7 @@
 //! other line byte for byte, whether it can be read or not.
 
 use crate::report::storage::{self, BOM, Refusal, content, lines};
-use crate::value::{Reader, StrategyText, Value};
+use crate::value::{StrategyText, Value, ValueReader};
 
 pub(super) const FORMAT: u64 = 1;
 const COMMENT: &str = "# Inputs that once failed. morphcheck replays them first: commit this file.";
@@ -43,7 +43,7 @@ impl Entry {
     }
 
     fn parse(line: &str) -> Result<Self, String> {
-        let mut reader = Reader::new(line);
+        let mut reader = ValueReader::new(line);
         let mut entry = Self { arguments: Vec::new(), test: String::new(), operands: Vec::new() };
         while entry.arguments.is_empty() || reader.eat(",") {
             let name = reader.name()?.to_owned();

@@ -12,7 +12,7 @@ use std::fmt;
 
 use super::Formula;
 use crate::report::storage::{self, Refusal};
-use crate::value::Reader;
+use crate::value::ValueReader;
 
 /// The version of the file format.
 pub const FORMAT: u64 = 1;
@@ -74,7 +74,7 @@ fn parse(line: &str) -> Result<ModelLine, String> {
     const HEADS: &str = "expected `always:`, `seen:`, `before METHOD:`, `after METHOD:` or `tested:`";
     let (head, rest) = line.split_once(':').ok_or(HEADS)?;
     let words = || rest.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
-    let mut head = Reader::new(head);
+    let mut head = ValueReader::new(head);
     let section = match head.name().unwrap_or("") {
         "tested" => return Ok(ModelLine::Tested(words())),
         "learned" => return Ok(ModelLine::Learned(words())),

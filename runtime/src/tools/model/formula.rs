@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::value::{Reader, Value};
+use crate::value::{Value, ValueReader};
 
 /// The most parts in a formula, which limits the recursion in reading and evaluating it.
 const MAX_PARTS: usize = 64;
@@ -32,7 +32,7 @@ pub enum Formula {
 impl Formula {
     /// The error says what was expected where.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut parser = Parser { reader: Reader::new(text), parts: 0 };
+        let mut parser = Parser { reader: ValueReader::new(text), parts: 0 };
         let formula = parser.binary(0)?;
         let has_ended = parser.reader.is_done() || parser.reader.eat("#");
         if has_ended { Ok(formula) } else { Err(parser.reader.unexpected("an operator")) }
@@ -128,7 +128,7 @@ impl fmt::Display for Formula {
 }
 
 struct Parser<'a> {
-    reader: Reader<'a>,
+    reader: ValueReader<'a>,
     parts: usize,
 }
 

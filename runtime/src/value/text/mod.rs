@@ -1,6 +1,6 @@
 //! Values as text: writing them as Rust literals, and reading those and any `Debug` text.
 //!
-//! The [`lexer`] splits a text into tokens. From them, [`Reader`] builds a [`Value`] if the text has the form that
+//! The [`lexer`] splits a text into tokens. From them, [`ValueReader`] builds a [`Value`] if the text has the form that
 //! `#[derive(Debug)]` writes, and [`Tokens`] keeps a flat list, which works for any text.
 
 pub(crate) mod lexer;
@@ -9,7 +9,7 @@ mod tokens;
 
 use std::fmt::Write;
 
-pub(crate) use reader::Reader;
+pub(crate) use reader::ValueReader;
 pub(crate) use tokens::{Printed, Token, Tokens};
 
 use super::{ListKind, StrategySeed, Value};
@@ -35,7 +35,7 @@ impl std::fmt::Display for Value {
 impl Value {
     /// The value that a whole text stands for, if it is a literal or has the form of a derived `Debug`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let mut reader = Reader::new(text);
+        let mut reader = ValueReader::new(text);
         reader.value().ok().filter(|_| reader.is_done())
     }
 
@@ -119,7 +119,7 @@ mod tests {
     #[crate::metamorphic(crate = crate, ensures(out.as_ref() == Some(shape)))]
     fn a_value_is_read_back(shape: &Shape) -> Option<Shape> {
         let text = shape.encode().to_text(StrategyText::AsValues)?;
-        let mut reader = Reader::new(&text);
+        let mut reader = ValueReader::new(&text);
         Shape::decode(&reader.value().ok()?).filter(|_| reader.is_done() && !text.contains(['\n', '\r']))
     }
 
@@ -140,6 +140,6 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_refused() {
-        assert!(Reader::new(&"[".repeat(100_000)).value().unwrap_err().contains("nests"));
+        assert!(ValueReader::new(&"[".repeat(100_000)).value().unwrap_err().contains("nests"));
     }
 }

@@ -8,13 +8,13 @@ use crate::value::{Float, Int, ListKind, Record, StrategySeed, StrategyValue, Va
 const MAX_DEPTH: usize = 128;
 
 /// Reads values. Types are not known here: a value gets its bounds by being decoded and encoded again.
-pub(crate) struct Reader<'a> {
+pub(crate) struct ValueReader<'a> {
     rest: &'a str,
 }
 
 type Read<T> = Result<T, String>;
 
-impl<'a> Reader<'a> {
+impl<'a> ValueReader<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         Self { rest: text }
     }

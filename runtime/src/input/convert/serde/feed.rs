@@ -30,13 +30,13 @@ fn is_hole(node: &Value) -> bool {
 
 /// Why a type made no value.
 #[derive(Debug)]
-pub(super) enum Refusal {
+pub(super) enum FeedError {
     MissingField(&'static str),
     UnknownVariant(&'static [&'static str]),
     Other(String),
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for FeedError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::MissingField(name) => write!(f, "the field `{name}` is missing"),
@@ -46,9 +46,9 @@ impl fmt::Display for Refusal {
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for FeedError {}
 
-impl de::Error for Refusal {
+impl de::Error for FeedError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self::Other(message.to_string())
     }
@@ -62,12 +62,12 @@ impl de::Error for Refusal {
     }
 }
 
-fn misfit(node: &Value) -> Refusal {
-    Refusal::Other(format!("it has no place for `{node}`"))
+fn misfit(node: &Value) -> FeedError {
+    FeedError::Other(format!("it has no place for `{node}`"))
 }
 
 /// What all parts of one value share.
-pub(super) struct Progress<'c> {
+pub(super) struct FeedState<'c> {
     chooser: &'c mut Chooser,
     /// The child indices that lead to the part that is being read.
     path: Vec<usize>,
@@ -76,7 +76,7 @@ pub(super) struct Progress<'c> {
     pub(super) untyped: Option<Vec<usize>>,
 }
 
-impl<'c> Progress<'c> {
+impl<'c> FeedState<'c> {
     pub(super) fn new(chooser: &'c mut Chooser) -> Self {
         Self { chooser, path: Vec::new(), variants: 0, untyped: None }
     }
@@ -84,7 +84,7 @@ impl<'c> Progress<'c> {
 
 pub(super) struct Feed<'a, 'c> {
     pub(super) node: &'a mut Value,
-    pub(super) progress: &'a mut Progress<'c>,
+    pub(super) progress: &'a mut FeedState<'c>,
 }
 
 /// A name of serde's as one that a regression file can hold.
@@ -106,7 +106,7 @@ fn enum_type(name: &'static str, rank: usize, variants: usize) -> RecordType {
 }
 
 impl<'c> Feed<'_, 'c> {
-    fn scalar<T: Input>(self) -> Result<T, Refusal> {
+    fn scalar<T: Input>(self) -> Result<T, FeedError> {
         let value =
             if is_hole(self.node) { Some(T::draw(self.progress.chooser)) } else { T::decode(self.node) };
         let value = value.ok_or_else(|| misfit(self.node))?;
@@ -118,8 +118,8 @@ impl<'c> Feed<'_, 'c> {
     fn child<T>(
         &mut self,
         at: usize,
-        read: impl FnOnce(Feed<'_, 'c>) -> Result<T, Refusal>,
-    ) -> Result<T, Refusal> {
+        read: impl FnOnce(Feed<'_, 'c>) -> Result<T, FeedError>,
+    ) -> Result<T, FeedError> {
         if self.node.children().len() <= at || self.progress.path.len() > MAX_DEPTH {
             return Err(misfit(self.node));
         }
@@ -131,7 +131,7 @@ impl<'c> Feed<'_, 'c> {
     }
 
     /// Makes the node a list. `kind` stands for the type of its elements.
-    fn list(&mut self, kind: TypeId) -> Result<(), Refusal> {
+    fn list(&mut self, kind: TypeId) -> Result<(), FeedError> {
         if is_hole(self.node) {
             let count = if self.progress.path.len() < DEEP { self.progress.chooser.length(kind) } else { 0 };
             *self.node = Value::List(ListKind::Items, vec![HOLE; count]);
@@ -140,7 +140,7 @@ impl<'c> Feed<'_, 'c> {
     }
 
     /// Makes the node a record with this name, unless it is one.
-    fn record(&mut self, name: &'static str) -> Result<&mut Record, Refusal> {
+    fn record(&mut self, name: &'static str) -> Result<&mut Record, FeedError> {
         if is_hole(self.node) {
             *self.node = Value::Record(Box::new(Record {
                 name: word(name),
@@ -156,7 +156,7 @@ impl<'c> Feed<'_, 'c> {
     }
 
     /// Makes the node a record of one of these variants, and returns its index.
-    fn variant(&mut self, name: &'static str, variants: &'static [&'static str]) -> Result<usize, Refusal> {
+    fn variant(&mut self, name: &'static str, variants: &'static [&'static str]) -> Result<usize, FeedError> {
         let by_name = variants.iter().position(|&variant| self.node.variant() == Some(&word(variant)));
         let rank = match (by_name, self.node.variant(), self.node.children()) {
             (Some(rank), ..) => rank,
@@ -177,7 +177,7 @@ impl<'c> Feed<'_, 'c> {
     }
 
     /// Gives the node this many children, if it has none yet.
-    fn fields(&mut self, count: usize) -> Result<(), Refusal> {
+    fn fields(&mut self, count: usize) -> Result<(), FeedError> {
         match self.node.children_mut() {
             Some(fields) if fields.is_empty() => *fields = vec![HOLE; count],
             Some(fields) if fields.len() == count => {}
@@ -186,7 +186,7 @@ impl<'c> Feed<'_, 'c> {
         Ok(())
     }
 
-    fn in_order<'de, V: Visitor<'de>>(mut self, count: usize, visitor: V) -> Result<V::Value, Refusal> {
+    fn in_order<'de, V: Visitor<'de>>(mut self, count: usize, visitor: V) -> Result<V::Value, FeedError> {
         self.fields(count)?;
         visitor.visit_seq(Parts { feed: self, next: 0 })
     }
@@ -196,7 +196,7 @@ impl<'c> Feed<'_, 'c> {
         mut self,
         labels: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         let labels: Vec<_> = labels.iter().map(|label| word(label)).collect();
         let by_name: Option<Vec<_>> = labels.iter().map(|label| self.node.member(label).cloned()).collect();
         let record = self.record("")?;
@@ -217,7 +217,10 @@ impl<'c> Feed<'_, 'c> {
     }
 
     /// Reads the children of a list as the elements of a collection.
-    fn nested<T>(self, read: impl FnOnce(&mut Parts<'_, 'c>) -> Result<T, Refusal>) -> Result<T, Refusal> {
+    fn nested<T>(
+        self,
+        read: impl FnOnce(&mut Parts<'_, 'c>) -> Result<T, FeedError>,
+    ) -> Result<T, FeedError> {
         let mut parts = Parts { feed: self, next: 0 };
         parts.feed.progress.chooser.nesting += 1;
         let result = read(&mut parts);
@@ -228,14 +231,14 @@ impl<'c> Feed<'_, 'c> {
 
 macro_rules! scalars {
     ($($method:ident $visit:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FeedError> {
             visitor.$visit(self.scalar()?)
         }
     )*};
 }
 
 impl<'de> Deserializer<'de> for Feed<'_, '_> {
-    type Error = Refusal;
+    type Error = FeedError;
 
     scalars! {
         deserialize_bool visit_bool deserialize_char visit_char deserialize_f32 visit_f32 deserialize_f64 visit_f64
@@ -246,8 +249,8 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         deserialize_bytes visit_byte_buf deserialize_byte_buf visit_byte_buf
     }
 
-    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Refusal> {
-        let Progress { path, untyped, chooser, .. } = &mut *self.progress;
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, FeedError> {
+        let FeedState { path, untyped, chooser, .. } = &mut *self.progress;
         if !untyped.as_ref().is_some_and(|outer| path.starts_with(outer)) {
             *untyped = Some(path.clone());
         }
@@ -266,21 +269,21 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         }
     }
 
-    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FeedError> {
         self.deserialize_any(visitor)
     }
 
-    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, FeedError> {
         let rank = self.variant("Option", &["None", "Some"])?;
         self.fields(rank)?;
         if rank == 0 { visitor.visit_none() } else { self.child(0, |inner| visitor.visit_some(inner)) }
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FeedError> {
         visitor.visit_unit()
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, FeedError> {
         visitor.visit_unit()
     }
 
@@ -288,7 +291,7 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         self,
         _: &'static str,
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         visitor.visit_unit()
     }
 
@@ -296,23 +299,23 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         mut self,
         name: &'static str,
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         self.record(name)?;
         self.fields(1)?;
         self.child(0, |inner| visitor.visit_newtype_struct(inner))
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, FeedError> {
         self.list(typeid::of::<V::Value>())?;
         self.nested(|parts| visitor.visit_seq(parts))
     }
 
-    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, FeedError> {
         self.list(typeid::of::<V::Value>())?;
         self.nested(|parts| visitor.visit_map(parts))
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_tuple<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, FeedError> {
         if let Value::List(kind, _) = self.node {
             *kind = ListKind::Array;
         }
@@ -324,7 +327,7 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         name: &'static str,
         count: usize,
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         self.record(name)?;
         self.in_order(count, visitor)
     }
@@ -334,7 +337,7 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         name: &'static str,
         labels: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         self.record(name)?;
         self.labelled(labels, visitor)
     }
@@ -344,7 +347,7 @@ impl<'de> Deserializer<'de> for Feed<'_, '_> {
         name: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         let rank = self.variant(name, variants)?;
         visitor.visit_enum(Chosen(variants[rank], self))
     }
@@ -357,9 +360,9 @@ struct Parts<'a, 'c> {
 }
 
 impl<'de> SeqAccess<'de> for Parts<'_, '_> {
-    type Error = Refusal;
+    type Error = FeedError;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Refusal> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, FeedError> {
         if self.next == self.feed.node.children().len() {
             return Ok(None);
         }
@@ -369,9 +372,9 @@ impl<'de> SeqAccess<'de> for Parts<'_, '_> {
 }
 
 impl<'de> MapAccess<'de> for Parts<'_, '_> {
-    type Error = Refusal;
+    type Error = FeedError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Refusal> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, FeedError> {
         if self.next == self.feed.node.children().len() {
             return Ok(None);
         }
@@ -382,7 +385,7 @@ impl<'de> MapAccess<'de> for Parts<'_, '_> {
         })
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Refusal> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, FeedError> {
         self.feed
             .child(self.next.wrapping_sub(1), |mut entry| entry.child(1, |value| seed.deserialize(value)))
     }
@@ -392,27 +395,27 @@ impl<'de> MapAccess<'de> for Parts<'_, '_> {
 struct Chosen<'a, 'c>(&'static str, Feed<'a, 'c>);
 
 impl<'de, 'a, 'c> EnumAccess<'de> for Chosen<'a, 'c> {
-    type Error = Refusal;
+    type Error = FeedError;
     type Variant = Feed<'a, 'c>;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Feed<'a, 'c>), Refusal> {
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Feed<'a, 'c>), FeedError> {
         Ok((seed.deserialize(StrDeserializer::new(self.0))?, self.1))
     }
 }
 
 impl<'de> VariantAccess<'de> for Feed<'_, '_> {
-    type Error = Refusal;
+    type Error = FeedError;
 
-    fn unit_variant(mut self) -> Result<(), Refusal> {
+    fn unit_variant(mut self) -> Result<(), FeedError> {
         self.fields(0)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value, Refusal> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value, FeedError> {
         self.fields(1)?;
         self.child(0, |inner| seed.deserialize(inner))
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, Refusal> {
+    fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, FeedError> {
         self.in_order(count, visitor)
     }
 
@@ -420,7 +423,7 @@ impl<'de> VariantAccess<'de> for Feed<'_, '_> {
         self,
         labels: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    ) -> Result<V::Value, FeedError> {
         self.labelled(labels, visitor)
     }
 }

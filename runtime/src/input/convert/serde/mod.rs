@@ -9,7 +9,7 @@ mod repair;
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
-use feed::{Feed, HOLE, Progress, Refusal};
+use feed::{Feed, FeedError, FeedState, HOLE};
 use repair::Repair;
 use serde::de::DeserializeOwned;
 
@@ -24,12 +24,12 @@ const MAX_REFUSALS: usize = 1000;
 pub struct BySerde<T>(PhantomData<T>);
 
 /// Makes a value from a seed, whose holes are filled by the chooser.
-type Fill<'a, T> = dyn Fn(&mut Value, &mut Progress<'_>) -> Result<T, Refusal> + 'a;
+type Fill<'a, T> = dyn Fn(&mut Value, &mut FeedState<'_>) -> Result<T, FeedError> + 'a;
 
-fn fill<T: DeserializeOwned>(seed: &mut Value, progress: &mut Progress<'_>) -> Result<T, Refusal> {
+fn fill<T: DeserializeOwned>(seed: &mut Value, progress: &mut FeedState<'_>) -> Result<T, FeedError> {
     // Some types assert what they need.
     let mut deserialize = || T::deserialize(Feed { node: seed, progress });
-    crate::support::catch(&mut deserialize).unwrap_or_else(|panic| Err(Refusal::Other(panic.message)))
+    crate::support::catch(&mut deserialize).unwrap_or_else(|panic| Err(FeedError::Other(panic.message)))
 }
 
 fn draw<T>(chooser: &mut Chooser, id: TypeId, fill: &Fill<'_, T>) -> Option<(Value, T)> {
@@ -38,7 +38,7 @@ fn draw<T>(chooser: &mut Chooser, id: TypeId, fill: &Fill<'_, T>) -> Option<(Val
     let (theme, fuel, nesting) = (chooser.theme, chooser.fuel, chooser.nesting);
     let (mut seed, mut repair, mut tries, mut found) = (HOLE, Repair::default(), 0, None);
     for _ in 0..chooser.attempts(MAX_REFUSALS) {
-        let mut progress = Progress::new(chooser);
+        let mut progress = FeedState::new(chooser);
         let (result, untyped) = (fill(&mut seed, &mut progress), progress.untyped);
         chooser.nesting = nesting;
         match result {
@@ -77,7 +77,7 @@ impl<T: DeserializeOwned + 'static> Conversion for BySerde<T> {
 
     fn convert(seed: &Value) -> Option<(Value, T)> {
         let mut seed = Some(seed).filter(|seed| seed.variant() == Some(BY_SERDE))?.clone();
-        let value = fill(seed.at_mut(&[0])?, &mut Progress::new(&mut Chooser::simplest())).ok()?;
+        let value = fill(seed.at_mut(&[0])?, &mut FeedState::new(&mut Chooser::simplest())).ok()?;
         Some((seed, value))
     }
 
@@ -100,7 +100,7 @@ impl<T: DeserializeOwned + 'static> Conversion for BySerde<T> {
 #[track_caller]
 pub fn deserialized<T: DeserializeOwned>(text: &str) -> T {
     let Some(mut seed) = Value::parse(text) else { panic!("{text:?} is not a value") };
-    match fill(&mut seed, &mut Progress::new(&mut Chooser::simplest())) {
+    match fill(&mut seed, &mut FeedState::new(&mut Chooser::simplest())) {
         Ok(value) => value,
         Err(refusal) => panic!("`{}` cannot be made from {text:?}: {refusal}", type_name::<T>()),
     }

@@ -1,6 +1,6 @@
 //! Finding, by its errors, what a type wants that asks for "anything", as an enum with `#[serde(tag = "...")]` does.
 
-use super::feed::Refusal;
+use super::feed::FeedError;
 use crate::draw::Chooser;
 use crate::input::Drawable;
 use crate::value::{ListKind, Value};
@@ -40,16 +40,17 @@ impl Repair {
         &mut self,
         seed: &mut Value,
         root: Vec<usize>,
-        refusal: &Refusal,
+        refusal: &FeedError,
         chooser: &mut Chooser,
     ) -> bool {
         if self.root.as_ref() != Some(&root) {
             *self = Self { part: root.clone(), root: Some(root), kinds: 0 };
         }
-        let is_added = matches!(refusal, Refusal::MissingField(name) if self.add_field(seed, name).is_some());
+        let is_added =
+            matches!(refusal, FeedError::MissingField(name) if self.add_field(seed, name).is_some());
         let Some(part) = seed.at_mut(&self.part).filter(|_| self.kinds < KINDS) else { return false };
         *part = match refusal {
-            Refusal::UnknownVariant(names @ [_, ..]) => Value::text(names[chooser.below(names.len())]),
+            FeedError::UnknownVariant(names @ [_, ..]) => Value::text(names[chooser.below(names.len())]),
             _ => of_kind(if is_added { 0 } else { self.kinds }, chooser),
         };
         self.kinds += 1;
