@@ -76,9 +76,10 @@ impl Conversion {
             (&self.labels, self.types.len(), self.parts_type(), at(self.code.span()));
         let names: Vec<_> = (0..count).map(|part| format_ident!("__part{part}")).collect();
         let call = quote_spanned!(span=> (#closure)(#(#names),*));
-        let made = match target {
-            Some(ty) => quote_spanned!(span=> __private::convert::Outcome::<#ty>::made(#call)),
-            None => quote!(__private::OutcomeProbe(#call).probed()),
+        let made = if let Some(ty) = target {
+            quote_spanned!(span=> __private::convert::Outcome::<#ty>::made(#call))
+        } else {
+            quote!(__private::OutcomeProbe(#call).probed())
         };
         let abilities = target.map(|ty| {
             let probe = quote!(__private::MadeProbe::<#ty>(::core::marker::PhantomData));

@@ -5,20 +5,26 @@ struct Stack(Vec<u8>);
 
 #[sequences(invarient(self.0.len() < 9), requires(true))]
 impl Stack {
+    #[sequences(steps = 3)]
+    fn clear(&mut self) {}
+}
+
+#[sequences(part)]
+impl Stack {
     #[sequences(z in 0..9)]
     fn push(&mut self, x: u8) {
         self.0.push(x);
     }
-    #[sequences(steps = 3)]
-    fn clear(&mut self) {}
     #[sequences(ensures(self.0.is_empty()))]
     fn finish(self) {}
 }
 
 struct Lonely;
 
+pub struct OnlyAPart;
+
 #[sequences(part)]
-impl Lonely {}
+impl OnlyAPart {}
 
 #[sequences(same_effect(|s, x| {}, |s, x| {}))]
 impl Lonely {

@@ -104,11 +104,10 @@ impl Field {
     /// `<Type as Input>::method`, where an error points at the type.
     fn input(&self, method: &str) -> TokenStream {
         let (ty, method) = (&self.ty, Ident::new(method, self.ty.span()));
-        match self.route.as_ref().map(Route::alias) {
-            Some(route) => {
-                quote_spanned!(at(ty.span())=> <#route as __private::convert::FieldRoute>::#method)
-            }
-            None => quote_spanned!(at(ty.span())=> <#ty as __Input>::#method),
+        if let Some(route) = self.route.as_ref().map(Route::alias) {
+            quote_spanned!(at(ty.span())=> <#route as __private::convert::FieldRoute>::#method)
+        } else {
+            quote_spanned!(at(ty.span())=> <#ty as __Input>::#method)
         }
     }
 

@@ -76,6 +76,7 @@ impl StoredForm {
             Self::Slice(_) => quote!(__private::Vec::as_slice(#owned)),
             Self::NamedPath(ty) => quote!(::core::borrow::Borrow::<#ty>::borrow(#owned)),
             Self::Closure(closure) if matches!(closure.holder, Holder::Dyn(None, _)) => quote!(&**#owned),
+            _ if self.is_boxed_object() => quote!(&**#owned),
             _ => owned,
         }
     }
@@ -107,6 +108,7 @@ impl StoredForm {
             (Self::Unique(_), [Self::Closure(closure)]) if matches!(closure.holder, Holder::Dyn(None, _)) => {
                 quote!(&mut *#name)
             }
+            (Self::Unique(_), [inner]) if inner.is_boxed_object() => quote!(&mut *#name),
             (Self::Unique(_), [Self::Iterator(_)]) => {
                 value = quote!(#value.into_iter());
                 quote!(&mut #name)

@@ -111,6 +111,10 @@ impl Guesser<'_> {
         if let Some(pointee) = pointee(ty)
             && let Type::TraitObject(object) = ungrouped(pointee)
             && closure_bound(&object.bounds).is_none()
+            && (conversion(&object.bounds).is_some()
+                || Self { tries_anything: false, ..self }
+                    .guess(&Vec::from_iter(&object.bounds), &|_| true)
+                    .is_some())
         {
             let bounds = &object.bounds;
             *pointee = parse_quote!(impl #bounds);

@@ -24,7 +24,7 @@ pub(crate) enum Holder {
     /// The closure itself. It borrows its table if it must be `Copy`, and if it must be `'static` too, that is leaked.
     Itself { is_copy: bool, is_static: bool },
     /// A pointer, such as a `Box`, to this `dyn` type. Without one, the function takes a reference to it.
-    Dyn(Option<Path>, Type),
+    Dyn(Option<Path>, Box<Type>),
 }
 
 impl Closure {
@@ -36,7 +36,7 @@ impl Closure {
                 Self::new(&open.bounds, Holder::Itself { is_copy: has("Copy"), is_static: has("'static") })
             }
             object @ Type::TraitObject(open) => {
-                Self::new(&open.bounds, Holder::Dyn(None, with_lifetimes(object, "'_")))
+                Self::new(&open.bounds, Holder::Dyn(None, with_lifetimes(object, "'_").into()))
             }
             Type::Path(path) if matches!(&*name_of(ty), "Box" | "Rc" | "Arc") => {
                 let inner = Self::of(name_and_types(&path.path).1.first()?)?;

@@ -78,6 +78,10 @@ impl Route {
     /// What to say if the type cannot be drawn. `clause` is how to state a conversion for it.
     pub(crate) fn error(&self, clause: &str) -> String {
         let (ty, feature) = (compact(&self.ty), feature_for(&words_in(&self.ty)));
+        if words_in(&self.ty).iter().any(|word| word == "dyn" || word == "fn") {
+            let ty = ty.replace("::std::boxed::", "");
+            return format!("morphcheck cannot draw values of type `{ty}`; say how to make one: `{clause}`");
+        }
         let first = feature.map_or_else(
             || "if it is yours, add `#[derive(Clone, Debug, morphcheck::Input)]`".to_owned(),
             |feature| format!("turn on morphcheck's feature {feature}"),

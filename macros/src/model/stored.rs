@@ -2,7 +2,8 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Path, PathArguments, Type};
+use syn::spanned::Spanned;
+use syn::{Expr, Path, PathArguments, Type, parse_quote_spanned};
 
 use super::bounds::{is_rng, nameable};
 use super::closure::Closure;
@@ -119,7 +120,11 @@ impl StoredForm {
                 }
                 _ => Self::named(ty)?,
             },
-            // Only a strategy can give one.
+            Type::TraitObject(object) if closure_bound(&object.bounds).is_none() => {
+                let object = with_lifetimes(ungrouped(ty), "'static");
+                Self::AsDeclared(parse_quote_spanned!(ty.span()=> ::std::boxed::Box<#object>))
+            }
+            // Only a strategy or a conversion can give one.
             Type::FnPtr(_) => Self::AsDeclared(ty.clone()),
             _ => return Err(undrawable(ty)),
         })
@@ -138,7 +143,7 @@ impl StoredForm {
         match &mut form {
             Self::AsDeclared(_) | Self::Str | Self::NamedPath(_) | Self::Closure(_) | Self::Routed(..) => {}
             Self::Collection(_, parts) | Self::Tuple(parts) => {
-                parts.iter_mut().for_each(|part| *part = change(part))
+                parts.iter_mut().for_each(|part| *part = change(part));
             }
             Self::Slice(inner)
             | Self::Shared { inner, .. }
@@ -148,6 +153,15 @@ impl StoredForm {
             | Self::Option(inner) => **inner = change(inner),
         }
         form
+    }
+
+    /// Whether this is the `Box` that stands for a `dyn Trait`, and so must be looked through when it is lent.
+    pub(crate) fn is_boxed_object(&self) -> bool {
+        match self {
+            Self::Routed(_, inner) => inner.is_boxed_object(),
+            Self::AsDeclared(ty) => crate::code::compact(ty).starts_with("::std::boxed::Box<dyn "),
+            _ => false,
+        }
     }
 
     pub(crate) fn has_closure(&self) -> bool {

@@ -47,7 +47,7 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
 fn impl_item(clauses: TokenStream, mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
     let mut lists = vec![clauses];
     let conditions = take_attributes("sequences", &mut block.attrs, &mut lists);
-    let is_part = lists.iter().flat_map(|list| list.clone()).any(|token| token.to_string() == "part");
+    let is_part = lists.iter().flat_map(Clone::clone).any(|token| token.to_string() == "part");
     let mut clauses = Clauses::parse(lists, Context::Block, errors);
     // After an error, the clauses that follow it are not read.
     clauses.part |= is_part && errors.count() > 0;

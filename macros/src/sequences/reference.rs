@@ -87,7 +87,7 @@ impl Call<'_> {
             (Some(_), _) => errors
                 .at(code, "on a method, `reference` is `skip` or a closure on the reference: `|r| r.len()`"),
             (None, _) => {
-                errors.at(code, "on a constructor, `reference` is the expression that makes the reference")
+                errors.at(code, "on a constructor, `reference` is the expression that makes the reference");
             }
         }
     }

@@ -12,6 +12,7 @@ pub fn checks_overflow(known: &OnceLock<bool>, increment: fn(u8) -> u8) -> bool 
 
 /// A function under test.
 #[derive(Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "generated code states each of these separate facts")]
 pub struct Spec<'a> {
     pub name: &'a str,
     pub file: &'a str,

@@ -274,14 +274,14 @@ mod tests {
     use super::*;
 
     #[crate::metamorphic(crate = crate, runtime = false, ensures(out))]
-    fn a_table_gives_what_the_hash_gave(closure: Table<i8, 2>, calls: Vec<(String, Option<f32>)>) -> bool {
+    fn a_table_gives_what_the_hash_gave(closure: &Table<i8, 2>, calls: &[(String, Option<f32>)]) -> bool {
         let results = |closure: &Table<i8, 2>| -> Vec<i8> {
             calls.iter().map(|(a, b)| *closure.call(&[Some(a), Some(b)], true)).collect()
         };
         let case = Case { arguments: vec![closure.encode()], operands: Vec::new() };
-        let table = tabulated(&case, &mut || drop(results(&closure))).unwrap_or(case);
+        let table = tabulated(&case, &mut || drop(results(closure))).unwrap_or(case);
         let table = Table::decode(&Value::parse(&table.arguments[0].to_string()).unwrap()).unwrap();
-        table.otherwise.len() == 1 && results(&table) == results(&closure)
+        table.otherwise.len() == 1 && results(&table) == results(closure)
     }
 
     #[test]

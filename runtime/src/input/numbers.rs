@@ -32,13 +32,15 @@ impl Scalar {
     }
 }
 
+type OwnNumberMap<'a> = dyn FnMut(&mut dyn OwnNumber) -> bool + 'a;
+
 /// Changes each number and bool of a value.
 pub struct NumberMap<'a> {
     /// Gives a primitive its new value, or `None` if it has none.
     pub(crate) scalar: &'a mut dyn FnMut(Scalar) -> Option<Scalar>,
     /// Changes another crate's number, and returns whether the result fits. With `None`, those stay as they are.
     #[cfg_attr(not(any(feature = "rust_decimal", feature = "num-bigint")), allow(dead_code))]
-    pub(crate) own: Option<&'a mut dyn FnMut(&mut dyn OwnNumber) -> bool>,
+    pub(crate) own: Option<&'a mut OwnNumberMap<'a>>,
 }
 
 impl<'a> NumberMap<'a> {

@@ -82,6 +82,7 @@ const _: () = {
 };
 
 #[cfg(feature = "ndarray")]
+#[allow(clippy::needless_pass_by_value, reason = "a view is a reference")]
 const _: () = {
     use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ShapeBuilder};
 

@@ -33,7 +33,7 @@ struct Even(u8);
 
 impl Even {
     fn new(n: u8) -> Self {
-        assert!(n % 2 == 0);
+        assert!(n.is_multiple_of(2));
         Self(n)
     }
 }
@@ -64,6 +64,27 @@ struct Holder {
 fn conversions(handle: Handle, version: &str, at: usize, holder: &Holder, others: &[Foreign]) -> usize {
     assert!(handle.0 < 10 && version.contains('.') && holder.foreign.0 < 255);
     usize::from(version.as_bytes()[at]) + others.iter().map(|other| usize::from(other.0)).sum::<usize>()
+}
+
+trait Shape {
+    fn area(&self) -> u32;
+}
+
+impl Shape for u8 {
+    fn area(&self) -> u32 {
+        u32::from(*self).pow(2)
+    }
+}
+
+#[metamorphic(
+    a from |side: u8| Box::new(side) as Box<dyn Shape>,
+    b from |side: u8| Box::new(side) as Box<dyn Shape>,
+    c from |side: u8| Box::new(side) as Box<dyn Shape>,
+    scale from |up: bool| if up { u32::isqrt } else { u32::count_ones } as fn(u32) -> u32,
+    ensures(out.0 >= a.area()),
+)]
+fn trait_objects(a: &dyn Shape, b: Box<dyn Shape>, c: &mut dyn Shape, scale: fn(u32) -> u32) -> u32 {
+    a.area() + b.area() + scale(c.area())
 }
 
 #[metamorphic(permutative(xs), ensures(out == xs.iter().filter(|x| keep(x)).count()))]

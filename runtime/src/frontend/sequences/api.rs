@@ -81,6 +81,7 @@ impl SkipReason {
 
 /// A constructor or method.
 #[derive(Clone, Copy, Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "generated code states each of these separate facts")]
 pub struct Method {
     /// The name in reports and regression files.
     pub name: &'static str,

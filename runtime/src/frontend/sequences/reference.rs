@@ -79,7 +79,7 @@ impl<T> ResultFallback for ResultProbe<T> {}
 /// Compares two results of one type with `==`, as equal sets and maps may print in different orders.
 pub struct EqualProbe<'a, T, U>(pub &'a T, pub &'a U);
 
-impl<T: PartialEq> EqualProbe<'_, T, T> {
+impl<V: PartialEq> EqualProbe<'_, V, V> {
     pub fn are_equal(self) -> bool {
         self.0 == self.1
     }
