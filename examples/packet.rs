@@ -9,7 +9,8 @@ fn payload(packet: &[u8]) -> Option<&[u8]> {
     if body.iter().fold(0_u8, |all, byte| all.wrapping_add(*byte)) != *sum {
         return None;
     }
-    let (&length, rest) = body.strip_prefix(b"PKT1")?.split_first()?;
+    let (magic, rest) = body.split_first_chunk()?;
+    let (&length, rest) = rest.split_first().filter(|_| u32::from_le_bytes(*magic) == 0x3154_4B50)?;
     if length == 0 {
         return Some(&[]);
     }
@@ -17,5 +18,5 @@ fn payload(packet: &[u8]) -> Option<&[u8]> {
 }
 
 fn main() {
-    println!("{:?}", payload(b"PKT1\x01a\x82"));
+    println!("{:?}", payload(&[80, 75, 84, 49, 1, 97, 130]));
 }

@@ -160,3 +160,18 @@ pub(crate) fn with_word_replaced(text: &str, word: &str, by: &str) -> String {
     }
     done
 }
+
+pub(crate) fn compares(op: &syn::BinOp) -> bool {
+    use syn::BinOp::{Eq, Ge, Gt, Le, Lt};
+    matches!(op, Eq(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
+}
+
+/// The operands of `&&`.
+pub(crate) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    match without_parens(expr) {
+        Expr::Binary(syn::ExprBinary { left, op: syn::BinOp::And(_), right, .. }) => {
+            [conjuncts(left), conjuncts(right)].concat()
+        }
+        _ => vec![expr],
+    }
+}

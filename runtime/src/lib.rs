@@ -61,6 +61,7 @@ pub mod relations;
 
 pub use engine::{Overflow, close};
 pub use frontend::real::{RuntimeStats, Unchecked, runtime_stats, set_violation_handler};
+pub use frontend::{Files, files};
 pub use input::Input;
 pub use report::{Failure, FailureKind, Report};
 pub use support::block_on;

@@ -138,7 +138,10 @@ fn check_verdicts(seeds: Seeds) {
         ("overflow_within_a_domain", "panic: (4294967295)"),
         ("every_follow_up_is_illegal", "vacuous: the follow-up broke a `requires`"),
         ("guard_never_holds", "vacuous: the guard was false"),
-        ("requires_never_holds", "vacuous: `requires(text == \"a secret of some length\")` was false"),
+        (
+            "requires_never_holds",
+            "vacuous: `requires(text.len() == text.chars().count() + 77_777)` was false",
+        ),
         ("idle_step", "vacuous: `additive(xs, 0)` never changed the input"),
         ("steps_undo", "vacuous: undid each other"),
         ("only_errors", "vacuous: every output was `None`, an `Err`"),

@@ -131,10 +131,7 @@ fn an_invalid_setting_is_rejected() {
 
 #[test]
 fn a_seed_draws_the_same_everywhere() {
-    assert_eq!(
-        format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[1500]),
-        r#"([14336, 28741, 256, 14335, 63], "e\nae", 0.55516905)"#
-    );
+    assert_eq!(format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[20]), r#"([-1, 10000], "c", -452.27405)"#);
 }
 
 #[test]

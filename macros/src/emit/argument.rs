@@ -20,7 +20,7 @@ impl Argument {
     /// The argument's domain, as a `DomainRef`. The variables that the domain reads must already be bound.
     pub(crate) fn domain_ref(&self, domain: &Domain) -> TokenStream {
         let (ty, span, mut code) = (self.stored.stored_type(), domain.0.span(), outside_impl(&domain.0));
-        if domain.is_opaque() && domain.1.is_none() && self.form.is_text() {
+        if domain.is_opaque() && domain.1.is_none() && !domain.is_one_of() && self.form.is_text() {
             code = quote_spanned!(span=> __private::texts(#code));
         }
         let domain = match self.stored.route() {

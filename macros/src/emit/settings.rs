@@ -22,12 +22,14 @@ pub(crate) fn options(clauses: &Clauses, span: proc_macro2::Span) -> TokenStream
         let (name, value) = (quote::format_ident!("{name}"), value.as_ref()?);
         Some(quote_spanned!(value.span()=> #name: ::core::option::Option::Some((#value) as _),))
     });
-    let (overflow, isolate, adaptive) =
-        (clauses.overflow.iter(), clauses.isolate, clauses.adaptive == Some(true));
+    let (isolate, extremes) = (clauses.isolate, clauses.extremes);
+    let (adaptive, only_examples) = (clauses.has_generator("adaptive"), clauses.has_generator("examples"));
+    let overflow =
+        clauses.overflow.clone().or_else(|| extremes.then(|| quote::format_ident!("Fail"))).into_iter();
     outside_impl(quote! {
         file: ::core::file!(),
         line: #line,
-        options: __private::Options { isolate: #isolate, adaptive: #adaptive, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
+        options: __private::Options { isolate: #isolate, adaptive: #adaptive, only_examples: #only_examples, extremes: #extremes, #(#values)* #(overflow: __Overflow::#overflow,)* ..__private::Options::DEFAULT },
         checks_overflow: || {
             static __KNOWN: __private::OnceLock<::core::primitive::bool> = __private::OnceLock::new();
             __private::checks_overflow(&__KNOWN, |__n| __n + 1)

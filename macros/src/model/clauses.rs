@@ -8,6 +8,7 @@ use syn::{Expr, GenericArgument, Ident, Path, Token, token};
 use super::effect::SameEffect;
 use super::relation::{Expectation, Relation, STEPS};
 use super::signature::Argument;
+use super::stated::{Cover, Example};
 use crate::code::Code;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
@@ -24,8 +25,8 @@ const SETTINGS: [&str; 10] = [
     "executor",
     "crate",
 ];
-const SWITCHES: [&str; 2] = ["isolate", "discover"];
-const CALLS: [&str; 3] = ["requires", "ensures", "types"];
+const SWITCHES: [&str; 3] = ["isolate", "discover", "extremes"];
+const CALLS: [&str; 7] = ["requires", "ensures", "types", "example", "examples", "label", "cover"];
 
 /// `types(T = i32, N = 3)`
 #[derive(Clone)]
@@ -53,8 +54,8 @@ pub(crate) enum Context {
     Method,
 }
 
-const BLOCK_CLAUSES: &str = "invariant same_effect observe reference steps part types cases generator timeout isolate overflow tolerance executor runtime crate";
-const METHOD_CLAUSES: &str = "requires ensures reference weight skip types";
+const BLOCK_CLAUSES: &str = "invariant same_effect observe reference steps part types cases generator timeout isolate overflow tolerance executor runtime extremes label cover crate";
+const METHOD_CLAUSES: &str = "requires ensures reference weight skip types example examples label cover";
 
 #[derive(Default)]
 #[allow(clippy::struct_excessive_bools, reason = "each is a word that users may write")]
@@ -81,8 +82,12 @@ pub(crate) struct Clauses {
     pub(crate) cases: Option<Expr>,
     /// A variant of `Overflow`.
     pub(crate) overflow: Option<Ident>,
-    /// Whether `generator` is `adaptive`.
-    pub(crate) adaptive: Option<bool>,
+    /// `random`, `adaptive` or `examples`.
+    pub(crate) generator: Option<Ident>,
+    pub(crate) examples: Vec<Example>,
+    pub(crate) labels: Vec<Code>,
+    pub(crate) covers: Vec<Cover>,
+    pub(crate) extremes: bool,
     pub(crate) timeout: Option<Expr>,
     pub(crate) isolate: bool,
     pub(crate) discover: bool,
@@ -138,7 +143,13 @@ impl Clauses {
                     keyword: word,
                     values: content.parse_terminated(type_value, Token![,])?.into_iter().collect(),
                 }),
+                "example" | "examples" => self.examples.push(Example::parse(word, &content)?),
+                "label" if content.is_empty() => {
+                    errors.at(&word, "`label` needs a value to count the cases by")
+                }
                 _ if content.is_empty() => errors.at(&word, format!("`{word}` needs a condition")),
+                "label" => self.labels.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?),
+                "cover" => self.covers.push(content.parse()?),
                 "requires" => {
                     self.requires.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?);
                 }
@@ -146,7 +157,11 @@ impl Clauses {
             }
         } else if SWITCHES.contains(&name.as_str()) && !ahead.peek(Token![:]) {
             input.parse::<Ident>()?;
-            *if name == "isolate" { &mut self.isolate } else { &mut self.discover } = true;
+            *match name.as_str() {
+                "isolate" => &mut self.isolate,
+                "extremes" => &mut self.extremes,
+                _ => &mut self.discover,
+            } = true;
         } else if SETTINGS.contains(&name.as_str()) && !ahead.peek(Token![:]) {
             return Err(syn::Error::new(word.span(), format!("`{word}` takes a value: `{word} = ...`")));
         } else {
@@ -226,6 +241,15 @@ impl Clauses {
         self.domains.iter().find(|(name, _)| binds(name)).map(|(_, domain)| domain)
     }
 
+    pub(crate) fn has_generator(&self, name: &str) -> bool {
+        self.generator.as_ref().is_some_and(|generator| generator == name)
+    }
+
+    /// The code of each `label` and `cover`.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = &Code> {
+        self.labels.iter().chain(self.covers.iter().map(|cover| &cover.condition))
+    }
+
     /// Whether a relation compares outputs by itself, and not through a closure.
     pub(crate) fn compares_outputs(&self) -> bool {
         self.relations.iter().any(|relation| !matches!(relation.expectation, Expectation::Closure(..)))
@@ -246,7 +270,7 @@ impl Clauses {
             "runtime" => self.runtime.replace(runtime(input)?).is_some(),
             "executor" => self.executor.replace(input.parse()?).is_some(),
             "crate" => self.krate.replace(input.call(Path::parse_mod_style)?).is_some(),
-            "generator" => self.adaptive.replace(is_adaptive(input)?).is_some(),
+            "generator" => self.generator.replace(generator(input)?).is_some(),
             "overflow" => self.overflow.replace(overflow(input)?).is_some(),
             other => {
                 input.parse::<Expr>()?;
@@ -287,13 +311,13 @@ fn type_value(input: ParseStream<'_>) -> syn::Result<(Ident, GenericArgument)> {
     Ok((name, input.parse()?))
 }
 
-fn is_adaptive(input: ParseStream<'_>) -> syn::Result<bool> {
+fn generator(input: ParseStream<'_>) -> syn::Result<Ident> {
     let span = input.span();
     match input.parse::<Ident>() {
-        Ok(word) if word == "random" || word == "adaptive" => Ok(word == "adaptive"),
+        Ok(word) if word == "random" || word == "adaptive" || word == "examples" => Ok(word),
         _ => Err(syn::Error::new(
             span,
-            "`generator` is `random` or `adaptive`; for guided search, run `cargo morphcheck fuzz`",
+            "`generator` is `random`, `adaptive` or `examples`; for guided search, run `cargo morphcheck fuzz`",
         )),
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod generics;
 pub(crate) mod relation;
 pub(crate) mod route;
 pub(crate) mod signature;
+pub(crate) mod stated;
 pub(crate) mod stored;
 pub(crate) mod surroundings;
 pub(crate) mod types;

@@ -6,7 +6,7 @@ use syn::{Expr, ExprLit, Ident, Lit, Signature, UnOp};
 use super::clauses::Clauses;
 use super::relation::{Expectation, Operand, Place, Relation, Takes};
 use super::signature::{Argument, find};
-use crate::code::{mention, plain_name, without_parens};
+use crate::code::{compares, mention, plain_name, without_parens};
 use crate::errors::{Errors, suggest};
 
 struct Validator<'a> {
@@ -22,6 +22,8 @@ pub(crate) fn validate(
 ) {
     let validator = Validator { arguments, function: &signature.ident };
     validator.domains(clauses, errors);
+    validator.examples(clauses, errors);
+    needs_examples(clauses, !clauses.examples.is_empty(), errors);
     let mut names = Vec::new();
     for relation in &mut clauses.relations {
         validator.relation(relation, errors);
@@ -68,11 +70,29 @@ pub(crate) fn numbers(clauses: &Clauses, errors: &mut Errors) {
             errors.at(value, format!("`{name}` must be at least {least}"));
         }
     }
+    for share in clauses.covers.iter().filter_map(|cover| cover.share.as_ref()) {
+        if matches!(share, Expr::Binary(binary) if compares(&binary.op))
+            || literal(share).is_some_and(|n| !(0.0..=1.0).contains(&n))
+        {
+            errors.at(
+                share,
+                "a share lies between 0 and 1, so 5% is `0.05`; another condition needs a `cover` of its own",
+            );
+        }
+    }
 }
 
-/// Checks only the domains, for a method of a `#[sequences]` block.
+pub(crate) fn needs_examples(clauses: &Clauses, has_examples: bool, errors: &mut Errors) {
+    if let Some(generator) = clauses.generator.as_ref().filter(|word| *word == "examples" && !has_examples) {
+        errors.at(generator, "there is no example to run; state `example(x = ...)` or `examples(x = ...)`");
+    }
+}
+
+/// Checks only the domains and examples, for a method of a `#[sequences]` block.
 pub(crate) fn domains(clauses: &Clauses, arguments: &[Argument], function: &Ident, errors: &mut Errors) {
-    Validator { arguments, function }.domains(clauses, errors);
+    let validator = Validator { arguments, function };
+    validator.domains(clauses, errors);
+    validator.examples(clauses, errors);
 }
 
 fn literal(expr: &Expr) -> Option<f64> {
@@ -137,6 +157,29 @@ impl Validator<'_> {
                         "a domain may only read earlier arguments, and `{later}` is not drawn yet; use `requires`"
                     );
                     errors.at_span(span, message);
+                }
+            }
+        }
+    }
+
+    fn examples(&self, clauses: &Clauses, errors: &mut Errors) {
+        for example in &clauses.examples {
+            for (i, name) in example.names().enumerate() {
+                match find(self.arguments, &name.unraw().to_string()) {
+                    None => self.report_unknown(name, errors),
+                    Some((_, [_, ..])) => errors.at(
+                        name,
+                        format!("`{name}` is only part of an argument; give the argument one name"),
+                    ),
+                    Some(_) if example.names().take(i).any(|earlier| earlier == name) => {
+                        errors.at(
+                            name,
+                            format!(
+                                "`{name}` already has a value; another example needs a clause of its own"
+                            ),
+                        );
+                    }
+                    Some(_) => {}
                 }
             }
         }

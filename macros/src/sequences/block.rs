@@ -10,7 +10,7 @@ use super::learning::Recording;
 use super::method::{Call, MethodUse};
 use super::{Method, hasher};
 use crate::code::{at, compact};
-use crate::emit::{TestModule, constants, names, options, outside_impl, self_binding};
+use crate::emit::{TestModule, constants, label_value, names, options, outside_impl, self_binding};
 use crate::errors::Errors;
 use crate::location;
 use crate::model::bounds::Guesser;
@@ -183,6 +183,14 @@ impl Owner<'_> {
             let (text, code, this) = (&condition.text, outside_impl(condition), self_binding(condition));
             quote!((#text, |__object| { let #this: &__Self = __private::borrowed::<__Self>(__object); #code }))
         });
+        let labels = self.clauses.labels.iter().map(|label| {
+            let (text, value, this) = (&label.text, label_value(label), self_binding(label));
+            quote!((#text, |__object, __count| { let #this: &__Self = __private::borrowed::<__Self>(__object); __count(#value); }))
+        });
+        let covers = self.clauses.covers.iter().map(|cover| {
+            let (description, miss, this) = (cover.description(), cover.miss(), self_binding(&cover.condition));
+            quote!((#description, |__object| { let #this: &__Self = __private::borrowed::<__Self>(__object); #miss }))
+        });
         let word = names::type_words(self.block).swap_remove(0);
         let (path, variable) = (
             compact(self.instance.owner.as_ref().map(in_expression)),
@@ -201,11 +209,14 @@ impl Owner<'_> {
                         aliases: #aliases,
                         steps: #steps,
                         invariants: &[#(#invariants),*],
+                        labels: &[#(#labels),*],
+                        covers: &[#(#covers),*],
                         reference: #reference,
                         laws: __private::Laws {
                             eq: #has.equality(),
                             cmp: #has.order(),
                             hash: #has.digest(),
+                            debug: #has.showing(),
                             clone: #has.cloning(),
                             default: #has.defaulting(),
                         },

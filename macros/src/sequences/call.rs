@@ -10,6 +10,7 @@ use crate::code::compact;
 use crate::domain::Domain;
 use crate::emit::{self, RouteItems, blocking_call, outside_impl};
 use crate::model::signature::Argument;
+use crate::model::stated::Cover;
 
 /// The variable that holds what was drawn for an argument.
 fn value(argument: &Argument) -> Ident {
@@ -45,6 +46,10 @@ impl Call<'_> {
             let (bind, code) = (self.bind(condition, usize::MAX), outside_impl(condition));
             quote!({ #bind if (#code) {} else { return ::core::result::Result::Err(__private::Call::ILLEGAL); } })
         });
+        let examples =
+            emit::examples(clauses, &self.values().collect::<Vec<_>>(), &|argument| self.probe(argument));
+        let (labels, covers) =
+            (clauses.labels.iter().map(|label| &label.text), clauses.covers.iter().map(Cover::description));
         let method = self.if_bounds_hold(quote! {
             __private::Method {
                 name: #name,
@@ -59,6 +64,9 @@ impl Call<'_> {
                 has_clauses: #has_clauses,
                 is_public: #is_public,
                 compared: __private::Compared::#compared,
+                examples: #examples,
+                labels: &[#(#labels),*],
+                covers: &[#(#covers),*],
                 run: |__call, __objects| {
                     let [#(#slots,)* ..] = __objects else { ::core::unreachable!() };
                     #(#draws)*
@@ -158,7 +166,8 @@ impl Call<'_> {
         let (lending, passed): (TokenStream, Vec<TokenStream>) = passed.unzip();
         let (callee, ensures) = (&self.instance.callee, &self.method.clauses.ensures);
         let call = blocking_call(quote!(#callee(#(#passed),*)), &self.method.item.sig, self.owner.clauses);
-        let mentioned = emit::out_binding(&quote!(#(#ensures);*), &self.instance.arguments);
+        let notes = self.method.clauses.notes();
+        let mentioned = emit::out_binding(&quote!(#(#ensures;)* #(#notes;)*), &self.instance.arguments);
         let only_reads = self.objects().all(|(_, object)| object.access == Access::Shared)
             && self.returns() == Returns::Other;
         let is_needed = mentioned.is_some();
@@ -166,6 +175,7 @@ impl Call<'_> {
             .then(|| quote!(__private::IteratorProbe(&mut __out).run(__call);));
         let out = mentioned.unwrap_or_else(|| format_ident!("__out"));
         let ((before, after), offer, adopt) = (self.ensures(), self.offer(&out), self.adopt(&out));
+        let notes = self.notes();
         let [before_ensures, after_adoption] = self.follow(&out, is_needed);
         quote! {
             #before
@@ -177,9 +187,24 @@ impl Call<'_> {
             #offer
             #before_ensures
             #after
+            #notes
             #adopt
             #after_adoption
         }
+    }
+
+    /// Statements that evaluate each `label` and `cover`, after the call.
+    fn notes(&self) -> TokenStream {
+        let clauses = &self.method.clauses;
+        let labels = clauses.labels.iter().enumerate().map(|(nth, label)| {
+            let (bind, value) = (self.bind(label, usize::MAX), emit::label_value(label));
+            quote!(__call.label(#nth, &mut |__count| { #bind __count(#value); });)
+        });
+        let covers = clauses.covers.iter().enumerate().map(|(nth, cover)| {
+            let (bind, miss) = (self.bind(&cover.condition, usize::MAX), cover.miss());
+            quote!(__call.cover(#nth, &mut || { #bind let __miss = #miss; __miss });)
+        });
+        labels.chain(covers).collect()
     }
 
     /// A statement that adds a returned object to the pool.

@@ -36,10 +36,16 @@ fn without_old(tokens: TokenStream, prefix: &str, found: &mut Vec<(Ident, TokenS
 impl Call<'_> {
     pub(super) fn forbid_consumed(&self, errors: &mut Errors) {
         for (argument, _) in self.objects().filter(|(_, object)| object.access == Access::Owned) {
+            let name = &argument.name;
+            if let Some(span) = self.method.clauses.notes().find_map(|note| mention(note, name)) {
+                errors.at_span(
+                    span,
+                    format!("the call consumes `{name}`, and a `label` or `cover` comes after it"),
+                );
+            }
             for condition in &self.method.clauses.ensures {
                 let afterwards = without_old(condition.to_token_stream(), "old", &mut Vec::new());
                 if let Some(span) = mention(afterwards, &argument.name) {
-                    let name = &argument.name;
                     errors.at_span(
                         span,
                         format!("the call consumes `{name}`; look at it beforehand, with `old({name}...)`"),

@@ -13,6 +13,7 @@ use crate::model::bounds::Guesser;
 use crate::model::clauses::Types;
 use crate::model::generics::parameter_names;
 use crate::model::signature::{Argument, Instance, Setting, instances};
+use crate::model::stated::Example;
 use crate::model::stored::StoredForm;
 use crate::model::types::{name_and_types, ungrouped};
 use crate::model::validate::domains;
@@ -138,6 +139,16 @@ impl<'a> Call<'a> {
         });
         let call = Call { owner, method, objects: objects.collect(), instance };
         call.forbid_consumed(errors);
+        for name in method.clauses.examples.iter().flat_map(Example::names) {
+            if call.objects().any(|(object, _)| name.unraw() == object.name) {
+                errors.at(
+                    name,
+                    format!(
+                        "`{name}` is an object, which earlier calls build; give the example to a constructor"
+                    ),
+                );
+            }
+        }
         call.validate_reference(errors);
         match call.objects().count() {
             0 if signature.receiver().is_some() => MethodUse::Skipped(SkipReason::Objects),

@@ -14,6 +14,8 @@ pub(crate) enum Choices {
     /// The follow-up with this number, for a source that was not drawn. Its operands are small, and its steps take each
     /// position in turn.
     Sweep(u64),
+    /// A random case whose collections and ranges have this length, in the style with this number.
+    Large { length: usize, style: u64 },
     /// The numbers that the solver found for one path, within a bound on sizes.
     #[cfg(feature = "_tools")]
     Solved { bound: usize, tape: &'static [u128] },
@@ -27,6 +29,9 @@ impl Choices {
             "simplest" => Self::Simplest,
             "random" => Self::Random(parts.next()?.parse().ok()?),
             "sweep" => Self::Sweep(parts.next()?.parse().ok()?),
+            "large" => {
+                Self::Large { length: parts.next()?.parse().ok()?, style: parts.next()?.parse().ok()? }
+            }
             #[cfg(feature = "_tools")]
             "solved" => Self::Solved {
                 bound: parts.next()?.parse().ok()?,
@@ -43,6 +48,7 @@ impl fmt::Display for Choices {
             Self::Simplest => f.write_str("simplest"),
             Self::Random(index) => write!(f, "random:{index}"),
             Self::Sweep(round) => write!(f, "sweep:{round}"),
+            Self::Large { length, style } => write!(f, "large:{length}:{style}"),
             #[cfg(feature = "_tools")]
             Self::Solved { bound, tape } => {
                 write!(f, "solved:{bound}").and_then(|()| tape.iter().try_for_each(|n| write!(f, ":{n}")))
@@ -59,6 +65,10 @@ impl Chooser {
             Choices::Random(index) => self.restart(seed, index, hints),
             Choices::Simplest => *self = Self::simplest(),
             Choices::Sweep(round) => *self = Self::sweeping(seed, round, hints),
+            Choices::Large { length, style } => {
+                self.restart(!seed, (length as u64) << 8 | style, hints);
+                self.enlarge(length, style);
+            }
             #[cfg(feature = "_tools")]
             Choices::Solved { bound, tape } => {
                 super::solver::hooks::play(tape);

@@ -16,6 +16,9 @@ pub(super) const MAX_FUEL: usize = 1200;
 /// How many recent values are kept, to be drawn again.
 pub(super) const MAX_RECENT: usize = 8;
 
+/// The style of a large case in which the collections inside others are the long ones.
+pub(crate) const LONG_INSIDE: u64 = 4;
+
 /// Makes the choices from which a case's values are drawn.
 #[derive(Debug)]
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
@@ -43,6 +46,10 @@ pub struct Chooser {
     pub(super) enclosing_by_type: Vec<(TypeId, usize)>,
     /// How many more elements and nested records the current argument may hold.
     pub(crate) fuel: usize,
+    /// The fuel with which each argument begins.
+    pub(super) full_tank: usize,
+    /// The length of large things, in a [`Choices::Large`](super::Choices::Large), and whether anything has taken it.
+    pub(super) large: Option<(usize, bool)>,
     /// Set where recursion has to end: collections come out empty, and enums take their shallowest variant.
     pub(super) exhausted: bool,
     /// Set when a type's own conditions could not be met. The value drawn must then not be used.
@@ -82,6 +89,8 @@ impl Chooser {
             enclosing: 0,
             enclosing_by_type: Vec::new(),
             fuel: MAX_FUEL,
+            full_tank: MAX_FUEL,
+            large: None,
             exhausted: true,
             rejected: None,
             round: None,
@@ -99,7 +108,7 @@ impl Chooser {
     }
 
     /// Resets the chooser to what `new` gives, but keeps its buffers.
-    pub(super) fn restart(&mut self, seed: u64, index: u64, hints: Hints) {
+    pub(crate) fn restart(&mut self, seed: u64, index: u64, hints: Hints) {
         self.rng = Some(Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03)));
         (self.index, self.hints, self.fuel) = (index, hints, MAX_FUEL);
         (self.int_count, self.float_count, self.nesting) = (0, 0, 0);
@@ -108,7 +117,7 @@ impl Chooser {
         {
             self.is_solved = false;
         }
-        (self.rejected, self.round) = (None, None);
+        (self.rejected, self.round, self.large, self.full_tank) = (None, None, None, MAX_FUEL);
         if self.needs_clearing {
             self.needs_clearing = false;
             self.texts.clear();
@@ -129,6 +138,30 @@ impl Chooser {
         chooser.theme = Theme::draw(&mut chooser, 1);
         chooser.round = Some(round as usize % (1 << 20));
         chooser
+    }
+
+    /// Makes the case's collections this long. `style` says what they hold, and whether the inner ones are long instead.
+    pub(super) fn enlarge(&mut self, length: usize, style: u64) {
+        if style % 2 == 0 {
+            self.theme = Theme { shared: self.theme.shared, ..Theme::VARIED };
+        }
+        let small = 1 + self.below(2);
+        self.theme.sizes = if style == LONG_INSIDE { [small, length] } else { [length, small] };
+        (self.theme.lengths, self.theme.copies_arguments) = (Lengths::Large, false);
+        (self.large, self.full_tank) = (Some((length, false)), 3 * length + MAX_FUEL);
+    }
+
+    /// How long a range is to be, in a case of large things.
+    #[inline(always)]
+    pub(crate) fn large_length(&mut self) -> Option<usize> {
+        let Some((length, is_taken)) = &mut self.large else { return None };
+        *is_taken = true;
+        Some(*length)
+    }
+
+    /// Whether the case was to have large things, and has anything with a length.
+    pub(crate) fn drew_large(&self) -> bool {
+        matches!(self.large, Some((_, true)))
     }
 
     /// A separate chooser for a value that runs code to be drawn, such as an object built by calls.
@@ -237,6 +270,10 @@ impl Chooser {
             Lengths::Free if r & 15 < 2 => (r & 1) as usize,
             Lengths::Free => ((r >> 4) % (size as u64 + 1)) as usize,
             Lengths::ByDepth => size,
+            Lengths::Large => {
+                self.large_length();
+                size
+            }
             Lengths::ByType => {
                 if let Some(&(_, length)) = self.lengths.iter().find(|known| known.0 == element) {
                     length
@@ -255,7 +292,7 @@ impl Chooser {
     /// Begins a whole argument. Returns whether the theme lets it copy an earlier one.
     #[inline(always)]
     pub(crate) fn begin_argument(&mut self) -> bool {
-        self.fuel = MAX_FUEL;
+        self.fuel = self.full_tank;
         self.theme.copies_arguments
     }
 

@@ -51,6 +51,40 @@ fn unit(r: u64) -> f64 {
 }
 
 impl Chooser {
+    /// A default draw: an everyday float, unless the theme has extremes.
+    #[inline(always)]
+    pub(crate) fn any_float(&mut self, single: bool) -> f64 {
+        if self.theme.extremes > 0 && self.next() & 15 < self.theme.extremes {
+            return self.extreme_float(single);
+        }
+        self.float(single)
+    }
+
+    /// An edge of the type, or any bits at all.
+    fn extreme_float(&mut self, single: bool) -> f64 {
+        macro_rules! of {
+            ($t:ident, $bits:expr) => {{
+                let (any, subnormal) = ($t::from_bits($bits), $t::from_bits($bits >> 12));
+                let edges = [
+                    $t::NAN,
+                    $t::NAN,
+                    $t::INFINITY,
+                    $t::MAX,
+                    $t::MIN_POSITIVE,
+                    $t::from_bits(1),
+                    $t::EPSILON,
+                ];
+                let others = [0.0, 2.0 / $t::EPSILON, subnormal, any, any];
+                let at = self.below(edges.len() + others.len());
+                f64::from(if at < edges.len() { edges[at] } else { others[at - edges.len()] })
+            }};
+        }
+        let bits = self.next();
+        let x = if single { of!(f32, bits as u32) } else { of!(f64, bits) };
+        // The text of a case has no room for the payload of a NaN.
+        (if x.is_nan() { f64::NAN } else { x }).copysign(if self.one_in(3) { -1.0 } else { 1.0 })
+    }
+
     /// A finite float of everyday magnitude. An `f32`, with its seven digits, gets a narrower spread.
     pub(crate) fn float(&mut self, single: bool) -> f64 {
         let r = self.next();

@@ -31,6 +31,7 @@ use std::fmt::Debug;
 
 pub(crate) use choices::Choices;
 pub use chooser::Chooser;
+pub(crate) use chooser::LONG_INSIDE;
 pub(crate) use integers::IntType;
 pub use theme::Constants;
 pub(crate) use theme::{Hints, SortOrder, Theme};

@@ -87,6 +87,24 @@ impl Chooser {
         panic!("`{}` has no finite value: every variant holds the type itself", name())
     }
 
+    /// Makes the next records shallow, and mostly their numbers 0, 1 or 2, which are the likeliest to be legal indices.
+    pub(crate) fn favour_tiny(&mut self) {
+        let roll = self.next();
+        (self.theme.depth, self.theme.sizes) = (usize::from(roll & 3 == 0), [2, 1]);
+        if roll >> 2 & 3 != 0 {
+            (self.theme.ints, self.theme.signs, self.theme.repeats) =
+                (Theme::SIMPLEST.ints, Theme::SIMPLEST.signs, 0);
+        }
+    }
+
+    /// Like [`Self::redraw`]. In a theme without depth, all the fields of the value are as shallow as they can be.
+    pub(crate) fn redraw_inside(&mut self, ty: RecordType, variant: usize) -> Value {
+        let was_exhausted = std::mem::replace(&mut self.exhausted, self.theme.depth == 0);
+        let value = self.redraw(ty, variant);
+        self.exhausted = was_exhausted;
+        value
+    }
+
     /// Draws a new value of one variant of a record's type.
     pub(crate) fn redraw(&mut self, ty: RecordType, variant: usize) -> Value {
         (ty.draw_variant)(variant, self)

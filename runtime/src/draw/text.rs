@@ -24,6 +24,8 @@ pub(crate) enum Alphabet {
     Few,
     /// The strings and chars in the function's source code.
     Constants,
+    /// Chars that join with their neighbours, or change their direction.
+    Clusters,
     Unicode,
 }
 
@@ -34,13 +36,39 @@ impl Alphabet {
         use Alphabet::*;
         &[
             Ab, Ab, Abc, Abc, Lowercase, Words, Words, Cases, Lines, Numbers, Numbers, Symbols, Escapes,
-            Printable, MultiByte, Few, Few, Constants, Constants, Constants, Unicode,
+            Printable, MultiByte, Few, Few, Constants, Constants, Constants, Clusters, Clusters, Unicode,
         ]
     };
 }
 
 /// Each UTF-8 length, a combining mark, chars whose other case has another length, and unusual spaces.
 const MULTI_BYTE: &[char] = &['é', 'É', 'ß', 'İ', '\u{301}', '€', '中', '😀', '\u{a0}', 'Σ', '\u{200d}', '٣'];
+/// Emoji that are joined, toned or varied; flags and a half of one; right-to-left text and its marks; Hangul as syllables
+/// and as letters; an Indic conjunct; a char that joins to the next; and what may stand between those.
+const CLUSTERS: &[&str] = &[
+    "👩\u{200d}💻",
+    "👨\u{200d}👩\u{200d}👧",
+    "👩\u{200d}❤\u{fe0f}\u{200d}💋\u{200d}👨",
+    "👍🏽",
+    "👦🏿",
+    "1\u{fe0f}\u{20e3}",
+    "🇫🇷",
+    "🇯🇵",
+    "🇺",
+    "של",
+    "سَل",
+    "\u{202e}",
+    "한",
+    "가",
+    "\u{1112}\u{1161}\u{11ab}",
+    "क्षि",
+    "\u{600}",
+    "e\u{301}",
+    "\u{200d}",
+    "\r\n",
+    "a",
+    " ",
+];
 const SYMBOLS: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
 
 impl Chooser {
@@ -73,6 +101,10 @@ impl Chooser {
             Alphabet::Constants if r & 3 != 0 => {
                 let constant = self.text_constant();
                 return constant.chars().nth(pick % constant.chars().count().max(1)).unwrap_or('a');
+            }
+            Alphabet::Clusters => {
+                let cluster = CLUSTERS[pick % CLUSTERS.len()];
+                return cluster.chars().nth((r >> 40) as usize % cluster.chars().count()).unwrap_or('a');
             }
             Alphabet::Unicode => {
                 let limit = [0x80, 0x800, 0x1_0000, 0x11_0000][(r & 3) as usize];
@@ -124,10 +156,13 @@ impl Chooser {
         let mut text = String::with_capacity(length);
         let mut count = 0;
         while count < length {
-            if matches!(self.theme.alphabet, Alphabet::Constants) && !self.one_in(3) {
-                let constant = self.text_constant();
-                text.push_str(constant);
-                count += constant.len().clamp(1, 2);
+            if matches!(self.theme.alphabet, Alphabet::Constants | Alphabet::Clusters) && !self.one_in(3) {
+                let piece = match self.theme.alphabet {
+                    Alphabet::Clusters => CLUSTERS[self.below(CLUSTERS.len())],
+                    _ => self.text_constant(),
+                };
+                text.push_str(piece);
+                count += piece.len().clamp(1, 2);
             } else {
                 text.push(self.character());
                 count += 1;

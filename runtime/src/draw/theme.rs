@@ -22,6 +22,7 @@ impl Constants {
 
 /// What is known about a test that affects all its draws.
 #[derive(Clone, Copy, Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub(crate) struct Hints {
     pub(crate) constants: &'static Constants,
     /// A step needs several collections of equal length.
@@ -30,11 +31,13 @@ pub(crate) struct Hints {
     pub(crate) narrow: bool,
     /// Ranges are mostly drawn from uniformly, so that the cases spread over them.
     pub(crate) even: bool,
+    /// Floats and sizes come from the whole of their types too.
+    pub(crate) extremes: bool,
 }
 
 impl Hints {
     pub(crate) const NONE: Self =
-        Self { constants: &Constants::NONE, paired: false, narrow: false, even: false };
+        Self { constants: &Constants::NONE, paired: false, narrow: false, even: false, extremes: false };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +56,8 @@ pub(crate) enum Lengths {
     ByDepth,
     /// Collections of one element type share one of two sizes: a matrix and a vector that fits it.
     ByType,
+    /// As `ByDepth`, with a size beyond those of other cases.
+    Large,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +87,8 @@ pub(crate) struct Theme {
     pub(crate) depth: usize,
     /// Random bits that the whole case shares: the centre of a cluster, the letters of an alphabet.
     pub(crate) shared: u64,
+    /// Out of 16 floats and sizes, how many come from the whole of their types.
+    pub(crate) extremes: u64,
 }
 
 impl Theme {
@@ -98,6 +105,7 @@ impl Theme {
         order: SortOrder::Any,
         depth: 0,
         shared: 0,
+        extremes: 0,
     };
 
     /// A theme that can meet most conditions.
@@ -155,6 +163,7 @@ impl Theme {
             },
             depth: 1 + (((r >> 34 & 255) as usize * if index < 32 { 2 } else { 6 }) >> 8),
             shared: chooser.next(),
+            extremes: if chooser.hints.extremes { [0, 2, 6, 16][(r >> 42 & 3) as usize] } else { 0 },
         }
     }
 }

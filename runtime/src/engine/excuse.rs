@@ -16,6 +16,8 @@ pub(crate) enum Cause {
     /// As `Rounding`, but the numbers print as no float would, so they may be meant to be exact.
     ExactNumber,
     FloatOverflow,
+    /// Floats differ a little, and the function is too slow for its rounding to be measured.
+    Unmeasured,
     /// The outputs may differ in a part that their `Debug` text does not show.
     HiddenOutput,
     /// The function overflowed on something huge.
@@ -32,6 +34,7 @@ impl Cause {
             Self::LargeRounding => "large_rounding",
             Self::ExactNumber => "exact_number",
             Self::FloatOverflow => "float_overflow",
+            Self::Unmeasured => "unmeasured",
             Self::HiddenOutput => "hidden_output",
             Self::Overflow => "overflow",
             Self::ClauseOverflow => "clause_overflow",
@@ -43,6 +46,7 @@ impl Cause {
         Some(match self {
             Self::Rounding | Self::LargeRounding | Self::ExactNumber => return None,
             Self::FloatOverflow => "a float overflowed or underflowed",
+            Self::Unmeasured => "there was no time to measure rounding",
             Self::HiddenOutput => "the outputs may differ in what their `Debug` text leaves out",
             Self::Overflow => "the source overflowed, on a very large input",
             Self::ClauseOverflow => "the expectation or an `ensures` overflowed",

@@ -15,18 +15,21 @@ mod counterexample;
 mod excuse;
 mod findings;
 mod generate;
+mod mutate;
+mod notes;
 mod nudge;
 mod observe;
 mod runner;
 mod search;
 mod shrink;
 mod spec;
+mod statistics;
 mod tally;
 mod tolerance;
 mod trial;
 mod vacuity;
 
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, FEW_CASES, USUAL_CASES};
 pub(crate) use classify::{Classifier, Discard, Verdict, discarded, holds_value};
 #[cfg(feature = "_tools")]
 pub(crate) use classify::{Huge, is_clause_overflow, is_source_overflow};
@@ -35,12 +38,25 @@ pub use compare::{bounded, same};
 pub(crate) use counterexample::{CallLog, Counterexample, Evidence};
 use excuse::Warn;
 pub(crate) use excuse::{Cause, Excuse};
-pub(crate) use generate::{Adaptive, CANDIDATES, FOLLOW_UPS, Generator, Given, Random, Recipe};
+pub use generate::ExampleList;
+pub(crate) use generate::{
+    Adaptive, CANDIDATES, FOLLOW_UPS, Feedback, Generator, Given, Large, Random, Recipe, Stated,
+};
+#[cfg(all(test, feature = "_tools"))]
+pub(crate) use mutate::mutants;
+pub(crate) use mutate::{Literal, Literals};
+#[cfg(feature = "_tools")]
+pub(crate) use mutate::{MAX_LENGTH, Mutator, make_harmless};
+pub(crate) use notes::Seen;
+pub use notes::{CaseNotes, Miss};
 pub(crate) use observe::{Activity, Monitor, Observer};
 pub(crate) use runner::{Property, Runner};
 pub(crate) use search::{Policy, Search, Until};
 pub(crate) use shrink::{QUICK_SHRINK_TIME, SHRINK_TIME, shrink};
-pub use spec::{Argument, Claim, Comparison, Expectation, Options, Overflow, Spec, checks_overflow};
+pub use spec::{
+    Argument, Claim, Comparison, Cover, Expectation, Limit, Options, Overflow, Spec, checks_overflow,
+};
+pub(crate) use statistics::{Counting, Statistics, TriedCase};
 pub(crate) use tolerance::{Tolerance, differ, has_only_f32};
 pub(crate) use trial::Mode;
 pub use trial::{Phase, Stop, Trial};

@@ -21,7 +21,7 @@ pub(crate) struct Runner<'a> {
     pub(crate) claim: &'a Claim<'a>,
     pub(crate) hints: Hints,
     /// The seed, mixed with the claim so that a function's tests do not all see the same sources.
-    stream: u64,
+    pub(super) stream: u64,
     /// Whether the source is that of a real call, so that no others can be drawn.
     pub(crate) is_real: bool,
     pub(crate) monitor: Option<&'static dyn Monitor>,
@@ -32,7 +32,8 @@ impl<'a> Runner<'a> {
         let hints = Hints {
             constants: spec.constants,
             paired: spec.paired,
-            narrow: !(spec.checks_overflow)(),
+            narrow: !spec.options.extremes && !(spec.checks_overflow)(),
+            extremes: spec.options.extremes,
             even: spec.options.adaptive,
         };
         let stream = stable_hash(seed, claim.text);
@@ -68,9 +69,9 @@ impl<'a> Runner<'a> {
     pub(super) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, vacuity: Vacuity) {
         trial.restart(mode, vacuity);
         trial.draws.chooser.begin(&recipe.choices, self.stream, self.hints);
-        trial.draws.chooser.recording = mode.record;
+        trial.draws.chooser.recording = mode.record || mode.keeps_source;
         if let Some(given) = &recipe.given {
-            trial.draws.play(given.arguments.clone(), true);
+            trial.draws.play_arguments(given.clone());
             trial.given_operands.clone_from(&given.operands);
         }
         if let Some(monitor) = self.monitor {

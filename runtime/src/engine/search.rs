@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use super::budget::Appetite;
 use super::classify::ExcusedOverflow;
 use super::excuse::{Excuse, Excuses};
 use super::tally::Tally;
 use super::{
-    Budget, Classifier, Counterexample, Discard, Generator, Mode, Observer, Runner, SHRINK_TIME, Verdict,
+    Budget, Classifier, Counterexample, Discard, Generator, Mode, Observer, Runner, SHRINK_TIME, Vacuity,
+    Verdict,
 };
 
 /// What a search does with failures.
@@ -85,9 +87,12 @@ impl<'a> Search<'a> {
         }
         let (runner, is_replay) = (self.runner, generator.is_replay());
         let mut trial = runner.new_trial();
+        trial.notes.has_clauses = !(runner.spec.covers.is_empty() && runner.spec.labels.is_empty());
         loop {
             if let Some(budget) = &budget
-                && budget.is_spent(self.tally.cases, self.tally.discarded, &self.failure_time)
+                && budget.is_spent(self.tally.cases, self.tally.discarded, &self.failure_time, &|| {
+                    self.appetite(generator)
+                })
             {
                 return;
             }
@@ -112,7 +117,7 @@ impl<'a> Search<'a> {
             }
             generator.feedback(recipe, &mut trial, &verdict);
             match verdict {
-                Verdict::Pass => {}
+                Verdict::Pass | Verdict::Void => {}
                 Verdict::Excused(excuse) => self.excuse(excuse),
                 Verdict::Discard(discard) => self.tally.discard(discard),
                 Verdict::Fail(failure) => {
@@ -125,11 +130,34 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn appetite(&self, generator: &dyn Generator) -> Appetite {
+        if !self.tally.unmet_covers(self.runner.spec).is_empty() {
+            Appetite::Unmet
+        } else if generator.is_learning() {
+            Appetite::Learning
+        } else {
+            Appetite::Sated
+        }
+    }
+
     pub(super) fn excuse(&mut self, excuse: Excuse) {
         if let Some(reason) = excuse.cause.discard_reason() {
             self.tally.discard(Discard::because(reason));
         }
         self.excuses.add(excuse);
+    }
+
+    /// Runs cases that count only if one fails, so that the number of every other case stays the same without them.
+    pub(crate) fn run_aside(&mut self, generator: &mut dyn Generator, observers: &mut [&mut dyn Observer]) {
+        let mut aside = Tally::new(self.runner.claim);
+        (aside.cases, aside.vacuity) = (self.tally.cases, Vacuity::DONE);
+        let counted = std::mem::replace(&mut self.tally, aside);
+        self.run(generator, observers, None);
+        self.tally = counted;
+        if let Some((failure, _)) = self.failures.first_mut() {
+            self.tally.cases += 1;
+            failure.found_at = self.tally.cases;
+        }
     }
 
     /// Forgets how many cases were checked and what they showed, but not the failures.
@@ -152,7 +180,7 @@ mod tests {
     impl Property for Tens {
         fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
             let n: u8 = trial.draws.any()?;
-            trial.drew_source(&mut |_| {});
+            trial.drew_source(&mut |_| {})?;
             let panic = Panic { message: String::new(), location: Some((n / 10).to_string()) };
             match n {
                 0 => Err(Stop::GUARD),
@@ -206,7 +234,7 @@ mod tests {
         let runner = Runner::new(&Tens, &spec, &claim, 0);
         let mut search = Search::new(&runner, Policy { until, ..Policy::DEFAULT });
         let mut events = String::new();
-        let budget = cases.map(|_| Budget { cases, time: None, started: std::time::Instant::now() });
+        let budget = cases.map(|_| Budget::new(cases, None, std::time::Instant::now()));
         search.run(&mut numbers.iter(), &mut [&mut events], budget);
         let counts = [search.tally.cases, search.tally.discarded];
         (events, counts, search.into_failures().iter().map(show).collect::<Vec<_>>().join(" "))

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::ExampleList;
 use crate::draw::Constants;
 use crate::support::catch;
 
@@ -29,6 +30,11 @@ pub struct Spec<'a> {
     /// Whether real calls are checked only with a stated `runtime`, which the function lacks.
     pub lacks_consent: bool,
     pub options: Options,
+    /// Makes the sources that the user has stated. It is called once a test, and only in tests.
+    pub examples: fn(&mut ExampleList),
+    /// The text of each `label`.
+    pub labels: &'a [&'static str],
+    pub covers: &'a [Cover],
     /// Whether the function's crate was built with overflow checks.
     pub checks_overflow: fn() -> bool,
 }
@@ -45,6 +51,9 @@ impl Spec<'_> {
         is_observed: false,
         lacks_consent: false,
         options: Options::DEFAULT,
+        examples: |_| {},
+        labels: &[],
+        covers: &[],
         checks_overflow: || {
             static KNOWN: OnceLock<bool> = OnceLock::new();
             checks_overflow(&KNOWN, |n| n + 1)
@@ -58,10 +67,31 @@ pub struct Argument {
     pub name: &'static str,
     /// What goes before the value in a call: `&`, `&mut ` or nothing.
     pub prefix: &'static str,
+    pub limit: Limit,
+}
+
+/// What an argument's domain allows a test to do with a value that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// It may be changed in any way that its type allows.
+    None,
+    /// A change may take it out of its range, and so may a change to an earlier argument.
+    Range,
+    /// It can only be drawn again.
+    Redrawn,
+}
+
+/// `cover(condition, share)`
+#[derive(Clone, Copy, Debug)]
+pub struct Cover {
+    pub text: &'static str,
+    /// With 0, one case is enough.
+    pub share: f64,
 }
 
 /// The clauses that are settings.
 #[derive(Clone, Copy, Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a word that users may write")]
 pub struct Options {
     pub cases: Option<u64>,
     pub tolerance: Option<f64>,
@@ -71,6 +101,9 @@ pub struct Options {
     pub isolate: bool,
     /// `generator = adaptive`
     pub adaptive: bool,
+    /// `generator = examples`
+    pub only_examples: bool,
+    pub extremes: bool,
     pub overflow: Overflow,
 }
 
@@ -82,6 +115,8 @@ impl Options {
         timeout: None,
         isolate: false,
         adaptive: false,
+        only_examples: false,
+        extremes: false,
         overflow: Overflow::Auto,
     };
 }
@@ -113,12 +148,14 @@ pub struct Claim<'a> {
     pub expectation: Expectation<'a>,
     /// Whether the expected output depends on no argument, operand or output.
     pub expects_constant: bool,
+    /// Whether it has a guard, so that it sees only some of the function's inputs.
+    pub is_guarded: bool,
 }
 
 impl<'a> Claim<'a> {
     /// A claim without steps.
     pub const fn new(text: &'a str, expectation: Expectation<'a>) -> Self {
-        Self { text, steps: &[], expectation, expects_constant: false }
+        Self { text, steps: &[], expectation, expects_constant: false, is_guarded: false }
     }
 }
 

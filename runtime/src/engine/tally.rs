@@ -1,6 +1,6 @@
 //! Counting what a test checked, so that it cannot pass having checked nothing.
 
-use super::{Claim, Discard, Trial, Vacuity};
+use super::{Claim, Cover, Discard, Spec, Trial, Vacuity};
 use crate::support::sort_by;
 
 /// How many different reasons for discarding are kept with the message of their panic.
@@ -13,11 +13,19 @@ pub(crate) struct Tally {
     pub(crate) discarded: u64,
     pub(crate) vacuity: Vacuity,
     reasons: Vec<(Discard, u64)>,
+    /// How many cases met each `cover`.
+    covered: Vec<u64>,
 }
 
 impl Tally {
     pub(super) fn new(claim: &Claim<'_>) -> Self {
-        Self { cases: 0, discarded: 0, vacuity: Vacuity::start(claim), reasons: Vec::new() }
+        Self {
+            cases: 0,
+            discarded: 0,
+            vacuity: Vacuity::start(claim),
+            reasons: Vec::new(),
+            covered: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -26,6 +34,28 @@ impl Tally {
         if !self.vacuity.is_done() || self.vacuity.wants_outputs() {
             self.vacuity = trial.vacuity.after_pass(claim);
         }
+        if trial.notes.has_clauses {
+            for &(number, miss) in &trial.notes.covers {
+                self.covered.resize(self.covered.len().max(number + 1), 0);
+                self.covered[number] += u64::from(miss.is_met());
+            }
+        }
+    }
+
+    /// Each `cover`, with how many cases met it.
+    pub(crate) fn covers(&self, spec: &Spec<'_>) -> Vec<(Cover, u64)> {
+        spec.covers.iter().copied().zip(self.covered.iter().copied().chain(std::iter::repeat(0))).collect()
+    }
+
+    /// For each `cover` that too few cases met, how many did.
+    pub(crate) fn unmet_covers(&self, spec: &Spec<'_>) -> Vec<String> {
+        let cases = self.cases;
+        let shortfall = |(Cover { text, share }, count): (Cover, u64)| match count {
+            0 => Some(format!("none of {cases} cases met `cover({text})`")),
+            _ if count as f64 >= share * cases as f64 => None,
+            _ => Some(format!("only {count} of {cases} cases met `cover({text}, {share})`")),
+        };
+        self.covers(spec).into_iter().filter_map(shortfall).collect()
     }
 
     pub(super) fn discard(&mut self, reason: Discard) {
@@ -79,7 +109,7 @@ impl Tally {
     /// If the test checked little, the reason.
     pub(crate) fn thin(&self) -> Option<String> {
         let (cases, all) = (self.cases, self.cases + self.discarded);
-        let hint = "a domain (`x in ...`) would help";
+        let hint = "an `example(...)` or a domain (`x in ...`) would help";
         if self.vacuity.has_ensured_a_value == Some(false) {
             Some(format!("all {cases} outputs were `None` or an `Err`, so `ensures` saw no value; {hint}"))
         } else if self.discarded > MAX_QUIET_DISCARDS * cases {

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::time::Duration;
 
 use super::nudge::Nudge;
-use super::{Activity, Content, Evidence, Monitor, Vacuity};
+use super::{Activity, CaseNotes, Content, Evidence, Monitor, Vacuity};
 use crate::draw::Chooser;
 use crate::input::{Draws, Skip, View, Views, texts_of, values_of};
 use crate::support::Panic;
@@ -84,6 +84,14 @@ pub(crate) struct Mode {
     pub(crate) outputs: bool,
     /// Records the follow-up as values.
     pub(crate) follow_up: bool,
+    /// Notes the source as values.
+    pub(crate) keeps_source: bool,
+    /// Skips the case if its source has come up this often. It needs `keeps_source`, and 0 means never.
+    pub(crate) max_repeats: u8,
+    /// Notes the traits of the source's output, or of the state in which a sequence ends.
+    pub(crate) reads_output: bool,
+    /// Notes the values of the `label`s.
+    pub(crate) labels: bool,
     /// Lets given arguments lie outside their domains.
     pub(crate) ignores_domains: bool,
     /// Compares outputs only exactly, and never looks into their text.
@@ -105,6 +113,10 @@ impl Mode {
         record: false,
         outputs: false,
         follow_up: false,
+        keeps_source: false,
+        max_repeats: 0,
+        reads_output: false,
+        labels: false,
         ignores_domains: false,
         exact: false,
         only_draws: false,
@@ -128,6 +140,7 @@ pub struct Trial {
     /// `None` if the claim held.
     pub(crate) stop: Option<Stop>,
     pub(crate) vacuity: Vacuity,
+    pub notes: CaseNotes,
     pub(crate) is_contract: bool,
     pub(crate) is_adaptive: bool,
     pub(crate) monitor: Option<&'static dyn Monitor>,
@@ -148,6 +161,7 @@ impl Trial {
             mode,
             stop: None,
             vacuity: Vacuity::DONE,
+            notes: CaseNotes::default(),
             is_contract: false,
             is_adaptive: false,
             monitor: None,
@@ -167,6 +181,9 @@ impl Trial {
         self.mode = mode;
         self.vacuity = vacuity;
         self.calls = 0;
+        if self.notes.is_used {
+            self.notes.clear();
+        }
         if self.stop.is_some() {
             self.stop = None;
         }
@@ -204,20 +221,28 @@ impl Trial {
         }
     }
 
-    /// Call this once the arguments of a function have been drawn.
-    pub(crate) fn drew_source(&mut self, views: &mut Views<'_>) {
+    /// Call this once the arguments of a function have been drawn. It is an error if the mode skips them as a repeat.
+    pub(crate) fn drew_source(&mut self, views: &mut Views<'_>) -> Result<(), Stop> {
         if self.mode.record {
             self.evidence().case.arguments = self.draws.take_recorded();
             self.evidence().source = texts_of(views);
+        } else if self.mode.keeps_source {
+            self.draws.chooser.recording = false;
+            self.notes.keep_source(self.draws.take_recorded());
+            if self.notes.is_repeat(self.mode.max_repeats) {
+                return Err(Stop::Skip(Skip::REPEAT));
+            }
         }
         if !self.vacuity.is_done() {
             self.snapshots.push(values_of(views));
         }
         self.draws.chooser.end_arguments();
         if self.draws.is_strict() {
-            self.draws.play(std::mem::take(&mut self.given_operands), false);
+            self.draws.end_arguments();
+            self.draws.play(std::mem::take(&mut self.given_operands));
         }
         self.phase = Phase::Requires;
+        Ok(())
     }
 
     /// Call this after each step, while `vacuity` is not done.
@@ -297,13 +322,18 @@ impl Trial {
         if let Some(monitor) = self.monitor {
             monitor.enter(Activity::Clause);
         }
-        if self.mode.outputs || self.vacuity.wants_outputs() {
+        if self.mode.outputs || self.mode.reads_output || self.vacuity.wants_outputs() {
             self.inspect(output, content);
         }
     }
 
     fn inspect(&mut self, output: Option<&dyn Debug>, content: Content) {
-        self.vacuity.returned(output.filter(|_| !self.mode.exact), content);
+        if self.mode.reads_output && self.phase == Phase::Source && self.calls == 0 {
+            self.notes.read_output(output, content);
+        }
+        if self.mode.outputs || self.vacuity.wants_outputs() {
+            self.vacuity.returned(output.filter(|_| !self.mode.exact), content);
+        }
         if let (true, Some(output)) = (self.mode.outputs, output) {
             let text = Some(format!("{output:?}"));
             if self.phase == Phase::Source { self.evidence().out = text } else { self.evidence().new = text }

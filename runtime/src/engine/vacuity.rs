@@ -6,7 +6,7 @@
 use std::fmt::Debug;
 
 use super::{Claim, Expectation};
-use crate::value::text::lexer;
+use crate::value::text::{beginning, lexer};
 
 /// What an output holds, as far as its type tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum Content {
 impl Content {
     /// Reads the content from the `Debug` text, for an output whose type is not known.
     pub(crate) fn of_text(output: &dyn Debug) -> Self {
-        match format!("{output:?}").as_str() {
+        match beginning(output, 8).as_str() {
             "()" => Self::Unit,
             text if text == "None" || text.starts_with("Err(") => Self::Absent,
             _ => Self::Value,

@@ -38,6 +38,7 @@ impl RuntimeSettings {
 }
 
 #[derive(Debug, Default, PartialEq)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a variable that users may set")]
 pub(crate) struct Settings {
     pub(crate) save: bool,
     pub(crate) shrink: bool,
@@ -45,7 +46,11 @@ pub(crate) struct Settings {
     seed: Option<u64>,
     pub(crate) cases: Option<u64>,
     pub(crate) time: Option<Duration>,
+    /// The largest size that is tried, whatever it costs.
+    pub(crate) size: Option<usize>,
+    pub(crate) prints_stats: bool,
     pub(crate) report: Option<PathBuf>,
+    pub(crate) observe: Option<PathBuf>,
 }
 
 impl Settings {
@@ -66,14 +71,15 @@ impl Settings {
     }
 
     /// The variables that repeat a run, as a shell's assignments. With a count of cases, no clock ends it early.
-    pub(crate) fn to_repeat(&self, seed: u64, cases: u64) -> String {
+    pub(crate) fn to_repeat(&self, seed: u64, cases: u64, size: Option<usize>) -> String {
+        let size = size.or(self.size).map_or(String::new(), |size| format!(" MORPHCHECK_SIZE={size}"));
         let others = [
             (self.time.is_some(), " MORPHCHECK_TIME="),
             (!self.shrink, " MORPHCHECK_REDUCE=0"),
             (self.denies_warnings, " MORPHCHECK_WARNINGS=deny"),
         ];
         let others: String = others.into_iter().filter_map(|(is_set, text)| is_set.then_some(text)).collect();
-        format!("MORPHCHECK_SEED={seed} MORPHCHECK_CASES={cases}{others}")
+        format!("MORPHCHECK_SEED={seed} MORPHCHECK_CASES={cases}{size}{others}")
     }
 
     fn read(var: Lookup<'_>) -> Result<Self, String> {
@@ -81,6 +87,7 @@ impl Settings {
         let count = |text: &str| text.parse().ok().filter(|&n| n > 0);
         let seconds =
             |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero());
+        let folder = |name| var(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let levels = [("warn", false), ("deny", true)];
         let denies = parse(var, "MORPHCHECK_WARNINGS", "`warn` or `deny`", |text| one_of(text, &levels))?;
         // The subcommand reads failures as bugs to locate or count, and has its own rules for warnings.
@@ -93,7 +100,10 @@ impl Settings {
             seed: parse(var, "MORPHCHECK_SEED", "a whole number below 2^64", |text| text.parse().ok())?,
             cases: parse(var, "MORPHCHECK_CASES", "a whole number above 0", count)?,
             time: parse(var, "MORPHCHECK_TIME", "a number of seconds above 0", seconds)?,
-            report: var("MORPHCHECK_REPORT").filter(|value| !value.is_empty()).map(PathBuf::from),
+            size: parse(var, "MORPHCHECK_SIZE", "a whole number", |text| text.parse().ok())?,
+            prints_stats: switch(var, "MORPHCHECK_STATS")?.unwrap_or(false),
+            report: folder("MORPHCHECK_REPORT"),
+            observe: folder("MORPHCHECK_OBSERVE"),
         })
     }
 }
@@ -163,6 +173,8 @@ mod tests {
             ("TIME", "NaN"),
             ("TIME", "0"),
             ("TIME", "5s"),
+            ("SIZE", "large"),
+            ("STATS", "2"),
             ("SAVE", "no"),
             ("REDUCE", "2"),
             ("RUNTIME", "warn"),

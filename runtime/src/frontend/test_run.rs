@@ -5,10 +5,13 @@ use std::time::Instant;
 use super::supervise::Watch;
 use super::{Check, Settings, TestId};
 use crate::engine::{
-    Adaptive, Budget, Counterexample, FOLLOW_UPS, Generator, Given, Observer, Policy, Random, Search, Spec,
-    Until,
+    Budget, Counterexample, Counting, FOLLOW_UPS, Generator, Given, Observer, Policy, Search, Spec,
+    Statistics, USUAL_CASES, Until,
 };
-use crate::report::{Failure, FailureKind, Persistence, Regressions, Report, Topic, storage, test_command};
+use crate::report::{
+    Failure, FailureKind, Observations, Persistence, Regressions, Report, Topic, Tried, storage, test_command,
+};
+use crate::value::Case;
 
 /// The fewest cases that the `again:` line asks for, so that it still tests something once the bug is fixed.
 const MIN_CASES_AGAIN: u64 = 100;
@@ -67,12 +70,23 @@ impl TestSetup {
     }
 
     /// Adds a failure, with the commands that repeat and locate it. The report must have its count of cases.
-    pub(super) fn add_failure(&self, report: &mut Report, mut failure: Failure, postscript: &str) {
+    ///
+    /// `size` is that of the large case that failed, if one did.
+    pub(super) fn add_failure(
+        &self,
+        report: &mut Report,
+        mut failure: Failure,
+        postscript: &str,
+        size: Option<usize>,
+    ) {
         // More cases might cure a test that checked too little.
         let has_input = !matches!(failure.kind, FailureKind::Vacuous | FailureKind::Warning);
         let cases = report.cases.max(if has_input { MIN_CASES_AGAIN } else { 1 });
-        failure.again =
-            Some(format!("{} {}", Settings::get().to_repeat(self.seed, cases), test_command(&self.name)));
+        failure.again = Some(format!(
+            "{} {}",
+            Settings::get().to_repeat(self.seed, cases, size),
+            test_command(&self.name)
+        ));
         if has_input && self.id.is_some() {
             failure.postscript = format!("\n  to find the line: cargo morphcheck locate {}", report.test);
         }
@@ -80,10 +94,30 @@ impl TestSetup {
         report.failures.push(failure);
     }
 
+    /// Somewhere to count what the cases look like, if anything has asked for that. The JSON report alone gets only the first
+    /// cases measured, so that it does not slow tests down.
+    fn statistics(&self) -> Option<Statistics> {
+        let settings = Settings::get();
+        let limit = if settings.prints_stats || settings.observe.is_some() { u64::MAX } else { USUAL_CASES };
+        let watcher =
+            settings.observe.as_ref().map(|folder| Observations::open(folder, &self.name).into_watcher());
+        (limit == u64::MAX || settings.report.is_some()).then(|| Statistics {
+            limit,
+            watcher,
+            ..Statistics::default()
+        })
+    }
+
     /// Hands the finished report to whatever has asked for it.
-    pub(super) fn publish(&self, report: &Report, topic: &Topic<'_>) {
+    pub(super) fn publish(&self, report: &mut Report, topic: &Topic<'_>) {
         if let Some(folder) = &Settings::get().report {
             report.write_json(folder, topic);
+        }
+        if let Some(folder) = &Settings::get().observe {
+            Observations::open(folder, &self.name).add_failures(report);
+        }
+        if Settings::get().prints_stats {
+            report.details.notes.extend(report.tried_text());
         }
         (self.driver.reply)(report);
     }
@@ -114,6 +148,8 @@ impl Observer for Saver<'_> {
     }
 }
 
+type SearchUse<'a> = dyn Fn(&mut Search<'_>, &mut dyn Generator, &mut [&mut dyn Observer]) + 'a;
+
 /// A test that is running.
 pub(crate) struct TestRun<'a> {
     pub(crate) setup: &'a TestSetup,
@@ -124,6 +160,12 @@ pub(crate) struct TestRun<'a> {
     pub(crate) observer: Option<Box<dyn Observer>>,
     /// Whether the cases are a random sample, so that it means something if they all look alike.
     pub(crate) is_sample: bool,
+    /// The saved regressions, to be mutated.
+    pub(crate) regressions: Vec<Case>,
+    /// The size of the large case that failed, if one did.
+    pub(super) failed_size: Option<usize>,
+    /// `None` unless something has asked for them.
+    pub(crate) statistics: Option<Statistics>,
     saver: Saver<'a>,
 }
 
@@ -145,6 +187,9 @@ impl<'a> TestRun<'a> {
             started: Instant::now(),
             observer: None,
             is_sample: true,
+            regressions: Vec::new(),
+            failed_size: None,
+            statistics: setup.statistics(),
             saver: Saver { setup, topic: Topic::of(&runner), watch, saved: Vec::new(), replayed: None },
         };
         match check.custom {
@@ -159,6 +204,7 @@ impl<'a> TestRun<'a> {
         if !self.has_failed() {
             self.run_random_cases();
             self.check_vacuity();
+            self.check_covers();
         }
     }
 
@@ -168,6 +214,7 @@ impl<'a> TestRun<'a> {
         let (entries, warnings) = file.load();
         self.report.warnings.extend(warnings);
         for entry in entries {
+            self.regressions.push(entry.case.clone());
             let mut generator = Given::new(entry.case, 0..FOLLOW_UPS + 1);
             self.saver.replayed = Some(file.replayed_from(entry.line));
             self.run(&mut generator, None);
@@ -182,26 +229,36 @@ impl<'a> TestRun<'a> {
         self.saver.replayed = None;
     }
 
-    pub(crate) fn run_random_cases(&mut self) {
-        let runner = self.search.runner;
-        if runner.spec.options.adaptive && !runner.is_sequence() {
-            self.run_within_budget(&mut Adaptive::new(runner));
-        } else {
-            self.run_within_budget(&mut Random::new(!runner.spec.has_domains));
-        }
-    }
-
-    /// Runs the main cases of the test. Earlier cases no longer count.
-    pub(crate) fn run_within_budget(&mut self, generator: &mut dyn Generator) {
+    /// The budget of the test's main cases. Earlier cases no longer count.
+    pub(super) fn begin_budget(&mut self) -> Budget {
         let (cases, time) = Settings::get().limits(self.search.runner.spec.options.cases);
         self.search.restart_tally();
-        self.run(generator, Some(Budget { cases, time, started: self.started }));
+        Budget::new(cases, time, self.started)
+    }
+
+    /// Runs the main cases of the test.
+    #[cfg(feature = "_tools")]
+    pub(crate) fn run_within_budget(&mut self, generator: &mut dyn Generator) {
+        let budget = self.begin_budget();
+        self.run(generator, Some(budget));
     }
 
     pub(crate) fn run(&mut self, generator: &mut dyn Generator, budget: Option<Budget>) {
+        self.with_search(generator, &|search, generator, observers| search.run(generator, observers, budget));
+    }
+
+    /// Lends the search, with all that watches it.
+    pub(super) fn with_search(&mut self, generator: &mut dyn Generator, run: &SearchUse<'_>) {
+        let (spec, mut counting) = (self.search.runner.spec, None);
+        let generator: &mut dyn Generator = match &mut self.statistics {
+            Some(statistics) if !generator.is_replay() => {
+                counting.insert(Counting { generator, statistics, spec })
+            }
+            _ => generator,
+        };
         match &mut self.observer {
-            Some(observer) => self.search.run(generator, &mut [&mut self.saver, &mut **observer], budget),
-            None => self.search.run(generator, &mut [&mut self.saver], budget),
+            Some(observer) => run(&mut self.search, generator, &mut [&mut self.saver, &mut **observer]),
+            None => run(&mut self.search, generator, &mut [&mut self.saver]),
         }
     }
 
@@ -217,10 +274,26 @@ impl<'a> TestRun<'a> {
         }
     }
 
-    pub(crate) fn fail_as_vacuous(&mut self, cause: &str) {
-        let failure = self.topic().vacuous(cause);
+    /// Fails the test if too few cases met a `cover`. A guard may rule those cases out on purpose, so there it only warns.
+    fn check_covers(&mut self) {
+        let unmet = self.search.tally.unmet_covers(self.search.runner.spec).join("\n");
+        if unmet.is_empty() || self.has_failed() {
+            return;
+        }
+        if self.search.runner.claim.is_guarded {
+            return self.warn(&format!("with its guard, {}", unmet.replace('\n', "; ")));
+        }
+        let failure = self.topic().uncovered(&unmet);
+        self.fail_without_input(failure);
+    }
+
+    pub(crate) fn fail_without_input(&mut self, failure: Failure) {
         self.report.cases = self.search.tally.cases;
-        self.setup.add_failure(&mut self.report, failure, "");
+        self.setup.add_failure(&mut self.report, failure, "", None);
+    }
+
+    pub(crate) fn fail_as_vacuous(&mut self, cause: &str) {
+        self.fail_without_input(self.topic().vacuous(cause));
     }
 
     pub(crate) fn has_failed(&self) -> bool {
@@ -237,25 +310,27 @@ impl<'a> TestRun<'a> {
     }
 
     fn finish(self) -> Report {
-        let Self { setup, search, mut report, saver, started, .. } = self;
+        let Self { setup, search, mut report, saver, started, statistics, failed_size, .. } = self;
         (report.cases, report.discarded) = (search.tally.cases, search.tally.discarded);
         (report.details.discards, report.details.excused) =
             (search.tally.discards(), search.excuses.counts());
         report
             .warnings
             .extend(search.excuses.doubtful(report.cases).map(|excuse| saver.topic.excuse_warning(excuse)));
+        let covers = search.tally.covers(search.runner.spec);
+        report.details.tried = statistics.map(|statistics| Tried::new(statistics, &saver.topic, &covers));
         let mut saved = saver.saved.into_iter();
         for found in search.into_failures() {
             let mut failure = Failure::new(&saver.topic, &found);
             failure.persistence = saved.next().unwrap_or_default();
-            setup.add_failure(&mut report, failure, "");
+            setup.add_failure(&mut report, failure, "", failed_size);
         }
         if Settings::get().denies_warnings && report.failures.is_empty() && !report.warnings.is_empty() {
             let failure = Failure::denied(&report.warnings);
-            setup.add_failure(&mut report, failure, "");
+            setup.add_failure(&mut report, failure, "", None);
         }
         report.seconds = started.elapsed().as_secs_f64();
-        setup.publish(&report, &saver.topic);
+        setup.publish(&mut report, &saver.topic);
         report
     }
 }

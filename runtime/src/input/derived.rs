@@ -164,6 +164,20 @@ pub fn decode<T: Derived>(value: &Value) -> Option<T> {
 /// Finds the variant and its fields by name, so that a saved value stays valid when either is reordered.
 pub(super) fn match_variant<'a>(variants: &[Variant], value: &'a Value) -> Option<(usize, Vec<&'a Value>)> {
     let Value::Record(record) = value else { return None };
+    // A value that was encoded, as every mutant was, knows its rank and has its fields in order.
+    if let Some(ty) = &record.ty
+        && ty.rank < variants.len()
+        && matches!(record.name, Cow::Borrowed(name) if std::ptr::eq(name, variants[ty.rank].name))
+        && let mut fields = record.fields.as_slice()
+        && fields.len() == variants[ty.rank].fields
+    {
+        let mut found = if let [] = fields { const { Vec::new() } } else { Vec::with_capacity(fields.len()) };
+        while let [field, later @ ..] = fields {
+            found.push(field);
+            fields = later;
+        }
+        return Some((ty.rank, found));
+    }
     let rank = variants.iter().position(|variant| variant.name == record.name)?;
     let variant = &variants[rank];
     if record.fields.len() != variant.fields {

@@ -4,12 +4,13 @@
 //! changes and plays back.
 
 use std::fmt;
+use std::rc::Rc;
 
 use super::domain::{Domain, Whole};
 use super::{Input, draw_argument};
 use crate::draw::Chooser;
 use crate::support::sorted_positions;
-use crate::value::{Float, ListKind, Value};
+use crate::value::{Case, Float, ListKind, Value};
 
 /// Why a step does not apply to an input. The case is discarded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub struct Skip(pub(crate) &'static str);
 
 impl Skip {
     pub(crate) const WRONG_TYPE: Self = Self("a value does not fit its type");
+    pub(crate) const OUTSIDE_DOMAIN: Self = Self("a value lay outside its domain");
+    pub(crate) const REPEAT: Self = Self("the source had been tried");
     pub(crate) const EMPTY_DOMAIN: Self = Self("a domain was empty");
 
     /// The reason is shown if no case is left to check, as in "the list had no negative element".
@@ -31,16 +34,18 @@ impl Skip {
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Draws {
     pub(crate) chooser: Chooser,
-    /// The values to play back, in reverse order.
-    given: Vec<Value>,
-    /// Whether given values must be used, as arguments must. An operand that no longer fits a shrunk input is redrawn.
+    /// The case whose arguments are being played back, and how many of them have been. They must be used.
+    arguments: Option<(Rc<Case>, usize)>,
+    /// Whether there are such arguments.
     strict: bool,
+    /// The operands to play back, in reverse order. One that no longer fits a shrunk input is redrawn.
+    given: Vec<Value>,
     recorded: Vec<Value>,
     /// The buffer for permutations.
     order: Vec<usize>,
     /// Set when a step's own arithmetic rounded, so that the follow-up is not quite what the relation means.
     pub(crate) rounded: bool,
-    /// Whether a step has drawn anything.
+    /// Whether anything was drawn, besides given arguments.
     pub(crate) used: bool,
     /// Whether the case is a sequence that was given whole.
     pub(crate) is_replay: bool,
@@ -57,6 +62,7 @@ impl Draws {
     pub(crate) fn new(chooser: Chooser) -> Self {
         Self {
             chooser,
+            arguments: None,
             given: Vec::new(),
             strict: false,
             recorded: Vec::new(),
@@ -71,13 +77,27 @@ impl Draws {
     #[inline(always)]
     pub(crate) fn restart(&mut self) {
         self.begin_call(None);
-        (self.strict, self.rounded, self.used, self.is_replay) = (false, false, false, false);
+        if self.strict {
+            self.end_arguments();
+        }
+        (self.rounded, self.used, self.is_replay) = (false, false, false);
+    }
+
+    /// Makes the arguments of this case the next draws.
+    pub(crate) fn play_arguments(&mut self, case: Rc<Case>) {
+        (self.arguments, self.strict) = (Some((case, 0)), true);
+    }
+
+    /// Ends the playing of arguments, and returns their case.
+    pub(crate) fn end_arguments(&mut self) -> Option<Rc<Case>> {
+        self.strict = false;
+        self.arguments.take().map(|(case, _)| case)
     }
 
     /// Makes these the next draws.
-    pub(crate) fn play(&mut self, mut given: Vec<Value>, strict: bool) {
+    pub(crate) fn play(&mut self, mut given: Vec<Value>) {
         given.reverse();
-        (self.given, self.strict) = (given, strict);
+        self.given = given;
     }
 
     #[inline(always)]
@@ -87,14 +107,14 @@ impl Draws {
 
     #[inline(always)]
     fn next_given(&mut self) -> Option<Value> {
-        self.used = !self.strict;
+        self.used = true;
         self.given.pop()
     }
 
-    /// Takes the given arguments, in reverse order, for a sequence to decode itself.
-    pub(crate) fn take_given(&mut self) -> Option<Vec<Value>> {
-        self.is_replay = std::mem::take(&mut self.strict);
-        self.is_replay.then(|| std::mem::take(&mut self.given))
+    /// Takes the given case, for a sequence to decode itself.
+    pub(crate) fn take_given(&mut self) -> Option<Rc<Case>> {
+        self.is_replay = self.strict;
+        self.end_arguments()
     }
 
     /// Begins a call of a sequence. Its draws play back `values`, except for those that do not fit.
@@ -136,10 +156,10 @@ impl Draws {
     /// Skips the case if the conditions of a derived type could not be met.
     pub fn any<T: Input>(&mut self) -> Result<T, Skip> {
         // Nearly every draw is neither played back nor recorded.
-        if !self.given.is_empty() || self.chooser.recording {
+        if self.strict || !self.given.is_empty() || self.chooser.recording {
             return self.within(&Whole);
         }
-        self.used = !self.strict;
+        self.used = true;
         let value = draw_argument(&mut self.chooser);
         match self.chooser.rejected {
             Some(reason) => Err(Skip(reason)),
@@ -161,10 +181,13 @@ impl Draws {
         domain: &(impl Domain<T> + ?Sized),
         draw: &mut dyn FnMut(&mut Chooser) -> Option<T>,
     ) -> Result<T, Skip> {
-        let replayed = match self.next_given() {
-            None => None,
-            Some(given) if self.strict => Some(domain.decode(&given).ok_or(Skip::WRONG_TYPE)?),
-            Some(given) => domain.decode(&given).filter(|value| domain.contains(value)),
+        let replayed = if let Some((case, played)) = &mut self.arguments {
+            *played += 1;
+            let given = case.arguments.get(*played - 1).filter(|given| !given.is_hole());
+            self.used |= given.is_none();
+            given.map(|given| domain.decode(given).ok_or(Skip::WRONG_TYPE)).transpose()?
+        } else {
+            self.next_given().and_then(|given| domain.decode(&given)).filter(|value| domain.contains(value))
         };
         let value = match replayed {
             Some(value) => value,

@@ -195,7 +195,9 @@ macro_rules! integers {
         impl Drawable for $t {
             #[inline(always)]
             fn draw(chooser: &mut Chooser) -> Self {
-                if const { Self::TYPE.is_short() } {
+                if $is_size && chooser.theme.extremes > 0 && chooser.next() & 15 < chooser.theme.extremes {
+                    chooser.integer(&const { IntType::new($t::MIN != 0, $t::BITS, false) }) as Self
+                } else if const { Self::TYPE.is_short() } {
                     chooser.short_integer(&Self::TYPE) as Self
                 } else {
                     chooser.integer(&Self::TYPE) as Self
@@ -273,7 +275,7 @@ macro_rules! floats {
         impl Drawable for $t {
             #[inline(always)]
             fn draw(chooser: &mut Chooser) -> Self {
-                chooser.float($single) as Self
+                chooser.any_float($single) as Self
             }
 
             fn encode(&self) -> Value {

@@ -1,10 +1,11 @@
 //! Handling an argument without knowing its type.
 
 use std::fmt::Debug;
+use std::rc::Rc;
 
 use super::domain::Codec;
 use super::{Draws, Input, NumberMap, Size, Skip, Survey};
-use crate::value::Value;
+use crate::value::{StrategyValue, Value};
 
 /// The operations on one argument's stored form. Generated code asks for them once, so a type that does not implement
 /// `Input` gives one compile error.
@@ -17,6 +18,24 @@ pub struct ArgumentOps<T> {
     /// `None` if the type does not implement `Input`.
     pub codec: Option<Codec<T>>,
     pub survey: fn(&mut Survey),
+}
+
+impl<T: 'static> ArgumentOps<T> {
+    /// A value that the user has stated. `is_sampled` says that its argument has a strategy, or a domain like one.
+    pub fn example(&self, mut value: T, is_sampled: bool) -> Value {
+        match self.codec.map(|(encode, _)| encode(&value)) {
+            Some(plain) if !is_sampled => plain,
+            plain => {
+                let text = texts_of(&mut |found| found((self.view)(&mut value))).concat();
+                Value::Sample(Box::new(StrategyValue {
+                    origin: None,
+                    plain,
+                    held: Some(Rc::new(value)),
+                    text,
+                }))
+            }
+        }
+    }
 }
 
 impl<T> ArgumentOps<T> {

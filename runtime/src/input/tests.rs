@@ -19,7 +19,7 @@ fn recorded_draws_replay_to_the_same_values() {
         let [mut first, mut second] = [1, 2].map(|seed| Draws::new(Chooser::new(seed, index, Hints::NONE)));
         first.chooser.recording = true;
         let drawn = draw(&mut first);
-        second.play(first.take_recorded(), true);
+        second.play(first.take_recorded());
         assert_eq!(draw(&mut second), drawn);
     }
 }

@@ -14,7 +14,7 @@ use std::vec::IntoIter;
 use super::derived::{self, Derived, Variant};
 use super::{Drawable, Input, NumberMap, Size, Survey, draw_argument, listed};
 use crate::draw::Chooser;
-use crate::value::Value;
+use crate::value::{Value, WideInt};
 
 drawn_as! {
     [T: Input] Box<T> as T: |x| Box::new(x), x, "Box::new({})", in_place = x;
@@ -39,6 +39,13 @@ drawn_as! {
     [] fmt::Error as (): |_unit| fmt::Error, &(), "std::fmt::Error", survey = [is_new];
 }
 
+/// The integer that lies this far beyond `start`, if its type has one.
+fn further<T: Input>(start: &T, distance: usize) -> Option<T> {
+    let Value::Int(mut n) = start.encode() else { return None };
+    n.value = n.value.plus(WideInt::unsigned(distance as u128))?;
+    T::decode(&Value::Int(n))
+}
+
 /// Ranges with two ends. Only those that do not run backwards are drawn. `$call` is `()` if the ends are methods.
 macro_rules! ranges {
     ($($t:ident $dots:tt [$($call:tt)?]),*) => {$(
@@ -48,7 +55,10 @@ macro_rules! ranges {
 
             fn draw(chooser: &mut Chooser) -> Self {
                 chooser.note_limit("no range runs backwards");
-                let (a, b) = (T::draw(chooser), T::draw(chooser));
+                let (a, mut b) = (T::draw(chooser), T::draw(chooser));
+                if let Some(length) = chooser.large_length() {
+                    b = further(&a, length).unwrap_or(b);
+                }
                 if b < a { b $dots a } else { a $dots b }
             }
 

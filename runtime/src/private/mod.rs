@@ -1,6 +1,7 @@
 //! What generated code calls. None of it is public interface: it may change in any release.
 
 mod conversions;
+mod lists;
 mod probes;
 mod routes;
 mod strategies;
@@ -13,6 +14,7 @@ pub use std::vec::Vec;
 pub use std::{format, thread_local, vec};
 
 pub use conversions::{FromRoute, IoProbe, MadeFallback, MadeProbe, OutcomeProbe, call_code};
+pub use lists::{ItemsFallback, ItemsProbe, OneOfFallback, OneOfProbe, one_of};
 pub use probes::{
     AbsentFallback, CodeFallback, CodeProbe, ConstantProbe, ContentProbe, CopyProbe, DebugProbe, Fallback,
     InputProbe, InvariantProbe, LegalProbe, Missing, OpaqueFallback, SizeProbe, SliceProbe, StrategyProbe,
@@ -26,8 +28,8 @@ pub use strategies::{RegexProbe, probe_values, sampled, texts};
 
 pub use crate::draw::{Chooser, Constants, comparable_text};
 pub use crate::engine::{
-    Argument, Claim, Comparison, Content, Expectation, Options, Phase, Spec, StatedTolerance, Stop, bounded,
-    checks_overflow, same,
+    Argument, Claim, Comparison, Content, Cover, ExampleList, Expectation, Limit, Miss, Options, Phase, Spec,
+    StatedTolerance, Stop, bounded, checks_overflow, same,
 };
 pub use crate::frontend::function::{Function, holds_early, relation_body};
 pub use crate::frontend::real::{
@@ -160,6 +162,27 @@ into_owned! {
     [] std::path::Path => std::path::PathBuf;
     [] std::ffi::OsStr => std::ffi::OsString;
     [] std::ffi::CStr => std::ffi::CString;
+}
+
+/// Lets an example be written as a literal.
+macro_rules! from_literal {
+    ($([$($generics:tt)*] $literal:ty => $owned:ty, |$x:ident| $convert:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> IntoOwned<$owned> for $literal {
+            fn into_owned(self) -> $owned {
+                let $x = self;
+                $convert
+            }
+        }
+    )*};
+}
+
+from_literal! {
+    [T, const N: usize] [T; N] => Vec<T>, |items| items.into();
+    [T: Clone, const N: usize] &[T; N] => Vec<T>, |items| items.into();
+    [const N: usize] [&str; N] => Vec<String>, |texts| texts.map(String::from).into();
+    [const N: usize] &[&str; N] => Vec<String>, |texts| texts.map(String::from).into();
+    [] &str => std::path::PathBuf, |text| text.into();
 }
 
 /// What a test finds in place of its function's checks, if the function is not at module level.

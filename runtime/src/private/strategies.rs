@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 #[cfg(feature = "proptest")]
-use proptest::strategy::Strategy;
+pub(super) use proptest::strategy::Strategy;
 
 use super::StrategyProbe;
 use crate::input::domain::{Codec, Domain};

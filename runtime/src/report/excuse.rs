@@ -26,6 +26,10 @@ impl Topic<'_> {
                 "a case was not checked, as its difference may come from overflow or underflow",
                 "if the function should handle this input, this is a bug; if not, a domain or a guard can rule it out",
             ),
+            Cause::Unmeasured => (
+                "a case was not checked, as the function is too slow to find out whether rounding explains a small difference",
+                "a `tolerance` says how large a difference is allowed, and needs no further calls",
+            ),
             Cause::HiddenOutput => (
                 "a case was not checked, as `Debug` leaves out part of the output",
                 "rounding may be all that differs, but only printed floats can be judged; `observe` can show the rest",

@@ -3,14 +3,14 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{Failure, NearMiss, Report, Topic, storage};
+use super::{Failure, NearMiss, Report, Topic, Tried, storage};
 use crate::input::listed;
 use crate::support::stable_hash;
 
 /// Raised only when a field changes its meaning. New fields may appear at any time.
 const FORMAT: u32 = 1;
 
-fn string(text: &str) -> String {
+pub(super) fn string(text: &str) -> String {
     let mut json = String::from('"');
     for c in text.chars() {
         match c {
@@ -23,7 +23,7 @@ fn string(text: &str) -> String {
     json + "\""
 }
 
-fn object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
+pub(super) fn object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
     listed("{", fields.into_iter().map(|(name, json)| format!("{}: {json}", string(name))), "}")
 }
 
@@ -47,6 +47,20 @@ pub fn failure(failure: &Failure) -> String {
         ("operands", values(&failure.operands)),
         ("calls", strings(&failure.calls)),
         ("message", string(&failure.to_string())),
+    ])
+}
+
+/// What a test tried, as a JSON object.
+fn tried(tried: &Tried) -> String {
+    object([
+        ("measured", tried.measured.to_string()),
+        ("distinct", tried.distinct.to_string()),
+        ("sizes", counts(&tried.sizes)),
+        ("largest", tried.largest.to_string()),
+        ("origins", counts(&tried.origins)),
+        ("labels", object(tried.labels.iter().map(|(label, values)| (label.as_str(), counts(values))))),
+        ("covers", counts(&tried.covers)),
+        ("samples", strings(&tried.samples)),
     ])
 }
 
@@ -93,6 +107,7 @@ impl Report {
             ("skipped_methods", strings(&self.details.skipped_methods)),
             ("discovered", strings(&self.details.discovered)),
             ("near_misses", listed("[", self.details.near_misses.iter().map(near_miss), "]")),
+            ("stats", self.details.tried.as_ref().map_or("null".to_owned(), tried)),
             ("notes", strings(&self.details.notes)),
             ("failures", listed("[", self.failures.iter().map(failure), "]")),
         ]) + "\n"

@@ -1,5 +1,6 @@
 //! The text of failures and warnings.
 
+use super::change::change;
 use super::diff::{diff, largest_gap};
 use super::{Failure, FailureKind};
 use crate::engine::{
@@ -14,7 +15,9 @@ const MAX_OUTPUT: usize = 100;
 /// Longer calls get their output on the next line.
 const MAX_CALL: usize = 60;
 /// Longer arguments are cut. The JSON report has them whole.
-const MAX_ARGUMENT: usize = 4000;
+const MAX_ARGUMENT: usize = 1000;
+/// A step's change to a longer argument is spelt out.
+const MAX_COMPARED: usize = 200;
 
 /// What a message is about.
 pub(crate) struct Topic<'a> {
@@ -38,11 +41,26 @@ impl Rows {
     }
 }
 
-fn cut(text: &str, limit: usize) -> String {
+pub(super) fn cut(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}… ({} more chars)", &text[..end], text[end..].chars().count()),
         None => text.to_owned(),
     }
+}
+
+/// A long argument keeps only its two ends.
+fn abridged(text: &str, limit: usize) -> String {
+    let chars: Vec<char> = text.chars().collect();
+    if chars.len() <= limit {
+        return text.to_owned();
+    }
+    let (start, end) = (&chars[..limit / 4], &chars[chars.len() - limit / 12..]);
+    format!(
+        "{} … ({} more chars) … {}",
+        String::from_iter(start),
+        chars.len() - start.len() - end.len(),
+        String::from_iter(end)
+    )
 }
 
 fn equations(values: &[(&str, String)]) -> Vec<String> {
@@ -67,8 +85,12 @@ impl<'a> Topic<'a> {
     }
 
     pub(crate) fn call(&self, values: &[String]) -> String {
+        self.call_within(values, MAX_ARGUMENT)
+    }
+
+    fn call_within(&self, values: &[String], limit: usize) -> String {
         let pairs = self.spec.arguments.iter().zip(values);
-        let arguments = pairs.map(|(argument, value)| argument.prefix.to_owned() + &cut(value, MAX_ARGUMENT));
+        let arguments = pairs.map(|(argument, value)| argument.prefix.to_owned() + &abridged(value, limit));
         self.spec.name.to_owned() + &listed("(", arguments, ")")
     }
 
@@ -78,7 +100,10 @@ impl<'a> Topic<'a> {
         let is_contract = follow_up.is_none() && matches!(self.claim.expectation, Expectation::Contract);
         let label = if is_contract { "call" } else { "source" };
         let mut calls = vec![(label, self.call(&evidence.source), evidence.out.as_deref())];
-        calls.extend(follow_up.map(|values| ("follow-up", self.call(values), evidence.new.as_deref())));
+        calls
+            .extend(follow_up.map(|values| {
+                ("follow-up", self.call_within(values, MAX_COMPARED), evidence.new.as_deref())
+            }));
         let width = |text: &str| text.chars().count();
         let call_width = calls.iter().map(|call| width(&call.1)).max().unwrap_or(0);
         let widest_output = calls.iter().filter_map(|call| call.2).map(width).max();
@@ -92,6 +117,12 @@ impl<'a> Topic<'a> {
             };
             rows.add(label, &text);
         }
+        let arguments = self.spec.arguments.iter().zip(&evidence.source).zip(follow_up.into_iter().flatten());
+        let long =
+            arguments.filter(|((_, old), new)| old != new && width(old).max(width(new)) > MAX_COMPARED);
+        let changes: Vec<String> =
+            long.map(|((argument, old), new)| change(argument.name, old, new)).collect();
+        rows.add("changed", &changes.join("\n"));
         if with_follow_up {
             rows.add("with", &equations(&evidence.operands).join(", "));
         }
@@ -217,7 +248,7 @@ impl<'a> Topic<'a> {
             }
             Stop::Crash(how) => rows.add("crash", how),
             Stop::Panic(panic) => {
-                rows.add("panic", &cut(&panic.message, MAX_ARGUMENT));
+                rows.add("panic", &cut(&panic.message, 4 * MAX_ARGUMENT));
                 rows.add("at", panic.location.as_deref().unwrap_or(""));
                 rows.note(match failure.phase {
                     Phase::Domain => {
@@ -263,6 +294,19 @@ impl<'a> Topic<'a> {
         let (claim, function, cause) = (self.claim(), self.function(), cause.replace('\n', "\n  "));
         let description = format!("{claim} of {function} is vacuous: it checked nothing\n\n  {cause}");
         Failure::without_input(FailureKind::Vacuous, description)
+    }
+
+    pub(crate) fn uncovered(&self, unmet: &str) -> Failure {
+        let (claim, function, unmet) = (self.claim(), self.function(), unmet.replace('\n', "\n  "));
+        let hint = "an `example(...)` that meets it gives the test a place to start";
+        let description =
+            format!("{claim} of {function} is vacuous: it did not get where it must\n\n  {unmet}\n  {hint}");
+        Failure::without_input(FailureKind::Vacuous, description)
+    }
+
+    pub(crate) fn no_examples(&self, cause: &str) -> Failure {
+        let description = format!("the examples of {} cannot be made\n\n  {cause}", self.function());
+        Failure::without_input(FailureKind::Panic, description)
     }
 
     /// The body of a test that makes the calls of a case. With `pins`, it asserts what a function returns.

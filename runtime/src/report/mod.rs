@@ -1,11 +1,14 @@
 //! Telling the user, and other programs, what a test found: messages, JSON, stored files, and the subcommand's protocol.
 
 mod again;
+mod change;
+mod corpus;
 mod diff;
 mod excuse;
 mod failure;
 mod json;
 mod message;
+mod observations;
 mod output;
 #[cfg(feature = "_tools")]
 #[allow(missing_docs)]
@@ -14,13 +17,18 @@ pub mod protocol;
 mod regressions;
 mod sequence;
 pub(crate) mod storage;
+#[allow(missing_docs)]
+mod tried;
 
 pub(crate) use again::test_command;
+pub(crate) use corpus::CorpusFolder;
 pub use failure::{Failure, FailureKind};
 pub(crate) use message::Topic;
+pub(crate) use observations::Observations;
 pub(crate) use output::Summary;
 pub use regressions::Persistence;
 pub(crate) use regressions::Regressions;
+pub use tried::Tried;
 
 /// What one test did and found.
 #[derive(Clone, Debug)]
@@ -65,6 +73,8 @@ pub struct Details {
     /// For `discover`: the relations that held.
     pub discovered: Vec<String>,
     pub near_misses: Vec<NearMiss>,
+    /// What the cases looked like, if anything asked for that.
+    pub tried: Option<Tried>,
     /// For a guided search: how far it got.
     #[cfg(feature = "_tools")]
     pub coverage: Option<protocol::SearchCoverage>,

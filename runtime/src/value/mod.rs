@@ -7,6 +7,7 @@ mod distance;
 mod members;
 mod order;
 pub(crate) mod text;
+mod walk;
 mod wide;
 
 use std::any::{Any, type_name};
@@ -18,10 +19,13 @@ use std::rc::Rc;
 pub(crate) use distance::Point;
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
 pub(crate) use text::{Printed, StrategyText, Token, Tokens, ValueReader};
+pub(crate) use walk::{Outline, mix};
 pub use wide::WideInt;
 
+const HOLE: &str = "__Drawn";
+
 /// An input, or a part of one.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Value {
     Bool(bool),
     Char(char),
@@ -63,7 +67,7 @@ pub enum ListKind {
 }
 
 /// A struct, or a variant of an enum.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Record {
     pub(crate) name: Cow<'static, str>,
     /// Empty if the fields have no names.
@@ -175,6 +179,15 @@ impl Value {
         Self::List(ListKind::Text, text.chars().map(Self::Char).collect())
     }
 
+    /// Stands in a case for an argument that is to be drawn. After the calls of a sequence, it stands for more calls.
+    pub fn hole() -> Self {
+        Self::named(HOLE, &[], Vec::new())
+    }
+
+    pub(crate) fn is_hole(&self) -> bool {
+        matches!(self, Self::Record(record) if record.ty.is_none() && record.name == HOLE)
+    }
+
     /// A value of which only the `Debug` text is known.
     pub(crate) fn opaque(text: String) -> Self {
         Self::Sample(Box::new(StrategyValue { text, ..StrategyValue::default() }))
@@ -269,6 +282,11 @@ impl Value {
 }
 
 impl Case {
+    /// A source whose steps draw their own operands.
+    pub(crate) fn of(arguments: Vec<Value>) -> Self {
+        Self { arguments, operands: Vec::new() }
+    }
+
     /// The case as one value: its arguments, then its operands.
     pub(crate) fn to_root(&self) -> Value {
         Value::Tuple(vec![Value::Tuple(self.arguments.clone()), Value::Tuple(self.operands.clone())])

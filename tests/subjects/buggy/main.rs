@@ -10,6 +10,7 @@ mod excuses;
 mod exits;
 mod fatal;
 mod guards;
+mod reach;
 mod saved;
 mod sequence_excuses;
 mod sequence_printing;

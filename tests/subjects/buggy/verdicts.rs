@@ -34,7 +34,7 @@ fn guard_never_holds(n: u8) -> u8 {
     n
 }
 
-#[metamorphic(requires(text == "a secret of some length"))]
+#[metamorphic(requires(text.len() == text.chars().count() + 77_777))]
 fn requires_never_holds(text: &str) -> usize {
     text.len()
 }

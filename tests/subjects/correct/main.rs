@@ -12,5 +12,6 @@ mod random;
 mod real_calls;
 mod sequences;
 mod signatures;
+mod stated;
 mod steps;
 mod text;

@@ -8,7 +8,7 @@ use syn::{BinOp, Expr, ExprBinary, ExprCall, Pat, ReturnType, Token};
 
 use super::condition::Condition;
 use super::scope::{Drawn, Scope};
-use crate::code::{Code, at, plain_name, text, without_parens};
+use crate::code::{Code, at, compares, plain_name, text, without_parens};
 use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
 
@@ -20,10 +20,6 @@ pub(super) fn unless(condition: &TokenStream, stop: &TokenStream) -> TokenStream
             return ::core::result::Result::Err(__private::Stop::#stop);
         }
     }
-}
-
-fn compares(op: &BinOp) -> bool {
-    matches!(op, BinOp::Eq(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
 }
 
 fn is_close(function: &Expr) -> bool {
@@ -164,11 +160,13 @@ impl Scope<'_> {
             Expectation::Closure(_, Code { text, .. }) => quote!(Closure(#text)),
         };
         let (text, steps) = (&relation.text, relation.steps.iter().map(|step| &step.text));
+        let is_guarded = relation.guard.is_some();
         let claim = quote!(__private::Claim {
             text: #text,
             steps: &[#(#steps),*],
             expectation: __private::Expectation::#expectation,
             expects_constant: #expects_constant,
+            is_guarded: #is_guarded,
         });
         serve(&claim, &body)
     }

@@ -6,11 +6,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{BinOp, Expr, ExprBinary, Ident};
+use syn::{Expr, Ident};
 
 use super::claims::unless;
 use super::scope::{Drawn, Scope};
-use crate::code::{mention, without_parens};
+use crate::code::{conjuncts, mention};
 use crate::emit::outside_impl;
 use crate::model::relation::Relation;
 
@@ -24,18 +24,9 @@ pub(super) struct Condition<'a> {
     operands: Vec<&'a Ident>,
 }
 
-fn parts(expr: &Expr) -> Vec<&Expr> {
-    match without_parens(expr) {
-        Expr::Binary(ExprBinary { left, op: BinOp::And(_), right, .. }) => {
-            [parts(left), parts(right)].concat()
-        }
-        _ => vec![expr],
-    }
-}
-
 impl<'a> Condition<'a> {
     pub(super) fn new(scope: &'a Scope<'a>, relation: &'a Relation) -> Self {
-        let parts = relation.guard.as_ref().map_or(Vec::new(), |guard| parts(&guard.expr));
+        let parts = relation.guard.as_ref().map_or(Vec::new(), |guard| conjuncts(&guard.expr));
         let operands = relation.steps.iter().flat_map(|step| &step.operands);
         let operands = operands.flat_map(|operand| operand.drawn.iter().flatten()).collect();
         Self { scope, waiting: parts.clone(), parts, operands }

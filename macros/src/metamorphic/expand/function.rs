@@ -7,11 +7,12 @@ use syn::Index;
 use super::ranges::with_constants;
 use super::scope::Scope;
 use super::steps::typed_form;
-use crate::code::{at, compact, mention};
+use crate::code::{Code, at, compact, mention};
 use crate::domain::Domain;
-use crate::emit::{RouteItems, Undrawable, constants, names, options, outside_impl};
+use crate::emit::{RouteItems, Undrawable, constants, examples, label_value, names, options, outside_impl};
 use crate::model::relation::Step;
 use crate::model::signature::Argument;
+use crate::model::stated::Cover;
 use crate::model::stored::StoredForm;
 use crate::model::surroundings::is_writing_calls;
 
@@ -25,7 +26,7 @@ impl Scope<'_> {
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
         let (draw, within, requires) = (self.draw(), self.within(), self.requires());
-        let (code, routes) = (self.code(), self.routes());
+        let (code, routes, notes) = (self.code(), self.routes(), self.notes());
         let paired = self.paired_steps().map(|step| self.target(&step.places));
         quote! {
             use #krate::{Overflow as __Overflow, __private, relations as __relations};
@@ -62,6 +63,7 @@ impl Scope<'_> {
                 aligned: &|__input| true #(&& __private::is_aligned(&#paired, __input))*,
                 code: ::core::option::Option::#code,
                 requires: &|__input| { #requires ::core::option::Option::None },
+                notes: &|__function, __trial, __source| { #notes },
             };
             #claims
         }
@@ -143,7 +145,15 @@ impl Scope<'_> {
         let name = names::display(function);
         let arguments = self.instance.arguments.iter().map(|argument| {
             let (name, prefix) = (&argument.name, argument.form.prefix());
-            quote!(__private::Argument { name: #name, prefix: #prefix })
+            let limit = match self.domain(argument.index) {
+                Some(domain) if domain.is_range() => quote!(Range),
+                // The stored form of a conversion that reads no other argument is only ever made by it.
+                Some(_) if argument.stored.route().is_none_or(|route| route.conversion.is_none()) => {
+                    quote!(Redrawn)
+                }
+                _ => quote!(None),
+            };
+            quote!(__private::Argument { name: #name, prefix: #prefix, limit: __private::Limit::#limit })
         });
         let mut code = function.body.to_token_stream();
         code.extend(
@@ -151,14 +161,23 @@ impl Scope<'_> {
                 .requires
                 .iter()
                 .chain(clauses.relations.iter().flat_map(|relation| &relation.guard))
+                .chain(clauses.covers.iter().map(|cover| &cover.condition))
                 .map(|condition| quote!(; #condition)),
         );
         let constants = constants::of(code);
         let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
         let (is_observed, is_unstated) = (clauses.observe.is_some(), clauses.runtime.is_none());
         let rest = options(clauses, function.signature.ident.span());
+        let examples = examples(clauses, &self.instance.arguments.iter().collect::<Vec<_>>(), &|argument| {
+            self.probe(argument.index)
+        });
+        let (labels, covers) =
+            (clauses.labels.iter().map(|label| &label.text), clauses.covers.iter().map(Cover::description));
         quote! {
             __private::Spec {
+                examples: #examples,
+                labels: &[#(#labels),*],
+                covers: &[#(#[cfg(test)] #covers),*],
                 name: #name,
                 arguments: &[#(#arguments),*],
                 constants: &#constants,
@@ -209,6 +228,25 @@ impl Scope<'_> {
             Some(quote!(#[cfg(test)] if #is_exempt !(#in_tests) { return false; } #elsewhere))
         });
         checks.collect()
+    }
+
+    /// Statements that evaluate each `label` and `cover`.
+    fn notes(&self) -> TokenStream {
+        let clauses = &self.function.clauses;
+        let noting = |code: &Code, note: TokenStream| {
+            let bind = self.bind_with_out(code, &[], &quote!(Guard));
+            quote!(__trial.noting(&mut |__trial| { #bind #note; ::core::result::Result::Ok(()) });)
+        };
+        let labels = clauses.labels.iter().enumerate().map(|(number, label)| {
+            let value = label_value(label);
+            let note = noting(label, quote!(__trial.notes.add_label(#number, #value)));
+            quote!(if __trial.wants_labels() { #note })
+        });
+        let covers = clauses.covers.iter().enumerate().map(|(number, cover)| {
+            let miss = cover.miss();
+            noting(&cover.condition, quote!(__trial.notes.add_cover(#number, #miss)))
+        });
+        labels.chain(covers).map(|note| quote!(#[cfg(test)] { #note })).collect()
     }
 
     fn requires(&self) -> TokenStream {

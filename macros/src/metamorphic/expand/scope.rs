@@ -6,9 +6,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Ident, Index, Lit, ReturnType, Type};
+use syn::{Ident, Index, ReturnType, Type};
 
-use crate::code::{mention, without_parens};
+use crate::code::mention;
 use crate::emit::{self, binding_for, blocking_call, outside_impl};
 use crate::model::Annotated;
 use crate::model::signature::{Argument, Instance};
@@ -30,19 +30,6 @@ pub(super) struct Drawn<'a> {
     pub(super) forms: Vec<Cow<'a, StoredForm>>,
     /// Whether it is an element of an argument, and so may be a stored form.
     pub(super) is_element: bool,
-}
-
-/// The expression, converted to an owned value if its syntax suggests a borrow. Other expressions stay as they are,
-/// since a conversion would keep `collect()` and the like from inferring their type.
-pub(super) fn into_owned(expr: &Expr) -> TokenStream {
-    let code = outside_impl(expr);
-    match without_parens(expr) {
-        Expr::MethodCall(call) if call.method.to_string().starts_with("trim") => {}
-        Expr::Path(path) if path.path.get_ident().is_some_and(|name| name != "None") => {}
-        Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) | Expr::Reference(_) => {}
-        _ => return code,
-    }
-    quote_spanned!(expr.span()=> __private::IntoOwned::into_owned(#code))
 }
 
 /// A reference to the argument's stored form, in the tuple at the reference `input`.

@@ -9,9 +9,9 @@ use syn::spanned::Spanned;
 use syn::{Expr, Ident, Index};
 
 use super::condition::Condition;
-use super::scope::{Drawn, Scope, into_owned};
+use super::scope::{Drawn, Scope};
 use crate::code::{at, without_parens};
-use crate::emit::outside_impl;
+use crate::emit::{into_owned, outside_impl};
 use crate::model::relation::{Operand, Place, Segment, Step, Takes};
 use crate::model::stored::StoredForm;
 
@@ -82,11 +82,8 @@ impl<'a> Scope<'a> {
         if let [one] = &places[..] { one.clone() } else { quote_spanned!(span=> (#(#places),*)) }
     }
 
-    /// What is stored for this value of a whole argument.
     fn stored(&self, argument: usize, value: TokenStream) -> TokenStream {
-        let Some(route) = self.instance.arguments[argument].stored.route() else { return value };
-        let alias = route.alias();
-        quote!(<#alias as __private::convert::Route>::store(#value))
+        self.instance.arguments[argument].stored_from(value)
     }
 
     /// Statements that change `__follow_up`. The operands that the step draws are added to `drawn`.

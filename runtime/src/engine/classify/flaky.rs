@@ -83,7 +83,7 @@ impl Classifier<'_> {
 
 fn repeats() -> impl Iterator<Item = ()> {
     let started = Instant::now();
-    (0..MAX_REPEATS).take_while(move |&done| done < 2 || started.elapsed() < MAX_TIME).map(drop)
+    (0..MAX_REPEATS).take_while(move |&done| done == 0 || started.elapsed() < MAX_TIME).map(drop)
 }
 
 /// The output or panic for the source, and for the follow-up.

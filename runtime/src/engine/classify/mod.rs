@@ -1,5 +1,6 @@
 //! Deciding what a case that did not pass means: a failure, a discarded case, or an excused one.
 
+mod clock;
 mod distribution;
 mod flaky;
 mod floats;
@@ -8,8 +9,9 @@ mod poison;
 
 use std::cell::OnceCell;
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use clock::Clock;
 use floats::UsualOutputs;
 pub(super) use overflow::ExcusedOverflow;
 pub(crate) use overflow::is_clause_overflow;
@@ -17,14 +19,20 @@ pub(crate) use overflow::is_clause_overflow;
 pub(crate) use overflow::{Huge, is_source_overflow};
 
 use super::Expectation::{Bound, Discover, Equal, Same};
+use super::shrink::is_simpler;
 use super::{Cause, Counterexample, Excuse, Mode, Phase, Recipe, Runner, Stop, Trial, Warn, shrink};
 use crate::input::closures::tabulated;
 use crate::value::{Case, Value};
+
+/// A case that takes longer than this is shrunk in haste.
+const SLOW_CASE: Duration = Duration::from_millis(5);
 
 pub(crate) enum Verdict {
     Pass,
     Excused(Excuse),
     Discard(Discard),
+    /// The generator takes the case back, as it was a repeat or no value of its type. It is not counted at all.
+    Void,
     /// The search may yet excuse it, if it is an overflow that shrinks to a huge input or a panic on a poisoned lock.
     Fail(Box<Counterexample>),
 }
@@ -71,11 +79,12 @@ impl fmt::Display for Discard {
 pub(crate) struct Classifier<'a> {
     pub(crate) runner: &'a Runner<'a>,
     usual: OnceCell<UsualOutputs>,
+    clock: Clock,
 }
 
 impl<'a> Classifier<'a> {
     pub(crate) fn new(runner: &'a Runner<'a>) -> Self {
-        Self { runner, usual: OnceCell::new() }
+        Self { runner, usual: OnceCell::new(), clock: Clock::default() }
     }
 
     /// Judges a trial that recorded nothing. Where that is not enough, the case is run again.
@@ -145,15 +154,32 @@ impl<'a> Classifier<'a> {
 
     /// The simplest case that fails in the same way, or that shows the function to be flaky.
     pub(crate) fn shrink(&self, failure: Counterexample, limit: Duration) -> Counterexample {
+        let started = Instant::now();
         let first = self.flaky(&failure).unwrap_or(failure);
         let (case, mode) = (&first.evidence.case, Mode { ignores_domains: true, ..Mode::FAST });
         let with_tables = tabulated(case, &mut || drop(self.runner.replay(case, mode)));
         let first = with_tables
             .and_then(|case| self.fails_like(&case, &first))
             .map_or(first.clone(), |new| new.in_place_of(&first));
-        let shrunk = shrink(first.clone(), limit, &mut |case| self.fails_like(case, &first));
+        let is_hasty = matches!(first.stop, Stop::Mismatch) && {
+            let before = Instant::now();
+            self.runner.replay(&first.evidence.case, mode);
+            before.elapsed() > SLOW_CASE
+        };
+        let left = limit.saturating_sub(started.elapsed()).max(limit / 2);
+        self.clock.is_hasty.set(is_hasty);
+        let (shrunk, _) =
+            self.within(left, &mut || shrink(first.clone(), left, &mut |case| self.fails_like(case, &first)));
+        self.clock.is_hasty.set(false);
+        let has_shrunk = is_simpler(&shrunk.evidence.case, &first.evidence.case);
+        if is_hasty
+            && has_shrunk
+            && self.within(limit / 5, &mut || self.fails_like(&shrunk.evidence.case, &first)).0.is_none()
+        {
+            return first;
+        }
         // A function that is only now and then flaky may not have shown it on the larger input.
-        self.flaky(&shrunk).unwrap_or(shrunk)
+        if is_hasty && !has_shrunk { shrunk } else { self.flaky(&shrunk).unwrap_or(shrunk) }
     }
 
     fn discarded(&self, trial: &mut Trial) -> Option<Discard> {

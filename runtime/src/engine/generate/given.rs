@@ -31,7 +31,10 @@ impl Generator for Given {
         let choices = Choices::Sweep(self.rounds.next()?);
         mode.ignores_domains = true;
         let operands = std::mem::take(&mut self.case.operands);
-        Some(Recipe { given: Some(Case { arguments: self.case.arguments.clone(), operands }), choices })
+        Some(Recipe {
+            given: Some(Case { arguments: self.case.arguments.clone(), operands }.into()),
+            choices,
+        })
     }
 
     fn feedback(&mut self, _: Recipe, trial: &mut Trial, _: &Verdict) {
@@ -40,6 +43,10 @@ impl Generator for Given {
         if self.has_wrong_type || !trial.draws.used {
             self.rounds.end = 0;
         }
+    }
+
+    fn origin(&self) -> &'static str {
+        "regression"
     }
 
     fn is_replay(&self) -> bool {

@@ -1,11 +1,20 @@
 //! Choosing which case runs next.
 
 mod adaptive;
+mod examples;
+mod feedback;
 mod given;
+mod large;
 mod random;
 
+use std::rc::Rc;
+
 pub(crate) use adaptive::{Adaptive, CANDIDATES};
+pub use examples::ExampleList;
+pub(crate) use examples::Stated;
+pub(crate) use feedback::Feedback;
 pub(crate) use given::{FOLLOW_UPS, Given};
+pub(crate) use large::Large;
 pub(crate) use random::Random;
 
 use super::{Mode, Trial, Verdict};
@@ -16,14 +25,14 @@ use crate::value::Case;
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
     /// The values that are fixed beforehand.
-    pub(crate) given: Option<Case>,
+    pub(crate) given: Option<Rc<Case>>,
     /// Where all other values come from.
     pub(crate) choices: Choices,
 }
 
 impl Recipe {
     pub(crate) fn replay(case: &Case) -> Self {
-        Self { given: Some(case.clone()), choices: Choices::Simplest }
+        Self { given: Some(Rc::new(case.clone())), choices: Choices::Simplest }
     }
 
     /// The random case with this number.
@@ -44,6 +53,16 @@ pub(crate) trait Generator {
 
     /// Lets the generator learn from the case.
     fn feedback(&mut self, _recipe: Recipe, _trial: &mut Trial, _verdict: &Verdict) {}
+
+    /// How the last case was made, in a word.
+    fn origin(&self) -> &'static str {
+        "random"
+    }
+
+    /// Whether recent cases have shown something new, so that more are worth their time.
+    fn is_learning(&self) -> bool {
+        false
+    }
 
     /// Whether its cases existed before the search, so that they are reported without a number.
     fn is_replay(&self) -> bool {

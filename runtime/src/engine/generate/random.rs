@@ -1,4 +1,6 @@
-//! The default generator: random cases, and now and then a follow-up that passed.
+//! Random cases, and now and then a follow-up that passed.
+
+use std::rc::Rc;
 
 use super::{Generator, Recipe};
 use crate::draw::Choices;
@@ -15,7 +17,7 @@ pub(crate) struct Random {
     /// Whether follow-ups become sources. They must not if they may have left a domain.
     chains: bool,
     depth: u32,
-    pending: Option<Case>,
+    pending: Option<Rc<Case>>,
 }
 
 impl Random {
@@ -25,6 +27,7 @@ impl Random {
 }
 
 impl Generator for Random {
+    #[inline(always)]
     fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
         let given = self.pending.take();
         self.depth = if given.is_some() { self.depth + 1 } else { 0 };
@@ -34,6 +37,11 @@ impl Generator for Random {
         Some(Recipe { given, choices: Choices::Random(self.index) })
     }
 
+    fn origin(&self) -> &'static str {
+        if self.depth > 0 { "follow-up" } else { "random" }
+    }
+
+    #[inline(always)]
     fn feedback(&mut self, _: Recipe, trial: &mut Trial, verdict: &Verdict) {
         if !trial.mode.follow_up || !matches!(verdict, Verdict::Pass) {
             return;
@@ -46,7 +54,7 @@ impl Generator for Random {
             _ => false,
         };
         if !arguments.iter().any(|argument| argument.any(&is_too_large)) {
-            self.pending = Some(Case { arguments, operands: Vec::new() });
+            self.pending = Some(Rc::new(Case::of(arguments)));
         }
     }
 }

@@ -11,6 +11,11 @@ use crate::value::{Value, WideInt};
 /// The most items of which every pair is tried. Other passes must shrink a larger case first.
 pub(super) const MAX_PAIRED: usize = 24;
 
+/// A list that stays longer than this is likely to need its length. It gets few tries at each length of run, and no pass that
+/// goes element by element, so that there is time to simplify its values.
+const LONG: usize = 400;
+const MAX_MISSES: usize = 8;
+
 fn delete(root: &mut Value, path: &[usize], range: Range<usize>) -> Option<()> {
     let items = root.at_mut(path).filter(|list| list.is_resizable())?.children_mut()?;
     (range.end <= items.len()).then(|| drop(items.drain(range)))
@@ -26,6 +31,10 @@ impl Shrinker<'_> {
         self.best.at(path).map_or(0, |node| node.children().len())
     }
 
+    fn length_if_short(&self, path: &[usize]) -> usize {
+        Some(self.length(path)).filter(|&length| length <= LONG).unwrap_or(0)
+    }
+
     /// Tries the best case with an edit of the list at `path`.
     fn edit_list(&mut self, path: &[usize], edit: &dyn Fn(&mut Vec<Value>) -> Option<()>) {
         self.attempt(&mut |root| edit(root.at_mut(path)?.children_mut()?));
@@ -38,9 +47,10 @@ impl Shrinker<'_> {
             next += 1;
             let mut run = self.length(&path);
             while run > 0 && !self.is_late() {
-                let mut end = self.length(&path);
-                while end >= run {
+                let (mut end, mut misses) = (self.length(&path), 0);
+                while end >= run && (misses < MAX_MISSES || self.length(&path) <= LONG) && !self.is_late() {
                     let deleted = self.delete_run(&path, end - run..end);
+                    misses = if deleted { 0 } else { misses + 1 };
                     // Short runs are tried at every offset, as pairs often must go together.
                     end = self.length(&path).min(end - if deleted || run > 3 { run } else { 1 });
                 }
@@ -72,7 +82,10 @@ impl Shrinker<'_> {
     /// Deletes an element while lowering the integers that may count elements or point at them.
     pub(super) fn delete_and_adjust(&mut self) {
         for path in self.best.paths(&Value::is_resizable) {
-            for at in (0..self.length(&path)).rev() {
+            for at in (0..self.length_if_short(&path)).rev() {
+                if self.is_late() {
+                    return;
+                }
                 let limit = self.length(&path) as u128 + 1;
                 let indices_above = |low| self.best.paths(&|node| is_between(node, low, limit));
                 let all = indices_above(0);
@@ -124,7 +137,7 @@ impl Shrinker<'_> {
         let sort = |items: &mut Vec<Value>| sort_by(items, &Value::simplicity);
         for path in self.best.paths(&|node| node.items().is_some_and(|items| items.len() > 1)) {
             self.attempt(&mut |root| root.at_mut(&path)?.children_mut().map(sort));
-            for at in 1..self.length(&path) {
+            for at in 1..self.length_if_short(&path) {
                 self.edit_list(&path, &|items| items.get_mut(at - 1..=at).map(<[Value]>::reverse));
                 self.edit_list(&path, &|items| items.get_mut(..=at).map(|items| items.rotate_right(1)));
             }

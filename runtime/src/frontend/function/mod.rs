@@ -54,6 +54,8 @@ pub fn holds_early(guard: &mut dyn FnMut() -> Result<(), Stop>) -> Result<bool, 
 /// Checks one case of one claim, given a legal source. A relation leaves its follow-up in the `Option`.
 pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut Option<A>) -> Result<(), Stop> + 'a;
 
+type NotesOf<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &A) + 'a;
+
 type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
 
 /// What all claims of a function share. `A` holds the stored forms of its arguments.
@@ -76,6 +78,8 @@ pub struct Function<'a, A> {
     pub code: Option<&'a dyn Fn(&A) -> String>,
     /// The reason to discard an input, if it breaks a `requires`.
     pub requires: &'a dyn Fn(&A) -> Option<&'static str>,
+    /// Evaluates each `label` and `cover` for a source.
+    pub notes: &'a NotesOf<'a, A>,
 }
 
 impl<A> Function<'_, A> {
@@ -175,16 +179,17 @@ impl<A> Property for WithBody<'_, A> {
             }
             let Some(source) = &mut source else { unreachable!() };
             if !trial.mode.ignores_domains && !(function.within)(source) {
-                return Err(Stop::skip("a value lay outside its domain"));
+                return Err(Stop::Skip(Skip::OUTSIDE_DOMAIN));
             }
             if trial.mode.only_draws {
                 trial.evidence().case.arguments = trial.draws.take_recorded();
+                trial.enter(Activity::Clause)?;
                 return function.require(source).and(Err(Stop::CUT_SHORT));
             }
             if let (true, Some(code)) = (trial.mode.record, function.code) {
                 trial.evidence().code = Some(code(source));
             }
-            trial.drew_source(&mut |found| (function.views)(source, found));
+            trial.drew_source(&mut |found| (function.views)(source, found))?;
             if let (true, Some(_)) = (trial.mode.record, real) {
                 trial.evidence().case.arguments = values_of(&mut |found| (function.views)(source, found));
             }
@@ -198,6 +203,11 @@ impl<A> Property for WithBody<'_, A> {
             trial.phase = Phase::Step;
             body(function, trial, source, &mut follow_up)
         });
+        if trial.notes.has_clauses
+            && let (Ok(Ok(()) | Err(Stop::Mismatch)), Some(source)) = (&result, &source)
+        {
+            (function.notes)(function, trial, source);
+        }
         if trial.mode.record {
             trial.evidence().case.operands = trial.draws.take_recorded();
         }

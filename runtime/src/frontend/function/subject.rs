@@ -6,7 +6,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Body, Function, WithBody};
-use crate::engine::{Argument, Claim, Content, Monitor, Options, Overflow, Phase, Recipe, Spec, Stop, Trial};
+use crate::engine::{
+    Argument, Claim, Content, Limit, Monitor, Options, Overflow, Phase, Recipe, Spec, Stop, Trial,
+};
 use crate::frontend::supervise::{self, Watch};
 use crate::frontend::{Check, Driver, Settings, TestSetup};
 use crate::input::domain::{Domain, Whole};
@@ -137,7 +139,8 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         trial.calling(phase)?;
         let output = (self.call)(input);
         // Generic code cannot ask whether `O` is an `Option`, so that is read from the output's text.
-        let content = if trial.vacuity.wants_outputs() { Content::of_text(&output) } else { Content::Value };
+        let is_wanted = trial.vacuity.wants_outputs() || trial.mode.reads_output;
+        let content = if is_wanted { Content::of_text(&output) } else { Content::Value };
         trial.returned(Some(&output), content);
         Ok(output)
     }
@@ -155,8 +158,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         let draw_within = |draws: &mut Draws| {
             let input = draws.within(domain)?;
             if shared_domain.is_none() {
-                let case = Case { arguments: vec![input.encode()], operands: Vec::new() };
-                watch.begin(&Recipe::replay(&case), true);
+                watch.begin(&Recipe::replay(&Case::of(vec![input.encode()])), true);
             }
             Ok(input)
         };
@@ -175,7 +177,11 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
             name: self.name,
             file: location.file(),
             line: location.line(),
-            arguments: &[Argument { name: "input", prefix: "&" }],
+            arguments: &[Argument {
+                name: "input",
+                prefix: "&",
+                limit: if self.domain.is_some() { Limit::Redrawn } else { Limit::None },
+            }],
             has_domains: self.domain.is_some(),
             paired,
             options: self.options,
@@ -222,6 +228,7 @@ impl<A: Input> Function<'_, A> {
             aligned: &|_| true,
             code: None,
             requires: &|_| None,
+            notes: &|_, _, _| {},
         }
     }
 }

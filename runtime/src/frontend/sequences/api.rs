@@ -7,7 +7,7 @@ use super::laws::{CLONE, STANDARD};
 use super::session::ObjectIds;
 use super::{Call, Compared, Laws, Part, Reference};
 use crate::draw::Constants;
-use crate::engine::Stop;
+use crate::engine::{Cover, ExampleList, Miss, Stop};
 use crate::input::Survey;
 
 /// An object of the type under test, or nothing once a method has consumed it.
@@ -110,6 +110,10 @@ pub struct Method {
     pub is_public: bool,
     /// What it does with the reference implementation.
     pub compared: Compared,
+    /// Makes the values that the user has stated for its arguments.
+    pub examples: fn(&mut ExampleList),
+    pub labels: &'static [&'static str],
+    pub covers: &'static [Cover],
     /// Draws its arguments and calls it.
     pub run: fn(&mut Call<'_>, &mut [Object]) -> Result<(), Stop>,
 }
@@ -171,11 +175,16 @@ pub struct Block {
     pub steps: usize,
     /// The text of each invariant, and whether it holds of an object.
     pub invariants: &'static [Invariant],
+    /// Each `label`, with its value for an object, and each `cover`, with how near an object comes to it.
+    pub labels: &'static [(&'static str, StateLabel)],
+    pub covers: &'static [(Cover, StateCover)],
     pub laws: Laws,
     pub reference: Option<Reference>,
 }
 
 pub(super) type Aliases = &'static [(&'static str, &'static str)];
+type StateLabel = fn(&mut Object, &mut dyn FnMut(&dyn std::fmt::Debug));
+type StateCover = fn(&mut Object) -> Miss;
 type Invariant = (&'static str, fn(&mut Object) -> bool);
 
 /// A type with `#[sequences]`.

@@ -8,7 +8,7 @@ use super::oracle::Judge;
 use super::reference::{CallReferences, ITEMS};
 use super::script::{Binding, Line};
 use super::session::ObjectIds;
-use super::{Method, Object};
+use super::{Api, Method, Object};
 use crate::draw::{comparable_text, debug_value};
 use crate::engine::{CANDIDATES, Content, Phase, Stop, Trial};
 use crate::input::{ArgumentOps, DomainRef, Draws, Skip};
@@ -25,6 +25,8 @@ pub(super) struct Pool {
     points: Vec<(TypeId, Point)>,
     /// Out of 16 arguments, how many come from here.
     pub(super) reuse: u64,
+    /// Whether the values of calls that are given are kept too.
+    pub(super) takes_given: bool,
 }
 
 impl Pool {
@@ -109,9 +111,10 @@ pub struct Call<'a> {
     pub(super) pool: Option<&'a mut Pool>,
     /// Whether the call is to be written down as Rust.
     pub describing: bool,
-    /// The variables of the objects that it takes, and the path of their type.
+    /// The variables of the objects that it takes.
     pub(super) names: Vec<String>,
-    pub(super) path: &'static str,
+    pub(super) api: &'a Api,
+    pub(super) method: usize,
     pub(super) line: Option<Box<Line>>,
     /// Whether the method itself was entered.
     pub(super) began: bool,
@@ -134,7 +137,9 @@ impl Call<'_> {
             Some(domain) => domain.draw(draws),
             None => (ops.draw)(draws),
         };
-        if let (true, Some(pool)) = (is_adaptive && draws.chooser.sometimes(2), &mut self.pool) {
+        if let (true, Some(pool)) =
+            (is_adaptive && !draws.has_given() && draws.chooser.sometimes(2), &mut self.pool)
+        {
             pool.spread(TypeId::of::<T>(), draws, &|draws| draw(draws).is_ok());
         }
         let drawn = match (domain, &mut self.pool) {
@@ -186,7 +191,7 @@ impl Call<'_> {
 
     /// The type, as a path in an expression.
     pub fn path(&self) -> &'static str {
-        self.path
+        self.api.block.path
     }
 
     /// Writes the call down. `bindings` are statements that give the arguments their names, for an `ensures`.

@@ -5,6 +5,8 @@ use crate::engine::Stop;
 use crate::input::Skip;
 use crate::value::{ListKind, Record, Value};
 
+const WRONG_TYPE: Stop = Stop::Skip(Skip::WRONG_TYPE);
+
 impl Session<'_> {
     /// The calls as a value: each a record named after its method, with its objects and then its other arguments.
     pub(super) fn encode(&self) -> Value {
@@ -21,8 +23,11 @@ impl Session<'_> {
 
     /// Makes the calls of a recorded case, leaving out any that are no longer legal.
     pub(super) fn replay(&mut self, calls: &Value) -> Result<(), Stop> {
-        const WRONG_TYPE: Stop = Stop::Skip(Skip::WRONG_TYPE);
-        for call in calls.items().ok_or(WRONG_TYPE)? {
+        self.replay_each(calls.items().ok_or(WRONG_TYPE)?)
+    }
+
+    pub(super) fn replay_each(&mut self, calls: &[Value]) -> Result<(), Stop> {
+        for call in calls {
             let Value::Record(call) = call else { return Err(WRONG_TYPE) };
             let method =
                 self.api.methods.iter().position(|method| method.name == call.name).ok_or(WRONG_TYPE)?;

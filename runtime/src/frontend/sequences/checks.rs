@@ -24,6 +24,9 @@ impl Session<'_> {
                 && self.objects[object].is_some()
             {
                 self.check_invariants(object, method.name)?;
+                if self.trial.notes.has_clauses {
+                    self.note_covers(object);
+                }
                 if with_laws {
                     self.check_laws(object)?;
                 }

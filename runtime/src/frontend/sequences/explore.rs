@@ -6,10 +6,11 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::Access;
 use super::session::{Attempt, CallRecord, MAX_OBJECTS, ObjectIds, Session, drop_quietly};
-use crate::draw::Chooser;
+use super::{Access, Method};
+use crate::draw::{Chooser, Theme};
 use crate::engine::Stop;
+use crate::value::Value;
 
 /// How many documented panics a sequence recovers from, by making its legal calls again.
 const MAX_RECOVERIES: usize = 3;
@@ -36,6 +37,9 @@ struct SequencePlan {
     bursts: u64,
     /// The call after which an object is built a second time, in another order.
     twin_at: usize,
+    /// Up to this call, only this method is called, with new values. The later calls mostly take those values again,
+    /// and so change or remove what lies in the middle of a large object.
+    turn: Option<(usize, usize)>,
 }
 
 impl SequencePlan {
@@ -64,8 +68,19 @@ impl SequencePlan {
         let compares = takes > 1 || session.api.block.laws.eq.is_some();
         session.pool.reuse = [2, 6, 8, 12][(r >> 11 & 3) as usize];
         let objects = [1, 1, 1, 1 + compares as usize, 2, 2 + 2 * compares as usize];
+        let (mut length, mut turn) = (length, None);
+        if chooser.index >= 32
+            && r >> 25 & 3 == 0
+            && let Some(grower) = grower(methods, chooser)
+        {
+            let grown = 4 + chooser.below([8, 16, steps / 2 + 1][(r >> 27 & 15) as usize % 3]);
+            (length, turn, session.pool.reuse) = (grown + 1 + length % (2 * grown), Some((grown, grower)), 0);
+            chooser.theme.ints = [Theme::VARIED.ints[2]; 4];
+            chooser.theme.repeats = 0;
+        }
         Self {
             odds,
+            turn,
             length: length.max(2).min(steps),
             objects: takes.max(objects[(r >> 13) as u8 as usize % 6]),
             bursts: [u64::MAX, u64::MAX, 16, 4][(r >> 21 & 3) as usize],
@@ -74,6 +89,9 @@ impl SequencePlan {
     }
 
     fn choose(&self, constructor: bool, chooser: &mut Chooser) -> Option<usize> {
+        if let (false, Some((_, grower))) = (constructor, self.turn) {
+            return Some(grower);
+        }
         let odds = &self.odds[!constructor as usize][..];
         if odds.is_empty() || odds[odds.len() - 1] == 0 {
             return None;
@@ -86,6 +104,15 @@ impl SequencePlan {
     }
 }
 
+/// A method that changes one object and takes values, and so may add to it.
+fn grower(methods: &[Method], chooser: &mut Chooser) -> Option<usize> {
+    let may_grow = |method: &Method| {
+        method.weight > 0 && method.values > 0 && matches!(method.objects, [Access::Unique | Access::Owned])
+    };
+    let growers: Vec<usize> = (0..methods.len()).filter(|&at| may_grow(&methods[at])).collect();
+    growers.get(chooser.position(growers.len().max(1))).copied()
+}
+
 pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
     if session.api.methods.is_empty() {
         return Ok(());
@@ -93,7 +120,40 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     if let Some(result) = PLANNER.get().and_then(|planner| planner(session, steps)) {
         return result;
     }
+    let plan = SequencePlan::draw(session, steps);
+    follow(session, plan, steps)
+}
+
+/// Makes these calls, and then draws more from the state in which they end.
+pub(super) fn go_on(session: &mut Session<'_>, calls: &[Value], steps: usize) -> Result<(), Stop> {
+    (session.trial.draws.is_replay, session.pool.takes_given) = (false, true);
+    session.replay_each(calls)?;
+    session.pool.takes_given = false;
     let mut plan = SequencePlan::draw(session, steps);
+    let made = session.calls.len();
+    (plan.length, plan.turn) = (steps.min(made + 1 + plan.length % 24), None);
+    follow(session, plan, steps)
+}
+
+/// How many calls a call's result stands for, given how many each object does.
+fn weight(weights: &[usize], taken: &[usize]) -> usize {
+    match taken {
+        [] => 1,
+        [only] => weights[*only] + 1,
+        _ => taken.iter().map(|&object| weights[object]).sum(),
+    }
+}
+
+/// Notes the weight of the object that a call made or changed.
+fn weigh(weights: &mut Vec<usize>, session: &Session<'_>, call: &CallRecord) {
+    let method = &session.api.methods[call.method];
+    weights.resize(session.objects.len() + 1, 1);
+    if !matches!((call.result, method.objects), (_, []) | (None, [Access::Shared, ..])) {
+        weights[call.result.unwrap_or(call.objects[0])] = weight(weights, method.taken(&call.objects));
+    }
+}
+
+fn follow(session: &mut Session<'_>, mut plan: SequencePlan, steps: usize) -> Result<(), Stop> {
     // A judge admits few random calls, and can only blame those that it admits.
     session.is_steering = session.judge.is_some() && session.trial.draws.chooser.one_in(2);
     if session.is_steering {
@@ -101,6 +161,7 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
     }
     // How many calls each object stands for.
     let mut weights: Vec<usize> = Vec::new();
+    session.calls.iter().for_each(|call| weigh(&mut weights, session, call));
     let (mut burst, mut last, mut refused) = (0, (0, [0; MAX_OBJECTS]), 0);
     let (mut clock, mut recoveries) = (Instant::now(), 0);
     let mut was_slow = false;
@@ -110,6 +171,11 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
             build_twin(session, steps)?;
             continue;
         }
+        if let Some((at, _)) = plan.turn
+            && (session.calls.len() >= at || refused > 4)
+        {
+            (plan.turn, session.pool.reuse, burst) = (None, 13, 0);
+        }
         let next = if burst > 0 { again(session, last) } else { next_call(session, &plan) };
         let Some((method, objects)) = next else {
             (burst, refused) = (0, refused + 1);
@@ -117,12 +183,8 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
         };
         weights.resize(session.objects.len() + 1, 1);
         let taken = session.api.methods[method].taken(&objects);
-        let weight = match taken {
-            [] | [_] => weights[objects[0]] + 1,
-            _ => taken.iter().map(|&object| weights[object]).sum(),
-        };
-        let was_made = weight < MAX_OBJECT_WEIGHT.max(2 * steps)
-            && match session.perform(method, objects, None)? {
+        let was_made = weight(&weights, taken) < MAX_OBJECT_WEIGHT.max(2 * steps)
+            && match perform(session, method, objects)? {
                 Attempt::DocumentedPanic(_) => {
                     // The illegal call is not extended, and may have left its object in any state.
                     let mut legal = std::mem::take(&mut session.calls);
@@ -142,10 +204,7 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
             (burst, refused) = (0, refused + 1);
             continue;
         }
-        match (session.last_call().result, session.api.methods[method].objects) {
-            (_, []) | (None, [Access::Shared, ..]) => {}
-            (result, _) => weights[result.unwrap_or(objects[0])] = weight,
-        }
+        weigh(&mut weights, session, session.last_call());
         let chooser = &mut session.trial.draws.chooser;
         if burst > 0 {
             burst -= 1;
@@ -162,6 +221,26 @@ pub(super) fn explore(session: &mut Session<'_>, steps: usize) -> Result<(), Sto
         }
     }
     Ok(())
+}
+
+/// Makes a call with drawn values, or with an example. The first cases take each example in turn.
+#[inline(always)]
+fn perform(session: &mut Session<'_>, method: usize, objects: ObjectIds) -> Result<Attempt, Stop> {
+    let (examples, chooser) = (session.examples, &mut session.trial.draws.chooser);
+    if examples.is_empty() || examples[method].is_empty() {
+        return session.perform(method, objects, None);
+    }
+    let (examples, index) = (&examples[method], chooser.index as usize);
+    let is_first = index <= 32 + 4 * examples.len() && session.calls.iter().all(|call| call.method != method);
+    let example = match is_first {
+        true => index % examples.len(),
+        false if session.takes_only_examples || chooser.one_in(4) => chooser.below(examples.len()),
+        false => return session.perform(method, objects, None),
+    };
+    session.pool.takes_given = true;
+    let attempt = session.perform(method, objects, Some(&examples[example].arguments));
+    session.pool.takes_given = false;
+    attempt
 }
 
 fn next_call(session: &mut Session<'_>, plan: &SequencePlan) -> Option<(usize, ObjectIds)> {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cmp::Ordering;
+use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 
@@ -19,6 +20,7 @@ const MAX_OTHERS: usize = 3;
 type Equal = fn(&dyn Any, &dyn Any) -> (bool, bool);
 /// `cmp` and `partial_cmp`.
 type Compare = fn(&dyn Any, &dyn Any) -> (Ordering, Option<Ordering>);
+type Show = fn(&dyn Any) -> &dyn Debug;
 type Digest = fn(&dyn Any) -> Vec<u8>;
 
 /// Keeps the bytes that are hashed. Unlike hashes, they never collide, and they are cheap to reason about.
@@ -41,6 +43,7 @@ pub struct Laws {
     pub eq: Option<Equal>,
     pub cmp: Option<Compare>,
     pub hash: Option<Digest>,
+    pub debug: Option<Show>,
     /// `Clone`, as a method to call.
     pub clone: Option<Method>,
     /// `Default`, as a constructor.
@@ -88,6 +91,9 @@ pub(super) const STANDARD: Method = Method {
     has_clauses: false,
     is_public: true,
     compared: Compared::Yes,
+    examples: |_| {},
+    labels: &[],
+    covers: &[],
     run: |_, _| Ok(()),
 };
 
@@ -99,6 +105,7 @@ probes! {
         typed::<T>(object).hash(&mut written);
         written.0
     };
+    Debug: fn showing -> Show = |object| typed::<T>(object);
     Clone: fn reference_clone -> fn(&dyn Any) -> Object = |object| Some(Box::new(typed::<T>(object).clone()));
     Default: fn reference_default -> fn() -> Object = || Some(Box::new(T::default()));
     Clone: fn cloning -> Method = Method {

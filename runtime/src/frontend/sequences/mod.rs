@@ -17,13 +17,15 @@ mod effect;
 mod excuses;
 pub(crate) mod explore;
 pub(crate) mod laws;
+mod notes;
 pub(crate) mod oracle;
 mod parts;
 mod reference;
 mod script;
 pub(crate) mod session;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 pub(crate) use api::Api;
 pub use api::{Access, Block, Method, Object, Returns, Sequences, SkipReason, borrowed, consumed};
@@ -41,7 +43,8 @@ pub use reference::{
 use session::Session;
 
 use super::{Check, Request, TestRun};
-use crate::engine::{Argument, Claim, Expectation, Property, Spec, Stop, Trial};
+use crate::engine::{Argument, Claim, ExampleList, Expectation, Limit, Property, Spec, Stop, Trial};
+use crate::value::Case;
 
 /// The most calls before a `same_effect`, which makes each of them twice.
 const MAX_EFFECT_STEPS: usize = 30;
@@ -59,6 +62,9 @@ struct SequenceTest<'a> {
     compared: RefCell<Vec<Option<bool>>>,
     excuses: RefCell<ExcusedPanics>,
     variety: RefCell<Variety>,
+    /// The examples of each method, or why they cannot be made.
+    examples: OnceCell<Result<Vec<Vec<Rc<Case>>>, String>>,
+    only_examples: bool,
 }
 
 /// Hands the request the test `explore` of a type, or the test of this `same_effect`.
@@ -69,29 +75,63 @@ pub(crate) fn serve(
     effect: Option<&SameEffect<'_>>,
     oracle: Option<&dyn Oracle>,
 ) {
-    let arguments = &[Argument { name: "calls", prefix: "" }];
+    let arguments = &[Argument { name: "calls", prefix: "", limit: Limit::None }];
     let steps = api.block.steps.clamp(1, if effect.is_some() { MAX_EFFECT_STEPS } else { usize::MAX });
     let counts = RefCell::new(vec![0; api.methods.len()]);
-    let (excuses, variety) = Default::default();
+    let (excuses, variety, examples) = Default::default();
+    let (labels, covers) = if effect.is_some() { Default::default() } else { (api.labels(), api.covers()) };
+    let only_examples = spec.options.only_examples;
     let compared = RefCell::new(vec![None; api.methods.len()]);
-    let test = SequenceTest { api, effect, oracle, steps, counts, compared, excuses, variety };
+    let test = SequenceTest {
+        api,
+        effect,
+        oracle,
+        steps,
+        counts,
+        compared,
+        excuses,
+        variety,
+        examples,
+        only_examples,
+    };
     request.serve(&Check {
         property: &test,
-        spec: &Spec { arguments, constants: &api.constants, has_domains: true, ..*spec },
+        spec: &Spec {
+            arguments,
+            constants: &api.constants,
+            has_domains: true,
+            labels: &labels,
+            covers: &covers,
+            ..*spec
+        },
         claim: &Claim::new(effect.map_or("explore", |effect| effect.text), Expectation::Sequences { steps }),
         custom: Some(&|run, as_usual| {
-            as_usual(run);
+            match test.examples() {
+                Ok(_) => as_usual(run),
+                Err(cause) => run.fail_without_input(run.topic().no_examples(cause)),
+            }
             test.summarize(run);
         }),
     });
 }
 
 impl SequenceTest<'_> {
+    fn examples(&self) -> &Result<Vec<Vec<Rc<Case>>>, String> {
+        self.examples.get_or_init(|| {
+            let all: Result<Vec<_>, _> =
+                self.api.methods.iter().map(|method| ExampleList::make(method.examples)).collect();
+            all.map(|all| if all.iter().all(Vec::is_empty) { Vec::new() } else { all })
+        })
+    }
+
     fn attempt(&self, session: &mut Session<'_>) -> Result<(), Stop> {
         let skip = |reason| Err(Stop::skip(reason));
         session.compares &= self.effect.is_none();
         let built = match session.trial.draws.take_given() {
-            Some(given) => session.replay(&given[0]),
+            Some(given) => match given.arguments[0].children() {
+                [calls @ .., last] if last.is_hole() => explore::go_on(session, calls, self.steps),
+                _ => session.replay(&given.arguments[0]),
+            },
             None => explore::explore(session, self.steps),
         };
         if !session.trial.draws.is_replay && !session.trial.mode.record {
@@ -193,6 +233,9 @@ impl Property for SequenceTest<'_> {
     fn run(&self, trial: &mut Trial) -> Result<(), Stop> {
         let mut session = Session::new(self.api, trial);
         session.judge_by(self.oracle);
+        if let Ok(examples) = self.examples() {
+            (session.examples, session.takes_only_examples) = (examples, self.only_examples);
+        }
         let result = self.attempt(&mut session);
         session.end(result)
     }

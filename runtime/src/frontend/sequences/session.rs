@@ -1,5 +1,7 @@
 //! Running one sequence: its objects, and the calls so far.
 
+use std::rc::Rc;
+
 use super::api::Api;
 use super::call::{CallOutput, Pool};
 use super::excuses::{ExcusedPanic, PanicCause, is_small};
@@ -9,7 +11,7 @@ use super::script::{Line, Script};
 use super::{Call, Object, Returns};
 use crate::engine::{Phase, Stop, Trial};
 use crate::support::{Panic, catch};
-use crate::value::Value;
+use crate::value::{Case, Value};
 
 /// The most objects that a method may take.
 pub(crate) const MAX_OBJECTS: usize = 4;
@@ -60,6 +62,9 @@ pub(crate) struct Session<'a> {
     /// Whether only calls that the judge admits are made.
     pub(super) is_steering: bool,
     oracle: Option<&'a dyn Oracle>,
+    /// The examples of each method, or nothing if no method has any, and whether such a method takes no other values.
+    pub(super) examples: &'a [Vec<Rc<Case>>],
+    pub(super) takes_only_examples: bool,
 }
 
 impl<'a> Session<'a> {
@@ -84,6 +89,8 @@ impl<'a> Session<'a> {
             judge: None,
             is_steering: false,
             oracle: None,
+            examples: &[],
+            takes_only_examples: false,
         }
     }
 
@@ -115,13 +122,14 @@ impl<'a> Session<'a> {
         self.trial.phase = Phase::Domain;
         let mut call = Call {
             trial: self.trial,
-            pool: if values.is_none() { Some(&mut self.pool) } else { None },
+            pool: if values.is_none() || self.pool.takes_given { Some(&mut self.pool) } else { None },
             describing: self.script.is_some(),
             names: match &self.script {
                 Some(script) => objects[..count].iter().map(|&object| script.variable(object)).collect(),
                 None => Vec::new(),
             },
-            path: self.api.block.path,
+            api: self.api,
+            method,
             line: None,
             began: false,
             made: None,
@@ -262,6 +270,9 @@ impl<'a> Session<'a> {
 
     /// Drops the objects, which may panic too, and stores the evidence in the trial.
     pub(super) fn end(mut self, mut result: Result<(), Stop>) -> Result<(), Stop> {
+        if result.is_ok() {
+            self.note_end();
+        }
         let mut objects = std::mem::take(&mut self.objects);
         if self.trial.mode.stop_call.is_some() {
             // It may be a `drop` that crashes.

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use super::watch::{Position, Stall, read_recipe, recipe_text, state_in};
-use super::{Supervisor, Watch, exit, timeout};
+use super::{Supervisor, Watch, exit, stack_size, timeout};
 use crate::engine::{Activity, Counterexample, Mode, Phase, Recipe, SHRINK_TIME, Stop, shrink};
 use crate::frontend::{Check, TestRun, TestSetup};
 use crate::report::{Summary, storage};
@@ -108,6 +108,7 @@ impl Workers<'_> {
             .args(["--exact", "--nocapture", &self.supervisor.setup.name])
             .env(WORKER, self.folder)
             .env("MORPHCHECK_SEED", self.supervisor.setup.seed.to_string())
+            .env("RUST_MIN_STACK", stack_size(self.supervisor.runner.spec).to_string())
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(File::create(self.folder.join("stderr"))?)

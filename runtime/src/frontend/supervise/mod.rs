@@ -20,7 +20,8 @@ pub(crate) use watch::Watch;
 use watch::{Position, Stall};
 
 use super::{Check, Checks, Driver, Request, TestId, TestRun, TestSetup, Wanted};
-use crate::engine::{Activity, Counterexample, Mode, Phase, Property, Runner, Spec, Stop};
+use crate::draw::Choices;
+use crate::engine::{Activity, Counterexample, Large, Mode, Phase, Property, Runner, Spec, Stop};
 use crate::report::{Failure, Persistence, Report, Summary, Topic};
 
 /// How long one call may take, unless the test has a `timeout`.
@@ -76,6 +77,13 @@ fn run_watched(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> R
     #[cfg(unix)]
     let _crashes = signals::Reporting::to(watch);
     TestRun::execute(check, setup, watch)
+}
+
+/// Enough for code that recurses once for each element of the largest input, unoptimised. Unused stack costs no memory.
+fn stack_size(spec: &Spec<'_>) -> usize {
+    let stated = std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok());
+    let bytes_per_element = if cfg!(target_pointer_width = "64") { 8192 } else { 1024 };
+    (Large::longest(spec) * bytes_per_element).max(stated.unwrap_or(0))
 }
 
 pub(crate) fn timeout(spec: &Spec<'_>) -> Duration {
@@ -140,7 +148,11 @@ impl Supervisor<'_> {
             exits::expect_libtest();
             exits::begin_test(watch);
         }
-        let worker = thread::Builder::new().name(name).spawn(work).expect("a test can start a thread");
+        let worker = thread::Builder::new()
+            .name(name)
+            .stack_size(stack_size(self.runner.spec))
+            .spawn(work)
+            .expect("a test can start a thread");
         let stop = match wait(&report, watch, self.runner.spec) {
             Ok(Some(report)) => return report,
             Ok(None) => std::panic::resume_unwind(worker.join().expect_err("only a panic sends no report")),
@@ -189,8 +201,10 @@ impl Supervisor<'_> {
         let (mut report, mut failure) = (Report::new(&setup.name, setup.seed), Failure::new(&topic, &shrunk));
         failure.persistence = setup.save(&shrunk, &saved);
         (report.cases, report.seconds) = (position.case, self.started.elapsed().as_secs_f64());
-        setup.add_failure(&mut report, failure, &postscript);
-        setup.publish(&report, &topic);
+        let size =
+            if let Choices::Large { length, .. } = position.recipe.choices { Some(length + 1) } else { None };
+        setup.add_failure(&mut report, failure, &postscript, size);
+        setup.publish(&mut report, &topic);
         report
     }
 }

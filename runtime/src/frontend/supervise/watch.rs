@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::draw::Choices;
 use crate::engine::{Activity, Monitor, Recipe};
-use crate::value::{Case, StrategyText, Value};
+use crate::value::{Case, Value};
 
 const ACTIVITIES: [Activity; 5] =
     [Activity::Idle, Activity::Drawing, Activity::Clause, Activity::Source, Activity::FollowUp];
@@ -24,8 +24,8 @@ pub(crate) struct Watch {
     calls: AtomicU64,
     /// The index of a plain random case, plus one. Most cases are of this kind, and this spares them the lock.
     drawn: AtomicU64,
-    /// The recipe as text, if `drawn` is 0.
-    recipe: Mutex<String>,
+    /// The recipe, if `drawn` is 0.
+    recipe: Mutex<Option<Running>>,
     /// The failures found so far, as text.
     failures: Mutex<String>,
     /// Where to write all this, if the watcher is another process.
@@ -33,6 +33,15 @@ pub(crate) struct Watch {
     /// The signal on which the watched thread is paused, or 0.
     pub(super) signal: AtomicI32,
 }
+
+/// A recipe, and whether it ignores domains. Writing it as text for every case would cost more than most cases do.
+#[derive(Debug)]
+struct Running(Recipe, bool);
+
+// SAFETY: only the thread that runs the cases makes, copies or drops one, and a watch is never dropped. Others only call
+// `recipe_text` under the lock. That reads plain data behind an `Rc`, which nothing changes while this holds a count.
+#[allow(unsafe_code)]
+unsafe impl Send for Running {}
 
 /// A reading of a [`Watch`].
 pub(super) struct Position {
@@ -55,7 +64,9 @@ impl Monitor for Watch {
         if let (None, Choices::Random(index), false) = (&recipe.given, &recipe.choices, ignores_domains) {
             self.drawn.store(*index + 1, Relaxed);
         } else {
-            *lock(&self.recipe) = recipe_text(recipe, ignores_domains);
+            // Dropping the old one may run the user's code, so that waits until the lock is free.
+            let old = lock(&self.recipe).replace(Running(recipe.clone(), ignores_domains));
+            drop(old);
             self.drawn.store(0, Relaxed);
         }
         self.enter(Activity::Drawing);
@@ -106,7 +117,9 @@ impl Watch {
     /// The text ends in a NUL, as writing a shorter text leaves the end of a longer one in the file.
     fn to_text(&self) -> String {
         let recipe = match self.drawn.load(Relaxed) {
-            0 => lock(&self.recipe).clone(),
+            0 => lock(&self.recipe)
+                .as_ref()
+                .map_or(String::new(), |running| recipe_text(&running.0, running.1)),
             index => recipe_text(&Recipe::drawn(index - 1), false),
         };
         let (case, calls) = (self.case.load(Relaxed), self.calls.load(Relaxed));
@@ -123,19 +136,18 @@ impl Watch {
     }
 }
 
-fn lock(text: &Mutex<String>) -> MutexGuard<'_, String> {
-    text.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn recipe_text(recipe: &Recipe, ignores_domains: bool) -> String {
-    let root = recipe.given.as_ref().map(Case::to_root);
-    let given = root.map_or(Some(String::new()), |root| root.to_text(StrategyText::AsOrigins));
+    let given = recipe.given.as_deref().map_or(Some(String::new()), Case::to_text);
     format!("{} {ignores_domains} {}", recipe.choices, given.as_deref().unwrap_or("?"))
 }
 
 pub(super) fn read_recipe(text: &str) -> Option<(Recipe, bool)> {
     let [choices, ignores_domains, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
-    let given = if given.is_empty() { None } else { Some(Case::from_root(&Value::parse(given)?)) };
+    let given = if given.is_empty() { None } else { Some(Case::from_root(&Value::parse(given)?).into()) };
     Some((Recipe { given, choices: Choices::parse(choices)? }, ignores_domains.parse().ok()?))
 }
 

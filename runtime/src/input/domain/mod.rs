@@ -1,11 +1,13 @@
-//! Where values are drawn from: a whole type, a range, a regex or a proptest strategy.
+//! Where values are drawn from: a whole type, a range, a list, a regex or a proptest strategy.
 
+mod one_of;
 #[cfg(feature = "proptest")]
 mod pattern;
 mod range;
 #[cfg(feature = "proptest")]
 mod strategy;
 
+pub(crate) use one_of::OneOf;
 #[cfg(feature = "proptest")]
 pub(crate) use pattern::{Matches, Text};
 pub(super) use range::{Ends, Ranged};

@@ -3,28 +3,29 @@
 //! It works only in the build that `cargo morphcheck fuzz` and `reach` make, and they run it in slices of time.
 
 mod corpus;
+mod follow;
 mod goal;
 mod interrupt;
-mod mutate;
-mod store;
 mod trace;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 pub(super) use interrupt::catch_interrupt;
 
 use crate::draw::{Choices, Chooser};
-use crate::engine::{Discard, Expectation, Generator, Mode, Recipe, Runner, Stop, Trial, Until, Verdict};
+use crate::engine::{
+    Discard, Expectation, Generator, Literal, Literals, Mode, Mutator, Recipe, Runner, Stop, Trial, Until,
+    Verdict, make_harmless,
+};
 use crate::frontend::TestRun;
-use crate::report::Report;
 use crate::report::protocol::{SearchCoverage, Task};
-use crate::value::{Case, Value};
+use crate::report::{CorpusFolder, Report};
+use crate::value::{Case, Outline, Value};
 use corpus::{Corpus, CorpusEntry};
 use goal::Goal;
 use interrupt::is_interrupted;
-use mutate::Mutator;
-use store::Store;
 use trace::{Sides, Trace};
 
 /// The first cases are random. After them, one case in `RANDOM_EVERY` is.
@@ -50,7 +51,11 @@ pub(super) fn run(test: &mut TestRun<'_>, task: &Task) {
             return;
         }
     }
-    let mut guided = Guided::new(test, task);
+    let Some(mut examples) = test.examples() else { return };
+    if seeks_failures(task) {
+        test.run(&mut examples, None);
+    }
+    let mut guided = Guided::new(test, task, &examples.cases);
     test.run_within_budget(&mut guided);
     guided.finish(&mut test.report);
     if seeks_failures(task) && test.search.tally.cases + test.search.tally.discarded >= MIN_CASES_TO_JUDGE {
@@ -62,11 +67,20 @@ fn seeks_failures(task: &Task) -> bool {
     !matches!(task, Task::Prune | Task::Reach(_))
 }
 
+enum Seed {
+    Case(Case),
+    /// It is put into a random case.
+    Literal(&'static Literal),
+}
+
 struct Guided<'a> {
     runner: &'a Runner<'a>,
     task: &'a Task,
     corpus: Corpus,
-    store: Store,
+    store: CorpusFolder,
+    literals: Literals,
+    /// The examples, regressions and texts of the package that have yet to run, in reverse order.
+    seeds: Vec<Seed>,
     goal: Option<Goal>,
     chooser: Chooser,
     /// The stored cases that have yet to run, in reverse order.
@@ -85,17 +99,23 @@ struct Guided<'a> {
 }
 
 impl<'a> Guided<'a> {
-    fn new(test: &TestRun<'a>, task: &'a Task) -> Self {
+    fn new(test: &TestRun<'a>, task: &'a Task, examples: &[Rc<Case>]) -> Self {
         let (runner, setup) = (test.search.runner, test.setup);
         let blocks = Trace::connect();
-        let mut store = Store::of(setup);
+        let mut store = setup.corpus().expect("only a generated test has a task");
+        let literals = setup.literals(runner.spec);
+        let stated = examples.iter().map(|case| (**case).clone()).chain(test.regressions.iter().cloned());
+        let texts = literals.texts.iter().copied().map(Seed::Literal);
+        let seeds = stated.map(Seed::Case).chain(texts).rev().filter(|_| *task != Task::Prune).collect();
         Self {
             runner,
             task,
             corpus: Corpus::new(blocks),
             goal: if let Task::Reach(path) = task { Some(Goal::read(path)) } else { None },
             chooser: Chooser::new(setup.seed, u64::MAX, runner.hints),
-            stored: store.load().into_iter().rev().collect(),
+            literals,
+            seeds,
+            stored: store.load(usize::MAX).into_iter().rev().collect(),
             store,
             current_file: None,
             passed_files: Vec::new(),
@@ -123,7 +143,7 @@ impl<'a> Guided<'a> {
         let other = if roll & 3 == 0 { self.corpus.choose(&mut self.chooser) } else { None };
         let other = other.map(|other| Value::Tuple(other.case.arguments.clone()));
         let donor = other.as_ref().or(self.donors.get((roll >> 32) as usize % self.donors.len().max(1)))?;
-        let mut mutator = Mutator { chooser: &mut self.chooser, is_narrow: self.runner.hints.narrow };
+        let mut mutator = Mutator { chooser: &mut self.chooser, literals: &self.literals };
         let mut mutations = [1, 1, 2, 4][roll as usize >> 4 & 3];
         if !hints.is_empty() && (self.is_retrying || roll & 4 == 0) {
             // The comparison that stopped a mutant is most likely the one that its mutation broke.
@@ -133,7 +153,15 @@ impl<'a> Guided<'a> {
             // Another mutation could undo what the hint gained, so only one time in eight adds one.
             mutations = u64::from(roll >> 4 & 7 == 0);
         }
-        (0..mutations).for_each(|_| mutator.mutate(&mut root, donor));
+        let outline = Outline::of(root.children());
+        for _ in 0..mutations {
+            if roll >> 9 & 1 == 0 {
+                mutator.edit(&mut root, &outline, donor)
+            } else {
+                mutator.change_part(&mut root, donor)
+            }
+        }
+        (outline.texts == 0 || make_harmless(&mut root)).then_some(())?;
         let mut arguments = std::mem::take(root.children_mut()?);
         if let (Expectation::Sequences { steps }, [Value::List(_, calls)]) =
             (self.runner.claim.expectation, &mut arguments[..])
@@ -142,6 +170,30 @@ impl<'a> Guided<'a> {
         }
         // Without its operands, the steps draw new ones.
         Some(Case { arguments, operands: if roll >> 8 & 1 == 0 { case.operands } else { Vec::new() } })
+    }
+
+    /// The next seed that gives a case. A literal waits until there are random cases to put it into.
+    fn seed(&mut self) -> Option<Case> {
+        loop {
+            match self.seeds.pop()? {
+                Seed::Case(case) => return Some(case),
+                seed if self.index <= FIRST_RANDOM_CASES => {
+                    self.seeds.push(seed);
+                    return None;
+                }
+                Seed::Literal(literal) => {
+                    let has_text = |donor: &&Value| donor.count(&Value::is_text_or_bytes) > 0;
+                    let skipped = self.chooser.below(self.donors.len().max(1));
+                    let mut donors = self.donors[skipped..].iter().chain(&self.donors);
+                    let Some(mut root) = donors.find(has_text).cloned() else { continue };
+                    Mutator { chooser: &mut self.chooser, literals: &self.literals }
+                        .put_literal(&mut root, literal);
+                    if make_harmless(&mut root) {
+                        return Some(Case::of(root.children().to_vec()));
+                    }
+                }
+            }
+        }
     }
 
     fn save_all(&mut self) -> Vec<PathBuf> {
@@ -177,12 +229,12 @@ impl Generator for Guided<'_> {
         let given = match stored {
             None if *self.task == Task::Prune => return None,
             None if self.index > FIRST_RANDOM_CASES && !self.index.is_multiple_of(RANDOM_EVERY) => {
-                self.mutant()
+                self.seed().or_else(|| self.mutant())
             }
-            stored => stored,
+            stored => stored.or_else(|| self.seed()),
         };
         mode.tracer = Some(trace::listen);
-        Some(Recipe { given, choices: Choices::Random(self.index) })
+        Some(Recipe { given: given.map(Rc::new), choices: Choices::Random(self.index) })
     }
 
     fn judge(&mut self, _: &Recipe, trial: &mut Trial) -> Option<Verdict> {
@@ -210,7 +262,7 @@ impl Generator for Guided<'_> {
             }
         }
         if wins.is_empty() {
-            self.retry = recipe.given.filter(|_| retries).map(|case| (case, hints));
+            self.retry = recipe.given.filter(|_| retries).map(|case| (Rc::unwrap_or_clone(case), hints));
             return;
         }
         let case = self.recorded(&recipe);

@@ -12,7 +12,7 @@ use std::fmt::Write;
 pub(crate) use reader::ValueReader;
 pub(crate) use tokens::{Printed, Token, Tokens};
 
-use super::{ListKind, StrategySeed, Value};
+use super::{Case, ListKind, StrategySeed, Value};
 
 /// Words that are values. A variant with one of these names is written with `r#`.
 const KEYWORDS: [&str; 4] = ["true", "false", "NaN", "inf"];
@@ -24,6 +24,31 @@ pub(crate) enum StrategyText {
     AsValues,
     /// The seed and moves, which let the value shrink further.
     AsOrigins,
+}
+
+/// The first `limit` bytes of a `Debug` text, or a few more. The rest is never written, so it may be of any length.
+pub(crate) fn beginning(value: &dyn std::fmt::Debug, limit: usize) -> String {
+    struct Limited(String, usize);
+
+    impl Write for Limited {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            let mut room = self.1.saturating_sub(self.0.len());
+            if text.len() <= room {
+                self.0.push_str(text);
+                return Ok(());
+            }
+            while !text.is_char_boundary(room) {
+                room += 1;
+            }
+            self.0.push_str(&text[..room]);
+            Err(std::fmt::Error)
+        }
+    }
+
+    let mut text = Limited(String::with_capacity(64), limit);
+    // A `Debug` may panic, also by unwrapping the error that cuts it short.
+    let _ = crate::support::catch(&mut || write!(text, "{value:?}"));
+    text.0
 }
 
 impl std::fmt::Display for Value {
@@ -61,6 +86,7 @@ impl Value {
             Self::Bool(flag) => write!(text, "{flag}").ok(),
             Self::Char(c) => write!(text, "{c:?}").ok(),
             Self::Int(n) => write!(text, "{}", n.value).ok(),
+            Self::Float(x) if x.value.is_nan() && x.value.is_sign_negative() => write!(text, "-NaN").ok(),
             Self::Float(x) => {
                 // An `f32` is read back through an `f64`, which rounds a few short texts to another `f32`.
                 let short = format!("{:?}", x.value as f32);
@@ -98,6 +124,22 @@ impl Value {
     }
 }
 
+impl Case {
+    /// The text of [`Case::to_root`]. It copies nothing, and so touches no reference count.
+    pub(crate) fn to_text(&self) -> Option<String> {
+        let mut text = String::from("(");
+        for part in [&self.arguments, &self.operands] {
+            text.push('(');
+            for value in part {
+                value.write(StrategyText::AsOrigins, &mut text)?;
+                text.push(',');
+            }
+            text.push_str("),");
+        }
+        Some(text + ")")
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
@@ -125,7 +167,7 @@ mod tests {
 
     #[test]
     fn unusual_floats_are_read_back() {
-        for x in [f32::NAN, f32::NEG_INFINITY, -0.0, 1e-45, 7.038_531e-26] {
+        for x in [f32::NAN, -f32::NAN, f32::NEG_INFINITY, -0.0, 1e-45, 7.038_531e-26] {
             let read = Value::parse(&x.encode().to_string()).unwrap();
             assert_eq!(f32::decode(&read).unwrap().to_bits(), x.to_bits());
         }

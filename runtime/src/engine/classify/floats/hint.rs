@@ -4,6 +4,8 @@ use super::{Classifier, has_floats};
 use crate::engine::{Counterexample, Evidence, Phase, Stop};
 use crate::value::{Printed, Tokens};
 
+const MAX_TIME: std::time::Duration = std::time::Duration::from_secs(1);
+
 impl Classifier<'_> {
     /// Sets `may_be_rounding` on a failure that is about to be reported.
     pub(crate) fn note_rounding(&self, mut failure: Counterexample) -> Counterexample {
@@ -29,7 +31,9 @@ impl Classifier<'_> {
             (Stop::Rejected, Phase::Ensures(_)) if !has_float(0) => false,
             // No float can be moved, but the condition may have compared inexact results exactly.
             (Stop::Rejected, _) if !has_floats(case) => has_float(17),
-            (Stop::Mismatch | Stop::Rejected, _) => self.depends_on_last_digits(case),
+            (Stop::Mismatch | Stop::Rejected, _) => {
+                self.within(MAX_TIME, &mut || self.depends_on_last_digits(case)).0
+            }
             _ => false,
         };
         failure

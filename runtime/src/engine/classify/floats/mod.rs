@@ -18,6 +18,9 @@ use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Expectation, Mode, Trial, Warn};
 use crate::value::{Case, Tokens, Value};
 
+/// How long the runs that look into one mismatch may take.
+const MEASURING_TIME: std::time::Duration = std::time::Duration::from_secs(4);
+
 /// Two outputs that differ only in floats.
 struct FloatMismatch<'a> {
     case: &'a Case,
@@ -64,6 +67,31 @@ struct Nudged {
 impl Classifier<'_> {
     /// The verdict on a mismatch, or `None` if it is a failure.
     pub(super) fn excuse_floats(&self, trial: &mut Trial) -> Option<Verdict> {
+        if self.clock.is_hasty.get() && self.is_wide(trial) {
+            return None;
+        }
+        match self.within(MEASURING_TIME, &mut || self.measure(trial)) {
+            (None, true) if !self.is_wide(trial) => {
+                Some(Verdict::excused(Cause::Unmeasured, Warn::Always, trial))
+            }
+            (verdict, _) => verdict,
+        }
+    }
+
+    /// Whether the outputs differ in more than floats, or in floats by far more than rounding usually explains.
+    fn is_wide(&self, trial: &mut Trial) -> bool {
+        let evidence = &*trial.evidence();
+        let Some(sides) = evidence.sides.as_ref().map(|printed| printed.each_ref().map(Tokens::of)) else {
+            return true;
+        };
+        let is_wide = |at: usize| {
+            let gap = self.gap(&evidence.case, &sides, at);
+            gap.size > if gap.is_single() { 1e-2 } else { 1e-4 } * gap.high
+        };
+        self.places(&sides).is_none_or(|places| places.is_empty() || places.into_iter().any(is_wide))
+    }
+
+    fn measure(&self, trial: &mut Trial) -> Option<Verdict> {
         let has_rounded_step = trial.draws.rounded;
         let evidence = &*trial.evidence();
         let (case, printed) = (&evidence.case, evidence.sides.as_ref()?);
@@ -116,11 +144,11 @@ impl Classifier<'_> {
     fn nudged(&self, case: &Case, nudge: Nudge) -> Trial {
         let mode = Mode { nudge: Some(nudge), ..Mode::OUTPUTS };
         if !self.runner.is_sequence() {
-            return self.runner.replay(case, mode);
+            return self.replay(case, mode);
         }
         // A sequence has no follow-up, so its case is moved as a whole.
         let (case, exaggeration) = nudge.apply_to_case(case);
-        let mut trial = self.runner.replay(&case, mode);
+        let mut trial = self.replay(&case, mode);
         trial.evidence().exaggeration = [exaggeration; 2];
         trial
     }
@@ -139,9 +167,8 @@ impl Classifier<'_> {
     /// stay equal.
     fn depends_on_last_digits(&self, case: &Case) -> bool {
         // With few bits, most arithmetic is exact.
-        let holds_if_short = |bits| {
-            self.runner.replay(&Nudge::Shorten { bits }.apply_to_case(case).0, Mode::OUTPUTS).stop.is_none()
-        };
+        let holds_if_short =
+            |bits| self.replay(&Nudge::Shorten { bits }.apply_to_case(case).0, Mode::OUTPUTS).stop.is_none();
         self.holds_along(case, &[0, 2, 4, 6], 1.0, 0.0)
             // A large term absorbs the last digits of a small one.
             || self.holds_along(case, &[0, 2, 4, 6], 37.0, 1e-12)

@@ -70,7 +70,7 @@ impl Classifier<'_> {
         // A power of two changes no rounding, but that of the few digits which a float has left near zero.
         let holds_if_scaled = |factor| {
             let (scaled, _) = Nudge::Scale { factor, ints: false }.apply_to_case(case);
-            self.runner.replay(&scaled, Mode::OUTPUTS).stop.is_none()
+            self.replay(&scaled, Mode::OUTPUTS).stop.is_none()
         };
         (holds_value(case, &is_last_needed) && [2.0, 4.0].into_iter().any(holds_if_scaled))
             .then_some(Warn::IfCommon)
@@ -118,7 +118,7 @@ impl Classifier<'_> {
         let has_huge_output = Cell::new(is_huge(out) || sides.iter().any(is_huge));
         let vanishes = |halvings: f64| {
             let (scaled, _) = Nudge::Scale { factor: (-halvings).exp2(), ints }.apply_to_case(case);
-            let mut trial = self.runner.replay(&scaled, Mode::OUTPUTS);
+            let mut trial = self.replay(&scaled, Mode::OUTPUTS);
             let out = Tokens::of_text(trial.evidence().out.as_deref().unwrap_or(""));
             if is_huge(&out) || sides_of(&mut trial).is_some_and(|sides| sides.iter().any(is_huge)) {
                 has_huge_output.set(true);

@@ -95,7 +95,8 @@ impl Classifier<'_> {
             return UsualOutputs { outputs: Vec::new(), precision: precision.into_iter().collect() };
         }
         let started = Instant::now();
-        let has_time = |done: usize, least: usize| done < least || started.elapsed().as_millis() < 500;
+        let has_time =
+            |done: usize, least: usize| started.elapsed().as_millis() < if done < least { 1500 } else { 500 };
         let example = |n: usize| {
             let mut trial = self.runner.run(&Recipe::drawn(n as u64 * 3), Mode::FULL);
             Some((output_of(&mut trial)?, std::mem::take(&mut trial.evidence().case)))

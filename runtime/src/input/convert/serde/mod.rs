@@ -10,7 +10,7 @@ use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
 use feed::{Feed, FeedError, FeedState, HOLE};
-use repair::Repair;
+use repair::SeedRepair;
 use serde::de::DeserializeOwned;
 
 use super::{BY_SERDE, Conversion};
@@ -36,7 +36,7 @@ fn draw<T>(chooser: &mut Chooser, id: TypeId, fill: &Fill<'_, T>) -> Option<(Val
     chooser.note_limit("a value that serde makes has only the forms that its type asks for");
     let scope = chooser.enter_record(id);
     let (theme, fuel, nesting) = (chooser.theme, chooser.fuel, chooser.nesting);
-    let (mut seed, mut repair, mut tries, mut found) = (HOLE, Repair::default(), 0, None);
+    let (mut seed, mut repair, mut tries, mut found) = (HOLE, SeedRepair::default(), 0, None);
     for _ in 0..chooser.attempts(MAX_REFUSALS) {
         let mut progress = FeedState::new(chooser);
         let (result, untyped) = (fill(&mut seed, &mut progress), progress.untyped);
@@ -52,7 +52,7 @@ fn draw<T>(chooser: &mut Chooser, id: TypeId, fill: &Fill<'_, T>) -> Option<(Val
             break;
         }
         chooser.vary_theme(tries, &scope);
-        (seed, repair, chooser.fuel) = (HOLE, Repair::default(), fuel.max(16));
+        (seed, repair, chooser.fuel) = (HOLE, SeedRepair::default(), fuel.max(16));
     }
     chooser.theme = theme;
     chooser.leave_record(&scope);

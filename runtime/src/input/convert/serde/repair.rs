@@ -26,7 +26,7 @@ pub(super) fn of_kind(kind: usize, chooser: &mut Chooser) -> Value {
 
 /// The part that was changed last, which the next error is most likely about.
 #[derive(Default)]
-pub(super) struct Repair {
+pub(super) struct SeedRepair {
     /// The path of the untyped value, and of that part.
     root: Option<Vec<usize>>,
     part: Vec<usize>,
@@ -34,7 +34,7 @@ pub(super) struct Repair {
     kinds: usize,
 }
 
-impl Repair {
+impl SeedRepair {
     /// Changes the untyped value at `root` so that the type may accept it. Returns false if nothing is left to try.
     pub(super) fn mend(
         &mut self,
