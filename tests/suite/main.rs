@@ -16,6 +16,7 @@ mod guide;
 mod harness;
 mod ordinary_builds;
 mod programs;
+mod reach;
 mod real_calls;
 mod regressions;
 mod reports;

@@ -51,12 +51,14 @@ impl Search<'_> {
         }
         let (best, shrinks) = &mut self.failures[nth];
         let Some(limit) = self.policy.shrink_time.filter(|_| *shrinks < MAX_SHRINKS) else { return };
+        let started = Instant::now();
         let shrunk = self.classifier.shrink(failure, limit);
         if *shrinks == 0 || is_simpler(&shrunk.evidence.case, &best.evidence.case) {
             *best = shrunk.in_place_of(best);
             observers.iter_mut().for_each(|observer| observer.shrunk(nth, best));
         }
-        *shrinks += 1;
+        // Another try seldom gains enough to be worth seconds.
+        *shrinks = if started.elapsed() > limit / 5 { MAX_SHRINKS } else { *shrinks + 1 };
     }
 
     pub(crate) fn first_failure(&self) -> Option<&Counterexample> {

@@ -50,17 +50,17 @@ pub(super) fn cut(text: &str, limit: usize) -> String {
 
 /// A long argument keeps only its two ends.
 fn abridged(text: &str, limit: usize) -> String {
-    let chars: Vec<char> = text.chars().collect();
-    if chars.len() <= limit {
+    let count = text.chars().count();
+    if count <= limit {
         return text.to_owned();
     }
-    let (start, end) = (&chars[..limit / 4], &chars[chars.len() - limit / 12..]);
-    format!(
-        "{} … ({} more chars) … {}",
-        String::from_iter(start),
-        chars.len() - start.len() - end.len(),
-        String::from_iter(end)
-    )
+    let offset = |chars| text.char_indices().nth(chars).map_or(text.len(), |(offset, _)| offset);
+    let (start, end) = (&text[..offset(limit / 4)], &text[offset(count - limit / 8)..]);
+    let (start, end) = (
+        start.rsplit_once(", ").map_or(start, |parts| parts.0),
+        end.split_once(", ").map_or(end, |parts| parts.1),
+    );
+    format!("{start} … ({} more chars) … {end}", count - start.chars().count() - end.chars().count())
 }
 
 fn equations(values: &[(&str, String)]) -> Vec<String> {
@@ -306,7 +306,7 @@ impl<'a> Topic<'a> {
 
     pub(crate) fn no_examples(&self, cause: &str) -> Failure {
         let description = format!("the examples of {} cannot be made\n\n  {cause}", self.function());
-        Failure::without_input(FailureKind::Panic, description)
+        Failure::without_input(FailureKind::Vacuous, description)
     }
 
     /// The body of a test that makes the calls of a case. With `pins`, it asserts what a function returns.

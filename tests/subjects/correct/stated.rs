@@ -104,9 +104,12 @@ fn few_inputs(flag: bool, n: u8) -> bool {
 /// The package names "Cargo.toml", "subjects/correct" and "https://crates.io/crates".
 #[metamorphic(ensures(out))]
 fn nothing_outside_is_named(text: &str) -> bool {
-    let is_drawn = text.chars().all(|c| "./".contains(c));
-    let host = ["://crates", "io"].join(".");
-    (is_drawn || !Path::new(text).exists()) && !text.contains(&(host + "/"))
+    !names_something_outside(text)
+}
+
+fn names_something_outside(text: &str) -> bool {
+    (text.len() > 8 && text.contains(char::is_alphabetic) && Path::new(text).exists())
+        || text.contains("://crates.io")
 }
 
 #[metamorphic(example(n = usize::MAX, x = f64::NAN), ensures(out))]

@@ -26,6 +26,10 @@ pub(super) fn nth_simplest(like: &Value, rank: u32) -> Option<Value> {
     }
 }
 
+pub(super) fn is_simplest(node: &Value) -> bool {
+    nth_simplest(node, 0).is_some_and(|simplest| simplest.simplicity(node).is_eq())
+}
+
 /// `None` if the value is out of bounds. An integer that is already out of bounds may move towards them.
 pub(super) fn with_int(like: &Int, value: WideInt) -> Option<Value> {
     (like.min.min(like.value) <= value && value <= like.max.max(like.value))
@@ -54,6 +58,9 @@ impl Shrinker<'_> {
         let mut run = scalars.len();
         while run >= 2 {
             for paths in scalars.chunks(run) {
+                if self.is_late() || paths.iter().all(|path| self.best.at(path).is_none_or(is_simplest)) {
+                    continue;
+                }
                 self.change_all(paths, &|node| nth_simplest(node, 0).or_else(|| Some(node.clone())));
             }
             run /= 2;
@@ -75,7 +82,8 @@ impl Shrinker<'_> {
         };
         let mut seen = Vec::new();
         for path in self.best.paths(&Value::is_scalar) {
-            let unseen = self.best.at(&path).map(magnitude).filter(|value| !seen.contains(value));
+            let unseen =
+                self.best.at(&path).map(magnitude).filter(|value| !self.is_late() && !seen.contains(value));
             let Some(value) = unseen else { continue };
             let is_equal = |node: &Value| node.is_scalar() && magnitude(node) == value;
             let group = self.best.paths(&is_equal);
@@ -112,7 +120,11 @@ impl Shrinker<'_> {
 
     /// Lowers a group of scalars as one.
     fn lower(&mut self, group: &[Path]) {
-        let Some(value) = self.best.at(&group[0]).cloned() else { return };
+        let Some(value) =
+            self.best.at(&group[0]).filter(|value| !is_simplest(value) && !self.is_late()).cloned()
+        else {
+            return;
+        };
         // Failures are often not monotonic, so the simplest values are tried one by one.
         let is_small = self.best.size() <= 8;
         let scan = match value {

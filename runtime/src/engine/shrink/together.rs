@@ -1,7 +1,7 @@
 //! Passes that change several numbers at once, where none can move alone.
 
 use super::lists::{MAX_PAIRED, pairs};
-use super::scalars::{is_bounded, nth_simplest, with_float, with_int};
+use super::scalars::{is_bounded, is_simplest, nth_simplest, with_float, with_int};
 use super::{Path, Shrinker};
 use crate::support::sort_by_key;
 use crate::value::{Value, WideInt};
@@ -13,10 +13,6 @@ const CHARS: [char; 7] = ['a', 'b', 'é', '😀', '€', ' ', 'A'];
 
 fn is_number(node: &Value) -> bool {
     matches!(node, Value::Int(_) | Value::Float(_))
-}
-
-fn is_simplest(node: &Value) -> bool {
-    nth_simplest(node, 0).as_ref() == Some(node)
 }
 
 /// The whole part of a number.
@@ -121,7 +117,7 @@ impl Shrinker<'_> {
     pub(super) fn trade_pairs(&mut self) {
         let numbers = self.best.paths(&is_number);
         for (a, b) in pairs(&numbers) {
-            if self.best.at(a).is_none_or(is_simplest) {
+            if self.best.at(a).is_none_or(is_simplest) || self.is_late() {
                 continue;
             }
             self.slide(&[a, b], true);
