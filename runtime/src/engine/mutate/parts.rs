@@ -121,15 +121,21 @@ impl Mutator<'_> {
         items.truncate(limit);
     }
 
-    /// Sets a number to another of the case or to a length, or to a neighbour of that. Keys and indices are hit in this way.
+    /// Sets a number to another of the case or to a position in a list, or to a neighbour of that. Keys and indices are hit in this way.
     ///
     /// With `argument`, the number is one in that child of `root`.
     pub(crate) fn copy_number(&mut self, root: &mut Value, argument: Option<usize>) -> Option<()> {
-        let (whole, fraction) = match self.pick(root, &|node| is_number(node) || node.is_resizable())? {
-            Value::Int(n) => (n.value, n.value.to_f64()),
-            Value::Float(x) => (WideInt::from_f64(x.value), x.value),
-            list => (WideInt::unsigned(list.children().len() as u128), list.children().len() as f64),
-        };
+        let (whole, fraction) =
+            match (if self.chooser.one_in(3) { self.pick(root, &Value::is_resizable) } else { None })
+                .or_else(|| self.pick(root, &is_number))?
+            {
+                Value::Int(n) => (n.value, n.value.to_f64()),
+                Value::Float(x) => (WideInt::from_f64(x.value), x.value),
+                list => {
+                    let length = self.chooser.position(list.children().len() + 1);
+                    (WideInt::unsigned(length as u128), length as f64)
+                }
+            };
         let within = if let Some(argument) = argument { root.at_mut(&[argument])? } else { root };
         self.put_number(within, whole, fraction)
     }

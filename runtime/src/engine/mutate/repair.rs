@@ -4,12 +4,17 @@
 //! measures the structure, as a cached height does. A repair guesses such a rule for each field. The caller remembers
 //! the guesses that worked.
 
+use crate::draw::Chooser;
 use crate::support::sort_by;
 use crate::value::{ListKind, Value, WideInt, mix};
 
-/// A guess, from which the rule of each field follows.
+/// A guess at how a value is traversed, and at the rule of each of its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::engine) struct Repair(pub(in crate::engine) u64);
+pub(in crate::engine) struct Repair {
+    style: u8,
+    /// Sixteen indices into [`RULES`]. The hash of a field picks one.
+    rules: u64,
+}
 
 /// When the fields of a record are visited, if two of them hold the same type, as the subtrees of a node do.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,14 +52,14 @@ const RULES: [FieldRule; 16] = {
         Keep,
         Keep,
         Keep,
-        Keep,
-        Keep,
+        Ascending,
         Ascending,
         Ascending,
         Ascending,
         Ascending,
         Ascending,
         Descending,
+        Measured(Height, 0),
         Measured(Height, 0),
         Measured(Height, 1),
         Measured(Size, 0),
@@ -89,22 +94,33 @@ pub(super) fn twins(fields: &[Value]) -> Option<(usize, usize)> {
 
 impl Repair {
     fn rule(self, field: u64) -> FieldRule {
-        RULES[(mix(mix(self.0, field), 0) >> 20) as usize % RULES.len()]
+        RULES[(self.rules >> (4 * (mix(field, self.style as u64 >> 6) >> 60))) as usize & 15]
+    }
+
+    pub(in crate::engine) fn guess(chooser: &mut Chooser) -> Self {
+        Self { style: chooser.next() as u8, rules: chooser.next() }
+    }
+
+    /// A guess that keeps about half of this one.
+    pub(in crate::engine) fn varied(self, chooser: &mut Chooser) -> Self {
+        let (other, kept) = (Self::guess(chooser), (chooser.next() & 0x1111_1111_1111_1111) * 15);
+        let style = self.style ^ if chooser.one_in(2) { other.style & 31 } else { 0 };
+        Self { style, rules: self.rules & kept | other.rules & !kept }
     }
 
     /// Whether the keys of an argument are all ordered as one field, as the ends of ranges are.
     fn joins_fields(self) -> bool {
-        self.0 & 3 == 0
+        self.style & 3 == 0
     }
 
     /// Whether any field may hold a measure. Most repairs that work need none, and are quicker without.
     fn measures(self) -> bool {
-        !self.joins_fields() && self.0 & 16 == 0
+        !self.joins_fields() && self.style & 16 == 0
     }
 
     fn visit(self) -> Traversal {
         [Traversal::Between, Traversal::Between, Traversal::Before, Traversal::Declared]
-            [self.0 as usize >> 2 & 3]
+            [self.style as usize >> 2 & 3]
     }
 
     /// Changes the arguments. Ordered integers end up at least `gap` apart.
@@ -157,7 +173,10 @@ impl Repair {
     }
 
     fn gather_fields<'v>(self, mut fields: &'v mut [Value], owner: u64, keys: &mut Vec<Key<'v>>) {
-        let pair = if let Traversal::Declared = self.visit() { None } else { twins(fields) };
+        // A node with more than two subtrees has its keys between them already.
+        let pair = twins(fields).filter(|pair| {
+            self.visit() != Traversal::Declared && twins(&fields[pair.1..]).is_none_or(|later| later.0 > 0)
+        });
         let (mut left, mut right, mut others, mut at) = (None, None, Vec::new(), 0);
         while let [value, later @ ..] = fields {
             match pair {

@@ -97,7 +97,7 @@ fn text_is_edited_by_its_numbers_tokens_and_lines() {
 fn some_repair_makes_a_search_tree_with_true_heights(tree: &Tree) -> bool {
     (0..2000).any(|guess| {
         let mut arguments = [tree.encode()];
-        Repair(guess).apply(&mut arguments, 1);
+        Repair::guess(&mut Chooser::new(guess, 1, Hints::NONE)).apply(&mut arguments, 1);
         let repaired = Tree::decode(&arguments[0]).unwrap();
         let keys = repaired.keys();
         keys.is_sorted_by(|a, b| a < b) && keys.len() == tree.keys().len() && repaired.height().is_some()

@@ -9,6 +9,23 @@ use crate::value::{Int, ListKind, Value, WideInt};
 const EDGES: [&str; 14] =
     ["0", "0", "0", "1", "1", "2", "", "-1", "00", "255", "256", "65535", "65536", "4294967296"];
 
+/// Bytes at which encodings change: UTF-8's lead bytes, and the surrogates of UTF-16.
+const HEX_EDGES: [[char; 2]; 7] =
+    [['0', '0'], ['f', 'f'], ['7', 'f'], ['8', '0'], ['c', '3'], ['d', '8'], ['d', 'c']];
+/// What formats trim, quote and escape.
+const TROUBLE: [[char; 2]; 10] = [
+    [' ', ' '],
+    [' ', ' '],
+    ['\r', '\n'],
+    ['\n', '\n'],
+    ['\t', '\0'],
+    ['"', '"'],
+    ['\\', '\\'],
+    ['\'', '%'],
+    ['é', '€'],
+    ['-', '.'],
+];
+
 /// The chars of a string. Each byte is the char with its number.
 pub(super) fn read(list: &Value) -> Vec<char> {
     let mut items = list.children();
@@ -76,10 +93,11 @@ impl Mutator<'_> {
     pub(super) fn edit_text(&mut self, root: &mut Value, donor: &Value) -> Option<()> {
         let list = self.pick_mut(root, &Value::is_text_or_bytes)?;
         let mut text = read(list);
-        let roll = self.chooser.below(16);
+        let roll = self.chooser.below(19);
         let edited = match roll {
             0..4 => self.edit_number(&mut text),
             4 | 5 => self.replace_word(&mut text),
+            6..9 => self.overwrite(&mut text),
             _ => None,
         };
         if edited.is_none() {
@@ -157,6 +175,20 @@ impl Mutator<'_> {
         let before = text[..at].iter().rev().take_while(|&&c| is_alike(c)).count();
         let after = text[at..].iter().take_while(|&&c| is_alike(c)).count();
         text.splice(at - before..at + after, new.chars());
+        Some(())
+    }
+
+    /// Changes a char or two in place, which keeps any stated length true.
+    fn overwrite(&mut self, text: &mut [char]) -> Option<()> {
+        let at = self.one_of(text.len())?;
+        let (roll, count) = (self.chooser.below(4), 1 + self.chooser.below(2));
+        let options = match text[at] {
+            '0'..='9' | 'a'..='f' if roll < 2 => &HEX_EDGES[..],
+            _ => &TROUBLE,
+        };
+        let new =
+            if roll == 3 { [self.character('a'); 2] } else { options[self.chooser.below(options.len())] };
+        text.iter_mut().skip(at).zip(new).take(count).for_each(|(old, new)| *old = new);
         Some(())
     }
 

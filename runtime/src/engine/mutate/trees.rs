@@ -64,7 +64,7 @@ impl Mutator<'_> {
         Some(())
     }
 
-    /// Puts a record inside a new one of its type. Any other place in that may get a copy, or a record from the donor.
+    /// Puts a record inside a new one of its type. The other places in that may get copies, or records from the donor.
     pub(super) fn wrap(&mut self, root: &mut Value, donor: &Value) -> Option<()> {
         let node = if self.chooser.one_in(2) {
             root.nth_mut(&mut 0, &has_variants)?
@@ -75,22 +75,13 @@ impl Mutator<'_> {
         let is_alike = |part: &Value| is_of(part, &ty);
         let mut outer = (0..4).map(|_| self.small(ty, None)).find(|outer| outer.count(&is_alike) > 1)?;
         let places = outer.count(&is_alike) - 1;
-        let own = self.chooser.below(places);
-        let other = (own + 1) % places;
-        let filling = match self.chooser.below(4) {
-            _ if own == other => None,
-            0 => Some(node.clone()),
-            1 | 2 => self.donated(donor, &ty).cloned(),
-            _ => None,
-        };
-        let mut parts = vec![(own, std::mem::replace(node, Value::Bool(false)))];
-        parts.extend(filling.map(|filling| (other, filling)));
-        // The later place is filled first, as filling one renumbers those after it.
-        if own < other {
-            parts.reverse();
-        }
-        for (place, part) in parts {
-            *outer.nth_mut(&mut (place + 1), &is_alike).expect("it was counted") = part;
+        let (own, fills) = (self.chooser.below(places), self.chooser.below(4));
+        // The last place is filled first, as filling one renumbers those after it.
+        for place in (0..places).rev().filter(|&place| place == own || (fills > 0 && places < 4)) {
+            let part = if place == own || fills == 1 { Some(&*node) } else { self.donated(donor, &ty) };
+            if let (Some(part), Some(place)) = (part, outer.nth_mut(&mut (place + 1), &is_alike)) {
+                place.clone_from(part);
+            }
         }
         *node = outer;
         Some(())

@@ -32,31 +32,48 @@ impl Habits {
         4 * legal * (others + 1) > 5 * other_legal * (tried + 1)
     }
 
-    /// The repair, if any, that a new mutant gets at once.
-    pub(super) fn at_once(&self, chooser: &mut Chooser) -> Option<Repair> {
-        let sixteenths = if self.touched.0 < 32 {
-            8
-        } else if self.pay() {
-            14
-        } else {
-            1
+    /// The repair, if any, that a new mutant gets at once. A list that is always sorted would lose too much variety.
+    pub(super) fn at_once(&self, is_tree: bool, chooser: &mut Chooser) -> Option<Repair> {
+        let sixteenths = match (self.touched.0 < 32, self.pay()) {
+            (false, false) => 1,
+            (false, true) if is_tree => 14,
+            _ => 6,
         };
         (!self.known.is_empty() && chooser.below(16) < sixteenths)
             .then(|| self.known[chooser.below(self.known.len())])
     }
 
-    /// The repair, if any, that a refused input gets. `earlier` is the one that it has had.
-    pub(super) fn after_refusal(&self, earlier: Option<Repair>, chooser: &mut Chooser) -> Option<Repair> {
-        let is_promising = earlier.is_none() && self.mended.0 < 96 + 6 * self.mended.1;
+    /// The repair, if any, that a refused input gets. `earlier` is the one that it has had, and `is_desperate` says that
+    /// hardly any legal input is known.
+    pub(super) fn after_refusal(
+        &self,
+        earlier: Option<Repair>,
+        is_desperate: bool,
+        chooser: &mut Chooser,
+    ) -> Option<Repair> {
+        let is_promising = (earlier.is_none() || is_desperate)
+            && self.mended.0 < (if is_desperate { 1500 } else { 96 }) + 6 * self.mended.1;
         if !is_promising && !chooser.one_in(12) {
             return None;
         }
-        let is_guess = self.known.is_empty() || earlier.is_some() || chooser.one_in(2);
-        Some(if is_guess { Repair(chooser.next()) } else { self.known[chooser.below(self.known.len())] })
+        Some(match (self.known.get(chooser.below(self.known.len().max(1))), chooser.below(3)) {
+            (Some(known), 0) if earlier.is_none() => *known,
+            (Some(known), 0 | 1) => known.varied(chooser),
+            _ => Repair::guess(chooser),
+        })
     }
 
     /// Counts a mutant, with the repair that it got at once.
-    pub(super) fn count_mutant(&mut self, repair: Option<Repair>, is_legal: bool) {
+    pub(super) fn count_mutant(
+        &mut self,
+        repair: Option<Repair>,
+        is_legal: bool,
+        numbers: usize,
+        chooser: &mut Chooser,
+    ) {
+        if let (Some(repair), true) = (repair, is_legal) {
+            self.reward(repair, numbers / 2, chooser);
+        }
         let score = if repair.is_some() { &mut self.touched } else { &mut self.untouched };
         if !self.known.is_empty() {
             *score = Score(score.0 + 1, score.1 + u64::from(is_legal));
@@ -77,7 +94,7 @@ impl Habits {
         }
     }
 
-    pub(super) fn reward(&mut self, repair: Repair, numbers: usize, chooser: &mut Chooser) {
+    fn reward(&mut self, repair: Repair, numbers: usize, chooser: &mut Chooser) {
         if chooser.below(8) >= numbers {
             return;
         }

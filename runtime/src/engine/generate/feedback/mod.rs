@@ -161,9 +161,18 @@ impl<'a> Feedback<'a> {
         }
     }
 
-    /// Whether random draws often miss what the function takes. A type's own condition shows only in repairs.
+    /// Whether random draws often miss what the function takes. A type's own condition shows only in repairs. A function
+    /// that takes a formatted literal and refuses any text at all is a parser, however lenient.
     fn is_hard(&self) -> bool {
-        self.refused * 4 > self.studied.max(FIRST_RANDOM) || self.habits.have_worked()
+        let one_in = if self.pools.literals.0.is_empty() { 4 } else { 50 };
+        self.refused * one_in > self.studied.max(FIRST_RANDOM) || self.habits.have_worked()
+    }
+
+    /// Whether nearly all inputs are refused, and the legal ones look much alike.
+    fn is_desperate(&self) -> bool {
+        self.refused * 8 > self.studied * 7
+            && self.pools.shapes.0.len() < 12
+            && self.attempts < 2 * USUAL_CASES
     }
 
     /// Whether mutants have reached so many legal shapes that random draws have little to add.
@@ -184,6 +193,7 @@ impl<'a> Feedback<'a> {
             () if self.attempts < FIRST_STUDIED || self.lagging().is_some() => 0,
             () if self.is_hard()
                 && (self.is_recent(self.last_lead)
+                    || self.is_desperate()
                     || (self.is_sweeping() && self.attempts < 4 * USUAL_CASES)) =>
             {
                 self.chooser.one_in(if self.has_grown() { 16 } else { 3 }).into()
@@ -249,6 +259,7 @@ impl<'a> Feedback<'a> {
     fn next_to_learn_from(&mut self, mode: &mut Mode) -> Option<Recipe> {
         if self.attempts == if self.pools.seeds.0.is_empty() { FIRST_RANDOM } else { 1 } {
             self.literals = (self.read_literals)();
+            self.shapes.know_words(&self.literals);
         }
         if self.attempts % 4 == 0
             && self.queued.is_none()
@@ -286,9 +297,18 @@ impl<'a> Feedback<'a> {
             is_new_kind |= self.traits.count < MAX_TRAITS && self.traits.add(crate::value::mix(one, 0));
         }
         let is_small = outline.nodes <= MAX_NODES;
+        // A lenient parser takes much random text, and each has a shape of its own.
+        let is_noise = self.origin == MadeAs::Studied
+            && outline.texts > 0
+            && self.attempts > FIRST_RANDOM
+            && self.refused * 4 < self.studied * 3;
         // Where any input will do, only the ways to nest variants are worth exploring.
-        let has_shape =
-            !self.runner.is_sequence() && (is_hard || self.attempts <= FIRST_RANDOM || outline.variants > 1);
+        let has_shape = !self.runner.is_sequence()
+            && !is_noise
+            && (is_hard
+                || self.attempts <= FIRST_RANDOM
+                || outline.variants > 1
+                || self.origin == MadeAs::Literal);
         let (is_new_shape, has_new_chain) = if is_small && has_shape && !notes.is_absent {
             self.shapes.add(&arguments, !self.habits.pay())
         } else {
@@ -322,7 +342,7 @@ impl<'a> Feedback<'a> {
             donors.add(kept, chooser);
         }
         // The literals come nearest first, so the first ones are kept.
-        let is_formatted = self.origin == MadeAs::Literal && outline.texts > 0 && (is_hard || is_new_kind);
+        let is_formatted = self.origin == MadeAs::Literal && outline.texts > 0 && outline.nodes > 6;
         if is_formatted && !notes.is_absent && literals.0.len() < 24 && (is_new_kind || has_new_chain) {
             literals.add(kept, chooser);
         }
@@ -354,14 +374,18 @@ impl<'a> Feedback<'a> {
             (MadeAs::Repaired, Some(repair)) => {
                 self.habits.count_repair(repair, is_legal, outline.numbers, &mut self.chooser)
             }
-            (MadeAs::Mutant, _) => self.habits.count_mutant(repair, is_legal),
+            (MadeAs::Mutant, _) => {
+                self.habits.count_mutant(repair, is_legal, outline.numbers, &mut self.chooser)
+            }
             _ => {}
         }
         let may_repair = is_refused
             && self.origin != MadeAs::Repaired
             && self.attempts >= FIRST_RANDOM
             && !self.runner.is_sequence();
-        let next_repair = may_repair.then(|| self.habits.after_refusal(repair, &mut self.chooser)).flatten();
+        let is_desperate = self.is_desperate();
+        let next_repair =
+            may_repair.then(|| self.habits.after_refusal(repair, is_desperate, &mut self.chooser)).flatten();
         if is_repeat || !(has_passed || is_studied || next_repair.is_some()) {
             return;
         }

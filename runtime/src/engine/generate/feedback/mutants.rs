@@ -115,7 +115,7 @@ impl Feedback<'_> {
         let mut mutator = Mutator { chooser: &mut self.chooser, literals: &self.literals };
         // To redraw a record runs the user's conversions and domains.
         catch(&mut || change(&mut mutator, &mut root)).ok()??;
-        let repair = self.habits.at_once(&mut self.chooser).filter(|_| is_free);
+        let repair = self.habits.at_once(parent.outline.variants > 0, &mut self.chooser).filter(|_| is_free);
         self.repair(root.parts_mut(), repair);
         if is_free && root.children().len() > 1 {
             self.vary_others(&mut root, &parent.outline);

@@ -77,6 +77,8 @@ impl Pools {
             seeds,
             literals,
             literals,
+            literals,
+            literals,
             shapes,
             shapes,
             chains,

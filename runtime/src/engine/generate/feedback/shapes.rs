@@ -1,16 +1,18 @@
 //! Whether an input is built in a way that no earlier one was.
 
 use crate::engine::notes::Seen;
+use crate::engine::{Literal, Literals};
 use crate::value::{Value, mix};
 
 /// A chain is its last five steps, of this many bits each.
 const STEP_BITS: u32 = 12;
 /// Only the first items of a list count.
 const MAX_ITEMS: usize = 24;
+const MAX_KEYWORDS: usize = 64;
 
 /// The shapes and chains so far.
 ///
-/// The *shape* of an input is its variants and lengths, without its numbers and letters. A *chain* is a path of up to five
+/// The *shape* of an input is its variants, its lengths and the slopes of its lists, without its numbers and letters. A *chain* is a path of up to five
 /// nested fields, with the variant at each; there, 0 to 3 count as variants. In a text, it is three kinds of token in a row.
 #[derive(Default)]
 pub(super) struct Shapes {
@@ -18,6 +20,8 @@ pub(super) struct Shapes {
     shape: u64,
     has_new_chain: bool,
     counts_numbers: bool,
+    /// The hashes of some words, in order.
+    keywords: Vec<u64>,
 }
 
 #[inline(always)]
@@ -53,7 +57,14 @@ impl Shapes {
             Value::List(_, items) => {
                 let items = &items[..items.len().min(MAX_ITEMS)];
                 items.iter().for_each(|item| self.add_value(item, step(chain, 1, 0)));
-                items.len() as u64
+                // Where numbers rise and fall is what tells a heap from a sorted list.
+                let mut slopes = 1;
+                for pair in items.windows(2) {
+                    if let [Value::Int(a), Value::Int(b)] = pair {
+                        slopes = slopes << 1 | u64::from(a.value > b.value);
+                    }
+                }
+                mix(items.len() as u64, slopes)
             }
             Value::Tuple(parts) => return self.add_fields(parts, chain, 2),
             Value::Record(record) => {
@@ -67,28 +78,43 @@ impl Shapes {
         self.has_new_chain |= self.seen.add(mix(mix(chain, 0), tag));
     }
 
+    /// Lets each of the nearest literals that is a word be a kind of token of its own.
+    pub(super) fn know_words(&mut self, literals: &Literals) {
+        let words = literals.texts.iter().take(MAX_KEYWORDS).filter_map(|literal| match literal {
+            Literal::Text(text) if text.bytes().all(|byte| byte.is_ascii_alphabetic()) => Some(text),
+            _ => None,
+        });
+        self.keywords = words.map(|word| word.bytes().fold(0, |hash, byte| mix(hash, byte.into()))).collect();
+        self.keywords.sort_unstable();
+    }
+
     fn add_text(&mut self, mut items: &[Value], chain: u64) {
-        let mut recent = 0_u64;
-        while let [item, later @ ..] = items {
-            items = later;
-            let code = match item {
-                Value::Char(c) => *c as u32,
-                Value::Int(n) => n.value.magnitude as u32,
-                _ => 0,
-            };
-            let kind = match code {
-                128.. => b'a',
-                _ => match code as u8 {
-                    b'a'..=b'z' | b'A'..=b'Z' => b'a',
-                    b'0'..=b'9' => b'0',
-                    other => other,
-                },
-            } as u64;
+        let (mut recent, mut word) = (0_u64, 0);
+        let mut add = |this: &mut Self, kind: u64| {
             if kind != recent & 255 {
                 recent = (recent << 8 | kind) & 0xFF_FFFF;
-                self.shape = mix(self.shape, kind);
-                self.has_new_chain |= self.seen.add(mix(mix(chain, 0), recent));
+                this.shape = mix(this.shape, kind);
+                this.has_new_chain |= this.seen.add(mix(mix(chain, 0), recent));
             }
+        };
+        loop {
+            let code = match items {
+                [Value::Char(c), ..] => *c as u32,
+                [Value::Int(n), ..] => n.value.magnitude as u32,
+                _ => 0,
+            };
+            let is_letter = matches!(code, 65..=90 | 97..=122 | 128..);
+            if is_letter {
+                word = mix(word, code as u64);
+            } else if word != 0 {
+                add(self, self.keywords.binary_search(&word).map_or(97, |nth| 128 + nth as u64));
+                word = 0;
+            }
+            let [_, later @ ..] = items else { return };
+            if !is_letter {
+                add(self, if let 48..=57 = code { 48 } else { code as u64 });
+            }
+            items = later;
         }
     }
 }
