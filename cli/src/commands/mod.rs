@@ -10,6 +10,7 @@ mod score;
 mod search;
 mod solve;
 mod spectra;
+mod stats;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,8 @@ enum Command {
     Discover(discover::Discover),
     /// Which faults would my relations miss?
     Score(score::Score),
+    /// What did my tests try, and which lines did they never reach?
+    Stats(stats::Stats),
     /// What breaks, given more time and the guidance of coverage?
     Fuzz(fuzz::Fuzz),
     /// What input gets to this line?
@@ -54,6 +57,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Learn(command) => command.run(),
         Command::Discover(command) => command.run(),
         Command::Score(command) => command.run(),
+        Command::Stats(command) => command.run(),
         Command::Fuzz(command) => command.run(),
         Command::Reach(command) => command.run(),
         Command::Solve(command) => command.run(),

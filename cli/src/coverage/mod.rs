@@ -10,15 +10,15 @@ mod trace;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use morphcheck::__private::cli::protocol::Task;
+use anyhow::{Result, ensure};
+use morphcheck::__private::cli::protocol::{Failure, FailureKind, Report, Task};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use approach::LineDistances;
 pub use instrument::{FUZZ_PROBE, Probe, REACH_PROBE};
 pub use sources::Sources;
 
-use crate::project::{Ending, Limits, Project, Test, in_parallel};
+use crate::project::{CLAIMS, Ending, Limits, Project, Test, in_parallel};
 use crate::spectra::{self, Case, Entities, Spectra, Spectrum};
 use crate::terminal::{self, plain};
 use program::Program;
@@ -72,6 +72,43 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
     }
     spectra.seed = spectra.tests.iter().any(|test| !test.cases.is_empty()).then_some(seed);
     Ok(spectra)
+}
+
+/// Runs each generated test as `cargo test` would, with its statistics on. Also records what each test covers in all,
+/// unless this platform cannot.
+pub fn survey(project: &Project, limits: &Limits) -> Result<(Vec<Report>, Option<Spectra>)> {
+    let recorder = instrument::RECORDER.prepare(project, &[]);
+    let is_recorded =
+        recorder.as_ref().map_err(|error| terminal::note(&format!("no lines are shown: {error:#}"))).is_ok();
+    let mut tests =
+        project.tests(Some(&recorder.or_else(|_| project.tools_build("stats", None))?), limits)?;
+    tests.retain(|test| test.is_one_of(CLAIMS));
+    ensure!(!tests.is_empty(), "no selected test comes from `#[metamorphic]` or `#[sequences]`");
+    let (seed, progress) = (project.seed()?, terminal::progress("Running", Some(tests.len())));
+    let outcomes = in_parallel(&tests, limits.jobs, |test| {
+        progress.set_message(plain(&test.name));
+        let (folder, seed_text) = (project.scratch()?, seed.to_string());
+        let variables = [
+            ("MORPHCHECK_COVERAGE", folder.path().as_os_str()),
+            ("MORPHCHECK_SEED", OsStr::new(&seed_text)),
+            ("MORPHCHECK_STATS", OsStr::new("1")),
+            ("MORPHCHECK_SAVE", OsStr::new("0")),
+            ("RUST_BACKTRACE", OsStr::new("0")),
+        ];
+        let (finished, report) = project.run_for_report(test, Task::Check, &variables, limits.timeout)?;
+        let (finished, mut empty) = (finished?, Report::new(&test.name, seed));
+        let why = match finished.ending {
+            Ending::TimedOut => format!("it took over {:?}; `--timeout` sets the limit", limits.timeout),
+            _ => format!("it ended without a report:\n{}", finished.output.trim()),
+        };
+        empty.failures.push(Failure::without_input(FailureKind::Crash, why));
+        progress.inc(1);
+        Ok((report.unwrap_or(empty), (finished.ending, trace::read(folder.path())?)))
+    })?;
+    drop(progress);
+    let (reports, outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+    let spectra = is_recorded.then(|| translate(&tests, &outcomes, &Sources::of(project), Role::TestSupport));
+    Ok((reports, spectra.transpose()?))
 }
 
 /// Translates the recorded blocks into source lines, functions and branches.

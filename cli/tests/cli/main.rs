@@ -9,4 +9,5 @@ mod order;
 mod released;
 mod search;
 mod spectra;
+mod stats;
 mod symbolic;

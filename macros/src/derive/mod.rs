@@ -94,7 +94,8 @@ fn bounded<'a>(item: &DeriveInput, drawn: impl Iterator<Item = &'a Type>) -> Gen
             conditions.push(parse_quote!(#ty: __Input));
         }
     }
-    if !borrowed.is_empty() {
+    // A hand-written `Clone` or `Debug` may ask more of the parameters.
+    if generics.type_params().next().is_some() {
         conditions.push(parse_quote!(Self: ::core::clone::Clone + ::core::fmt::Debug + 'static));
     }
     bounded

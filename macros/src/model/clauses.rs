@@ -145,7 +145,7 @@ impl Clauses {
                 }),
                 "example" | "examples" => self.examples.push(Example::parse(word, &content)?),
                 "label" if content.is_empty() => {
-                    errors.at(&word, "`label` needs a value to count the cases by")
+                    errors.at(&word, "`label` needs a value to count the cases by");
                 }
                 _ if content.is_empty() => errors.at(&word, format!("`{word}` needs a condition")),
                 "label" => self.labels.extend(content.parse_terminated(syn::parse::Parse::parse, Token![,])?),

@@ -211,7 +211,13 @@ impl Solver<'_> {
                 let message = if is_rng(&self.bounds_of(&name.to_string()).iter().collect::<Vec<_>>()) {
                     "to pass a random generator, turn on morphcheck's feature `rand`".to_owned()
                 } else {
-                    format!("say which `{name}` to test, as in `types({name} = {example})`")
+                    let bounds: Vec<String> = self.bounds_of(&name.to_string()).iter().map(compact).collect();
+                    let why = if bounds.is_empty() {
+                        String::new()
+                    } else {
+                        format!("; no type is known that is `{}`", bounds.join(" + "))
+                    };
+                    format!("say which `{name}` to test, as in `types({name} = {example})`{why}")
                 };
                 errors.at(types.map_or(name, |types| &types.keyword), message);
                 continue;

@@ -5,10 +5,10 @@
 
 /// Returns the solver's answer from a method of [`Chooser`], if the choices are the solver's.
 macro_rules! if_solved {
-    ($chooser:ident, $answer:expr) => {
+    ($chooser:ident $(, $answer:expr)?) => {
         #[cfg(feature = "_tools")]
         if $chooser.is_solved {
-            return $answer;
+            return $($answer)?;
         }
     };
 }

@@ -70,7 +70,19 @@ impl Chooser {
         match count {
             _ if self.exhausted => self.shallowest(count, fits_in, name),
             1 => 0,
+            3.. if self.nesting > 0 && self.theme.shared >> 40 & 3 != 0 => self.skewed(count),
             _ => self.below(count),
+        }
+    }
+
+    /// In most cases, half the variants in a list are one favourite, which is often the first. With even odds, a list of
+    /// operations would undo as much as it does.
+    fn skewed(&mut self, count: usize) -> usize {
+        let (r, shared) = (self.next(), (self.theme.shared >> 42) as usize);
+        match (r & 1, shared & 1) {
+            (0, _) => (r >> 1) as usize % count,
+            (_, 0) => 0,
+            _ => (shared >> 1) % count,
         }
     }
 

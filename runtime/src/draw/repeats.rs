@@ -40,7 +40,7 @@ impl Chooser {
     }
 
     pub(crate) fn keep<T: Any + Clone>(&mut self, site: u64, value: &T) {
-        if_solved!(self, {});
+        if_solved!(self);
         if self.kept.len() < MAX_KEPT && self.rng.is_some() {
             self.needs_clearing = true;
             self.kept.push((site, Box::new(value.clone())));

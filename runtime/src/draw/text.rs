@@ -50,7 +50,7 @@ const CLUSTERS: &[&str] = &[
     "👨\u{200d}👩\u{200d}👧",
     "👩\u{200d}❤\u{fe0f}\u{200d}💋\u{200d}👨",
     "👍🏽",
-    "👦🏿",
+    "🧑🏿",
     "1\u{fe0f}\u{20e3}",
     "🇫🇷",
     "🇯🇵",
@@ -102,10 +102,7 @@ impl Chooser {
                 let constant = self.text_constant();
                 return constant.chars().nth(pick % constant.chars().count().max(1)).unwrap_or('a');
             }
-            Alphabet::Clusters => {
-                let cluster = CLUSTERS[pick % CLUSTERS.len()];
-                return cluster.chars().nth((r >> 40) as usize % cluster.chars().count()).unwrap_or('a');
-            }
+            Alphabet::Clusters => return CLUSTERS[pick % CLUSTERS.len()].chars().next().unwrap_or('a'),
             Alphabet::Unicode => {
                 let limit = [0x80, 0x800, 0x1_0000, 0x11_0000][(r & 3) as usize];
                 return char::from_u32((pick % limit) as u32).unwrap_or(char::MAX);

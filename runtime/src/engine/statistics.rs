@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Generator, Mode, Recipe, Spec, Trial, Verdict};
+use crate::draw::Choices;
 use crate::value::Value;
 
 /// The checked cases with these numbers are shown.
@@ -60,8 +61,14 @@ fn texts(spec: &Spec<'_>, arguments: &[Value]) -> Vec<(&'static str, String)> {
 }
 
 impl Statistics {
-    fn count(&mut self, spec: &Spec<'_>, origin: &str, trial: &Trial) {
+    /// A large case is not one of the test's counted cases, so it adds to no share but that of its origin.
+    fn count(&mut self, spec: &Spec<'_>, origin: &str, trial: &Trial, is_large: bool) {
         add_one(&mut self.origins, origin);
+        let size = trial.notes.source.iter().flat_map(|source| &source.0).map(Value::size).sum();
+        self.largest = self.largest.max(size);
+        if is_large {
+            return;
+        }
         self.labels.resize(spec.labels.len(), Vec::new());
         for (number, value) in &trial.notes.labels {
             let counts = &mut self.labels[*number];
@@ -69,8 +76,6 @@ impl Statistics {
             add_one(counts, if has_room { value } else { "(others)" });
         }
         let Some((arguments, outline)) = &trial.notes.source else { return };
-        let size: usize = arguments.iter().map(Value::size).sum();
-        self.largest = self.largest.max(size);
         if self.measured >= self.limit {
             return;
         }
@@ -122,8 +127,8 @@ pub(crate) struct Counting<'a> {
 impl Generator for Counting<'_> {
     fn next(&mut self, mode: &mut Mode) -> Option<Recipe> {
         let recipe = self.generator.next(mode)?;
-        mode.keeps_source |=
-            self.statistics.measured < self.statistics.limit || self.generator.origin() == "large";
+        mode.keeps_source |= self.statistics.measured < self.statistics.limit
+            || matches!(recipe.choices, Choices::Large { .. });
         mode.labels = true;
         Some(recipe)
     }
@@ -136,12 +141,12 @@ impl Generator for Counting<'_> {
         let (origin, statistics) = (self.generator.origin(), &mut *self.statistics);
         match verdict {
             _ if verdict.has_passed() => {
-                statistics.count(self.spec, origin, trial);
+                statistics.count(self.spec, origin, trial, matches!(recipe.choices, Choices::Large { .. }));
                 statistics.watch(self.spec, origin, trial, None);
             }
             _ if statistics.watcher.is_none() => {}
             Verdict::Discard(discard) => {
-                statistics.watch(self.spec, origin, trial, Some(discard.to_string()))
+                statistics.watch(self.spec, origin, trial, Some(discard.to_string()));
             }
             Verdict::Excused(excuse) => {
                 statistics.watch(self.spec, origin, trial, excuse.cause.discard_reason().map(str::to_owned));

@@ -171,7 +171,8 @@ pub(super) fn match_variant<'a>(variants: &[Variant], value: &'a Value) -> Optio
         && let mut fields = record.fields.as_slice()
         && fields.len() == variants[ty.rank].fields
     {
-        let mut found = if let [] = fields { const { Vec::new() } } else { Vec::with_capacity(fields.len()) };
+        let mut found =
+            if fields.is_empty() { const { Vec::new() } } else { Vec::with_capacity(fields.len()) };
         while let [field, later @ ..] = fields {
             found.push(field);
             fields = later;

@@ -62,7 +62,7 @@ fn between(place: &str, before: &Value, after: &Value) -> String {
             "{} of the {} {unit} of {place} differ:{}",
             changed.len(),
             a.len(),
-            String::from_iter(lines)
+            lines.collect::<String>()
         );
     }
     let (old, new) = (before.members(), after.members());

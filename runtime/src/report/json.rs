@@ -91,7 +91,7 @@ impl Report {
         }
     }
 
-    fn to_json(&self) -> String {
+    pub(super) fn to_json(&self) -> String {
         object([
             ("format", FORMAT.to_string()),
             ("test", string(&self.test)),

@@ -1,4 +1,4 @@
-//! `MORPHCHECK_OBSERVE`: a line for each case, in the OpenPBTStats format.
+//! `MORPHCHECK_OBSERVE`: a line for each case, in the `OpenPBTStats` format.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{BufWriter, Write};

@@ -10,6 +10,7 @@
 use std::path::PathBuf;
 
 pub use super::json::{failure as failure_json, file_name as report_file_name, near_miss as near_miss_json};
+pub use super::tried::percent;
 pub use super::{Failure, FailureKind, NearMiss, Persistence, Report};
 use crate::input::Input;
 use crate::value::Value;
@@ -19,6 +20,10 @@ pub const VERSION: u32 = 1;
 pub const VARIABLE: &str = "MORPHCHECK_ORDER";
 /// The placeholder for [`SolveSettings::bound`] in the text of a proof's limits.
 pub const BOUND: &str = "{bound}";
+
+pub fn report_json(report: &Report) -> String {
+    report.to_json()
+}
 
 pub fn to_text(message: &impl Input) -> String {
     format!("{VERSION} {}", message.encode())

@@ -97,11 +97,7 @@ impl Clone for Value {
                 } else {
                     record.name.clone()
                 },
-                labels: if let [] = record.labels.as_slice() {
-                    const { Vec::new() }
-                } else {
-                    record.labels.clone()
-                },
+                labels: if record.labels.is_empty() { const { Vec::new() } } else { record.labels.clone() },
                 fields: copies(record.fields.as_slice()),
                 ty: record.ty,
             })),
@@ -112,7 +108,7 @@ impl Clone for Value {
 
 #[inline(always)]
 fn copies(mut values: &[Value]) -> Vec<Value> {
-    if let [] = values {
+    if values.is_empty() {
         return const { Vec::new() };
     }
     let mut copies = Vec::with_capacity(values.len());

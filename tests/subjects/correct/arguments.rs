@@ -413,3 +413,18 @@ impl Totals {
         self.0.values().fold(0.0, Add::add)
     }
 }
+
+/// Its `Debug` asks more of `T` than an input has.
+#[derive(Clone, Input)]
+struct Pair<T>(T, T);
+
+impl<T: Copy + std::fmt::Debug> std::fmt::Debug for Pair<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        [self.0, self.1].fmt(f)
+    }
+}
+
+#[metamorphic(swap(pair.0, pair.1))]
+fn larger(pair: &Pair<u8>) -> u8 {
+    pair.0.max(pair.1)
+}

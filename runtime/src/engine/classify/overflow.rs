@@ -138,9 +138,8 @@ impl Search<'_> {
 
         // A passing test should not take seconds. If this stops too early, small draws will meet the overflow too.
         let mut shrunk = classifier.shrink(failure, QUICK_SHRINK_TIME);
-        if !huge.has_number(&shrunk.evidence.case, 1)
-            && !(huge.is_in(&shrunk.evidence.case) && found.size() > 3 * MAX_ELEMENTS)
-        {
+        let needs_its_length = found.size() > 3 * MAX_ELEMENTS && huge.is_in(&shrunk.evidence.case);
+        if !needs_its_length && !huge.has_number(&shrunk.evidence.case, 1) {
             shrunk = classifier.shrink(shrunk, SHRINK_TIME);
         }
         let mut large = shrunk.clone();

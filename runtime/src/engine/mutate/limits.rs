@@ -109,7 +109,7 @@ fn is_host(text: &str) -> bool {
     let is_number = text.parse::<f64>().is_ok();
     text == "localhost"
         || (is_name && !is_number)
-        || (text.starts_with("[") && text.contains("::") && text.ends_with(']'))
+        || (text.starts_with('[') && text.contains("::") && text.ends_with(']'))
 }
 
 #[cfg(test)]

@@ -44,7 +44,6 @@ impl Scanner {
             let start = at;
             at += 1;
             match bytes[start] {
-                b' ' => {}
                 b'\n' => self.line += 1,
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
                     while at < bytes.len()
@@ -221,13 +220,13 @@ mod tests {
 
     #[test]
     fn each_form_of_literal_is_read_with_its_line() {
-        let code = r###"fn f<'a>(x86: &'a str) { // "no" 11
+        let code = r##"fn f<'a>(x86: &'a str) { // "no" 11
             /* "no"
             */ g(0xFF_u8, 1_000, 2.5e-1f32, 0..60, '"', b'\n', 'é', r#"a"b"#, b"\x41\u{e9}\
                 z");
             /// It's like "this", or `h("two
             /// lines")`.
-            "end""###;
+            "end""##;
         let expected = [
             "3:255",
             "3:1000",

@@ -183,7 +183,7 @@ pub struct Block {
 }
 
 pub(super) type Aliases = &'static [(&'static str, &'static str)];
-type StateLabel = fn(&mut Object, &mut dyn FnMut(&dyn std::fmt::Debug));
+type StateLabel = fn(&mut Object, &mut super::notes::LabelCounter<'_>);
 type StateCover = fn(&mut Object) -> Miss;
 type Invariant = (&'static str, fn(&mut Object) -> bool);
 

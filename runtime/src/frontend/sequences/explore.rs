@@ -4,8 +4,8 @@
 //! all would keep a container nearly empty, as `pop` undoes `push` and `clear` undoes everything.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
+use super::pace::Pace;
 use super::session::{Attempt, CallRecord, MAX_OBJECTS, ObjectIds, Session, drop_quietly};
 use super::{Access, Method};
 use crate::draw::{Chooser, Theme};
@@ -14,8 +14,6 @@ use crate::value::Value;
 
 /// How many documented panics a sequence recovers from, by making its legal calls again.
 const MAX_RECOVERIES: usize = 3;
-/// A sequence ends after two calls this slow, as they may double its object. One alone may be due to a busy machine.
-const SLOW_CALL: Duration = Duration::from_millis(20);
 /// Objects are not combined once they stand for this many calls, as combining may double their size each time.
 const MAX_OBJECT_WEIGHT: usize = 1000;
 /// The most calls of a sequence that a judge steers. Each costs many times as much as an ordinary call.
@@ -163,8 +161,7 @@ fn follow(session: &mut Session<'_>, mut plan: SequencePlan, steps: usize) -> Re
     let mut weights: Vec<usize> = Vec::new();
     session.calls.iter().for_each(|call| weigh(&mut weights, session, call));
     let (mut burst, mut last, mut refused) = (0, (0, [0; MAX_OBJECTS]), 0);
-    let (mut clock, mut recoveries) = (Instant::now(), 0);
-    let mut was_slow = false;
+    let (mut pace, mut recoveries) = (Pace::start(), 0);
     while session.calls.len() < plan.length && refused < 8 + plan.length {
         if session.calls.len() >= plan.twin_at {
             plan.twin_at = usize::MAX;
@@ -212,11 +209,7 @@ fn follow(session: &mut Session<'_>, mut plan: SequencePlan, steps: usize) -> Re
             burst = 1 + chooser.below(plan.length * 2 / 3 + 1);
         }
         last = (method, objects);
-        let started = std::mem::replace(&mut clock, Instant::now());
-        if clock.duration_since(started).as_millis() > SLOW_CALL.as_millis()
-            && session.has_called_a_method()
-            && std::mem::replace(&mut was_slow, true)
-        {
+        if pace.has_slowed() && session.has_called_a_method() {
             break;
         }
     }

@@ -19,6 +19,7 @@ pub(crate) mod explore;
 pub(crate) mod laws;
 mod notes;
 pub(crate) mod oracle;
+mod pace;
 mod parts;
 mod reference;
 mod script;

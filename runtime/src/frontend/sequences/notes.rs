@@ -9,6 +9,8 @@ use super::{Api, Call, Method};
 use crate::engine::{Content, Cover, Miss};
 use crate::support::catch;
 
+pub(super) type LabelCounter<'a> = dyn FnMut(&dyn Debug) + 'a;
+
 impl Api {
     pub(super) fn labels(&self) -> Vec<&'static str> {
         let of_methods = self.methods.iter().flat_map(|method| method.labels).copied();
@@ -27,7 +29,7 @@ impl Call<'_> {
     }
 
     /// Evaluates the method's `nth` label, if anything has asked for it. One that panics only goes uncounted.
-    pub fn label(&mut self, nth: usize, label: &mut dyn FnMut(&mut dyn FnMut(&dyn Debug))) {
+    pub fn label(&mut self, nth: usize, label: &mut dyn FnMut(&mut LabelCounter<'_>)) {
         if self.trial.wants_labels() {
             let number = self.api.block.labels.len() + self.earlier(|method| method.labels.len()) + nth;
             let _ = catch(&mut || label(&mut |value| self.trial.notes.add_label(number, value)));
@@ -74,7 +76,7 @@ impl Session<'_> {
         if self.trial.wants_labels() {
             for (number, (_, label)) in self.api.block.labels.iter().enumerate() {
                 let _ = catch(&mut || {
-                    label(&mut self.objects[newest], &mut |value| self.trial.notes.add_label(number, value))
+                    label(&mut self.objects[newest], &mut |value| self.trial.notes.add_label(number, value));
                 });
             }
         }

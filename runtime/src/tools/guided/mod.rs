@@ -156,9 +156,9 @@ impl<'a> Guided<'a> {
         let outline = Outline::of(root.children());
         for _ in 0..mutations {
             if roll >> 9 & 1 == 0 {
-                mutator.edit(&mut root, &outline, donor)
+                mutator.edit(&mut root, &outline, donor);
             } else {
-                mutator.change_part(&mut root, donor)
+                mutator.change_part(&mut root, donor);
             }
         }
         (outline.texts == 0 || make_harmless(&mut root)).then_some(())?;

@@ -99,9 +99,9 @@ impl Habits {
             return;
         }
         if self.known.len() < MAX_HABITS {
-            self.known.push(repair)
+            self.known.push(repair);
         } else {
-            self.known[chooser.below(MAX_HABITS)] = repair
+            self.known[chooser.below(MAX_HABITS)] = repair;
         }
     }
 }

@@ -58,7 +58,7 @@ impl Feedback<'_> {
                 || (outline.nodes > 8 && value.children().len() < 4 && value.count(&|_| true) < 4);
             match mutator.chooser.below(if is_small { 8 } else { 48 }) {
                 0..5 if argument.limit != Limit::Redrawn && outline.numbers > 2 => {
-                    _ = mutator.copy_number(root, Some(at))
+                    mutator.copy_number(root, Some(at));
                 }
                 5 => root.parts_mut()[at] = Value::hole(),
                 _ => {}

@@ -10,6 +10,8 @@ use crate::value::{Outline, Value};
 /// An input with more nodes than this is picked less often, in proportion to what it costs.
 const CHEAP_NODES: usize = 120;
 
+pub(super) const MAX_LITERALS: usize = 24;
+
 pub(super) struct Kept {
     /// The arguments, as a tuple.
     pub(super) root: Value,
@@ -31,9 +33,9 @@ pub(super) struct Shelf<const LIMIT: usize>(pub(super) Vec<Rc<Kept>>);
 impl<const LIMIT: usize> Shelf<LIMIT> {
     pub(super) fn add(&mut self, kept: &Rc<Kept>, chooser: &mut Chooser) {
         if self.0.len() < LIMIT {
-            self.0.push(Rc::clone(kept))
+            self.0.push(Rc::clone(kept));
         } else {
-            self.0[chooser.below(LIMIT)] = Rc::clone(kept)
+            self.0[chooser.below(LIMIT)] = Rc::clone(kept);
         }
     }
 }
@@ -54,7 +56,7 @@ pub(super) struct Pools {
     /// From examples, regressions and the corpus.
     pub(super) seeds: Shelf<384>,
     /// The literals that the function took.
-    pub(super) literals: Shelf<24>,
+    pub(super) literals: Shelf<MAX_LITERALS>,
     /// Legal inputs that had a new shape, a new chain, or a new kind of output.
     pub(super) shapes: Shelf<400>,
     pub(super) chains: Shelf<400>,
