@@ -110,7 +110,10 @@ impl Report {
         }
         rows.add("made as", &in_a_line(&tried.origins));
         if tried.largest > 0 {
-            rows.add("sizes", &format!("{}; the largest is {}", in_a_line(&tried.sizes), tried.largest));
+            let (small, large) = tried.sizes.split_at(tried.sizes.len().min(6));
+            let sizes =
+                [small, &[("32 or more".to_owned(), large.iter().map(|class| class.1).sum())]].concat();
+            rows.add("sizes", &format!("{}; up to {}", in_a_line(&sizes), tried.largest));
         }
         rows.add("discarded", &table(&commonest_first(details.discards.clone()), attempts));
         rows.add("excused", &table(&details.excused, attempts));

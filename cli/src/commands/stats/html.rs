@@ -100,8 +100,12 @@ fn card(report: &Report) -> String {
         (tried.largest.to_string(), "largest size"),
         (format!("{:.2} s", report.seconds), "taken"),
     ];
+    let is_known = |name: &str| tried.measured > 0 || !matches!(name, "distinct" | "largest size");
     let figures = figures
+        .into_iter()
+        .filter(|figure| is_known(figure.1))
         .map(|(figure, name)| format!("<div><dd>{}</dd><dt>{name}</dt></div>", escaped(&figure)))
+        .collect::<Vec<_>>()
         .concat();
     let explained = |(origin, count): &(String, u64)| {
         (
@@ -153,18 +157,28 @@ fn card(report: &Report) -> String {
     )
 }
 
+/// A sentence as HTML, with what it has in backticks as code.
+fn with_code(sentence: &str) -> String {
+    let part = |(nth, part)| {
+        if nth % 2 == 0 { escaped(part).into_owned() } else { format!("<code>{}</code>", escaped(part)) }
+    };
+    sentence.split('`').enumerate().map(part).collect()
+}
+
 /// A bar for each count, as a share of `all`. The title is HTML.
 fn bars(title: &str, class: &str, counts: &[(String, u64)], all: u64) -> String {
     let (shown, rest) = counts.split_at(if counts.len() > MAX_BARS + 1 { MAX_BARS } else { counts.len() });
     let others =
         (!rest.is_empty()).then(|| (format!("{} more", rest.len()), rest.iter().map(|row| row.1).sum()));
+    let text =
+        |name: &str| if class.contains("words") { with_code(name) } else { escaped(name).into_owned() };
     let row = |(name, count): &(String, u64)| {
         let (width, share) = (*count as f64 * 100.0 / all.max(1) as f64, percent(*count, all));
         let class = if *count == 0 { " class=\"none\"" } else { "" };
         let bar = format!("<i style=\"width:{width:.1}%\"></i>");
         format!(
             "<li{class} title=\"{count} of {all}\">{bar}<span>{}</span><b>{}</b></li>",
-            escaped(name),
+            text(name),
             escaped(&share)
         )
     };

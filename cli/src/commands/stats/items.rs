@@ -56,7 +56,7 @@ impl Item {
 /// `spectra` has the same tests in the same order.
 pub(super) fn gather(reports: Vec<Report>, spectra: Option<&Spectra>, root: &Path) -> Vec<Item> {
     let mut items: Vec<(Item, FxHashSet<u32>)> = Vec::new();
-    for (nth, report) in reports.into_iter().enumerate() {
+    for (nth, mut report) in reports.into_iter().enumerate() {
         let (name, file, line) = match &report.details.tried {
             Some(tried) => (tried.subject.clone(), tried.file.clone(), tried.line as usize),
             None => (report.test.clone(), String::new(), 0),
@@ -66,7 +66,19 @@ pub(super) fn gather(reports: Vec<Report>, spectra: Option<&Spectra>, root: &Pat
         items.extend(known.is_none().then(|| {
             (Item { name, file, line, reports: Vec::new(), source: Vec::new() }, FxHashSet::default())
         }));
-        items[at].0.reports.push(report);
+        let item = &mut items[at].0;
+        // Each test of a function finds the same overflow.
+        let known: Vec<_> = item
+            .reports
+            .iter()
+            .flat_map(|earlier| &earlier.warnings)
+            .map(|warning| warning.lines().next())
+            .collect();
+        report.warnings.retain(|warning| !known.contains(&warning.lines().next()));
+        if report.details.tried.as_ref().is_some_and(|tried| tried.subject != item.name) {
+            item.name.truncate(item.name.find('<').unwrap_or(item.name.len()));
+        }
+        item.reports.push(report);
         items[at].1.extend(spectra.iter().flat_map(|spectra| &spectra.tests[nth].spectrum.lines));
     }
     for (item, reached) in &mut items {

@@ -96,6 +96,12 @@ impl Feedback<'_> {
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
         if is_studied && !is_repeat {
             (self.studied, self.refused) = (self.studied + 1, self.refused + u64::from(is_refused));
+            let is_roomy = trial
+                .notes
+                .source
+                .as_ref()
+                .is_some_and(|source| source.1.nodes > 7 && source.1.variants == 0);
+            self.roomy += u64::from(is_roomy && has_passed && !is_refused);
         }
         let (is_legal, (outline, repair)) = (has_passed && !is_refused, self.running);
         match (self.origin, repair) {
@@ -108,6 +114,7 @@ impl Feedback<'_> {
             _ => {}
         }
         let may_repair = is_refused
+            && (!has_passed || self.is_desperate() || self.habits.have_worked())
             && self.origin != MadeAs::Repaired
             && self.attempts >= FIRST_RANDOM
             && !self.runner.is_sequence();

@@ -71,9 +71,11 @@ pub(crate) struct Feedback<'a> {
     attempts: u64,
     /// How many cases have passed, while there are covers.
     passed: u64,
-    /// How many random cases were studied, and how many of those were discarded or gave no value.
+    /// How many random cases were studied, and how many of those were discarded or gave no value, and how many were
+    /// legal, flat and not tiny.
     studied: u64,
     refused: u64,
+    roomy: u64,
     /// The last attempt that gave a reason to mutate more, and the last that gave one to test for longer.
     last_lead: u64,
     last_news: u64,
@@ -145,6 +147,7 @@ impl<'a> Feedback<'a> {
             passed: 0,
             studied: 0,
             refused: 0,
+            roomy: 0,
             last_lead: 0,
             last_news: 0,
             plain: 0,

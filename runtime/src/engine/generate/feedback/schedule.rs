@@ -15,11 +15,14 @@ const RECENT: u64 = 600;
 const MAX_GAP: u64 = 1024;
 
 impl Feedback<'_> {
-    /// Whether random draws often miss what the function takes. A type's own condition shows only in repairs. A function
-    /// that takes a formatted literal and refuses any text at all is a parser, however lenient.
+    /// Whether random draws often miss what the function takes, and seldom hit it with more than a tiny input.
     pub(super) fn is_hard(&self) -> bool {
-        let one_in = if self.pools.literals.0.is_empty() { 4 } else { 50 };
-        self.refused * one_in > self.studied.max(FIRST_RANDOM) || self.habits.have_worked()
+        let studied = self.studied.max(FIRST_RANDOM);
+        // However lenient, a function that takes a formatted literal and has several errors is a parser.
+        let is_parser =
+            !self.pools.literals.0.is_empty() && self.pools.errors.0.len() > 1 && self.refused * 50 > studied;
+        // A type's own condition shows only in repairs.
+        (self.refused * 4 > studied && self.roomy * 12 < studied) || is_parser || self.habits.have_worked()
     }
 
     /// Whether nearly all inputs are refused, and the legal ones look much alike.
