@@ -26,6 +26,8 @@ const TROUBLE: [[char; 2]; 10] = [
     ['-', '.'],
 ];
 
+const LONGER_THAN_A_BYTE: [&str; 4] = ["é", "😀", "\r\n", "\r\n"];
+
 /// The chars of a string. Each byte is the char with its number.
 pub(super) fn read(list: &Value) -> Vec<char> {
     let mut items = list.children();
@@ -93,11 +95,12 @@ impl Mutator<'_> {
     pub(super) fn edit_text(&mut self, root: &mut Value, donor: &Value) -> Option<()> {
         let list = self.pick_mut(root, &Value::is_text_or_bytes)?;
         let mut text = read(list);
-        let roll = self.chooser.below(19);
+        let roll = self.chooser.below(21);
         let edited = match roll {
             0..4 => self.edit_number(&mut text),
             4 | 5 => self.replace_word(&mut text),
             6..9 => self.overwrite(&mut text),
+            9 | 10 => self.insert_after_sign(&mut text),
             _ => None,
         };
         if edited.is_none() {
@@ -189,6 +192,14 @@ impl Mutator<'_> {
         let new =
             if roll == 3 { [self.character('a'); 2] } else { options[self.chooser.below(options.len())] };
         text.iter_mut().skip(at).zip(new).take(count).for_each(|(old, new)| *old = new);
+        Some(())
+    }
+
+    /// Code that has just read a sign often takes what follows to be one byte long.
+    fn insert_after_sign(&mut self, text: &mut Vec<char>) -> Option<()> {
+        let from = self.one_of(text.len())?;
+        let at = (from..text.len()).chain(0..from).find(|&at| text[at].is_ascii_punctuation())? + 1;
+        text.splice(at..at, LONGER_THAN_A_BYTE[self.chooser.below(LONGER_THAN_A_BYTE.len())].chars());
         Some(())
     }
 
