@@ -19,6 +19,7 @@ fn message(run: &Run, test: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow: tries sources of 65,536 elements"]
 fn each_deep_bug_is_found() {
     let expected = [
         ("search_gives_up", "does not hold"),

@@ -215,7 +215,7 @@ impl Solver<'_> {
                     let why = if bounds.is_empty() {
                         String::new()
                     } else {
-                        format!("; no type is known that is `{}`", bounds.join(" + "))
+                        format!("; morphcheck knows no type that implements `{}`", bounds.join(" + "))
                     };
                     format!("say which `{name}` to test, as in `types({name} = {example})`{why}")
                 };
