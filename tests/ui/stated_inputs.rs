@@ -20,7 +20,7 @@ fn cover_is_no_condition(n: u32) -> u32 {
     n
 }
 
-#[metamorphic(n in morphcheck::one_of(["a", "b"]))]
+#[metamorphic(n in one_of(["a", "b"]))]
 fn listed_values_of_the_wrong_type(n: u32) -> u32 {
     n
 }

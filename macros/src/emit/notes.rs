@@ -45,7 +45,7 @@ impl Cover {
                 }
                 _ => {
                     let (code, missed) = (outside_impl(part), missed(quote!([::core::option::Option::None; 2])));
-                    quote!(if (#code) {} else { #missed })
+                    quote_spanned!(at(part.span())=> if (#code) {} else { #missed })
                 }
             }
         });
