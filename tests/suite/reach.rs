@@ -9,7 +9,7 @@ use crate::harness::{Run, buggy, correct, seeds};
 
 /// Enough for each of these bugs, and a count keeps the clock out of it.
 const STEADY: [(&str, &str); 3] =
-    [("MORPHCHECK_CASES", "6000"), ("MORPHCHECK_SIZE", "65536"), ("MORPHCHECK_REDUCE", "0")];
+    [("MORPHCHECK_CASES", "6000"), ("MORPHCHECK_SIZE", "4096"), ("MORPHCHECK_REDUCE", "0")];
 
 fn message(run: &Run, test: &str) -> String {
     let failures = run.failures(test);
@@ -19,7 +19,7 @@ fn message(run: &Run, test: &str) -> String {
 }
 
 #[test]
-#[ignore = "slow: tries sources of 65,536 elements"]
+#[ignore = "slow: runs 6,000 cases and the large sizes for each of 25 subjects"]
 fn each_deep_bug_is_found() {
     let expected = [
         ("search_gives_up", "does not hold"),
@@ -32,7 +32,6 @@ fn each_deep_bug_is_found() {
         ("flag_before_hangul", "does not hold"),
         ("subnormal", "does not hold"),
         ("next_index", "add with overflow"),
-        ("length_in_two_bytes", "bytes.len() = 65536"),
         ("only_the_example::reversed", "found at case 1"),
         ("beside_the_example", "divide by zero"),
         ("large_example::permutative", "changed     rows, of 256 elements: "),
@@ -40,7 +39,9 @@ fn each_deep_bug_is_found() {
         ("unequal_examples", "`examples(a = ..., b = ...)` have different lengths"),
         ("endless_examples", "more than 10,000"),
         ("cover_never_met", "\n\n  none of 6000 cases met `cover(out == 9)`\n  an `example"),
-        ("cover_seldom_met", "of 6000 cases met `cover(hashed(n) % 2 == 0, 0.99)`"),
+        ("cover_seldom_met", "of 6000 cases met `cover(hashed(n) % 2 == 0, 0.99)`, which needs 5940"),
+        ("cover_that_panics", "a `cover` or `label` panicked: index out of bounds"),
+        ("far_apart_changes", "does not hold"),
         ("middle", "invariant(self.0.len() == self.1)"),
         ("vault", "the hinge breaks"),
         ("dial", "met `cover(self.0 > 9)`\n  none of 6000 cases met `cover(out == 11)`"),
@@ -75,6 +76,15 @@ fn a_large_failure_says_how_to_repeat_it_and_can_be_left_out() {
     assert!(message(&found, "").contains("MORPHCHECK_CASES=2001 MORPHCHECK_SIZE=4096 "), "{}", found.output);
     assert!(message(&found, "").lines().all(|line| line.len() < 500), "{}", found.output);
     assert!(Run::of(buggy(), "long_list", &[STEADY[0], ("MORPHCHECK_SIZE", "1024")]).passed);
+}
+
+#[test]
+fn a_stated_size_is_tried_whatever_the_budget() {
+    let variables = [("MORPHCHECK_CASES", "10"), ("MORPHCHECK_SIZE", "65536"), STEADY[2]];
+    for (test, words) in [("length_in_two_bytes", "bytes.len() = 65536"), ("second_chunk", "does not hold")] {
+        let run = Run::of(buggy(), test, &variables);
+        assert!(message(&run, "").contains(words), "{}", run.output);
+    }
 }
 
 #[test]

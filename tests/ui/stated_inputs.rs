@@ -20,9 +20,9 @@ fn cover_is_no_condition(n: u32) -> u32 {
     n
 }
 
-#[metamorphic(n in one_of(["a", "b"]))]
-fn listed_values_of_the_wrong_type(n: u32) -> u32 {
-    n
+#[metamorphic(examples(text = "a"))]
+fn one_value_as_examples(text: &str) -> usize {
+    text.len()
 }
 
 fn main() {}

@@ -11,7 +11,7 @@ const LEARNING_TIME: Duration = Duration::from_millis(250);
 const MAX_TIME: Duration = Duration::from_secs(1);
 const SLOW_TIME: Duration = Duration::from_secs(10);
 /// A test goes on for this many cases, or until `SLOW_TIME`, before it fails for a `cover`.
-const MAX_STEERED_CASES: u64 = 20_000;
+const MAX_STEERED_CASES: u64 = 100_000;
 /// A test gives up when it discards this many cases for each that it checks.
 const MAX_DISCARDS: u64 = 1000;
 /// The checked cases that a test is credited with at the start, so that early discards do not end it.
@@ -121,7 +121,7 @@ mod tests {
         };
         assert_eq!(run(Appetite::Sated), [10_000, 2000, 200, 100, 10]);
         assert_eq!(run(Appetite::Learning), [50_000, 2512, 200, 100, 10]);
-        assert_eq!(run(Appetite::Unmet), [20_000, 20_000, 2000, 200, 10]);
+        assert_eq!(run(Appetite::Unmet), [100_000, 100_000, 2000, 200, 10]);
     }
 
     #[test]

@@ -15,6 +15,8 @@ pub(crate) struct Tally {
     reasons: Vec<(Discard, u64)>,
     /// How many cases met each `cover`.
     covered: Vec<u64>,
+    /// The message of a `label` or `cover` that panicked.
+    pub(crate) clause_panic: Option<String>,
 }
 
 impl Tally {
@@ -25,6 +27,7 @@ impl Tally {
             vacuity: Vacuity::start(claim),
             reasons: Vec::new(),
             covered: Vec::new(),
+            clause_panic: None,
         }
     }
 
@@ -35,6 +38,9 @@ impl Tally {
             self.vacuity = trial.vacuity.after_pass(claim);
         }
         if trial.notes.has_clauses {
+            if self.clause_panic.is_none() {
+                self.clause_panic.clone_from(&trial.notes.panic);
+            }
             for &(number, miss) in &trial.notes.covers {
                 self.covered.resize(self.covered.len().max(number + 1), 0);
                 self.covered[number] += u64::from(miss.is_met());
@@ -53,7 +59,12 @@ impl Tally {
         let shortfall = |(Cover { text, share }, count): (Cover, u64)| match count {
             0 => Some(format!("none of {cases} cases met `cover({text})`")),
             _ if count as f64 >= share * cases as f64 => None,
-            _ => Some(format!("only {count} of {cases} cases met `cover({text}, {share})`")),
+            _ => {
+                let needed = (share * cases as f64).ceil();
+                Some(format!(
+                    "only {count} of {cases} cases met `cover({text}, {share})`, which needs {needed}"
+                ))
+            }
         };
         self.covers(spec).into_iter().filter_map(shortfall).collect()
     }

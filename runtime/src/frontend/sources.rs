@@ -70,7 +70,7 @@ impl TestRun<'_> {
             let mut feedback = Feedback::new(runner, examples, stored, &literals);
             // Large cases come before the cases that only fill the time, so that a cheap test takes no longer for them.
             self.go_on(&mut feedback, Some(Budget { pause: USUAL_CASES, ..budget }));
-            self.run_large_cases();
+            self.run_large_cases(budget);
             self.go_on(&mut feedback, Some(budget));
         }
         let cases = self.search.tally.cases;
@@ -89,17 +89,19 @@ impl TestRun<'_> {
         }
     }
 
-    /// A `Subject` gets none, as it runs on a stack of unknown size.
-    fn run_large_cases(&mut self) {
-        let runner = self.search.runner;
-        if self.search.tally.cases < USUAL_CASES
+    /// A very slow function and a small budget get none unless they are asked for. A `Subject` gets none, as it runs on a
+    /// stack of unknown size.
+    fn run_large_cases(&mut self, budget: Budget) {
+        let (runner, limit) = (self.search.runner, Settings::get().size);
+        let enough = if budget.is_default() { FEW_CASES } else { USUAL_CASES };
+        if (limit.is_none() && self.search.tally.cases < enough)
             || self.has_failed()
             || runner.is_sequence()
             || self.setup.id.is_none()
         {
             return;
         }
-        let mut large = Large::new(runner.spec, Settings::get().size);
+        let mut large = Large::new(runner.spec, limit);
         self.with_search(&mut large, &|search, generator, observers| search.run_aside(generator, observers));
         self.failed_size = self.has_failed().then(|| large.size());
     }

@@ -276,10 +276,13 @@ impl<'a> TestRun<'a> {
 
     /// Fails the test if too few cases met a `cover`. A guard may rule those cases out on purpose, so there it only warns.
     fn check_covers(&mut self) {
-        let unmet = self.search.tally.unmet_covers(self.search.runner.spec).join("\n");
+        let mut unmet = self.search.tally.unmet_covers(self.search.runner.spec);
         if unmet.is_empty() || self.has_failed() {
             return;
         }
+        let panic = self.search.tally.clause_panic.as_ref();
+        unmet.extend(panic.map(|message| format!("a `cover` or `label` panicked: {message}")));
+        let unmet = unmet.join("\n");
         if self.search.runner.claim.is_guarded {
             return self.warn(&format!("with its guard, {}", unmet.replace('\n', "; ")));
         }

@@ -66,12 +66,36 @@ impl ItemsProbe<Files, Vec<u8>> {
     }
 }
 
-pub trait ItemsFallback<I: IntoIterator> {
-    fn items(self) -> I::IntoIter;
+#[diagnostic::on_unimplemented(
+    message = "`examples` takes an iterable of values, but found `{Self}`",
+    label = "for a single value, write `example`"
+)]
+pub trait Iterable {
+    type Items: Iterator;
+
+    fn iterate(self) -> Self::Items;
 }
 
-impl<I: IntoIterator, T> ItemsFallback<I> for ItemsProbe<I, T> {
-    fn items(self) -> I::IntoIter {
-        self.0.into_iter()
+#[diagnostic::do_not_recommend]
+impl<I: IntoIterator> Iterable for I {
+    type Items = I::IntoIter;
+
+    fn iterate(self) -> I::IntoIter {
+        self.into_iter()
+    }
+}
+
+pub trait ItemsFallback<I> {
+    fn items(self) -> I::Items
+    where
+        I: Iterable;
+}
+
+impl<I, T> ItemsFallback<I> for ItemsProbe<I, T> {
+    fn items(self) -> I::Items
+    where
+        I: Iterable,
+    {
+        self.0.iterate()
     }
 }

@@ -182,6 +182,7 @@ from_literal! {
     [T: Clone, const N: usize] &[T; N] => Vec<T>, |items| items.into();
     [const N: usize] [&str; N] => Vec<String>, |texts| texts.map(String::from).into();
     [const N: usize] &[&str; N] => Vec<String>, |texts| texts.map(String::from).into();
+    [] &str => Vec<u8>, |text| text.into();
     [] &str => std::path::PathBuf, |text| text.into();
 }
 

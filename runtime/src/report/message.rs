@@ -298,7 +298,7 @@ impl<'a> Topic<'a> {
 
     pub(crate) fn uncovered(&self, unmet: &str) -> Failure {
         let (claim, function, unmet) = (self.claim(), self.function(), unmet.replace('\n', "\n  "));
-        let hint = "an `example(...)` that meets it gives the test a place to start";
+        let hint = "an `example(...)` that meets it gives the test a place to start, if any input can";
         let description =
             format!("{claim} of {function} is vacuous: it did not get where it must\n\n  {unmet}\n  {hint}");
         Failure::without_input(FailureKind::Vacuous, description)

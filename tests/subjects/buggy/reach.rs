@@ -153,6 +153,25 @@ fn cover_never_met(n: u16) -> u16 {
     n % 8
 }
 
+#[metamorphic(cover(out[9] == 0))]
+fn cover_that_panics(n: u8) -> Vec<u8> {
+    vec![n]
+}
+
+/// Wrong only past the sizes that are tried by default.
+#[metamorphic(ensures(out == bytes.len()))]
+fn second_chunk(bytes: &[u8]) -> usize {
+    bytes.chunks(1 << 13).next().map_or(0, <[u8]>::len)
+}
+
+/// Wrong only for long texts that differ in two places, far apart.
+#[metamorphic(ensures(out), cover(!out))]
+fn far_apart_changes(old: &str, new: &str) -> bool {
+    let changed: Vec<usize> =
+        (0..old.len().min(new.len())).filter(|&at| old.as_bytes()[at] != new.as_bytes()[at]).collect();
+    !matches!(changed[..], [first, last] if last - first > 16 && old.len() == new.len() && old.contains('\n'))
+}
+
 #[metamorphic(cover(hashed(n) % 2 == 0, 0.99))]
 fn cover_seldom_met(n: u32) {
     let _ = n;

@@ -61,7 +61,7 @@ fn headline(items: &[Item]) -> String {
     parts.extend((failed > 0).then(|| format!("{failed} failed")));
     if items.iter().any(|item| item.count(LineState::Reached) + item.count(LineState::Unreached) > 0) {
         parts.push(match items.iter().map(|item| item.count(LineState::Unreached)).sum::<usize>() {
-            0 => "every line reached".to_owned(),
+            0 => "every line of the annotated code reached (what it calls is not measured)".to_owned(),
             unreached => format!("{} never reached", count(unreached, "line")),
         });
     }

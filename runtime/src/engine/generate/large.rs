@@ -29,19 +29,23 @@ pub(crate) struct Large {
 }
 
 impl Large {
-    fn sizes(spec: &Spec<'_>) -> &'static [usize] {
-        &SIZES[..if spec.options.extremes { SIZES.len() } else { USUAL_SIZES }]
+    fn sizes(spec: &Spec<'_>, limit: Option<usize>) -> &'static [usize] {
+        &SIZES[..match limit {
+            Some(limit) => SIZES.partition_point(|&size| size <= limit),
+            None if spec.options.extremes => SIZES.len(),
+            None => USUAL_SIZES,
+        }]
     }
 
-    pub(crate) fn longest(spec: &Spec<'_>) -> usize {
-        Self::sizes(spec).last().map_or(0, |size| size + 1)
+    /// A low `limit` does not lessen it, so that a saved large case still has the stack that it was found with.
+    pub(crate) fn longest(spec: &Spec<'_>, limit: Option<usize>) -> usize {
+        SIZES[Self::sizes(spec, None).len().max(Self::sizes(spec, limit).len()) - 1] + 1
     }
 
     /// With a `limit`, it tries exactly the sizes up to that, and never looks at their cost.
     pub(crate) fn new(spec: &Spec<'_>, limit: Option<usize>) -> Self {
-        let sizes = Self::sizes(spec);
         Self {
-            sizes: &sizes[..sizes.partition_point(|&size| limit.is_none_or(|limit| size <= limit))],
+            sizes: Self::sizes(spec, limit),
             cheap: limit.is_none().then_some(CHEAP[usize::from(spec.options.extremes)]),
             at: 0,
             styles: 0,

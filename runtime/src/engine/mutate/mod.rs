@@ -38,8 +38,9 @@ impl Mutator<'_> {
     pub(crate) fn edit(&mut self, root: &mut Value, outline: &Outline, donor: &Value) {
         let (variants, texts) = (usize::from(outline.variants > 0), usize::from(outline.texts > 0));
         let (numbers, trees) = (usize::from(outline.numbers > 0), variants * usize::from(outline.depth > 1));
-        let menu: [(usize, Edit); 9] = [
+        let menu: [(usize, Edit); 10] = [
             (12 * texts, |this, root, donor| this.edit_text(root, donor)),
+            (2 * usize::from(outline.texts > 1), |this, root, donor| this.nearly_copy_text(root, donor)),
             (variants + 3 * trees, |this, root, _| this.redraw(root)),
             (variants + 3 * trees, |this, root, donor| this.splice(root, donor)),
             (variants + 3 * trees, |this, root, donor| this.wrap(root, donor)),

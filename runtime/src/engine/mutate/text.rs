@@ -111,6 +111,24 @@ impl Mutator<'_> {
         Some(())
     }
 
+    /// Makes one text a copy of another but for a few places, as diffs, merges and distances need.
+    pub(super) fn nearly_copy_text(&mut self, root: &mut Value, donor: &Value) -> Option<()> {
+        let original = self.pick_mut(root, &Value::is_text_or_bytes)?;
+        let mut text = read(original);
+        if text.len() < 32 {
+            text = text.repeat(1 << self.chooser.below(4));
+            write(original, &text);
+        }
+        let separator = self.separator(&text);
+        for _ in 0..=self.chooser.below(3) {
+            if self.chooser.one_in(4) || self.overwrite(&mut text).is_none() {
+                self.edit_pieces(&mut text, separator, donor);
+            }
+        }
+        write(self.pick_mut(root, &Value::is_text_or_bytes)?, &text);
+        Some(())
+    }
+
     /// What divides the text into lines or fields.
     fn separator(&mut self, text: &[char]) -> Option<char> {
         if !self.chooser.one_in(4) && text.contains(&'\n') {

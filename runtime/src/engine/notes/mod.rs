@@ -59,6 +59,8 @@ pub struct CaseNotes {
     pub(crate) covers: Vec<(usize, Miss)>,
     /// The number and value of each `label`.
     pub(crate) labels: Vec<(usize, String)>,
+    /// The message of the first `label` or `cover` that panicked in any case.
+    pub(crate) panic: Option<String>,
     /// The sources of earlier cases.
     seen: Seen,
 }
@@ -132,7 +134,9 @@ impl Trial {
     /// Evaluates a `label` or a `cover`, once the case is over. One that panics only goes uncounted.
     pub fn noting(&mut self, clause: &mut dyn FnMut(&mut Trial) -> Result<(), Stop>) {
         let (phase, vacuity, tracer) = (self.phase, self.vacuity, self.mode.tracer.take());
-        let _ = catch(&mut || clause(self));
+        if let Err(panic) = catch(&mut || clause(self)) {
+            self.notes.panic.get_or_insert(panic.message);
+        }
         (self.phase, self.vacuity, self.mode.tracer) = (phase, vacuity, tracer);
     }
 }

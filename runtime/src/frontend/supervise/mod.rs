@@ -19,7 +19,7 @@ use std::{process, thread};
 pub(crate) use watch::Watch;
 use watch::{Position, Stall};
 
-use super::{Check, Checks, Driver, Request, TestId, TestRun, TestSetup, Wanted};
+use super::{Check, Checks, Driver, Request, Settings, TestId, TestRun, TestSetup, Wanted};
 use crate::draw::Choices;
 use crate::engine::{Activity, Counterexample, Large, Mode, Phase, Property, Runner, Spec, Stop};
 use crate::report::{Failure, Persistence, Report, Summary, Topic};
@@ -83,7 +83,7 @@ fn run_watched(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> R
 fn stack_size(spec: &Spec<'_>) -> usize {
     let stated = std::env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok());
     let bytes_per_element = if cfg!(target_pointer_width = "64") { 8192 } else { 1024 };
-    (Large::longest(spec) * bytes_per_element).max(stated.unwrap_or(0))
+    (Large::longest(spec, Settings::get().size) * bytes_per_element).max(stated.unwrap_or(0))
 }
 
 pub(crate) fn timeout(spec: &Spec<'_>) -> Duration {
