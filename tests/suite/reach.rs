@@ -41,7 +41,6 @@ fn each_deep_bug_is_found() {
         ("cover_never_met", "\n\n  none of 6000 cases met `cover(out == 9)`\n  an `example"),
         ("cover_seldom_met", "of 6000 cases met `cover(hashed(n) % 2 == 0, 0.99)`, which needs 5940"),
         ("cover_that_panics", "a `cover` or `label` panicked: index out of bounds"),
-        ("far_apart_changes", "does not hold"),
         ("middle", "invariant(self.0.len() == self.1)"),
         ("vault", "the hinge breaks"),
         ("dial", "met `cover(self.0 > 9)`\n  none of 6000 cases met `cover(out == 11)`"),
@@ -85,6 +84,12 @@ fn a_stated_size_is_tried_whatever_the_budget() {
         let run = Run::of(buggy(), test, &variables);
         assert!(message(&run, "").contains(words), "{}", run.output);
     }
+}
+
+#[test]
+fn a_cover_reaches_texts_that_nearly_agree() {
+    let run = Run::of(buggy(), "far_apart_changes", &[("MORPHCHECK_CASES", "50000"), STEADY[1], STEADY[2]]);
+    assert!(message(&run, "").contains("does not hold"), "{}", run.output);
 }
 
 #[test]
