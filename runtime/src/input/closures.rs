@@ -1,7 +1,7 @@
 //! The stored form of a closure: a pure function of the `Debug` text of its arguments.
 //!
 //! A drawn closure picks one of a few results by a hash of that text, so it tells any arguments apart. Before a failure is
-//! shrunk, [`tabulated`] puts a table of the calls that were made in its place.
+//! shrunk, `tabulated` puts a table of the calls that were made in its place.
 
 use std::cell::RefCell;
 use std::cmp::Ordering;

@@ -35,7 +35,7 @@ pub(super) type Copier<'a> = dyn Fn() -> Option<Box<dyn Any>> + 'a;
 /// Gets the number of a claim, its text, and how far its check has come.
 type Listener<'a> = dyn FnMut(usize, &dyn Fn() -> String, Progress) + 'a;
 
-/// The stored forms of a real call's arguments, as [`Wanted::RealCall`] holds them.
+/// The stored forms of a real call's arguments, as `Wanted::RealCall` holds them.
 pub fn copies<A: 'static>(arguments: A) -> Box<dyn Any> {
     Box::new(Cell::new(Some(arguments)))
 }

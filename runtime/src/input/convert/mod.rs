@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | of a type that can be taken apart | computed from it | [`FromParts`] |
 //! | an argument, or in a container that the signature spells out | stored in its place | [`Converted`], [`Route`] |
-//! | anywhere else, as in a field | looked up among the recent draws | [`origins`] |
+//! | anywhere else, as in a field | looked up among the recent draws | `origins` |
 
 #[macro_use]
 mod parts;
