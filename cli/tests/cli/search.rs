@@ -97,7 +97,8 @@ fn corpus(scratch: &Scratch, test: &str) -> BTreeSet<std::ffi::OsString> {
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
     let scratch = Scratch::annotated("fuzzed", &format!("{GUARDS}{MORE}"));
-    scratch.shell("MORPHCHECK_CASES=500 cargo test --lib").expect(0, &[]);
+    // Plain tests find `magic` too, by its literal.
+    scratch.shell("MORPHCHECK_CASES=500 cargo test --lib -- --skip magic").expect(0, &[]);
     for (name, kind, piece) in [
         ("arithmetic::", "panic", "saved in"),
         ("keyword::", "panic", "keyword(\"KEYWORDS\")"),

@@ -188,7 +188,7 @@ mod buggy {
         count: usize,
     }
 
-    #[morphcheck::sequences(cases = 300)]
+    #[morphcheck::sequences(cases = 1500)]
     impl Batch {
         fn add(&mut self) {
             self.count += 1;
