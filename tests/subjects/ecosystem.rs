@@ -286,7 +286,14 @@ impl Printed {
     ) {
         assert!(table.is_standard_layout());
     }
+}
 
+/// Slow to shrink, and a test stops looking for more faults once shrinking has taken long.
+#[derive(Default)]
+pub struct PrintedDocuments;
+
+#[sequences(cases = 100)]
+impl PrintedDocuments {
     #[sequences(weight = 1)]
     pub fn documents(
         &self,
@@ -301,7 +308,13 @@ impl Printed {
                 || rng.next_u32() % 2 == 0
         );
     }
+}
 
+#[derive(Default)]
+pub struct PrintedRules;
+
+#[sequences(cases = 100)]
+impl PrintedRules {
     pub fn by_serde(&self, rules: &[Rule], event: Event, policy: Policy, odd: Odd) {
         assert!(
             rules.is_empty()

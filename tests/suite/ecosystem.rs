@@ -93,7 +93,7 @@ fn each_bug_is_found_shrunk_saved_and_replayed() {
 #[test]
 #[ignore = "slow: builds morphcheck and a dozen crates in a scratch crate"]
 fn each_type_prints_as_an_expression_that_builds_it() {
-    let printed = printed_tests(&Run::of(&SUBJECTS.1, "sequences_printed::", &[]));
+    let printed = printed_tests(&Run::of(&SUBJECTS.1, "sequences_printed", &[]));
     let scratch = Scratch::new(
         "pasted_ecosystem",
         "2024",
