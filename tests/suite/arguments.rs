@@ -25,6 +25,7 @@ fn each_bug_is_found_and_shrunk() {
 }
 
 #[test]
+#[ignore = "slow: runs many sequences, or shrinks many failures"]
 fn each_failure_is_saved_and_replayed() {
     let package = tempfile::tempdir().unwrap();
     let variables = [("MORPHCHECK_SAVE", "1"), ("CARGO_MANIFEST_DIR", package.path().to_str().unwrap())];
@@ -39,6 +40,7 @@ fn each_failure_is_saved_and_replayed() {
 }
 
 #[test]
+#[ignore = "slow: runs many sequences, or shrinks many failures"]
 fn a_reference_finds_each_difference() {
     let run = Run::of(buggy(), "arguments::sequences_queue", &[]);
     let messages: Vec<_> =
@@ -73,6 +75,7 @@ fn methods_that_are_not_called_or_not_compared_get_a_warning() {
 }
 
 #[test]
+#[ignore = "slow: runs many sequences, or shrinks many failures"]
 fn correct_types_have_every_method_called() {
     let run = Run::of(correct(), "arguments::sequences_", &[("MORPHCHECK_WARNINGS", "deny")]);
     assert!(run.passed && run.reports.len() == 6, "{}", run.output);

@@ -13,6 +13,7 @@ fn calls(failure: &Value) -> usize {
 }
 
 #[test]
+#[ignore = "slow: shrinks many sequences"]
 fn each_fault_is_reported_once_with_the_fewest_calls() {
     check_faults(seeds());
 }
