@@ -1,5 +1,6 @@
 //! `cargo morphcheck`: the analyses that need a special build or many processes.
 
+mod auto;
 mod commands;
 mod coverage;
 mod files;
@@ -15,7 +16,7 @@ mod terminal;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let outcome = match project::serve_cargo() {
+    let outcome = match project::serve_cargo().or_else(auto::serve_sandbox) {
         Some(served) => served,
         None => commands::run(),
     };

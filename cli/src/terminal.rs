@@ -23,6 +23,11 @@ pub fn note(message: &str) {
     eprintln!("{} {message}", style("note:").cyan().bold().for_stderr());
 }
 
+/// Says what a long command is doing now, as cargo does.
+pub fn status(verb: &str, message: &str) {
+    eprintln!("{:>12} {}", style(verb).green().bold().for_stderr(), plain(message));
+}
+
 /// Writes to stdout. A closed pipe, as with `| head`, is not an error.
 pub fn print(text: &str) -> Result<()> {
     match io::stdout().lock().write_all(text.as_bytes()) {

@@ -15,6 +15,7 @@ mod model;
 mod sequences;
 #[cfg(test)]
 mod snapshots;
+mod sources;
 
 use proc_macro::TokenStream;
 
@@ -34,4 +35,10 @@ pub fn sequences(clauses: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Input, attributes(input))]
 pub fn derive_input(item: TokenStream) -> TokenStream {
     derive::expand(&syn::parse_macro_input!(item)).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __sources(_: TokenStream) -> TokenStream {
+    sources::expand().into()
 }

@@ -1,5 +1,6 @@
 //! The command line, and what each command prints.
 
+mod auto;
 mod discover;
 mod fuzz;
 mod learn;
@@ -24,6 +25,8 @@ const FOUND: u8 = 1;
 #[command(name = "cargo-morphcheck", bin_name = "cargo morphcheck", version, about)]
 #[command(after_help = "Exit status: 0 nothing found, 1 a failure found, 2 misuse or a build error.")]
 enum Command {
+    /// Which bugs does this library have? It needs no annotations.
+    Auto(auto::Auto),
     /// Tests fail: how many faults are there, and on which lines?
     Locate(locate::Locate),
     /// In what order do the tests find a fault soonest?
@@ -52,6 +55,7 @@ pub fn run() -> Result<ExitCode> {
         .enumerate()
         .filter(|(at, word)| (*at != 1 || word != "morphcheck") && word != "--");
     let found = match Command::parse_from(arguments.map(|(_, word)| word)) {
+        Command::Auto(command) => command.run(),
         Command::Locate(command) => command.run(),
         Command::Order(command) => command.run(),
         Command::Learn(command) => command.run(),

@@ -57,6 +57,14 @@ pub const FUZZ_PROBE: Probe = Probe {
 
 pub const REACH_PROBE: Probe = Probe { name: "reach", flags: DEBUG_INFO_FLAGS, ..FUZZ_PROBE };
 
+/// The profile of the harness says how far each of its crates is optimised.
+pub const AUTO_PROBE: Probe = Probe { name: "auto", shared_flags: &[], switch: None, ..FUZZ_PROBE };
+
+/// Whether programs for this platform can be instrumented.
+pub fn can_instrument(triple: &str) -> bool {
+    triple.contains("-linux-") && (triple.starts_with("x86_64") || triple.starts_with("aarch64"))
+}
+
 const FEATURES: [&str; 5] = ["level=3", "trace-pc-guard", "pc-table", "control-flow", "prune-blocks=0"];
 
 impl Probe {
@@ -65,7 +73,7 @@ impl Probe {
     pub fn prepare(&self, project: &Project, dependencies: &[PathBuf]) -> Result<SpecialBuild> {
         let triple = &project.tools.triple;
         ensure!(
-            triple.contains("-linux-") && (triple.starts_with("x86_64") || triple.starts_with("aarch64")),
+            can_instrument(triple),
             "coverage can only be recorded on 64-bit x86 or Arm Linux, not on {triple}; `locate` and `order` can \
              read another tool's with `--spectra`"
         );

@@ -15,7 +15,7 @@ use morphcheck::__private::cli::protocol::{Failure, FailureKind, Report, Task};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use approach::LineDistances;
-pub use instrument::{FUZZ_PROBE, Probe, REACH_PROBE};
+pub use instrument::{AUTO_PROBE, FUZZ_PROBE, Probe, REACH_PROBE, can_instrument};
 pub use sources::Sources;
 
 use crate::project::{CLAIMS, Ending, Limits, Project, Test, in_parallel};

@@ -82,7 +82,11 @@ impl Project {
     /// Builds the selected test binaries.
     pub(super) fn build(&self, special: Option<&SpecialBuild>) -> Result<Vec<Binary>> {
         let mut cargo = self.cargo_test(special)?;
-        let printed = run(&mut cargo)?;
+        let CargoOutput { has_succeeded, printed, messages } = run_cargo(&mut cargo)?;
+        if !has_succeeded {
+            eprintln!("{messages}");
+            bail!("the tests do not build; cargo's messages are above");
+        }
         let artifacts: HashMap<PathBuf, Artifact> = (printed.iter())
             .filter_map(|line| match serde_json::from_str(line) {
                 Ok(Message::CompilerArtifact(artifact)) => {
@@ -109,20 +113,26 @@ impl Project {
         printed.iter().filter_map(|line| serde_json::from_str(line).ok()).map(binary).collect()
     }
 
-    fn cargo_test(&self, special: Option<&SpecialBuild>) -> Result<Command> {
-        let (selection, triple) = (&self.selection, &self.tools.triple);
+    /// A cargo command on the selected packages, which writes its messages in this format.
+    pub fn cargo(&self, verb: &str, format: &str, special: Option<&SpecialBuild>) -> Result<Command> {
         let mut cargo = Command::new(&self.tools.cargo);
-        cargo.args(["test", "--message-format=json-render-diagnostics"]);
+        cargo.args([verb, "--message-format", format]);
         cargo.arg(if console::colors_enabled_stderr() { "--color=always" } else { "--color=never" });
-        cargo.args([selection.package_flags(), selection.target_flags(), selection.network_flags()].concat());
+        cargo.args([self.selection.package_flags(), self.selection.network_flags()].concat());
         cargo.arg("--target-dir").arg(special.map_or(self.target_folder(), |special| special.folder.clone()));
-        let program = env::current_exe().context("cannot find this program's own file")?;
         if let Some(SpecialBuild { folder, switch, instrumentation }) = special {
             cargo.env("CARGO_BUILD_BUILD_DIR", folder).envs(switch.map(|switch| (switch, "1")));
             // With `--target`, build scripts and proc macros are built separately, and are not instrumented.
-            cargo.args(["--target", triple]);
-            instrumentation.apply(&mut cargo, &program, self.tools.wrapper.as_deref())?;
+            cargo.args(["--target", &self.tools.triple]);
+            instrumentation.apply(&mut cargo, &this_program()?, self.tools.wrapper.as_deref())?;
         }
+        Ok(cargo)
+    }
+
+    fn cargo_test(&self, special: Option<&SpecialBuild>) -> Result<Command> {
+        let (triple, program) = (&self.tools.triple, this_program()?);
+        let mut cargo = self.cargo("test", "json-render-diagnostics", special)?;
+        cargo.args(self.selection.target_flags());
         let mut runner = program.clone().into_os_string();
         if let (true, Some(folder), Some(name)) =
             (runner.to_string_lossy().contains(char::is_whitespace), program.parent(), program.file_name())
@@ -141,8 +151,18 @@ impl Project {
     }
 }
 
-/// Returns the lines of cargo's stdout. Its stderr is shown only if it fails.
-fn run(cargo: &mut Command) -> Result<Vec<String>> {
+pub fn this_program() -> Result<PathBuf> {
+    env::current_exe().context("cannot find this program's own file")
+}
+
+/// What cargo wrote, without its lines of progress.
+pub struct CargoOutput {
+    pub has_succeeded: bool,
+    pub printed: Vec<String>,
+    pub messages: String,
+}
+
+pub fn run_cargo(cargo: &mut Command) -> Result<CargoOutput> {
     let progress = terminal::progress("Building", None);
     let mut child = (cargo.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
         .context("cannot run cargo")?;
@@ -169,10 +189,5 @@ fn run(cargo: &mut Command) -> Result<Vec<String>> {
         let messages: Vec<String> = stderr.filter(|line| !is_status(line)).collect();
         (printed.join().expect("reading lines does not panic"), messages)
     });
-    if !child.wait()?.success() {
-        progress.finish_and_clear();
-        eprintln!("{}", messages.join("\n"));
-        bail!("the tests do not build; cargo's messages are above");
-    }
-    Ok(printed)
+    Ok(CargoOutput { has_succeeded: child.wait()?.success(), printed, messages: messages.join("\n") })
 }

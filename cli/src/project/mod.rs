@@ -16,8 +16,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 
-pub use build::Binary;
-pub use process::{Ending, Finished, in_parallel, is_interrupted, run_watched};
+pub use build::{Binary, CargoOutput, run_cargo, this_program};
+pub use process::{Ending, Finished, in_parallel, is_interrupted, run, run_watched};
 pub use selection::{Selection, shard};
 pub use special::SpecialBuild;
 pub use task::{failure_json, failures_json, is_fatal};
@@ -42,12 +42,7 @@ impl Project {
         if let Some(path) = &selection.manifest_path {
             command.manifest_path(path);
         }
-        let metadata = command.no_deps().exec().map_err(|error| match error {
-            cargo_metadata::Error::CargoMetadata { stderr } => {
-                anyhow!("{}", stderr.trim().trim_start_matches("error: "))
-            }
-            other => anyhow!(other).context("cannot ask cargo about the project"),
-        })?;
+        let metadata = metadata(command.no_deps())?;
         let tools = Tools::configured().context("cannot read cargo's configuration")?;
         Ok(Self { selection: selection.clone(), metadata, tools })
     }
@@ -119,6 +114,16 @@ impl Project {
     pub fn seed(&self) -> Result<u64> {
         Ok(self.configured_seed()?.unwrap_or_else(variables::fresh_seed))
     }
+}
+
+/// Runs `cargo metadata`. An error is in cargo's own words.
+pub fn metadata(command: &MetadataCommand) -> Result<Metadata> {
+    command.exec().map_err(|error| match error {
+        cargo_metadata::Error::CargoMetadata { stderr } => {
+            anyhow!("{}", stderr.split_once("error: ").map_or(&*stderr, |(_, error)| error).trim())
+        }
+        other => anyhow!(other).context("cannot ask cargo about the project"),
+    })
 }
 
 pub fn is_library(package: &Package) -> bool {

@@ -5,7 +5,7 @@
 
 mod files;
 pub(crate) mod function;
-mod literals;
+pub(crate) mod literals;
 #[allow(missing_docs)]
 pub(crate) mod real;
 mod request;

@@ -282,6 +282,14 @@ macro_rules! floats {
                 Value::Float(Float { value: (*self).into(), single: $single, min: f64::NEG_INFINITY, max: f64::INFINITY })
             }
 
+            fn code(&self) -> String {
+                let sign = if self.is_sign_negative() { "-" } else { "" };
+                match self {
+                    x if x.is_finite() => format!("{x:?}"),
+                    x => format!("{sign}{}::{}", stringify!($t), if x.is_nan() { "NAN" } else { "INFINITY" }),
+                }
+            }
+
             fn decode(value: &Value) -> Option<Self> {
                 match value {
                     Value::Float(x) => Some(x.value as Self),

@@ -63,10 +63,15 @@ pub use crate::value::{Field, Value};
 pub mod cli {
     pub use crate::report::protocol;
     pub use crate::support::stable_hash;
+    pub use crate::tools::auto::{DrawnType, Harness, Passing, messages, serve};
     pub use crate::tools::model::record::RecordedCall;
     pub use crate::tools::model::{
         Bindings, EvalError, FORMAT as MODEL_FORMAT, Formula, ModelLine, Section, read_lines,
     };
+
+    /// The path and text of each source file of the library and of its macros. `auto` builds its harness from these, as
+    /// the folder that the subcommand was installed from may be gone.
+    pub const SOURCES: [&[(&str, &str)]; 2] = morphcheck_macros::__sources!();
 }
 
 use crate::steps::{Each, IntoOperand, Operand};

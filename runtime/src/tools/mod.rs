@@ -4,6 +4,8 @@
 //! the feature `_tools`. No other layer imports this one: it plugs in through their traits and through `Driver`.
 
 #[cfg(feature = "_tools")]
+pub(crate) mod auto;
+#[cfg(feature = "_tools")]
 mod coverage;
 pub(crate) mod discover;
 #[cfg(feature = "_tools")]

@@ -193,7 +193,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// The failure of `case`, if it is of the same kind as `failure`.
-    fn fails_like(&self, case: &Case, failure: &Counterexample) -> Option<Counterexample> {
+    pub(crate) fn fails_like(&self, case: &Case, failure: &Counterexample) -> Option<Counterexample> {
         let mode = Mode { ignores_domains: failure.ignores_domains, ..Mode::FULL };
         let tries = match failure.stop {
             Stop::Flaky(_) => return self.two_answers(case, mode),

@@ -25,7 +25,11 @@ fn near(literals: &[&'static Literal], chooser: &mut Chooser) -> Option<&'static
 
 impl Literals {
     pub(super) fn text(&self, chooser: &mut Chooser) -> Option<&'static str> {
-        if let Literal::Text(text) = near(&self.texts, chooser)? { Some(text) } else { None }
+        if let Literal::Text(text) = self.any_text(chooser)? { Some(text) } else { None }
+    }
+
+    pub(crate) fn any_text(&self, chooser: &mut Chooser) -> Option<&'static Literal> {
+        near(&self.texts, chooser)
     }
 
     pub(super) fn number(&self, chooser: &mut Chooser) -> Option<(u128, f64)> {

@@ -17,7 +17,7 @@ const MAX_ENTRIES: usize = 4000;
 const MAX_LITERALS: usize = 3000;
 
 /// The literals of the function's own file, the nearest first, and then those of the rest of the package.
-pub(super) fn of(spec: &Spec<'_>, package: &Path) -> Literals {
+pub(crate) fn of(spec: &Spec<'_>, package: &Path) -> Literals {
     // `file!()` is relative to the workspace, which is the package or a folder above it.
     let file = package.ancestors().map(|folder| folder.join(spec.file)).find(|file| file.is_file());
     let mut own: Vec<&Found> = file.map_or(&[][..], |file| once(&file, read_file)).iter().collect();

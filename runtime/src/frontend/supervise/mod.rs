@@ -73,6 +73,33 @@ pub(super) fn run_in_place(
     })
 }
 
+/// Runs cases on this thread. If one hangs or crashes, `last_words` gets its text and how many of its calls had begun, and
+/// the process ends.
+#[cfg(feature = "_tools")]
+pub(crate) fn run_or_exit(
+    watch: &'static Watch,
+    spec: &Spec<'_>,
+    last_words: &(dyn Fn(&Stop, String, u64) + Sync),
+    work: &mut dyn FnMut(),
+) {
+    let (running, ended) = mpsc::channel::<()>();
+    #[cfg(unix)]
+    exits::begin_test(watch);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let Err(stop) = wait(&ended, watch, spec) else { return };
+            let Position { recipe, calls, .. } = watch.position();
+            last_words(&stop, recipe.given.and_then(|case| case.to_text()).unwrap_or_default(), calls);
+            watch.release_crash();
+            exit(101);
+        });
+        let _running = running;
+        #[cfg(unix)]
+        let _crashes = signals::Reporting::to(watch);
+        work();
+    });
+}
+
 fn run_watched(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> Report {
     #[cfg(unix)]
     let _crashes = signals::Reporting::to(watch);

@@ -17,34 +17,34 @@ const MAX_EQUAL: u32 = 32;
 const MAX_SIZE: u64 = (1 << 12) - 1;
 
 #[derive(Default)]
-pub(super) struct CorpusEntry {
-    pub(super) case: Case,
-    pub(super) size: u64,
+pub(crate) struct CorpusEntry {
+    pub(crate) case: Case,
+    pub(crate) size: u64,
     /// The sides that the case compared and found unequal.
-    pub(super) hints: Vec<Sides>,
+    pub(crate) hints: Vec<Sides>,
     /// How many branches away from the goal the case stayed.
-    pub(super) distance: u32,
+    pub(crate) distance: u32,
 }
 
-pub(super) struct Corpus {
+pub(crate) struct Corpus {
     /// How many contests belong to blocks. Those of the comparison sites follow them.
     block_contests: usize,
     /// For each contest: the best score, where less is better, and the entry that has it.
     scores: Vec<u64>,
     winners: Vec<Option<Rc<CorpusEntry>>>,
     /// The oldest first.
-    pub(super) entries: Vec<Rc<CorpusEntry>>,
+    pub(crate) entries: Vec<Rc<CorpusEntry>>,
 }
 
 impl Corpus {
-    pub(super) fn new(blocks: usize) -> Self {
+    pub(crate) fn new(blocks: usize) -> Self {
         let block_contests = blocks * COUNTS.len();
         let all = block_contests + SITES * 3;
         Self { block_contests, scores: vec![u64::MAX; all], winners: vec![None; all], entries: Vec::new() }
     }
 
     /// The contests that a case with this trace and size would win, with its scores.
-    pub(super) fn wins(&self, trace: &Trace, size: u64) -> Vec<(usize, u64)> {
+    pub(crate) fn wins(&self, trace: &Trace, size: u64) -> Vec<(usize, u64)> {
         let mut wins = Vec::new();
         let mut enter = |at: usize, score: u64| wins.extend((score < self.scores[at]).then_some((at, score)));
         for &block in &trace.blocks {
@@ -68,7 +68,7 @@ impl Corpus {
 
     /// Adds a winner, and drops the entries that no longer win anything. Returns whether it is the first to enter one of
     /// the contests of a block.
-    pub(super) fn add(&mut self, entry: CorpusEntry, wins: &[(usize, u64)]) -> bool {
+    pub(crate) fn add(&mut self, entry: CorpusEntry, wins: &[(usize, u64)]) -> bool {
         let (entry, mut is_new) = (Rc::new(entry), false);
         for &(contest, score) in wins {
             self.scores[contest] = score;
@@ -81,14 +81,14 @@ impl Corpus {
     }
 
     /// How many blocks have run.
-    pub(super) fn covered(&self) -> usize {
+    pub(crate) fn covered(&self) -> usize {
         let blocks = self.scores[..self.block_contests].chunks(COUNTS.len());
         blocks.filter(|scores| scores.iter().any(|&score| score < u64::MAX)).count()
     }
 
     /// Draws three entries, and returns the nearest to the goal, or else one that is not large. Recent entries are
     /// likelier, as that is where the search is making progress.
-    pub(super) fn choose(&self, chooser: &mut Chooser) -> Option<&Rc<CorpusEntry>> {
+    pub(crate) fn choose(&self, chooser: &mut Chooser) -> Option<&Rc<CorpusEntry>> {
         let count = self.entries.len();
         let any = |_| {
             let among = [count, count, 16, 4][chooser.below(4)].min(count).max(1);

@@ -29,7 +29,7 @@ impl Mutator<'_> {
     }
 
     /// Changes the arguments so that the two sides of a comparison may come out equal.
-    pub(super) fn follow(&mut self, root: &mut Value, hint: &Sides) {
+    pub(crate) fn follow(&mut self, root: &mut Value, hint: &Sides) {
         let first = self.chooser.below(2);
         match *hint {
             Sides::Numbers(sides, width) => {

@@ -23,10 +23,10 @@ use crate::frontend::TestRun;
 use crate::report::protocol::{SearchCoverage, Task};
 use crate::report::{CorpusFolder, Report};
 use crate::value::{Case, Outline, Value};
-use corpus::{Corpus, CorpusEntry};
+pub(super) use corpus::{Corpus, CorpusEntry};
 use goal::Goal;
 use interrupt::is_interrupted;
-use trace::{Sides, Trace};
+pub(super) use trace::{Sides, Trace, listen};
 
 /// The first cases are random. After them, one case in `RANDOM_EVERY` is.
 const FIRST_RANDOM_CASES: u64 = 200;
@@ -233,7 +233,7 @@ impl Generator for Guided<'_> {
             }
             stored => stored.or_else(|| self.seed()),
         };
-        mode.tracer = Some(trace::listen);
+        mode.tracer = Some(listen);
         Some(Recipe { given: given.map(Rc::new), choices: Choices::Random(self.index) })
     }
 

@@ -5,25 +5,25 @@ use std::cell::Cell;
 use std::ffi::c_void;
 
 /// Comparisons are told apart by their *site*: a hash of where they are in the code, below this number.
-pub(super) const SITES: usize = 1 << 13;
+pub(crate) const SITES: usize = 1 << 13;
 /// How much of each compared string is kept.
 const MAX_BYTES: usize = 40;
 const MAX_HINTS: usize = 96;
 
 /// A summary of the comparisons at one site, in one case.
 #[derive(Clone, Debug)]
-pub(super) struct SiteSummary {
+pub(crate) struct SiteSummary {
     /// How often both sides were equal.
-    pub(super) equal: u32,
+    pub(crate) equal: u32,
     /// Among the unequal comparisons: the least difference, and the fewest bits that differed.
-    pub(super) distance: u64,
-    pub(super) bits: u32,
+    pub(crate) distance: u64,
+    pub(crate) bits: u32,
     /// The sides of the last unequal comparison.
-    pub(super) sides: Option<Sides>,
+    pub(crate) sides: Option<Sides>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Sides {
+pub(crate) enum Sides {
     /// Two numbers, and their width in bits.
     Numbers([u64; 2], u32),
     Bytes([Vec<u8>; 2]),
@@ -32,13 +32,13 @@ pub(super) enum Sides {
 const UNSEEN: SiteSummary = SiteSummary { equal: 0, distance: u64::MAX, bits: u32::MAX, sides: None };
 
 #[derive(Default)]
-pub(super) struct Trace {
+pub(crate) struct Trace {
     /// How often each block ran, and the blocks that ran at all.
-    pub(super) counts: Vec<u8>,
-    pub(super) blocks: Vec<u32>,
+    pub(crate) counts: Vec<u8>,
+    pub(crate) blocks: Vec<u32>,
     /// A summary for each site, and the sites that were reached.
-    pub(super) comparisons: Vec<SiteSummary>,
-    pub(super) sites: Vec<usize>,
+    pub(crate) comparisons: Vec<SiteSummary>,
+    pub(crate) sites: Vec<usize>,
     /// A hash of the last block, plus the comparisons since. Unlike a code address, this works on any processor.
     site: usize,
 }
@@ -50,7 +50,7 @@ thread_local! {
 }
 
 /// Turns the trace on or off, so that it holds none of morphcheck's own work.
-pub(super) fn listen(is_on: bool) {
+pub(crate) fn listen(is_on: bool) {
     let (from, to) = if is_on { (&PAUSED, &LISTENING) } else { (&LISTENING, &PAUSED) };
     if let Some(trace) = from.take() {
         to.set(Some(trace));
@@ -78,7 +78,7 @@ extern "C" fn on_block(block: u32) {
 }
 
 /// The low `width` bits.
-pub(super) fn truncated(bits: u64, width: u32) -> u64 {
+pub(crate) fn truncated(bits: u64, width: u32) -> u64 {
     bits & u64::MAX >> (64 - width)
 }
 
@@ -110,7 +110,7 @@ type Connect = extern "C" fn(
 
 impl Trace {
     /// Returns the number of blocks.
-    pub(super) fn connect() -> usize {
+    pub(crate) fn connect() -> usize {
         let address = crate::tools::coverage::exported(c"morphcheck_trace_1");
         // SAFETY: the function of that name has this type in every version of the subcommand.
         let connect = unsafe { std::mem::transmute::<*mut c_void, Connect>(address) };
@@ -121,7 +121,7 @@ impl Trace {
     }
 
     /// Calls `look` with what was traced since the last call, and clears the trace.
-    pub(super) fn take<T>(look: impl FnOnce(&Self) -> T) -> T {
+    pub(crate) fn take<T>(look: impl FnOnce(&Self) -> T) -> T {
         listen(false);
         let trace = PAUSED.take().expect("the trace is connected");
         let seen = look(trace);
@@ -133,7 +133,7 @@ impl Trace {
     }
 
     /// The sides of the unequal comparisons. The last come first, as they are the ones that stopped the case.
-    pub(super) fn hints(&self) -> Vec<Sides> {
+    pub(crate) fn hints(&self) -> Vec<Sides> {
         let sides = self.sites.iter().rev().filter_map(|&site| self.comparisons[site].sides.clone());
         sides.take(MAX_HINTS).collect()
     }

@@ -1,0 +1,250 @@
+//! From the workers' many witnesses to one finding for each cause, each confirmed by its own test.
+
+mod confirm;
+mod rank;
+mod script;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use morphcheck::__private::cli::messages::{Mishap, Witness};
+use rank::Evidence;
+pub use rank::is_trusting;
+use serde::Serialize;
+
+use super::api::Api;
+use super::harness::Harness;
+use super::plan::Call;
+use super::sandbox::{MAX_MEMORY, Sandbox};
+use super::search::Outcome;
+
+/// How many witnesses of one cause are tried, in case a test does not compile or does not fail.
+const MAX_TRIES: usize = 2;
+/// How many causes are confirmed. Each hang takes seconds.
+const MAX_CAUSES: usize = 200;
+const MAX_HANGS: usize = 4;
+/// A panic's message is cut to this many chars.
+const MAX_MESSAGE: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confidence {
+    High,
+    Low,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Panic,
+    Law,
+    Hang,
+    Crash,
+    NearMiss,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Finding {
+    pub kind: Kind,
+    pub confidence: Confidence,
+    pub function: String,
+    pub message: String,
+    /// Why it has that confidence.
+    pub reason: &'static str,
+    pub test: String,
+    /// The other crates that the test names.
+    pub needs: Vec<String>,
+}
+
+/// A finding whose test has not run yet.
+pub struct Suspect {
+    pub finding: Finding,
+    /// Suspects with the same cause give one finding.
+    pub cause: String,
+    /// The test's name and statements.
+    pub name: String,
+    pub statements: Vec<String>,
+    /// What the test must print as it fails.
+    pub sign: String,
+}
+
+/// A function that the search could not get through, for a reason that is not a bug.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Obstacle {
+    pub function: String,
+    pub reason: String,
+}
+
+pub struct Judge<'a> {
+    pub harness: &'a Harness,
+    pub api: &'a Api,
+    pub calls: &'a [Call],
+    pub outcome: &'a Outcome,
+}
+
+impl Judge<'_> {
+    fn label(&self, call: &Call) -> String {
+        let function = call.function.map(|at| &self.api.functions[at].label);
+        function.or(call.laws.first().map(|law| &law.label)).unwrap_or(&call.code).clone()
+    }
+
+    /// Where a panic is, whether that is in the crate, and what it has in common with others of its cause.
+    fn place(&self, call: &Call, location: &str) -> (String, bool, String) {
+        let line = location.rsplit_once(':').map_or(location, |(line, _column)| line);
+        let function = call.function.map(|at| &self.api.functions[at]);
+        if line.starts_with("main.rs:") {
+            // With `#[track_caller]`, a panic is in the harness.
+            let place = function.map_or(String::new(), |function| {
+                format!("{}:{}", function.source.file, function.source.line)
+            });
+            return (self.harness.shorten(&place), true, place);
+        }
+        let is_own = std::path::Path::new(line).starts_with(&self.harness.subject.folder);
+        let owner = function
+            .and_then(|function| function.owner.as_ref())
+            .map(|owner| owner.peeled().path().to_owned());
+        let user = if is_own { String::new() } else { owner.unwrap_or_else(|| self.label(call)) };
+        (self.harness.shorten(line), is_own, format!("{line} {user}"))
+    }
+
+    fn suspect(&self, witness: &Witness) -> Result<Suspect, Obstacle> {
+        let last = witness.calls.last().expect("a witness has calls").call;
+        let (call, mut function) = (&self.calls[last], self.label(&self.calls[last]));
+        let mut evidence = Evidence {
+            api: self.api,
+            calls: self.calls,
+            witness,
+            counts: &self.outcome.counts,
+            is_own: false,
+        };
+        let obstacle = |reason: &str| Err(Obstacle { function: self.label(call), reason: reason.to_owned() });
+        let (kind, message, cause, sign) = match &witness.mishap {
+            _ if self.outcome.refused.contains(&last) => return obstacle(REFUSED),
+            Mishap::Panic(message, location) => {
+                let (place, is_own, cause) = self.place(call, location);
+                evidence.is_own = is_own;
+                let sign = if location.starts_with("main.rs:") { "panicked at tests.rs" } else { location };
+                (
+                    Kind::Panic,
+                    format!("{} ({place})", console::truncate_str(message, MAX_MESSAGE, "...")),
+                    cause,
+                    sign.to_owned(),
+                )
+            }
+            Mishap::Law(law) => {
+                let law = &call.laws[*law];
+                function.clone_from(&law.label);
+                let owner = call
+                    .objects()
+                    .next()
+                    .filter(|_| law.label.starts_with('<'))
+                    .map_or(&*law.label, |input| input.ty.path());
+                (
+                    Kind::Law,
+                    format!("broken law: {}", law.name),
+                    format!("{} {owner}", law.name),
+                    law.name.clone(),
+                )
+            }
+            Mishap::Crash(how) if how.contains("`exit`") => return obstacle("it ends the process"),
+            Mishap::Hang if evidence.has_extremes() => return obstacle("it takes long with a large number"),
+            Mishap::OutOfMemory | Mishap::Crash(_)
+                if evidence.has_extremes()
+                    && !matches!(&witness.mishap, Mishap::Crash(how) if how.contains("memory access")) =>
+            {
+                return obstacle("it runs out of memory with a large number");
+            }
+            Mishap::Hang => (
+                Kind::Hang,
+                format!("it has not returned after {} seconds", script::PATIENCE),
+                function.clone(),
+                script::NO_RETURN.to_owned(),
+            ),
+            Mishap::OutOfMemory => (
+                Kind::Hang,
+                format!("it takes more than {} MiB of memory", MAX_MEMORY >> 20),
+                function.clone(),
+                String::new(),
+            ),
+            Mishap::Crash(how) => {
+                (Kind::Crash, format!("it ends the process: {how}"), function.clone(), String::new())
+            }
+        };
+        let (verdict, statements) = (evidence.verdict(), script::statements(self.calls, witness));
+        let confidence = if verdict.is_high { Confidence::High } else { Confidence::Low };
+        let ending = ["panics", "breaks_a_law", "hangs", "crashes"][kind as usize];
+        let name = format!("{}_{ending}", script::snake_case(&function));
+        let finding = Finding {
+            kind,
+            confidence,
+            function,
+            message,
+            reason: verdict.reason,
+            test: String::new(),
+            needs: Vec::new(),
+        };
+        Ok(Suspect { finding, cause, name, statements, sign })
+    }
+
+    /// The findings, the best first, and what else stopped calls. `more` are suspects from elsewhere.
+    pub fn conclude(
+        &self,
+        more: Vec<Suspect>,
+        sandbox: &Sandbox,
+        jobs: usize,
+    ) -> Result<(Vec<Finding>, Vec<Obstacle>)> {
+        let refused = self.outcome.refused.iter().map(|&call| self.label(&self.calls[call]));
+        let mut obstacles =
+            Vec::from_iter(refused.map(|function| Obstacle { function, reason: REFUSED.to_owned() }));
+        let mut suspects = more;
+        for witness in &self.outcome.witnesses {
+            self.suspect(witness)
+                .map_or_else(|obstacle| obstacles.push(obstacle), |suspect| suspects.push(suspect));
+        }
+        obstacles.sort();
+        obstacles.dedup();
+
+        suspects.sort_by_cached_key(|suspect| {
+            (
+                suspect.finding.confidence,
+                suspect.statements.len(),
+                suspect.statements.concat().len(),
+                suspect.statements.concat(),
+            )
+        });
+        suspects.dedup_by(|a, b| a.statements == b.statements && a.cause == b.cause);
+        let (mut tries, mut hangs) = (HashMap::<String, usize>::new(), 0);
+        suspects.retain(|suspect| {
+            let (causes, is_hang) = (tries.len(), suspect.finding.kind == Kind::Hang);
+            let tries =
+                tries.entry(suspect.cause.clone()).or_insert(if causes < MAX_CAUSES { 0 } else { MAX_TRIES });
+            *tries += if is_hang { MAX_TRIES } else { 1 };
+            hangs += usize::from(is_hang && *tries == MAX_TRIES);
+            *tries <= MAX_TRIES && (!is_hang || hangs <= MAX_HANGS)
+        });
+        let mut confirmed = confirm::failing(self.harness, sandbox, suspects, jobs)?;
+        let mut causes = Vec::new();
+        confirmed.retain(|suspect| {
+            !causes.contains(&suspect.cause) && {
+                causes.push(suspect.cause.clone());
+                true
+            }
+        });
+
+        let mut names: HashMap<String, usize> = HashMap::new();
+        let finish = |Suspect { finding, name, statements, .. }: Suspect| {
+            let count = names.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let test = script::test(&if *count == 1 { name } else { format!("{name}_{count}") }, &statements);
+            let is_named = |name: &&String| {
+                let starts =
+                    |(at, _)| !test[..at].ends_with(|c: char| c.is_alphanumeric() || "_:".contains(c));
+                test.match_indices(&format!("{name}::")).any(starts)
+            };
+            let needs = self.harness.subject.dependencies.keys().filter(is_named).cloned().collect();
+            Finding { test, needs, ..finding }
+        };
+        Ok((confirmed.into_iter().map(finish).collect(), obstacles))
+    }
+}
+
+pub const REFUSED: &str = "the sandbox refused what it tried";

@@ -1,0 +1,87 @@
+//! Choosing which failures are worth shrinking, and reporting them. Most functions panic on some misuse, again and again.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::costs::culprits;
+use super::machine::Machine;
+use super::messages::{Death, Mission, News};
+use super::program::{Statement, from_case, records, to_case};
+use crate::engine::{Classifier, Counterexample, Mode, Observer, Runner, shrink};
+use crate::support::stable_hash;
+use crate::value::{Case, Value};
+
+/// How many failures with one key are shrunk in any case, and how many more if they need fewer calls.
+const FEW_SHRINKS: usize = 2;
+const MAX_SHRINKS: usize = 6;
+const SHRINK_TIME: Duration = Duration::from_millis(300);
+
+pub(super) struct Failures<'a> {
+    pub(super) machine: &'a Machine<'a>,
+    pub(super) mission: &'a Mission,
+    pub(super) seed: u64,
+    /// For each key: how many failures were shrunk, and the fewest calls that one needs.
+    pub(super) known: RefCell<HashMap<u64, (usize, usize)>>,
+    /// The key of the failure that is about to be shrunk.
+    pub(super) key: Cell<u64>,
+}
+
+impl Failures<'_> {
+    pub(super) fn note(&self, key: u64, calls: usize) {
+        let mut known = self.known.borrow_mut();
+        let (shrinks, fewest) = known.entry(key).or_insert((0, calls));
+        (*shrinks, *fewest) = (*shrinks + 1, calls.min(*fewest));
+    }
+
+    /// Whether the case that has just failed at this place may show more than those before it did.
+    pub(super) fn is_wanted(&self, case: &Case, place: &str) -> bool {
+        let trail = self.machine.trail.borrow();
+        let program = trail.program(case, &trail.leading_to(trail.0.len() - 1));
+        // Each of these makes a failure count for less, so one without it is another find.
+        let is_trusting = program.iter().any(|statement| self.mission.calls[statement.call].is_trusting);
+        let is_large = program.iter().any(Statement::is_large);
+        self.key.set(stable_hash(u64::from(is_trusting) * 2 + u64::from(is_large), place));
+        self.known.borrow().get(&self.key.get()).is_none_or(|&(shrinks, fewest)| {
+            shrinks < FEW_SHRINKS || (shrinks < MAX_SHRINKS && program.len() < fewest)
+        })
+    }
+
+    /// Runs a case, and reports it if it fails.
+    fn report(&self, runner: &Runner<'_>, case: &Case) {
+        runner.replay(case, Mode::FULL);
+        if let Some(mishap) = self.machine.mishap.take() {
+            News::Found(self.machine.witness(mishap)).send();
+        }
+    }
+
+    /// Reports the case on which a worker died, without its last call being made or the calls that this did not need.
+    pub(super) fn describe(&self, runner: &Runner<'_>, death: &Death) -> Option<()> {
+        let up_to = |case: &Case, calls| runner.replay(case, Mode { stop_call: Some(calls), ..Mode::FULL });
+        let mut whole = from_case(&Case::from_root(&Value::parse(&death.case)?));
+        self.machine.restore_types(&mut whole);
+        let whole = to_case(whole);
+        up_to(&whole, death.calls).was_cut_short().then_some(())?;
+        let trail = self.machine.trail.take();
+        let program = trail.program(&whole, &trail.leading_to(trail.0.len() - 1));
+        let ((calls, is_large), length) = (culprits(&program), program.len() as u64);
+        News::Deadly(calls, is_large).send();
+        up_to(&to_case(program), length).was_cut_short().then_some(())?;
+        News::Found(self.machine.witness(death.mishap.clone())).send();
+        Some(())
+    }
+}
+
+impl Observer for &Failures<'_> {
+    fn failed(&mut self, failure: &Counterexample, classifier: &Classifier<'_>) {
+        // A simpler case may hang or crash, so the failure is first reported as it is.
+        if !self.known.borrow().contains_key(&self.key.get()) {
+            self.report(classifier.runner, &failure.evidence.case);
+        }
+        let shrunk = shrink(failure.clone(), SHRINK_TIME, &mut |case| classifier.fails_like(case, failure));
+        let calls = records(&shrunk.evidence.case).len();
+        self.note(self.key.get(), calls);
+        News::Shrunk(self.seed, self.key.get(), calls).send();
+        self.report(classifier.runner, &shrunk.evidence.case);
+    }
+}

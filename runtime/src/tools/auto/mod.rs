@@ -1,0 +1,90 @@
+//! A worker of `cargo morphcheck auto`: it makes sequences of calls on a crate's whole public API.
+//!
+//! The subcommand generates a [`Harness`] with one function for each call, and says what each takes and gives. A case is
+//! a `program` of such calls. The `explorer` is its generator, the `machine` its property, and `failures` its observer.
+//! A call that hangs or crashes ends the worker, and the next one describes it.
+#![allow(unsafe_code)]
+
+mod catalogue;
+mod compose;
+mod costs;
+mod explorer;
+mod failures;
+mod harness;
+mod journal;
+mod machine;
+pub mod messages;
+mod objects;
+mod program;
+mod stock;
+mod trail;
+
+use std::path::Path;
+use std::time::Instant;
+
+pub use harness::{DrawnType, Harness, Passing};
+
+use crate::engine::{
+    Budget, Claim, Expectation, Options, Overflow, Policy, Runner, Search, Spec, Stop, Until,
+};
+use crate::frontend::supervise::{self, Watch};
+use crate::input::Input;
+use crate::report::protocol;
+use explorer::Explorer;
+use failures::Failures;
+use machine::Machine;
+use messages::{Death, Mishap, Mission, News, Shift};
+
+/// The seconds after which a call ends its worker. Only a much longer wait, in its own test, shows that it hangs.
+const TIMEOUT: f64 = 0.25;
+/// As much as the main thread of a program has, and so more than a test has.
+const STACK: usize = 8 << 20;
+
+fn read<T: Input>(path: &Path) -> T {
+    let text = std::fs::read_to_string(path).expect("the subcommand has written the file");
+    protocol::parse(&text).unwrap_or_else(|why| panic!("{why}"))
+}
+
+/// The `main` of a harness.
+///
+/// # Safety
+/// The mission on the command line must describe these calls truly: each takes its arguments in the way stated, and
+/// nothing keeps a reference to an object but the arguments and products that are said to be able to.
+pub unsafe fn serve(harness: Harness) {
+    let words: Vec<_> = std::env::args_os().collect();
+    let mission: Mission = read(words[1].as_ref());
+    let shift: Shift = protocol::parse(&words[2].to_string_lossy()).unwrap_or_else(|why| panic!("{why}"));
+    let worker = std::thread::Builder::new().stack_size(STACK).spawn(move || work(harness, &mission, &shift));
+    worker.expect("a worker can start a thread").join().expect("the search does not panic");
+}
+
+fn work(harness: Harness, mission: &Mission, shift: &Shift) {
+    let options = Options { timeout: Some(TIMEOUT), overflow: Overflow::Fail, ..Options::DEFAULT };
+    let (spec, claim) = (Spec { options, ..Spec::PLAIN }, Claim::new("auto", Expectation::Contract));
+    let (machine, watch, started) = (Machine::new(harness, mission), Watch::leaked(None), Instant::now());
+    let mut runner = Runner::new(&machine, &spec, &claim, shift.seed);
+    runner.monitor = Some(watch);
+    let (known, key) = Default::default();
+    let failures = Failures { machine: &machine, mission, seed: shift.seed, known, key };
+
+    let last_words = |stop: &Stop, case: String, calls: u64| {
+        let mishap = if let Stop::Crash(how) = stop { Mishap::Crash(how.to_string()) } else { Mishap::Hang };
+        News::Died(Death { case, calls, mishap }).send();
+    };
+    supervise::run_or_exit(watch, &spec, &last_words, &mut || {
+        if let Some(path) = &shift.death {
+            failures.describe(&runner, &read(path));
+        }
+        if shift.left_millis > 0 {
+            let mut explorer = Explorer::new(harness, shift, &runner, &failures);
+            let cases = Some(shift.cases).filter(|&cases| cases > 0);
+            let mut search = Search::new(&runner, Policy { until: Until::BudgetIsSpent, ..Policy::DEFAULT });
+            search.run(
+                &mut explorer,
+                &mut [&mut &failures],
+                cases.map(|_| Budget::new(cases, None, started)),
+            );
+            explorer.exchange_news();
+        }
+    });
+}
