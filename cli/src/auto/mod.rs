@@ -5,13 +5,15 @@
 //!    it asks the `oracle`, which is rustc.
 //! 3. `harness` builds those calls on the library's engine, and drops the ones that rustc refuses.
 //! 4. `search` runs a worker on each core, in the `sandbox`.
-//! 5. `findings` ranks what went wrong, writes a test for each cause, and keeps the tests that fail.
+//! 5. `pure` has `discover` look at the functions on plain values.
+//! 6. `findings` ranks what went wrong, writes a test for each cause, and keeps the tests that fail.
 
 mod api;
 mod findings;
 mod harness;
 mod oracle;
 mod plan;
+mod pure;
 mod sandbox;
 mod search;
 mod types;
@@ -28,6 +30,7 @@ use harness::{Harness, Program, Source};
 use morphcheck::__private::cli::messages::Mission;
 use oracle::Oracle;
 use plan::Plan;
+pub use pure::Annotation;
 use sandbox::Sandbox;
 pub use sandbox::serve as serve_sandbox;
 pub use search::Budget;
@@ -56,10 +59,13 @@ pub struct Results {
     /// The functions that were never called, and then those that some calls could not get through.
     pub skipped: Vec<Obstacle>,
     pub findings: Vec<Finding>,
+    pub annotations: Vec<Annotation>,
 }
 
-fn read_api(harness: &Harness, oracle: &mut Oracle) -> Result<Api> {
-    let (subject, docs) = (&harness.subject, harness.document()?);
+fn read_api(harness: &mut Harness, oracle: &mut Oracle) -> Result<Api> {
+    let docs = harness.document()?;
+    harness.complete(&docs)?;
+    let subject = &harness.subject;
     if !rustdoc::FORMATS.contains(&docs.format_version) {
         terminal::warn(&format!(
             "format {} of rustdoc's JSON is unknown to this release, so functions may be missed",
@@ -132,10 +138,9 @@ fn uncalled(api: &Api, plan: &Plan, called: &HashSet<usize>) -> Vec<Obstacle> {
 
 pub fn run(wanted: Wanted, selection: &Selection, is_sandboxed: bool, budget: Budget) -> Result<Results> {
     let sandbox = Sandbox::new(is_sandboxed)?;
-    let harness = &Harness::create(wanted, selection)?;
-    let (subject, oracle) = (&harness.subject, &mut Oracle::default());
-    status("Reading", &format!("{} {}", subject.name, subject.version));
-    let api = &read_api(harness, oracle)?;
+    let (harness, oracle) = (&mut Harness::create(wanted, selection)?, &mut Oracle::default());
+    status("Reading", &format!("{} {}", harness.subject.name, harness.subject.version));
+    let (api, subject) = (&read_api(harness, oracle)?, &harness.subject);
     let (plan, Source { shapes, kinds, .. }, program) = build(harness, api, oracle)?;
 
     status("Searching", &format!("for {:?} on {}", budget.time, count(budget.jobs, "core")));
@@ -150,8 +155,9 @@ pub fn run(wanted: Wanted, selection: &Selection, is_sandboxed: bool, budget: Bu
     };
     let outcome = &search::run(&program, &mission, &harness.folder, &sandbox, budget)?;
 
-    let (findings, obstacles) =
-        Judge { harness, api, calls: &plan.calls, outcome }.conclude(Vec::new(), &sandbox, budget.jobs)?;
+    let judge = Judge { harness, api, calls: &plan.calls, outcome };
+    let (near_misses, annotations) = pure::discover(&judge, &sandbox, budget)?;
+    let (findings, obstacles) = judge.conclude(near_misses, &sandbox, budget.jobs)?;
     let made = plan
         .calls
         .iter()
@@ -163,5 +169,14 @@ pub fn run(wanted: Wanted, selection: &Selection, is_sandboxed: bool, budget: Bu
     let functions = Functions { public: called.len() + skipped.len(), called: called.len() };
     skipped.extend(obstacles);
     let (name, version) = (subject.name.clone(), subject.version.clone());
-    Ok(Results { name, version, seed: budget.seed, cases: outcome.cases, functions, skipped, findings })
+    Ok(Results {
+        name,
+        version,
+        seed: budget.seed,
+        cases: outcome.cases,
+        functions,
+        skipped,
+        findings,
+        annotations,
+    })
 }

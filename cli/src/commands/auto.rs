@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use console::style;
 
-use crate::auto::{self, Budget, Confidence, Finding, Obstacle, Results, Wanted};
+use crate::auto::{self, Annotation, Budget, Confidence, Finding, Obstacle, Results, Wanted};
 use crate::project::{Selection, seconds, variables};
 use crate::terminal::{self, count, plain};
 
@@ -70,7 +70,7 @@ fn needs(finding: &Finding) -> String {
     if finding.needs.is_empty() {
         String::new()
     } else {
-        format!("\nThe test needs `{}` as a dependency.", finding.needs.join("` and `"))
+        format!("\nThe test names other crates: `cargo add --dev {}`", finding.needs.join(" "))
     }
 }
 
@@ -156,6 +156,13 @@ impl Auto {
         for finding in self.shown(results) {
             let about = format!("{}: {}{}", finding.function, finding.message, needs(finding));
             _ = write!(file, "\n{}{}\n", lines(&about, "// "), finding.test);
+        }
+        if !results.annotations.is_empty() {
+            file +=
+                "\n// Annotations to start from. A relation describes the code as it is, bugs included.\n";
+        }
+        for Annotation { item, attribute } in &results.annotations {
+            file += &format!("//\n{}", lines(&format!("{attribute}\n{item}"), "// "));
         }
         file
     }

@@ -91,6 +91,13 @@ impl Scratch {
         scratch
     }
 
+    /// A library for `auto`. These share a cache, so morphcheck builds once.
+    pub fn unannotated(name: &str, source: &str) -> Self {
+        let mut scratch = Self::library(name, source);
+        scratch.target.set_file_name("auto-target");
+        scratch
+    }
+
     pub fn write(&self, path: &str, content: &str) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -1,5 +1,6 @@
 //! The subcommand, run on scratch projects as a user would run it.
 
+mod auto;
 mod coverage;
 mod discover;
 mod harness;

@@ -54,7 +54,7 @@ pub(crate) enum Context {
     Method,
 }
 
-const BLOCK_CLAUSES: &str = "invariant same_effect observe reference steps part types cases generator timeout isolate overflow tolerance executor runtime extremes label cover crate";
+const BLOCK_CLAUSES: &str = "invariant same_effect observe reference laws steps part types cases generator timeout isolate overflow tolerance executor runtime extremes label cover crate";
 const METHOD_CLAUSES: &str = "requires ensures reference weight skip types example examples label cover";
 
 #[derive(Default)]
@@ -70,6 +70,7 @@ pub(crate) struct Clauses {
     pub(crate) steps: Option<Expr>,
     pub(crate) weight: Option<Expr>,
     pub(crate) part: bool,
+    pub(crate) laws: bool,
     pub(crate) skip: bool,
     pub(crate) relations: Vec<Relation>,
     pub(crate) domains: Vec<(Ident, Domain)>,
@@ -202,7 +203,10 @@ impl Clauses {
             return Ok(true);
         }
         if is_domain
-            || !matches!(name.as_str(), "invariant" | "reference" | "steps" | "weight" | "part" | "skip")
+            || !matches!(
+                name.as_str(),
+                "invariant" | "reference" | "steps" | "weight" | "part" | "laws" | "skip"
+            )
         {
             return Ok(false);
         }
@@ -226,6 +230,7 @@ impl Clauses {
                 }
             }
             "part" => self.part = true,
+            "laws" => self.laws = true,
             "skip" => self.skip = true,
             _ => {
                 let content;

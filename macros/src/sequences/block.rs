@@ -199,6 +199,8 @@ impl Owner<'_> {
         let aliases = alias_texts(self.instance);
         let steps = self.clauses.steps.as_ref().map_or(quote!(100), ToTokens::to_token_stream);
         let reference = self.reference();
+        let optional =
+            if self.clauses.laws { super::laws::optional(self.block) } else { quote!(__private::Vec::new()) };
         let has = quote!(__private::TraitProbe::<__Self>(::core::marker::PhantomData));
         quote! {
             impl __private::Sequences for __Self {
@@ -219,6 +221,7 @@ impl Owner<'_> {
                             debug: #has.showing(),
                             clone: #has.cloning(),
                             default: #has.defaulting(),
+                            optional: #optional,
                         },
                     }
                 }

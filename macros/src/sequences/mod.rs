@@ -7,6 +7,7 @@ mod effect;
 mod ensures;
 mod guard;
 mod hasher;
+mod laws;
 mod learning;
 mod method;
 mod panics;

@@ -36,9 +36,10 @@ pub use crate::frontend::real::{
     CallGuard, Claims, Invariants, Runtime, Site, ThreadState, copies, guard_statics,
 };
 pub use crate::frontend::sequences::{
-    Access, Block, Call, Compared, DebugResult, EqualFallback, EqualProbe, IteratorFallback, IteratorProbe,
-    Laws, Method, Part, Reference, ResultFallback, ResultProbe, Returns, SameEffect, Sequences, SkipReason,
-    TraitFallback, TraitProbe, borrowed, consumed, submit,
+    Access, Block, Call, CheckedFallback, CheckedProbe, CloneFallback, CloneProbe, Compared, DebugResult,
+    EqualFallback, EqualProbe, ItemsLaws, ItemsLawsFallback, IteratorFallback, IteratorProbe, LawFallback,
+    Laws, Method, OptionalLaw, Part, Reference, ResultFallback, ResultProbe, Returns, SameEffect, Sequences,
+    SkipReason, TraitFallback, TraitProbe, borrowed, consumed, iterator_laws, submit, typed,
 };
 pub use crate::frontend::{Checks, TestId};
 pub use crate::input::domain::Domain;

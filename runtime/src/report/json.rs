@@ -65,7 +65,7 @@ fn tried(tried: &Tried) -> String {
 }
 
 /// A near miss as a JSON object.
-pub fn near_miss(NearMiss { clause, held, counterexample }: &NearMiss) -> String {
+pub fn near_miss(NearMiss { clause, held, counterexample, .. }: &NearMiss) -> String {
     let held = format!("{held:.6}");
     object([("clause", string(clause)), ("held", held), ("counterexample", string(counterexample))])
 }

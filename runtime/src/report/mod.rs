@@ -90,6 +90,22 @@ pub struct NearMiss {
     pub held: f64,
     /// A small case in which the relation did not hold.
     pub counterexample: String,
+    /// The same case in parts, if the relation says exactly what the output is.
+    pub case: Option<MissedCase>,
+}
+
+/// The `Debug` text of each argument of the two calls, and what the second should return, in the clause's terms.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "_tools", derive(crate::Input), input(crate = crate))]
+pub struct MissedCase {
+    /// The arguments of the first call.
+    pub source: Vec<String>,
+    /// The arguments of the second.
+    pub follow_up: Vec<String>,
+    /// The name and the value of the step's operand, if it draws one.
+    pub operand: Option<(String, String)>,
+    /// An expression of the source, the operand and `out`.
+    pub expected: String,
 }
 
 impl Report {

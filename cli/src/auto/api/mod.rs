@@ -49,6 +49,7 @@ pub struct Function {
     pub has_receiver: bool,
     pub is_async: bool,
     pub inputs: Vec<Ty>,
+    pub input_names: Vec<String>,
     pub output: Ty,
     pub source: Source,
     /// The documentation of its `impl`, of the trait's method, and of its type.
@@ -88,6 +89,7 @@ impl Function {
             has_receiver,
             is_async,
             inputs,
+            input_names: Vec::new(),
             output,
             source,
             outer_docs,
@@ -181,6 +183,7 @@ impl Api {
             has_receiver,
             is_async,
             inputs,
+            input_names: function.sig.inputs.iter().map(|(name, _)| name.clone()).collect(),
             output,
             ..plain
         });

@@ -17,7 +17,13 @@ pub struct Crate {
     pub root: Id,
     pub index: HashMap<Id, Item>,
     pub paths: HashMap<Id, Summary>,
+    pub external_crates: HashMap<u32, OtherCrate>,
     pub format_version: u32,
+}
+
+#[derive(Deserialize)]
+pub struct OtherCrate {
+    pub name: String,
 }
 
 impl Crate {
@@ -334,7 +340,7 @@ mod tests {
 
     #[test]
     fn a_new_format_is_read_if_it_can_be_and_otherwise_named() {
-        let same = r#"{"root": 0, "index": {}, "paths": {}, "format_version": 99, "more": 1}"#;
+        let same = r#"{"root": 0, "index": {}, "paths": {}, "external_crates": {}, "format_version": 99, "more": 1}"#;
         assert_eq!(Crate::parse(same).unwrap().format_version, 99);
         let error = Crate::parse(r#"{"items": [], "format_version": 99}"#).err().unwrap().to_string();
         assert!(error.starts_with("cannot read format 99 of rustdoc's JSON"), "{error}");

@@ -1,10 +1,12 @@
 //! From the workers' many witnesses to one finding for each cause, each confirmed by its own test.
 
+mod causes;
 mod confirm;
 mod rank;
 mod script;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use anyhow::Result;
 use morphcheck::__private::cli::messages::{Mishap, Witness};
@@ -14,7 +16,7 @@ use serde::Serialize;
 
 use super::api::Api;
 use super::harness::Harness;
-use super::plan::Call;
+use super::plan::{Call, Law};
 use super::sandbox::{MAX_MEMORY, Sandbox};
 use super::search::Outcome;
 
@@ -52,7 +54,7 @@ pub struct Finding {
     /// Why it has that confidence.
     pub reason: &'static str,
     pub test: String,
-    /// The other crates that the test names.
+    /// The other crates that the test names, as `cargo add` takes them.
     pub needs: Vec<String>,
 }
 
@@ -61,6 +63,11 @@ pub struct Suspect {
     pub finding: Finding,
     /// Suspects with the same cause give one finding.
     pub cause: String,
+    /// Where it panics, if it does.
+    pub place: String,
+    /// Its function without the types of an `impl`, and the same for each earlier call that changed or derived an object.
+    pub family: String,
+    pub spoilers: Vec<String>,
     /// The test's name and statements.
     pub name: String,
     pub statements: Vec<String>,
@@ -82,13 +89,33 @@ pub struct Judge<'a> {
     pub outcome: &'a Outcome,
 }
 
+/// Whether the code at `file:line:column` is a macro or an `expect`, so that a programmer has written the panic.
+fn is_assertion(location: &str) -> Option<bool> {
+    let [column, line, file] = location.rsplitn(3, ':').collect::<Vec<_>>()[..] else { return None };
+    let source = std::fs::read_to_string(file).ok()?;
+    let code: String = source
+        .lines()
+        .nth(line.parse::<usize>().ok()?.checked_sub(1)?)?
+        .chars()
+        .skip(column.parse::<usize>().ok()?.checked_sub(1)?)
+        .collect();
+    let after_name = code.trim_start_matches(|c: char| c.is_alphanumeric() || "_:$".contains(c));
+    Some((after_name.starts_with('!') && after_name.len() < code.len()) || code.starts_with("expect"))
+}
+
 impl Judge<'_> {
     fn label(&self, call: &Call) -> String {
-        let function = call.function.map(|at| &self.api.functions[at].label);
+        let is_method = |_: &usize| !call.laws.first().is_some_and(Law::is_about_length);
+        let function = call.function.filter(is_method).map(|at| &self.api.functions[at].label);
         function.or(call.laws.first().map(|law| &law.label)).unwrap_or(&call.code).clone()
     }
 
-    /// Where a panic is, whether that is in the crate, and what it has in common with others of its cause.
+    fn family(&self, call: &Call) -> Option<String> {
+        let function = &self.api.functions[call.function?];
+        Some(format!("{}::{}", function.owner.as_ref()?.peeled().path(), function.name))
+    }
+
+    /// Where a panic is, whether the crate asks for it there, and what it has in common with others of its cause.
     fn place(&self, call: &Call, location: &str) -> (String, bool, String) {
         let line = location.rsplit_once(':').map_or(location, |(line, _column)| line);
         let function = call.function.map(|at| &self.api.functions[at]);
@@ -99,12 +126,18 @@ impl Judge<'_> {
             });
             return (self.harness.shorten(&place), true, place);
         }
-        let is_own = std::path::Path::new(line).starts_with(&self.harness.subject.folder);
+        if Path::new(line).starts_with(&self.harness.subject.folder) {
+            return (self.harness.shorten(line), is_assertion(location).unwrap_or(false), line.to_owned());
+        }
+        // Many functions may panic in one line of another crate, each for its own reason.
         let owner = function
             .and_then(|function| function.owner.as_ref())
             .map(|owner| owner.peeled().path().to_owned());
-        let user = if is_own { String::new() } else { owner.unwrap_or_else(|| self.label(call)) };
-        (self.harness.shorten(line), is_own, format!("{line} {user}"))
+        let cause = match call.laws.first() {
+            Some(law) if law.is_about_length() => law.label.clone(),
+            _ => format!("{line} {}", owner.unwrap_or_else(|| self.label(call))),
+        };
+        (self.harness.shorten(line), false, cause)
     }
 
     fn suspect(&self, witness: &Witness) -> Result<Suspect, Obstacle> {
@@ -115,14 +148,15 @@ impl Judge<'_> {
             calls: self.calls,
             witness,
             counts: &self.outcome.counts,
-            is_own: false,
+            is_asserted: false,
         };
         let obstacle = |reason: &str| Err(Obstacle { function: self.label(call), reason: reason.to_owned() });
+        let mut at = String::new();
         let (kind, message, cause, sign) = match &witness.mishap {
             _ if self.outcome.refused.contains(&last) => return obstacle(REFUSED),
             Mishap::Panic(message, location) => {
-                let (place, is_own, cause) = self.place(call, location);
-                evidence.is_own = is_own;
+                let (place, is_asserted, cause) = self.place(call, location);
+                (evidence.is_asserted, at) = (is_asserted, place.clone());
                 let sign = if location.starts_with("main.rs:") { "panicked at tests.rs" } else { location };
                 (
                     Kind::Panic,
@@ -139,12 +173,9 @@ impl Judge<'_> {
                     .next()
                     .filter(|_| law.label.starts_with('<'))
                     .map_or(&*law.label, |input| input.ty.path());
-                (
-                    Kind::Law,
-                    format!("broken law: {}", law.name),
-                    format!("{} {owner}", law.name),
-                    law.name.clone(),
-                )
+                let cause =
+                    if law.is_about_length() { law.label.clone() } else { format!("{} {owner}", law.name) };
+                (Kind::Law, format!("broken law: {}", law.name), cause, law.name.clone())
             }
             Mishap::Crash(how) if how.contains("`exit`") => return obstacle("it ends the process"),
             Mishap::Hang if evidence.has_extremes() => return obstacle("it takes long with a large number"),
@@ -183,7 +214,21 @@ impl Judge<'_> {
             test: String::new(),
             needs: Vec::new(),
         };
-        Ok(Suspect { finding, cause, name, statements, sign })
+        let set_up = witness.calls.iter().rev().skip(1).map(|made| &self.calls[made.call]);
+        let spoilers = set_up
+            .filter(|earlier| earlier.spoils(call))
+            .filter_map(|earlier| self.family(earlier))
+            .collect();
+        Ok(Suspect {
+            finding,
+            cause,
+            place: at,
+            family: self.family(call).unwrap_or_default(),
+            spoilers,
+            name,
+            statements,
+            sign,
+        })
     }
 
     /// The findings, the best first, and what else stopped calls. `more` are suspects from elsewhere.
@@ -223,15 +268,10 @@ impl Judge<'_> {
             *tries <= MAX_TRIES && (!is_hang || hangs <= MAX_HANGS)
         });
         let mut confirmed = confirm::failing(self.harness, sandbox, suspects, jobs)?;
-        let mut causes = Vec::new();
-        confirmed.retain(|suspect| {
-            !causes.contains(&suspect.cause) && {
-                causes.push(suspect.cause.clone());
-                true
-            }
-        });
+        let mut seen = HashSet::new();
+        confirmed.retain(|suspect| seen.insert(suspect.cause.clone()));
 
-        let mut names: HashMap<String, usize> = HashMap::new();
+        let (subject, mut names) = (&self.harness.subject, HashMap::<String, usize>::new());
         let finish = |Suspect { finding, name, statements, .. }: Suspect| {
             let count = names.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
             let test = script::test(&if *count == 1 { name } else { format!("{name}_{count}") }, &statements);
@@ -240,10 +280,11 @@ impl Judge<'_> {
                     |(at, _)| !test[..at].ends_with(|c: char| c.is_alphanumeric() || "_:".contains(c));
                 test.match_indices(&format!("{name}::")).any(starts)
             };
-            let needs = self.harness.subject.dependencies.keys().filter(is_named).cloned().collect();
+            let needs =
+                subject.dependencies.keys().filter(is_named).map(|name| subject.to_add(name)).collect();
             Finding { test, needs, ..finding }
         };
-        Ok((confirmed.into_iter().map(finish).collect(), obstacles))
+        Ok((causes::join(confirmed).into_iter().map(finish).collect(), obstacles))
     }
 }
 

@@ -9,18 +9,14 @@ use crate::auto::types::{Head, Ty};
 
 /// A law that is only a custom counts if it held in this share of its checks.
 const USUAL_SHARE: f64 = 0.5;
+const NEARLY_ALL: f64 = 0.95;
 
-/// How the standard library's own panics begin, where no programmer has written an assertion.
+/// What the standard library says on overflow.
 const OVERFLOWS: [&str; 3] = ["with overflow", "overflow when ", "overflow in "];
-const ZEROES: [&str; 5] =
-    ["divide by zero", "divisor of zero", "must be non-zero", "step != 0", "logarithm must be"];
-#[rustfmt::skip]
-const BOUNDS: [&str; 13] = [
-    "index out of bounds", "out of range for slice", "slice index starts at", "is out of bounds of", "begin <= end",
-    "begin > end", "slice length", "should be < len", "should be <= len", "mid > len", "range start", "range end",
-    "out of bounds for",
-];
-const UNWRAPS: [&str; 3] = ["called `Option::unwrap()`", "called `Result::unwrap()`", "already"];
+const OPERATOR_LIKE: [&str; 5] =
+    ["std::ops::Neg", "std::ops::Index", "std::ops::IndexMut", "std::iter::Sum", "std::iter::Product"];
+/// Words in documentation that ask something of an argument.
+const DEMANDS: [&str; 4] = ["must", "should be", "require", "expect"];
 
 /// Words in documentation that leave it to the caller to pass something valid.
 #[rustfmt::skip]
@@ -88,8 +84,8 @@ pub struct Evidence<'a> {
     pub witness: &'a Witness,
     /// How often each call passed, and how often it failed.
     pub counts: &'a [(u64, u64)],
-    /// Whether a panic is in the crate's own code, or blames its caller.
-    pub is_own: bool,
+    /// Whether a panic is one that the crate has written out, or one that blames its caller.
+    pub is_asserted: bool,
 }
 
 impl Evidence<'_> {
@@ -120,8 +116,11 @@ impl Evidence<'_> {
 
     /// Whether an earlier call had to change an object. The same call would then pass on an object that is new.
     fn needs_a_change(&self) -> bool {
+        let is_used = |object: &usize| self.witness.calls.iter().any(|later| later.objects.contains(object));
+        // A call that only gives a view has changed nothing.
         let changes = |made: &MadeCall| {
             self.calls[made.call].objects().any(|input| input.hold == Hold::Unique && input.ty.is_local())
+                && !made.products.iter().any(|(_, object)| is_used(object))
         };
         self.set_up().iter().any(changes)
     }
@@ -142,10 +141,22 @@ impl Evidence<'_> {
 
     fn law(&self, law: &Law) -> Verdict {
         let (passed, failed) = self.counts[self.last().0.call];
+        let share = passed as f64 / (passed + failed) as f64;
+        let mut drawn =
+            self.witness.calls.iter().flat_map(|made| self.calls[made.call].values().zip(&made.values));
+        let has_fraction = drawn.any(|(input, code)| {
+            input.ty.any(&|ty| ty.is_number() && !ty.is_integer())
+                && code.replace(".0", "").contains(['.', 'e'])
+        });
         match law.strength {
+            Strength::Contract => high("a law is broken"),
             Strength::Arithmetic if self.has_extremes() => low("it needs a large number"),
-            Strength::Custom if (passed as f64) < USUAL_SHARE * (passed + failed) as f64 => {
+            _ if has_fraction => low("it may be rounding"),
+            Strength::Custom if share < USUAL_SHARE => {
                 low("the law fails for most values, so the type may not be meant to keep it")
+            }
+            Strength::Naming if share < USUAL_SHARE || !(self.needs_a_change() || share > NEARLY_ALL) => {
+                low("`len` may count something else")
             }
             _ => high("a law is broken"),
         }
@@ -165,15 +176,13 @@ impl Evidence<'_> {
             "park",
             "join",
         ];
-        let has_long_number =
-            |code: &String| code.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit));
         let mut drawn =
             self.witness.calls.iter().flat_map(|made| self.calls[made.call].values().zip(&made.values));
         if mentions(&prose(&function.source.docs), &waits) || mentions(&function.name, &waits) {
             low("its name or its documentation says that it may")
         } else if self.has_extremes()
             || drawn.any(|(input, code)| {
-                input.ty.path().contains("Duration") || (input.ty.is_number() && has_long_number(code))
+                input.ty.path().contains("Duration") || (input.ty.is_number() && has_number_of(2, code))
             })
         {
             low("a number may ask for that much work")
@@ -194,7 +203,8 @@ impl Evidence<'_> {
         let is_text = |ty: &Ty| ty.path() == "String" || (ty.path() == "Vec" && ty.parts()[0].path() == "u8");
         let parses = function.output.path() == "Result"
             && call.values().count() == 1
-            && call.values().all(|input| is_text(&input.ty) && input.hold != Hold::Unique);
+            && call.values().all(|input| is_text(&input.ty) && input.hold != Hold::Unique)
+            && function.trait_path() != "std::io::Write";
         TRAITS.iter().any(|own| path == *own || (own.ends_with("::") && path.starts_with(own)))
             || prefixes.iter().any(|prefix| function.name.starts_with(prefix))
             || parses
@@ -226,68 +236,91 @@ impl Evidence<'_> {
         (has_note || of_type) && !is_another
     }
 
+    /// Whether an assertion may be one that earlier calls were not to lead to, as with a `write` after `finish`.
+    fn may_be_out_of_turn(&self, function: &Function, message: &str) -> bool {
+        let last = self.last().0;
+        let uses_same = |made: &MadeCall| made.objects.iter().any(|object| last.objects.contains(object));
+        let is_noted = |made: &MadeCall| {
+            self.function_of(made).is_some_and(|earlier| mentions(&prose(&earlier.source.docs), &["panic"]))
+        };
+        let has_words = !message.starts_with("assertion");
+        self.is_asserted
+            && has_words
+            && !self.has_extremes()
+            && (self.set_up().iter().any(|made| uses_same(made) || is_noted(made))
+                || mentions(&prose(&function.outer_docs), &["panic"]))
+    }
+
+    /// The first rule that applies decides. The guide lists them in this order.
     fn panic(&self, function: &Function, message: &str) -> Verdict {
         let (made, call) = self.last();
         let is = |kinds: &[&str]| kinds.iter().any(|kind| message.contains(kind));
-        let is_internal = is(&["entered unreachable code", "char boundary"]);
-        let is_unwrap = is(&UNWRAPS[..2]) || is(&["already borrowed", "already mutably borrowed"]);
-        let is_implicit = is_internal || is_unwrap || is(&OVERFLOWS) || is(&ZEROES) || is(&BOUNDS);
-        let is_fallible = ["Option", "Result"].contains(&function.output.path());
         let takes = |wanted: &dyn Fn(&Ty) -> bool| {
             call.values().any(|input| input.supply != Supply::Text && input.ty.any(wanted))
         };
+        let is_internal =
+            is(&["entered unreachable code"]) || (is(&["char boundary"]) && !takes(&Ty::is_integer));
+        // An `io::Error` is for what the reader or writer does.
+        let is_fallible = ["Option", "Result"].contains(&function.output.path())
+            && !function.output.any(&|part| part.path() == "std::io::Error");
         let has_arguments = call.inputs.len() > usize::from(function.has_receiver);
-        let is_arithmetic = operator(function.trait_path()).is_some()
-            || ["std::ops::Neg", "std::iter::Sum", "std::iter::Product"].contains(&function.trait_path());
-        if is(&["not implemented", "not yet implemented"]) {
-            low("it is marked as not implemented")
-        } else if self.is_documented(function, message) {
-            low("its documentation says that it may panic")
-        } else if is(&["capacity overflow"]) && made.is_large {
-            low("it needs a large number")
-        } else if is(&[
-            "a formatting trait implementation returned an error",
-            "a Display implementation returned an error",
-        ]) {
-            low("the formatting returned an error")
-        } else if call.laws.is_empty() && self.promises(function) {
-            high("such a function must not panic")
-        } else if self.is_own && !is_implicit {
-            low("the crate asserts a precondition")
-        } else if is_fallible && is(&OVERFLOWS) && !self.set_up().iter().any(|made| self.is_extreme(made)) {
-            high("it overflows, although it can return a failure")
-        } else if self.has_extremes() {
-            low("it needs a large number")
-        } else if is_internal && !takes(&Ty::is_integer) || message.contains("entered unreachable code") {
-            high("the crate did not expect to get there")
-        } else if is_arithmetic || function.trait_path().starts_with("std::ops::Index") {
-            low("such an operator panics for the standard library's types too")
-        } else if is_trusting(self.api, function)
-            || has_arguments
-                && mentions(&prose(&function.source.docs), &["must", "should be", "require", "expect"])
-        {
-            low("its documentation states a precondition")
-        } else if !has_arguments
-            && is(&OVERFLOWS)
-            && !self
-                .witness
-                .calls
-                .iter()
-                .any(|made| made.values.iter().any(|code| code.trim_start_matches('-').len() > 2))
-            || !has_arguments && !is(&OVERFLOWS)
-        {
-            high("it panics, and takes no argument that could be wrong")
-        } else if self.needs_a_change() && !is(&OVERFLOWS) && call.objects().count() == 1 {
-            high("an earlier call has left the object in a state that it cannot handle")
-        } else if is_fallible && is_implicit {
-            high("it panics, although it can return a failure")
-        } else if takes(&|_| true)
-            || call.objects().count() > usize::from(function.has_receiver)
-            || !has_arguments
-        {
-            low("an argument may be out of range")
-        } else {
-            high("it panics on a text, and states no precondition")
-        }
+        let is_operator =
+            operator(function.trait_path()).is_some() || OPERATOR_LIKE.contains(&function.trait_path());
+        let has_position = takes(&|ty| ty.path() == "usize") || call.objects().count() > 1;
+        let has_small_values =
+            self.witness.calls.iter().flat_map(|made| &made.values).all(|code| !has_number_of(3, code));
+        let states_precondition = is_trusting(self.api, function)
+            || (has_arguments && mentions(&prose(&function.source.docs), &DEMANDS));
+        // A zero or a negative number that went into the object is as good as an argument.
+        let was_given_number =
+            self.set_up().iter().any(|made| self.calls[made.call].values().any(|input| input.ty.is_number()));
+        let is_about_value = is(&[" zero", "called `Option::unwrap()`"]) && was_given_number && !is_fallible;
+        let rules = [
+            (is(&["not implemented", "not yet implemented"]), low("it is marked as not implemented")),
+            (self.is_documented(function, message), low("its documentation says that it may panic")),
+            (is(&["capacity overflow"]) && made.is_large, low("it needs a large number")),
+            (is(&["implementation returned an error"]), low("the formatting returned an error")),
+            (
+                !is_internal && self.may_be_out_of_turn(function, message),
+                low("the crate asserts a precondition"),
+            ),
+            (call.laws.is_empty() && self.promises(function), high("such a function must not panic")),
+            (self.is_asserted && !is_internal, low("the crate asserts a precondition")),
+            (
+                !is(&["entered unreachable code"]) && states_precondition,
+                low("its documentation states a precondition"),
+            ),
+            (
+                is_fallible && is(&OVERFLOWS) && !self.set_up().iter().any(|made| self.is_extreme(made)),
+                high("it overflows, although it can return a failure"),
+            ),
+            (self.has_extremes(), low("it needs a large number")),
+            (is_internal, high("the crate did not expect to get there")),
+            (is_operator, low("such an operator panics for the standard library's types too")),
+            (is_about_value, low("a number in the object may be out of range")),
+            (
+                !has_arguments && (has_small_values || !is(&OVERFLOWS)),
+                high("it panics, and takes no argument that could be wrong"),
+            ),
+            (
+                self.needs_a_change() && !is(&OVERFLOWS) && call.objects().count() == 1,
+                high("an earlier call has left the object in a state that it cannot handle"),
+            ),
+            (
+                is_fallible && (!has_position || function.name.starts_with("get")),
+                high("it panics, although it can return a failure"),
+            ),
+            (
+                call.values().count() > 0 && !takes(&|_| true) && call.objects().count() <= 1,
+                high("it panics on a text, and states no precondition"),
+            ),
+        ];
+        let first = rules.into_iter().find(|(applies, _)| *applies);
+        first.map_or(low("an argument may be out of range"), |(_, verdict)| verdict)
     }
+}
+
+/// Whether the code has this many digits in a row.
+fn has_number_of(digits: usize, code: &str) -> bool {
+    code.as_bytes().windows(digits).any(|run| run.iter().all(u8::is_ascii_digit))
 }

@@ -96,7 +96,7 @@ impl Harness {
         let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
         lock.lock().context("cannot lock the harness")?;
 
-        let subject = wanted.resolve(&folder, &name, &library::unpack(&cache)?, selection)?;
+        let subject = wanted.resolve(&folder, &name, selection)?;
         let (manifest_path, offline) = (Some(folder.join("Cargo.toml")), selection.offline);
         let mut own = Selection::default();
         (own.manifest_path, own.target_dir, own.offline) = (manifest_path, Some(target_dir), offline);
@@ -138,7 +138,6 @@ impl Harness {
             "--output-format=json",
         ]);
         cargo.args(self.subject.is_local.then_some("--cap-lints=allow")).env("RUSTC_BOOTSTRAP", "1");
-        // Cargo looks for HTML to see whether the documentation is fresh, and so always writes it again.
         let CargoOutput { has_succeeded, messages, .. } = run_cargo(&mut cargo)?;
         if !has_succeeded {
             return Err(self.does_not_build(&messages));
@@ -147,6 +146,13 @@ impl Harness {
             &fs::read_to_string(&json)
                 .with_context(|| format!("rustdoc has not written {}", json.display()))?,
         )
+    }
+
+    /// Adds morphcheck to the manifest, and the crates whose items the API may mention.
+    pub fn complete(&mut self, docs: &Crate) -> Result<()> {
+        let library = library::unpack(self.folder.parent().expect("the harness is in the cache"))?;
+        let linked = Vec::from_iter(docs.external_crates.values().map(|other| other.name.as_str()));
+        self.subject.complete_manifest(&self.folder, &self.name, &library, &linked)
     }
 
     pub fn build(&self, program: Program, listing: &Listing) -> Result<Built> {

@@ -29,6 +29,7 @@ pub struct Subject {
     pub id: String,
     /// The other crates that the harness can name, with how it depends on each.
     pub dependencies: Table,
+    wanted: Wanted,
 }
 
 fn table<const N: usize>(entries: [(&str, Value); N]) -> Table {
@@ -139,7 +140,7 @@ impl Wanted {
         &self,
         folder: &Path,
         package: &str,
-        subject: &str,
+        (subject, spec): (&str, &str),
         mut dependencies: Table,
     ) -> Result<()> {
         let mut entry = self.entry.clone();
@@ -158,9 +159,8 @@ impl Wanted {
             debug-assertions = true
             overflow-checks = true
             # Cargo does not see the flags that instrument the crate. This keeps that build of it apart from others.
-            package."{}".codegen-units = 15
-            "#,
-            self.name
+            package."{spec}".codegen-units = 15
+            "#
         )
         .parse()?;
         manifest.insert("dependencies".to_owned(), dependencies.into());
@@ -174,14 +174,8 @@ impl Wanted {
         project::metadata(&command).with_context(|| format!("cannot get `{}`", self.name))
     }
 
-    /// Fetches the crate, and writes the manifest of a harness with this name. `morphcheck` is the library's folder.
-    pub fn resolve(
-        mut self,
-        folder: &Path,
-        package: &str,
-        morphcheck: &Path,
-        selection: &Selection,
-    ) -> Result<Subject> {
+    /// Fetches the crate, and writes the manifest of a harness with this name, which depends on nothing else yet.
+    pub fn resolve(mut self, folder: &Path, package: &str, selection: &Selection) -> Result<Subject> {
         for file in ["main.rs", "tests.rs"] {
             fs::write(folder.join(file), "")?;
         }
@@ -191,7 +185,7 @@ impl Wanted {
             fs::write(folder.join("Cargo.lock"), locked)?;
         }
         let find = |wanted: &Self| {
-            wanted.write_manifest(folder, package, "subject", Table::new())?;
+            wanted.write_manifest(folder, package, ("subject", "*"), Table::new())?;
             let metadata = wanted.metadata(folder, selection)?;
             let root = metadata
                 .resolve
@@ -206,30 +200,55 @@ impl Wanted {
             (found, metadata) = find(&self)?;
         }
         let Some(target) = library(&found) else { bail!(no_library(&self.name)) };
-        let crate_name = target.name.replace('-', "_");
-        let mut dependencies = dependencies(&metadata, &found);
-        if dependencies.contains_key("serde") && crate_name != "serde_json" {
-            let json = table([("version", "1".into()), ("features", vec!["float_roundtrip"].into())]);
-            dependencies.entry("serde_json").or_insert(json.into());
-        }
-        dependencies.retain(|name, _| name != crate_name && name != "morphcheck");
-        let mut all = dependencies.clone();
-        all.insert(
-            "morphcheck".to_owned(),
-            table([("package", "morphcheck-for-auto".into()), ("path", text(morphcheck))]).into(),
-        );
-        self.write_manifest(folder, package, &crate_name, all)?;
-        let (version, id, is_local) =
-            (found.version.to_string(), found.id.to_string(), self.workspace.is_some());
+        let (crate_name, version) = (target.name.replace('-', "_"), found.version.to_string());
         Ok(Subject {
-            name: self.name,
+            name: self.name.clone(),
             version,
             crate_name,
             folder: folder_of(&found).to_owned(),
-            is_local,
-            id,
-            dependencies,
+            is_local: self.workspace.is_some(),
+            id: found.id.to_string(),
+            dependencies: dependencies(&metadata, &found),
+            wanted: self,
         })
+    }
+}
+
+impl Subject {
+    /// One of its `dependencies`, as `cargo add` takes it.
+    pub fn to_add(&self, name: &str) -> String {
+        let field = |key: &str| self.dependencies[name].get(key).and_then(Value::as_str);
+        let version =
+            field("version").map_or(String::new(), |version| format!("@{}", version.trim_start_matches('=')));
+        format!("{}{version}", field("package").unwrap_or(name))
+    }
+
+    /// Lets the harness use morphcheck, which is in this folder, and those dependencies that the crate is built with.
+    /// Cargo lists some that no feature has turned on.
+    pub fn complete_manifest(
+        &mut self,
+        folder: &Path,
+        package: &str,
+        morphcheck: &Path,
+        linked: &[&str],
+    ) -> Result<()> {
+        let is_linked =
+            |name: &str| linked.contains(&name) || (name == "serde" && linked.contains(&"serde_core"));
+        self.dependencies.retain(|name, _| is_linked(name));
+        if self.dependencies.contains_key("serde") {
+            let json = table([("version", "1".into()), ("features", vec!["float_roundtrip"].into())]);
+            self.dependencies.insert("serde_json".to_owned(), json.into());
+        }
+        self.dependencies.retain(|name, _| name != self.crate_name && name != "morphcheck");
+        let mut all = self.dependencies.clone();
+        let library = table([("package", "morphcheck-for-auto".into()), ("path", text(morphcheck))]);
+        all.insert("morphcheck".to_owned(), library.into());
+        self.wanted.write_manifest(
+            folder,
+            package,
+            (&self.crate_name, &format!("{}@{}", self.name, self.version)),
+            all,
+        )
     }
 }
 

@@ -59,6 +59,8 @@ pub enum Strength {
     Arithmetic,
     /// Most types keep it, but one that never does was not meant to.
     Custom,
+    /// The names of two methods suggest it.
+    Naming,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +70,13 @@ pub struct Law {
     /// What is reported as the function that breaks it.
     pub label: String,
     pub strength: Strength,
+}
+
+impl Law {
+    /// The laws of one iterator's length all stand or fall with its `size_hint`.
+    pub fn is_about_length(&self) -> bool {
+        self.label.ends_with("::size_hint")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +117,15 @@ impl Call {
 
     pub fn values(&self) -> impl Iterator<Item = &Input> {
         self.inputs.iter().filter(|input| input.supply != Supply::Object)
+    }
+
+    /// Whether it changes an object of a type that a later call takes, or makes one from another.
+    pub fn spoils(&self, later: &Self) -> bool {
+        let is_taken = |input: &&Input| {
+            input.ty.is_local() && later.objects().any(|taken| taken.ty.path() == input.ty.path())
+        };
+        let is_given = |input: &Input| self.outputs.iter().any(|output| output.ty.path() == input.ty.path());
+        self.objects().filter(is_taken).any(|input| input.hold == Hold::Unique || is_given(input))
     }
 
     /// The position of an input among the objects, or among the values.

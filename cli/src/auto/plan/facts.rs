@@ -21,7 +21,7 @@ const ASSUMED: [&str; 7] = [
     "std::panic::RefUnwindSafe",
 ];
 /// How many impls deep a proof may go.
-const MAX_DEPTH: usize = 12;
+const MAX_DEPTH: usize = 8;
 /// How many of the crate's own suggestions are tried for a parameter.
 const MAX_SUGGESTIONS: usize = 12;
 
@@ -66,7 +66,12 @@ impl<'a> Facts<'a> {
         let suggested = api.suggestions.iter().filter(|ty| !texts.contains(&ty.to_string()));
         candidates.extend(suggested.take(MAX_SUGGESTIONS).cloned());
         let rank = |rule: &&Rule| match &rule.head.ty {
-            Ty::Var(_) => texts.len(),
+            // Such as `&mut T`, which leaves the choice to be made again.
+            ty if ty.peeled().first_var().is_some() && ty.peeled().parts().is_empty()
+                || ty.path() == "Box" =>
+            {
+                usize::MAX
+            }
             // An array of no elements is of little use.
             Ty::Of(Head::Array, parts) => {
                 texts.len() + 3 + parts[1].path().parse().map_or(0, |n: usize| n.abs_diff(4))
@@ -137,14 +142,18 @@ impl<'a> Facts<'a> {
         }
         let can_ask =
             !goal.is_projection && !goal.name.is_private && goal.arguments.iter().all(Ty::is_public);
-        if can_ask
-            && goal.arguments.is_empty()
-            && self.candidates.iter().any(|ty| ty.to_string() == goal.ty.to_string())
-        {
+        if can_ask && self.candidates.iter().any(|ty| ty.to_string() == goal.ty.to_string()) {
             // If the answer is no, the next candidate's is needed, and each round of questions takes a second.
-            self.candidates
-                .iter()
-                .for_each(|ty| _ = self.oracle.holds(&Goal { ty: ty.clone(), ..goal.clone() }));
+            for ty in &self.candidates {
+                let swapped = |argument: &Ty| {
+                    if argument.to_string() == goal.ty.to_string() { ty.clone() } else { argument.clone() }
+                };
+                self.oracle.holds(&Goal {
+                    ty: ty.clone(),
+                    arguments: goal.arguments.iter().map(swapped).collect(),
+                    ..goal.clone()
+                });
+            }
         }
         let holds = !(can_ask && goal.ty.is_public()) || self.oracle.holds(goal);
         // So it is for the operators of numbers.

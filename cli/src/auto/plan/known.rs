@@ -60,6 +60,7 @@ const BLANKETS: &str = "
     impl ToOwned for str { type Owned = String; }
     impl ToOwned for [T] { type Owned = Vec<T>; }
     impl ToOwned for T where T: Clone { type Owned = T; }
+    impl Iterator for std::iter::Peekable<T> where T: Iterator<Item = U> { type Item = U; }
     impl IntoIterator for [T; U] { type Item = T; }
     impl IntoIterator for Option<T> { type Item = T; }
     impl Iterator for std::slice::Iter<T> { type Item = &T; }
@@ -78,6 +79,9 @@ const RECIPES: &[(&str, &str, &str)] = &[
     ("std::pin::Pin<&mut T>", "(&mut T,)", "std::pin::Pin::new(#0)"),
     ("std::borrow::Cow<T>", "(&T,)", "std::borrow::Cow::Borrowed(#0)"),
     ("std::vec::IntoIter<T>", "(Vec<T>,)", "Vec::into_iter(#0)"),
+    ("std::slice::Iter<T>", "(&[T],)", "<[_]>::iter(#0)"),
+    ("std::str::Chars", "(&str,)", "str::chars(#0)"),
+    ("std::iter::Peekable<T>", "(T,)", "Iterator::peekable(#0)"),
     ("std::collections::VecDeque<T>", "(Vec<T>,)", "std::collections::VecDeque::from(#0)"),
     ("std::collections::BTreeMap<T, U>", "(Vec<(T, U)>,)", "std::collections::BTreeMap::from_iter(#0)"),
     ("std::collections::HashMap<T, U>", "(Vec<(T, U)>,)", "#P::from_iter(#0)"),

@@ -267,10 +267,13 @@ impl<'a> Laws<'_, 'a> {
         };
         if is_double_ended {
             let statements = format!("{}\n{}", list("forward", "next"), list("backward", "next_back"));
-            let law = of(
-                "`next_back` gives the items of `next` in reverse",
-                "forward.iter().eq(backward.iter().rev())",
-            );
+            // Items that tie may come in any order from either end.
+            let condition = if label.to_lowercase().contains("sorted") {
+                "forward.len() == backward.len() && forward.iter().all(|item| backward.contains(item))"
+            } else {
+                "forward.iter().eq(backward.iter().rev())"
+            };
+            let law = of("`next_back` gives the items of `next` in reverse", condition);
             self.add(call.function, inputs.clone(), &statements, law);
         }
         let (n, is_written) =
@@ -382,7 +385,7 @@ impl<'a> Laws<'_, 'a> {
                 len.function,
                 len.inputs.clone(),
                 "",
-                vec![law("`is_empty` agrees with `len`", &condition, label, Strength::Custom)],
+                vec![law("`is_empty` agrees with `len`", &condition, label, Strength::Naming)],
             );
         }
         if let Some(iter) = iter.filter(|call| results::item(&self.world.facts, &call.result).is_some()) {
@@ -392,7 +395,7 @@ impl<'a> Laws<'_, 'a> {
                 len.function,
                 len.inputs.clone(),
                 "",
-                vec![law("`iter` gives `len` items", &condition, label, Strength::Custom)],
+                vec![law("`iter` gives `len` items", &condition, label, Strength::Naming)],
             );
         }
     }

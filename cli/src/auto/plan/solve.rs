@@ -1,10 +1,14 @@
 //! Choosing types for generic parameters so that their bounds hold: a search with backtracking, as in Prolog.
 
+use std::rc::Rc;
+
 use super::facts::{Facts, Proof};
-use crate::auto::types::{Calling, Goal, Head, Life, Rule, Scheme, Ty};
+use crate::auto::types::{Calling, Goal, Head, Life, Origin, Rule, Scheme, Ty};
 
 /// How many goals one search may look at.
-const FUEL: usize = 600;
+const FUEL: usize = 300;
+/// How many impls one solution may choose. An impl whose bound needs the same impl would be chosen without end.
+const MAX_RULES: usize = 8;
 /// A larger type is not worth its build time, and a rule that recurses makes ever larger ones.
 const MAX_SIZE: usize = 24;
 
@@ -14,6 +18,8 @@ pub struct Solver<'f, 'a> {
     /// The variables that have a value, in the order in which they got it.
     bound: Vec<usize>,
     fuel: usize,
+    /// How many impls the current choices use.
+    rules: usize,
     /// The types that meet [`Goal::AVAILABLE`].
     pub available: &'f [Ty],
 }
@@ -33,7 +39,7 @@ fn calling(goal: &Goal) -> Option<Calling> {
 impl<'f, 'a> Solver<'f, 'a> {
     /// A solver whose first variables are this many.
     pub fn new(facts: &'f Facts<'a>, vars: usize) -> Self {
-        Self { facts, values: vec![None; vars], bound: Vec::new(), fuel: FUEL, available: &[] }
+        Self { facts, values: vec![None; vars], bound: Vec::new(), fuel: FUEL, rules: 0, available: &[] }
     }
 
     /// Adds the variables of a scheme. Returns the number of the first, and the scheme's goals.
@@ -164,30 +170,58 @@ impl<'f, 'a> Solver<'f, 'a> {
             _ if [&goal.ty].into_iter().chain(&goal.arguments).all(|ty| self.open_var(ty).is_none()) => 0,
             _ if calling(goal).is_some() => 2,
             _ if !is_open && !self.facts.rules(goal).is_empty() && self.facts.decides(goal) => 3,
-            _ if self.facts.decides(goal) && !goal.is_projection && !goal.name.path.contains("Borrow") => 4,
+            // In `K: Borrow<Q>`, it is `K` that decides.
+            _ if goal.name.last() == "Borrow"
+                && matches!(goal.arguments.first().map(|ty| self.shallow(ty)), Some(Ty::Var(_))) =>
+            {
+                7
+            }
+            _ if self.facts.decides(goal) && !goal.is_projection => 4,
             _ if self.facts.decides(goal) && goal.is_projection => 5,
-            _ if self.open_var(&goal.ty).is_none() => 5,
+            _ if self.open_var(&goal.ty).is_none() => 6,
             _ => 7,
         }
     }
 
     fn try_each(&mut self, ty: &Ty, options: &[Ty], goals: &[Goal], accept: Accept<'_, 'f, 'a>) -> bool {
         options.iter().any(|option| {
-            self.attempt(|solver| solver.unify(ty, option) && solver.solve(goals.to_vec(), accept))
+            self.attempt(|solver| {
+                solver.unify(ty, option) && solver.spend() && solver.solve(goals.to_vec(), accept)
+            })
         })
     }
 
+    fn spend(&mut self) -> bool {
+        self.fuel = self.fuel.saturating_sub(1);
+        self.fuel > 0
+    }
+
     fn try_rules(&mut self, goal: &Goal, rest: &[Goal], accept: Accept<'_, 'f, 'a>) -> bool {
-        let facts = self.facts;
-        facts.rules(goal).iter().any(|rule| {
-            let is_unlike = matches!((&rule.head.ty, self.shallow(&goal.ty)), (Ty::Of(a, _), Ty::Of(b, _)) if !a.is_like(b));
-            !is_unlike && self.fuel > 0 && self.attempt(|solver| {
-                let (first, mut goals) = solver.add(&rule.scheme);
-                let head = rule.head.map_vars(&|var| Ty::Var(first + var));
-                goals.extend_from_slice(rest);
-                solver.unify_heads(&head, goal) && solver.unify_types(goal, &head.types) && solver.solve(goals, accept)
-            })
-        })
+        let is_open = matches!(goal.ty, Ty::Var(_));
+        let may_apply = |rule: &&&Rule| match (&rule.head.ty, &goal.ty) {
+            (Ty::Of(a, _), Ty::Of(b, _)) => a.is_like(b),
+            // The crate's own iterators and lists have these traits too, but are no better than the usual choice.
+            _ => !(is_open && rule.head.ty.peeled().is_local() && goal.name.origin == Origin::Std),
+        };
+        let mut rules = self.facts.rules(goal).iter().filter(may_apply);
+        self.rules += 1;
+        let is_solved = self.rules <= MAX_RULES
+            && rules.any(|rule| {
+                self.fuel > 0
+                    && self.attempt(|solver| {
+                        let (first, mut goals) = solver.add(&rule.scheme);
+                        let head = rule.head.map_vars(&|var| Ty::Var(first + var));
+                        solver.unify_heads(&head, goal)
+                            && solver.unify_types(goal, &head.types)
+                            && solver.spend()
+                            && {
+                                goals.extend_from_slice(rest);
+                                solver.solve(goals, accept)
+                            }
+                    })
+            });
+        self.rules -= 1;
+        is_solved
     }
 
     /// Looks for solutions until `accept` takes one, which then stays bound.
@@ -206,15 +240,13 @@ impl<'f, 'a> Solver<'f, 'a> {
             }
             if urgency == 0 {
                 let is_constant = matches!(&*goal.name.path, Goal::NUMBER | Goal::FLAG);
-                if !is_constant
-                    && !facts.prove(&goal).is_some_and(|proof| self.unify_types(&goal, &proof.types))
-                {
+                // An impl's associated type may be defined by another of its own.
+                let proof = || facts.prove(&goal).or(goal.is_projection.then(Rc::default));
+                if !is_constant && !proof().is_some_and(|proof| self.unify_types(&goal, &proof.types)) {
                     return false;
                 }
                 continue;
             }
-            let Some(fuel) = self.fuel.checked_sub(1) else { return false };
-            self.fuel = fuel;
             return self.guess(&goal, urgency, goals, accept);
         }
     }
@@ -230,7 +262,8 @@ impl<'f, 'a> Solver<'f, 'a> {
             _ => {}
         }
         let has_open_type = self.open_var(&goal.ty).is_some();
-        let rules_first = urgency < 7;
+        // With many conversions to a type, the one from itself is the best guess.
+        let rules_first = urgency < 7 && goal.name.path != "From";
         if rules_first && self.try_rules(goal, &rest, accept) {
             return true;
         }

@@ -88,9 +88,17 @@ impl Sandbox {
         let (mut command, scratch) = (Command::new(&self.this_program), self.scratch.path());
         command.arg(if self.is_on { CONFINED } else { LIMITED }).current_dir(scratch);
         command.envs(["HOME", "TMPDIR"].map(|name| (name, scratch)));
+        // What is meant for the user's own tests would change the harness's.
+        env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"MORPHCHECK_"))
+            .for_each(|(name, _)| _ = command.env_remove(name));
         // Each of glibc's arenas reserves 64 MiB of the address space.
         command.env("MALLOC_ARENA_MAX", "3").env("RUST_BACKTRACE", "0");
         command
+    }
+
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
     }
 
     pub fn command(&self, program: &Path) -> Command {

@@ -252,7 +252,7 @@ impl Api {
 
     /// Whether the type has only constructors, and has claims to check on the objects that they make.
     pub(super) fn only_constructs(&self) -> bool {
-        let has_claims = !self.block.invariants.is_empty() || self.block.laws.eq.is_some();
+        let has_claims = !self.block.invariants.is_empty() || self.block.laws.has_any();
         has_claims && self.skipped.is_empty() && self.methods.iter().all(Method::only_creates)
     }
 }

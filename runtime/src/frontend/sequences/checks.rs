@@ -15,7 +15,7 @@ impl Session<'_> {
         let &CallRecord { method, objects, result, .. } = self.last_call();
         let method = &self.api.methods[method];
         // Laws cost more than most calls do, so a search checks them only now and then. A replay always does.
-        let with_laws = self.api.block.laws.eq.is_some()
+        let with_laws = self.api.block.laws.has_any()
             && (self.trial.draws.is_replay || result.is_some() || self.calls.len() % 3 == 0);
         let mut i = 0;
         while i <= method.objects.len() {

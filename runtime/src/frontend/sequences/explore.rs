@@ -63,7 +63,7 @@ impl SequencePlan {
         let usual = [8, 24, steps, steps][(r >> 9 & 3) as usize];
         let longest = if chooser.index < 32 { 2 + chooser.index as usize } else { usual };
         let length = 1 + (r >> 32) as usize % longest.min(steps);
-        let compares = takes > 1 || session.api.block.laws.eq.is_some();
+        let compares = takes > 1 || session.api.block.laws.has_any();
         session.pool.reuse = [2, 6, 8, 12][(r >> 11 & 3) as usize];
         let objects = [1, 1, 1, 1 + compares as usize, 2, 2 + 2 * compares as usize];
         let (mut length, mut turn) = (length, None);

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 
 use super::session::Session;
-use super::{Access, Compared, Method, Object, Returns, borrowed};
+use super::{Access, Compared, Method, Object, OptionalLaw, Returns, borrowed};
 use crate::engine::{Phase, Stop};
 use crate::support::catch;
 
@@ -48,12 +48,20 @@ pub struct Laws {
     pub clone: Option<Method>,
     /// `Default`, as a constructor.
     pub default: Option<Method>,
+    /// What the clause `laws` adds.
+    pub optional: Vec<OptionalLaw>,
+}
+
+impl Laws {
+    pub(crate) fn has_any(&self) -> bool {
+        self.eq.is_some() || !self.optional.is_empty()
+    }
 }
 
 /// A probe for the standard traits of a type.
 pub struct TraitProbe<T>(pub PhantomData<T>);
 
-fn typed<T: Any>(object: &dyn Any) -> &T {
+pub fn typed<T: Any>(object: &dyn Any) -> &T {
     object.downcast_ref().expect("an object of the type under test")
 }
 
@@ -186,6 +194,7 @@ fn hold(laws: &Laws, eq: Equal, [a, b, c]: [&dyn Any; 3], tried: &mut TraitLaw) 
 impl Session<'_> {
     /// Compares an object with itself and with the newest others.
     pub(super) fn check_laws(&mut self, object: usize) -> Result<(), Stop> {
+        self.check_optional_laws(object)?;
         let laws = &self.api.block.laws;
         let Some(eq) = laws.eq else { return Ok(()) };
         let reach = if self.trial.draws.is_replay { 2 * MAX_OTHERS } else { MAX_OTHERS };
@@ -199,18 +208,24 @@ impl Session<'_> {
             }
         }
         let holds = |objects: [&dyn Any; 3], tried: &mut TraitLaw| hold(laws, eq, objects, tried);
-        triples.into_iter().try_for_each(|triple| self.try_law(triple, &holds))
+        triples.into_iter().try_for_each(|triple| self.try_law(triple, "", &holds))
     }
 
     pub(super) fn check_clone(&mut self, original: usize, copy: usize) -> Result<(), Stop> {
         let Some(eq) = self.api.block.laws.eq else { return Ok(()) };
-        self.try_law([original, copy, copy], &|[a, b, _], tried| {
+        self.try_law([original, copy, copy], "", &|[a, b, _], tried| {
             *tried = COPY;
             eq(a, b).0
         })
     }
 
-    fn try_law(&mut self, triple: [usize; 3], holds: &LawCheck<'_>) -> Result<(), Stop> {
+    /// `items` is what `$i` stands for in the law's code.
+    pub(super) fn try_law(
+        &mut self,
+        triple: [usize; 3],
+        items: &str,
+        holds: &LawCheck<'_>,
+    ) -> Result<(), Stop> {
         let objects = triple.map(|object| self.objects[object].as_deref().expect("the object is live"));
         let mut tried = REFLEXIVE;
         let result = catch(&mut || holds(objects, &mut tried));
@@ -220,7 +235,7 @@ impl Session<'_> {
         self.trial.phase = Phase::Law(tried.0);
         if let Some(script) = &mut self.script {
             let [a, b, c] = triple.map(|object| script.variable(object));
-            let code = tried.1.replace("$a", &a).replace("$b", &b).replace("$c", &c);
+            let code = tried.1.replace("$i", items).replace("$a", &a).replace("$b", &b).replace("$c", &c);
             script.conclude(String::new(), code.lines().map(str::to_owned).collect());
         }
         Err(result.map_or_else(Stop::Panic, |_| Stop::Rejected))

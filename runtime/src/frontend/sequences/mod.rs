@@ -17,6 +17,7 @@ mod effect;
 mod excuses;
 pub(crate) mod explore;
 pub(crate) mod laws;
+mod more_laws;
 mod notes;
 pub(crate) mod oracle;
 mod pace;
@@ -35,7 +36,11 @@ pub use call::{Call, IteratorFallback, IteratorProbe};
 pub use effect::SameEffect;
 use effect::Variety;
 use excuses::ExcusedPanics;
-pub use laws::{Laws, TraitFallback, TraitProbe};
+pub use laws::{Laws, TraitFallback, TraitProbe, typed};
+pub use more_laws::{
+    CheckedFallback, CheckedProbe, CloneFallback, CloneProbe, ItemsLaws, ItemsLawsFallback, LawFallback,
+    OptionalLaw, iterator_laws,
+};
 use oracle::Oracle;
 pub use parts::{Part, submit};
 pub use reference::{

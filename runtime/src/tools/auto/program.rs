@@ -72,7 +72,8 @@ fn is_digit(value: &Value) -> bool {
 
 fn is_large_number(value: &Value) -> bool {
     match value {
-        Value::Int(n) => n.value.magnitude > MAX_SMALL && n.max.magnitude > u16::MAX.into(),
+        // A `usize` has the bounds of its default draws.
+        Value::Int(n) => n.value.magnitude > MAX_SMALL && (n.bounded || n.max.magnitude > u16::MAX.into()),
         Value::Float(x) => x.value != 0.0 && !(1e-6..=1e6).contains(&x.value.abs()),
         _ => false,
     }
@@ -108,7 +109,7 @@ mod tests {
     use super::*;
     use crate::input::Drawable;
 
-    type Drawn = (String, Vec<i64>, Option<f64>, u16);
+    type Drawn = (String, Vec<i64>, Option<f64>, u16, usize);
 
     #[crate::metamorphic(crate = crate, cases = 500, extremes, ensures(!is_large(&out) && Drawn::decode(&out).is_some()))]
     fn a_value_that_was_made_small_still_fits_its_type(drawn: &Drawn) -> Value {

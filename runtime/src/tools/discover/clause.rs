@@ -66,7 +66,7 @@ impl Experiment<'_> {
         Some(clause)
     }
 
-    fn operand(&self) -> String {
+    pub(super) fn operand(&self) -> String {
         let target = self.transformation.target().type_name;
         match (&self.transformation.fixed, self.kind()) {
             (Some(FixedOperand::Literal(value)), _) => match value {

@@ -17,7 +17,7 @@ use crate::engine::{
     Verdict, discarded, shrink,
 };
 use crate::frontend::TestRun;
-use crate::report::{Details, NearMiss, Topic};
+use crate::report::{Details, MissedCase, NearMiss, Topic};
 use crate::support::sort_by_key;
 use crate::value::Case;
 
@@ -199,11 +199,22 @@ impl Executor<'_> {
         };
         let first = failing(candidate.counterexample.as_ref()?)?;
         let smallest = shrink(first, SHRINK_TIME, &mut |case| failing(&Recipe::replay(case)));
-        let count = candidate.counts[ALL_CASES];
+        let (count, evidence) = (candidate.counts[ALL_CASES], &smallest.evidence);
+        let in_parts = |follow_up| {
+            let operand =
+                evidence.case.operands.first().filter(|_| experiment.transformation.fixed.is_none());
+            let operand = operand
+                .map(|value| (experiment.operand(), value.to_string()))
+                .filter(|(name, _)| !name.is_empty());
+            let expected =
+                if clause.expectation.is_empty() { "out".to_owned() } else { clause.expectation.clone() };
+            MissedCase { source: evidence.source.clone(), follow_up, operand, expected }
+        };
         Some(NearMiss {
+            case: evidence.follow_up.clone().filter(|_| !clause.expectation.starts_with('|')).map(in_parts),
             clause: clause.to_string(),
             held: count.held as f64 / (count.held + count.failed - candidate.failed_at_zero) as f64,
-            counterexample: Topic::of(self.runner).both_calls(&smallest.evidence),
+            counterexample: Topic::of(self.runner).both_calls(evidence),
         })
     }
 }
@@ -236,7 +247,7 @@ fn describe(function: &str, Details { discovered, near_misses, .. }: &Details) -
             "  They describe the code as it is, bugs included. Paste those that are meant in place of `discover`.".to_owned(),
         ]
     };
-    for NearMiss { clause, held, counterexample } in near_misses {
+    for NearMiss { clause, held, counterexample, .. } in near_misses {
         let (percent, calls) = ((held * 1000.0).floor() / 10.0, counterexample.replace('\n', "\n  "));
         parts.push(format!("  `{clause}` holds in {percent}% of cases, so this may be a bug:\n  {calls}"));
     }

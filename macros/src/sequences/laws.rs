@@ -1,0 +1,105 @@
+//! `#[sequences(laws)]`: the optional laws of a type, from its traits and from the names of its methods.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{FnArg, ImplItem, ItemImpl, ReceiverKind, ReturnType, Signature};
+
+const PROBES: [&str; 10] = ["text", "serde", "add", "sub", "mul", "div", "rem", "bitand", "bitor", "bitxor"];
+const OPERATORS: [(&str, &str); 5] = [("add", "+"), ("sub", "-"), ("mul", "*"), ("div", "/"), ("rem", "%")];
+
+fn is_borrowing(signature: &Signature) -> Option<bool> {
+    match signature.receiver()?.kind {
+        ReceiverKind::Reference(_, _, None) => Some(true),
+        ReceiverKind::Value => Some(false),
+        _ => None,
+    }
+}
+
+/// `check` has the objects as `__a` and `__b`.
+fn closure(check: &TokenStream) -> TokenStream {
+    quote!(|__a, __b| { let (__a, __b) = (__private::typed::<__Self>(__a), __private::typed::<__Self>(__b)); #check })
+}
+
+fn iterator(text: &str, items: &TokenStream) -> TokenStream {
+    let checks = ["size_hint", "len", "nth", "rev"].map(|name| {
+        let method = format_ident!("{name}_holds");
+        closure(&quote!(__private::ItemsLaws(|| #items).#method()))
+    });
+    quote!(__laws.extend(__private::iterator_laws(#text, [#(#checks),*]));)
+}
+
+/// An expression for the list of laws.
+pub(super) fn optional(block: &ItemImpl) -> TokenStream {
+    // A method that is compiled only at times may not be there.
+    let is_plain = |item: &&syn::ImplItemFn| {
+        let Signature { generics, asyncness, .. } = &item.sig;
+        let is_safe = !item.sig.to_token_stream().into_iter().any(|token| token.to_string() == "unsafe");
+        is_safe
+            && asyncness.is_none()
+            && generics.type_params().count() == 0
+            && generics.where_clause.is_none()
+            && !item.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))
+    };
+    let methods =
+        block.items.iter().filter_map(|item| if let ImplItem::Fn(item) = item { Some(item) } else { None });
+    let method = |name: &str| {
+        methods.clone().filter(is_plain).map(|item| &item.sig).find(|signature| signature.ident == name)
+    };
+    let is_getter = |name: &str, output: Option<&str>| {
+        method(name).is_some_and(|signature| {
+            let returns = |wanted| matches!(&signature.output, ReturnType::Type(_, ty) if ty.to_token_stream().to_string() == wanted);
+            signature.inputs.len() == 1 && is_borrowing(signature) == Some(true) && output.is_none_or(returns)
+        })
+    };
+    let law = |name: &str, code: &str, check: TokenStream| {
+        let holds = closure(&check);
+        quote!(__laws.push(__private::OptionalLaw::new(#name, #code, #holds));)
+    };
+
+    let mut laws = vec![iterator("$a.clone()", &quote!(__private::CloneProbe(__a).copy()))];
+    let has_length = is_getter("len", Some("usize"));
+    if has_length && is_getter("is_empty", Some("bool")) {
+        let check = quote!(__Self::is_empty(__a) == (__Self::len(__a) == 0));
+        laws.push(law("`is_empty` agrees with `len`", "assert_eq!($a.is_empty(), $a.len() == 0);", check));
+    }
+    if is_getter("iter", None) {
+        laws.push(iterator("$a.iter()", &quote!(__Self::iter(__a))));
+        let check = quote!(__private::ItemsLaws(|| __Self::iter(__a)).has_length(__Self::len(__a)));
+        laws.extend(
+            has_length
+                .then(|| law("`iter` gives `len` items", "assert_eq!($a.iter().count(), $a.len());", check)),
+        );
+    }
+    for (word, symbol) in OPERATORS {
+        let name = format_ident!("checked_{word}");
+        let Some(signature) = method(&name.to_string()).filter(|signature| signature.inputs.len() == 2)
+        else {
+            continue;
+        };
+        let (Some(borrows), FnArg::Typed(other)) = (is_borrowing(signature), &signature.inputs[1]) else {
+            continue;
+        };
+        let other = other.ty.to_token_stream().to_string();
+        let own = block.self_ty.to_token_stream().to_string();
+        if ![&*own, "Self"].contains(&other.trim_start_matches("& ")) {
+            continue;
+        }
+        let passed =
+            |object, borrows| if borrows { object } else { quote!(::core::clone::Clone::clone(#object)) };
+        let (a, b) = (passed(quote!(__a), borrows), passed(quote!(__b), other.starts_with('&')));
+        let argument = if other.starts_with('&') { "&$b" } else { "$b.clone()" };
+        let code = format!(
+            "assert!($a.clone().{name}({argument}).is_none_or(|checked| checked == $a.clone() {symbol} $b.clone()));"
+        );
+        let check = quote!(__private::CheckedProbe(__a, __b, __Self::#name(#a, #b)).#name());
+        laws.push(law(&format!("`{name}` agrees with `{symbol}`"), &code, check));
+    }
+    let probes = PROBES.map(|name| format_ident!("{name}_law"));
+    quote! {{
+        use __private::{CheckedFallback as _, CloneFallback as _, ItemsLawsFallback as _, LawFallback as _};
+        let mut __laws = __private::Vec::new();
+        #(__laws.extend(__private::TraitProbe::<__Self>(::core::marker::PhantomData).#probes());)*
+        #(#laws)*
+        __laws
+    }}
+}
