@@ -89,6 +89,31 @@ fn printed_tests_compile_whatever_the_values_signatures_and_clauses() {
 }
 
 #[test]
+fn each_optional_law_is_checked() {
+    let run = Run::of(buggy(), "sequence_laws::", &[]);
+    for (name, law) in [
+        ("tenths", "`FromStr` reads back what `Display` writes"),
+        ("share", "`/=` agrees with `/`"),
+        ("capped", "`checked_add` agrees with `+`"),
+        ("sparse", "`iter` gives `len` items"),
+        ("countdown", "`nth` agrees with `next`"),
+    ] {
+        let failures = run.failures(&format!("sequences_{name}::"));
+        let messages = Vec::from_iter(failures.iter().map(|failure| failure["message"].as_str().unwrap()));
+        assert!(
+            matches!(messages[..], [only] if only.contains(&format!("breaks the law that {law}"))),
+            "{messages:#?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn the_tests_of_optional_laws_compile_and_fail() {
+    paste("sequence_laws", include_str!("../subjects/buggy/sequence_laws.rs"), 5);
+}
+
+#[test]
 fn excused_panics_that_may_hide_a_bug_get_a_warning() {
     let run = Run::of(buggy(), "sequences_excused::", &[]);
     let warnings = run.reports[0]["warnings"].as_array().unwrap();

@@ -1,5 +1,6 @@
 //! Types and bounds, as the subcommand reasons about them. Lifetimes are left out, but for whether there are any.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
@@ -27,6 +28,8 @@ pub struct Name {
     pub lifetimes: usize,
     /// The default of each of its parameters.
     pub defaults: Vec<Option<Ty>>,
+    /// For a private type: each public alias of it, and the type's arguments in terms of the alias's.
+    pub aliases: Vec<(Name, Vec<Ty>)>,
 }
 
 impl Name {
@@ -195,8 +198,35 @@ impl Ty {
         parts
     }
 
+    /// Whether the type has this form. `values` gets what each variable of that stands for.
+    fn matches(&self, form: &Self, values: &mut BTreeMap<usize, Self>) -> bool {
+        match (form, self) {
+            (Self::Var(var), _) => {
+                values.entry(*var).or_insert_with(|| self.clone()).to_string() == self.to_string()
+            }
+            (Self::Of(a, forms), Self::Of(b, parts)) => {
+                a.is_like(b)
+                    && forms.len() == parts.len()
+                    && parts.iter().zip(forms).all(|(part, form)| part.matches(form, values))
+            }
+            _ => false,
+        }
+    }
+
+    /// The name and the arguments of a public alias that stands for this private type.
+    fn alias(&self) -> Option<(&Name, Vec<Self>)> {
+        self.name()?.aliases.iter().find_map(|(alias, forms)| {
+            let mut values = BTreeMap::new();
+            let is_match = self.parts().iter().zip(forms).all(|(part, form)| part.matches(form, &mut values));
+            is_match.then(|| (alias, values.into_values().collect()))
+        })
+    }
+
     /// Whether code outside the crate can write it.
     pub fn is_public(&self) -> bool {
+        if let Some((_, arguments)) = self.alias() {
+            return arguments.iter().all(Self::is_public);
+        }
         let is_head_public = match self {
             Self::Var(_) | Self::Of(Head::Items { .. } | Head::Unknown(_), _) => false,
             Self::Of(Head::Named(name), _) => !name.is_private,
@@ -208,6 +238,7 @@ impl Ty {
     /// The type as it stands before `::` in an expression.
     pub fn as_path(&self) -> String {
         match (self.name(), self.written_parts()) {
+            _ if self.alias().is_some() => format!("<{self}>"),
             (Some(name), []) => name.path.clone(),
             (Some(name), parts) => format!("{}::<{}>", name.path, joined(parts)),
             (None, _) => format!("<{self}>"),
@@ -233,6 +264,9 @@ fn write_path(f: &mut fmt::Formatter<'_>, name: &Name, parts: &[Ty]) -> fmt::Res
 impl Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self::Of(head, parts) = self else { return f.write_str("_") };
+        if let Some((alias, arguments)) = self.alias() {
+            return write_path(f, alias, &arguments);
+        }
         let is_full = f.alternate();
         let all = |parts: &[Self]| {
             joined(parts.iter().map(|part| if is_full { format!("{part:#}") } else { part.to_string() }))

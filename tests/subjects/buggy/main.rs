@@ -13,6 +13,7 @@ mod guards;
 mod reach;
 mod saved;
 mod sequence_excuses;
+mod sequence_laws;
 mod sequence_printing;
 mod sequence_verdicts;
 mod sequences;

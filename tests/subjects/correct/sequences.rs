@@ -269,3 +269,58 @@ impl Slots {
         self.0.swap(a, b);
     }
 }
+
+/// It has every trait and method that `laws` looks for, but for serde's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bits(u16);
+
+#[sequences(laws)]
+impl Bits {
+    pub fn new(bits: u16) -> Self {
+        Self(bits)
+    }
+
+    pub fn checked_add(self, other: Self) -> Option<Self> {
+        self.0.checked_add(other.0).map(Self)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = u32> {
+        (0..16).filter(|bit| self.0 >> bit & 1 == 1)
+    }
+}
+
+impl std::ops::Add for Bits {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl std::ops::AddAssign for Bits {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl std::fmt::Display for Bits {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:b}", self.0)
+    }
+}
+
+impl std::str::FromStr for Bits {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u16::from_str_radix(text, 2).map(Self)
+    }
+}

@@ -31,6 +31,23 @@ impl Context<'_> {
         inner.data().map(|data| &data.generics).or(inner.a_trait.as_ref().map(|a_trait| &a_trait.generics))
     }
 
+    /// The public aliases of a type, with their own parameters as variables.
+    fn aliases(&self, of: Id) -> Vec<(Name, Vec<Ty>)> {
+        let alias = |(id, path): (&Id, &String)| {
+            let alias = self.docs.index.get(id)?.inner.type_alias.as_ref()?;
+            matches!(&alias.ty, Type::ResolvedPath(target) if target.id == of).then_some(())?;
+            let mut scope = Scope::new(self);
+            let lifetimes = alias.generics.params.len() - scope.declare(&alias.generics).len();
+            Some((
+                Name { path: path.clone(), lifetimes, ..Name::default() },
+                scope.ty(&alias.ty).parts().to_vec(),
+            ))
+        };
+        let mut aliases = Vec::from_iter(self.public.iter().filter_map(alias));
+        aliases.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+        aliases
+    }
+
     /// `written` is how some code of the crate names the item, and `lifetimes` how many it gave it.
     pub fn name(&self, id: Id, written: &str, lifetimes: usize) -> Rc<Name> {
         if let Some(known) = self.names.borrow().get(&id).filter(|known| known.lifetimes >= lifetimes) {
@@ -53,7 +70,7 @@ impl Context<'_> {
         let parameters =
             self.generics(id).filter(|_| origin == Origin::Local).map_or(&[][..], |own| &own.params);
         let is_lifetime = |kind: &ParameterKind| matches!(kind, ParameterKind::Lifetime(_));
-        let name = |defaults| Name {
+        let name = |defaults, aliases| Name {
             is_private: path.is_none(),
             path: path.clone().unwrap_or(if definition.is_empty() {
                 written.to_owned()
@@ -64,9 +81,10 @@ impl Context<'_> {
                 .max(parameters.iter().filter(|parameter| is_lifetime(&parameter.kind)).count()),
             origin,
             defaults,
+            aliases,
         };
         // A default may mention the item itself.
-        self.names.borrow_mut().insert(id, Rc::new(name(Vec::new())));
+        self.names.borrow_mut().insert(id, Rc::new(name(Vec::new(), Vec::new())));
         let default = |kind: &ParameterKind| match kind {
             ParameterKind::Type { default, .. } => {
                 Some(Scope::new(self).ty(default.as_ref()?)).filter(|ty| !has_gap(ty))
@@ -75,7 +93,10 @@ impl Context<'_> {
             ParameterKind::Lifetime(_) => None,
         };
         let kinds = parameters.iter().map(|parameter| &parameter.kind).filter(|kind| !is_lifetime(kind));
-        let name = Rc::new(name(kinds.map(default).collect()));
+        let name = Rc::new(name(
+            kinds.map(default).collect(),
+            if path.is_none() { self.aliases(id) } else { Vec::new() },
+        ));
         self.names.borrow_mut().insert(id, name.clone());
         name
     }

@@ -140,16 +140,21 @@ impl Judge<'_> {
         (self.harness.shorten(line), false, cause)
     }
 
-    fn suspect(&self, witness: &Witness) -> Result<Suspect, Obstacle> {
+    fn evidence<'e>(&'e self, witness: &'e Witness) -> Evidence<'e> {
+        let Self { api, calls, outcome, .. } = *self;
+        Evidence { api, calls, witness, counts: &outcome.counts, is_asserted: false, fails_unchanged: false }
+    }
+
+    /// The function that a witness ends in, and where that panics.
+    fn site<'w>(&self, witness: &'w Witness) -> Option<(Option<usize>, &'w str)> {
+        let Mishap::Panic(_, location) = &witness.mishap else { return None };
+        Some((self.calls[witness.calls.last()?.call].function, location))
+    }
+
+    fn suspect(&self, witness: &Witness, fails_unchanged: bool) -> Result<Suspect, Obstacle> {
         let last = witness.calls.last().expect("a witness has calls").call;
         let (call, mut function) = (&self.calls[last], self.label(&self.calls[last]));
-        let mut evidence = Evidence {
-            api: self.api,
-            calls: self.calls,
-            witness,
-            counts: &self.outcome.counts,
-            is_asserted: false,
-        };
+        let mut evidence = Evidence { fails_unchanged, ..self.evidence(witness) };
         let obstacle = |reason: &str| Err(Obstacle { function: self.label(call), reason: reason.to_owned() });
         let mut at = String::new();
         let (kind, message, cause, sign) = match &witness.mishap {
@@ -242,9 +247,16 @@ impl Judge<'_> {
         let mut obstacles =
             Vec::from_iter(refused.map(|function| Obstacle { function, reason: REFUSED.to_owned() }));
         let mut suspects = more;
-        for witness in &self.outcome.witnesses {
-            self.suspect(witness)
-                .map_or_else(|obstacle| obstacles.push(obstacle), |suspect| suspects.push(suspect));
+        let witnesses = || self.outcome.witnesses.iter();
+        let unchanged: HashSet<_> = witnesses()
+            .filter(|witness| !self.evidence(witness).has_a_change())
+            .filter_map(|witness| self.site(witness))
+            .collect();
+        for witness in witnesses() {
+            match self.suspect(witness, self.site(witness).is_some_and(|site| unchanged.contains(&site))) {
+                Ok(suspect) => suspects.push(suspect),
+                Err(obstacle) => obstacles.push(obstacle),
+            }
         }
         obstacles.sort();
         obstacles.dedup();

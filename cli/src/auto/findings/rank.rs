@@ -13,6 +13,9 @@ const NEARLY_ALL: f64 = 0.95;
 
 /// What the standard library says on overflow.
 const OVERFLOWS: [&str; 3] = ["with overflow", "overflow when ", "overflow in "];
+/// What it says on other mistakes that nobody has written an assertion for.
+const UNASKED: [&str; 6] =
+    ["unwrap()`", " zero", "out of bounds", "out of range for", "slice index", "mid > len"];
 const OPERATOR_LIKE: [&str; 5] =
     ["std::ops::Neg", "std::ops::Index", "std::ops::IndexMut", "std::iter::Sum", "std::iter::Product"];
 /// Words in documentation that ask something of an argument.
@@ -86,6 +89,8 @@ pub struct Evidence<'a> {
     pub counts: &'a [(u64, u64)],
     /// Whether a panic is one that the crate has written out, or one that blames its caller.
     pub is_asserted: bool,
+    /// Whether the same function has panicked at the same place with no call that changed its object.
+    pub fails_unchanged: bool,
 }
 
 impl Evidence<'_> {
@@ -116,6 +121,10 @@ impl Evidence<'_> {
 
     /// Whether an earlier call had to change an object. The same call would then pass on an object that is new.
     fn needs_a_change(&self) -> bool {
+        self.witness.is_shrunk && !self.fails_unchanged && self.has_a_change()
+    }
+
+    pub fn has_a_change(&self) -> bool {
         let is_used = |object: &usize| self.witness.calls.iter().any(|later| later.objects.contains(object));
         // A call that only gives a view has changed nothing.
         let changes = |made: &MadeCall| {
@@ -275,6 +284,7 @@ impl Evidence<'_> {
         let was_given_number =
             self.set_up().iter().any(|made| self.calls[made.call].values().any(|input| input.ty.is_number()));
         let is_about_value = is(&[" zero", "called `Option::unwrap()`"]) && was_given_number && !is_fallible;
+        let takes_a_buffer = call.values().any(|input| input.hold == Hold::Unique);
         let rules = [
             (is(&["not implemented", "not yet implemented"]), low("it is marked as not implemented")),
             (self.is_documented(function, message), low("its documentation says that it may panic")),
@@ -303,11 +313,11 @@ impl Evidence<'_> {
                 high("it panics, and takes no argument that could be wrong"),
             ),
             (
-                self.needs_a_change() && !is(&OVERFLOWS) && call.objects().count() == 1,
+                self.needs_a_change() && !is(&OVERFLOWS) && call.objects().count() == 1 && !takes_a_buffer,
                 high("an earlier call has left the object in a state that it cannot handle"),
             ),
             (
-                is_fallible && (!has_position || function.name.starts_with("get")),
+                is_fallible && is(&UNASKED) && (!has_position || function.name.starts_with("get")),
                 high("it panics, although it can return a failure"),
             ),
             (

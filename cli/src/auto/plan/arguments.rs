@@ -91,7 +91,11 @@ impl<'w, 'a> Draft<'w, 'a> {
             Ty::Of(Head::Closure(calling), parts) => draft.closure(ty, *calling, parts),
             _ if ty.is_local() || ty.path() == "Vec" => draft.owned(ty),
             _ => draft.composed(ty).or_else(|part| {
-                if is_of_a_crate(ty) { draft.owned(ty).map_err(|_| part) } else { Err(part) }
+                if ty.any(&is_of_a_crate) && ty.name().is_some() {
+                    draft.owned(ty).map_err(|_| part)
+                } else {
+                    Err(part)
+                }
             }),
         });
         self.depth -= 1;

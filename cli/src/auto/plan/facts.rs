@@ -65,6 +65,14 @@ impl<'a> Facts<'a> {
         let texts: Vec<String> = candidates.iter().map(Ty::to_string).collect();
         let suggested = api.suggestions.iter().filter(|ty| !texts.contains(&ty.to_string()));
         candidates.extend(suggested.take(MAX_SUGGESTIONS).cloned());
+        // A dependency's trait may follow from another of its traits, as `Rng` does.
+        let is_foreign = |rule: &&Rule| {
+            rule.head.name.origin == Origin::Dependency && !rule.head.name.path.starts_with("serde")
+        };
+        let mut implementors = Vec::from_iter(api.rules.iter().filter(is_foreign).map(|rule| &rule.head.ty));
+        implementors.retain(|ty| ty.is_local() && ty.is_public() && !ty.can_borrow());
+        implementors.dedup_by_key(|ty| ty.to_string());
+        candidates.extend(implementors.into_iter().take(MAX_SUGGESTIONS / 2).cloned());
         let rank = |rule: &&Rule| match &rule.head.ty {
             // Such as `&mut T`, which leaves the choice to be made again.
             ty if ty.peeled().first_var().is_some() && ty.peeled().parts().is_empty()

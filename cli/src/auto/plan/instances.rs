@@ -10,12 +10,14 @@ use super::solve::Solver;
 use super::syntax::{Instance, detours};
 use super::{World, results};
 use crate::auto::api::{Function, Syntax};
-use crate::auto::types::{Goal, Ty, joined};
+use crate::auto::types::{Goal, Head, Scheme, Ty, joined};
 
 /// How many solutions are tried before a function is given up for now.
 const MAX_SOLUTIONS: usize = 24;
 /// How many of a type's functions have a say in its usual instance.
 const MAX_VOTERS: usize = 60;
+
+const MAX_ARRAY: u64 = 1 << 16;
 
 /// What a call must be like.
 #[derive(Clone, Copy, Default)]
@@ -66,8 +68,8 @@ pub fn usual_instances(world: &World<'_>) -> HashMap<String, Ty> {
         });
         functions.sort_by_cached_key(|function| Reverse(votes[&opinion(function)]));
         for function in functions.into_iter().take(MAX_VOTERS) {
-            let (first, more) = solver
-                .add(&crate::auto::types::Scheme { vars: function.scheme.vars, goals: own_goals(function) });
+            let (first, more) =
+                solver.add(&Scheme { vars: function.scheme.vars, goals: own_goals(function) });
             let (owner, all) = (
                 function.owner.as_ref()?.map_vars(&|var| Ty::Var(first + var)),
                 [goals.clone(), more].concat(),
@@ -152,7 +154,11 @@ fn write(
         return Err(private.clone());
     }
     if let Some(goal) = of_trait.as_ref().filter(|goal| goal.name.is_private) {
-        return Err(Ty::Of(crate::auto::types::Head::Named(goal.name.clone()), Vec::new()));
+        return Err(Ty::Of(Head::Named(goal.name.clone()), Vec::new()));
+    }
+    let is_huge = |part: &Ty| matches!(part, Ty::Of(Head::Array, parts) if parts[1].path().parse().is_ok_and(|length: u64| length > MAX_ARRAY));
+    if written.clone().chain([&result]).any(|ty| ty.any(&is_huge)) {
+        return Err(Ty::unknown("or gives an array that is too large for a stack"));
     }
     let names_closures = written.chain([&result]).any(|ty| ty.is_public() && ty.has_closure());
     let mut helpers = Vec::new();

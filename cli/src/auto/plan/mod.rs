@@ -30,7 +30,7 @@ use super::oracle::Oracle;
 use super::types::{Head, Origin, Ty};
 
 /// How many more instances of one type are made, and how many constructors and changing methods each gets.
-const MAX_WISHES: usize = 8;
+const MAX_WISHES: usize = 16;
 const MAX_MAKERS: usize = 3;
 
 pub struct Plan {

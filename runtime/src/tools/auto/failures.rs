@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::costs::culprits;
 use super::machine::Machine;
@@ -48,10 +48,10 @@ impl Failures<'_> {
     }
 
     /// Runs a case, and reports it if it fails.
-    fn report(&self, runner: &Runner<'_>, case: &Case) {
+    fn report(&self, runner: &Runner<'_>, case: &Case, is_shrunk: bool) {
         runner.replay(case, Mode::FULL);
         if let Some(mishap) = self.machine.mishap.take() {
-            News::Found(self.machine.witness(mishap)).send();
+            News::Found(self.machine.witness(mishap, is_shrunk)).send();
         }
     }
 
@@ -67,7 +67,7 @@ impl Failures<'_> {
         let ((calls, is_large), length) = (culprits(&program), program.len() as u64);
         News::Deadly(calls, is_large).send();
         up_to(&to_case(program), length).was_cut_short().then_some(())?;
-        News::Found(self.machine.witness(death.mishap.clone())).send();
+        News::Found(self.machine.witness(death.mishap.clone(), false)).send();
         Some(())
     }
 }
@@ -76,12 +76,13 @@ impl Observer for &Failures<'_> {
     fn failed(&mut self, failure: &Counterexample, classifier: &Classifier<'_>) {
         // A simpler case may hang or crash, so the failure is first reported as it is.
         if !self.known.borrow().contains_key(&self.key.get()) {
-            self.report(classifier.runner, &failure.evidence.case);
+            self.report(classifier.runner, &failure.evidence.case, false);
         }
+        let started = Instant::now();
         let shrunk = shrink(failure.clone(), SHRINK_TIME, &mut |case| classifier.fails_like(case, failure));
         let calls = records(&shrunk.evidence.case).len();
         self.note(self.key.get(), calls);
         News::Shrunk(self.seed, self.key.get(), calls).send();
-        self.report(classifier.runner, &shrunk.evidence.case);
+        self.report(classifier.runner, &shrunk.evidence.case, started.elapsed() < SHRINK_TIME);
     }
 }

@@ -67,10 +67,11 @@ impl<'a> Machine<'a> {
     }
 
     /// The last case, which must have been recorded.
-    pub(super) fn witness(&self, mishap: Mishap) -> Witness {
+    pub(super) fn witness(&self, mishap: Mishap, is_shrunk: bool) -> Witness {
         Witness {
             calls: self.trail.borrow().0.iter().map(|footprint| footprint.made.clone()).collect(),
             mishap,
+            is_shrunk,
         }
     }
 

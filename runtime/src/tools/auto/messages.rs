@@ -148,6 +148,8 @@ pub struct MadeCall {
 pub struct Witness {
     pub calls: Vec<MadeCall>,
     pub mishap: Mishap,
+    /// Whether it needs each of its calls.
+    pub is_shrunk: bool,
 }
 
 #[derive(Clone, Debug, crate::Input)]
