@@ -169,6 +169,19 @@ pub mod correct {
 }
 
 pub mod buggy {
+    #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    pub struct Session {
+        #[serde(skip)]
+        retries: u8,
+    }
+
+    #[morphcheck::sequences(laws)]
+    impl Session {
+        pub fn new(retries: u8) -> Self {
+            Self { retries }
+        }
+    }
+
     use chrono::{DateTime, Datelike, FixedOffset, NaiveDate};
     use rust_decimal::Decimal;
 

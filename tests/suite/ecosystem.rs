@@ -92,6 +92,14 @@ fn each_bug_is_found_shrunk_saved_and_replayed() {
 
 #[test]
 #[ignore = "slow: builds morphcheck and a dozen crates in a scratch crate"]
+fn the_clause_laws_checks_the_round_trip_of_serde() {
+    let run = Run::of(&SUBJECTS.1, "buggy::sequences_session", &[]);
+    let message = run.failures("")[0]["message"].as_str().unwrap();
+    assert!(message.contains("`Deserialize` reads back") && message.contains("Session::new(1)"), "{message}");
+}
+
+#[test]
+#[ignore = "slow: builds morphcheck and a dozen crates in a scratch crate"]
 fn each_type_prints_as_an_expression_that_builds_it() {
     let printed = printed_tests(&Run::of(&SUBJECTS.1, "sequences_printed", &[]));
     let scratch = Scratch::new(

@@ -72,9 +72,9 @@ fn read_api(harness: &mut Harness, oracle: &mut Oracle) -> Result<Api> {
             docs.format_version
         ));
     }
-    let dependencies = Vec::from_iter(subject.dependencies.keys().cloned());
+    let dependencies = subject.dependencies.keys().cloned().collect::<Vec<_>>();
     let api = Api::read(&docs, &subject.crate_name, &dependencies, oracle);
-    let public = api.functions.iter().filter(|function| function.is_function).count();
+    let public = api.functions.iter().filter(|function| function.is_counted).count();
     ensure!(
         public > 0,
         "`{}` has nothing to call: it has no safe public function. If a feature turns some on, pass `--features`",
@@ -121,11 +121,8 @@ fn build(harness: &Harness, api: &Api, oracle: &mut Oracle) -> Result<(Plan, Sou
 fn uncalled(api: &Api, plan: &Plan, called: &HashSet<usize>) -> Vec<Obstacle> {
     let planned: HashSet<usize> =
         plan.calls.iter().filter(|call| call.laws.is_empty()).filter_map(|call| call.function).collect();
-    let functions = api
-        .functions
-        .iter()
-        .enumerate()
-        .filter(|(at, function)| function.is_function && !called.contains(at));
+    let functions =
+        api.functions.iter().enumerate().filter(|(at, function)| function.is_counted && !called.contains(at));
     let obstacle = |(at, function): (usize, &api::Function)| {
         let reason = plan.reasons.get(&at).filter(|_| !planned.contains(&at));
         Obstacle {
@@ -164,7 +161,7 @@ pub fn run(wanted: Wanted, selection: &Selection, is_sandboxed: bool, budget: Bu
         .zip(&outcome.counts)
         .filter(|(call, count)| call.laws.is_empty() && **count != (0, 0));
     let called: HashSet<usize> =
-        made.filter_map(|(call, _)| call.function).filter(|&at| api.functions[at].is_function).collect();
+        made.filter_map(|(call, _)| call.function).filter(|&at| api.functions[at].is_counted).collect();
     let mut skipped = uncalled(api, &plan, &called);
     let functions = Functions { public: called.len() + skipped.len(), called: called.len() };
     skipped.extend(obstacles);

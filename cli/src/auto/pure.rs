@@ -149,9 +149,11 @@ fn stateful_types(api: &Api, calls: &[Call]) -> Vec<Annotation> {
     let methods = changers
         .filter_map(|call| Some(&api.functions[call.function?]))
         .filter(|function| function.has_receiver);
-    let mut paths = Vec::from_iter(
-        methods.filter_map(|method| method.owner.as_ref()).filter(|owner| !owner.can_borrow()).map(Ty::path),
-    );
+    let mut paths = methods
+        .filter_map(|method| method.owner.as_ref())
+        .filter(|owner| !owner.can_borrow())
+        .map(Ty::path)
+        .collect::<Vec<_>>();
     paths.sort_unstable();
     paths.dedup();
     paths
@@ -173,13 +175,14 @@ pub fn discover(
         .witnesses
         .iter()
         .filter(|witness| !matches!(witness.mishap, Mishap::Panic(..) | Mishap::Law(_)));
-    let unsafe_calls = Vec::from_iter(
-        deaths.filter_map(|witness| Some(witness.calls.last()?.call)).chain(outcome.refused.iter().copied()),
-    );
+    let unsafe_calls = deaths
+        .filter_map(|witness| Some(witness.calls.last()?.call))
+        .chain(outcome.refused.iter().copied())
+        .collect::<Vec<_>>();
     let returning =
         calls.iter().enumerate().filter(|(at, _)| outcome.counts[*at].0 > 0 && !unsafe_calls.contains(at));
     let all = returning.filter_map(|(_, call)| Some(Pure { call, function: &api.functions[call.function?] }));
-    let mut all = Vec::from_iter(all.filter(|pure| pure.function.is_function && pure.is_pure()));
+    let mut all = all.filter(|pure| pure.function.is_counted && pure.is_pure()).collect::<Vec<_>>();
     all.dedup_by_key(|pure| pure.call.function);
     let annotation = |pure: &Pure<'_>, clauses: &str| Annotation {
         item: format!("fn {}", pure.function.label),
@@ -192,26 +195,27 @@ pub fn discover(
             "Discovering",
             &format!("the relations of {}", terminal::count(all.len(), "function")),
         );
-        let wrappers = Vec::from_iter(all.iter().enumerate().map(|(number, pure)| pure.wrapper(number)));
+        let wrappers = all.iter().enumerate().map(|(number, pure)| pure.wrapper(number)).collect::<Vec<_>>();
         let (program, _) = harness.build_some(Program::Tests, &wrappers, "")?;
         let tests = TestInfo::find_all(&fs::read(&program)?);
-        let reports = in_parallel(&Vec::from_iter(0..all.len()), budget.jobs.try_into().ok(), |number| {
-            let Some(test) = tests
-                .iter()
-                .find(|test| test.kind == TestKind::Discover && test.subject == format!("f{number}"))
-            else {
-                return Ok(None);
-            };
-            let reply = sandbox.scratch().join(format!("report-{number}"));
-            let order = protocol::to_text(&Order { task: Task::Check, reply: Some(reply.clone()) });
-            let mut command = sandbox.command(&program);
-            command.args(["--exact", &test.name]).env(protocol::VARIABLE, order);
-            project::run(
-                command.env("MORPHCHECK_SEED", budget.seed.to_string()).env("MORPHCHECK_SAVE", "0"),
-                TIMEOUT,
-            )?;
-            Ok(fs::read_to_string(reply).ok().and_then(|text| protocol::parse::<Report>(&text).ok()))
-        })?;
+        let reports =
+            in_parallel(&(0..all.len()).collect::<Vec<_>>(), budget.jobs.try_into().ok(), |number| {
+                let Some(test) = tests
+                    .iter()
+                    .find(|test| test.kind == TestKind::Discover && test.subject == format!("f{number}"))
+                else {
+                    return Ok(None);
+                };
+                let reply = sandbox.scratch().join(format!("report-{number}"));
+                let order = protocol::to_text(&Order { task: Task::Check, reply: Some(reply.clone()) });
+                let mut command = sandbox.command(&program);
+                command.args(["--exact", &test.name]).env(protocol::VARIABLE, order);
+                project::run(
+                    command.env("MORPHCHECK_SEED", budget.seed.to_string()).env("MORPHCHECK_SAVE", "0"),
+                    TIMEOUT,
+                )?;
+                Ok(fs::read_to_string(reply).ok().and_then(|text| protocol::parse::<Report>(&text).ok()))
+            })?;
         for (number, (pure, report)) in all.iter().zip(reports).enumerate() {
             let details = report.map(|report| report.details).unwrap_or_default();
             suspects.extend(details.near_misses.iter().filter_map(|miss| pure.suspect(miss)));

@@ -197,7 +197,7 @@ pub fn run(
     let shared = Mutex::new((outcome, File::create(&mission.journal)?));
     let progress = terminal::progress("Searching", Some(budget.time.as_secs() as usize));
     let search = Search { program, folder, sandbox, budget, started: Instant::now(), progress, shared };
-    let jobs = Vec::from_iter(0..budget.jobs);
+    let jobs = (0..budget.jobs).collect::<Vec<_>>();
     crate::project::in_parallel(&jobs, budget.jobs.try_into().ok(), |&job| search.run_job(job))?;
     Ok(std::mem::take(&mut search.shared().0))
 }

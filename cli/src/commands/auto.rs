@@ -63,7 +63,7 @@ pub struct Auto {
 }
 
 fn lines(text: &str, before: &str) -> String {
-    text.lines().map(|line| format!("{before}{}\n", plain(line))).collect()
+    text.lines().map(|line| [before, &plain(line), "\n"].concat()).collect()
 }
 
 fn needs(finding: &Finding) -> String {
@@ -128,7 +128,7 @@ impl Auto {
         if self.all && !results.skipped.is_empty() {
             text += "\nnot called, or not to the end:\n";
             results.skipped.iter().for_each(|Obstacle { function, reason }| {
-                text += &lines(&format!("{function}: {reason}"), "  ")
+                text += &lines(&format!("{function}: {reason}"), "  ");
             });
         }
         let Results { name, version, cases, functions, findings, skipped, .. } = results;
@@ -162,7 +162,7 @@ impl Auto {
                 "\n// Annotations to start from. A relation describes the code as it is, bugs included.\n";
         }
         for Annotation { item, attribute } in &results.annotations {
-            file += &format!("//\n{}", lines(&format!("{attribute}\n{item}"), "// "));
+            _ = write!(file, "//\n{}", lines(&format!("{attribute}\n{item}"), "// "));
         }
         file
     }

@@ -17,9 +17,9 @@ fn field<'a>(entry: &'a Value, name: &str) -> &'a str {
 fn findings(json: &Value, confidence: &str) -> Vec<String> {
     let all =
         json["findings"].as_array().unwrap().iter().filter(|finding| finding["confidence"] == confidence);
-    let mut lines = Vec::from_iter(
-        all.map(|finding| format!("{}: {}", field(finding, "function"), field(finding, "message"))),
-    );
+    let mut lines = all
+        .map(|finding| format!("{}: {}", field(finding, "function"), field(finding, "message")))
+        .collect::<Vec<_>>();
     lines.sort();
     lines
 }
@@ -99,7 +99,7 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
         ],
     );
     let uncalled = skipped(&json).into_iter().filter(|line| !line.contains("large number"));
-    assert_begin(&Vec::from_iter(uncalled), &["correct::Table::address: it takes a raw pointer"]);
+    assert_begin(&uncalled.collect::<Vec<_>>(), &["correct::Table::address: it takes a raw pointer"]);
     assert_eq!(json["functions"], serde_json::json!({"public": 28, "called": 27}));
     assert_saved_tests_fail(&scratch, &json);
 }
@@ -212,7 +212,7 @@ fn the_example_is_tested_from_its_workspace_and_without_a_sandbox() {
 #[test]
 fn a_crate_that_cannot_be_tested_is_refused_with_the_cause() {
     let run = |scratch: &Scratch, flags: &str, pieces: &[&str]| {
-        drop(scratch.run(&format!("auto --no-sandbox {flags}")).expect(2, pieces))
+        drop(scratch.run(&format!("auto --no-sandbox {flags}")).expect(2, pieces));
     };
     let binary = Scratch::folder(
         "only_binary",

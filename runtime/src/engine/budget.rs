@@ -9,7 +9,7 @@ pub(crate) const FEW_CASES: u64 = 100;
 const MIN_TIME: Duration = Duration::from_millis(50);
 const LEARNING_TIME: Duration = Duration::from_millis(250);
 const MAX_TIME: Duration = Duration::from_secs(1);
-const SLOW_TIME: Duration = Duration::from_secs(10);
+pub(crate) const SLOW_TIME: Duration = Duration::from_secs(10);
 /// A test goes on for this many cases, or until `SLOW_TIME`, before it fails for a `cover`.
 const MAX_STEERED_CASES: u64 = 100_000;
 /// A test gives up when it discards this many cases for each that it checks.
@@ -18,7 +18,7 @@ const MAX_DISCARDS: u64 = 1000;
 const CREDIT: u64 = 30;
 /// A test that discards `MANY_DISCARDS` slow cases for each checked one gives up after this many seconds for each, or
 /// before the first.
-const MANY_DISCARDS: u64 = 20;
+pub(crate) const MANY_DISCARDS: u64 = 20;
 const MAX_DISCARD_SECONDS: u64 = 10;
 
 /// What more cases could still give.

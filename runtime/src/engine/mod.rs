@@ -29,7 +29,7 @@ mod tolerance;
 mod trial;
 mod vacuity;
 
-pub(crate) use budget::{Budget, FEW_CASES, USUAL_CASES};
+pub(crate) use budget::{Budget, FEW_CASES, MANY_DISCARDS, SLOW_TIME, USUAL_CASES};
 pub(crate) use classify::{Classifier, Discard, Verdict, discarded, holds_value};
 #[cfg(feature = "_tools")]
 pub(crate) use classify::{Huge, is_clause_overflow, is_source_overflow};

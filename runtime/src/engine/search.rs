@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
     }
 
     fn appetite(&self, generator: &dyn Generator) -> Appetite {
-        if !self.tally.unmet_covers(self.runner.spec).is_empty() {
+        if self.tally.has_unmet_cover(self.runner.spec) {
             Appetite::Unmet
         } else if generator.is_learning() {
             Appetite::Learning

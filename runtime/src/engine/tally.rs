@@ -53,12 +53,20 @@ impl Tally {
         spec.covers.iter().copied().zip(self.covered.iter().copied().chain(std::iter::repeat(0))).collect()
     }
 
+    fn is_enough(&self, cover: &Cover, count: u64) -> bool {
+        count > 0 && count as f64 >= cover.share * self.cases as f64
+    }
+
+    pub(super) fn has_unmet_cover(&self, spec: &Spec<'_>) -> bool {
+        self.covers(spec).iter().any(|(cover, count)| !self.is_enough(cover, *count))
+    }
+
     /// For each `cover` that too few cases met, how many did.
     pub(crate) fn unmet_covers(&self, spec: &Spec<'_>) -> Vec<String> {
         let cases = self.cases;
-        let shortfall = |(Cover { text, share }, count): (Cover, u64)| match count {
+        let shortfall = |(cover @ Cover { text, share }, count): (Cover, u64)| match count {
             0 => Some(format!("none of {cases} cases met `cover({text})`")),
-            _ if count as f64 >= share * cases as f64 => None,
+            _ if self.is_enough(&cover, count) => None,
             _ => {
                 let needed = (share * cases as f64).ceil();
                 Some(format!(

@@ -2,8 +2,8 @@
 
 use super::{Settings, TestRun, TestSetup, literals};
 use crate::engine::{
-    Adaptive, Budget, FEW_CASES, FOLLOW_UPS, Feedback, Generator, Large, Literals, Random, Spec, Stated,
-    USUAL_CASES,
+    Adaptive, Budget, FEW_CASES, FOLLOW_UPS, Feedback, Generator, Large, Literals, MANY_DISCARDS, Random,
+    SLOW_TIME, Spec, Stated, USUAL_CASES,
 };
 use crate::report::{CorpusFolder, storage};
 use crate::value::Case;
@@ -76,10 +76,11 @@ impl TestRun<'_> {
         let cases = self.search.tally.cases;
         if budget.is_default()
             && (1..FEW_CASES).contains(&cases)
-            && self.search.tally.discarded < 20 * cases
+            && self.search.tally.discarded < MANY_DISCARDS * cases
             && !self.has_failed()
         {
-            self.warn(&format!("only {cases} cases ran in 10 seconds; `cases = N` says how many are enough, and a domain can keep inputs small"));
+            let seconds = SLOW_TIME.as_secs();
+            self.warn(&format!("only {cases} cases ran in {seconds} seconds; `cases = N` says how many are enough, and a domain can keep inputs small"));
         }
     }
 

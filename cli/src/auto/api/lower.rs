@@ -43,7 +43,7 @@ impl Context<'_> {
                 scope.ty(&alias.ty).parts().to_vec(),
             ))
         };
-        let mut aliases = Vec::from_iter(self.public.iter().filter_map(alias));
+        let mut aliases = self.public.iter().filter_map(alias).collect::<Vec<_>>();
         aliases.sort_by(|a, b| a.0.path.cmp(&b.0.path));
         aliases
     }
@@ -107,7 +107,7 @@ fn has_gap(ty: &Ty) -> bool {
 }
 
 fn trait_bounds(bounds: &[Bound]) -> impl Iterator<Item = &TraitBound> {
-    bounds.iter().filter_map(|bound| bound.trait_bound.as_ref())
+    bounds.iter().filter_map(|bound| bound.of_trait.as_ref())
 }
 
 /// The generic parameters that are in scope, and the goals so far.
@@ -236,11 +236,11 @@ impl<'a> Scope<'a> {
                 }
             }
             Some(Arguments::Parenthesized { inputs, output }) => {
-                parts = self.signature(inputs, output.as_ref())
+                parts = self.signature(inputs, output.as_ref());
             }
             _ => {}
         }
-        (self.context.name(path.id, &path.path, lifetimes), parts)
+        (self.context.name(path.id, &path.written, lifetimes), parts)
     }
 
     fn signature<'b>(

@@ -39,7 +39,8 @@ pub struct Function {
     /// Its name alone, and as it is reported.
     pub name: String,
     pub label: String,
-    pub is_function: bool,
+    /// Whether it is a real function, and so counts among the public ones.
+    pub is_counted: bool,
     pub syntax: Syntax,
     pub scheme: Scheme,
     /// The type of its `impl`.
@@ -77,11 +78,11 @@ impl Function {
             item.span.as_ref().map(|span| (span.filename.clone(), span.begin.0)).unwrap_or_default();
         let source = Source { file, line, docs: item.docs.clone().unwrap_or_default() };
         let (generics, inputs, output, outer_docs) = (Vec::new(), Vec::new(), Ty::UNIT, String::new());
-        let (is_function, has_receiver, is_async) = (false, false, false);
+        let (is_counted, has_receiver, is_async) = (false, false, false);
         Self {
             name,
             label,
-            is_function,
+            is_counted,
             syntax,
             scheme,
             owner,
@@ -178,7 +179,7 @@ impl Api {
         let (is_async, plain) =
             (function.header.is_async, Function::new(item, scope.scheme, owner.cloned(), syntax));
         self.functions.push(Function {
-            is_function: true,
+            is_counted: true,
             generics,
             has_receiver,
             is_async,
@@ -191,7 +192,7 @@ impl Api {
     }
 
     fn add_impl(&mut self, context: &Context<'_>, item: &Item, block: &Impl) {
-        if block.is_synthetic || block.is_negative || block.blanket_impl.is_some() {
+        if block.is_synthetic || block.is_negative || block.blanket.is_some() {
             return;
         }
         let mut scope = Scope::new(context);

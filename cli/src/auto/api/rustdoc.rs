@@ -184,7 +184,8 @@ pub struct Impl {
     pub items: Vec<Id>,
     pub is_negative: bool,
     pub is_synthetic: bool,
-    pub blanket_impl: Option<IgnoredAny>,
+    #[serde(rename = "blanket_impl")]
+    pub blanket: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -245,7 +246,8 @@ pub struct BoundPredicate {
 
 #[derive(Deserialize)]
 pub struct Bound {
-    pub trait_bound: Option<TraitBound>,
+    #[serde(rename = "trait_bound")]
+    pub of_trait: Option<TraitBound>,
 }
 
 #[derive(Deserialize)]
@@ -258,7 +260,8 @@ pub struct TraitBound {
 
 #[derive(Deserialize)]
 pub struct Path {
-    pub path: String,
+    #[serde(rename = "path")]
+    pub written: String,
     pub id: Id,
     pub args: Option<Box<Arguments>>,
 }

@@ -62,7 +62,7 @@ fn is_one_cause(first: &Suspect, later: &Suspect, all: &[Suspect]) -> bool {
 /// Keeps the first suspect of each cause, and names the others in its message.
 pub fn join(mut suspects: Vec<Suspect>) -> Vec<Suspect> {
     // What needs no other call first can only be a cause, never a consequence.
-    let mut order = Vec::from_iter(0..suspects.len());
+    let mut order = (0..suspects.len()).collect::<Vec<_>>();
     order.sort_by_key(|&at| (suspects[at].finding.confidence, !suspects[at].spoilers.is_empty()));
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for at in order {

@@ -23,11 +23,13 @@ pub fn failing(
         return Ok(suspects);
     }
     terminal::status("Confirming", &terminal::count(suspects.len(), "test"));
-    let tests = Vec::from_iter(
-        suspects.iter().enumerate().map(|(at, suspect)| script::test(&format!("t{at}"), &suspect.statements)),
-    );
+    let tests = suspects
+        .iter()
+        .enumerate()
+        .map(|(at, suspect)| script::test(&format!("t{at}"), &suspect.statements))
+        .collect::<Vec<_>>();
     let (program, compiles) = harness.build_some(Program::Tests, &tests, "")?;
-    let numbered = Vec::from_iter(suspects.iter().enumerate());
+    let numbered = suspects.iter().enumerate().collect::<Vec<_>>();
     let fails = in_parallel(&numbered, jobs.try_into().ok(), |&(at, suspect)| {
         if !compiles[at] {
             return Ok(false);

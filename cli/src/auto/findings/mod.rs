@@ -245,7 +245,7 @@ impl Judge<'_> {
     ) -> Result<(Vec<Finding>, Vec<Obstacle>)> {
         let refused = self.outcome.refused.iter().map(|&call| self.label(&self.calls[call]));
         let mut obstacles =
-            Vec::from_iter(refused.map(|function| Obstacle { function, reason: REFUSED.to_owned() }));
+            refused.map(|function| Obstacle { function, reason: REFUSED.to_owned() }).collect::<Vec<_>>();
         let mut suspects = more;
         let witnesses = || self.outcome.witnesses.iter();
         let unchanged: HashSet<_> = witnesses()

@@ -43,14 +43,14 @@ fn prose(docs: &str) -> String {
 /// Whether a function may make an object that is not valid, as it believes what it is told.
 pub fn is_trusting(api: &Api, function: &Function) -> bool {
     let owner = function.owner.as_ref().map_or("", Ty::path);
-    if !function.is_function {
+    if !function.is_counted {
         // A literal or an assignment goes around the type's constructors, if it has any.
         let sets_fields = !function.inputs.is_empty()
             && !matches!(function.syntax, Syntax::Pattern(_))
             && !matches!(function.output, Ty::Of(Head::Ref { .. }, _))
             && owner.ends_with(&format!("::{}", function.name));
         let constructs = |other: &Function| {
-            other.is_function
+            other.is_counted
                 && !other.has_receiver
                 && !other.inputs.is_empty()
                 && other.output.any(&|part| part.path() == owner)
@@ -65,6 +65,25 @@ pub fn is_trusting(api: &Api, function: &Function) -> bool {
         .any(|word| ["raw", "retain", "unsafe", "unsorted", "assume"].contains(&word))
         && !function.has_receiver;
     is_raw || mentions(&prose(&function.source.docs), &DISCLAIMERS)
+}
+
+/// Whether a note on panics in the function's documentation may be about this one.
+fn is_documented(function: &Function, message: &str) -> bool {
+    let docs = prose(&function.source.docs);
+    let of_type =
+        function.trait_path().starts_with("std::ops") && mentions(&prose(&function.outer_docs), &["panic"]);
+    let denies = mentions(
+        &docs,
+        &["never panic", "not panic", "n't panic", "without panic", "instead of panic", "rather than panic"],
+    );
+    let has_note = mentions(&docs, &["# panic"])
+        || (mentions(&docs, &["panic"]) && !denies)
+        || function.source.docs.contains("should_panic");
+    let is_another = (message.contains("entered unreachable code")
+        && !mentions(&docs, &["invalid", "valid"]))
+        || (message.contains("char boundary")
+            && !mentions(&docs, &["boundar", "utf", "char", "ascii", "valid"]));
+    (has_note || of_type) && !is_another
 }
 
 pub struct Verdict {
@@ -219,32 +238,6 @@ impl Evidence<'_> {
             || parses
     }
 
-    /// Whether a note on panics in the function's documentation may be about this one.
-    fn is_documented(&self, function: &Function, message: &str) -> bool {
-        let docs = prose(&function.source.docs);
-        let of_type = function.trait_path().starts_with("std::ops")
-            && mentions(&prose(&function.outer_docs), &["panic"]);
-        let denies = mentions(
-            &docs,
-            &[
-                "never panic",
-                "not panic",
-                "n't panic",
-                "without panic",
-                "instead of panic",
-                "rather than panic",
-            ],
-        );
-        let has_note = mentions(&docs, &["# panic"])
-            || (mentions(&docs, &["panic"]) && !denies)
-            || function.source.docs.contains("should_panic");
-        let is_another = (message.contains("entered unreachable code")
-            && !mentions(&docs, &["invalid", "valid"]))
-            || (message.contains("char boundary")
-                && !mentions(&docs, &["boundar", "utf", "char", "ascii", "valid"]));
-        (has_note || of_type) && !is_another
-    }
-
     /// Whether an assertion may be one that earlier calls were not to lead to, as with a `write` after `finish`.
     fn may_be_out_of_turn(&self, function: &Function, message: &str) -> bool {
         let last = self.last().0;
@@ -287,7 +280,7 @@ impl Evidence<'_> {
         let takes_a_buffer = call.values().any(|input| input.hold == Hold::Unique);
         let rules = [
             (is(&["not implemented", "not yet implemented"]), low("it is marked as not implemented")),
-            (self.is_documented(function, message), low("its documentation says that it may panic")),
+            (is_documented(function, message), low("its documentation says that it may panic")),
             (is(&["capacity overflow"]) && made.is_large, low("it needs a large number")),
             (is(&["implementation returned an error"]), low("the formatting returned an error")),
             (

@@ -89,7 +89,7 @@ mod tests {
                 .chain(unix)
                 .flat_map(|table| table.as_table().unwrap());
             let outside = all.filter(|(_, entry)| entry.get("optional").or(entry.get("path")).is_none());
-            Vec::from_iter(outside.map(|(name, entry)| format!("{name} = {entry}")))
+            outside.map(|(name, entry)| format!("{name} = {entry}")).collect::<Vec<_>>()
         };
         for (package, copy) in ["runtime", "macros"].iter().zip(MANIFESTS) {
             let real = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(package).join("Cargo.toml");

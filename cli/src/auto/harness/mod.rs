@@ -151,7 +151,7 @@ impl Harness {
     /// Adds morphcheck to the manifest, and the crates whose items the API may mention.
     pub fn complete(&mut self, docs: &Crate) -> Result<()> {
         let library = library::unpack(self.folder.parent().expect("the harness is in the cache"))?;
-        let linked = Vec::from_iter(docs.external_crates.values().map(|other| other.name.as_str()));
+        let linked = docs.external_crates.values().map(|other| other.name.as_str()).collect::<Vec<_>>();
         self.subject.complete_manifest(&self.folder, &self.name, &library, &linked)
     }
 
@@ -172,7 +172,7 @@ impl Harness {
         for message in printed.iter().filter_map(|line| serde_json::from_str(line).ok()) {
             match message {
                 Message::CompilerArtifact(built) if built.target.src_path.ends_with(file) => {
-                    executable = built.executable.or(executable)
+                    executable = built.executable.or(executable);
                 }
                 Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
                     is_own &= said.target.name.starts_with(&self.name);

@@ -19,7 +19,7 @@ const CALLS_PER_MODULE: usize = 64;
 struct Numbering(HashMap<String, usize>);
 
 impl Numbering {
-    fn of(&mut self, text: impl ToString) -> usize {
+    fn of(&mut self, text: &impl ToString) -> usize {
         let next = self.0.len();
         *self.0.entry(text.to_string()).or_insert(next)
     }
@@ -66,9 +66,9 @@ fn body(call: &Call, is_used: &dyn Fn(&Ty) -> bool) -> String {
     }
     _ = write!(body, "match black_box({}{}) {{ ", filled(&call.code), call.suffix);
     for arm in &call.arms {
-        let mut keeps = String::new();
+        let mut keeps = Vec::new();
         let pattern = fill(&arm.pattern, '@', &mut |name, _, _| {
-            keeps += &match name {
+            keeps.push(match name {
                 "t" => "x.keep_text(&pt);".to_owned(),
                 "b" => "x.keep_bytes(&pb);".to_owned(),
                 _ if !is_used(&call.outputs[number(name)].ty) => return "_".to_owned(),
@@ -76,10 +76,10 @@ fn body(call: &Call, is_used: &dyn Fn(&Ty) -> bool) -> String {
                     let Output { ty, hold } = &call.outputs[number(name)];
                     format!("x.keep_{}::<{ty}>({name}, p{name});", accessor(*hold))
                 }
-            };
+            });
             format!("p{name}")
         });
-        _ = write!(body, "{pattern} => {{ {keeps} }} ");
+        _ = write!(body, "{pattern} => {{ {} }} ", keeps.concat());
     }
     body + "_ => {} }"
 }
@@ -110,11 +110,11 @@ impl Source {
             }
             let body = body(call, &|ty| used.contains_key(&ty.to_string()));
             // A type that cannot be drawn after all is blamed on each call that has it.
-            let checks: String = call
-                .values()
-                .filter(|input| !input.ty.is_scalar())
+            let drawn = call.values().filter(|input| !input.ty.is_scalar());
+            let checks = drawn
                 .map(|input| format!("const {{ DrawnType::of::<{}>() }}; ", input.ty))
-                .collect();
+                .collect::<Vec<_>>()
+                .concat();
             listing.add(Some(at), &format!("pub fn c{at}(x: &mut Passing) {{ {checks}{body} }}"));
         }
 
@@ -141,7 +141,7 @@ impl Source {
                 values: call.values().map(|input| types.of(&input.ty)).collect(),
                 products: call.outputs.iter().map(product).collect(),
                 family: families
-                    .of(format!("{owner} {name:?} {:?}", function.map(|function| &function.name))),
+                    .of(&format!("{owner} {name:?} {:?}", function.map(|function| &function.name))),
                 laws: call.laws.len(),
                 is_trusting: call.laws.is_empty()
                     && function.is_some_and(|function| is_trusting(api, function)),

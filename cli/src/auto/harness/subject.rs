@@ -72,7 +72,7 @@ impl Wanted {
         let metadata = project::metadata(command.no_deps())?;
         let all = metadata.workspace_packages();
         let names = |packages: &[&Package]| {
-            Vec::from_iter(packages.iter().map(|package| package.name.as_str())).join(", ")
+            packages.iter().map(|package| package.name.as_str()).collect::<Vec<_>>().join(", ")
         };
         let package = if let Some(name) = selection.package.first() {
             let named = all.iter().find(|package| package.name == name);
@@ -98,7 +98,7 @@ impl Wanted {
     pub fn select_features(&mut self, selection: &Selection) {
         let features =
             selection.features.iter().flat_map(|list| list.split([' ', ',']).filter(|name| !name.is_empty()));
-        self.entry.insert("features".to_owned(), Vec::from_iter(features).into());
+        self.entry.insert("features".to_owned(), features.collect::<Vec<_>>().into());
         self.entry.insert("default-features".to_owned(), (!selection.no_default_features).into());
     }
 
@@ -196,7 +196,8 @@ impl Wanted {
         };
         let (mut found, mut metadata) = find(&self)?;
         if selection.all_features {
-            self.entry.insert("features".to_owned(), Vec::from_iter(found.features.keys().cloned()).into());
+            self.entry
+                .insert("features".to_owned(), found.features.keys().cloned().collect::<Vec<_>>().into());
             (found, metadata) = find(&self)?;
         }
         let Some(target) = library(&found) else { bail!(no_library(&self.name)) };

@@ -69,7 +69,8 @@ impl<'a> Facts<'a> {
         let is_foreign = |rule: &&Rule| {
             rule.head.name.origin == Origin::Dependency && !rule.head.name.path.starts_with("serde")
         };
-        let mut implementors = Vec::from_iter(api.rules.iter().filter(is_foreign).map(|rule| &rule.head.ty));
+        let mut implementors =
+            api.rules.iter().filter(is_foreign).map(|rule| &rule.head.ty).collect::<Vec<_>>();
         implementors.retain(|ty| ty.is_local() && ty.is_public() && !ty.can_borrow());
         implementors.dedup_by_key(|ty| ty.to_string());
         candidates.extend(implementors.into_iter().take(MAX_SUGGESTIONS / 2).cloned());

@@ -56,7 +56,7 @@ pub fn usual_instances(world: &World<'_>) -> HashMap<String, Ty> {
             let goals = function.scheme.goals.iter().filter(|goal| {
                 !goal.ty.any(&is_own) && !goal.arguments.iter().any(|argument| argument.any(&is_own))
             });
-            Vec::from_iter(goals.cloned())
+            goals.cloned().collect::<Vec<_>>()
         };
         let opinion =
             |function: &Function| (function.owner.as_ref().map(Ty::to_string), joined(own_goals(function)));

@@ -160,7 +160,7 @@ impl Reader<'_> {
                 match argument {
                     syn::GenericArgument::Type(ty) => parts.push(self.ty(ty)),
                     syn::GenericArgument::AssocType(given) => {
-                        types.push((given.ident.to_string(), self.ty(&given.ty)))
+                        types.push((given.ident.to_string(), self.ty(&given.ty)));
                     }
                     _ => unreachable!("the tables have no other arguments"),
                 }

@@ -125,9 +125,10 @@ impl<'a> Laws<'_, 'a> {
         if let (Some(_), Some(parse)) =
             (facts.has(ty, "std::fmt::Display"), facts.has(ty, "std::str::FromStr"))
         {
-            let condition = match has_equality {
-                true => format!("text.parse::<{ty}>().is_ok_and(|read| read == $0) || $0 != $0"),
-                false => format!("text.parse::<{ty}>().is_ok_and(|read| read.to_string() == text)"),
+            let condition = if has_equality {
+                format!("text.parse::<{ty}>().is_ok_and(|read| read == $0) || $0 != $0")
+            } else {
+                format!("text.parse::<{ty}>().is_ok_and(|read| read.to_string() == text)")
             };
             let label = format!("<{} as FromStr>::from_str", ty.path());
             let law = law("`FromStr` reads back what `Display` writes", &condition, &label, Strength::Custom);
@@ -415,9 +416,9 @@ pub fn calls(world: &World<'_>, calls: &[Call]) -> Vec<Call> {
         }
     }
     let functions = calls.iter().filter_map(|call| Some((call, &world.api.functions[call.function?])));
-    let functions = functions.filter(|(_, function)| function.is_function);
+    let functions = functions.filter(|(_, function)| function.is_counted);
     let key = |name: &str, call: &Call| {
-        (name.to_owned(), Vec::from_iter(call.inputs.iter().map(|input| input.ty.to_string())))
+        (name.to_owned(), call.inputs.iter().map(|input| input.ty.to_string()).collect::<Vec<_>>())
     };
     let mut by_name = HashMap::new();
     functions

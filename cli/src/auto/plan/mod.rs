@@ -223,7 +223,7 @@ impl Planner<'_, '_> {
     }
 
     fn still_waiting(&self) -> Vec<usize> {
-        let mut waiting = Vec::from_iter(self.waiting.keys().copied());
+        let mut waiting = self.waiting.keys().copied().collect::<Vec<_>>();
         waiting.sort_unstable();
         waiting
     }
@@ -240,7 +240,7 @@ impl Planner<'_, '_> {
                     let lacking = self.waiting.get(&at).and_then(|missing| missing.first()).cloned();
                     let before = self.calls.len();
                     lacking
-                        .filter(|_| self.world.api.functions[at].is_function)
+                        .filter(|_| self.world.api.functions[at].is_counted)
                         .iter()
                         .for_each(|ty| self.grant(ty, 2));
                     if self.calls.len() == before {
@@ -335,7 +335,7 @@ impl Plan {
                     call.function.is_some_and(|at| matches!(api.functions[at].syntax, Syntax::Pattern(_)));
                 let changed =
                     call.objects().take(1).filter(|_| is_setter && !is_pattern).map(|input| &input.ty);
-                *is_wanted = call.function.is_some_and(|at| api.functions[at].is_function)
+                *is_wanted = call.function.is_some_and(|at| api.functions[at].is_counted)
                     || !call.laws.is_empty()
                     || call
                         .outputs

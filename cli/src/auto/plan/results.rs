@@ -24,7 +24,7 @@ pub fn item(facts: &Facts<'_>, ty: &Ty) -> Option<Ty> {
 /// The patterns for a value of this type that bind something.
 fn patterns(ty: &Ty, outputs: &mut Vec<Output>) -> Vec<String> {
     let mut inside = |variant: &str, ty: &Ty| {
-        Vec::from_iter(patterns(ty, outputs).into_iter().map(|pattern| format!("{variant}({pattern})")))
+        patterns(ty, outputs).into_iter().map(|pattern| format!("{variant}({pattern})")).collect::<Vec<_>>()
     };
     let (kept, hold) = match (ty, ty.path(), ty.parts()) {
         (_, "Option", [some]) => return inside("Some", some),

@@ -254,7 +254,8 @@ impl<'f, 'a> Solver<'f, 'a> {
     /// Tries the ways to meet a goal that has variables.
     fn guess(&mut self, goal: &Goal, urgency: u8, mut rest: Vec<Goal>, accept: Accept<'_, 'f, 'a>) -> bool {
         let facts = self.facts;
-        let constants = |values: &[&str]| Vec::from_iter(values.iter().map(|value| Ty::of_std(value, [])));
+        let constants =
+            |values: &[&str]| values.iter().map(|value| Ty::of_std(value, [])).collect::<Vec<_>>();
         match &*goal.name.path {
             Goal::AVAILABLE => return self.try_each(&goal.ty, self.available, &rest, accept),
             Goal::NUMBER => return self.try_each(&goal.ty, &constants(&["4"]), &rest, accept),

@@ -15,6 +15,8 @@ use crate::support::catch;
 /// An iterator with this many items may never end, and is not judged.
 const MAX_ITEMS: usize = 1000;
 
+type Holds = fn(&dyn Any, &dyn Any) -> bool;
+
 /// A law on one object, or on two.
 #[derive(Clone, Copy)]
 pub struct OptionalLaw {
@@ -23,11 +25,11 @@ pub struct OptionalLaw {
     pub code: &'static str,
     /// An expression for an iterator of `$a`.
     pub items: &'static str,
-    pub holds: fn(&dyn Any, &dyn Any) -> bool,
+    pub holds: Holds,
 }
 
 impl OptionalLaw {
-    pub const fn new(name: &'static str, code: &'static str, holds: fn(&dyn Any, &dyn Any) -> bool) -> Self {
+    pub const fn new(name: &'static str, code: &'static str, holds: Holds) -> Self {
         Self { name, code, items: "", holds }
     }
 }
@@ -86,16 +88,16 @@ probes! {
     [Display + FromStr] fn text_law = OptionalLaw::new(
         "`FromStr` reads back what `Display` writes",
         "assert!($a.to_string().parse().ok().as_ref() == Some(&$a));",
-        |a, b| typed::<T>(a).to_string().parse::<T>().ok().as_ref() == Some(typed(a)) || is_unequal_to_itself::<T>(a, b),
+        |a, _| typed::<T>(a).to_string().parse::<T>().ok().as_ref() == Some(typed(a)) || is_unequal_to_itself::<T>(a),
     );
     #[cfg(all(feature = "serde", feature = "serde_json"))]
     [serde::Serialize + serde::de::DeserializeOwned] fn serde_law = OptionalLaw::new(
         "`Deserialize` reads back what `Serialize` writes",
         "let json = serde_json::to_value(&$a).unwrap();\nassert!(serde_json::from_value(json).ok().as_ref() == Some(&$a));",
         // JSON has no keys but strings, and writes `null` for a float that is not finite.
-        |a, b| match serde_json::to_value(typed::<T>(a)) {
+        |a, _| match serde_json::to_value(typed::<T>(a)) {
             Ok(json) if !json.to_string().contains("null") => {
-                serde_json::from_value::<T>(json).ok().as_ref() == Some(typed(a)) || is_unequal_to_itself::<T>(a, b)
+                serde_json::from_value::<T>(json).ok().as_ref() == Some(typed(a)) || is_unequal_to_itself::<T>(a)
             }
             _ => true,
         },
@@ -113,7 +115,7 @@ probes! {
 impl<T> LawFallback for TraitProbe<T> {}
 
 #[allow(clippy::eq_op, reason = "a value with a NaN in it equals nothing")]
-fn is_unequal_to_itself<T: Any + PartialEq>(a: &dyn Any, _: &dyn Any) -> bool {
+fn is_unequal_to_itself<T: Any + PartialEq>(a: &dyn Any) -> bool {
     typed::<T>(a) != typed::<T>(a)
 }
 
@@ -216,7 +218,7 @@ pub trait ItemsLawsFallback: Sized {
 impl<F> ItemsLawsFallback for ItemsLaws<F> {}
 
 /// The laws of an iterator, from what checks `size_hint`, `len`, `nth` and `next_back`.
-pub fn iterator_laws(items: &'static str, checks: [fn(&dyn Any, &dyn Any) -> bool; 4]) -> [OptionalLaw; 4] {
+pub fn iterator_laws(items: &'static str, checks: [Holds; 4]) -> [OptionalLaw; 4] {
     let law = |at: usize, name, code| OptionalLaw { name, code, items, holds: checks[at] };
     [
         law(

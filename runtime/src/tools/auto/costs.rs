@@ -30,7 +30,7 @@ pub(super) struct Costs {
 /// Whom to blame if the last statement is too slow: those with large numbers, if there are any, and otherwise itself.
 pub(super) fn culprits(program: &[Statement]) -> (Vec<usize>, bool) {
     let large =
-        Vec::from_iter(program.iter().filter(|statement| statement.is_large()).map(|large| large.call));
+        program.iter().filter(|statement| statement.is_large()).map(|large| large.call).collect::<Vec<_>>();
     match program.last() {
         Some(last) if last.is_large() || large.is_empty() => (vec![last.call], last.is_large()),
         _ => (large, true),

@@ -73,6 +73,6 @@ impl Trail {
     }
 
     pub(super) fn whole_program(&self, case: &Case) -> Vec<Statement> {
-        self.program(case, &Vec::from_iter(0..self.0.len()))
+        self.program(case, &(0..self.0.len()).collect::<Vec<_>>())
     }
 }
