@@ -29,11 +29,14 @@ const KNOWN: [(&str, &[&str]); 12] = [
     ("colored@3.1.1", &["color.rs", "char boundary"]),
     ("semver@0.9.0", &["VersionReq::any", "reads back"]),
 ];
-/// Those on which RULF was measured.
+/// RULF was measured on these.
 const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_json@1.0.61", "time@0.2.24"];
 /// The rules were not tuned on these.
-const CURRENT: [&str; 10] =
-    ["bstr", "csv", "glob", "half", "humantime", "ipnet", "mime", "num-bigint", "roaring", "textwrap"];
+#[rustfmt::skip]
+const CURRENT: [&str; 10] = [
+    "aho-corasick", "bit-vec", "compact_str", "hashlink", "httpdate", "num-integer", "similar", "slotmap", "tinyvec",
+    "unicode-bidi",
+];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";
 

@@ -53,6 +53,7 @@ pub struct Results {
     #[serde(rename = "crate")]
     pub name: String,
     pub version: String,
+    pub features: Vec<String>,
     pub seed: u64,
     pub cases: u64,
     pub functions: Functions,
@@ -169,6 +170,7 @@ pub fn run(wanted: Wanted, selection: &Selection, is_sandboxed: bool, budget: Bu
     Ok(Results {
         name,
         version,
+        features: subject.features.clone(),
         seed: budget.seed,
         cases: outcome.cases,
         functions,

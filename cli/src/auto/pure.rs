@@ -106,7 +106,14 @@ impl Pure<'_> {
         let (case, name) = (miss.case.as_ref()?, format!("`{}` nearly always holds", miss.clause));
         let mut statements = self.bind(&case.source);
         statements.push(format!("let out = {};", self.calling()));
-        statements.extend(case.operand.iter().map(|(name, value)| format!("let {name} = {value};")));
+        let is_used =
+            |name: &str| case.expected.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
+        statements.extend(
+            case.operand
+                .iter()
+                .filter(|(name, _)| is_used(name))
+                .map(|(name, value)| format!("let {name} = {value};")),
+        );
         statements.push(format!("let expected = {};", case.expected));
         statements.extend(self.bind(&case.follow_up));
         statements.push(format!(

@@ -25,6 +25,9 @@ const MAX_CHATTER: usize = 2000;
 /// The search fails if this many workers in a row end before they say anything.
 const MAX_FALSE_STARTS: usize = 3;
 
+/// Shrinking a hang or a crash costs a worker for each step, and gets one part in this many of the time.
+const SHRINKING_SHARE: u32 = 4;
+
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub time: Duration,
@@ -151,6 +154,7 @@ impl Search<'_> {
     /// Keeps one core busy.
     fn run_job(&self, job: usize) -> Result<()> {
         let (mut cases, mut false_starts, mut death) = (0, 0, None::<Death>);
+        let mut shrinking = Duration::ZERO;
         for life in 0_u64.. {
             let (spent, limit) = (self.started.elapsed(), self.budget.cases);
             let left = if limit > 0 && cases >= limit {
@@ -166,8 +170,12 @@ impl Search<'_> {
                 left_millis: left.as_millis() as u64,
                 cases: limit.saturating_sub(cases),
                 death: death.is_some().then_some(file),
+                may_shrink: !left.is_zero() && shrinking < self.budget.time / SHRINKING_SHARE,
             };
             let ending = self.run_worker(&shift)?;
+            if ending.death.as_ref().is_some_and(|death| death.was_shrinking) {
+                shrinking += self.started.elapsed().saturating_sub(spent);
+            }
             false_starts = if ending.has_spoken { 0 } else { false_starts + 1 };
             if ending.is_finished || left.is_zero() {
                 break;

@@ -21,7 +21,7 @@ pub struct Auto {
     /// How long to search, after the build
     #[arg(long, value_name = "SECS", default_value = "60", value_parser = seconds)]
     time: Duration,
-    /// End the search sooner, after this many cases on each core
+    /// End the search sooner, after this many sequences on each core
     #[arg(long, value_name = "N")]
     cases: Option<NonZero<u64>>,
     /// How many cores to use [default: all]
@@ -103,6 +103,10 @@ impl Auto {
         if self.json { terminal::print_json(&results) } else { terminal::print(&self.text(&results)) }?;
         if let Some(path) = &self.write {
             crate::files::replace(path, &self.file(&results))?;
+            terminal::status(
+                "Saved",
+                &format!("{} in {}", count(self.shown(&results).count(), "test"), path.display()),
+            );
         }
         Ok(results.findings.iter().any(|finding| finding.confidence == Confidence::High))
     }
@@ -153,6 +157,16 @@ impl Auto {
     fn file(&self, results: &Results) -> String {
         let mut file =
             format!("//! What `cargo morphcheck auto` found in {} {}.\n", results.name, results.version);
+        let conditions: Vec<String> =
+            results.features.iter().map(|name| format!("feature = {name:?}")).collect();
+        match (&conditions[..], &self.published) {
+            ([], _) => {}
+            (_, Some(_)) => {
+                _ = writeln!(file, "//! The tests need its features {}.", results.features.join(", "));
+            }
+            ([only], None) => _ = writeln!(file, "#![cfg({only})]"),
+            (all, None) => _ = writeln!(file, "#![cfg(all({}))]", all.join(", ")),
+        }
         for finding in self.shown(results) {
             let about = format!("{}: {}{}", finding.function, finding.message, needs(finding));
             _ = write!(file, "\n{}{}\n", lines(&about, "// "), finding.test);

@@ -210,6 +210,24 @@ fn the_example_is_tested_from_its_workspace_and_without_a_sandbox() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck for a harness"]
+fn saved_tests_ask_for_the_features_that_were_on() {
+    let source =
+        "#[cfg(feature = \"more\")] pub fn try_first(text: &str) -> Option<u8> { Some(text.as_bytes()[0]) }";
+    let scratch = Scratch::unannotated("featured", source);
+    scratch.write(
+        "Cargo.toml",
+        &(package("featured") + "[workspace]\n[lib]\nname = \"other\"\n[features]\nmore = []"),
+    );
+    scratch.run("auto --no-sandbox -F less").expect(2, &["`featured` has no feature `less`; it has [more]"]);
+    scratch
+        .run("auto --no-sandbox --cases 300 -F featured/more --write tests/found.rs")
+        .expect(1, &["Saved 1 test in"]);
+    scratch.shell("cargo test --test found").expect(0, &["0 passed; 0 failed"]);
+    scratch.shell("cargo test --test found --features more").expect(101, &["0 passed; 1 failed"]);
+}
+
+#[test]
 fn a_crate_that_cannot_be_tested_is_refused_with_the_cause() {
     let run = |scratch: &Scratch, flags: &str, pieces: &[&str]| {
         drop(scratch.run(&format!("auto --no-sandbox {flags}")).expect(2, pieces));

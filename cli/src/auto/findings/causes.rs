@@ -29,6 +29,14 @@ fn is_one_cause(first: &Suspect, later: &Suspect, all: &[Suspect]) -> bool {
     {
         return true;
     }
+    let of_type = |suspect: &Suspect| suspect.family.rsplit_once("::").map(|(ty, _)| ty.to_owned());
+    if a.kind == Kind::Hang
+        && b.kind == Kind::Hang
+        && of_type(first).is_some()
+        && of_type(first) == of_type(later)
+    {
+        return true;
+    }
     // A type is often serialised as its text.
     let owner = |finding: &Finding| {
         finding

@@ -4,10 +4,11 @@ use morphcheck::__private::cli::messages::Hold;
 use morphcheck::__private::cli::messages::{MadeCall, Mishap, Witness};
 
 use crate::auto::api::{Api, Function, Syntax};
-use crate::auto::plan::{Call, Law, Strength, Supply, operator};
+use crate::auto::plan::{Call, Input, Law, Strength, Supply, operator};
 use crate::auto::types::{Head, Ty};
 
-/// A law that is only a custom counts if it held in this share of its checks.
+/// A law that is only a custom counts if it held in such a share of its checks.
+const MOST: f64 = 0.8;
 const USUAL_SHARE: f64 = 0.5;
 const NEARLY_ALL: f64 = 0.95;
 
@@ -129,7 +130,7 @@ impl Evidence<'_> {
     /// Whether a call has a large number, or gives the largest or least value of a type.
     fn is_extreme(&self, made: &MadeCall) -> bool {
         let is_limit = |function: &Function| {
-            function.inputs.is_empty() && mentions(&function.name, &["max", "min", "inf", "nan"])
+            function.inputs.is_empty() && mentions(&function.name, &["max", "min", "inf", "nan", "full"])
         };
         made.is_large || self.function_of(made).is_some_and(is_limit)
     }
@@ -156,7 +157,7 @@ impl Evidence<'_> {
     pub fn verdict(&self) -> Verdict {
         let mut set_up = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
         if set_up.any(|made| self.function_of(made).is_some_and(|function| is_trusting(self.api, function))) {
-            return low("an earlier call may have made an object that is not valid");
+            return low("an object that it uses may not be valid");
         }
         let (made, call) = self.last();
         match (&self.witness.mishap, self.function_of(made)) {
@@ -170,24 +171,47 @@ impl Evidence<'_> {
     fn law(&self, law: &Law) -> Verdict {
         let (passed, failed) = self.counts[self.last().0.call];
         let share = passed as f64 / (passed + failed) as f64;
-        let mut drawn =
-            self.witness.calls.iter().flat_map(|made| self.calls[made.call].values().zip(&made.values));
-        let has_fraction = drawn.any(|(input, code)| {
+        let is_lossy = law.strength == Strength::RoundTrip && self.is_lossy();
+        let has_fraction = self.drawn().any(|(input, code)| {
             input.ty.any(&|ty| ty.is_number() && !ty.is_integer())
-                && code.replace(".0", "").contains(['.', 'e'])
+                && code
+                    .split(|c: char| !c.is_ascii_digit() && !".e-".contains(c))
+                    .any(|number| number.parse::<f64>().is_ok_and(|x| x.fract() != 0.0 || x.abs() > 1e15))
         });
         match law.strength {
-            Strength::Contract => high("a law is broken"),
+            Strength::Contract => high("the standard library's traits demand it"),
             Strength::Arithmetic if self.has_extremes() => low("it needs a large number"),
+            _ if is_lossy => low("its text may not be meant to hold everything"),
             _ if has_fraction => low("it may be rounding"),
-            Strength::Custom if share < USUAL_SHARE => {
-                low("the law fails for most values, so the type may not be meant to keep it")
+            Strength::RoundTrip if share < MOST => {
+                low("the law fails for many values, so the type may not be meant to keep it")
             }
             Strength::Naming if share < USUAL_SHARE || !(self.needs_a_change() || share > NEARLY_ALL) => {
                 low("`len` may count something else")
             }
-            _ => high("a law is broken"),
+            _ => high("the type keeps it otherwise"),
         }
+    }
+
+    /// Whether the value is made of bytes that are no text, or its `Display` says that it leaves something out.
+    fn is_lossy(&self) -> bool {
+        let is_binary = |(input, code): (&Input, &String)| {
+            let mut bytes =
+                code.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u8>().ok());
+            input.ty.to_string() == "Vec<u8>" && bytes.any(|byte| !byte.is_ascii())
+        };
+        let ty = self.last().1.inputs[0].ty.path();
+        let is_display = |function: &&Function| {
+            function.trait_path() == "std::fmt::Display"
+                && function.owner.as_ref().is_some_and(|owner| owner.path() == ty)
+        };
+        let admits = |function: &Function| {
+            mentions(
+                &prose(&[&*function.source.docs, &function.outer_docs].concat()),
+                &["lossy", "lossily", "human", "approximat", "rounded", "redact"],
+            )
+        };
+        self.drawn().any(is_binary) || self.api.functions.iter().filter(is_display).any(admits)
     }
 
     fn death(&self, function: &Function) -> Verdict {
@@ -204,19 +228,34 @@ impl Evidence<'_> {
             "park",
             "join",
         ];
-        let mut drawn =
-            self.witness.calls.iter().flat_map(|made| self.calls[made.call].values().zip(&made.values));
+        let is_amount = |(input, code): (&Input, &String)| {
+            input.ty.path().contains("Duration") || (input.ty.any(&Ty::is_number) && has_number_of(2, code))
+        };
+        // An object that can be multiplied is a number too, and may be a huge one.
+        let is_number = |input: &Input| {
+            self.api.rules.iter().any(|rule| {
+                rule.head.name.path == "std::ops::Mul" && rule.head.ty.peeled().path() == input.ty.path()
+            })
+        };
+        let is_crash = matches!(self.witness.mishap, Mishap::Crash(_));
         if mentions(&prose(&function.source.docs), &waits) || mentions(&function.name, &waits) {
             low("its name or its documentation says that it may")
-        } else if self.has_extremes()
-            || drawn.any(|(input, code)| {
-                input.ty.path().contains("Duration") || (input.ty.is_number() && has_number_of(2, code))
-            })
+        } else if !is_crash
+            && (self.has_extremes() || self.drawn().any(is_amount) || self.last().1.objects().any(is_number))
         {
             low("a number may ask for that much work")
+        } else if !is_crash && (self.drawn().next().is_none() || !self.witness.is_shrunk) {
+            low("it may only be slow")
+        } else if self.has_extremes() {
+            low("it needs a large number")
         } else {
             high("it does not return, on a small input")
         }
+    }
+
+    /// Each drawn argument of the witness, with its code.
+    fn drawn(&self) -> impl Iterator<Item = (&Input, &String)> {
+        self.witness.calls.iter().flat_map(|made| self.calls[made.call].values().zip(&made.values))
     }
 
     /// Whether the function's name, trait or type says that it does not panic.
@@ -266,8 +305,10 @@ impl Evidence<'_> {
         let is_fallible = ["Option", "Result"].contains(&function.output.path())
             && !function.output.any(&|part| part.path() == "std::io::Error");
         let has_arguments = call.inputs.len() > usize::from(function.has_receiver);
-        let is_operator =
-            operator(function.trait_path()).is_some() || OPERATOR_LIKE.contains(&function.trait_path());
+        let is_counting = function.trait_path() == "Iterator" && function.name == "count" && is(&OVERFLOWS);
+        let is_operator = is_counting
+            || operator(function.trait_path()).is_some()
+            || OPERATOR_LIKE.contains(&function.trait_path());
         let has_position = takes(&|ty| ty.path() == "usize") || call.objects().count() > 1;
         let has_small_values =
             self.witness.calls.iter().flat_map(|made| &made.values).all(|code| !has_number_of(3, code));
@@ -276,7 +317,9 @@ impl Evidence<'_> {
         // A zero or a negative number that went into the object is as good as an argument.
         let was_given_number =
             self.set_up().iter().any(|made| self.calls[made.call].values().any(|input| input.ty.is_number()));
-        let is_about_value = is(&[" zero", "called `Option::unwrap()`"]) && was_given_number && !is_fallible;
+        let is_about_value = is(&[" zero", "::unwrap()`"])
+            && was_given_number
+            && (!is_fallible || function.trait_path() == "Iterator");
         let takes_a_buffer = call.values().any(|input| input.hold == Hold::Unique);
         let rules = [
             (is(&["not implemented", "not yet implemented"]), low("it is marked as not implemented")),
@@ -298,7 +341,7 @@ impl Evidence<'_> {
                 high("it overflows, although it can return a failure"),
             ),
             (self.has_extremes(), low("it needs a large number")),
-            (is_internal, high("the crate did not expect to get there")),
+            (is_internal, high("no caller can be blamed for such a panic")),
             (is_operator, low("such an operator panics for the standard library's types too")),
             (is_about_value, low("a number in the object may be out of range")),
             (

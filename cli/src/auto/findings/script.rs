@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use morphcheck::__private::cli::messages::{Hold, MadeCall, Mishap, Witness};
 
-use crate::auto::plan::{Call, Input, Supply, fill, number};
+use crate::auto::plan::{Call, Input, Strength, Supply, fill, number};
 use crate::auto::types::{Head, Ty};
 
 /// The seconds that the test of a hang waits.
@@ -13,8 +13,8 @@ pub const NO_RETURN: &str = "the last call has not returned";
 
 /// The names that the code of laws and closures binds.
 #[rustfmt::skip]
-const RESERVED: [&str; 19] = [
-    "hasher", "hash", "text", "json", "items", "item", "low", "high", "count", "length", "forward", "backward", "skipped",
+const RESERVED: [&str; 18] = [
+    "hasher", "hash", "text", "items", "item", "low", "high", "count", "length", "forward", "backward", "skipped",
     "plain", "assigned", "checked", "value", "result", "bits",
 ];
 
@@ -180,7 +180,9 @@ impl Script<'_> {
         for (_, law) in
             call.laws.iter().enumerate().filter(|(at, _)| broken.is_none_or(|broken| broken == *at))
         {
-            self.lines.push(format!("assert!({}, {:?});", filled(&law.condition), law.name));
+            let message =
+                format!("{}{}", law.name, if law.strength == Strength::RoundTrip { ": {text}" } else { "" });
+            self.lines.push(format!("assert!({}, {message:?});", filled(&law.condition)));
         }
     }
 }

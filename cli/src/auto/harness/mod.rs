@@ -82,14 +82,13 @@ fn cache(selection: &Selection) -> Result<PathBuf> {
 }
 
 impl Harness {
-    pub fn create(mut wanted: Wanted, selection: &Selection) -> Result<Self> {
-        wanted.select_features(selection);
+    pub fn create(wanted: Wanted, selection: &Selection) -> Result<Self> {
         let target_dir = cache(selection)?;
         let cache = target_dir.join("morphcheck").join("auto");
         let name = format!(
             "auto-{}-{:08x}",
             wanted.name,
-            FxBuildHasher.hash_one((wanted.key(), selection.all_features)) as u32
+            FxBuildHasher.hash_one((wanted.key(), selection.package_flags())) as u32
         );
         let folder = cache.join(&name);
         let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));

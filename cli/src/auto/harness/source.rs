@@ -8,7 +8,7 @@ use morphcheck::__private::cli::messages::{CallShape, Hold, ObjectUse, Product};
 use super::Listing;
 use crate::auto::api::Api;
 use crate::auto::findings::is_trusting;
-use crate::auto::plan::{Call, Input, Output, Supply, fill, number};
+use crate::auto::plan::{Call, Input, Output, Strength, Supply, fill, number};
 use crate::auto::types::{Ty, joined};
 
 /// Rustc compiles modules in parallel.
@@ -59,6 +59,9 @@ fn body(call: &Call, is_used: &dyn Fn(&Ty) -> bool) -> String {
     let mut body = fetches;
     if !call.laws.is_empty() {
         body += &filled(&call.code).replace('\n', " ");
+        if call.laws[0].strength == Strength::RoundTrip {
+            body += " x.keep_text(&text);";
+        }
         for (at, law) in call.laws.iter().enumerate() {
             _ = write!(body, " let holds = {}; x.law({at}, holds);", filled(&law.condition));
         }

@@ -25,6 +25,8 @@ pub struct Subject {
     pub crate_name: String,
     pub folder: PathBuf,
     pub is_local: bool,
+    /// The features that the flags have turned on.
+    pub features: Vec<String>,
     /// Its package, as cargo's `--package` takes it.
     pub id: String,
     /// The other crates that the harness can name, with how it depends on each.
@@ -95,11 +97,23 @@ impl Wanted {
         Ok(Self { name: package.name.to_string(), entry, workspace: Some(workspace) })
     }
 
-    pub fn select_features(&mut self, selection: &Selection) {
-        let features =
+    /// The features of the package that the flags turn on, besides its default ones.
+    fn features(package: &Package, selection: &Selection) -> Result<Vec<String>> {
+        let known: Vec<String> = package.features.keys().cloned().collect();
+        let listed =
             selection.features.iter().flat_map(|list| list.split([' ', ',']).filter(|name| !name.is_empty()));
-        self.entry.insert("features".to_owned(), features.collect::<Vec<_>>().into());
-        self.entry.insert("default-features".to_owned(), (!selection.no_default_features).into());
+        let own = |name: &str| {
+            let name = name.strip_prefix(&format!("{}/", package.name)).unwrap_or(name).to_owned();
+            ensure!(
+                known.contains(&name),
+                "`{}` has no feature `{name}`; it has [{}]",
+                package.name,
+                known.join(", ")
+            );
+            Ok(name)
+        };
+        let listed = listed.map(own).collect::<Result<_>>()?;
+        Ok(if selection.all_features { known } else { listed })
     }
 
     /// What tells its harness from those of other crates.
@@ -194,10 +208,11 @@ impl Wanted {
             let found = root.and_then(|root| root.dependencies.first()).map(|id| metadata[id].clone());
             anyhow::Ok((found.with_context(|| no_library(&wanted.name))?, metadata))
         };
+        self.entry.insert("default-features".to_owned(), (!selection.no_default_features).into());
         let (mut found, mut metadata) = find(&self)?;
-        if selection.all_features {
-            self.entry
-                .insert("features".to_owned(), found.features.keys().cloned().collect::<Vec<_>>().into());
+        let features = Self::features(&found, selection)?;
+        if !features.is_empty() {
+            self.entry.insert("features".to_owned(), features.clone().into());
             (found, metadata) = find(&self)?;
         }
         let Some(target) = library(&found) else { bail!(no_library(&self.name)) };
@@ -210,6 +225,7 @@ impl Wanted {
             is_local: self.workspace.is_some(),
             id: found.id.to_string(),
             dependencies: dependencies(&metadata, &found),
+            features,
             wanted: self,
         })
     }

@@ -292,6 +292,13 @@ impl<'w, 'a> Draft<'w, 'a> {
                     "{{ let mut bits: u8 = {bits}; move |{ignored}| {{ bits = bits.rotate_right(1); bits >= 128 }} }}"
                 )
             }
+            // An error is seldom `Clone`.
+            _ if result.path() == "Result" => {
+                format!(
+                    "{{ let result = {}; move |{ignored}| Ok(Clone::clone(&result)) }}",
+                    self.make(&result.parts()[0])?
+                )
+            }
             _ if calling == Calling::Once => {
                 format!("{{ let result = {}; move |{ignored}| result }}", self.make(result)?)
             }

@@ -57,8 +57,8 @@ pub enum Strength {
     Contract,
     /// Two ways to compute a result agree, unless one overflows.
     Arithmetic,
-    /// Most types keep it, but one that never does was not meant to.
-    Custom,
+    /// Most types can be read back from their text, which its code binds as `text`. But a text may be only for people.
+    RoundTrip,
     /// The names of two methods suggest it.
     Naming,
 }

@@ -122,16 +122,20 @@ impl<'a> Laws<'_, 'a> {
     fn round_trips(&mut self, ty: &Ty) {
         let (facts, inputs) = (&self.world.facts, vec![object(ty, Hold::Shared)]);
         let has_equality = self.equality(ty).is_some();
+        // A value with a NaN in it equals nothing.
+        let unless_nan = if facts.has(ty, "Eq").is_some() { "" } else { " || $0 != $0" };
         if let (Some(_), Some(parse)) =
             (facts.has(ty, "std::fmt::Display"), facts.has(ty, "std::str::FromStr"))
         {
-            let condition = if has_equality {
-                format!("text.parse::<{ty}>().is_ok_and(|read| read == $0) || $0 != $0")
+            let same = if has_equality {
+                format!("read == $0){unless_nan}")
             } else {
-                format!("text.parse::<{ty}>().is_ok_and(|read| read.to_string() == text)")
+                "read.to_string() == text)".to_owned()
             };
+            let condition = format!("text.parse::<{ty}>().is_ok_and(|read| {same}");
             let label = format!("<{} as FromStr>::from_str", ty.path());
-            let law = law("`FromStr` reads back what `Display` writes", &condition, &label, Strength::Custom);
+            let law =
+                law("`FromStr` reads back what `Display` writes", &condition, &label, Strength::RoundTrip);
             self.add(
                 parse.method("from_str"),
                 inputs.clone(),
@@ -154,14 +158,17 @@ impl<'a> Laws<'_, 'a> {
             has_equality && !ty.can_borrow(),
         ) {
             // JSON has no keys but strings, and writes `null` for a float that is not finite.
-            let statements =
-                "let json = serde_json::to_string(&$0).ok().filter(|json| !json.contains(\"null\"));";
+            let statements = "let text = serde_json::to_string(&$0).unwrap_or(\"null\".to_owned());";
             let condition = format!(
-                "json.is_none_or(|json| serde_json::from_str::<{ty}>(&json).is_ok_and(|read| read == $0)) || $0 != $0"
+                "serde_json::from_str::<{ty}>(&text).is_ok_and(|read| read == $0) || text.contains(\"null\"){unless_nan}"
             );
             let label = format!("<{} as Deserialize>::deserialize", ty.path());
-            let law =
-                law("`Deserialize` reads back what `Serialize` writes", &condition, &label, Strength::Custom);
+            let law = law(
+                "`Deserialize` reads back what `Serialize` writes",
+                &condition,
+                &label,
+                Strength::RoundTrip,
+            );
             self.add(read.method("deserialize"), inputs, statements, vec![law]);
         }
     }

@@ -126,7 +126,11 @@ impl Instance<'_> {
                 apply("&mut #0[#1]", &self.owner, arguments)
             }
             ("std::str::FromStr", ..) => apply("#0.parse::<#S>()", &self.owner, arguments),
-            _ if IN_SCOPE.contains(&path) && self.has_plain_receiver() && !is_shadowed() => {
+            _ if IN_SCOPE.contains(&path)
+                && !["min", "max"].contains(&name)
+                && self.has_plain_receiver()
+                && !is_shadowed() =>
+            {
                 self.method_call()
             }
             ("Default" | "From" | "TryFrom" | "FromIterator", ..)

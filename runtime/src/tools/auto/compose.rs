@@ -8,8 +8,9 @@ use super::program::{Statement, name_of};
 use super::stock::Stock;
 use crate::draw::Chooser;
 use crate::engine::{Literal, Mutator};
+use crate::input::Drawable;
 use crate::tools::guided::Sides;
-use crate::value::{Outline, Value};
+use crate::value::{ListKind, Outline, Value};
 
 /// A program stops growing at this many calls.
 const MAX_CALLS: usize = 40;
@@ -77,10 +78,36 @@ impl Composer<'_> {
             }
         }
         let (start, name) = (self.program.len(), name + self.append(&history));
-        if !self.chooser.one_in(4) {
-            self.change_values(start, &[]);
+        match self.chooser.below(8) {
+            0 => {}
+            1 | 2 => self.respell(start),
+            // Two ways to fill a set often give equal ones.
+            3 if history.len() > 2 => {
+                let at = start + 1 + self.chooser.below(history.len() - 2);
+                self.program.swap(at, at + 1);
+            }
+            _ => _ = self.change_values(start, &[]),
         }
         name
+    }
+
+    /// Writes the texts from this statement on in another way, which often means the same.
+    fn respell(&mut self, start: usize) {
+        let way = self.chooser.below(6);
+        for value in self.program[start..].iter_mut().flat_map(|statement| &mut statement.values) {
+            let Some(text) =
+                String::decode(value).filter(|_| matches!(value, Value::List(ListKind::Text, _)))
+            else {
+                continue;
+            };
+            *value = Value::text(&match way {
+                0 | 1 => text.to_uppercase(),
+                2 => text.to_lowercase(),
+                3 => format!("0{text}"),
+                4 => text + "0",
+                _ => text + " ",
+            });
+        }
     }
 
     /// The name of an object for an argument. It appends the calls that make one, unless it takes one that is there.

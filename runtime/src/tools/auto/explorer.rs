@@ -14,7 +14,7 @@ use super::messages::{Mission, News, Shift};
 use super::program::{Statement, from_case, to_case};
 use super::stock::Stock;
 use crate::draw::{Choices, Chooser, Hints};
-use crate::engine::{Generator, Mode, Recipe, Runner, Stop, Trial, Verdict, make_harmless};
+use crate::engine::{Generator, Mode, Recipe, Runner, Seen, Stop, Trial, Verdict, make_harmless};
 use crate::tools::guided::{Corpus, CorpusEntry, Trace, listen};
 use crate::value::{Case, Value};
 
@@ -50,6 +50,7 @@ pub(super) struct Explorer<'a> {
     /// Since the last report: the cases, and how often each call passed and failed.
     cases: u64,
     counts: Vec<(u64, u64)>,
+    checked: Seen,
     reported_at: Instant,
     /// A budget of the engine would not count the time that goes into failures.
     deadline: Instant,
@@ -83,6 +84,7 @@ impl<'a> Explorer<'a> {
             first_cases: if shift.spent_millis < 3000 { FIRST_ROUNDS * calls as u64 } else { 0 },
             cases: 0,
             counts: vec![(0, 0); calls],
+            checked: Seen::default(),
             reported_at: Instant::now(),
             deadline: Instant::now() + Duration::from_millis(shift.left_millis),
         };
@@ -167,6 +169,20 @@ impl<'a> Explorer<'a> {
         Some(composer.program)
     }
 
+    /// Counts the calls of the last case, and returns its last one. A round trip counts once for each text: a few odd values
+    /// that come up often must not look like a law that the type does not keep.
+    fn count_calls(&mut self, has_failed: bool) -> Option<usize> {
+        let trail = self.machine.trail.borrow();
+        self.cases += 1;
+        for (left, footprint) in trail.0.iter().rev().enumerate() {
+            if footprint.checked.is_none_or(|text| self.checked.add(text)) {
+                let count = &mut self.counts[footprint.made.call];
+                *if left == 0 && has_failed { &mut count.1 } else { &mut count.0 } += 1;
+            }
+        }
+        trail.0.last().map(|footprint| footprint.made.call)
+    }
+
     /// Charges a slow call of the last case, and returns whether there was one.
     fn charge_slow_call(&mut self, case: &Case) -> bool {
         let slow_call = || self.machine.trail.borrow().0.iter().position(|call| call.time > SLOW_CALL);
@@ -224,18 +240,12 @@ impl Generator for Explorer<'_> {
 
     fn judge(&mut self, recipe: &Recipe, trial: &mut Trial) -> Option<Verdict> {
         let case = recipe.given.as_deref().expect("every case is given");
-        let made: Vec<usize> =
-            self.machine.trail.borrow().0.iter().map(|footprint| footprint.made.call).collect();
-        self.cases += 1;
-        for (left, &call) in made.iter().rev().enumerate() {
-            let count = &mut self.counts[call];
-            *if left == 0 && trial.stop.is_some() { &mut count.1 } else { &mut count.0 } += 1;
-        }
-        let is_wanted = match (&trial.stop, made.last()) {
+        let last = self.count_calls(trial.stop.is_some());
+        let is_wanted = match (&trial.stop, last) {
             (Some(Stop::Panic(panic)), _) => {
                 self.failures.is_wanted(case, panic.location.as_deref().unwrap_or(""))
             }
-            (Some(Stop::Skip(REFUSED)), Some(&call)) if self.costs.refuse(call) => {
+            (Some(Stop::Skip(REFUSED)), Some(call)) if self.costs.refuse(call) => {
                 News::Refused(call).send();
                 false
             }

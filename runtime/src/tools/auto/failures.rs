@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::costs::culprits;
 use super::machine::Machine;
-use super::messages::{Death, Mission, News};
+use super::messages::{Death, Mishap, Mission, News};
 use super::program::{Statement, from_case, records, to_case};
-use crate::engine::{Classifier, Counterexample, Mode, Observer, Runner, shrink};
+use crate::engine::{Classifier, Counterexample, Mode, Observer, Runner, Stop, shrink};
 use crate::support::stable_hash;
 use crate::value::{Case, Value};
 
@@ -56,7 +56,8 @@ impl Failures<'_> {
     }
 
     /// Reports the case on which a worker died, without its last call being made or the calls that this did not need.
-    pub(super) fn describe(&self, runner: &Runner<'_>, death: &Death) -> Option<()> {
+    /// Returns that case, if it is worth shrinking.
+    pub(super) fn describe(&self, runner: &Runner<'_>, death: &Death) -> Option<Case> {
         let up_to = |case: &Case, calls| runner.replay(case, Mode { stop_call: Some(calls), ..Mode::FULL });
         let mut whole = from_case(&Case::from_root(&Value::parse(&death.case)?));
         self.machine.restore_types(&mut whole);
@@ -65,10 +66,26 @@ impl Failures<'_> {
         let trail = self.machine.trail.take();
         let program = trail.program(&whole, &trail.leading_to(trail.0.len() - 1));
         let ((calls, is_large), length) = (culprits(&program), program.len() as u64);
-        News::Deadly(calls, is_large).send();
-        up_to(&to_case(program), length).was_cut_short().then_some(())?;
+        if !death.was_shrinking {
+            News::Deadly(calls, is_large).send();
+        }
+        let case = to_case(program);
+        up_to(&case, length).was_cut_short().then_some(())?;
         News::Found(self.machine.witness(death.mishap.clone(), false)).send();
-        Some(())
+        (!is_large).then_some(case)
+    }
+
+    /// Runs simpler forms of a deadly case. The first that is deadly too ends this worker, and the next goes on from there.
+    /// If none is, the case is reported as shrunk.
+    pub(super) fn shrink_deadly(&self, runner: &Runner<'_>, case: Case, mishap: &Mishap) {
+        let (witness, mut deadly) =
+            (self.machine.witness(mishap.clone(), true), Counterexample::without_input(Stop::Rejected));
+        deadly.evidence.case = case;
+        shrink(deadly, SHRINK_TIME, &mut |case| {
+            runner.replay(case, Mode::FAST);
+            None
+        });
+        News::Found(witness).send();
     }
 }
 

@@ -11,7 +11,7 @@ use super::program::{Statement, is_large, name_of, records, to_case};
 use super::trail::{Footprint, Trail};
 use crate::engine::{Literal, Property, Stop, Trial};
 use crate::input::Skip;
-use crate::support::{Panic, catch};
+use crate::support::{Panic, catch, stable_hash};
 use crate::value::{Case, Value};
 
 /// The longest returned text that is kept, and how many are.
@@ -95,6 +95,10 @@ impl<'a> Machine<'a> {
         }
 
         let doomed = heap.objects.in_the_way(&chosen, &shape.objects);
+        // The loans that are only assumed can form a circle.
+        if doomed.iter().any(|at| chosen.contains(at)) {
+            return Ok(());
+        }
         let moved = chosen.iter().zip(&shape.objects).filter(|(_, usage)| usage.hold == Hold::Owned);
         let mut made = MadeCall { call, objects: chosen.clone(), ..MadeCall::default() };
         if trial.mode.record {
@@ -105,7 +109,7 @@ impl<'a> Machine<'a> {
         let changed = heap.objects.changed_by(&chosen, &shape.objects);
         let ended = doomed.iter().copied().chain(moved.clone().map(|(&at, _)| at)).collect();
         let mut trail = self.trail.borrow_mut();
-        trail.0.push(Footprint { made, position, changed, ended, time: Duration::ZERO });
+        trail.0.push(Footprint { made, position, changed, ended, time: Duration::ZERO, checked: None });
         let footprint = trail.0.last_mut().expect("it was just pushed");
 
         heap.objects.share_loans(&chosen, &shape.objects);
@@ -128,6 +132,8 @@ impl<'a> Machine<'a> {
             let at = heap.objects.add(name_of(label, product), &shape.products[product], object, from);
             footprint.made.products.push((product, at));
         }
+        let verdict = (call * 2 + usize::from(broken_law.is_some())) as u64;
+        footprint.checked = text.as_ref().filter(|_| shape.laws > 0).map(|text| stable_hash(verdict, text));
         self.remember(text);
         // A refusal on another thread shows only in the message.
         let names_denial = result.as_ref().is_err_and(|panic| panic.message.contains("Permission denied"));

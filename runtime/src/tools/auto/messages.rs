@@ -100,6 +100,8 @@ pub struct Shift {
     pub cases: u64,
     /// The file that holds the [`Death`] of the worker before, which this one is to describe.
     pub death: Option<PathBuf>,
+    /// Whether it may try simpler forms of that case, and so die too.
+    pub may_shrink: bool,
 }
 
 /// A call that did not return.
@@ -110,6 +112,8 @@ pub struct Death {
     /// How many calls of the case had begun.
     pub calls: u64,
     pub mishap: Mishap,
+    /// Whether the case was a simpler form of an earlier death.
+    pub was_shrinking: bool,
 }
 
 /// How a sequence went wrong.

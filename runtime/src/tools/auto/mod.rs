@@ -2,7 +2,7 @@
 //!
 //! The subcommand generates a [`Harness`] with one function for each call, and says what each takes and gives. A case is
 //! a `program` of such calls. The `explorer` is its generator, the `machine` its property, and `failures` its observer.
-//! A call that hangs or crashes ends the worker, and the next one describes it.
+//! A call that hangs or crashes ends the worker, and the next one describes and shrinks it.
 #![allow(unsafe_code)]
 
 mod catalogue;
@@ -20,6 +20,8 @@ mod stock;
 mod trail;
 
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 pub use harness::{DrawnType, Harness, Passing};
@@ -67,13 +69,18 @@ fn work(harness: Harness, mission: &Mission, shift: &Shift) {
     let (known, key) = Default::default();
     let failures = Failures { machine: &machine, mission, seed: shift.seed, known, key };
 
+    let is_shrinking = AtomicBool::new(false);
     let last_words = |stop: &Stop, case: String, calls: u64| {
         let mishap = if let Stop::Crash(how) = stop { Mishap::Crash(how.to_string()) } else { Mishap::Hang };
-        News::Died(Death { case, calls, mishap }).send();
+        News::Died(Death { case, calls, mishap, was_shrinking: is_shrinking.load(Relaxed) }).send();
     };
     supervise::run_or_exit(watch, &spec, &last_words, &mut || {
-        if let Some(path) = &shift.death {
-            failures.describe(&runner, &read(path));
+        if let Some(death) = shift.death.as_deref().map(read::<Death>)
+            && let Some(case) = failures.describe(&runner, &death).filter(|_| shift.may_shrink)
+        {
+            is_shrinking.store(true, Relaxed);
+            failures.shrink_deadly(&runner, case, &death.mishap);
+            is_shrinking.store(false, Relaxed);
         }
         if shift.left_millis > 0 {
             let mut explorer = Explorer::new(harness, shift, &runner, &failures);

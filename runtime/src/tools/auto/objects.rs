@@ -238,6 +238,18 @@ mod tests {
     }
 
     #[test]
+    fn a_circle_of_assumed_loans_dooms_the_owner_too() {
+        let objects = &mut Objects::default();
+        let first = add(objects, 0, &[]);
+        let second = add(objects, 0, &[(first, Hold::Shared)]);
+        let third = add(objects, 0, &[(second, Hold::Shared)]);
+        objects.share_loans(&[first, third], &[ObjectUse { can_borrow: true, ..usage(0, Hold::Shared) }; 2]);
+        assert!(objects.in_the_way(&[first], &[usage(0, Hold::Unique)]).contains(&first));
+        objects.clear();
+        assert!(objects.0.iter().all(|slot| slot.object.is_none()));
+    }
+
+    #[test]
     fn an_object_that_was_given_a_reference_goes_before_its_target() {
         let objects = &mut Objects::default();
         let (builder, part) = (add(objects, 0, &[]), add(objects, 1, &[]));

@@ -15,6 +15,8 @@ pub(super) struct Footprint {
     pub(super) changed: Vec<usize>,
     pub(super) ended: Vec<usize>,
     pub(super) time: Duration,
+    /// For a round trip: a hash of its text and its verdict.
+    pub(super) checked: Option<u64>,
 }
 
 #[derive(Default)]
