@@ -34,8 +34,8 @@ const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_j
 /// The rules were not tuned on these.
 #[rustfmt::skip]
 const CURRENT: [&str; 10] = [
-    "aho-corasick", "bit-vec", "compact_str", "hashlink", "httpdate", "num-integer", "similar", "slotmap", "tinyvec",
-    "unicode-bidi",
+    "cookie", "hashbrown", "httparse", "ipnetwork", "linked-hash-map", "memchr", "smol_str", "thin-vec", "toml_datetime",
+    "unicode-normalization",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";

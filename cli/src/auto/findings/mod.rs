@@ -159,6 +159,14 @@ impl Judge<'_> {
         let mut at = String::new();
         let (kind, message, cause, sign) = match &witness.mishap {
             _ if self.outcome.refused.contains(&last) => return obstacle(REFUSED),
+            // Its test would pass where there is more memory than in the sandbox.
+            Mishap::Panic(message, _)
+                if ["allocat", "alloc_", "allocerr", "out of memory"]
+                    .iter()
+                    .any(|words| message.to_lowercase().contains(words)) =>
+            {
+                return obstacle("it runs out of memory with a large number");
+            }
             Mishap::Panic(message, location) => {
                 let (place, is_asserted, cause) = self.place(call, location);
                 (evidence.is_asserted, at) = (is_asserted, place.clone());

@@ -12,6 +12,9 @@ const MOST: f64 = 0.8;
 const USUAL_SHARE: f64 = 0.5;
 const NEARLY_ALL: f64 = 0.95;
 
+/// A panic that needs more calls than this has low confidence.
+const MAX_CALLS: usize = 8;
+
 /// What the standard library says on overflow.
 const OVERFLOWS: [&str; 3] = ["with overflow", "overflow when ", "overflow in "];
 /// What it says on other mistakes that nobody has written an assertion for.
@@ -60,11 +63,10 @@ pub fn is_trusting(api: &Api, function: &Function) -> bool {
             && (api.functions.iter().any(constructs)
                 || function.inputs.iter().any(|input| input.any(&Ty::is_number)));
     }
-    let is_raw = function
-        .name
-        .split('_')
-        .any(|word| ["raw", "retain", "unsafe", "unsorted", "assume"].contains(&word))
-        && !function.has_receiver;
+    let has_word = |words: &[&str]| function.name.split('_').any(|word| words.contains(&word));
+    let is_raw = has_word(&["raw"])
+        || owner.contains("::Raw")
+        || (has_word(&["retain", "unsafe", "unsorted", "assume"]) && !function.has_receiver);
     is_raw || mentions(&prose(&function.source.docs), &DISCLAIMERS)
 }
 
@@ -154,6 +156,34 @@ impl Evidence<'_> {
         self.set_up().iter().any(changes)
     }
 
+    /// Whether a call brings together things that must fit each other, such as a handle and a collection, or a diff and its
+    /// texts. Nothing says which of those a caller may combine, and most wrong findings come from that.
+    fn mixes_objects(&self) -> bool {
+        let calls = &self.witness.calls;
+        let is_constant = |object: &usize| {
+            let gives = |made: &&MadeCall| made.products.iter().any(|(_, product)| product == object);
+            calls.iter().find(gives).is_some_and(|made| {
+                self.calls[made.call].inputs.is_empty()
+                    && self.function_of(made).is_some_and(|maker| !maker.is_counted)
+            })
+        };
+        calls.iter().any(|made| {
+            let (call, Some(function)) = (&self.calls[made.call], self.function_of(made)) else {
+                return false;
+            };
+            let own = function.owner.as_ref().map(|owner| owner.peeled().path());
+            let objects = made
+                .objects
+                .iter()
+                .zip(call.objects())
+                .filter(|(object, input)| input.ty.any(&Ty::is_local) && !is_constant(object));
+            let types: Vec<&str> = objects.map(|(_, input)| input.ty.path()).collect();
+            let is_foreign =
+                |ty: &&str| own.is_some_and(|own| own != *ty) && function.trait_path().is_empty();
+            types.iter().any(|ty| *ty != types[0]) || (types.iter().any(is_foreign) && call.inputs.len() > 1)
+        })
+    }
+
     pub fn verdict(&self) -> Verdict {
         let mut set_up = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
         if set_up.any(|made| self.function_of(made).is_some_and(|function| is_trusting(self.api, function))) {
@@ -163,6 +193,7 @@ impl Evidence<'_> {
         match (&self.witness.mishap, self.function_of(made)) {
             (Mishap::Law(law), _) => self.law(&call.laws[*law]),
             (_, None) => low("it is not in a function of the crate"),
+            _ if self.mixes_objects() => low("its objects may not belong together"),
             (Mishap::Panic(message, _), Some(function)) => self.panic(function, message),
             (_, Some(function)) => self.death(function),
         }
@@ -269,6 +300,7 @@ impl Evidence<'_> {
         let (call, path) = (self.last().1, function.trait_path());
         let is_text = |ty: &Ty| ty.path() == "String" || (ty.path() == "Vec" && ty.parts()[0].path() == "u8");
         let parses = function.output.path() == "Result"
+            && (call.objects().count() == 0 || call.values().all(|input| input.supply != Supply::Value))
             && call.values().count() == 1
             && call.values().all(|input| is_text(&input.ty) && input.hold != Hold::Unique)
             && function.trait_path() != "std::io::Write";
@@ -277,19 +309,20 @@ impl Evidence<'_> {
             || parses
     }
 
-    /// Whether an assertion may be one that earlier calls were not to lead to, as with a `write` after `finish`.
-    fn may_be_out_of_turn(&self, function: &Function, message: &str) -> bool {
+    /// Whether it is an assertion with a message, which its author has meant although the function promises not to panic.
+    fn is_deliberate(&self, function: &Function, message: &str) -> bool {
         let last = self.last().0;
         let uses_same = |made: &MadeCall| made.objects.iter().any(|object| last.objects.contains(object));
         let is_noted = |made: &MadeCall| {
             self.function_of(made).is_some_and(|earlier| mentions(&prose(&earlier.source.docs), &["panic"]))
         };
-        let has_words = !message.starts_with("assertion");
-        self.is_asserted
-            && has_words
-            && !self.has_extremes()
-            && (self.set_up().iter().any(|made| uses_same(made) || is_noted(made))
-                || mentions(&prose(&function.outer_docs), &["panic"]))
+        let has_words = !message.starts_with("assertion") || message.contains("` failed: ");
+        // A text that is parsed, or the operands of `checked_*`, can never be wrong.
+        let takes_anything = function.name.starts_with("checked_")
+            || (last.objects.is_empty() && !function.name.starts_with("try_"));
+        let may_be_meant =
+            !takes_anything || self.set_up().iter().any(|made| uses_same(made) || is_noted(made));
+        self.is_asserted && has_words && may_be_meant
     }
 
     /// The first rule that applies decides. The guide lists them in this order.
@@ -321,15 +354,20 @@ impl Evidence<'_> {
             && was_given_number
             && (!is_fallible || function.trait_path() == "Iterator");
         let takes_a_buffer = call.values().any(|input| input.hold == Hold::Unique);
+        let sets_large_size = |made: &MadeCall| {
+            made.is_large && self.calls[made.call].values().any(|input| input.ty.path() == "usize")
+        };
         let rules = [
             (is(&["not implemented", "not yet implemented"]), low("it is marked as not implemented")),
             (is_documented(function, message), low("its documentation says that it may panic")),
             (is(&["capacity overflow"]) && made.is_large, low("it needs a large number")),
             (is(&["implementation returned an error"]), low("the formatting returned an error")),
+            (!is_internal && self.is_deliberate(function, message), low("the crate asserts a precondition")),
             (
-                !is_internal && self.may_be_out_of_turn(function, message),
-                low("the crate asserts a precondition"),
+                !self.witness.is_shrunk || self.witness.calls.len() > MAX_CALLS,
+                low("it needs so many calls that one may be misuse"),
             ),
+            (is(&OVERFLOWS) && self.set_up().iter().any(sets_large_size), low("it needs a large number")),
             (call.laws.is_empty() && self.promises(function), high("such a function must not panic")),
             (self.is_asserted && !is_internal, low("the crate asserts a precondition")),
             (
@@ -337,7 +375,10 @@ impl Evidence<'_> {
                 low("its documentation states a precondition"),
             ),
             (
-                is_fallible && is(&OVERFLOWS) && !self.set_up().iter().any(|made| self.is_extreme(made)),
+                is_fallible
+                    && !function.trait_path().ends_with("Iterator")
+                    && is(&OVERFLOWS)
+                    && !self.set_up().iter().any(|made| self.is_extreme(made)),
                 high("it overflows, although it can return a failure"),
             ),
             (self.has_extremes(), low("it needs a large number")),

@@ -78,7 +78,7 @@ struct Planner<'w, 'a> {
 impl Planner<'_, '_> {
     fn add(&mut self, call: Call) {
         let inputs: Vec<_> = call.inputs.iter().map(|input| (input.ty.to_string(), input.hold)).collect();
-        if !self.seen.insert(format!("{} {inputs:?} {:?}", call.code, call.arms)) {
+        if !self.seen.insert(format!("{:?} {} {inputs:?} {:?}", call.function, call.code, call.arms)) {
             return;
         }
         let outputs = call.outputs.clone();
