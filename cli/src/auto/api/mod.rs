@@ -60,7 +60,7 @@ pub struct Function {
 impl Function {
     fn new(item: &Item, scheme: Scheme, owner: Option<Ty>, syntax: Syntax) -> Self {
         let name = names::identifier(item.name.as_deref().unwrap_or_default());
-        let owner_name = owner.as_ref().map(|owner| without_paths(owner.map_vars(&Ty::Var).to_string()));
+        let owner_name = owner.as_ref().map(|owner| without_paths(owner.to_string()));
         let bare_owner = owner.as_ref().and_then(Ty::name).map(|name| name.path.clone());
         let label = match (&syntax, bare_owner.or(owner_name.clone())) {
             (Syntax::Free(path), _) => path.clone(),
@@ -95,6 +95,15 @@ impl Function {
             source,
             outer_docs,
         }
+    }
+
+    /// Whether this is a variable that the type of its `impl` does not fix.
+    pub fn is_free_of_owner(&self, ty: &Ty) -> bool {
+        let Ty::Var(var) = ty else { return false };
+        !self
+            .owner
+            .as_ref()
+            .is_some_and(|owner| owner.any(&|part| matches!(part, Ty::Var(own) if own == var)))
     }
 
     /// The path of its trait. Empty if it has none.

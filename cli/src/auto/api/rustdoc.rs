@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 /// The formats that are known to have these parts in this shape.
-pub const FORMATS: RangeInclusive<u32> = 53..=61;
+pub const FORMATS: RangeInclusive<u32> = 57..=61;
 
 pub type Id = u32;
 
@@ -38,7 +38,7 @@ impl Crate {
             let (first, last) = FORMATS.into_inner();
             Err(error).context(format!(
                 "cannot read format {format_version} of rustdoc's JSON. This release of morphcheck knows formats {first} \
-                 to {last}: update it, or use a toolchain from Rust 1.89 to 1.100"
+                 to {last}: update it, or use the toolchain of Rust 1.95"
             ))
         })
     }

@@ -52,7 +52,7 @@ pub fn usual_instances(world: &World<'_>) -> HashMap<String, Ty> {
         }
         // The functions of one `impl` mostly have the same bounds on its type, so one of them speaks for all.
         let own_goals = |function: &Function| {
-            let is_own = |part: &Ty| matches!(part, Ty::Var(var) if !function.owner.iter().any(|owner| owner.any(&|own| matches!(own, Ty::Var(own) if own == var))));
+            let is_own = |part: &Ty| function.is_free_of_owner(part);
             let goals = function.scheme.goals.iter().filter(|goal| {
                 !goal.ty.any(&is_own) && !goal.arguments.iter().any(|argument| argument.any(&is_own))
             });
@@ -165,7 +165,7 @@ fn write(
     let mut draft = |inputs: &[Ty]| {
         let mut draft = Draft::new(world, kinds);
         (draft.names_closures, draft.settles) = (names_closures, settles);
-        let is_generic = |part: &Ty| matches!(part, Ty::Var(var) if !function.owner.iter().any(|owner| owner.any(&|own| matches!(own, Ty::Var(own) if own == var))));
+        let is_generic = |part: &Ty| function.is_free_of_owner(part);
         let argument = |input: &Ty| {
             draft.needs_type = of_trait.is_some() || input.any(&is_generic);
             draft.make(&solver.closed(input))

@@ -52,24 +52,34 @@ pub(super) fn run_in_place(
     describer: &Describer<'_>,
 ) -> Report {
     let (spec, claim, started) = (check.spec, check.claim, Instant::now());
+    let on_stop = |stop: &Stop| {
+        describer(&mut |property| {
+            let supervisor =
+                Supervisor { runner: Runner::new(property, spec, claim, setup.seed), setup, started };
+            show_before_exit(&supervisor.report(stop, &watch.position(), &|found| found));
+        });
+        if let Stop::Hang(_) = stop {
+            exit(101);
+        }
+        watch.release_crash();
+    };
+    beside_a_watcher(watch, spec, &on_stop, || run_watched(check, setup, watch))
+}
+
+/// Works on this thread, while another calls `on_stop` if that hangs or crashes.
+fn beside_a_watcher<T>(
+    watch: &'static Watch,
+    spec: &Spec<'_>,
+    on_stop: &(dyn Fn(&Stop) + Sync),
+    work: impl FnOnce() -> T,
+) -> T {
     let (running, ended) = mpsc::channel::<()>();
     #[cfg(unix)]
     exits::begin_test(watch);
     thread::scope(|scope| {
-        scope.spawn(move || {
-            let Err(stop) = wait(&ended, watch, spec) else { return };
-            describer(&mut |property| {
-                let supervisor =
-                    Supervisor { runner: Runner::new(property, spec, claim, setup.seed), setup, started };
-                show_before_exit(&supervisor.report(&stop, &watch.position(), &|found| found));
-            });
-            if let Stop::Hang(_) = stop {
-                exit(101);
-            }
-            watch.release_crash();
-        });
+        scope.spawn(move || wait(&ended, watch, spec).inspect_err(on_stop).is_ok());
         let _running = running;
-        run_watched(check, setup, watch)
+        work()
     })
 }
 
@@ -82,18 +92,13 @@ pub(crate) fn run_or_exit(
     last_words: &(dyn Fn(&Stop, String, u64) + Sync),
     work: &mut dyn FnMut(),
 ) {
-    let (running, ended) = mpsc::channel::<()>();
-    #[cfg(unix)]
-    exits::begin_test(watch);
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            let Err(stop) = wait(&ended, watch, spec) else { return };
-            let Position { recipe, calls, .. } = watch.position();
-            last_words(&stop, recipe.given.and_then(|case| case.to_text()).unwrap_or_default(), calls);
-            watch.release_crash();
-            exit(101);
-        });
-        let _running = running;
+    let on_stop = |stop: &Stop| {
+        let Position { recipe, calls, .. } = watch.position();
+        last_words(stop, recipe.given.and_then(|case| case.to_text()).unwrap_or_default(), calls);
+        watch.release_crash();
+        exit(101);
+    };
+    beside_a_watcher(watch, spec, &on_stop, || {
         #[cfg(unix)]
         let _crashes = signals::Reporting::to(watch);
         work();
