@@ -169,7 +169,10 @@ fn an_external_solver_gives_the_same_verdicts() {
         let results = results(&format!("prove enumerated::metamorphic_s bad_guard {flag}"));
         results.into_iter().map(|(test, result)| (test, result["verdict"].clone())).collect::<Vec<_>>()
     };
-    assert_eq!(verdicts("--solver 'z3 -in'"), verdicts(""));
+    let embedded = verdicts("");
+    assert_eq!(verdicts("--solver 'z3 -in'"), embedded);
+    // This one answers each command with `success`, as the standard says.
+    assert_eq!(verdicts("--solver 'z3 -in smtlib2_compliant=true'"), embedded);
 }
 
 #[test]

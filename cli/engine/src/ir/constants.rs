@@ -29,20 +29,48 @@ pub(super) fn is_value(word: &str) -> bool {
         "sub",
         "asm",
     ];
-    word.starts_with(|c: char| c.is_ascii_digit() || c == '-') || WORDS.contains(&word)
+    word.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+')
+        || word.starts_with("f0x")
+        || WORDS.contains(&word)
 }
 
-fn float(word: &str, width: Width) -> Option<u128> {
-    // LLVM prints a `float` constant as the `double` with the same value.
-    let double = match word.strip_prefix("0x") {
-        Some(digits) => f64::from_bits(u64::from_str_radix(digits, 16).ok()?),
-        None => word.parse().ok()?,
+/// The bits of an infinity or a NaN, which LLVM 23 writes as `+inf`, `-qnan`, `+nan(0x1)` or `+snan(0x1)`.
+fn special_float(word: &str, cursor: &mut Cursor<'_>, width: Width) -> Option<u128> {
+    let fraction_bits = if width == 32 { 23 } else { 52 };
+    let (sign, name) = word.split_at_checked(1)?;
+    let (quiet, infinity) = (1 << (fraction_bits - 1), mask(width - 1) >> fraction_bits << fraction_bits);
+    let mut payload = || {
+        let digits = cursor.eat("(").then(|| cursor.word())?.strip_prefix("0x")?;
+        u128::from_str_radix(digits, 16).ok().filter(|_| cursor.eat(")"))
     };
-    match width {
-        32 => Some((double as f32).to_bits().into()),
-        64 => Some(double.to_bits().into()),
-        _ => None,
+    let fraction = match name {
+        "inf" => 0,
+        "qnan" => quiet,
+        "nan" => quiet | payload()?,
+        "snan" => payload()?,
+        _ => return None,
+    };
+    Some(u128::from(sign == "-") << (width - 1) | infinity | fraction)
+}
+
+/// `word` is the constant, but for the payload of a NaN, which follows it.
+fn float(word: &str, cursor: &mut Cursor<'_>, width: Width) -> Option<u128> {
+    [32, 64].contains(&width).then_some(())?;
+    if let Some(digits) = word.strip_prefix("f0x") {
+        return u128::from_str_radix(digits, 16).ok();
     }
+    // Before version 23, LLVM writes a `float` in hexadecimal as the `double` with the same value.
+    if let Some(digits) = word.strip_prefix("0x") {
+        let double = f64::from_bits(u64::from_str_radix(digits, 16).ok()?);
+        return Some(if width == 32 { (double as f32).to_bits().into() } else { double.to_bits().into() });
+    }
+    special_float(word, cursor, width).or_else(|| {
+        Some(if width == 32 {
+            word.parse::<f32>().ok()?.to_bits().into()
+        } else {
+            word.parse::<f64>().ok()?.to_bits().into()
+        })
+    })
 }
 
 impl Module<'_> {
@@ -114,8 +142,10 @@ impl Module<'_> {
         let bits = match (word, ty) {
             ("true", _) => Some(1),
             ("false" | "null", _) => Some(0),
-            _ if word.starts_with(char::is_alphabetic) => return self.read_expression(word, cursor),
-            (_, Type::Float(width)) => float(word, *width),
+            _ if word.starts_with(char::is_alphabetic) && !word.starts_with("f0x") => {
+                return self.read_expression(word, cursor);
+            }
+            (_, Type::Float(width)) => float(word, cursor, *width),
             _ => word.parse::<i128>().ok().map(|number| number as u128),
         };
         bits.ok_or_else(|| start.unexpected())
@@ -151,6 +181,36 @@ impl Module<'_> {
                 Ok(address)
             }
             _ => Err(format!("the constant `{operator}`")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_are_read_as_llvm_22_and_23_write_them() {
+        let (single, double) =
+            (|x: f32| (32, u128::from(x.to_bits())), |x: f64| (64, u128::from(x.to_bits())));
+        for (text, (width, bits)) in [
+            ("0x3FB99999A0000000", single(0.1)),
+            ("1.000000e-01", single(0.1)),
+            ("-2.500000e+00", double(-2.5)),
+            ("f0x40490FDB", single(std::f32::consts::PI)),
+            ("f0x400921FB54442D18", double(std::f64::consts::PI)),
+            ("+inf", single(f32::INFINITY)),
+            ("-inf", double(f64::NEG_INFINITY)),
+            ("+qnan", (64, 0x7FF8_0000_0000_0000)),
+            ("-nan(0xAE98)", (32, 0xFFC0_AE98)),
+            ("+snan(0x1)", (64, 0x7FF0_0000_0000_0001)),
+        ] {
+            let line = format!("{text}, next");
+            let mut cursor = Cursor::new(&line);
+            let word = cursor.word();
+            assert!(is_value(word), "{text}");
+            assert_eq!(float(word, &mut cursor, width), Some(bits), "{text}");
+            assert!(cursor.eat(","), "{text}");
         }
     }
 }

@@ -49,6 +49,8 @@ impl Process {
         let (_, mut answer) = (self.queries.send(query), String::new());
         while answer.trim().is_empty() || answer.matches('(').count() > answer.matches(')').count() {
             match self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                // `(reset)` turns `:print-success` back on in a solver that follows the standard.
+                Ok(line) if line.trim() == "success" => {}
                 Ok(line) => answer += &(line + " "),
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => {
@@ -104,7 +106,9 @@ fn literal(word: &str) -> Option<u128> {
 
 /// Returns the SMT-LIB query, and the inputs that it declares. Conditions are encoded as 1-bit vectors.
 fn script(terms: &Terms, conditions: &[Term]) -> (String, Vec<(u32, Term)>) {
-    let mut text = "(reset)(set-option :produce-models true)(set-logic QF_BV)\n".to_owned();
+    let mut text =
+        "(reset)(set-option :print-success false)(set-option :produce-models true)(set-logic QF_BV)\n"
+            .to_owned();
     let mut positions = Vec::new();
     for term in terms.subterms(conditions) {
         let (name, width) = (format!("t{}", term.0), terms.width(term));
