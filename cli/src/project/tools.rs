@@ -21,10 +21,8 @@ pub struct Tools {
 impl Tools {
     pub(super) fn configured() -> Result<Self> {
         let config = Config::load()?;
-        let triple = match config.build.target.as_deref() {
-            Some([target, ..]) => target.triple(),
-            _ => config.host_triple()?,
-        };
+        let targets = config.build_target_for_config(None::<&str>)?;
+        let triple = targets.first().map_or(config.host_triple()?, |target| target.triple());
         Ok(Self {
             cargo: config.cargo().to_owned(),
             rustc: config.build.rustc.clone().unwrap_or("rustc".into()),

@@ -153,8 +153,11 @@ fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path)
     if ["MORPHCHECK_CASES", "MORPHCHECK_TIME"].iter().all(|name| std::env::var_os(name).is_none()) {
         cargo.env("MORPHCHECK_CASES", CASES);
     }
-    // Copies of the tree must not share a target folder.
-    cargo.env_remove("CARGO_TARGET_DIR");
+    // Each copy of the tree builds in its own folder, whatever is configured. In a shared one, the user's next
+    // `cargo test` would run a mutant.
+    cargo.envs(
+        ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, "target")),
+    );
     cargo
 }
 

@@ -183,8 +183,12 @@ fn score_shows_which_tests_kill_which_mutants() {
         "metamorphic_sum::permutative  (redundant)",
         "Survivors:\n  src/lib.rs:4",
     ];
+    let configured = scratch.root.with_file_name("scored-configured-target");
+    let _ = std::fs::remove_dir_all(&configured);
+    scratch.write(".cargo/config.toml", &format!("build.target-dir = {:?}", configured.to_str().unwrap()));
     assert!(!scratch.run("score").expect(1, &pieces).stdout.contains("::discover\n"));
     assert!(!scratch.root.join("morphcheck").exists() && scratch.read("src/lib.rs") == source);
+    assert!(!configured.exists(), "a mutant was built where the user's own tests are");
 }
 
 #[test]

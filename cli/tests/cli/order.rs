@@ -32,6 +32,13 @@ fn each_level_has_its_own_best_test() {
 }
 
 #[test]
+fn a_target_of_host_tuple_is_the_host() {
+    let scratch = Scratch::library("host_tuple", LEVELS);
+    scratch.write(".cargo/config.toml", "build.target = 'host-tuple'");
+    scratch.run("order").expect(0, &["ordered 3 tests"]);
+}
+
+#[test]
 fn new_tests_go_first_and_a_run_stops_at_the_first_failure() {
     let scratch = Scratch::library("newer", LEVELS);
     scratch.run("order --save-spectra old.json").expect(0, &[]);
