@@ -1,6 +1,7 @@
 //! `auto` on published crates: the known bugs that it finds, the share of functions that it calls, and its cost from cold.
 //!
-//! `cargo bench --bench auto -- [known] [varied] [current] [cold]` runs those parts, or all. `SECONDS` sets each search.
+//! `cargo bench --bench auto -- [known] [varied] [current] [cold]` runs those parts, or all; a current crate's name runs it
+//! alone. `SEARCH` sets the seconds of each search.
 //! Each result is saved under `target/tmp/auto-results`, and every test in it is pasted into a package and run.
 
 mod common;
@@ -33,9 +34,10 @@ const KNOWN: [(&str, &[&str]); 12] = [
 const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_json@1.0.61", "time@0.2.24"];
 /// The rules were not tuned on these.
 #[rustfmt::skip]
-const CURRENT: [&str; 10] = [
+const CURRENT: [&str; 20] = [
     "cookie", "hashbrown", "httparse", "ipnetwork", "linked-hash-map", "memchr", "smol_str", "thin-vec", "toml_datetime",
-    "unicode-normalization",
+    "unicode-normalization", "ascii", "cidr", "csscolorparser", "data-url", "fraction", "iso8601", "language-tags",
+    "ordered-multimap", "rustc-demangle", "version-compare",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";
@@ -51,7 +53,7 @@ fn list<'a>(entry: &'a Value, name: &str) -> &'a [Value] {
 fn auto(folder: &Path, spec: &str) -> Command {
     let mut command = morphcheck(
         folder,
-        &["auto", "--json", "--crate", spec, "--time", &setting("SECONDS", 60).to_string()],
+        &["auto", "--json", "--crate", spec, "--time", &setting("SEARCH", 60).to_string()],
     );
     command.env("MORPHCHECK_SEED", setting("SEED", 1).to_string());
     command
@@ -166,7 +168,11 @@ fn main() {
     let (folder, mut totals) =
         (Path::new(env!("CARGO_TARGET_TMPDIR")).join("auto-results"), Totals::default());
     fs::create_dir_all(&folder).unwrap();
-    for spec in CURRENT.iter().filter(|_| wants("current")).chain(VARIED.iter().filter(|_| wants("varied"))) {
+    for spec in CURRENT
+        .iter()
+        .filter(|name| wants("current") || wants(name))
+        .chain(VARIED.iter().filter(|_| wants("varied")))
+    {
         totals.run(&folder, spec);
     }
     for (spec, signs) in KNOWN.iter().filter(|_| wants("known")) {
