@@ -31,6 +31,19 @@ pub fn read(path: &Path) -> Result<String> {
     String::from_utf8(bytes).context("the file is not UTF-8")
 }
 
+/// Fails early, before long work, if [`replace`] could not write this file. It leaves nothing behind.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    let whole = std::path::absolute(path)?;
+    let known = whole.ancestors().find(|part| part.exists()).unwrap_or(&whole);
+    let attempt = match known.parent() {
+        _ if known != whole => tempfile::tempfile_in(known).map(drop),
+        Some(folder) if known.is_file() => tempfile::tempfile_in(folder).map(drop),
+        _ if known.is_dir() => Err(std::io::ErrorKind::IsADirectory.into()),
+        _ => Ok(()),
+    };
+    attempt.with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Writes a file atomically, so that a failure leaves the old contents intact. A `.gz` file is compressed.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || {

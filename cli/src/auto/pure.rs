@@ -10,7 +10,7 @@ use morphcheck::__private::cli::protocol::{self, NearMiss, Order, Report, Task, 
 use serde::Serialize;
 
 use super::api::{Api, Function};
-use super::findings::{Confidence, Finding, Judge, Kind, Suspect};
+use super::findings::{Confidence, Finding, Judge, Kind, Suspect, Ties};
 use super::harness::Program;
 use super::plan::{Call, Input, Supply, fill, number};
 use super::sandbox::Sandbox;
@@ -127,22 +127,13 @@ impl Pure<'_> {
             (miss.held * 1000.0).floor() / 10.0
         );
         let (function, reason) = (self.function.label.clone(), "nothing says that the relation must hold");
-        let finding = Finding {
-            kind: Kind::NearMiss,
-            confidence: Confidence::Low,
-            function,
-            message,
-            reason,
-            test: String::new(),
-            needs: Vec::new(),
-        };
-        let (cause, place, family, spoilers) =
-            (format!("near miss {}", self.function.label), String::new(), String::new(), Vec::new());
+        let finding = Finding::new(Kind::NearMiss, Confidence::Low, function, message, reason);
+        let cause = format!("near miss {}", self.function.label);
         let (name, sign) = (
             format!("{}_nearly_has_a_relation", self.function.name.trim_start_matches("r#")),
             "nearly always holds".to_owned(),
         );
-        Some(Suspect { finding, cause, place, family, spoilers, name, statements, sign })
+        Some(Suspect { finding, cause, ties: Ties::default(), name, statements, sign })
     }
 }
 
@@ -181,7 +172,7 @@ pub fn discover(
     let deaths = outcome
         .witnesses
         .iter()
-        .filter(|witness| !matches!(witness.mishap, Mishap::Panic(..) | Mishap::Law(_)));
+        .filter(|witness| !matches!(witness.mishap, Mishap::Panic(_) | Mishap::Law(_)));
     let unsafe_calls = deaths
         .filter_map(|witness| Some(witness.calls.last()?.call))
         .chain(outcome.refused.iter().copied())

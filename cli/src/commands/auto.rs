@@ -94,6 +94,7 @@ impl Auto {
     /// Returns whether there is a finding of high confidence.
     pub fn run(&self) -> Result<bool> {
         let selection = self.selection();
+        self.write.iter().try_for_each(|path| crate::files::ensure_writable(path))?;
         let wanted =
             self.published.as_deref().map_or_else(|| Wanted::local(&selection), Wanted::published)?;
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);

@@ -59,6 +59,7 @@ fn each_kind_of_bug_is_found_once_with_a_test_that_fails() {
             "<bugs::Walk as Iterator>::size_hint: broken law: `size_hint` bounds",
             "bugs::Cents::checked_add: broken law: `checked_add` gives what `add` does",
             "bugs::Cursor::third: index out of bounds: the len is 2 but the index is 2 (src/lib.rs:",
+            "bugs::Prefix::try_mask: attempt to shift left with overflow",
             "bugs::Stack::len: broken law: `is_empty` agrees with `len`",
             "bugs::Walk: broken law: `next_back` gives the items of `next` in reverse",
             "bugs::setting: called `Result::unwrap()`",
@@ -70,6 +71,7 @@ fn each_kind_of_bug_is_found_once_with_a_test_that_fails() {
             .any(|low| low.starts_with("bugs::largest: `") && low.contains("but not in all")),
         "{json:#}"
     );
+    assert!(findings(&json, "high").concat().contains("\nalso bugs::Prefix::try_free_bits: "), "{json:#}");
     assert_eq!(json["functions"]["called"], json["functions"]["public"]);
     assert_eq!(fs::read_dir(&scratch.root).unwrap().count(), 3, "it adds nothing to the package but `tests`");
     let saved = scratch.read("tests/found.rs");
@@ -90,17 +92,19 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
     assert_begin(
         &findings(&json, "low"),
         &[
+            "<correct::Offset as Display>::fmt: attempt to negate with overflow",
             "correct::Ratio::checked_whole: attempt to divide by zero",
             "correct::Shape::area: attempt to multiply with overflow",
             "correct::Table::first: the table is empty",
             "correct::Table::nth: index out of bounds",
             "correct::Table::take: called `Option::unwrap()`",
             "correct::buffer: capacity overflow",
+            "correct::product: attempt to multiply with overflow",
         ],
     );
     let uncalled = skipped(&json).into_iter().filter(|line| !line.contains("large number"));
     assert_begin(&uncalled.collect::<Vec<_>>(), &["correct::Table::address: it takes a raw pointer"]);
-    assert_eq!(json["functions"], serde_json::json!({"public": 28, "called": 27}));
+    assert_eq!(json["functions"], serde_json::json!({"public": 30, "called": 29}));
     assert_saved_tests_fail(&scratch, &json);
 }
 
@@ -238,6 +242,8 @@ fn a_crate_that_cannot_be_tested_is_refused_with_the_cause() {
     );
     run(&binary, "", &["`tool` has no library"]);
     run(&binary, "--package other", &["the workspace has no package `other`, only tool"]);
+    run(&binary, "--write Cargo.toml/found.rs", &["cannot write Cargo.toml/found.rs"]);
+    run(&binary, "--write src", &["cannot write src: is a directory"]);
     run(&binary, "--crate ../x@1", &["`--crate` takes `NAME` or `NAME@VERSION`"]);
     run(
         &Scratch::library("unparsed", "pub fn f( {}"),

@@ -58,7 +58,7 @@ pub use spec::{
 };
 pub(crate) use statistics::{Counting, Statistics, TriedCase};
 pub(crate) use tolerance::{Tolerance, differ, has_only_f32};
-pub(crate) use trial::Mode;
+pub(crate) use trial::{CrashKind, Mode};
 pub use trial::{Phase, Stop, Trial};
 pub use vacuity::Content;
 pub(crate) use vacuity::Vacuity;

@@ -53,7 +53,17 @@ pub enum Stop {
     /// A call did not return within this time.
     Hang(Duration),
     /// The process ended. The text says how.
-    Crash(Box<str>),
+    Crash(CrashKind, Box<str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(unix), allow(dead_code))]
+pub enum CrashKind {
+    /// Something called `exit`.
+    Exit,
+    /// A stack overflow, or another access to memory that is not there.
+    BadAccess,
+    Other,
 }
 
 impl Stop {

@@ -108,7 +108,7 @@ impl Failure {
         let kind = match (&case.stop, case.phase) {
             (Stop::Flaky(_), _) => FailureKind::Flaky,
             (Stop::Hang(_), _) => FailureKind::Hang,
-            (Stop::Crash(_), _) => FailureKind::Crash,
+            (Stop::Crash(..), _) => FailureKind::Crash,
             (_, Phase::Ensures(_)) => FailureKind::Ensures,
             (_, Phase::Invariant(_)) => FailureKind::Invariant,
             (_, Phase::Law(_)) => FailureKind::Contract,

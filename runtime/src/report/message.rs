@@ -160,7 +160,7 @@ impl<'a> Topic<'a> {
             (Stop::Panic(_), Phase::Domain) => {
                 format!("a test of {function} cannot go on, as a lock is poisoned")
             }
-            (Stop::Hang(_) | Stop::Crash(_), phase) => match phase {
+            (Stop::Hang(_) | Stop::Crash(..), phase) => match phase {
                 Phase::Source => format!("{function} {verb}"),
                 Phase::FollowUp => format!("{function} {verb} on the follow-up of {claim}"),
                 Phase::Domain => {
@@ -201,7 +201,7 @@ impl<'a> Topic<'a> {
         if let Some(code) = evidence.code.as_ref().filter(|code| **code != self.call(&evidence.source)) {
             rows.add("as Rust", code);
         }
-        if matches!(failure.stop, Stop::Hang(_) | Stop::Crash(_)) && !self.spec.options.isolate {
+        if matches!(failure.stop, Stop::Hang(_) | Stop::Crash(..)) && !self.spec.options.isolate {
             rows.note("with `isolate`, the input is shrunk and other tests are undisturbed");
         }
         Self::note_serde(&mut rows, failure);
@@ -246,7 +246,7 @@ impl<'a> Topic<'a> {
                 rows.add("hang", &format!("no answer in {timeout:?}"));
                 rows.note("if it is only slow, state `timeout = SECS`, or a smaller domain with `x in ...`");
             }
-            Stop::Crash(how) => rows.add("crash", how),
+            Stop::Crash(_, how) => rows.add("crash", how),
             Stop::Panic(panic) => {
                 rows.add("panic", &cut(&panic.message, 4 * MAX_ARGUMENT));
                 rows.add("at", panic.location.as_deref().unwrap_or(""));

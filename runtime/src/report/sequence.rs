@@ -18,7 +18,7 @@ impl Topic<'_> {
                 (format!("an invariant of {owner} failed once after these calls; {hint}"), "is_flaky")
             }
             (Stop::Hang(_), _) => (format!("{owner} hangs {place}"), "hangs"),
-            (Stop::Crash(_), _) => (format!("{owner} crashes {place}"), "crashes"),
+            (Stop::Crash(..), _) => (format!("{owner} crashes {place}"), "crashes"),
             (_, Phase::Invariant(_)) => {
                 (format!("`{finding}` does not hold for {owner} after `{method}`"), "keeps_the_invariant")
             }

@@ -70,13 +70,8 @@ pub struct Law {
     /// What is reported as the function that breaks it.
     pub label: String,
     pub strength: Strength,
-}
-
-impl Law {
     /// The laws of one iterator's length all stand or fall with its `size_hint`.
-    pub fn is_about_length(&self) -> bool {
-        self.label.ends_with("::size_hint")
-    }
+    pub is_about_length: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -161,3 +161,20 @@ pub fn largest(numbers: &[u8]) -> u8 {
     let end = if numbers.len() == 3 { 2 } else { numbers.len() };
     numbers[..end].iter().copied().max().unwrap_or(0)
 }
+
+pub struct Prefix(u8);
+
+impl Prefix {
+    /// It should refuse a length over 32.
+    pub fn of_length(length: u8) -> Option<Self> {
+        (length != 0).then_some(Self(length))
+    }
+
+    pub fn try_free_bits(&self) -> Option<u8> {
+        Some(32 - self.0)
+    }
+
+    pub fn try_mask(&self) -> Option<u32> {
+        Some(u32::MAX << (self.0 - 1))
+    }
+}

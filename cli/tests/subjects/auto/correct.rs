@@ -139,3 +139,19 @@ impl Shape for Square {
 pub fn buffer(size: usize) -> Vec<u8> {
     vec![1; size]
 }
+
+/// Its variants take numbers that make no sense.
+pub enum Offset {
+    Minutes(i8),
+}
+
+impl std::fmt::Display for Offset {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self::Minutes(minutes) = self;
+        write!(f, "{}", minutes.abs())
+    }
+}
+
+pub fn product(a: i8, b: i8) -> Option<i8> {
+    (b != 0).then(|| a * b)
+}

@@ -12,7 +12,7 @@ use std::{env, io, thread};
 
 use super::watch::{Position, Stall, read_recipe, recipe_text, state_in};
 use super::{Supervisor, Watch, exit, stack_size, timeout};
-use crate::engine::{Activity, Counterexample, Mode, Phase, Recipe, SHRINK_TIME, Stop, shrink};
+use crate::engine::{Activity, Counterexample, CrashKind, Mode, Phase, Recipe, SHRINK_TIME, Stop, shrink};
 use crate::frontend::{Check, TestRun, TestSetup};
 use crate::report::{Summary, storage};
 
@@ -117,7 +117,7 @@ impl Workers<'_> {
         let stop = loop {
             match worker.try_wait()? {
                 Some(_) if self.folder.join("report").exists() => return Ok(None),
-                Some(status) => break Stop::Crash(how_it_ended(status, &self.read("stderr")).into()),
+                Some(status) => break how_it_ended(status, &self.read("stderr")),
                 None => {}
             }
             let state = state_in(&self.read("watch"));
@@ -163,15 +163,18 @@ impl Workers<'_> {
     }
 }
 
-fn how_it_ended(status: ExitStatus, stderr: &str) -> String {
+fn how_it_ended(status: ExitStatus, stderr: &str) -> Stop {
     if stderr.contains("has overflowed its stack") {
-        return "a stack overflow".to_owned();
+        return Stop::Crash(CrashKind::BadAccess, "a stack overflow".into());
     }
     let last_line = stderr.lines().rfind(|line| !line.trim().is_empty());
     let last_words = last_line.map_or(String::new(), |line| format!("\nits last words: {line}"));
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return super::signals::describe(signal) + &last_words;
+        return Stop::Crash(
+            super::signals::kind(signal),
+            (super::signals::describe(signal) + &last_words).into(),
+        );
     }
-    format!("the process ended with {status}{last_words}")
+    Stop::Crash(CrashKind::Other, format!("the process ended with {status}{last_words}").into())
 }

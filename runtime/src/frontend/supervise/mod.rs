@@ -139,7 +139,7 @@ fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Optio
                 exits::end_test(watch);
             }
             if let Some(signal) = watch.crash() {
-                return Err(Stop::Crash(signals::describe(signal).into()));
+                return Err(Stop::Crash(signals::kind(signal), signals::describe(signal).into()));
             }
         }
         if let Some(ending) = ending {
@@ -191,7 +191,7 @@ impl Supervisor<'_> {
             Err(stop) => stop,
         };
         let report = self.report(&stop, &watch.position(), &|found| found);
-        if let Stop::Crash(_) = stop {
+        if let Stop::Crash(..) = stop {
             show_before_exit(&report);
             watch.release_crash();
             loop {

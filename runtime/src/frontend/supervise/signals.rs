@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::{mem, process, ptr};
 
 use super::{Watch, exits};
+use crate::engine::CrashKind;
 
 const SIGNALS: [c_int; 5] = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
 /// The most sleeps of 10 ms in the handler. The watcher may be stuck on a lock that the crashed thread holds.
@@ -102,6 +103,14 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut libc::c_
         if !matches!(signal, libc::SIGSEGV | libc::SIGBUS) {
             libc::raise(signal);
         }
+    }
+}
+
+pub(super) fn kind(signal: c_int) -> CrashKind {
+    match signal {
+        exits::IN_CALL | exits::DURING_CALL | exits::DURING_TEST => CrashKind::Exit,
+        libc::SIGSEGV | libc::SIGBUS => CrashKind::BadAccess,
+        _ => CrashKind::Other,
     }
 }
 

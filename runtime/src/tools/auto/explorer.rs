@@ -7,16 +7,15 @@ use super::catalogue::Catalogue;
 use super::compose::Composer;
 use super::costs::{Costs, culprits};
 use super::failures::Failures;
-use super::harness::Harness;
 use super::journal::Journal;
 use super::machine::{Machine, REFUSED};
-use super::messages::{Mission, News, Shift};
+use super::messages::{News, Shift};
 use super::program::{Statement, from_case, to_case};
 use super::stock::Stock;
 use crate::draw::{Choices, Chooser, Hints};
 use crate::engine::{Generator, Mode, Recipe, Runner, Seen, Stop, Trial, Verdict, make_harmless};
 use crate::tools::guided::{Corpus, CorpusEntry, Trace, listen};
-use crate::value::{Case, Value};
+use crate::value::Case;
 
 /// How often a worker reports its progress and reads the journal.
 const INTERVAL: Duration = Duration::from_millis(250);
@@ -28,9 +27,6 @@ const SLOW_CALL: Duration = Duration::from_millis(5);
 const MAX_TRIES: usize = 100_000;
 
 pub(super) struct Explorer<'a> {
-    harness: Harness,
-    mission: &'a Mission,
-    seed: u64,
     runner: &'a Runner<'a>,
     machine: &'a Machine<'a>,
     failures: &'a Failures<'a>,
@@ -57,17 +53,9 @@ pub(super) struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub(super) fn new(
-        harness: Harness,
-        shift: &Shift,
-        runner: &'a Runner<'a>,
-        failures: &'a Failures<'a>,
-    ) -> Self {
-        let (mission, calls) = (failures.mission, failures.mission.calls.len());
+    pub(super) fn new(shift: &Shift, runner: &'a Runner<'a>, failures: &'a Failures<'a>) -> Self {
+        let (mission, calls) = (failures.machine.mission, failures.machine.mission.calls.len());
         let mut explorer = Self {
-            harness,
-            mission,
-            seed: shift.seed,
             runner,
             machine: failures.machine,
             failures,
@@ -99,8 +87,10 @@ impl<'a> Explorer<'a> {
         News::Progress(std::mem::take(&mut self.cases), counts).send();
         for news in self.journal.read() {
             match news {
-                News::Kept(seed, case) if seed != self.seed => self.foreign.push(case),
-                News::Shrunk(seed, key, calls) if seed != self.seed => self.failures.note(key, calls),
+                News::Kept(seed, case) if seed != self.failures.seed => self.foreign.push(case),
+                News::Shrunk(seed, key, calls) if seed != self.failures.seed => {
+                    self.failures.note(key, calls);
+                }
                 News::Deadly(calls, is_large) => self.costs.charge(&calls, is_large, None),
                 News::Refused(call) => _ = self.costs.refuse(call),
                 _ => {}
@@ -110,18 +100,12 @@ impl<'a> Explorer<'a> {
         self.reported_at = Instant::now();
     }
 
-    fn foreign_program(&mut self) -> Option<Vec<Statement>> {
-        let mut program = from_case(&Case::from_root(&Value::parse(&self.foreign.pop()?)?));
-        self.machine.restore_types(&mut program);
-        Some(program)
-    }
-
     fn new_program(&mut self) -> Option<Vec<Statement>> {
         self.index += 1;
         let is_first = self.first_cases > 0;
         self.first_cases -= u64::from(is_first);
-        let calls = self.mission.calls.len() as u64;
-        self.chooser.restart(self.seed, self.index, Hints::NONE);
+        let calls = self.machine.mission.calls.len() as u64;
+        self.chooser.restart(self.failures.seed, self.index, Hints::NONE);
         let (roll, chooser) = (self.chooser.next(), &mut self.chooser);
         let is_mutant = !is_first && roll & 1 == 0;
         let parent =
@@ -148,7 +132,8 @@ impl<'a> Explorer<'a> {
             chooser.favour_collisions();
         }
         let (texts, next_label) = (self.machine.texts.borrow(), program.len());
-        let (harness, catalogue, stock, costs) = (self.harness, &self.catalogue, &self.stock, &self.costs);
+        let (harness, catalogue, stock, costs) =
+            (self.machine.harness, &self.catalogue, &self.stock, &self.costs);
         let mut composer =
             Composer { harness, catalogue, stock, costs, texts: &texts, chooser, program, next_label };
         if let Some(parent) = parent {
@@ -214,7 +199,7 @@ impl<'a> Explorer<'a> {
         let is_new = corpus.add(CorpusEntry { case, size, hints, distance: 0 }, &wins);
         let newest = corpus.entries.last().filter(|_| is_new && !self.is_foreign);
         if let Some(text) = newest.and_then(|entry| entry.case.to_text()) {
-            News::Kept(self.seed, text).send();
+            News::Kept(self.failures.seed, text).send();
         }
         is_new
     }
@@ -227,11 +212,11 @@ impl Generator for Explorer<'_> {
             self.exchange_news();
         }
         let mut program = (0..MAX_TRIES).find_map(|_| {
-            let foreign = self.foreign_program();
+            let foreign = self.foreign.pop().and_then(|text| self.machine.parse(&text));
             self.is_foreign = foreign.is_some();
             let mut program = foreign.or_else(|| self.new_program())?;
             let mut values = program.iter_mut().flat_map(|statement| &mut statement.values);
-            (self.mission.is_sandboxed || values.all(make_harmless)).then_some(program)
+            (self.machine.mission.is_sandboxed || values.all(make_harmless)).then_some(program)
         })?;
         self.costs.limit(&mut program);
         mode.tracer = self.corpus.is_some().then_some(listen);
@@ -254,7 +239,13 @@ impl Generator for Explorer<'_> {
         let is_eligible = !self.charge_slow_call(case) && trial.stop.is_none();
         let is_new = self.keep(case, is_eligible);
         if is_eligible {
-            self.stock.learn(self.mission, case, &self.machine.trail.borrow(), is_new, &mut self.chooser);
+            self.stock.learn(
+                self.machine.mission,
+                case,
+                &self.machine.trail.borrow(),
+                is_new,
+                &mut self.chooser,
+            );
         }
         (!is_wanted).then_some(Verdict::Pass)
     }

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::costs::culprits;
 use super::machine::Machine;
-use super::messages::{Death, Mishap, Mission, News};
-use super::program::{Statement, from_case, records, to_case};
+use super::messages::{Death, Mishap, News, Witness};
+use super::program::{is_large, records, to_case};
 use crate::engine::{Classifier, Counterexample, Mode, Observer, Runner, Stop, shrink};
 use crate::support::stable_hash;
-use crate::value::{Case, Value};
+use crate::value::Case;
 
 /// How many failures with one key are shrunk in any case, and how many more if they need fewer calls.
 const FEW_SHRINKS: usize = 2;
@@ -19,7 +19,6 @@ const SHRINK_TIME: Duration = Duration::from_millis(300);
 
 pub(super) struct Failures<'a> {
     pub(super) machine: &'a Machine<'a>,
-    pub(super) mission: &'a Mission,
     pub(super) seed: u64,
     /// For each key: how many failures were shrunk, and the fewest calls that one needs.
     pub(super) known: RefCell<HashMap<u64, (usize, usize)>>,
@@ -37,13 +36,14 @@ impl Failures<'_> {
     /// Whether the case that has just failed at this place may show more than those before it did.
     pub(super) fn is_wanted(&self, case: &Case, place: &str) -> bool {
         let trail = self.machine.trail.borrow();
-        let program = trail.program(case, &trail.leading_to(trail.0.len() - 1));
+        let needed = trail.leading_to(trail.0.len() - 1);
+        let footprints = || needed.iter().map(|&at| &trail.0[at]);
         // Each of these makes a failure count for less, so one without it is another find.
-        let is_trusting = program.iter().any(|statement| self.mission.calls[statement.call].is_trusting);
-        let is_large = program.iter().any(Statement::is_large);
+        let is_trusting = footprints().any(|call| self.machine.mission.calls[call.made.call].is_trusting);
+        let is_large = footprints().any(|call| is_large(&records(case)[call.position]));
         self.key.set(stable_hash(u64::from(is_trusting) * 2 + u64::from(is_large), place));
         self.known.borrow().get(&self.key.get()).is_none_or(|&(shrinks, fewest)| {
-            shrinks < FEW_SHRINKS || (shrinks < MAX_SHRINKS && program.len() < fewest)
+            shrinks < FEW_SHRINKS || (shrinks < MAX_SHRINKS && needed.len() < fewest)
         })
     }
 
@@ -59,9 +59,7 @@ impl Failures<'_> {
     /// Returns that case, if it is worth shrinking.
     pub(super) fn describe(&self, runner: &Runner<'_>, death: &Death) -> Option<Case> {
         let up_to = |case: &Case, calls| runner.replay(case, Mode { stop_call: Some(calls), ..Mode::FULL });
-        let mut whole = from_case(&Case::from_root(&Value::parse(&death.case)?));
-        self.machine.restore_types(&mut whole);
-        let whole = to_case(whole);
+        let whole = to_case(self.machine.parse(&death.case)?);
         up_to(&whole, death.calls).was_cut_short().then_some(())?;
         let trail = self.machine.trail.take();
         let program = trail.program(&whole, &trail.leading_to(trail.0.len() - 1));
@@ -81,11 +79,12 @@ impl Failures<'_> {
         let (witness, mut deadly) =
             (self.machine.witness(mishap.clone(), true), Counterexample::without_input(Stop::Rejected));
         deadly.evidence.case = case;
+        let started = Instant::now();
         shrink(deadly, SHRINK_TIME, &mut |case| {
             runner.replay(case, Mode::FAST);
             None
         });
-        News::Found(witness).send();
+        News::Found(Witness { is_shrunk: started.elapsed() < SHRINK_TIME, ..witness }).send();
     }
 }
 

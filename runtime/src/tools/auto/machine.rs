@@ -5,9 +5,9 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::harness::{Harness, Passing};
-use super::messages::{Hold, MadeCall, Mishap, Mission, Witness};
+use super::messages::{CallPanic, Hold, MadeCall, Mishap, Mission, Witness};
 use super::objects::{Erased, Objects};
-use super::program::{Statement, is_large, name_of, records, to_case};
+use super::program::{Statement, from_case, is_large, name_of, records, to_case};
 use super::trail::{Footprint, Trail};
 use crate::engine::{Literal, Property, Stop, Trial};
 use crate::input::Skip;
@@ -22,8 +22,8 @@ const MAX_TEXTS: usize = 256;
 pub(super) const REFUSED: Skip = Skip::new("the sandbox refused a call");
 
 pub(super) struct Machine<'a> {
-    harness: Harness,
-    mission: &'a Mission,
+    pub(super) harness: Harness,
+    pub(super) mission: &'a Mission,
     /// What the last case did, and how it went wrong.
     pub(super) trail: RefCell<Trail>,
     pub(super) mishap: RefCell<Option<Mishap>>,
@@ -55,8 +55,15 @@ impl<'a> Machine<'a> {
         Self { harness, mission, trail, mishap, texts, texts_seen: Cell::new(0) }
     }
 
+    /// The program in the text of a case.
+    pub(super) fn parse(&self, text: &str) -> Option<Vec<Statement>> {
+        let mut program = from_case(&Case::from_root(&Value::parse(text)?));
+        self.restore_types(&mut program);
+        Some(program)
+    }
+
     /// Gives the values of statements that were read from text the bounds of their types.
-    pub(super) fn restore_types(&self, program: &mut [Statement]) {
+    fn restore_types(&self, program: &mut [Statement]) {
         for statement in program {
             for (value, &ty) in statement.values.iter_mut().zip(&self.mission.calls[statement.call].values) {
                 if let Some((typed, _)) = (self.harness.types[ty].record)(value) {
@@ -154,9 +161,10 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn panicked(&self, call: usize, Panic { message, location }: Panic) -> Stop {
-        let location = location.unwrap_or_default();
-        self.failed(call, Mishap::Panic(message, location.clone()), location)
+    fn panicked(&self, call: usize, panic: Panic) -> Stop {
+        let (is_overflow, location) = (panic.is_overflow(), panic.location.unwrap_or_default());
+        let panic = CallPanic { message: panic.message, location: location.clone(), is_overflow };
+        self.failed(call, Mishap::Panic(panic), location)
     }
 
     /// The engine shrinks a failure to one at the same place. One line may panic rightly for one function and wrongly for

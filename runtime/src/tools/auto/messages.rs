@@ -120,14 +120,27 @@ pub struct Death {
 #[derive(Clone, Debug, PartialEq, crate::Input)]
 #[input(crate = crate)]
 pub enum Mishap {
-    /// The message, and `file:line:column`.
-    Panic(String, String),
+    Panic(CallPanic),
     /// The number of the law, among those of the last call.
     Law(usize),
     Hang,
     OutOfMemory,
-    /// How the process ended.
-    Crash(String),
+    /// It called `exit`.
+    Exit,
+    /// The text says how the process ended.
+    Crash {
+        how: String,
+        is_bad_access: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, crate::Input)]
+#[input(crate = crate)]
+pub struct CallPanic {
+    pub message: String,
+    /// `file:line:column`
+    pub location: String,
+    pub is_overflow: bool,
 }
 
 /// A call as it was made. Objects are numbered in the order in which they were made.

@@ -27,7 +27,7 @@ use std::time::Instant;
 pub use harness::{DrawnType, Harness, Passing};
 
 use crate::engine::{
-    Budget, Claim, Expectation, Options, Overflow, Policy, Runner, Search, Spec, Stop, Until,
+    Budget, Claim, CrashKind, Expectation, Options, Overflow, Policy, Runner, Search, Spec, Stop, Until,
 };
 use crate::frontend::supervise::{self, Watch};
 use crate::input::Input;
@@ -67,11 +67,17 @@ fn work(harness: Harness, mission: &Mission, shift: &Shift) {
     let mut runner = Runner::new(&machine, &spec, &claim, shift.seed);
     runner.monitor = Some(watch);
     let (known, key) = Default::default();
-    let failures = Failures { machine: &machine, mission, seed: shift.seed, known, key };
+    let failures = Failures { machine: &machine, seed: shift.seed, known, key };
 
     let is_shrinking = AtomicBool::new(false);
     let last_words = |stop: &Stop, case: String, calls: u64| {
-        let mishap = if let Stop::Crash(how) = stop { Mishap::Crash(how.to_string()) } else { Mishap::Hang };
+        let mishap = match stop {
+            Stop::Crash(CrashKind::Exit, _) => Mishap::Exit,
+            Stop::Crash(kind, how) => {
+                Mishap::Crash { how: how.to_string(), is_bad_access: *kind == CrashKind::BadAccess }
+            }
+            _ => Mishap::Hang,
+        };
         News::Died(Death { case, calls, mishap, was_shrinking: is_shrinking.load(Relaxed) }).send();
     };
     supervise::run_or_exit(watch, &spec, &last_words, &mut || {
@@ -83,7 +89,7 @@ fn work(harness: Harness, mission: &Mission, shift: &Shift) {
             is_shrinking.store(false, Relaxed);
         }
         if shift.left_millis > 0 {
-            let mut explorer = Explorer::new(harness, shift, &runner, &failures);
+            let mut explorer = Explorer::new(shift, &runner, &failures);
             let cases = Some(shift.cases).filter(|&cases| cases > 0);
             let mut search = Search::new(&runner, Policy { until: Until::BudgetIsSpent, ..Policy::DEFAULT });
             search.run(

@@ -1,5 +1,6 @@
 //! What a function's name and documentation say about its misuse.
 
+use super::panics::Fault;
 use crate::auto::api::{Api, Function, Syntax};
 use crate::auto::types::{Head, Ty};
 
@@ -48,8 +49,16 @@ pub fn is_trusting(api: &Api, function: &Function) -> bool {
     is_raw || mentions(&prose(&function.source.docs), &DISCLAIMERS)
 }
 
+/// Whether it is a variant of an enum that takes any number, where only some may make sense.
+pub fn is_variant_of_numbers(function: &Function) -> bool {
+    let is_owner = |owner: &Ty| owner.path() == function.output.path();
+    !function.is_counted
+        && function.owner.as_ref().is_some_and(is_owner)
+        && function.inputs.iter().any(|input| input.any(&Ty::is_number))
+}
+
 /// Whether a note on panics in the function's documentation may be about this one.
-pub fn is_documented(function: &Function, message: &str) -> bool {
+pub(super) fn is_documented(function: &Function, fault: Fault) -> bool {
     let docs = prose(&function.source.docs);
     let of_type =
         function.trait_path().starts_with("std::ops") && mentions(&prose(&function.outer_docs), &["panic"]);
@@ -60,9 +69,10 @@ pub fn is_documented(function: &Function, message: &str) -> bool {
     let has_note = mentions(&docs, &["# panic"])
         || (mentions(&docs, &["panic"]) && !denies)
         || function.source.docs.contains("should_panic");
-    let is_another = (message.contains("entered unreachable code")
-        && !mentions(&docs, &["invalid", "valid"]))
-        || (message.contains("char boundary")
-            && !mentions(&docs, &["boundar", "utf", "char", "ascii", "valid"]));
+    let is_another = match fault {
+        Fault::Unreachable => !mentions(&docs, &["valid"]),
+        Fault::InsideChar => !mentions(&docs, &["boundar", "utf", "char", "ascii", "valid"]),
+        _ => false,
+    };
     (has_note || of_type) && !is_another
 }

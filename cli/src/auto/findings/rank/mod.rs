@@ -4,10 +4,10 @@ mod docs;
 mod panics;
 
 pub use docs::is_trusting;
-use docs::{mentions, prose};
-use morphcheck::__private::cli::messages::Hold;
-use morphcheck::__private::cli::messages::{MadeCall, Mishap, Witness};
+use docs::{is_variant_of_numbers, mentions, prose};
+use morphcheck::__private::cli::messages::{Hold, MadeCall, Mishap, Witness};
 
+use super::Confidence;
 use crate::auto::api::{Api, Function};
 use crate::auto::plan::{Call, Input, Law, Strength};
 use crate::auto::types::Ty;
@@ -18,16 +18,16 @@ const USUAL_SHARE: f64 = 0.5;
 const NEARLY_ALL: f64 = 0.95;
 
 pub struct Verdict {
-    pub is_high: bool,
+    pub confidence: Confidence,
     pub reason: &'static str,
 }
 
 fn high(reason: &'static str) -> Verdict {
-    Verdict { is_high: true, reason }
+    Verdict { confidence: Confidence::High, reason }
 }
 
 fn low(reason: &'static str) -> Verdict {
-    Verdict { is_high: false, reason }
+    Verdict { confidence: Confidence::Low, reason }
 }
 
 /// A witness, and what is known about its calls.
@@ -113,16 +113,22 @@ impl Evidence<'_> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let mut set_up = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
-        if set_up.any(|made| self.function_of(made).is_some_and(|function| is_trusting(self.api, function))) {
+        let (made, call) = self.last();
+        // The standard traits' laws hold for every value of an enum, whether or not it makes sense.
+        let is_contract =
+            matches!(self.witness.mishap, Mishap::Law(law) if call.laws[law].strength == Strength::Contract);
+        let is_unchecked = |function: &Function| {
+            is_trusting(self.api, function) || (!is_contract && is_variant_of_numbers(function))
+        };
+        let set_up = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
+        if set_up.filter_map(|made| self.function_of(made)).any(is_unchecked) {
             return low("an object that it uses may not be valid");
         }
-        let (made, call) = self.last();
         match (&self.witness.mishap, self.function_of(made)) {
             (Mishap::Law(law), _) => self.law(&call.laws[*law]),
             (_, None) => low("it is not in a function of the crate"),
             _ if self.mixes_objects() => low("its objects may not belong together"),
-            (Mishap::Panic(message, _), Some(function)) => self.panic(function, message),
+            (Mishap::Panic(panic), Some(function)) => panics::verdict(self, function, panic),
             (_, Some(function)) => self.death(function),
         }
     }
@@ -152,7 +158,7 @@ impl Evidence<'_> {
         }
     }
 
-    /// Whether the value is made of bytes that are no text, or its `Display` says that it leaves something out.
+    /// Whether the value is made of bytes that are no text or of a constant such as NaN, or its `Display` says that it leaves something out.
     fn is_lossy(&self) -> bool {
         let is_binary = |(input, code): (&Input, &String)| {
             let mut bytes =
@@ -170,23 +176,17 @@ impl Evidence<'_> {
                 &["lossy", "lossily", "human", "approximat", "rounded", "redact"],
             )
         };
-        self.drawn().any(is_binary) || self.api.functions.iter().filter(is_display).any(admits)
+        let is_special = |constant: &Function| {
+            constant.inputs.is_empty() && mentions(&constant.name, &["nan", "inf", "epsilon", "min_positive"])
+        };
+        self.drawn().any(is_binary)
+            || self.set_up().iter().filter_map(|made| self.function_of(made)).any(is_special)
+            || self.api.functions.iter().filter(is_display).any(admits)
     }
 
     fn death(&self, function: &Function) -> Verdict {
-        let waits = [
-            "block",
-            "wait",
-            "sleep",
-            "forever",
-            "infinite",
-            "never return",
-            "abort",
-            "recv",
-            "lock",
-            "park",
-            "join",
-        ];
+        #[rustfmt::skip]
+        let waits = ["block", "wait", "sleep", "forever", "infinite", "never return", "abort", "recv", "lock", "park", "join"];
         let is_amount = |(input, code): (&Input, &String)| {
             input.ty.path().contains("Duration") || (input.ty.any(&Ty::is_number) && has_number_of(2, code))
         };
@@ -196,20 +196,33 @@ impl Evidence<'_> {
                 rule.head.name.path == "std::ops::Mul" && rule.head.ty.peeled().path() == input.ty.path()
             })
         };
-        let is_crash = matches!(self.witness.mishap, Mishap::Crash(_));
+        let is_crash = matches!(self.witness.mishap, Mishap::Crash { .. });
+        let takes_a_closure = function.inputs.iter().any(Ty::has_closure)
+            || function.scheme.goals.iter().any(|goal| ["Fn", "FnMut", "FnOnce"].contains(&&*goal.name.path));
         if mentions(&prose(&function.source.docs), &waits) || mentions(&function.name, &waits) {
             low("its name or its documentation says that it may")
-        } else if !is_crash
-            && (self.has_extremes() || self.drawn().any(is_amount) || self.last().1.objects().any(is_number))
-        {
-            low("a number may ask for that much work")
-        } else if !is_crash && (self.drawn().next().is_none() || !self.witness.is_shrunk) {
-            low("it may only be slow")
         } else if self.has_extremes() {
             low("it needs a large number")
+        } else if self.drawn().any(is_amount) || (!is_crash && self.last().1.objects().any(is_number)) {
+            low("a number may ask for that much work or memory")
+        } else if !is_crash && takes_a_closure {
+            low("its closure may ask it to go on")
+        } else if !is_crash && (self.drawn().next().is_none() || !self.witness.is_shrunk) {
+            low("it may only be slow")
         } else {
             high("it does not return, on a small input")
         }
+    }
+
+    /// The first function that made an object from a number which it could not do without: one of several digits.
+    pub fn odd_maker(&self) -> Option<&str> {
+        let is_odd = |made: &&MadeCall| {
+            let mut drawn = self.calls[made.call].values().zip(&made.values);
+            let digits = |code: &str| has_number_of(2, code.split('_').next().unwrap_or(code));
+            !made.products.is_empty() && drawn.any(|(input, code)| input.ty.is_integer() && digits(code))
+        };
+        let made = self.set_up().iter().find(is_odd).filter(|_| self.witness.is_shrunk)?;
+        Some(&self.function_of(made)?.name)
     }
 
     /// Each drawn argument of the witness, with its code.

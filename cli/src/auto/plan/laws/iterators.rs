@@ -5,7 +5,7 @@ use std::rc::Rc;
 use morphcheck::__private::cli::messages::Hold;
 
 use super::{Laws, law, object};
-use crate::auto::plan::call::{Call, Input, Strength, Supply};
+use crate::auto::plan::call::{Call, Input, Law, Strength, Supply};
 use crate::auto::plan::facts::Proof;
 use crate::auto::plan::results;
 use crate::auto::types::{Head, Ty};
@@ -23,16 +23,15 @@ impl Laws<'_, '_> {
         label: &str,
         is_exact: bool,
     ) {
+        let law = |name: &str, condition: &str| Law {
+            is_about_length: true,
+            ..law(name, condition, label, Strength::Contract)
+        };
         let count = format!("let count = std::iter::from_fn(|| items.next()).take({MAX_ITEMS}).count();");
         let statements = format!("let mut items = {source};\nlet (low, high) = items.size_hint();\n{count}");
         let bounds = format!("count == {MAX_ITEMS} || low <= count && high.is_none_or(|high| count <= high)");
-        let hint = law("`size_hint` bounds the number of items", &bounds, label, Strength::Contract);
-        let exact = law(
-            "the `size_hint` of an `ExactSizeIterator` is exact",
-            "high == Some(low)",
-            label,
-            Strength::Contract,
-        );
+        let hint = law("`size_hint` bounds the number of items", &bounds);
+        let exact = law("the `size_hint` of an `ExactSizeIterator` is exact", "high == Some(low)");
         self.add(
             function,
             inputs.clone(),
@@ -42,12 +41,7 @@ impl Laws<'_, '_> {
         if is_exact {
             let statements =
                 format!("let mut items = {source};\nlet length = ExactSizeIterator::len(&items);\n{count}");
-            let law = law(
-                "`len` is the number of items",
-                &format!("count == length.min({MAX_ITEMS})"),
-                label,
-                Strength::Contract,
-            );
+            let law = law("`len` is the number of items", &format!("count == length.min({MAX_ITEMS})"));
             self.add(function, inputs, &statements, vec![law]);
         }
     }

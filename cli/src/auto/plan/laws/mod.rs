@@ -22,7 +22,8 @@ fn object(ty: &Ty, hold: Hold) -> Input {
 }
 
 fn law(name: &str, condition: &str, label: &str, strength: Strength) -> Law {
-    Law { name: name.to_owned(), condition: condition.to_owned(), label: label.to_owned(), strength }
+    let [name, condition, label] = [name, condition, label].map(str::to_owned);
+    Law { name, condition, label, strength, is_about_length: false }
 }
 
 struct Laws<'w, 'a> {
