@@ -1,18 +1,18 @@
 //! Hangs, crashes and `isolate`.
 
 use std::fs;
-use std::process::Stdio;
-use std::time::Duration;
 
-use crate::harness::{Run, Scratch, buggy, command, require, text};
+use crate::harness::{Run, Scratch, buggy, require, text};
 
 #[test]
+#[cfg_attr(not(unix), ignore = "only Unix names the input of a crash without `isolate`")]
 fn a_call_that_never_returns_names_and_saves_its_input() {
     let endings = [
         ("hangs", "hang", "no answer in 300ms"),
         ("aborts", "crash", "an abort"),
         ("recurses", "crash", "has overflowed its stack"),
         ("exits", "crash", "it called `exit`"),
+        ("traps", "crash", "a trap"),
     ];
     for (function, kind, words) in endings {
         let package = tempfile::tempdir().unwrap();
@@ -71,15 +71,15 @@ fn isolate_shrinks_while_other_tests_go_on() {
 #[cfg(target_os = "linux")]
 fn no_worker_outlives_its_test() {
     fn soon<T>(mut look: impl FnMut() -> Option<T>) -> T {
-        let looks = (0..6000).map(|_| std::thread::sleep(Duration::from_millis(10)));
+        let looks = (0..6000).map(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
         looks.filter_map(|()| look()).next().expect("it happens within a minute")
     }
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("pid");
-    let mut test = command(buggy())
+    let mut test = crate::harness::command(buggy())
         .arg("metamorphic_lingers")
         .env("PID_FILE", &file)
-        .stdout(Stdio::null())
+        .stdout(std::process::Stdio::null())
         .spawn()
         .unwrap();
     let worker = soon(|| fs::read_to_string(&file).ok()?.strip_suffix('\n')?.parse::<u32>().ok());
@@ -119,6 +119,7 @@ fn hangs_crashes_and_isolate_work_under_nextest() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "only Unix names the input of a crash without `isolate`")]
 fn a_subject_that_never_returns_names_and_saves_its_input() {
     for (test, kind, inputs, headline) in [
         ("hangs_on_any_input", "hang", 41..=255, "hangs\n"),
@@ -149,6 +150,7 @@ fn exiting(module: &str) -> Run {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "only Unix names the input of a crash without `isolate`")]
 fn an_exit_on_another_thread_is_blamed_on_the_call_that_waits_for_it() {
     for module in ["joined", "beside_others", "subject", "isolated"] {
         let run = exiting(module);
@@ -159,6 +161,7 @@ fn an_exit_on_another_thread_is_blamed_on_the_call_that_waits_for_it() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "only Unix names the input of a crash without `isolate`")]
 fn an_exit_that_no_call_waits_for_blames_no_input() {
     let run = exiting("detached");
     let failure = run.failures("")[0];
@@ -169,6 +172,20 @@ fn an_exit_that_no_call_waits_for_blames_no_input() {
     );
     let run = exiting("afterwards");
     assert!(!run.passed && run.output.contains("a thread called `exit`"), "{}", run.output);
+}
+
+#[test]
+fn no_exit_passes_for_success() {
+    for test in [
+        "fatal::metamorphic_exits::",
+        "exits::joined::",
+        "exits::subject::",
+        "exits::detached::",
+        "exits::afterwards::",
+    ] {
+        let run = Run::of(buggy(), test, &[("RUST_TEST_THREADS", "4")]);
+        assert!(!run.passed && run.output.contains("called `exit`"), "{}", run.output);
+    }
 }
 
 #[test]

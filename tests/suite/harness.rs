@@ -11,6 +11,19 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// Where cargo cannot run, as under wine, this variable names a folder with the binaries of `subjects/`. If they need an
+/// emulator, `SUBJECT_RUNNER` names it.
+const PREBUILT: &str = "SUBJECTS";
+
+/// Builds binaries, unless they are prebuilt. Returns each with its name.
+fn built(names: &[&str], arguments: &[&str]) -> Vec<(String, PathBuf)> {
+    let Some(folder) = env::var_os(PREBUILT) else {
+        return executables(command(env!("CARGO")).current_dir(workspace()).args(arguments));
+    };
+    let path = |name: &str| Path::new(&folder).join(name).with_extension(env::consts::EXE_EXTENSION);
+    names.iter().map(|&name| (name.to_owned(), path(name))).collect()
+}
+
 pub type Seeds = std::ops::RangeInclusive<u64>;
 
 /// The seeds that the quick tests run each subject under: only 1 by default, or 1 to 100 with `SEEDS=100`.
@@ -26,7 +39,10 @@ pub fn extra_seed() -> Seeds {
 
 /// Returns a command that inherits no variables from morphcheck or nextest, and saves no regressions.
 pub fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
-    let mut command = Command::new(program);
+    let is_prebuilt = env::var_os(PREBUILT).is_some_and(|folder| Path::new(&program).starts_with(folder));
+    let emulator = env::var_os("SUBJECT_RUNNER").filter(|_| is_prebuilt);
+    let mut command = Command::new(emulator.as_deref().unwrap_or(program.as_ref()));
+    command.args(emulator.map(|_| &program));
     for (name, _) in
         env::vars().filter(|(name, _)| name.starts_with("MORPHCHECK_") || name.starts_with("NEXTEST"))
     {
@@ -78,9 +94,8 @@ pub fn executable(build: &mut Command) -> PathBuf {
 /// features as a plain `cargo test`, and so reuses the dependencies that are already built.
 pub fn subjects(name: &str) -> &'static Path {
     static BINARIES: LazyLock<Vec<(String, PathBuf)>> = LazyLock::new(|| {
-        let mut build = command(env!("CARGO"));
-        build.current_dir(workspace()).args(["test", "--workspace", "--no-run"]);
-        executables(build.args(["--test=correct", "--test=guide", "--test=buggy"]))
+        let arguments = ["test", "--workspace", "--no-run", "--test=correct", "--test=guide", "--test=buggy"];
+        built(&["correct", "guide", "buggy"], &arguments)
     });
     &BINARIES.iter().find(|(target, _)| target == name).unwrap().1
 }
@@ -88,11 +103,7 @@ pub fn subjects(name: &str) -> &'static Path {
 /// Returns the binary of `subjects/programs`.
 pub fn programs() -> &'static Path {
     static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        executable(command(env!("CARGO")).current_dir(workspace()).args([
-            "build",
-            "--workspace",
-            "--example=programs",
-        ]))
+        built(&["programs"], &["build", "--workspace", "--example=programs"]).pop().unwrap().1
     });
     &BINARY
 }

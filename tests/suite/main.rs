@@ -9,12 +9,12 @@ mod consumers;
 mod discovery;
 mod ecosystem;
 mod excuses;
-#[cfg(unix)]
 mod fatal;
 mod guards;
 mod guide;
 mod harness;
 mod ordinary_builds;
+mod platforms;
 mod programs;
 mod reach;
 mod real_calls;

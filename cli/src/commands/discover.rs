@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use morphcheck::__private::cli::protocol::{Report, Task, TestKind, near_miss_json};
 use serde::Serialize;
 
-use crate::project::{Ending, Limits, Project, Selection, Test, in_parallel};
+use crate::project::{Ending, Limits, Project, REPORT, Selection, Test, in_parallel};
 use crate::terminal::{self, plain};
 
 #[derive(Debug, clap::Args)]
@@ -83,8 +83,9 @@ impl Discover {
 }
 
 fn discover(project: &Project, test: &Test, timeout: Duration) -> Result<FunctionOutput> {
-    let (finished, report) =
-        project.run_for_report(test, Task::Check, &[("MORPHCHECK_SAVE", OsStr::new("0"))], timeout)?;
+    let variables = [("MORPHCHECK_SAVE", OsStr::new("0")), (REPORT, OsStr::new(""))];
+    let (finished, report) = project.run_for_report(test, Task::Check, &variables, timeout)?;
+    report.iter().try_for_each(|report| project.reports.add(test, report))?;
     let (finished, Report { seed, seconds, warnings, details, .. }) =
         (finished?, report.unwrap_or(Report::new("", 0)));
     let near_misses = details.near_misses.iter().map(|miss| serde_json::from_str(&near_miss_json(miss)));

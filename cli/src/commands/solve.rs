@@ -1,14 +1,12 @@
 //! `cargo morphcheck solve` and `prove`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use morphcheck::__private::cli::protocol::{SolveGoal, SolveSettings, report_file_name};
+use morphcheck::__private::cli::protocol::{SolveGoal, SolveSettings};
 use morphcheck_engine::{MAX_MEMORY, Module};
 use serde::Serialize;
 
@@ -137,7 +135,7 @@ impl Options {
                 };
                 let examined = examiner.examine()?;
                 progress.inc(1);
-                write_report(&examined)?;
+                test.write_report(&terminal::json(&examined)?)?;
                 if !self.json {
                     progress.suspend(|| terminal::print(&text_of(&examined, settings)))?;
                 }
@@ -162,19 +160,6 @@ impl Options {
         ensure!(!tests.is_empty(), "no selected test {wanted}, so there is nothing to solve for");
         Ok(tests)
     }
-}
-
-/// Writes the file that `MORPHCHECK_REPORT` asks of each test.
-fn write_report(examined: &Examined) -> Result<()> {
-    let Some(folder) =
-        std::env::var_os("MORPHCHECK_REPORT").filter(|folder| !folder.is_empty()).map(PathBuf::from)
-    else {
-        return Ok(());
-    };
-    let file = folder.join(report_file_name(&examined.test, &(examined.target.clone() + &examined.test)));
-    let json = terminal::json(examined)?;
-    (fs::create_dir_all(&folder).and_then(|()| fs::write(&file, json)))
-        .with_context(|| format!("MORPHCHECK_REPORT: cannot write {}", file.display()))
 }
 
 fn text_of(examined: &Examined, settings: SolveSettings) -> String {

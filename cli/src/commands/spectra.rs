@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::coverage;
+use crate::coverage::{self, Role, Sources};
 use crate::project::{Limits, Project, Selection};
 use crate::spectra::Spectra;
 use crate::terminal::count;
@@ -22,7 +22,7 @@ pub struct SpectraArgs {
     #[arg(long, value_name = "TEST", requires = "spectra")]
     failing: Vec<String>,
     /// Count the lines of helpers in `#[cfg(test)]` and under `tests/` too
-    #[arg(long, conflicts_with = "spectra")]
+    #[arg(long)]
     include_test_code: bool,
     #[command(flatten)]
     pub limits: Limits,
@@ -39,7 +39,17 @@ impl SpectraArgs {
             .as_ref()
             .map_or_else(|_| std::env::current_dir(), |project| Ok(project.root().to_owned()))?;
         let spectra = if let Some(path) = &self.spectra {
-            let mut spectra = Spectra::read(path, &root)?;
+            ensure!(
+                path.is_dir() || !self.include_test_code,
+                "`--include-test-code` has no effect on spectra in JSON"
+            );
+            let sources = project.as_ref().ok().map(Sources::of);
+            // Nothing is known about the files of other projects.
+            let counts = |file: &str, line| {
+                let file = sources.as_ref().and_then(|sources| sources.file(file.as_ref()));
+                file.is_none_or(|file| file.role(line) <= Role::last_counted(self.include_test_code))
+            };
+            let mut spectra = Spectra::read(path, &root, &counts)?;
             spectra.mark_failed(&self.failing)?;
             spectra
         } else {

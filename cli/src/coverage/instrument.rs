@@ -36,7 +36,7 @@ pub const RECORDER: Probe = Probe {
     flags: DEBUG_INFO_FLAGS,
     shared_flags: &[],
     switch: None,
-    linker_flags: &["--wrap=_Unwind_RaiseException", "--export-dynamic-symbol=morphcheck_case_1"],
+    linker_flags: &["--wrap=_Unwind_RaiseException"],
 };
 
 pub const FUZZ_PROBE: Probe = Probe {
@@ -52,7 +52,7 @@ pub const FUZZ_PROBE: Probe = Probe {
     ],
     shared_flags: &["-Copt-level=2", "-Cdebuginfo=0"],
     switch: Some("MORPHCHECK_WRITING_CALLS"),
-    linker_flags: &["--wrap=memcmp", "--wrap=bcmp", "--export-dynamic-symbol=morphcheck_trace_1"],
+    linker_flags: &["--wrap=memcmp", "--wrap=bcmp"],
 };
 
 pub const REACH_PROBE: Probe = Probe { name: "reach", flags: DEBUG_INFO_FLAGS, ..FUZZ_PROBE };

@@ -16,13 +16,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use approach::LineDistances;
 pub use instrument::{AUTO_PROBE, FUZZ_PROBE, Probe, REACH_PROBE, can_instrument};
-pub use sources::Sources;
+pub use sources::{Role, Sources};
 
 use crate::project::{CLAIMS, Ending, Limits, Project, Test, in_parallel};
 use crate::spectra::{self, Case, Entities, Spectra, Spectrum};
 use crate::terminal::{self, plain};
 use program::Program;
-use sources::Role;
 use trace::Recording;
 
 /// Runs each selected test in its own process, and records its coverage.
@@ -54,7 +53,7 @@ pub fn record(project: &Project, limits: &Limits, include_test_code: bool) -> Re
     drop(progress);
     let sources = Sources::of(project);
     let translate = |max_role| translate(&tests, &outcomes, &sources, max_role);
-    let mut spectra = translate(if include_test_code { Role::TestSupport } else { Role::Product })?;
+    let mut spectra = translate(Role::last_counted(include_test_code))?;
     let covers_no_lines = |spectra: &Spectra| {
         let all_pass = spectra.tests.iter().all(|test| test.passed);
         spectra

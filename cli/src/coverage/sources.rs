@@ -23,6 +23,13 @@ pub enum Role {
     Ignored,
 }
 
+impl Role {
+    /// Lines count if their role is this one, or comes before it.
+    pub fn last_counted(include_test_code: bool) -> Self {
+        if include_test_code { Self::TestSupport } else { Self::Product }
+    }
+}
+
 pub struct SourceFile {
     /// The path relative to the workspace root.
     pub name: String,

@@ -15,11 +15,8 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, TargetKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Project, SpecialBuild};
+use super::{Project, SpecialBuild, runner};
 use crate::terminal;
-
-/// The first argument when cargo calls this program as a runner.
-const DESCRIBE: &str = "--describe-binary";
 
 /// How cargo starts a test binary.
 #[derive(Debug, Serialize, Deserialize)]
@@ -67,15 +64,11 @@ impl Binary {
     }
 }
 
-pub(super) fn describe_binary() -> Option<Result<ExitCode>> {
-    let mut arguments = env::args_os().skip(1);
-    let program = arguments.next().filter(|first| first == DESCRIBE).and(arguments.next())?;
-    let describe = || {
-        let invocation =
-            Invocation { program, folder: env::current_dir()?.into(), variables: env::vars_os().collect() };
-        terminal::print(&(serde_json::to_string(&invocation)? + "\n")).map(|()| ExitCode::SUCCESS)
-    };
-    Some(describe())
+/// Prints how cargo has started this program, in place of the test binary.
+pub(super) fn describe(program: OsString) -> Result<ExitCode> {
+    let invocation =
+        Invocation { program, folder: env::current_dir()?.into(), variables: env::vars_os().collect() };
+    terminal::print(&(serde_json::to_string(&invocation)? + "\n")).map(|()| ExitCode::SUCCESS)
 }
 
 impl Project {
@@ -98,6 +91,7 @@ impl Project {
         let binary = |mut invocation: Invocation| {
             // The variables that we set for cargo must not reach the tests, which may run cargo themselves.
             invocation.variables.retain(|(name, _)| cargo.get_envs().all(|(ours, _)| ours != name));
+            invocation.variables.extend(self.users_runner());
             let artifact =
                 artifacts.get(Path::new(&invocation.program)).context("cargo ran an unknown binary")?;
             let package = self.members().iter().find(|package| package.id == artifact.package_id);
@@ -130,23 +124,9 @@ impl Project {
     }
 
     fn cargo_test(&self, special: Option<&SpecialBuild>) -> Result<Command> {
-        let (triple, program) = (&self.tools.triple, this_program()?);
         let mut cargo = self.cargo("test", "json-render-diagnostics", special)?;
         cargo.args(self.selection.target_flags());
-        let mut runner = program.clone().into_os_string();
-        if let (true, Some(folder), Some(name)) =
-            (runner.to_string_lossy().contains(char::is_whitespace), program.parent(), program.file_name())
-        {
-            // Cargo splits a runner at spaces.
-            let paths = env::var_os("PATH").unwrap_or_default();
-            cargo.env(
-                "PATH",
-                env::join_paths([folder.to_owned()].into_iter().chain(env::split_paths(&paths)))?,
-            );
-            name.clone_into(&mut runner);
-        }
-        runner.push(format!(" {DESCRIBE}"));
-        cargo.env(format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_")), runner);
+        self.set_runner(&mut cargo, runner::DESCRIBE)?;
         Ok(cargo)
     }
 }

@@ -2,6 +2,8 @@
 
 mod build;
 mod process;
+mod reports;
+mod runner;
 mod selection;
 mod special;
 mod task;
@@ -18,6 +20,8 @@ use cargo_metadata::{Metadata, MetadataCommand, Package};
 
 pub use build::{Binary, CargoOutput, run_cargo, this_program};
 pub use process::{Ending, Finished, in_parallel, is_interrupted, run, run_watched};
+pub use reports::REPORT;
+use reports::Reports;
 pub use selection::{Selection, shard};
 pub use special::SpecialBuild;
 pub use task::{failure_json, failures_json, is_fatal};
@@ -27,13 +31,14 @@ pub use wrapper::Instrumentation;
 
 /// Acts as cargo's test runner or rustc wrapper, if cargo started this program as one. `None` if a user started it.
 pub fn serve_cargo() -> Option<Result<ExitCode>> {
-    build::describe_binary().or_else(wrapper::wrap_rustc)
+    runner::serve().or_else(wrapper::wrap_rustc)
 }
 
 pub struct Project {
     pub selection: Selection,
     metadata: Metadata,
     pub tools: Tools,
+    pub reports: Reports,
 }
 
 impl Project {
@@ -44,7 +49,7 @@ impl Project {
         }
         let metadata = metadata(command.no_deps())?;
         let tools = Tools::configured().context("cannot read cargo's configuration")?;
-        Ok(Self { selection: selection.clone(), metadata, tools })
+        Ok(Self { selection: selection.clone(), metadata, tools, reports: Reports::default() })
     }
 
     pub fn root(&self) -> &Path {

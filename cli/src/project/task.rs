@@ -10,7 +10,7 @@ use morphcheck::__private::cli::protocol::{self, Failure, FailureKind, Order, Pe
 use serde::ser::Error as _;
 use serde::{Serialize, Serializer};
 
-use super::{Ending, Finished, Project, Test, is_interrupted};
+use super::{Ending, Finished, Project, REPORT, Test, is_interrupted};
 
 /// How long a task may go on past its time, to shrink what it found or to wait out a hang.
 const MAX_OVERTIME: Duration = Duration::from_secs(600);
@@ -52,6 +52,16 @@ impl Project {
 
     /// Runs a search. Without a time, the test runs until it is done.
     pub fn run_task(&self, test: &Test, task: Task, seed: u64, time: Option<Duration>) -> Result<Report> {
+        // `solve` writes reports of its own, and pruning checks nothing new.
+        let is_search = !matches!(task, Task::Replay(..) | Task::Prune);
+        let report = self.report_of_task(test, task, seed, time)?;
+        if is_search {
+            self.reports.add(test, &report)?;
+        }
+        Ok(report)
+    }
+
+    fn report_of_task(&self, test: &Test, task: Task, seed: u64, time: Option<Duration>) -> Result<Report> {
         ensure!(!is_interrupted(), "interrupted");
         let command = if let Task::Replay(..) = task { "solve" } else { "fuzz" };
         let (seed_text, limit) =
@@ -60,6 +70,7 @@ impl Project {
             ("MORPHCHECK_SEED", seed_text.as_ref()),
             ("MORPHCHECK_TIME", limit.as_ref()),
             ("RUST_BACKTRACE", "0".as_ref()),
+            (REPORT, "".as_ref()),
         ];
         let (finished, report) = self.run_for_report(
             test,

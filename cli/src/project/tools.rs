@@ -12,6 +12,7 @@ pub struct Tools {
     /// The platform that tests are built for.
     pub triple: String,
     pub linker: Option<PathBuf>,
+    pub rustflags: Vec<String>,
     pub(super) wrapper: Option<PathBuf>,
     pub(super) runner: Option<PathAndArgs>,
     /// `MORPHCHECK_SEED` in `[env]`.
@@ -28,6 +29,7 @@ impl Tools {
             rustc: config.build.rustc.clone().unwrap_or("rustc".into()),
             triple: triple.to_owned(),
             linker: config.linker(triple)?,
+            rustflags: config.rustflags(triple)?.map(|flags| flags.flags).unwrap_or_default(),
             wrapper: config.build.rustc_wrapper.clone(),
             runner: config.runner(triple)?,
             seed: config.env.get(super::variables::SEED).map(|seed| seed.value.clone()),

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::{Mutant, MutantStatus, Tests};
-use crate::project::{self, CLAIMS, Limits, Project, Selection};
+use crate::project::{self, CLAIMS, Limits, Project};
 use crate::terminal;
 
 /// The budget of each test, unless a variable sets one. A count makes the result the same on any machine.
@@ -56,8 +56,9 @@ pub fn run(project: &Project, options: &MutantOptions, seed: u64) -> Result<(Tes
     let _ = fs::remove_file(results.join("outcomes.json"));
     let progress = terminal::progress("Mutating", None);
     let read = |name: &str| serde_json::from_slice::<Value>(&fs::read(results.join(name)).ok()?).ok();
-    let mut command = command(project, options, seed, &folder);
-    command.args(test_arguments(&project.selection, &selected));
+    let mut command = command(project, options, seed, &folder)?;
+    // No filter matches just the generated tests.
+    project.run_only(&mut command, &selected, &folder.join("tests.json"))?;
     let finished = project::run_watched(&mut command, Duration::MAX, &mut || {
         if let (false, Some(all), Some(done)) =
             (progress.is_hidden(), read("mutants.json"), read("outcomes.json"))
@@ -113,7 +114,7 @@ fn selected_tests(project: &Project) -> Result<Tests> {
     Ok(names)
 }
 
-fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path) -> Command {
+fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path) -> Result<Command> {
     let selection = &project.selection;
     let mut cargo = Command::new(&project.tools.cargo);
     cargo
@@ -124,10 +125,14 @@ fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path)
             "--test-tool=cargo",
             "--baseline=run",
             "--cap-lints=true",
+            "--cargo-test-arg=--no-fail-fast",
             "--output",
         ])
         .arg(folder);
-    cargo.args(selection.package_flags()).args(
+    cargo.args(own_config(project, folder)?.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
+    // `--cap-lints` sets this variable, which would otherwise hide the flags in cargo's configuration.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", project.tools.rustflags.join("\x1f"));
+    cargo.args(package_flags(project)?).args(
         selection
             .target_flags()
             .iter()
@@ -158,14 +163,37 @@ fn command(project: &Project, options: &MutantOptions, seed: u64, folder: &Path)
     cargo.envs(
         ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|name| (name, "target")),
     );
-    cargo
+    Ok(cargo)
 }
 
-/// What cargo-mutants passes on to `cargo test`. Each test is named, as no filter matches just the generated ones.
-fn test_arguments<'a>(selection: &Selection, tests: &'a BTreeSet<String>) -> Vec<&'a str> {
-    let flags = ["--", "--no-fail-fast", "--", "--exact"].into_iter();
-    let flags = flags.chain(selection.include_ignored.then_some("--include-ignored"));
-    flags.chain(tests.iter().map(String::as_str)).collect()
+/// A copy of the user's settings for cargo-mutants, if they have any, without those that choose which tests run.
+fn own_config(project: &Project, folder: &Path) -> Result<Option<PathBuf>> {
+    let (original, copy) = (project.root().join(".cargo").join("mutants.toml"), folder.join("mutants.toml"));
+    if !original.exists() {
+        return Ok(None);
+    }
+    let read = || anyhow::Ok(crate::files::read(&original)?.parse::<toml::Table>()?);
+    let mut settings = read().with_context(|| format!("cannot read {}", original.display()))?;
+    settings.remove("additional_cargo_test_args");
+    crate::files::replace(&copy, &settings.to_string())?;
+    Ok(Some(copy))
+}
+
+/// To cargo-mutants, `--exclude` is for files. So cargo is asked which packages are left.
+fn package_flags(project: &Project) -> Result<Vec<String>> {
+    let mut selection = project.selection.clone();
+    if !selection.exclude.is_empty() {
+        let mut tree = Command::new(&project.tools.cargo);
+        tree.args(["tree", "--depth=0", "--prefix=none"])
+            .args(selection.package_flags())
+            .args(selection.network_flags());
+        let project::CargoOutput { has_succeeded, printed, messages } = project::run_cargo(&mut tree)?;
+        ensure!(has_succeeded, "cargo cannot list the selected packages:\n{messages}");
+        selection.package =
+            printed.iter().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect();
+        (selection.workspace, selection.exclude) = (false, Vec::new());
+    }
+    Ok(selection.package_flags())
 }
 
 fn read_mutant(outcome: &Value, killed_by: BTreeSet<String>) -> Result<Mutant> {
@@ -207,24 +235,4 @@ fn killers(log: &str, tests: &BTreeSet<String>) -> BTreeSet<String> {
     let named =
         log.lines().filter_map(|line| line.trim().strip_prefix("to find the line: cargo morphcheck locate "));
     named.chain(failures(log)).filter(|name| tests.contains(*name)).map(str::to_owned).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tests_are_passed_by_their_whole_names() {
-        let tests = ["discovery::metamorphic_f::a".to_owned()].into();
-        let mut selection = Selection::default();
-        for (exact, include_ignored, flags) in
-            [(false, false, "--exact"), (true, false, "--exact"), (false, true, "--exact --include-ignored")]
-        {
-            (selection.exact, selection.include_ignored) = (exact, include_ignored);
-            assert_eq!(
-                test_arguments(&selection, &tests).join(" "),
-                format!("-- --no-fail-fast -- {flags} discovery::metamorphic_f::a")
-            );
-        }
-    }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entities, RecordedTest, Spectra, Spectrum};
+use super::{Entities, LineFilter, RecordedTest, Spectra, Spectrum};
 
 pub(super) fn is_lcov(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "info" || extension == "lcov")
@@ -36,13 +36,15 @@ fn files(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
     Ok(files)
 }
 
-pub(super) fn read(folder: &Path, root: &Path) -> Result<Spectra> {
+pub(super) fn read(folder: &Path, root: &Path, counts: &LineFilter<'_>) -> Result<Spectra> {
     let (mut spectra, mut seen) = (Spectra::default(), FxHashSet::default());
     for (file, passed) in files(folder)? {
-        let read = crate::files::read(&file).and_then(|text| parse(&text, root, &mut spectra.entities));
+        let read =
+            crate::files::read(&file).and_then(|text| parse(&text, root, counts, &mut spectra.entities));
         let spectrum =
             read.with_context(|| file.strip_prefix(folder).unwrap_or(&file).display().to_string())?;
-        let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        // Windows allows no `:` in the name of a file.
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().replace('+', "::");
         ensure!(seen.insert(name.clone()), "two files are named after the test {name:?}");
         spectra.tests.push(RecordedTest { name, passed, spectrum, ..RecordedTest::default() });
     }
@@ -53,7 +55,7 @@ pub(super) fn read(folder: &Path, root: &Path) -> Result<Spectra> {
 }
 
 /// Parses one LCOV file. Paths under `root` are made relative to `root`.
-fn parse(text: &str, root: &Path, entities: &mut Entities) -> Result<Spectrum> {
+fn parse(text: &str, root: &Path, counts: &LineFilter<'_>, entities: &mut Entities) -> Result<Spectrum> {
     let (mut spectrum, mut file) = (Spectrum::default(), None);
     let mut function_lines = FxHashMap::default();
     for (number, line) in
@@ -74,7 +76,14 @@ fn parse(text: &str, root: &Path, entities: &mut Entities) -> Result<Spectrum> {
             }
             let fields: Vec<&str> = rest.split(',').map(str::trim).collect();
             let count = |text: &str| text.parse::<f64>().ok().map(|count| count as u32);
+            let is_left_out = |line: &str| {
+                file.as_ref().zip(line.parse().ok()).is_some_and(|(file, line)| !counts(file, line))
+            };
             match (tag, &fields[..]) {
+                ("DA" | "BRDA", [line, _, ..]) if is_left_out(line) => {}
+                ("FNDA" | "FNA", [_, .., name])
+                    if function_lines.get(*name).is_some_and(|line: &u32| is_left_out(&line.to_string())) => {
+                }
                 ("DA", [line, hits, ..]) => {
                     let line =
                         entities.lines.id(&format!("{}:{}", file.as_ref()?, line.parse::<u32>().ok()?));
@@ -121,7 +130,8 @@ mod tests {
     fn lines_functions_and_branches_are_read_whatever_the_line_ends() {
         for ending in ["\n", "\r\n", "\r", " \n\n"] {
             let mut entities = Entities::default();
-            let spectrum = parse(&TEXT.replace('\n', ending), "/p".as_ref(), &mut entities).unwrap();
+            let spectrum =
+                parse(&TEXT.replace('\n', ending), "/p".as_ref(), &|_, _| true, &mut entities).unwrap();
             assert_eq!(spectrum, Spectrum { lines: vec![0], functions: vec![0], branches: vec![(0, 2)] });
             assert_eq!(entities.lines.iter().collect::<Vec<_>>(), ["src/a.rs:1", "src/a.rs:2"]);
             assert_eq!(
@@ -140,7 +150,8 @@ mod tests {
             ("{}", "line 1"),
             ("", "SF:"),
         ] {
-            let error = parse(text, "/".as_ref(), &mut Entities::default()).unwrap_err().to_string();
+            let error =
+                parse(text, "/".as_ref(), &|_, _| true, &mut Entities::default()).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
         }
     }

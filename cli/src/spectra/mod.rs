@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 
 pub use names::{LineLocation, Names};
 
+/// Whether a line of a file counts. LCOV has all lines, those of the tests too.
+pub type LineFilter<'a> = dyn Fn(&str, u32) -> bool + 'a;
+
 #[derive(Debug, Default)]
 pub struct Spectra {
     pub tests: Vec<RecordedTest>,
@@ -121,13 +124,13 @@ impl Case {
 
 impl Spectra {
     /// Reads a JSON file or a folder of LCOV files. LCOV paths under `root` are made relative to `root`.
-    pub fn read(path: &Path, root: &Path) -> Result<Self> {
+    pub fn read(path: &Path, root: &Path, counts: &LineFilter<'_>) -> Result<Self> {
         let read = || {
             ensure!(
                 path.is_dir() || !lcov::is_lcov(path),
                 "LCOV needs a folder, with one file for each test"
             );
-            let spectra = if path.is_dir() { lcov::read(path, root)? } else { json::read(path)? };
+            let spectra = if path.is_dir() { lcov::read(path, root, counts)? } else { json::read(path)? };
             ensure!(!spectra.tests.is_empty(), "there are no tests in them");
             Ok(spectra)
         };

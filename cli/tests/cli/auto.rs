@@ -89,8 +89,11 @@ fn each_kind_of_bug_is_found_once_with_a_test_that_fails() {
 fn misuse_has_low_confidence_and_borrows_are_respected() {
     let scratch = Scratch::unannotated("correct", include_str!("../subjects/auto/correct.rs"));
     let json = scratch.run(&format!("{SEARCH} 30000 --all --write tests/found.rs")).expect(0, &[]).json();
+    // Whether `buffer` overflows its capacity, or first runs out of memory, depends on the draws.
+    let mut low = findings(&json, "low");
+    low.retain(|finding| !finding.starts_with("correct::buffer: capacity overflow"));
     assert_begin(
-        &findings(&json, "low"),
+        &low,
         &[
             "<correct::Offset as Display>::fmt: attempt to negate with overflow",
             "correct::Ratio::checked_whole: attempt to divide by zero",
@@ -98,7 +101,6 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
             "correct::Table::first: the table is empty",
             "correct::Table::nth: index out of bounds",
             "correct::Table::take: called `Option::unwrap()`",
-            "correct::buffer: capacity overflow",
             "correct::product: attempt to multiply with overflow",
         ],
     );

@@ -271,3 +271,17 @@ fn each_generated_case_is_a_run() {
     assert_eq!(scratch.run("locate --json --spectra saved.json").json(), located);
     assert!(!scratch.root.join("morphcheck").exists(), "nothing is saved");
 }
+
+#[test]
+#[ignore = "slow: builds morphcheck in a scratch crate"]
+fn cases_are_recorded_in_a_static_binary() {
+    let scratch = Scratch::annotated("linked_statically", RELATIONS);
+    scratch.write(".cargo/config.toml", "build.rustflags = ['-Ctarget-feature=+crt-static']");
+    let located =
+        scratch.run("locate --json --target-dir ../static-target spread::permutative").expect(1, &[]).json();
+    assert!(
+        located["ranking"][0]["line"] == line_of(RELATIONS, "high = 0")
+            && located["passed"].as_u64() > Some(100),
+        "{located}"
+    );
+}

@@ -1,6 +1,6 @@
 //! Discovering relations, pasting them, and scoring them.
 
-use crate::harness::{Finished, Scratch, strings};
+use crate::harness::{Finished, Scratch, package, strings};
 
 /// Each `discover` is followed by a line with the function's name.
 const FUNCTIONS: &str = "
@@ -159,9 +159,14 @@ fn all_takes_each_function_whose_relations_compare_outputs() {
         #[metamorphic(permutative(xs) => |new| new.0 == out.0)]
         pub fn opaque(xs: &[u8]) -> Opaque { Opaque(xs.len()) }";
     let scratch = Scratch::annotated("discovered_all", source);
-    let found = Finished::run(scratch.morphcheck("discover --all --json").env("MORPHCHECK_CASES", "200"))
-        .expect(0, &[])
-        .json();
+    let found = Finished::run(
+        scratch
+            .morphcheck("discover --all --json")
+            .envs([("MORPHCHECK_CASES", "200"), ("MORPHCHECK_REPORT", "reports")]),
+    )
+    .expect(0, &[])
+    .json();
+    assert_eq!(scratch.only_report()["discovered"], found["functions"][0]["discovered"]);
     let [function] = &found["functions"].as_array().unwrap()[..] else { panic!("{found}") };
     assert_eq!(function["test"], "metamorphic_count::discover");
     assert!(strings(&function["discovered"]).contains(&"inclusive(xs, x) => out + 1"), "{function}");
@@ -174,7 +179,7 @@ fn score_shows_which_tests_kill_which_mutants() {
     let source = "
         #[morphcheck::metamorphic(discovered: additive(xs, c) => out + c * xs.len() as i64, permutative(xs), discover)]
         pub fn sum(xs: &[i64]) -> i64 { xs.iter().fold(0, |sum, x| sum + x) }
-        pub fn forgotten() -> bool { true }
+        #[cfg(configured)] pub fn forgotten() -> bool { true }
         #[test] fn metamorphic_in_name_only() { assert!(forgotten()); }";
     let scratch = Scratch::annotated("scored", source);
     scratch.require("cargo mutants", "cargo install --locked cargo-mutants");
@@ -185,10 +190,29 @@ fn score_shows_which_tests_kill_which_mutants() {
     ];
     let configured = scratch.root.with_file_name("scored-configured-target");
     let _ = std::fs::remove_dir_all(&configured);
-    scratch.write(".cargo/config.toml", &format!("build.target-dir = {:?}", configured.to_str().unwrap()));
-    assert!(!scratch.run("score").expect(1, &pieces).stdout.contains("::discover\n"));
+    let shared = scratch.root.with_file_name("scored-build");
+    let [target, build] = [&configured, &shared].map(|folder| toml::Value::from(folder.to_str().unwrap()));
+    scratch.write(
+        ".cargo/config.toml",
+        &format!("[build]\ntarget-dir = {target}\nbuild-dir = {build}\nrustflags = ['--cfg=configured']"),
+    );
+    scratch.write(".cargo/mutants.toml", "additional_cargo_test_args = ['--all-targets', '--no-fail-fast']");
+    scratch.write(
+        "Cargo.toml",
+        &scratch.read("Cargo.toml").replace("[workspace]", "[workspace]\nmembers = ['other-a']"),
+    );
+    scratch.write("other-a/Cargo.toml", &package("other-a"));
+    scratch.write("other-a/src/lib.rs", "pub fn left_out() -> bool { true }");
+    assert!(
+        !scratch
+            .run("score --workspace --exclude other-*")
+            .expect(1, &pieces)
+            .stdout
+            .contains("::discover\n")
+    );
     assert!(!scratch.root.join("morphcheck").exists() && scratch.read("src/lib.rs") == source);
     assert!(!configured.exists(), "a mutant was built where the user's own tests are");
+    scratch.shell("MORPHCHECK_CASES=100 cargo test --lib").expect(0, &["in_name_only ... ok"]);
 }
 
 #[test]

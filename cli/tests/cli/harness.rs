@@ -108,6 +108,17 @@ impl Scratch {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
+    /// Takes the one file out of the folder `reports`.
+    #[track_caller]
+    pub fn only_report(&self) -> Value {
+        let folder = self.root.join("reports");
+        let files: Vec<_> =
+            fs::read_dir(&folder).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap()).collect();
+        fs::remove_dir_all(folder).unwrap();
+        assert_eq!(files.len(), 1);
+        serde_json::from_slice(&files[0]).unwrap()
+    }
+
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in

@@ -84,7 +84,7 @@ fn search(scratch: &Scratch, arguments: &str, cases: &str) -> Finished {
         scratch
             .morphcheck(&format!("{arguments} --lib --jobs 1"))
             .env("MORPHCHECK_CASES", cases)
-            .env("MORPHCHECK_SAVE", "1"),
+            .envs([("MORPHCHECK_SAVE", "1"), ("MORPHCHECK_REPORT", "reports")]),
     )
 }
 
@@ -123,6 +123,14 @@ fn fuzz_passes_guards_and_plain_tests_replay_what_it_finds() {
             fuzzed["tests"].as_array().unwrap().iter().filter(|test| test["failed"] == true).count(),
             1
         );
+        if name == "keyword::" {
+            let report = scratch.only_report();
+            assert!(
+                report["failures"][0]["kind"] == kind && report["cases"] == fuzzed["tests"][0]["cases"],
+                "{report:#}"
+            );
+        }
+        let _ = fs::remove_dir_all(scratch.root.join("reports"));
         scratch.shell(&format!("MORPHCHECK_CASES=1 cargo test --lib {name}")).expect(101, &[]);
     }
 
@@ -181,9 +189,10 @@ fn reach_prints_a_test_or_the_branch_that_it_could_not_flip() {
     let reach = |text: &str, options: &str| {
         search(&scratch, &format!("reach src/lib.rs:{} {options}", line_of(&source, text)), "")
     };
-    reach("black_box(2)", "--time 300 --skip doomed").expect(0, &["let _ = fenced(93, \"go:far\");"]);
     reach("(2, 903) => 3", "--time 300 lock")
         .expect(0, &["left(4717);\n    lock1.right(9496);\n    lock1.left(301);\n}"]);
+    assert!(scratch.only_report()["cases"].as_u64() > Some(0));
+    reach("black_box(2)", "--time 300 --skip doomed").expect(0, &["let _ = fenced(93, \"go:far\");"]);
     let missed = reach("black_box(1)", "--time 1 --json fenced").expect(1, &[]).json();
     assert_eq!(
         (&missed["reached"], &missed["nearest"]["line"]),

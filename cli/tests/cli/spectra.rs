@@ -39,6 +39,33 @@ fn a_folder_of_lcov_files_is_read() {
 }
 
 #[test]
+fn lcov_of_this_project_leaves_out_tests_and_lone_brackets() {
+    let source = "pub fn f(n: u8) {\n    if n > 0 {\n        wrong();\n    }\n}\n#[cfg(test)]\nfn helper() {}\n#[test]\nfn bad() { f(1) }\n";
+    let scratch = Scratch::library("lcov_roles", source);
+    let file = scratch.root.join("src/lib.rs");
+    let lcov = |lines: &[u8]| {
+        lines.iter().fold(format!("SF:{}\n", file.display()), |text, line| format!("{text}DA:{line},1\n"))
+    };
+    scratch.write("lcov/tests+good.info", &lcov(&[1, 2, 5]));
+    scratch.write("lcov/tests+bad.info", &lcov(&[1, 2, 3, 4, 5, 7, 9]));
+    let ranked = |flag: &str| {
+        let located = scratch
+            .run(&format!("locate --json --spectra lcov --failing tests::bad {flag}"))
+            .expect(1, &[])
+            .json();
+        let mut lines: Vec<_> = located["ranking"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["line"].as_u64().unwrap())
+            .collect();
+        lines.sort_unstable();
+        lines
+    };
+    assert_eq!([ranked(""), ranked("--include-test-code")], [vec![1, 2, 3], vec![1, 2, 3, 7]]);
+}
+
+#[test]
 fn known_faults_give_an_apfd() {
     let text = r#"{"faults": {"f": ["c"]}, "tests": [
         {"name": "a", "covers": [1, 2, 3]}, {"covers": [1, 2], "name": "b"}, {"name": "c", "covers": ["x"], "more": {}}]}"#;

@@ -77,6 +77,7 @@ impl TestModule<'_> {
             let path = quote!(::core::module_path!(), #name_in_path);
             quote! {
                 #[::core::prelude::v1::test]
+                #[cfg_attr(any(miri, target_family = "wasm"), ignore = "morphcheck does not run under Miri or on wasm")]
                 fn #name() {
                     __run(#number, ::core::concat!(#path), ::core::concat!(#label, #path, "\u{1}"));
                 }

@@ -20,8 +20,11 @@ impl TestSetup {
     /// `None` for a `Subject`.
     pub(crate) fn corpus(&self) -> Option<CorpusFolder> {
         let (test, format) = self.id.zip(self.regressions.clone())?;
-        let shown = storage::shown_path("corpus", test.target, test.path);
-        Some(CorpusFolder::new(storage::package(test.package).join(shown.trim_end_matches(".txt")), format))
+        let package = storage::package(test.package);
+        Some(CorpusFolder::new(
+            package.join(storage::shown_path(&package, "corpus", test.target, test.path, "")),
+            format,
+        ))
     }
 }
 

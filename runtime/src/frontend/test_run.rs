@@ -46,8 +46,8 @@ pub(crate) struct TestSetup {
 impl TestSetup {
     pub(crate) fn generated(id: TestId, spec: &Spec<'_>, driver: Driver) -> Self {
         let (settings, (module, test)) = (Settings::get(), id.path.rsplit_once("::").unwrap_or_default());
-        let (package, file) =
-            (storage::package(id.package), storage::shown_path("regressions", id.target, module));
+        let package = storage::package(id.package);
+        let file = storage::shown_path(&package, "regressions", id.target, module, ".txt");
         let regressions = Some(Regressions::new(&package, file, spec.arguments, test, settings.save));
         // Which parts of a name libtest writes with `r#` depends on the edition.
         let listed =

@@ -74,7 +74,7 @@ pub fn near_miss(NearMiss { clause, held, counterexample, .. }: &NearMiss) -> St
 pub fn file_name(test: &str, identity: &str) -> String {
     let name = test.replace("::", ".");
     let name: String = name.chars().filter(|c| c.is_alphanumeric() || "._".contains(*c)).take(60).collect();
-    format!("{name}-{:08x}.json", stable_hash(0, identity) as u32)
+    storage::portable(&format!("{name}-{:08x}.json", stable_hash(0, identity) as u32))
 }
 
 impl Report {

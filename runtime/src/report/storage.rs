@@ -16,11 +16,26 @@ pub(crate) fn package(built_in: Option<&str>) -> PathBuf {
 }
 
 /// The path of a generated module's file, relative to the package. `module` begins with the crate's name.
-pub(crate) fn shown_path(kind: &str, target: &str, module: &str) -> String {
+pub(crate) fn shown_path(package: &Path, kind: &str, target: &str, module: &str, extension: &str) -> String {
     let module = module.replace("r#", "");
     let parts: Vec<&str> =
         module.split("::").skip(1).map(|part| part.strip_prefix("metamorphic_").unwrap_or(part)).collect();
-    format!("morphcheck/{kind}/{target}/{}.txt", parts.join("."))
+    let (name, path) =
+        (parts.join("."), |name: &str| format!("morphcheck/{kind}/{target}/{name}{extension}"));
+    let portable = portable(&name);
+    // Release 0.1 wrote even the names that Windows reserves.
+    let is_taken = portable != name && cfg!(not(windows)) && package.join(path(&name)).exists();
+    path(if is_taken { &name } else { &portable })
+}
+
+/// Adds a `-` to a name that Windows takes for a device, whatever follows its first dot. Git could not check it out there.
+pub(super) fn portable(name: &str) -> String {
+    let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let is_device = matches!(
+        first.to_ascii_lowercase().as_bytes(),
+        b"aux" | b"con" | b"nul" | b"prn" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    [first, if is_device { "-" } else { "" }, rest].concat()
 }
 
 /// Each line with its end: LF, CRLF or a lone CR.
@@ -83,12 +98,36 @@ pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
 pub(super) fn update(path: &Path, change: &Change<'_>) -> io::Result<bool> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // The file itself is replaced, so its own lock would not last. Only Unix can lock a folder.
-    let lock = if cfg!(unix) { File::open(folder) } else { File::create(folder.join(".lock")) }?;
+    // The file itself is replaced, so its own lock would not last. Only Unix can lock a folder, and a lock file in
+    // this one would be committed.
+    let lock = if cfg!(unix) {
+        File::open(folder)
+    } else {
+        File::create(std::env::temp_dir().join("morphcheck.lock"))
+    }?;
     lock.lock()?;
     let Some(contents) = change(&read(path)?)? else { return Ok(false) };
     let draft = path.with_extension("tmp");
     let write = |mut file: File| file.write_all(&contents).and_then(|()| file.sync_all());
     let replaced = File::create(&draft).and_then(write).and_then(|()| fs::rename(&draft, path));
     replaced.map(|()| true).inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_file_has_the_name_of_a_device() {
+        let path = |module| shown_path("nowhere".as_ref(), "models", "lib", module, ".txt");
+        for (module, name) in [
+            ("a::metamorphic_aux", "aux-"),
+            ("a::metamorphic_Con", "Con-"),
+            ("a::com1::metamorphic_f", "com1-.f"),
+            ("a::b::metamorphic_nul", "b.nul"),
+            ("a::metamorphic_console", "console"),
+        ] {
+            assert_eq!(path(module), format!("morphcheck/models/lib/{name}.txt"));
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! Telling `cargo morphcheck locate` and `order` where each case begins and ends.
 //!
-//! Their build links a recorder into the test. It is looked up by name, so that every other build links without it.
+//! Their build links a recorder into the test.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 
+use super::probes::ProbeFunction;
 use crate::engine::{Classifier, Counterexample, Mode, Observer, QUICK_SHRINK_TIME, Until};
 use crate::frontend::TestRun;
 
@@ -21,25 +22,14 @@ enum Event {
 }
 
 struct Coverage {
-    /// The recorder's one function. The number in its name is the version of the events.
+    /// The recorder's one function.
     recorder: extern "C" fn(u32),
     failures: usize,
 }
 
-/// The address of a function that the subcommand has linked into its own build.
-pub(super) fn exported(name: &CStr) -> *mut c_void {
-    #[cfg(target_os = "linux")]
-    // SAFETY: the name ends in a NUL, and a lookup has no other effect.
-    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
-    #[cfg(not(target_os = "linux"))]
-    let address = std::ptr::null_mut::<c_void>();
-    assert!(!address.is_null(), "the subcommand has not linked {name:?}");
-    address
-}
-
 /// Runs the whole budget whatever fails, as a bug is located by comparing many cases.
 pub(super) fn run(test: &mut TestRun<'_>) {
-    let address = exported(c"morphcheck_case_1");
+    let address = ProbeFunction::Recorder.address();
     // SAFETY: the function of that name has this type in every version of the subcommand.
     let recorder = unsafe { std::mem::transmute::<*mut c_void, extern "C" fn(u32)>(address) };
     test.observer = Some(Box::new(Coverage { recorder, failures: 0 }));

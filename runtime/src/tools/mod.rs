@@ -12,6 +12,8 @@ pub(crate) mod discover;
 mod guided;
 pub(crate) mod model;
 #[cfg(feature = "_tools")]
+mod probes;
+#[cfg(feature = "_tools")]
 mod symbolic;
 #[cfg(feature = "_tools")]
 mod tasks;

@@ -39,6 +39,22 @@ fn exits(n: u8) -> u8 {
     if n > 40 { std::process::exit(0) } else { n }
 }
 
+/// Runs the instruction that the compiler emits for a trap.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+#[metamorphic(n in 0..100)]
+fn traps(n: u8) {
+    if n > 40 {
+        // SAFETY: the instruction only raises a signal.
+        #[cfg(target_arch = "aarch64")]
+        unsafe {
+            std::arch::asm!("brk #1")
+        };
+        // SAFETY: `raise` has no preconditions.
+        unsafe { libc::raise(libc::SIGTRAP) };
+    }
+}
+
 /// Fails on most inputs, and hangs on the one that shrinking tries first.
 #[metamorphic(n in 0..1_000_000_000, ensures(out < 1000), timeout = 0.3)]
 fn stalls_while_shrinking(n: u32) -> u32 {

@@ -20,3 +20,9 @@ mod sequences;
 mod shrinking;
 mod verdicts;
 mod warnings;
+
+/// Windows takes a file of this name for a device.
+#[morphcheck::metamorphic(ensures(out < 7))]
+fn aux(n: u8) -> u8 {
+    n
+}

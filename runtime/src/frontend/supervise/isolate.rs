@@ -58,6 +58,20 @@ fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
     exit(0)
 }
 
+/// Starts this test binary again, through the runner of the target that it was built for.
+fn this_program() -> io::Result<Command> {
+    let program = env::current_exe()?;
+    // Cargo names a folder after the target. A runner of Windows programs is outside their world, and needs no second start.
+    let runner = program.iter().rev().filter(|_| cfg!(unix)).find_map(|folder| {
+        env::var(format!("CARGO_TARGET_{}_RUNNER", folder.to_str()?.to_uppercase().replace(['-', '.'], "_")))
+            .ok()
+    });
+    let mut words = runner.iter().flat_map(|line| line.split_whitespace()).map(Path::new).chain([&*program]);
+    let mut command = Command::new(words.next().expect("the program is one of them"));
+    command.args(words);
+    Ok(command)
+}
+
 struct Folder(PathBuf);
 
 impl Folder {
@@ -104,7 +118,7 @@ impl Workers<'_> {
         if let Some(position) = only {
             fs::write(self.folder.join("case"), recipe_text(&position.recipe, position.ignores_domains))?;
         }
-        let mut worker = Command::new(env::current_exe()?)
+        let mut worker = this_program()?
             .args(["--exact", "--nocapture", &self.supervisor.setup.name])
             .env(WORKER, self.folder)
             .env("MORPHCHECK_SEED", self.supervisor.setup.seed.to_string())
@@ -131,7 +145,7 @@ impl Workers<'_> {
         let watch = self.read("watch");
         if state_in(&watch) == 0 {
             return Err(io::Error::other(format!(
-                "it never reached its first case\n{}",
+                "it never reached its first case; if tests need a runner, name it in `CARGO_TARGET_<TRIPLE>_RUNNER`\n{}",
                 self.read("stderr")
             )));
         }

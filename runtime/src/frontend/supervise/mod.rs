@@ -4,7 +4,8 @@
 //! or, with `isolate`, from another process. If the work stops, the supervisor draws the case again without calling the
 //! function, and reports it.
 
-#[cfg(unix)]
+#[cfg_attr(windows, path = "exits_on_windows.rs")]
+#[cfg(any(unix, windows))]
 mod exits;
 mod isolate;
 #[cfg(unix)]
@@ -27,8 +28,22 @@ use crate::report::{Failure, Persistence, Report, Summary, Topic};
 /// How long one call may take, unless the test has a `timeout`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// A test needs threads, signal handlers, files and a real clock. Without them, it would end the whole run.
+const CAN_RUN: bool = !cfg!(any(miri, target_family = "wasm"));
+
+fn not_run(what: &str, seed: u64) -> Report {
+    let mut report = Report::new(what, seed);
+    report
+        .warnings
+        .push(format!("`{what}` was not checked, as morphcheck does not run under Miri or on wasm"));
+    report
+}
+
 /// Runs a generated test, and fails it if it finds anything.
 pub(crate) fn run_generated(id: TestId, checks: Checks, driver: Driver) {
+    if !CAN_RUN {
+        return Summary::of(&not_run(id.name(), 0)).conclude();
+    }
     Request::send(checks, Wanted::Test(id.number), &mut |check| {
         let setup = TestSetup::generated(id, check.spec, driver);
         let supervisor =
@@ -51,6 +66,9 @@ pub(super) fn run_in_place(
     watch: &'static Watch,
     describer: &Describer<'_>,
 ) -> Report {
+    if !CAN_RUN {
+        return not_run(check.spec.name, setup.seed);
+    }
     let (spec, claim, started) = (check.spec, check.claim, Instant::now());
     let on_stop = |stop: &Stop| {
         describer(&mut |property| {
@@ -74,7 +92,7 @@ fn beside_a_watcher<T>(
     work: impl FnOnce() -> T,
 ) -> T {
     let (running, ended) = mpsc::channel::<()>();
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     exits::begin_test(watch);
     thread::scope(|scope| {
         scope.spawn(move || wait(&ended, watch, spec).inspect_err(on_stop).is_ok());
@@ -133,14 +151,13 @@ fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Optio
             }
             ended => Some(Ok(ended.ok())),
         };
+        #[cfg(any(unix, windows))]
+        if ending.is_some() {
+            exits::end_test(watch);
+        }
         #[cfg(unix)]
-        {
-            if ending.is_some() {
-                exits::end_test(watch);
-            }
-            if let Some(signal) = watch.crash() {
-                return Err(Stop::Crash(signals::kind(signal), signals::describe(signal).into()));
-            }
+        if let Some(signal) = watch.crash() {
+            return Err(Stop::Crash(signals::kind(signal), signals::describe(signal).into()));
         }
         if let Some(ending) = ending {
             return ending;
@@ -150,7 +167,7 @@ fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Optio
 
 /// Ends the process on purpose, so that no test takes it for a crash.
 fn exit(status: i32) -> ! {
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     exits::allow();
     process::exit(status)
 }
@@ -175,7 +192,7 @@ impl Supervisor<'_> {
         let mut run = move |check: &Check<'_>| drop(sender.send(run_watched(check, &setup, watch)));
         let work = move || Request::send(checks, Wanted::Test(id.number), &mut run);
         let name = thread::current().name().unwrap_or("morphcheck").to_owned();
-        #[cfg(unix)]
+        #[cfg(any(unix, windows))]
         {
             exits::expect_libtest();
             exits::begin_test(watch);

@@ -14,7 +14,9 @@ use std::{mem, process, ptr};
 use super::{Watch, exits};
 use crate::engine::CrashKind;
 
-const SIGNALS: [c_int; 5] = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
+/// Where x86 traps with `SIGILL`, Arm does with `SIGTRAP`.
+const SIGNALS: [c_int; 6] =
+    [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGTRAP, libc::SIGFPE];
 /// The most sleeps of 10 ms in the handler. The watcher may be stuck on a lock that the crashed thread holds.
 const MAX_SLEEPS: u32 = 500;
 
@@ -24,7 +26,7 @@ thread_local!(static WATCH: Cell<Option<&'static Watch>> = const { Cell::new(Non
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 
 /// The handlers that ours replaced.
-static PREVIOUS: OnceLock<[libc::sigaction; 5]> = OnceLock::new();
+static PREVIOUS: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
 
 /// While this lives, a crash of its thread waits for the watcher. It holds the watch that it replaced.
 pub(super) struct Reporting(Option<&'static Watch>);
@@ -123,6 +125,8 @@ pub(super) fn describe(signal: c_int) -> String {
             "another thread called `exit` during this test; another test may have started it".to_owned()
         }
         libc::SIGABRT => "an abort (SIGABRT)".to_owned(),
+        libc::SIGILL => "a trap, or an illegal instruction (SIGILL)".to_owned(),
+        libc::SIGTRAP => "a trap (SIGTRAP)".to_owned(),
         libc::SIGSEGV | libc::SIGBUS => "a stack overflow, or a bad memory access".to_owned(),
         libc::SIGKILL => "it was killed (SIGKILL), perhaps for lack of memory".to_owned(),
         _ => format!("signal {signal}"),

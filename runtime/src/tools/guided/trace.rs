@@ -111,7 +111,7 @@ type Connect = extern "C" fn(
 impl Trace {
     /// Returns the number of blocks.
     pub(crate) fn connect() -> usize {
-        let address = crate::tools::coverage::exported(c"morphcheck_trace_1");
+        let address = crate::tools::probes::ProbeFunction::Tracer.address();
         // SAFETY: the function of that name has this type in every version of the subcommand.
         let connect = unsafe { std::mem::transmute::<*mut c_void, Connect>(address) };
         let blocks = connect(on_block, on_numbers, on_bytes) as usize;

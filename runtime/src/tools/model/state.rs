@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 
 use crate::draw::debug_value;
 use crate::input::{Drawable, Input};
+use crate::report::storage;
 use crate::support::catch;
 use crate::value::Value;
 
@@ -25,7 +26,7 @@ pub struct ModelFile {
 
 impl ModelFile {
     pub(super) fn path(&self) -> String {
-        crate::report::storage::shown_path("models", self.target, self.module)
+        storage::shown_path(&storage::package(self.package), "models", self.target, self.module, ".txt")
     }
 }
 
