@@ -88,15 +88,18 @@ impl fmt::Display for Failure {
 }
 
 /// The kinds of failure that the claims of a function can give on a real call.
+#[cfg_attr(not(unix), allow(dead_code))]
 const REAL_KINDS: [FailureKind; 3] = [FailureKind::Relation, FailureKind::Ensures, FailureKind::Panic];
 
 impl Failure {
     /// The failure of a real call, in the form in which a child process hands it to its parent.
+    #[cfg_attr(not(unix), allow(dead_code))]
     pub(crate) fn into_value(self) -> Value {
         let kind = REAL_KINDS.iter().position(|&kind| kind == self.kind).unwrap_or(0);
         (kind, self.source, self.follow_up, self.operands, self.key, self.description, self.history).encode()
     }
 
+    #[cfg_attr(not(unix), allow(dead_code))]
     pub(crate) fn from_value(value: &Value) -> Option<Self> {
         let (kind, source, follow_up, operands, key, description, history): (usize, _, _, _, _, _, _) =
             Drawable::decode(value)?;

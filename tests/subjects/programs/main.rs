@@ -47,6 +47,7 @@ fn expect(function: &str, checked: u64, unchecked: &[(Unchecked, u64)]) {
 
 fn main() {
     morphcheck::set_violation_handler(|failure| VIOLATIONS.lock().unwrap().push(failure.to_string()));
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut all = [sizes::PROGRAMS, ranges::PROGRAMS, slow::PROGRAMS, locks::PROGRAMS].concat();
     #[cfg(unix)]
     all.extend(isolated::PROGRAMS);

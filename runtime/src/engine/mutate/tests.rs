@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::parts::MAX_LENGTH;
 use super::*;
 use crate::draw::Hints;
 use crate::input::{Drawable, Input};

@@ -1,10 +1,9 @@
 //! Counting which real calls were checked, and why the others were not.
 
 use std::fmt;
-use std::io::Write;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use super::Site;
 
@@ -193,8 +192,16 @@ impl Site {
     }
 }
 
+/// No call is checked on wasm, and it has no `atexit`.
+#[cfg(target_family = "wasm")]
+pub(super) fn print_at_exit() {}
+
+#[cfg(not(target_family = "wasm"))]
 #[allow(unsafe_code)]
 pub(super) fn print_at_exit() {
+    use std::io::Write;
+    use std::sync::Once;
+
     unsafe extern "C" {
         fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
     }
