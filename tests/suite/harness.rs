@@ -11,17 +11,13 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// Where cargo cannot run, as under wine, this variable names a folder with the binaries of `subjects/`. If they need an
-/// emulator, `SUBJECT_RUNNER` names it.
-const PREBUILT: &str = "SUBJECTS";
-
-/// Builds binaries, unless they are prebuilt. Returns each with its name.
-fn built(names: &[&str], arguments: &[&str]) -> Vec<(String, PathBuf)> {
-    let Some(folder) = env::var_os(PREBUILT) else {
+/// Where cargo cannot run, as under wine, `SUBJECTS` has the paths of the binaries of `subjects/`, one on each line.
+fn built(arguments: &[&str]) -> Vec<(String, PathBuf)> {
+    let Ok(paths) = env::var("SUBJECTS") else {
         return executables(command(env!("CARGO")).current_dir(workspace()).args(arguments));
     };
-    let path = |name: &str| Path::new(&folder).join(name).with_extension(env::consts::EXE_EXTENSION);
-    names.iter().map(|&name| (name.to_owned(), path(name))).collect()
+    let name = |path: &Path| Some(path.file_stem()?.to_str()?.split('-').next()?.to_owned());
+    paths.lines().map(PathBuf::from).map(|path| (name(&path).unwrap(), path)).collect()
 }
 
 pub type Seeds = std::ops::RangeInclusive<u64>;
@@ -38,9 +34,10 @@ pub fn extra_seed() -> Seeds {
 }
 
 /// Returns a command that inherits no variables from morphcheck or nextest, and saves no regressions.
+/// A program that was built here starts through the emulator that `SUBJECT_RUNNER` names, if any.
 pub fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
-    let is_prebuilt = env::var_os(PREBUILT).is_some_and(|folder| Path::new(&program).starts_with(folder));
-    let emulator = env::var_os("SUBJECT_RUNNER").filter(|_| is_prebuilt);
+    let is_ours = Path::new(&program).starts_with(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    let emulator = env::var_os("SUBJECT_RUNNER").filter(|_| is_ours);
     let mut command = Command::new(emulator.as_deref().unwrap_or(program.as_ref()));
     command.args(emulator.map(|_| &program));
     for (name, _) in
@@ -95,16 +92,15 @@ pub fn executable(build: &mut Command) -> PathBuf {
 pub fn subjects(name: &str) -> &'static Path {
     static BINARIES: LazyLock<Vec<(String, PathBuf)>> = LazyLock::new(|| {
         let arguments = ["test", "--workspace", "--no-run", "--test=correct", "--test=guide", "--test=buggy"];
-        built(&["correct", "guide", "buggy"], &arguments)
+        built(&arguments)
     });
     &BINARIES.iter().find(|(target, _)| target == name).unwrap().1
 }
 
 /// Returns the binary of `subjects/programs`.
 pub fn programs() -> &'static Path {
-    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        built(&["programs"], &["build", "--workspace", "--example=programs"]).pop().unwrap().1
-    });
+    static BINARY: LazyLock<PathBuf> =
+        LazyLock::new(|| built(&["build", "--workspace", "--example=programs"]).pop().unwrap().1);
     &BINARY
 }
 

@@ -54,7 +54,7 @@ fn a_seed_repeats_a_run_and_no_seed_does_not() {
         Run::of(
             buggy(),
             "metamorphic_fast_path_drops_the_remainder::permutative",
-            &[("MORPHCHECK_SEED", seed)],
+            &[("MORPHCHECK_SEED", seed), ("MORPHCHECK_CASES", "2000")],
         )
         .reports
         .remove(0)

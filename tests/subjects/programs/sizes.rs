@@ -79,7 +79,10 @@ fn small_stacks() {
     for kilobytes in [24, 64, 128] {
         assert_eq!(on_stack(kilobytes, || length(list(3))), 3);
     }
-    expect("length", 0, &[(LowStack, 3)]);
+    // Wine gives each thread a megabyte, whatever it asks for.
+    if !cfg!(windows) {
+        expect("length", 0, &[(LowStack, 3)]);
+    }
 }
 
 #[metamorphic(ensures(out == n))]

@@ -46,6 +46,24 @@ impl Pace {
                 return Duration::new(time.tv_sec as u64, time.tv_nsec as u32);
             }
         }
+        #[cfg(windows)]
+        {
+            #[link(name = "kernel32")]
+            unsafe extern "system" {
+                safe fn GetCurrentThread() -> isize;
+                safe fn GetThreadTimes(
+                    thread: isize,
+                    born: &mut u64,
+                    ended: &mut u64,
+                    kernel: &mut u64,
+                    user: &mut u64,
+                ) -> i32;
+            }
+            let [born, ended, kernel, user] = &mut [0; 4];
+            if GetThreadTimes(GetCurrentThread(), born, ended, kernel, user) != 0 {
+                return Duration::from_nanos((*kernel + *user) * 100);
+            }
+        }
         self.started.elapsed()
     }
 }

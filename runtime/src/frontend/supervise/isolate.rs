@@ -190,5 +190,11 @@ fn how_it_ended(status: ExitStatus, stderr: &str) -> Stop {
             (super::signals::describe(signal) + &last_words).into(),
         );
     }
-    Stop::Crash(CrashKind::Other, format!("the process ended with {status}{last_words}").into())
+    let (kind, how) = match status.code().filter(|_| cfg!(windows)).map(i32::cast_unsigned) {
+        Some(0xC000_0409) => (CrashKind::Other, "an abort".to_owned()),
+        Some(0xC000_00FD) => (CrashKind::BadAccess, "a stack overflow".to_owned()),
+        Some(0xC000_0005) => (CrashKind::BadAccess, "a bad memory access".to_owned()),
+        _ => (CrashKind::Other, format!("the process ended with {status}")),
+    };
+    Stop::Crash(kind, (how + &last_words).into())
 }
