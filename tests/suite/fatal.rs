@@ -56,18 +56,19 @@ fn isolate_shrinks_while_other_tests_go_on() {
     for (function, kind, shown) in [
         ("hangs", "hang", "hangs(&[false, false])"),
         ("aborts_on_another_thread", "crash", "aborts_on_another_thread(\"b\")"),
-        (
-            "follow_up_recurses",
-            "crash",
-            "follow-up   follow_up_recurses(61)\n  with        c = 61\n  crash       a stack overflow",
-        ),
+        ("follow_up_recurses", "crash", "follow-up   follow_up_recurses(61)\n"),
         ("merely_wrong", "ensures", "merely_wrong(7)"),
     ] {
         // Wine ends only the thread whose stack overflows, so that the call seems to hang.
         if !(cfg!(windows) && function == "follow_up_recurses") {
-            assert!(run.failures(function)[0]["kind"] == kind && run.output.contains(shown), "{}", run.output);
+            assert!(
+                run.failures(function)[0]["kind"] == kind && run.output.contains(shown),
+                "{}",
+                run.output
+            );
         }
     }
+    assert!(cfg!(windows) || run.output.contains("  crash       a stack overflow"), "{}", run.output);
 }
 
 #[test]

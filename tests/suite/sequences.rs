@@ -165,7 +165,7 @@ fn a_same_effect_whose_observers_never_vary_warns() {
 
 #[test]
 fn the_report_counts_calls_and_lists_what_was_left_out() {
-    let run = Run::of(buggy(), "sequences_partly::explore", &[]);
+    let run = Run::of(buggy(), "sequences_partly::explore", &[("MORPHCHECK_CASES", "2000")]);
     let report = &run.reports[0];
     assert!(
         run.passed

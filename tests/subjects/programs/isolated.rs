@@ -154,7 +154,10 @@ fn other_children_and_signals() {
     // SAFETY: the handler has the right type, and only touches an atomic.
     unsafe { libc::signal(libc::SIGCHLD, count as *const () as libc::sighandler_t) };
     first_violation(|| _ = bill(&[1, 2]));
-    assert!(!cfg!(all(target_os = "linux", target_env = "gnu")) || SIGNALS.load(Relaxed) == 0);
+    // An emulator has only the ordinary fork.
+    let is_silent =
+        cfg!(all(target_os = "linux", target_env = "gnu")) && std::env::var_os("SUBJECT_RUNNER").is_none();
+    assert!(!is_silent || SIGNALS.load(Relaxed) == 0);
     assert!(own.try_wait().unwrap().is_none() && own.wait().unwrap().success() && has_no_child());
 }
 
