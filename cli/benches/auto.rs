@@ -35,9 +35,8 @@ const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_j
 /// The rules were not tuned on these.
 #[rustfmt::skip]
 const CURRENT: [&str; 20] = [
-    "cookie", "hashbrown", "httparse", "ipnetwork", "linked-hash-map", "memchr", "smol_str", "thin-vec", "toml_datetime",
-    "unicode-normalization", "ascii", "cidr", "csscolorparser", "data-url", "fraction", "iso8601", "language-tags",
-    "ordered-multimap", "rustc-demangle", "version-compare",
+    "bimap", "globset", "idna", "regex-syntax", "relative-path", "roxmltree", "rust-ini", "target-lexicon", "unicase", "widestring",
+    "bs58", "email_address", "multimap", "nonempty", "pep440_rs", "quick-xml", "radix_trie", "spdx", "text-size", "toml",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";

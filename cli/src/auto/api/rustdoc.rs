@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 /// The formats that are known to have these parts in this shape.
-pub const FORMATS: RangeInclusive<u32> = 57..=61;
+pub const FORMATS: RangeInclusive<u32> = 53..=61;
 
 pub type Id = u32;
 
