@@ -33,10 +33,17 @@ const KNOWN: [(&str, &[&str]); 12] = [
 /// RULF was measured on these.
 const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_json@1.0.61", "time@0.2.24"];
 /// The rules were not tuned on these.
-#[rustfmt::skip]
-const CURRENT: [&str; 20] = [
-    "bimap", "globset", "idna", "regex-syntax", "relative-path", "roxmltree", "rust-ini", "target-lexicon", "unicase", "widestring",
-    "bs58", "email_address", "multimap", "nonempty", "pep440_rs", "quick-xml", "radix_trie", "spdx", "text-size", "toml",
+const CURRENT: [&str; 10] = [
+    "bs58",
+    "email_address",
+    "multimap",
+    "nonempty",
+    "pep440_rs",
+    "quick-xml",
+    "radix_trie",
+    "spdx",
+    "text-size",
+    "toml",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";

@@ -96,6 +96,7 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
         &low,
         &[
             "<correct::Offset as Display>::fmt: attempt to negate with overflow",
+            "<correct::Vendor as FromStr>::from_str: broken law",
             "correct::Ratio::checked_whole: attempt to divide by zero",
             "correct::Shape::area: attempt to multiply with overflow",
             "correct::Table::first: the table is empty",
@@ -106,7 +107,7 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
     );
     let uncalled = skipped(&json).into_iter().filter(|line| !line.contains("large number"));
     assert_begin(&uncalled.collect::<Vec<_>>(), &["correct::Table::address: it takes a raw pointer"]);
-    assert_eq!(json["functions"], serde_json::json!({"public": 30, "called": 29}));
+    assert_eq!(json["functions"], serde_json::json!({"public": 33, "called": 32}));
     assert_saved_tests_fail(&scratch, &json);
 }
 

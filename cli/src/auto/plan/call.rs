@@ -61,6 +61,8 @@ pub enum Strength {
     RoundTrip,
     /// The names of two methods suggest it.
     Naming,
+    /// The names suggest it, but a map with several values for a key may count either.
+    Counting,
 }
 
 #[derive(Clone, Debug)]

@@ -155,3 +155,24 @@ impl std::fmt::Display for Offset {
 pub fn product(a: i8, b: i8) -> Option<i8> {
     (b != 0).then(|| a * b)
 }
+
+/// Its text is only a name, which must not be empty.
+#[derive(PartialEq)]
+pub enum Vendor {
+    Named(String),
+}
+
+impl std::fmt::Display for Vendor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self::Named(name) = self;
+        f.write_str(name)
+    }
+}
+
+impl std::str::FromStr for Vendor {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Self, ()> {
+        if name.is_empty() { Err(()) } else { Ok(Self::Named(name.to_owned())) }
+    }
+}

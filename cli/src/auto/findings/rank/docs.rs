@@ -49,12 +49,12 @@ pub fn is_trusting(api: &Api, function: &Function) -> bool {
     is_raw || mentions(&prose(&function.source.docs), &DISCLAIMERS)
 }
 
-/// Whether it is a variant of an enum that takes any number, where only some may make sense.
-pub fn is_variant_of_numbers(function: &Function) -> bool {
+/// Whether it is a variant of an enum that takes any value of such a type, where only some may make sense.
+pub fn is_variant_of(function: &Function, is_wanted: fn(&Ty) -> bool) -> bool {
     let is_owner = |owner: &Ty| owner.path() == function.output.path();
     !function.is_counted
         && function.owner.as_ref().is_some_and(is_owner)
-        && function.inputs.iter().any(|input| input.any(&Ty::is_number))
+        && function.inputs.iter().any(|input| input.any(&is_wanted))
 }
 
 /// Whether a note on panics in the function's documentation may be about this one.

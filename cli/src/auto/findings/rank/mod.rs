@@ -4,7 +4,7 @@ mod docs;
 mod panics;
 
 pub use docs::is_trusting;
-use docs::{is_variant_of_numbers, mentions, prose};
+use docs::{is_variant_of, mentions, prose};
 use morphcheck::__private::cli::messages::{Hold, MadeCall, Mishap, Witness};
 
 use super::Confidence;
@@ -118,7 +118,7 @@ impl Evidence<'_> {
         let is_contract =
             matches!(self.witness.mishap, Mishap::Law(law) if call.laws[law].strength == Strength::Contract);
         let is_unchecked = |function: &Function| {
-            is_trusting(self.api, function) || (!is_contract && is_variant_of_numbers(function))
+            is_trusting(self.api, function) || (!is_contract && is_variant_of(function, Ty::is_number))
         };
         let set_up = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
         if set_up.filter_map(|made| self.function_of(made)).any(is_unchecked) {
@@ -143,6 +143,8 @@ impl Evidence<'_> {
                     .split(|c: char| !c.is_ascii_digit() && !".e-".contains(c))
                     .any(|number| number.parse::<f64>().is_ok_and(|x| x.fract() != 0.0 || x.abs() > 1e15))
         });
+        let is_rare = law.strength == Strength::Naming && share > NEARLY_ALL;
+        let is_slip = share >= USUAL_SHARE && (self.needs_a_change() || is_rare);
         match law.strength {
             Strength::Contract => high("the standard library's traits demand it"),
             Strength::Arithmetic if self.has_extremes() => low("it needs a large number"),
@@ -151,14 +153,12 @@ impl Evidence<'_> {
             Strength::RoundTrip if share < MOST => {
                 low("the law fails for many values, so the type may not be meant to keep it")
             }
-            Strength::Naming if share < USUAL_SHARE || !(self.needs_a_change() || share > NEARLY_ALL) => {
-                low("`len` may count something else")
-            }
+            Strength::Naming | Strength::Counting if !is_slip => low("`len` may count something else"),
             _ => high("the type keeps it otherwise"),
         }
     }
 
-    /// Whether the value is made of bytes that are no text or of a constant such as NaN, or its `Display` says that it leaves something out.
+    /// Whether the value holds what a text need not, or its `Display` says that it leaves something out.
     fn is_lossy(&self) -> bool {
         let is_binary = |(input, code): (&Input, &String)| {
             let mut bytes =
@@ -176,8 +176,12 @@ impl Evidence<'_> {
                 &["lossy", "lossily", "human", "approximat", "rounded", "redact"],
             )
         };
-        let is_special = |constant: &Function| {
-            constant.inputs.is_empty() && mentions(&constant.name, &["nan", "inf", "epsilon", "min_positive"])
+        let is_special = |maker: &Function| {
+            let is_odd_constant =
+                maker.inputs.is_empty() && mentions(&maker.name, &["nan", "inf", "epsilon", "min_positive"]);
+            let is_of_builder = maker.owner.as_ref().is_some_and(|owner| owner.path().ends_with("Builder"));
+            let is_option = is_of_builder && maker.inputs.iter().any(|input| input.path() == "bool");
+            is_odd_constant || is_option || is_variant_of(maker, |ty| ["str", "String"].contains(&ty.path()))
         };
         self.drawn().any(is_binary)
             || self.set_up().iter().filter_map(|made| self.function_of(made)).any(is_special)

@@ -163,7 +163,7 @@ impl Laws<'_, '_> {
                 len.function,
                 len.inputs.clone(),
                 "",
-                vec![law("`iter` gives `len` items", &condition, label, Strength::Naming)],
+                vec![law("`iter` gives `len` items", &condition, label, Strength::Counting)],
             );
         }
     }
