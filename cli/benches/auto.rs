@@ -33,17 +33,9 @@ const KNOWN: [(&str, &[&str]); 12] = [
 /// RULF was measured on these.
 const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_json@1.0.61", "time@0.2.24"];
 /// The rules were not tuned on these.
+#[rustfmt::skip]
 const CURRENT: [&str; 10] = [
-    "bs58",
-    "email_address",
-    "multimap",
-    "nonempty",
-    "pep440_rs",
-    "quick-xml",
-    "radix_trie",
-    "spdx",
-    "text-size",
-    "toml",
+    "bytestring", "fastrand", "fluent-uri", "headers", "im", "jiff", "linked_hash_set", "pulldown-cmark", "rowan", "yaml-rust2",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";

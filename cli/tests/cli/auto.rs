@@ -102,12 +102,13 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
             "correct::Table::first: the table is empty",
             "correct::Table::nth: index out of bounds",
             "correct::Table::take: called `Option::unwrap()`",
+            "correct::Tag::name: range end index",
             "correct::product: attempt to multiply with overflow",
         ],
     );
     let uncalled = skipped(&json).into_iter().filter(|line| !line.contains("large number"));
     assert_begin(&uncalled.collect::<Vec<_>>(), &["correct::Table::address: it takes a raw pointer"]);
-    assert_eq!(json["functions"], serde_json::json!({"public": 33, "called": 32}));
+    assert_eq!(json["functions"], serde_json::json!({"public": 35, "called": 34}));
     assert_saved_tests_fail(&scratch, &json);
 }
 

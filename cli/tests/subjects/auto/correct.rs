@@ -176,3 +176,15 @@ impl std::str::FromStr for Vendor {
         if name.is_empty() { Err(()) } else { Ok(Self::Named(name.to_owned())) }
     }
 }
+
+pub struct Tag(String, usize);
+
+impl Tag {
+    pub fn new(content: &str, name_length: usize) -> Self {
+        Self(content.to_owned(), name_length)
+    }
+
+    pub fn name(&self) -> &[u8] {
+        &self.0.as_bytes()[..self.1]
+    }
+}

@@ -6,11 +6,11 @@ use crate::auto::types::{Head, Ty};
 
 /// Words in documentation that leave it to the caller to pass something valid.
 #[rustfmt::skip]
-const DISCLAIMERS: [&str; 24] = [
+const DISCLAIMERS: [&str; 28] = [
     "logic error", "undefined", "unspecified", "does not check", "doesn't check", "not checked", "without checking",
     "no check", "not validate", "without validat", "no validation", "caller must", "caller is responsible", "up to the caller",
     "responsibility", "assumes", "is assumed", "are assumed", "must be sorted", "must ensure", "must already", "precondition",
-    "invariant", "with care",
+    "invariant", "with care", "# warning", "internal-only", "internal only", "internal use",
 ];
 
 pub fn mentions(text: &str, words: &[&str]) -> bool {

@@ -179,9 +179,12 @@ impl Evidence<'_> {
         let is_special = |maker: &Function| {
             let is_odd_constant =
                 maker.inputs.is_empty() && mentions(&maker.name, &["nan", "inf", "epsilon", "min_positive"]);
-            let is_of_builder = maker.owner.as_ref().is_some_and(|owner| owner.path().ends_with("Builder"));
-            let is_option = is_of_builder && maker.inputs.iter().any(|input| input.path() == "bool");
-            is_odd_constant || is_option || is_variant_of(maker, |ty| ["str", "String"].contains(&ty.path()))
+            // Options and builders give a value settings that its parser cannot know.
+            let is_of_another_type =
+                maker.owner.as_ref().is_some_and(|owner| owner.is_local() && owner.path() != ty);
+            is_odd_constant
+                || is_of_another_type
+                || is_variant_of(maker, |ty| ["str", "String"].contains(&ty.path()))
         };
         self.drawn().any(is_binary)
             || self.set_up().iter().filter_map(|made| self.function_of(made)).any(is_special)

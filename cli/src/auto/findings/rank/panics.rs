@@ -123,6 +123,7 @@ impl Panicked<'_> {
             || (self.has_arguments() && mentions(&prose(&self.function.source.docs), &DEMANDS));
         first([
             (self.evidence.is_asserted && !self.is_internal(), low("the crate asserts a precondition")),
+            (self.holds_a_position(), low("a position in the object may be out of range")),
             (is_stated && self.fault != Fault::Unreachable, low("its documentation states a precondition")),
         ])
     }
@@ -203,6 +204,16 @@ impl Panicked<'_> {
         let may_be_meant =
             !takes_anything || evidence.set_up().iter().any(|made| uses_same(made) || is_noted(made));
         evidence.is_asserted && has_words && may_be_meant && !self.is_internal()
+    }
+
+    /// Whether an object was made from a text or a list together with a position or a length, which must fit it.
+    fn holds_a_position(&self) -> bool {
+        let is_sequence = |ty: &Ty| ["str", "String", "Vec"].contains(&ty.path());
+        self.evidence.set_up().iter().map(|made| &self.evidence.calls[made.call]).any(|call| {
+            call.objects().count() == 0
+                && call.values().any(|input| input.ty.path() == "usize")
+                && call.values().any(|input| input.ty.any(&is_sequence))
+        })
     }
 
     fn is_internal(&self) -> bool {
