@@ -37,7 +37,7 @@ pub fn ensure_writable(path: &Path) -> Result<()> {
     let known = whole.ancestors().find(|part| part.exists()).unwrap_or(&whole);
     let attempt = match known.parent() {
         _ if known != whole => tempfile::tempfile_in(known).map(drop),
-        Some(folder) if known.is_file() => tempfile::tempfile_in(folder).map(drop),
+        Some(folder) if known.is_file() && !known.is_symlink() => tempfile::tempfile_in(folder).map(drop),
         _ if known.is_dir() => Err(std::io::ErrorKind::IsADirectory.into()),
         _ => Ok(()),
     };

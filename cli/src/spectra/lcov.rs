@@ -76,14 +76,11 @@ fn parse(text: &str, root: &Path, counts: &LineFilter<'_>, entities: &mut Entiti
             }
             let fields: Vec<&str> = rest.split(',').map(str::trim).collect();
             let count = |text: &str| text.parse::<f64>().ok().map(|count| count as u32);
-            let is_left_out = |line: &str| {
-                file.as_ref().zip(line.parse().ok()).is_some_and(|(file, line)| !counts(file, line))
-            };
+            let is_left_out =
+                |line: Option<u32>| file.as_ref().zip(line).is_some_and(|(file, line)| !counts(file, line));
             match (tag, &fields[..]) {
-                ("DA" | "BRDA", [line, _, ..]) if is_left_out(line) => {}
-                ("FNDA" | "FNA", [_, .., name])
-                    if function_lines.get(*name).is_some_and(|line: &u32| is_left_out(&line.to_string())) => {
-                }
+                ("DA" | "BRDA", [line, _, ..]) if is_left_out(line.parse().ok()) => {}
+                ("FNDA" | "FNA", [_, .., name]) if is_left_out(function_lines.get(*name).copied()) => {}
                 ("DA", [line, hits, ..]) => {
                     let line =
                         entities.lines.id(&format!("{}:{}", file.as_ref()?, line.parse::<u32>().ok()?));
