@@ -41,14 +41,26 @@ fn a_file_of_release_0_1_keeps_its_reserved_name() {
 #[cfg(unix)]
 fn isolate_starts_its_workers_through_the_runner_of_the_target() {
     let target = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let (binary, script) = (target.path().join("some-target.v7/buggy"), target.path().join("runner"));
+    let triple = format!("some-{}-gnu", std::env::consts::OS);
+    let (binary, script) = (target.path().join(&triple).join("buggy"), target.path().join("runner"));
     fs::create_dir(binary.parent().unwrap()).and_then(|()| fs::hard_link(buggy(), &binary)).unwrap();
     fs::write(&script, "echo >\"$0.ran\"; exec $SUBJECT_RUNNER \"$@\"").unwrap();
-    let mut test = crate::harness::command("sh");
-    test.arg("-c").arg("exec $SUBJECT_RUNNER \"$0\" isolated::metamorphic_right").arg(binary);
-    let output =
-        succeed(test.current_dir(target.path()).env("CARGO_TARGET_SOME_TARGET_V7_RUNNER", "sh runner"));
-    assert!(output.contains("2 passed") && script.with_extension("ran").exists(), "{output}");
+    fs::create_dir(target.path().join(".cargo")).unwrap();
+    let variable = format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace('-', "_"));
+    for (configured, in_variable) in
+        [("'false'", Some("sh runner")), ("'sh runner'", None), ("['sh', 'runner']", None)]
+    {
+        fs::write(target.path().join(".cargo/config.toml"), format!("target.{triple}.runner = {configured}"))
+            .unwrap();
+        let mut test = crate::harness::command("sh");
+        test.arg("-c").arg("exec $SUBJECT_RUNNER \"$0\" isolated::metamorphic_right").arg(&binary);
+        let output =
+            succeed(test.current_dir(target.path()).envs(in_variable.map(|runner| (&variable, runner))));
+        assert!(
+            output.contains("2 passed") && fs::remove_file(script.with_extension("ran")).is_ok(),
+            "{output}"
+        );
+    }
 }
 
 /// Miri sets this `cfg`, and ends the whole run at the first call that it does not support.

@@ -40,7 +40,7 @@ impl Project {
             .collect()
     }
 
-    /// The user's runner as a variable, which is the only place where `isolate` can find it.
+    /// The user's runner as a variable, where `isolate` finds it however it was configured.
     pub(super) fn users_runner(&self) -> Option<(OsString, OsString)> {
         self.tools
             .runner

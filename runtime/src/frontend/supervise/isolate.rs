@@ -5,13 +5,13 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{self, Command, ExitStatus, Stdio};
+use std::process::{self, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use super::watch::{Position, Stall, read_recipe, recipe_text, state_in};
-use super::{Supervisor, Watch, exit, stack_size, timeout};
+use super::{Supervisor, Watch, exit, restart, stack_size, timeout};
 use crate::engine::{Activity, Counterexample, CrashKind, Mode, Phase, Recipe, SHRINK_TIME, Stop, shrink};
 use crate::frontend::{Check, TestRun, TestSetup};
 use crate::report::{Summary, storage};
@@ -56,20 +56,6 @@ fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
     };
     storage::write_whole(&folder.join("report"), &summary).expect("the worker can write its report");
     exit(0)
-}
-
-/// Starts this test binary again, through the runner of the target that it was built for.
-fn this_program() -> io::Result<Command> {
-    let program = env::current_exe()?;
-    // Cargo names a folder after the target. A runner of Windows programs is outside their world, and needs no second start.
-    let runner = program.iter().rev().filter(|_| cfg!(unix)).find_map(|folder| {
-        env::var(format!("CARGO_TARGET_{}_RUNNER", folder.to_str()?.to_uppercase().replace(['-', '.'], "_")))
-            .ok()
-    });
-    let mut words = runner.iter().flat_map(|line| line.split_whitespace()).map(Path::new).chain([&*program]);
-    let mut command = Command::new(words.next().expect("the program is one of them"));
-    command.args(words);
-    Ok(command)
 }
 
 struct Folder(PathBuf);
@@ -118,7 +104,7 @@ impl Workers<'_> {
         if let Some(position) = only {
             fs::write(self.folder.join("case"), recipe_text(&position.recipe, position.ignores_domains))?;
         }
-        let mut worker = this_program()?
+        let mut worker = restart::this_program()?
             .args(["--exact", "--nocapture", &self.supervisor.setup.name])
             .env(WORKER, self.folder)
             .env("MORPHCHECK_SEED", self.supervisor.setup.seed.to_string())

@@ -8,6 +8,7 @@
 #[cfg(any(unix, windows))]
 mod exits;
 mod isolate;
+mod restart;
 #[cfg(unix)]
 mod signals;
 mod watch;
