@@ -69,6 +69,13 @@ fn isolate_shrinks_while_other_tests_go_on() {
         }
     }
     assert!(cfg!(windows) || run.output.contains("  crash       a stack overflow"), "{}", run.output);
+    // An emulator starts workers too slowly to shrink the operand in time.
+    let is_emulated = cfg!(windows) || std::env::var_os("SUBJECT_RUNNER").is_some();
+    assert!(
+        is_emulated || run.output.contains("follow_up_recurses(61)\n  with        c = 61\n"),
+        "{}",
+        run.output
+    );
 }
 
 #[test]

@@ -20,6 +20,9 @@ pub struct Reports(Mutex<HashMap<(String, String), Report>>);
 impl Reports {
     /// Adds one run of a test to its file.
     pub fn add(&self, test: &Test, run: &Report) -> Result<()> {
+        if test.report_folder().is_none() {
+            return Ok(());
+        }
         let mut reports = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = reports.entry((test.binary.label(), test.name.clone()));
         test.write_report(&report_json(
@@ -29,13 +32,18 @@ impl Reports {
 }
 
 impl Test {
-    /// Writes the test's file, if the environment or cargo's `[env]` asks for one.
-    pub fn write_report(&self, json: &str) -> Result<()> {
+    /// Where the environment or cargo's `[env]` asks for reports.
+    fn report_folder(&self) -> Option<&Path> {
         let wanted =
             self.binary.variables().iter().find(|(name, folder)| name == REPORT && !folder.is_empty());
-        let Some((_, folder)) = wanted else { return Ok(()) };
+        wanted.map(|(_, folder)| Path::new(folder))
+    }
+
+    /// Writes the test's file, if one is wanted.
+    pub fn write_report(&self, json: &str) -> Result<()> {
+        let Some(folder) = self.report_folder() else { return Ok(()) };
         let name = report_file_name(&self.name, &(self.binary.label() + &self.name));
-        crate::files::replace(&Path::new(folder).join(name), json).context(REPORT)
+        crate::files::replace(&folder.join(name), json).context(REPORT)
     }
 }
 

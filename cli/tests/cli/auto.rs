@@ -63,6 +63,7 @@ fn each_kind_of_bug_is_found_once_with_a_test_that_fails() {
             "bugs::Stack::len: broken law: `is_empty` agrees with `len`",
             "bugs::Walk: broken law: `next_back` gives the items of `next` in reverse",
             "bugs::setting: called `Result::unwrap()`",
+            "bugs::try_least: attempt to subtract with overflow",
         ],
     );
     assert!(
@@ -80,6 +81,7 @@ fn each_kind_of_bug_is_found_once_with_a_test_that_fails() {
             && saved.contains(")]\n// fn bugs::largest\n"),
         "{saved}"
     );
+    assert_eq!(saved.matches("for _ in 0..1000 {").count(), 1, "only `try_least` varies: {saved}");
     assert_saved_tests_fail(&scratch, &json);
 }
 
@@ -89,26 +91,30 @@ fn each_kind_of_bug_is_found_once_with_a_test_that_fails() {
 fn misuse_has_low_confidence_and_borrows_are_respected() {
     let scratch = Scratch::unannotated("correct", include_str!("../subjects/auto/correct.rs"));
     let json = scratch.run(&format!("{SEARCH} 30000 --all --write tests/found.rs")).expect(0, &[]).json();
-    // Whether `buffer` overflows its capacity, or first runs out of memory, depends on the draws.
-    let mut low = findings(&json, "low");
-    low.retain(|finding| !finding.starts_with("correct::buffer: capacity overflow"));
     assert_begin(
-        &low,
+        &findings(&json, "low"),
         &[
             "<correct::Offset as Display>::fmt: attempt to negate with overflow",
             "<correct::Vendor as FromStr>::from_str: broken law",
+            "<correct::Word as FromStr>::from_str: broken law",
+            "correct::Groups::double_last: called `Option::unwrap()`",
+            "correct::Groups::len: broken law: `iter` gives at most `len` items",
             "correct::Ratio::checked_whole: attempt to divide by zero",
             "correct::Shape::area: attempt to multiply with overflow",
             "correct::Table::first: the table is empty",
             "correct::Table::nth: index out of bounds",
             "correct::Table::take: called `Option::unwrap()`",
             "correct::Tag::name: range end index",
+            "correct::after_scheme: range end index",
+            "correct::buffer: capacity overflow",
+            "correct::countdown: index out of bounds",
             "correct::product: attempt to multiply with overflow",
+            "correct::word: called `Result::unwrap()`",
         ],
     );
     let uncalled = skipped(&json).into_iter().filter(|line| !line.contains("large number"));
     assert_begin(&uncalled.collect::<Vec<_>>(), &["correct::Table::address: it takes a raw pointer"]);
-    assert_eq!(json["functions"], serde_json::json!({"public": 35, "called": 34}));
+    assert_eq!(json["functions"], serde_json::json!({"public": 47, "called": 46}));
     assert_saved_tests_fail(&scratch, &json);
 }
 

@@ -4,6 +4,8 @@
 //! hand, which [`peers!`] turns into one test for each peer. The functions state `runtime = false`, so that the
 //! peers call them as they were written.
 
+pub mod branch;
+pub mod exact;
 pub mod expression;
 pub mod runners;
 
@@ -54,4 +56,13 @@ pub fn shuffled<T: Clone>(items: &[T], mut seed: u64) -> Vec<T> {
         result.swap(i, next(&mut seed) as usize % (i + 1));
     }
     result
+}
+
+/// A function that does next to nothing, and that the optimiser cannot see through.
+pub fn sum(xs: &[i32]) -> i64 {
+    let mut sum = 0;
+    for &x in std::hint::black_box(xs) {
+        sum += i64::from(x);
+    }
+    sum
 }

@@ -5,15 +5,7 @@ use std::hint::black_box;
 use morphcheck::metamorphic;
 use subjects::expression::Expr;
 use subjects::runners::setting;
-use subjects::{next, peers, shuffled};
-
-fn sum(xs: &[i32]) -> i64 {
-    let mut sum = 0;
-    for &x in black_box(xs) {
-        sum += i64::from(x);
-    }
-    sum
-}
+use subjects::{next, peers, shuffled, sum};
 
 /// The test `bare`, with uniform draws and no shrinking, and the module `size`, whose tests print the size of
 /// each input that a tool draws.

@@ -5,9 +5,7 @@
 
 use std::any::{Any, TypeId};
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{SeedableRng, TryRng};
-
+use super::stream::Stream;
 use super::theme::Lengths;
 use super::{Hints, Theme};
 
@@ -23,8 +21,7 @@ pub(crate) const LONG_INSIDE: u64 = 4;
 #[derive(Debug)]
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Chooser {
-    /// Without a generator every draw is zero.
-    pub(super) rng: Option<Xoshiro256PlusPlus>,
+    pub(super) stream: Stream,
     /// The number of the case.
     pub(crate) index: u64,
     pub(crate) hints: Hints,
@@ -57,7 +54,7 @@ pub struct Chooser {
     /// The number of the follow-up, in a [`Choices::Sweep`](super::Choices::Sweep).
     pub(crate) round: Option<usize>,
     pub(crate) recording: bool,
-    /// Whether the solver makes the choices. There is then a generator only once something had to be sampled.
+    /// Whether the solver makes the choices. The stream is then all zeros until something has to be sampled.
     #[cfg(feature = "_tools")]
     pub(super) is_solved: bool,
 }
@@ -72,7 +69,7 @@ impl Chooser {
     /// A chooser that draws the simplest value of each type.
     pub(crate) fn simplest() -> Self {
         Self {
-            rng: None,
+            stream: Stream::ZEROS,
             index: 0,
             hints: Hints::NONE,
             theme: Theme::SIMPLEST,
@@ -109,7 +106,7 @@ impl Chooser {
 
     /// Resets the chooser to what `new` gives, but keeps its buffers.
     pub(crate) fn restart(&mut self, seed: u64, index: u64, hints: Hints) {
-        self.rng = Some(Xoshiro256PlusPlus::seed_from_u64(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03)));
+        self.stream = Stream::new(seed ^ index.wrapping_mul(0xD1B5_4A32_D192_ED03));
         (self.index, self.hints, self.fuel) = (index, hints, MAX_FUEL);
         (self.int_count, self.float_count, self.nesting) = (0, 0, 0);
         (self.exhausted, self.recording) = (false, false);
@@ -212,24 +209,23 @@ impl Chooser {
 
     pub(crate) fn is_simplest(&self) -> bool {
         if_solved!(self, false);
-        self.rng.is_none()
+        self.stream.step == 0
     }
 
     #[inline(always)]
     pub(crate) fn next(&mut self) -> u64 {
-        if let Some(rng) = &mut self.rng {
-            let Ok(bits) = rng.try_next_u64();
-            return bits;
+        #[cfg(feature = "_tools")]
+        if self.stream.step == 0 && self.is_solved {
+            self.start_sampling();
         }
-        if_solved!(self, self.first_sample());
-        0
+        next_of!(self.stream)
     }
 
     /// A number below `count`, which must not be zero.
     #[inline(always)]
     pub(crate) fn below(&mut self, count: usize) -> usize {
         if_solved!(self, self.any_below(count));
-        (self.next() % count as u64) as usize
+        ((self.next() as u128).wrapping_mul(count as u128) >> 64) as usize
     }
 
     /// True once in `times`, and never for the simplest chooser.

@@ -1,53 +1,15 @@
 //! Drawing integers.
 
 use super::Chooser;
-use super::chooser::MAX_RECENT;
-use super::theme::Signs;
 use crate::value::WideInt;
-
-/// A way to draw integers.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum IntStyle {
-    /// Any magnitude below this.
-    Below(u16),
-    /// Powers of two and ten, their multiples and their neighbours.
-    Round,
-    /// Literals in the function's source code, their multiples and their neighbours.
-    Constant,
-    /// At or near the type's limits.
-    Limit,
-    /// Any number of bits.
-    Bits,
-    /// Anywhere in the type.
-    Uniform,
-    /// Close together, far from zero.
-    Cluster,
-}
-
-impl IntStyle {
-    pub(super) const TINY: Self = Self::Below(3);
-    pub(super) const SMALL: Self = Self::Below(13);
-    pub(super) const MEDIUM: Self = Self::Below(101);
-
-    /// Common styles are listed more than once. The earliest cases use only the first four.
-    pub(super) const ALL: &[Self] = {
-        use IntStyle::{Below, Bits, Cluster, Constant, Limit, Round, Uniform};
-        let (tiny, small, medium) = (Self::TINY, Self::SMALL, Self::MEDIUM);
-        let (large, larger) = (Below(301), Below(1001));
-        &[
-            tiny, small, small, tiny, small, small, medium, large, larger, Round, Round, Constant, Constant,
-            Limit, Bits, Bits, Uniform, Cluster,
-        ]
-    };
-}
 
 /// The part of an integer type that default draws use.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Width {
-    signed: bool,
+    pub(super) signed: bool,
     /// The bits of the largest magnitude, at most 127.
     pub(super) bits: u32,
-    max: i128,
+    pub(super) max: i128,
 }
 
 impl Width {
@@ -67,7 +29,7 @@ pub(crate) struct IntType {
     pub(super) root: u128,
     /// Whether it is `usize` or `isize`.
     pub(super) is_size: bool,
-    full: Width,
+    pub(super) full: Width,
     /// Half of the bits, which are used where overflow would go unnoticed.
     pub(super) narrow: Width,
 }
@@ -93,77 +55,7 @@ impl IntType {
     }
 }
 
-static POWERS_OF_TEN: [i128; 39] = {
-    let (mut powers, mut i) = ([1; 39], 1);
-    while i < powers.len() {
-        powers[i] = powers[i - 1] * 10;
-        i += 1;
-    }
-    powers
-};
-
-/// How a repeated number changes, as bits to flip and a step to add: plus one, minus one, negated, or not at all.
-static REPEATS: [(i8, i8); 8] = [(0, 1), (0, -1), (-1, 1), (0, 0), (0, 0), (0, 0), (0, 0), (0, 0)];
-
-/// Defines a method that draws an integer, and does its arithmetic in `$t`, which must hold the whole width.
-macro_rules! integer {
-    ($name:ident, $t:ident) => {
-        fn $name(&mut self, width: &Width) -> $t {
-            let (r, max) = (self.next(), width.max as $t);
-            let rest = r >> 16;
-            let mut n = if r >> 2 & 15 < self.theme.repeats && self.int_count > 0 {
-                let known = if self.int_count < MAX_RECENT { self.int_count } else { MAX_RECENT };
-                let earlier = self.ints[((rest as usize & 0xFFFF) * known) >> 16] as $t;
-                let (flip, step) = REPEATS[(r >> 8 & 7) as usize];
-                let n = (earlier ^ flip as $t).wrapping_add(step as $t);
-                if n < 0 && !width.signed { !n } else { n }
-            } else {
-                let style = self.theme.ints[(r & 3) as usize];
-                let magnitude = match style {
-                    IntStyle::Below(count) => (((rest & 0xFFFF_FFFF) * count as u64) >> 32) as $t,
-                    IntStyle::Limit => max - if r >> 8 & 7 < 5 { 0 } else { (rest % 3) as $t },
-                    IntStyle::Uniform | IntStyle::Bits => {
-                        let bits = width.bits;
-                        let random = if bits > 40 { self.many_bits() as $t } else { rest as $t };
-                        let dropped =
-                            if let IntStyle::Bits = style { ((r >> 56) as u32 * bits) >> 8 } else { 0 };
-                        (random & max) >> dropped
-                    }
-                    IntStyle::Cluster => {
-                        let dropped = ((self.theme.shared & 255) as u32 * width.bits) >> 8;
-                        ((self.theme.shared >> 8) as $t & max >> dropped) ^ (rest & 7) as $t
-                    }
-                    IntStyle::Round | IntStyle::Constant => {
-                        self.round_or_constant(style, width.bits, r >> 8 & 7, rest) as $t & $t::MAX
-                    }
-                };
-                // All ones to negate. A branch here would be mispredicted half of the time.
-                let sign = match self.theme.signs {
-                    _ if !width.signed => 0,
-                    Signs::Positive => 0,
-                    Signs::Negative => -1,
-                    Signs::Mixed if matches!(style, IntStyle::Cluster) => {
-                        ((self.theme.shared << 55) as i64 >> 63) as $t
-                    }
-                    Signs::Mixed => ((r << 57) as i64 >> 63) as $t,
-                };
-                if let IntStyle::Limit = style { magnitude ^ sign } else { (magnitude ^ sign) - sign }
-            };
-            if n > max || n < !max {
-                n &= max;
-            }
-            self.ints[self.int_count & (MAX_RECENT - 1)] = n as i128;
-            self.int_count += 1;
-            n
-        }
-    };
-}
-
 impl Chooser {
-    integer!(themed_i128, i128);
-    // Most types fit, and a machine word takes far fewer instructions.
-    integer!(themed_i64, i64);
-
     /// An integer of a type for which [`IntType::is_short`] holds.
     #[inline(always)]
     pub(crate) fn short_integer(&mut self, ty: &IntType) -> i64 {
@@ -187,31 +79,6 @@ impl Chooser {
         let r = self.next();
         let n = ((r >> 8) % 11) as i128;
         if r & 1 == 0 || must_be_small { Some(if ty.signed && r & 2 != 0 { -n } else { n }) } else { None }
-    }
-
-    fn many_bits(&mut self) -> i128 {
-        (self.next() as i128) << 63 ^ self.next() as i128
-    }
-
-    /// A round number or a literal from the source code, or a multiple or neighbour of one.
-    fn round_or_constant(&self, style: IntStyle, bits: u32, roll: u64, rest: u64) -> i128 {
-        let constants = self.hints.constants.integers;
-        let pick = (rest >> 12) as u32;
-        // Small powers matter most, so half of the draws stay below 2^17.
-        let bits = if rest & 256 == 0 && bits > 17 { 17 } else { bits };
-        let base = match style {
-            IntStyle::Constant if !constants.is_empty() => {
-                constants[pick as usize % constants.len()] as i128 & i128::MAX
-            }
-            _ if rest & 512 == 0 => 1 << (pick % bits),
-            _ => POWERS_OF_TEN[(pick % (bits * 3 / 10 + 1)) as usize],
-        };
-        match roll {
-            0 if base > 0 => base - 1,
-            1 if base < i128::MAX => base + 1,
-            2 | 3 if base < 1 << 120 => base * (2 + (rest & 255) % 9) as i128,
-            _ => base,
-        }
     }
 
     /// An integer from `min` to `max`, which must be in order. The ends and round numbers are favoured.
@@ -242,8 +109,7 @@ impl Chooser {
             }
         };
         let n = min.plus(WideInt::unsigned(offset)).unwrap_or(max);
-        self.ints[self.int_count % MAX_RECENT] = n.bits() as i128;
-        self.int_count += 1;
+        self.note_integer(n.bits() as i128);
         n
     }
 }

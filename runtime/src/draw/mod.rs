@@ -13,9 +13,13 @@ macro_rules! if_solved {
     };
 }
 
+#[macro_use]
+mod stream;
+
 mod choices;
 mod chooser;
 mod floats;
+mod int_styles;
 mod integers;
 mod positions;
 mod records;
@@ -32,7 +36,9 @@ use std::fmt::Debug;
 pub(crate) use choices::Choices;
 pub use chooser::Chooser;
 pub(crate) use chooser::LONG_INSIDE;
+pub(crate) use int_styles::Filled;
 pub(crate) use integers::IntType;
+pub use positions::Shuffle;
 pub use theme::Constants;
 pub(crate) use theme::{Hints, SortOrder, Theme};
 

@@ -1,13 +1,19 @@
 //! Drawing positions and orders.
 
 use super::Chooser;
+use super::stream::Stream;
 
-/// A sweep only ever rotates a longer list than this, as any other order takes memory for each element.
+/// A sweep only ever rotates a longer list than this, as a real call's text would take memory for any other order.
 const MAX_SHUFFLED: usize = 100;
 
-/// A sweep begins with each rotation in turn.
-fn sweep_rotation(round: usize, count: usize) -> Option<usize> {
-    (round + 1 < count || count > MAX_SHUFFLED).then(|| round % (count - 1) + 1)
+/// Another order of a known number of elements. The first two kinds separate few neighbours.
+#[derive(Clone, Copy, Debug)]
+pub enum Shuffle {
+    Swap(usize, usize),
+    /// This many elements move from the start to the end.
+    Rotation(usize),
+    /// The order that this seed gives.
+    Any(u64),
 }
 
 impl Chooser {
@@ -15,11 +21,8 @@ impl Chooser {
     pub(crate) fn position(&mut self, count: usize) -> usize {
         if_solved!(self, self.any_below(count));
         let r = self.next();
-        match r & 3 {
-            0 => 0,
-            1 => count - 1,
-            _ => ((r >> 2) % count as u64) as usize,
-        }
+        let any = ((r as u128).wrapping_mul(count as u128) >> 64) as usize;
+        [0, count - 1, any, any][(r & 3) as usize]
     }
 
     /// The position that a step chooses, below `count`. A sweep takes the last, the first, and then each in turn.
@@ -34,52 +37,62 @@ impl Chooser {
         order
     }
 
-    /// In place of [`Self::permute`], if the order is known to be a rotation: how far it moves elements to the left.
-    pub(crate) fn rotation(&mut self, count: usize) -> Option<usize> {
-        let by = sweep_rotation(self.round?, count)?;
-        self.next();
-        Some(by)
-    }
-
     /// Writes a [`Self::permutation`] into `order`.
     pub(crate) fn permute(&mut self, order: &mut [usize]) {
-        let count = order.len();
-        if_solved!(self, order.copy_from_slice(&self.any_permutation(count)));
+        if_solved!(self, order.copy_from_slice(&self.any_permutation(order.len())));
+        order.iter_mut().enumerate().for_each(|(at, old)| *old = at);
+        self.shuffle(order.len()).apply(order);
+    }
+
+    /// Whether its orders are those of [`Self::shuffle`].
+    #[inline(always)]
+    pub(crate) fn shuffles(&self) -> bool {
+        if_solved!(self, false);
+        true
+    }
+
+    /// A way to put `count` elements, which must be at least two, in another order.
+    pub(crate) fn shuffle(&mut self, count: usize) -> Shuffle {
         let r = self.next();
-        let mut i = 0;
-        let rotation = match self.round {
-            Some(round) if sweep_rotation(round, count).is_some() => round % (count - 1) + 1,
-            _ if r & 3 == 1 => 1 + self.position(count - 1),
-            _ => 0,
-        };
-        if rotation > 0 || r & 3 == 0 {
-            // A swap or a rotation, which separates few neighbours.
-            while i < count {
-                order[i] = if i + rotation < count { i + rotation } else { i + rotation - count };
-                i += 1;
+        match self.round {
+            // A sweep begins with each rotation in turn.
+            Some(round) if round + 1 < count || count > MAX_SHUFFLED => {
+                Shuffle::Rotation(round % (count - 1) + 1)
             }
-            if rotation == 0 {
+            _ if r & 2 != 0 => Shuffle::Any(r),
+            _ if r & 1 != 0 => Shuffle::Rotation(1 + self.position(count - 1)),
+            _ => {
                 let first = self.position(count);
-                order.swap(first, (first + 1 + self.position(count - 1)) % count);
+                let second = first + 1 + self.position(count - 1);
+                Shuffle::Swap(first, if second < count { second } else { second - count })
             }
-            return;
         }
-        let (mut bits, mut moved) = (1, false);
-        while i < count {
+    }
+}
+
+impl Shuffle {
+    /// There must be as many items as it was drawn for.
+    pub(crate) fn apply<T>(self, items: &mut [T]) {
+        let mut stream = match self {
+            Self::Swap(a, b) => return items.swap(a, b),
+            Self::Rotation(by) => return items.rotate_left(by),
+            Self::Any(seed) => Stream::new(seed),
+        };
+        let (mut undecided, mut bits, mut has_moved) = (&mut *items, 1, false);
+        while let [rest @ .., last] = undecided {
             // One draw serves three elements. A marker bit above them shows when it is used up.
             if bits == 1 {
-                bits = self.next() | 1 << 63;
+                bits = next_of!(stream) | 1 << 63;
             }
-            let next = i + 1;
-            let j = (((bits & 0x1F_FFFF) * next as u64) >> 21) as usize;
-            order[i] = order[j];
-            order[j] = i;
-            moved |= i != j;
-            bits >>= 21;
-            i = next;
+            let other = ((bits & 0x1F_FFFF).wrapping_mul(rest.len().wrapping_add(1) as u64) >> 21) as usize;
+            if other < rest.len() {
+                std::mem::swap(&mut rest[other], last);
+                has_moved = true;
+            }
+            (undecided, bits) = (rest, bits >> 21);
         }
-        if !moved {
-            order.reverse();
+        if !has_moved {
+            items.reverse();
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::any::Any;
 
 use super::Chooser;
-use super::integers::IntStyle;
 
 /// How many values of one case are kept, to be drawn again.
 const MAX_KEPT: usize = 64;
@@ -12,8 +11,8 @@ impl Chooser {
     /// Which one of a few values to take, if the theme wants values to collide.
     fn one_of_few(&mut self) -> Option<usize> {
         let r = self.next();
-        let count = match self.theme.ints[(r & 3) as usize] {
-            IntStyle::Below(count @ ..=13) => count as usize,
+        let count = match self.theme.ints[(r & 3) as usize].count() {
+            count @ 1..=13 => count as usize,
             _ if r >> 2 & 15 < self.theme.repeats => 3,
             _ => return None,
         };
@@ -41,7 +40,7 @@ impl Chooser {
 
     pub(crate) fn keep<T: Any + Clone>(&mut self, site: u64, value: &T) {
         if_solved!(self);
-        if self.kept.len() < MAX_KEPT && self.rng.is_some() {
+        if self.kept.len() < MAX_KEPT && !self.is_simplest() {
             self.needs_clearing = true;
             self.kept.push((site, Box::new(value.clone())));
         }

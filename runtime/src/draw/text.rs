@@ -69,6 +69,8 @@ const CLUSTERS: &[&str] = &[
     "a",
     " ",
 ];
+const PRINTABLE: &[u8] =
+    b" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~";
 const SYMBOLS: &[u8] = b"\"'\\/,.;:=-_+*%&#?!<>()[]{}@$|~^`\0";
 
 impl Chooser {
@@ -77,17 +79,7 @@ impl Chooser {
         let r = self.next();
         let pick = (r >> 8) as u32 as usize;
         let letters: &[u8] = match self.theme.alphabet {
-            Alphabet::Ab => b"ab",
-            Alphabet::Abc => b"abc",
-            Alphabet::Lowercase => b"abcdefghijklmnopqrstuvwxyz",
-            Alphabet::Words => b"aabc  ",
-            Alphabet::Cases => b"aAbBzZ _",
-            Alphabet::Lines => b"ab  \n\n\t\r",
-            Alphabet::Numbers if self.theme.shared & 1 == 0 => b"00112345678999",
-            Alphabet::Numbers => b"0011259-+. ",
             Alphabet::Symbols if r & 3 != 0 => SYMBOLS,
-            Alphabet::Escapes => b"\"\"''\\\\\n\n\r\t ,an",
-            Alphabet::Printable => return (b' ' + (pick % 95) as u8) as char,
             Alphabet::MultiByte if r & 1 == 0 => return MULTI_BYTE[pick % MULTI_BYTE.len()],
             Alphabet::Few if r % 3 != 0 => {
                 let chosen = (self.theme.shared >> (16 * (r % 3))) as u16 as usize;
@@ -107,9 +99,27 @@ impl Chooser {
                 let limit = [0x80, 0x800, 0x1_0000, 0x11_0000][(r & 3) as usize];
                 return char::from_u32((pick % limit) as u32).unwrap_or(char::MAX);
             }
-            Alphabet::Symbols | Alphabet::MultiByte | Alphabet::Constants => b"ab1 ",
+            _ => self.plain_letters().unwrap_or(b"ab1 "),
         };
-        letters[pick % letters.len()] as char
+        letters[((pick as u64).wrapping_mul(letters.len() as u64) >> 32) as usize] as char
+    }
+
+    /// The chars of the theme's alphabet, if they are ASCII and each is as likely as the next.
+    #[inline(always)]
+    fn plain_letters(&self) -> Option<&'static [u8]> {
+        Some(match self.theme.alphabet {
+            Alphabet::Ab => b"ab",
+            Alphabet::Abc => b"abc",
+            Alphabet::Lowercase => b"abcdefghijklmnopqrstuvwxyz",
+            Alphabet::Words => b"aabc  ",
+            Alphabet::Cases => b"aAbBzZ _",
+            Alphabet::Lines => b"ab  \n\n\t\r",
+            Alphabet::Numbers if self.theme.shared & 1 == 0 => b"00112345678999",
+            Alphabet::Numbers => b"0011259-+. ",
+            Alphabet::Escapes => b"\"\"''\\\\\n\n\r\t ,an",
+            Alphabet::Printable => PRINTABLE,
+            _ => return None,
+        })
     }
 
     /// A char of the theme's alphabet if it is `allowed`, except once in `times`. It only makes some chars likelier.
@@ -150,7 +160,35 @@ impl Chooser {
             return self.texts[at].clone();
         }
         let length = self.length(TypeId::of::<char>());
-        let mut text = String::with_capacity(length);
+        self.text_of(length)
+    }
+
+    /// A text of about this many chars.
+    pub fn text_of(&mut self, length: usize) -> String {
+        let text = match self.plain_letters() {
+            Some(letters) => self.plain_text(letters, length),
+            None => self.mixed_text(length),
+        };
+        if self.theme.repeats > 0 && self.texts.len() < MAX_RECENT {
+            self.needs_clearing = true;
+            self.texts.push(text.clone());
+        }
+        text
+    }
+
+    fn plain_text(&mut self, letters: &[u8], length: usize) -> String {
+        let mut bytes = vec![b' '; length];
+        let (mut undrawn, count, mut stream) = (bytes.as_mut_slice(), letters.len() as u64, self.stream);
+        while let [byte, rest @ ..] = undrawn {
+            *byte = letters[((next_of!(stream) >> 32).wrapping_mul(count) >> 32) as usize];
+            undrawn = rest;
+        }
+        self.stream = stream;
+        String::from_utf8(bytes).expect("the letters are ASCII")
+    }
+
+    fn mixed_text(&mut self, length: usize) -> String {
+        let mut text = String::with_capacity(2 * length);
         let mut count = 0;
         while count < length {
             if matches!(self.theme.alphabet, Alphabet::Constants | Alphabet::Clusters) && !self.one_in(3) {
@@ -164,10 +202,6 @@ impl Chooser {
                 text.push(self.character());
                 count += 1;
             }
-        }
-        if self.theme.repeats > 0 && self.texts.len() < MAX_RECENT {
-            self.needs_clearing = true;
-            self.texts.push(text.clone());
         }
         text
     }

@@ -5,7 +5,7 @@
 
 use super::Chooser;
 use super::floats::FloatStyle;
-use super::integers::IntStyle;
+use super::int_styles::IntStyle;
 use super::text::Alphabet;
 
 /// The literals in the source code of the function under test. Bytes count as integers, and chars as texts.
@@ -94,7 +94,7 @@ pub(crate) struct Theme {
 impl Theme {
     /// With no randomness, this theme draws the simplest value of each type.
     pub(crate) const SIMPLEST: Self = Self {
-        ints: [IntStyle::TINY; 4],
+        ints: [IntStyle::Tiny; 4],
         floats: [FloatStyle::Tiny; 4],
         alphabet: Alphabet::Ab,
         signs: Signs::Positive,
@@ -110,7 +110,7 @@ impl Theme {
 
     /// A theme that can meet most conditions.
     pub(crate) const VARIED: Self = Self {
-        ints: [IntStyle::TINY, IntStyle::SMALL, IntStyle::MEDIUM, IntStyle::Bits],
+        ints: [IntStyle::Tiny, IntStyle::Small, IntStyle::Medium, IntStyle::Bits],
         floats: [FloatStyle::Tiny, FloatStyle::Unit, FloatStyle::Decimal, FloatStyle::Uniform],
         alphabet: Alphabet::Printable,
         signs: Signs::Mixed,
@@ -121,20 +121,29 @@ impl Theme {
     };
 
     /// The theme of case number `index`. Early cases are small.
+    #[inline]
     pub(crate) fn draw(chooser: &mut Chooser, index: u64) -> Self {
-        let (styles, r) = (chooser.next(), chooser.next());
         // Two cases in five use one style throughout, one in five two styles, the rest four.
-        let spread = [0, 0, 1, 3, 3][(r % 5) as usize];
-        let (mut ints, mut floats) = ([IntStyle::TINY; 4], [FloatStyle::Tiny; 4]);
-        let (int_styles, float_styles) =
-            if index < 8 { (4, 4) } else { (IntStyle::ALL.len(), FloatStyle::ALL.len()) };
-        let mut slot = 0;
-        while slot < 4 {
-            let bits = (styles >> (16 * (slot & spread))) as usize;
-            ints[slot] = IntStyle::ALL[((bits & 255) * int_styles) >> 8];
-            floats[slot] = FloatStyle::ALL[((bits >> 8 & 255) * float_styles) >> 8];
-            slot += 1;
+        static SPREADS: [u64; 5] = [0, 0, 16, 48, 48];
+        let (styles, r) = (chooser.next(), chooser.next());
+        let spread = SPREADS[((r >> 48).wrapping_mul(5) >> 16) as usize];
+        let (int_styles, float_styles) = if index < 8 {
+            (4, 4)
+        } else {
+            const { (IntStyle::ALL.len() as u64, FloatStyle::ALL.len() as u64) }
+        };
+        macro_rules! four {
+            ($all:expr, $count:ident, $bits:expr) => {{
+                macro_rules! pick {
+                    ($shift:literal) => {
+                        $all[(($bits >> ($shift & spread) & 255).wrapping_mul($count) >> 8) as usize]
+                    };
+                }
+                [pick!(0), pick!(16), pick!(32), pick!(48)]
+            }};
         }
+        let (ints, floats) =
+            (four!(IntStyle::ALL, int_styles, styles), four!(FloatStyle::ALL, float_styles, styles >> 8));
         let equal_lengths = if chooser.hints.paired { 10 } else { 4 };
         let lengths = match r >> 8 & 15 {
             n if n >= equal_lengths => Lengths::Free,

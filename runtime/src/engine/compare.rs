@@ -22,7 +22,16 @@ type TypeName = fn() -> &'static str;
 
 impl Trial {
     /// `sides` are the expected output and the follow-up's.
+    #[inline(always)]
     fn compared(&mut self, holds: bool, sides: [&dyn Debug; 2], ty: TypeName) -> Result<(), Stop> {
+        if holds && !self.mode.outputs && !self.vacuity.wants_outputs() {
+            Ok(())
+        } else {
+            self.look_into(holds, sides, ty)
+        }
+    }
+
+    fn look_into(&mut self, holds: bool, sides: [&dyn Debug; 2], ty: TypeName) -> Result<(), Stop> {
         if self.vacuity.wants_outputs() {
             self.vacuity.expected(sides[0]);
         }

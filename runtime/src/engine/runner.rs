@@ -24,7 +24,7 @@ pub(crate) struct Runner<'a> {
     pub(super) stream: u64,
     /// Whether the source is that of a real call, so that no others can be drawn.
     pub(crate) is_real: bool,
-    pub(crate) monitor: Option<&'static dyn Monitor>,
+    pub(crate) monitor: Option<Monitor>,
 }
 
 impl<'a> Runner<'a> {
@@ -66,6 +66,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a case by reusing an earlier trial, as making and dropping one is a large part of a cheap case's cost.
+    #[inline]
     pub(super) fn run_in(&self, trial: &mut Trial, recipe: &Recipe, mode: Mode, vacuity: Vacuity) {
         trial.restart(mode, vacuity);
         trial.draws.chooser.begin(&recipe.choices, self.stream, self.hints);
@@ -74,7 +75,7 @@ impl<'a> Runner<'a> {
             trial.draws.play_arguments(given.clone());
             trial.given_operands.clone_from(&given.operands);
         }
-        if let Some(monitor) = self.monitor {
+        if let Some(monitor) = &self.monitor {
             monitor.begin(recipe, mode.ignores_domains);
         }
         let result = match trial.tolerance {
@@ -90,7 +91,7 @@ impl<'a> Runner<'a> {
             trial.stop = Some(gave_up.map_or(stop, Stop::skip));
         }
         trial.trace(false);
-        if let Some(monitor) = self.monitor {
+        if let Some(monitor) = &self.monitor {
             monitor.enter(Activity::Idle);
         }
     }

@@ -1,5 +1,6 @@
 //! The loop that runs a generator's cases and classifies each.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::budget::Appetite;
@@ -75,13 +76,11 @@ impl<'a> Search<'a> {
         observers: &mut [&mut dyn Observer],
         budget: Option<Budget>,
     ) {
-        // Unoptimised, a slice pattern costs a fraction of what an iterator does.
+        let is_followed = observers.iter().any(|observer| observer.follows_each_case());
         macro_rules! notify {
             ($event:ident) => {
-                let mut rest = &mut *observers;
-                while let [observer, later @ ..] = rest {
-                    observer.$event();
-                    rest = later;
+                if is_followed {
+                    observers.iter_mut().for_each(|observer| observer.$event());
                 }
             };
         }
@@ -99,8 +98,8 @@ impl<'a> Search<'a> {
             let mut mode = Mode::FAST;
             let Some(recipe) = generator.next(&mut mode) else { return };
             let number = if is_replay { 0 } else { self.tally.cases + 1 };
-            if let Some(monitor) = runner.monitor {
-                monitor.count_cases(number);
+            if let Some(monitor) = &runner.monitor {
+                monitor.progress.case.store(number, Relaxed);
             }
 
             notify!(before_case);

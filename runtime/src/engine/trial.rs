@@ -1,6 +1,7 @@
 //! One run of one case: what it is asked to record, and how it ended.
 
 use std::fmt::Debug;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::nudge::Nudge;
@@ -153,7 +154,7 @@ pub struct Trial {
     pub notes: CaseNotes,
     pub(crate) is_contract: bool,
     pub(crate) is_adaptive: bool,
-    pub(crate) monitor: Option<&'static dyn Monitor>,
+    pub(crate) monitor: Option<Monitor>,
     pub(crate) tolerance: Option<f64>,
     pub(super) given_operands: Vec<Value>,
     /// While `vacuity` is not done: the source, and the input after each step so far.
@@ -214,7 +215,7 @@ impl Trial {
     /// Says what runs next. It is an error if the mode ends the case there.
     #[inline(always)]
     pub(crate) fn enter(&self, activity: Activity) -> Result<(), Stop> {
-        if let Some(monitor) = self.monitor {
+        if let Some(monitor) = &self.monitor {
             monitor.enter(activity);
         }
         match self.mode.stop_at {
@@ -232,6 +233,7 @@ impl Trial {
     }
 
     /// Call this once the arguments of a function have been drawn. It is an error if the mode skips them as a repeat.
+    #[inline]
     pub(crate) fn drew_source(&mut self, views: &mut Views<'_>) -> Result<(), Stop> {
         if self.mode.record {
             self.evidence().case.arguments = self.draws.take_recorded();
@@ -283,6 +285,7 @@ impl Trial {
     }
 
     /// Call this before the function is called on the source or the follow-up.
+    #[inline]
     pub fn calling(&mut self, phase: Phase) -> Result<(), Stop> {
         self.phase = phase;
         self.trace(true);
@@ -292,8 +295,8 @@ impl Trial {
     /// Call this before each call of a sequence.
     pub(crate) fn calling_next(&mut self) -> Result<(), Stop> {
         self.calls += 1;
-        if let Some(monitor) = self.monitor {
-            monitor.count_calls(self.calls);
+        if let Some(monitor) = &self.monitor {
+            monitor.progress.calls.store(self.calls, Relaxed);
         }
         match self.mode.stop_call {
             Some(last) if self.calls >= last => Err(Stop::CUT_SHORT),
@@ -329,7 +332,7 @@ impl Trial {
     #[inline(always)]
     pub fn returned(&mut self, output: Option<&dyn Debug>, content: Content) {
         self.trace(false);
-        if let Some(monitor) = self.monitor {
+        if let Some(monitor) = &self.monitor {
             monitor.enter(Activity::Clause);
         }
         if self.mode.outputs || self.mode.reads_output || self.vacuity.wants_outputs() {

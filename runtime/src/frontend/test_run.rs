@@ -135,6 +135,10 @@ struct Saver<'a> {
 }
 
 impl Observer for Saver<'_> {
+    fn follows_each_case(&self) -> bool {
+        false
+    }
+
     fn found(&mut self, found: &Counterexample) {
         let place = self.replayed.clone().unwrap_or_else(|| self.setup.save(found, &Persistence::Nowhere));
         self.saved.push(place);
@@ -173,7 +177,7 @@ impl<'a> TestRun<'a> {
     /// Runs a whole test on this thread, and keeps `watch` up to date.
     pub(super) fn execute(check: &Check<'_>, setup: &TestSetup, watch: &'static Watch) -> Report {
         let mut runner = check.runner(setup.seed);
-        runner.monitor = Some(watch);
+        runner.monitor = Some(watch.monitor());
         let policy = Policy {
             // A type often has several bugs, and one sequence seldom shows them all.
             until: if runner.is_sequence() { Until::EnoughFailures } else { Until::FirstFailure },

@@ -23,13 +23,6 @@ fn natural_order(values: &[Value]) -> Vec<usize> {
     sorted_positions(values.len(), &|a, b| values[a].natural(&values[b]))
 }
 
-fn draw_elements<T: Input>(chooser: &mut Chooser, count: usize) -> Vec<T> {
-    chooser.nesting += 1;
-    let items = T::draw_many(chooser, count);
-    chooser.nesting -= 1;
-    items
-}
-
 fn map_all<T: Input>(items: &mut [T], map: &mut NumberMap<'_>) -> bool {
     let mut i = 0;
     while i < items.len() && items[i].map_numbers(map) {
@@ -43,7 +36,10 @@ impl<T: Input> Drawable for Vec<T> {
 
     fn draw(chooser: &mut Chooser) -> Self {
         let count = chooser.length(TypeId::of::<T>());
-        draw_elements(chooser, count)
+        chooser.nesting += 1;
+        let items = T::draw_many(chooser, count);
+        chooser.nesting -= 1;
+        items
     }
 
     fn encode(&self) -> Value {
@@ -83,8 +79,10 @@ impl<T: Input, const N: usize> Drawable for [T; N] {
     const CONSTRAINED: bool = T::CONSTRAINED;
 
     fn draw(chooser: &mut Chooser) -> Self {
-        let Ok(array) = draw_elements(chooser, N).try_into() else { unreachable!("N elements were drawn") };
-        array
+        chooser.nesting += 1;
+        let items = T::draw_array(chooser);
+        chooser.nesting -= 1;
+        items
     }
 
     fn encode(&self) -> Value {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::domain::{Domain, Whole};
 use super::{Input, draw_argument};
-use crate::draw::Chooser;
+use crate::draw::{Chooser, Shuffle};
 use crate::support::sorted_positions;
 use crate::value::{Case, Float, ListKind, Value};
 
@@ -220,15 +220,15 @@ impl Draws {
         Ok(at)
     }
 
-    /// In place of [`Self::permutation`], if that would give a rotation and need not record it. A real call's list may be
-    /// long, and a rotation needs no memory.
+    /// In place of [`Self::permutation`], if that need be neither played back nor recorded. It gives the same order, with no
+    /// list of positions.
     #[inline(always)]
-    pub(crate) fn rotation(&mut self, count: usize) -> Option<usize> {
-        if self.chooser.round.is_none() || self.chooser.recording || !self.given.is_empty() {
+    pub(crate) fn shuffle(&mut self, count: usize) -> Option<Shuffle> {
+        if self.chooser.recording || !self.given.is_empty() || !self.chooser.shuffles() {
             return None;
         }
         self.used = true;
-        self.chooser.rotation(count)
+        Some(self.chooser.shuffle(count))
     }
 
     /// Another order of `count` elements, which must be at least two: element `i` of the result is the old `order[i]`.

@@ -143,6 +143,12 @@ pub trait Drawable: Clone + Debug + 'static {
         }
         items
     }
+
+    /// [`Self::draw_many`] for an array.
+    fn draw_array<const N: usize>(chooser: &mut Chooser) -> [Self; N] {
+        let Ok(array) = Self::draw_many(chooser, N).try_into() else { unreachable!("N elements were drawn") };
+        array
+    }
 }
 
 /// Turns ascending elements into the order of the theme.

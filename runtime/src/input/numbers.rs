@@ -5,7 +5,7 @@ use std::num::NonZero;
 
 use super::number_types::NumbersIn;
 use super::{Drawable, Input, arrange_sorted};
-use crate::draw::{Chooser, IntType, SortOrder};
+use crate::draw::{Chooser, Filled, IntType, SortOrder};
 use crate::value::{Float, Int, Value, WideInt};
 
 /// A number or bool of any type, as steps see it.
@@ -115,44 +115,74 @@ pub(crate) trait Integer: Number {
     fn narrow(wide: WideInt) -> Option<Self>;
 }
 
-/// `draw_many` for numbers, whose own draws already repeat.
+/// `draw_many` and `draw_array` for numbers, whose own draws already repeat.
 macro_rules! draw_many_numbers {
     () => {
-        // `inline` compiles it only for the types that are used.
+        // `inline` compiles them only for the types that are used.
         #[inline]
         fn draw_many(chooser: &mut Chooser, count: usize) -> Vec<Self> {
             // A copy is quicker to get than zeroed memory, which bypasses the allocator's cache.
             let zeros: &[Self] = &[0 as Self; 64];
-            let mut result =
+            let mut items =
                 if count <= 64 { zeros.split_at(count).0.to_vec() } else { vec![0 as Self; count] };
-            let items = &mut result[..];
-            let mut undrawn = &mut *items;
-            while let [item, rest @ ..] = undrawn {
-                *item = Self::draw(chooser);
-                undrawn = rest;
-            }
-            if let SortOrder::Any = chooser.theme.order {
-                return result;
-            }
-            // Unoptimised, a plain Shell sort beats the standard one several times over.
-            let mut gap = count;
-            while gap > 1 {
-                gap = if gap < 8 { 1 } else { gap / 4 + 1 };
-                let mut i = gap;
-                while i < count {
-                    let (item, mut at) = (items[i], i);
-                    while at >= gap && items[at - gap] > item {
-                        items[at] = items[at - gap];
-                        at -= gap;
-                    }
-                    items[at] = item;
-                    i += 1;
-                }
-            }
-            arrange_sorted(items, chooser);
-            result
+            Self::draw_into(items.as_mut_slice(), chooser);
+            items
+        }
+
+        #[inline]
+        fn draw_array<const N: usize>(chooser: &mut Chooser) -> [Self; N] {
+            let mut items = [0 as Self; N];
+            Self::draw_into(&mut items, chooser);
+            items
         }
     };
+}
+
+/// A primitive number, whose lists are drawn in place.
+trait DrawnInto: Sized {
+    fn draw_into(items: &mut [Self], chooser: &mut Chooser);
+}
+
+macro_rules! drawn_into {
+    ($t:ident, |$items:ident, $chooser:ident| $fill:expr, $sort:expr) => {
+        impl DrawnInto for $t {
+            #[inline]
+            fn draw_into($items: &mut [Self], $chooser: &mut Chooser) {
+                if !$fill {
+                    let mut undrawn = &mut *$items;
+                    while let [item, rest @ ..] = undrawn {
+                        *item = Self::draw($chooser);
+                        undrawn = rest;
+                    }
+                }
+                if !matches!($chooser.theme.order, SortOrder::Any) {
+                    $sort;
+                    arrange_sorted($items, $chooser);
+                }
+            }
+        }
+    };
+}
+
+/// Unoptimised, a plain Shell sort beats the standard one several times over.
+macro_rules! shell_sort {
+    ($items:ident) => {{
+        let (count, mut gap) = ($items.len(), $items.len());
+        while gap > 1 {
+            gap = if gap < 8 { 1 } else { gap / 4 + 1 };
+            let mut i = gap;
+            while i < count {
+                let (item, mut at) = ($items[i], i);
+                while at >= gap {
+                    let below = at - gap;
+                    let other = $items[below];
+                    if other > item { ($items[at], at) = (other, below) } else { break }
+                }
+                $items[at] = item;
+                i += 1;
+            }
+        }
+    }};
 }
 
 macro_rules! integers {
@@ -224,6 +254,12 @@ macro_rules! integers {
 
             draw_many_numbers!();
         }
+
+        drawn_into!(
+            $t,
+            |items, chooser| Self::fill(items, chooser, &Self::TYPE),
+            if cfg!(debug_assertions) { shell_sort!(items) } else { items.sort_unstable() }
+        );
 
         impl<D> NumbersIn<D> for NonZero<$t> {
             type Found = $t;
@@ -307,6 +343,8 @@ macro_rules! floats {
 
             draw_many_numbers!();
         }
+
+        drawn_into!($t, |items, chooser| false, shell_sort!(items));
     )*};
 }
 

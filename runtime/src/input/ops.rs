@@ -18,6 +18,8 @@ pub struct ArgumentOps<T> {
     /// `None` if the type does not implement `Input`.
     pub codec: Option<Codec<T>>,
     pub survey: fn(&mut Survey),
+    /// False if every value of the type is legal.
+    pub is_constrained: bool,
 }
 
 impl<T: 'static> ArgumentOps<T> {

@@ -21,6 +21,7 @@ pub fn input<T: Input>() -> ArgumentOps<T> {
         draw: Draws::any,
         copy: T::clone,
         view: |value| View::Input(value),
+        is_constrained: T::CONSTRAINED,
         codec: Some((T::encode, T::decode)),
         survey: T::survey,
     }
@@ -55,6 +56,7 @@ pub trait OpaqueFallback<T>: Sized {
             draw: |_| Err(Skip::EMPTY_DOMAIN),
             copy: T::clone,
             view: |value| View::Opaque(value),
+            is_constrained: false,
             codec: None,
             survey: |_| {},
         }
@@ -79,6 +81,7 @@ pub trait AbsentFallback<T>: Sized {
             draw: |_| Err(Skip::WRONG_TYPE),
             copy: |_| unreachable!(),
             view: |_| unreachable!(),
+            is_constrained: false,
             codec: None,
             survey: |survey| survey.is_undrawable = true,
         }

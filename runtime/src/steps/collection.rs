@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
+use crate::draw::Shuffle;
 use crate::input::{Input, sorted_by_value};
 
 /// An array, a string or a collection. The elements of a map are pairs, and those of a matrix are its rows.
@@ -33,13 +34,10 @@ pub trait Collection: Clone + 'static {
         self.edit(&mut |items| items.reverse());
     }
 
-    /// Moves the first `by` elements to the end, if there are that many.
+    /// The collection must have the length that the shuffle was drawn for.
     #[doc(hidden)]
-    fn rotate(&mut self, by: usize) {
-        self.edit(&mut |items| {
-            let by = by.min(items.len());
-            items.rotate_left(by);
-        });
+    fn rearrange(&mut self, shuffle: Shuffle) {
+        self.edit(&mut |items| shuffle.apply(items));
     }
 }
 
@@ -88,6 +86,10 @@ impl<T: Clone + 'static> Collection for Vec<T> {
     fn edit(&mut self, edit: &mut dyn FnMut(&mut Self)) {
         edit(self);
     }
+
+    fn rearrange(&mut self, shuffle: Shuffle) {
+        shuffle.apply(self.as_mut_slice());
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -107,8 +109,12 @@ impl<T: Clone + 'static, const N: usize> Collection for [T; N] {
         self.clone_from_slice(&items);
     }
 
-    fn reorder(&mut self, order: &[usize]) {
-        reorder(&self.clone(), self, order);
+    fn reverse_all(&mut self) {
+        self.reverse();
+    }
+
+    fn rearrange(&mut self, shuffle: Shuffle) {
+        shuffle.apply(self);
     }
 }
 
@@ -133,7 +139,8 @@ impl Collection for String {
         *self = reversed;
     }
 
-    fn rotate(&mut self, by: usize) {
+    fn rearrange(&mut self, shuffle: Shuffle) {
+        let Shuffle::Rotation(by) = shuffle else { return self.edit(&mut |chars| shuffle.apply(chars)) };
         if let Some((at, _)) = self.char_indices().nth(by) {
             *self = [&self[at..], &self[..at]].concat();
         }

@@ -1,6 +1,7 @@
 //! The steps that move, add and remove elements.
 
 use super::{Collection, IntoOperand, Operand, Place, Resizable, Step};
+use crate::draw::Shuffle;
 use crate::input::{Draws, Skip};
 
 const UNEQUAL_LENGTHS: Skip = Skip("the collections of a tuple target had different lengths");
@@ -20,9 +21,9 @@ pub trait Elements<A>: 'static {
     #[doc(hidden)]
     fn reorder(&self, input: &mut A, order: &[usize]);
 
-    /// Moves the first `by` elements to the end. A collection with fewer stays as it is.
+    /// Each collection must have the length that the shuffle was drawn for.
     #[doc(hidden)]
-    fn rotate(&self, input: &mut A, by: usize);
+    fn shuffle(&self, input: &mut A, shuffle: Shuffle);
 
     #[doc(hidden)]
     fn reverse(&self, input: &mut A);
@@ -67,8 +68,8 @@ impl<A: 'static, C: Collection> Elements<A> for Place<A, C> {
         (self.visit)(input, &mut |collection| collection.reorder(order));
     }
 
-    fn rotate(&self, input: &mut A, by: usize) {
-        (self.visit)(input, &mut |collection| collection.rotate(by));
+    fn shuffle(&self, input: &mut A, shuffle: Shuffle) {
+        (self.visit)(input, &mut |collection| collection.rearrange(shuffle));
     }
 
     fn reverse(&self, input: &mut A) {
@@ -139,8 +140,8 @@ macro_rules! tuples {
                 $(self.$i.reorder(input, order);)*
             }
 
-            fn rotate(&self, input: &mut A, by: usize) {
-                $(self.$i.rotate(input, by);)*
+            fn shuffle(&self, input: &mut A, shuffle: Shuffle) {
+                $(self.$i.shuffle(input, shuffle);)*
             }
 
             fn reverse(&self, input: &mut A) {
@@ -220,12 +221,13 @@ const TOO_FEW: Skip = Skip("there were fewer than two elements to reorder");
 
 /// Puts the target's elements in another order.
 pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
-    on_elements("permutative", target, |target, (_, longest), input, draws| {
+    on_elements("permutative", target, |target, (shortest, longest), input, draws| {
         if longest < 2 {
             return Err(TOO_FEW);
         }
-        match draws.rotation(longest) {
-            Some(by) => target.rotate(input, by),
+        let shuffle = if shortest == longest { draws.shuffle(longest) } else { None };
+        match shuffle {
+            Some(shuffle) => target.shuffle(input, shuffle),
             None => target.reorder(input, draws.permutation(longest)),
         }
         Ok(())

@@ -8,6 +8,9 @@ pub use executor::block_on;
 pub(crate) use panics::{Panic, catch, is_in_case, note_after_poison, original_panics};
 pub(crate) use sorting::{sort_by, sort_by_key, sorted_positions};
 
+/// A check needs threads, signal handlers, files and a real clock. Without them, it would end the whole run.
+pub(crate) const CAN_RUN: bool = !cfg!(any(miri, target_family = "wasm"));
+
 /// FNV-1a. Unlike the hashers of `std`, it gives the same hash on every machine and in every release.
 pub const fn stable_hash(seed: u64, text: &str) -> u64 {
     const fn add(mut hash: u64, mut bytes: &[u8]) -> u64 {

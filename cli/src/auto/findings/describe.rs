@@ -13,18 +13,24 @@ use crate::auto::sandbox::MAX_MEMORY;
 const MAX_MESSAGE: usize = 300;
 const OUT_OF_MEMORY: &str = "it runs out of memory with a large number";
 
-/// Whether the code at `file:line:column` is a macro or an `expect`, so that a programmer has written the panic.
+/// Whether a programmer has written the panic at `file:line:column`.
 fn is_assertion(location: &str) -> Option<bool> {
     let [column, line, file] = location.rsplitn(3, ':').collect::<Vec<_>>()[..] else { return None };
     let source = std::fs::read_to_string(file).ok()?;
-    let code: String = source
-        .lines()
-        .nth(line.parse::<usize>().ok()?.checked_sub(1)?)?
-        .chars()
-        .skip(column.parse::<usize>().ok()?.checked_sub(1)?)
-        .collect();
+    let lines_before = source.split_inclusive('\n').take(line.parse::<usize>().ok()?.checked_sub(1)?);
+    let start: usize = lines_before.map(str::len).sum();
+    let (offset, _) = source[start..].char_indices().nth(column.parse::<usize>().ok()?.checked_sub(1)?)?;
+    let (before, code) = source.split_at(start + offset);
+    Some(asserts(before, code))
+}
+
+/// Whether the code begins with a macro or an `expect`, or is part of the condition of an assertion.
+fn asserts(before: &str, code: &str) -> bool {
     let after_name = code.trim_start_matches(|c: char| c.is_alphanumeric() || "_:$".contains(c));
-    Some((after_name.starts_with('!') && after_name.len() < code.len()) || code.starts_with("expect"))
+    let statement = before.rsplit([';', '{', '}']).next().unwrap_or(before);
+    (after_name.starts_with('!') && after_name.len() < code.len())
+        || code.starts_with("expect")
+        || ["assert!(", "assert_eq!(", "assert_ne!("].iter().any(|start| statement.contains(start))
 }
 
 impl Judge<'_> {
@@ -148,4 +154,19 @@ fn is_about_memory(message: &str) -> bool {
     ["allocat", "alloc_", "allocerr", "out of memory"]
         .iter()
         .any(|words| message.to_lowercase().contains(words))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::asserts;
+
+    #[test]
+    fn a_panic_in_the_condition_of_an_assertion_is_asserted() {
+        let at_mark = |code: &str| code.split_once('|').is_some_and(|(before, code)| asserts(before, code));
+        assert!(
+            ["{ |panic!()", "x.|expect(\"\")", "{ debug_assert!(\n |xs[..5] == ys)"].map(at_mark)
+                == [true; 3]
+        );
+        assert!(["assert!(ok); |xs[5]", "x.|unwrap()", "if |!xs[0] {"].map(at_mark) == [false; 3]);
+    }
 }

@@ -214,6 +214,16 @@ pub fn statements(calls: &[Call], witness: &Witness) -> Vec<String> {
     start.into_iter().chain(inside).chain(["});".to_owned(), end]).collect()
 }
 
+/// The statements in a loop, for a test that depends on the crate's own random numbers.
+pub fn repeated(statements: &[String]) -> Vec<String> {
+    let start = ["// It does not fail every time.", "for _ in 0..1000 {"].map(str::to_owned);
+    start
+        .into_iter()
+        .chain(statements.iter().map(|line| format!("    {line}")))
+        .chain(["}".to_owned()])
+        .collect()
+}
+
 pub fn test(name: &str, statements: &[String]) -> String {
     format!("#[test]\nfn {name}() {{\n    {}\n}}", statements.join("\n    "))
 }

@@ -26,7 +26,6 @@ _tools = []
 [dependencies]
 approx = { version = "0.7", default-features = false }
 morphcheck-macros = { package = "morphcheck-macros-for-auto", path = "../macros" }
-rand = { version = "0.10", default-features = false }
 typeid = "1"
 
 [target.'cfg(unix)'.dependencies]

@@ -61,8 +61,10 @@ pub enum Strength {
     RoundTrip,
     /// The names of two methods suggest it.
     Naming,
-    /// The names suggest it, but a map with several values for a key may count either.
+    /// The names suggest it, but `len` may count slots that `iter` passes over.
     Counting,
+    /// Types often break it on purpose, as a map with several values for a key may count only its keys.
+    Guess,
 }
 
 #[derive(Clone, Debug)]

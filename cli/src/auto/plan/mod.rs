@@ -23,6 +23,7 @@ use kinds::Kinds;
 use known::Known;
 use morphcheck::__private::cli::messages::Hold;
 use solve::Solver;
+pub use solve::calling;
 pub use syntax::operator;
 
 use super::api::{Api, Function, Syntax, without_paths};

@@ -27,7 +27,8 @@ pub struct Solver<'f, 'a> {
 /// Is called with each solution, until it returns true.
 type Accept<'c, 'f, 'a> = &'c mut dyn FnMut(&Solver<'f, 'a>) -> bool;
 
-fn calling(goal: &Goal) -> Option<Calling> {
+/// How the closure is called, if this is a bound on one.
+pub fn calling(goal: &Goal) -> Option<Calling> {
     match &*goal.name.path {
         "Fn" => Some(Calling::Shared),
         "FnMut" => Some(Calling::Mutably),

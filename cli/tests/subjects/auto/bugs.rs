@@ -178,3 +178,9 @@ impl Prefix {
         Some(u32::MAX << (self.0 - 1))
     }
 }
+
+/// It should not depend on the order of a hash set.
+pub fn try_least(flag: bool) -> Option<u8> {
+    let first = std::collections::HashSet::from([0_u8, 1]).into_iter().next()?;
+    Some(u8::from(flag) - first)
+}

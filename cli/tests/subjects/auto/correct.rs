@@ -188,3 +188,56 @@ impl Tag {
         &self.0.as_bytes()[..self.1]
     }
 }
+
+/// Its default is a placeholder, which is no word.
+#[derive(Default, PartialEq)]
+pub struct Word(String);
+
+impl std::fmt::Display for Word {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::str::FromStr for Word {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        if text.is_empty() { Err(()) } else { Ok(Self(text.to_owned())) }
+    }
+}
+
+pub fn word(text: &str) -> Word {
+    text.parse().unwrap()
+}
+
+/// Its calls must come in order, and `len` counts the groups.
+#[derive(Default)]
+pub struct Groups(Vec<Vec<u8>>);
+
+impl Groups {
+    pub fn open(&mut self) {
+        self.0.push(vec![0]);
+    }
+
+    pub fn double_last(&mut self) {
+        self.0.last_mut().unwrap().push(0);
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &u8> {
+        self.0.iter().flatten()
+    }
+}
+
+pub fn after_scheme(header: &[u8], _strict: bool) -> Option<&[u8]> {
+    debug_assert!(header[..1] != [b'\n']);
+    header.get(1..)
+}
+
+pub fn countdown(from: i8) -> Option<u8> {
+    [Some(0); 128][from as usize]
+}

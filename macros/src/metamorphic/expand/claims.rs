@@ -8,6 +8,7 @@ use syn::{BinOp, Expr, ExprBinary, ExprCall, Pat, ReturnType, Token};
 
 use super::condition::Condition;
 use super::scope::{Drawn, Scope};
+use super::steps::step_cells;
 use crate::code::{Code, at, compares, plain_name, text, without_parens};
 use crate::emit::outside_impl;
 use crate::model::relation::{Expectation, Relation};
@@ -168,7 +169,7 @@ impl Scope<'_> {
             expects_constant: #expects_constant,
             is_guarded: #is_guarded,
         });
-        serve(&claim, &body)
+        [step_cells(&relation.steps), serve(&claim, &body)].into_iter().collect()
     }
 
     /// The code for one case of a relation. The library's `relation_body!` decides the order of its parts.

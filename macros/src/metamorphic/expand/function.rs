@@ -25,7 +25,12 @@ impl Scope<'_> {
         let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
-        let (draw, within, requires) = (self.draw(), self.within(), self.requires());
+        // A closure that would do nothing is left out, as each call of one counts in a cheap case.
+        let closure = |statements: TokenStream, end: TokenStream| {
+            if statements.is_empty() { quote!(None) } else { quote!(Some(&|__input| { #statements #end })) }
+        };
+        let (draw, within) = (self.draw(), closure(self.within(), quote!(true)));
+        let requires = closure(self.requires(), quote!(::core::option::Option::None));
         let (code, routes, notes) = (self.code(), self.routes(), self.notes());
         let paired = self.paired_steps().map(|step| self.target(&step.places));
         quote! {
@@ -58,11 +63,12 @@ impl Scope<'_> {
                 },
                 has_cells: __survey.has_cells,
                 views: &|__input, __found| { #(__found((#all_ops.view)(&mut __input.#fields));)* },
-                within: &|__input| { #within true },
+                within: ::core::option::Option::#within,
+                is_constrained: false #(|| #all_ops.is_constrained)*,
                 is_real: __is_real,
                 aligned: &|__input| true #(&& __private::is_aligned(&#paired, __input))*,
                 code: ::core::option::Option::#code,
-                requires: &|__input| { #requires ::core::option::Option::None },
+                requires: ::core::option::Option::#requires,
                 notes: &|__function, __trial, __source| { #notes },
             };
             #claims

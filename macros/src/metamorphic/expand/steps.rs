@@ -51,6 +51,23 @@ pub(super) fn typed_form(step: &Step, operand: &Operand) -> Option<StoredForm> {
     (is_whole && (form.has_closure() || !form.routes().is_empty())).then_some(form)
 }
 
+/// Whether a built-in step is the same in each case, as it has none of the user's expressions in it.
+fn is_constant(step: &Step) -> bool {
+    step.kind.takes != Takes::Assignments
+        && step.operands.iter().all(|operand| operand.drawn.is_some() && operand.domain.is_none())
+}
+
+fn step_cell(index: usize) -> Ident {
+    format_ident!("__step{index}")
+}
+
+/// Declares where the constant steps of a relation are kept between its cases.
+pub(super) fn step_cells(steps: &[Step]) -> TokenStream {
+    let cells =
+        steps.iter().enumerate().filter(|(_, step)| is_constant(step)).map(|(index, _)| step_cell(index));
+    quote!(#(let #cells = ::core::cell::OnceCell::new();)*)
+}
+
 impl<'a> Scope<'a> {
     fn is_routed(&self, place: &Place) -> bool {
         !self.instance.arguments[place.argument].stored.routes().is_empty()
@@ -197,6 +214,12 @@ impl<'a> Scope<'a> {
                 name_operand(names, &result, &forms, is_element, drawn)
             }
             _ => TokenStream::new(),
+        };
+        let built = if is_constant(step) {
+            let cell = step_cell(index);
+            quote!(#cell.get_or_init(|| #built))
+        } else {
+            built
         };
         quote! {
             let #result #ty = { #bind let __step = #built; __step.apply(__follow_up, &mut __trial.draws)? };

@@ -11,10 +11,9 @@ pub(super) mod text;
 use std::cell::Cell;
 
 use hooks::{morphcheck_hook_choice_1 as choice, morphcheck_hook_input_1 as input};
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
 
 use super::records::{FitsIn, MAX_DEPTH};
+use super::stream::Stream;
 use super::{Chooser, Hints, IntType, Theme};
 use crate::value::WideInt;
 
@@ -172,14 +171,14 @@ impl Chooser {
         order
     }
 
-    /// Starts a random generator for what cannot be solved for, and returns its first number.
+    /// Starts a random stream for what cannot be solved for.
     #[cold]
-    pub(super) fn first_sample(&mut self) -> u64 {
+    pub(super) fn start_sampling(&mut self) {
         let gap =
             "it draws floats, closures, seeds or from a strategy, and those are sampled, not solved for";
         hooks::morphcheck_hook_gap_1(gap);
         let seed = self.any_size(SAMPLES - 1) as u64;
-        self.rng.insert(Xoshiro256PlusPlus::seed_from_u64(seed)).next_u64()
+        self.stream = Stream::new(seed);
     }
 }
 

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::{Generator, Recipe};
 use crate::draw::Choices;
-use crate::engine::{Mode, Trial, Verdict};
+use crate::engine::{Mode, Trial, USUAL_CASES, Verdict};
 use crate::value::{Case, Value};
 
-/// One case in this many starts a chain of follow-ups.
-const CHAIN_EVERY: u64 = 64;
+/// One case in this many starts a chain of follow-ups: at first, and once the usual cases have run. A chain costs as much as
+/// dozens of cheap cases. Both are powers of two.
+const CHAIN_EVERY: [u64; 2] = [64, 512];
 /// How many follow-ups in a row may serve as sources.
 const MAX_CHAIN: u32 = 2;
 
@@ -32,8 +33,9 @@ impl Generator for Random {
         let given = self.pending.take();
         self.depth = if given.is_some() { self.depth + 1 } else { 0 };
         self.index += 1;
+        let every = CHAIN_EVERY[(self.index > 2 * USUAL_CASES) as usize];
         mode.follow_up =
-            self.chains && self.depth < MAX_CHAIN && (self.depth > 0 || self.index % CHAIN_EVERY == 0);
+            self.chains && self.depth < MAX_CHAIN && (self.depth > 0 || self.index & (every - 1) == 0);
         Some(Recipe { given, choices: Choices::Random(self.index) })
     }
 

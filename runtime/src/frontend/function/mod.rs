@@ -54,6 +54,8 @@ pub fn holds_early(guard: &mut dyn FnMut() -> Result<(), Stop>) -> Result<bool, 
 /// Checks one case of one claim, given a legal source. A relation leaves its follow-up in the `Option`.
 pub type Body<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &mut A, &mut Option<A>) -> Result<(), Stop> + 'a;
 
+type Requires<'a, A> = dyn Fn(&A) -> Option<&'static str> + 'a;
+
 type NotesOf<'a, A> = dyn Fn(&Function<'_, A>, &mut Trial, &A) + 'a;
 
 type ViewsOf<'a, A> = dyn Fn(&mut A, &mut dyn FnMut(View<'_>)) + 'a;
@@ -69,7 +71,9 @@ pub struct Function<'a, A> {
     /// Calls the given closure with each argument.
     pub views: &'a ViewsOf<'a, A>,
     /// Whether the arguments lie in their ranges and, unless the call is real, match their regexes.
-    pub within: &'a dyn Fn(&A) -> bool,
+    pub within: Option<&'a dyn Fn(&A) -> bool>,
+    /// Whether the type of an argument may have conditions, which a follow-up could break.
+    pub is_constrained: bool,
     /// Whether the source is that of a real call. Its follow-ups must then lie `within` too.
     pub is_real: bool,
     /// Whether the collections of tuple targets have equal lengths.
@@ -77,7 +81,7 @@ pub struct Function<'a, A> {
     /// Writes the call as Rust. It exists only in the builds for the subcommand's searches.
     pub code: Option<&'a dyn Fn(&A) -> String>,
     /// The reason to discard an input, if it breaks a `requires`.
-    pub requires: &'a dyn Fn(&A) -> Option<&'static str>,
+    pub requires: Option<&'a Requires<'a, A>>,
     /// Evaluates each `label` and `cover` for a source.
     pub notes: &'a NotesOf<'a, A>,
 }
@@ -125,14 +129,23 @@ impl<A> Function<'_, A> {
             self.nudge(trial, 0, source)?;
             self.nudge(trial, 1, follow_up)?;
         }
-        trial.made_follow_up(&mut |found| (self.views)(follow_up, found))?;
-        if self.is_real && !(self.within)(follow_up) {
+        if self.is_constrained || trial.mode.record || trial.mode.follow_up {
+            trial.made_follow_up(&mut |found| (self.views)(follow_up, found))?;
+        }
+        if self.is_real && !self.is_within(follow_up) {
             return Err(Stop::skip("the follow-up left a stated range"));
         }
-        match (self.requires)(follow_up) {
-            Some(_) => Err(Stop::skip("the follow-up broke a `requires`")),
-            None => Ok(()),
+        match self.requires {
+            Some(requires) if requires(follow_up).is_some() => {
+                Err(Stop::skip("the follow-up broke a `requires`"))
+            }
+            _ => Ok(()),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_within(&self, input: &A) -> bool {
+        if let Some(within) = self.within { within(input) } else { true }
     }
 
     /// Applies the mode's nudge, if it has one, and checks `requires` on the result.
@@ -145,10 +158,12 @@ impl<A> Function<'_, A> {
 
     #[inline(always)]
     fn require(&self, input: &A) -> Result<(), Stop> {
-        match (self.requires)(input) {
-            Some(reason) => Err(Stop::skip(reason)),
-            None => Ok(()),
+        if let Some(requires) = self.requires
+            && let Some(reason) = requires(input)
+        {
+            return Err(Stop::skip(reason));
         }
+        Ok(())
     }
 }
 
@@ -178,7 +193,7 @@ impl<A> Property for WithBody<'_, A> {
                 }
             }
             let Some(source) = &mut source else { unreachable!() };
-            if !trial.mode.ignores_domains && !(function.within)(source) {
+            if !trial.mode.ignores_domains && !function.is_within(source) {
                 return Err(Stop::Skip(Skip::OUTSIDE_DOMAIN));
             }
             if trial.mode.only_draws {
@@ -197,7 +212,7 @@ impl<A> Property for WithBody<'_, A> {
             // A relation nudges its source only after the steps, so that they draw what they drew before.
             if trial.is_contract {
                 function.nudge(trial, 0, source)?;
-            } else {
+            } else if function.requires.is_some() {
                 function.require(source)?;
             }
             trial.phase = Phase::Step;
@@ -221,7 +236,7 @@ impl<A> Property for WithBody<'_, A> {
             _ => (None, false),
         };
         if let Some(input) = input {
-            let fits = catch(&mut || (function.within)(input) && (!must_align || (function.aligned)(input)));
+            let fits = catch(&mut || function.is_within(input) && (!must_align || (function.aligned)(input)));
             trial.evidence().left_domain = !fits.unwrap_or(false);
         }
         if let Some(arguments) = real {

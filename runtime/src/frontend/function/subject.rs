@@ -6,9 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Body, Function, WithBody};
-use crate::engine::{
-    Argument, Claim, Content, Limit, Monitor, Options, Overflow, Phase, Recipe, Spec, Stop, Trial,
-};
+use crate::engine::{Argument, Claim, Content, Limit, Options, Overflow, Phase, Recipe, Spec, Stop, Trial};
 use crate::frontend::supervise::{self, Watch};
 use crate::frontend::{Check, Driver, Settings, TestSetup};
 use crate::input::domain::{Domain, Whole};
@@ -158,7 +156,7 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         let draw_within = |draws: &mut Draws| {
             let input = draws.within(domain)?;
             if shared_domain.is_none() {
-                watch.begin(&Recipe::replay(&Case::of(vec![input.encode()])), true);
+                watch.monitor().begin(&Recipe::replay(&Case::of(vec![input.encode()])), true);
             }
             Ok(input)
         };
@@ -168,10 +166,11 @@ impl<'f, A: Input, O: Debug> Subject<'f, A, O> {
         // The defaults are much cheaper than a whole domain or an empty list of conditions.
         let mut function = Function::<A>::any_input();
         if self.domain.is_some() {
-            (function.draw, function.within) = (&draw_within, &within);
+            function.draw = &draw_within;
+            function.within = Some(&within);
         }
         if !self.requires.is_empty() {
-            function.requires = &requires;
+            function.requires = Some(&requires);
         }
         let spec = &Spec {
             name: self.name,
@@ -223,11 +222,12 @@ impl<A: Input> Function<'_, A> {
             copy: if has_cells { &unshared } else { &A::clone },
             has_cells,
             views: &|input, found| found(View::Input(input)),
-            within: &|_| true,
+            within: None,
+            is_constrained: A::CONSTRAINED,
             is_real: false,
             aligned: &|_| true,
             code: None,
-            requires: &|_| None,
+            requires: None,
             notes: &|_, _, _| {},
         }
     }

@@ -17,8 +17,8 @@ use super::{Runtime, Site, Unchecked, interrupt, stats};
 use crate::frontend::{RuntimeMode, RuntimeSettings};
 use crate::support::is_in_case;
 
-/// A check must be able to catch panics, read the clock, and ask the system about its stack.
-const CAN_CHECK: bool = cfg!(all(panic = "unwind", not(miri), not(target_family = "wasm")));
+/// A check of a real call must also be able to catch panics.
+const CAN_CHECK: bool = crate::support::CAN_RUN && cfg!(panic = "unwind");
 
 /// What one thread knows of one function. It has no destructor, and so lasts for as long as the thread runs any code.
 pub struct ThreadState {

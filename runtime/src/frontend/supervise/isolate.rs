@@ -48,7 +48,7 @@ fn work(check: &Check<'_>, setup: &TestSetup, folder: &Path) -> ! {
     let summary = match fs::read_to_string(folder.join("case")).ok().as_deref().and_then(read_recipe) {
         Some((recipe, ignores_domains)) => {
             let mut runner = check.runner(setup.seed);
-            runner.monitor = Some(watch);
+            runner.monitor = Some(watch.monitor());
             runner.run(&recipe, Mode { ignores_domains, ..Mode::FAST });
             String::new()
         }
@@ -171,10 +171,8 @@ fn how_it_ended(status: ExitStatus, stderr: &str) -> Stop {
     let last_words = last_line.map_or(String::new(), |line| format!("\nits last words: {line}"));
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return Stop::Crash(
-            super::signals::kind(signal),
-            (super::signals::describe(signal) + &last_words).into(),
-        );
+        let (kind, how) = super::signals::crash(signal);
+        return Stop::Crash(kind, (how + &last_words).into());
     }
     let (kind, how) = match status.code().filter(|_| cfg!(windows)).map(i32::cast_unsigned) {
         Some(0xC000_0409) => (CrashKind::Other, "an abort".to_owned()),

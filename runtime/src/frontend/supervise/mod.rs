@@ -25,12 +25,10 @@ use super::{Check, Checks, Driver, Request, Settings, TestId, TestRun, TestSetup
 use crate::draw::Choices;
 use crate::engine::{Activity, Counterexample, Large, Mode, Phase, Property, Runner, Spec, Stop};
 use crate::report::{Failure, Persistence, Report, Summary, Topic};
+use crate::support::CAN_RUN;
 
 /// How long one call may take, unless the test has a `timeout`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// A test needs threads, signal handlers, files and a real clock. Without them, it would end the whole run.
-const CAN_RUN: bool = !cfg!(any(miri, target_family = "wasm"));
 
 fn not_run(what: &str, seed: u64) -> Report {
     let mut report = Report::new(what, seed);
@@ -158,7 +156,8 @@ fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Optio
         }
         #[cfg(unix)]
         if let Some(signal) = watch.crash() {
-            return Err(Stop::Crash(signals::kind(signal), signals::describe(signal).into()));
+            let (kind, how) = signals::crash(signal);
+            return Err(Stop::Crash(kind, how.into()));
         }
         if let Some(ending) = ending {
             return ending;

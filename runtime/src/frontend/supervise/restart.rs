@@ -5,6 +5,9 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, io};
 
+use crate::input::Drawable;
+use crate::value::Value;
+
 pub(super) fn this_program() -> io::Result<Command> {
     static RUNNER: OnceLock<Vec<String>> = OnceLock::new();
     let program = env::current_exe()?;
@@ -41,10 +44,10 @@ fn configured(triple: &str) -> Option<Vec<String>> {
         &format!("target.{triple}.runner"),
     ]);
     let json = String::from_utf8(cargo.env("RUSTC_BOOTSTRAP", "1").output().ok()?.stdout).ok()?;
-    let texts = json.split('"').skip(1).step_by(2);
-    Some(if json.starts_with('[') {
-        texts.map(str::to_owned).collect()
-    } else {
-        texts.flat_map(str::split_whitespace).map(str::to_owned).collect()
-    })
+    // Such JSON is also the `Debug` text of a value.
+    let value = Value::parse(json.trim())?;
+    match String::decode(&value).filter(|_| !json.starts_with('[')) {
+        Some(line) => Some(line.split_whitespace().map(str::to_owned).collect()),
+        None => Vec::decode(&value),
+    }
 }

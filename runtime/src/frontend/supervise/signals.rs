@@ -108,27 +108,21 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut libc::c_
     }
 }
 
-pub(super) fn kind(signal: c_int) -> CrashKind {
-    match signal {
-        exits::IN_CALL | exits::DURING_CALL | exits::DURING_TEST => CrashKind::Exit,
-        libc::SIGSEGV | libc::SIGBUS => CrashKind::BadAccess,
-        _ => CrashKind::Other,
-    }
-}
-
-/// Describes how a process ended, given its signal.
-pub(super) fn describe(signal: c_int) -> String {
-    match signal {
-        exits::IN_CALL => "it called `exit`".to_owned(),
-        exits::DURING_CALL => "another thread called `exit` during this call".to_owned(),
-        exits::DURING_TEST => {
-            "another thread called `exit` during this test; another test may have started it".to_owned()
-        }
-        libc::SIGABRT => "an abort (SIGABRT)".to_owned(),
-        libc::SIGILL => "a trap, or an illegal instruction (SIGILL)".to_owned(),
-        libc::SIGTRAP => "a trap (SIGTRAP)".to_owned(),
-        libc::SIGSEGV | libc::SIGBUS => "a stack overflow, or a bad memory access".to_owned(),
-        libc::SIGKILL => "it was killed (SIGKILL), perhaps for lack of memory".to_owned(),
-        _ => format!("signal {signal}"),
-    }
+/// How a process ended, given its signal.
+pub(super) fn crash(signal: c_int) -> (CrashKind, String) {
+    let (kind, how) = match signal {
+        exits::IN_CALL => (CrashKind::Exit, "it called `exit`"),
+        exits::DURING_CALL => (CrashKind::Exit, "another thread called `exit` during this call"),
+        exits::DURING_TEST => (
+            CrashKind::Exit,
+            "another thread called `exit` during this test; another test may have started it",
+        ),
+        libc::SIGSEGV | libc::SIGBUS => (CrashKind::BadAccess, "a stack overflow, or a bad memory access"),
+        libc::SIGABRT => (CrashKind::Other, "an abort (SIGABRT)"),
+        libc::SIGILL => (CrashKind::Other, "a trap, or an illegal instruction (SIGILL)"),
+        libc::SIGTRAP => (CrashKind::Other, "a trap (SIGTRAP)"),
+        libc::SIGKILL => (CrashKind::Other, "it was killed (SIGKILL), perhaps for lack of memory"),
+        _ => return (CrashKind::Other, format!("signal {signal}")),
+    };
+    (kind, how.to_owned())
 }

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
+use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicI32, AtomicU64};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::draw::Choices;
-use crate::engine::{Activity, Monitor, Recipe};
+use crate::engine::{Activity, Mirror, Monitor, Progress, Recipe};
 use crate::value::{Case, Value};
 
 const ACTIVITIES: [Activity; 5] =
@@ -16,16 +16,7 @@ const ACTIVITIES: [Activity; 5] =
 
 #[derive(Debug, Default)]
 pub(crate) struct Watch {
-    /// A count of changes, with the activity in its low three bits.
-    state: AtomicU64,
-    /// The number of the case.
-    case: AtomicU64,
-    /// How many calls a sequence has begun.
-    calls: AtomicU64,
-    /// The index of a plain random case, plus one. Most cases are of this kind, and this spares them the lock.
-    drawn: AtomicU64,
-    /// The recipe, if `drawn` is 0.
-    recipe: Mutex<Option<Running>>,
+    progress: Progress,
     /// The failures found so far, as text.
     failures: Mutex<String>,
     /// Where to write all this, if the watcher is another process.
@@ -33,15 +24,6 @@ pub(crate) struct Watch {
     /// The signal on which the watched thread is paused, or 0.
     pub(super) signal: AtomicI32,
 }
-
-/// A recipe, and whether it ignores domains. Writing it as text for every case would cost more than most cases do.
-#[derive(Debug)]
-struct Running(Recipe, bool);
-
-// SAFETY: only the thread that runs the cases makes, copies or drops one, and a watch is never dropped. Others only call
-// `recipe_text` under the lock. That reads plain data behind an `Rc`, which nothing changes while this holds a count.
-#[allow(unsafe_code)]
-unsafe impl Send for Running {}
 
 /// A reading of a [`Watch`].
 pub(super) struct Position {
@@ -54,35 +36,12 @@ pub(super) struct Position {
     pub(super) failures: String,
 }
 
-impl Monitor for Watch {
-    fn count_cases(&self, number: u64) {
-        self.case.store(number, Relaxed);
-    }
-
-    fn begin(&self, recipe: &Recipe, ignores_domains: bool) {
-        self.calls.store(0, Relaxed);
-        if let (None, Choices::Random(index), false) = (&recipe.given, &recipe.choices, ignores_domains) {
-            self.drawn.store(*index + 1, Relaxed);
-        } else {
-            // Dropping the old one may run the user's code, so that waits until the lock is free.
-            let old = lock(&self.recipe).replace(Running(recipe.clone(), ignores_domains));
-            drop(old);
-            self.drawn.store(0, Relaxed);
-        }
-        self.enter(Activity::Drawing);
-    }
-
-    fn enter(&self, activity: Activity) {
-        // Only one thread ever writes the state.
-        self.state.store((self.state.load(Relaxed) | 7) + 1 + activity as u64, Relaxed);
+impl Mirror for Watch {
+    fn update(&self) {
         if let Some(file) = &self.file {
             // A failed write cannot be reported to anyone, and at worst the failure will not name its input.
             let _ = { file }.rewind().and_then(|()| { file }.write_all(self.to_text().as_bytes()));
         }
-    }
-
-    fn count_calls(&self, number: u64) {
-        self.calls.store(number, Relaxed);
     }
 }
 
@@ -90,6 +49,11 @@ impl Watch {
     /// A watch is never freed, as a thread that hangs keeps using it.
     pub(crate) fn leaked(file: Option<File>) -> &'static Self {
         Box::leak(Box::new(Self { file, ..Self::default() }))
+    }
+
+    /// What keeps it up to date.
+    pub(crate) fn monitor(&'static self) -> Monitor {
+        Monitor { progress: &self.progress, mirror: self.file.is_some().then_some(self) }
     }
 
     /// The signal on which the watched thread has crashed, until it is released.
@@ -111,18 +75,14 @@ impl Watch {
     }
 
     pub(super) fn state(&self) -> u64 {
-        self.state.load(Relaxed)
+        self.progress.state.load(Relaxed)
     }
 
     /// The text ends in a NUL, as writing a shorter text leaves the end of a longer one in the file.
     fn to_text(&self) -> String {
-        let recipe = match self.drawn.load(Relaxed) {
-            0 => lock(&self.recipe)
-                .as_ref()
-                .map_or(String::new(), |running| recipe_text(&running.0, running.1)),
-            index => recipe_text(&Recipe::drawn(index - 1), false),
-        };
-        let (case, calls) = (self.case.load(Relaxed), self.calls.load(Relaxed));
+        let Progress { case, calls, .. } = &self.progress;
+        let (recipe, case, calls) =
+            (self.progress.describe(recipe_text), case.load(Relaxed), calls.load(Relaxed));
         format!("{}\n{case}\n{calls}\n{recipe}\n{}\0", self.state(), lock(&self.failures))
     }
 

@@ -65,7 +65,7 @@ fn work(harness: Harness, mission: &Mission, shift: &Shift) {
     let (spec, claim) = (Spec { options, ..Spec::PLAIN }, Claim::new("auto", Expectation::Contract));
     let (machine, watch, started) = (Machine::new(harness, mission), Watch::leaked(None), Instant::now());
     let mut runner = Runner::new(&machine, &spec, &claim, shift.seed);
-    runner.monitor = Some(watch);
+    runner.monitor = Some(watch.monitor());
     let (known, key) = Default::default();
     let failures = Failures { machine: &machine, seed: shift.seed, known, key };
 

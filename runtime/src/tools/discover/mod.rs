@@ -204,7 +204,7 @@ impl<A> Discovery<A> {
         }
         // The clause will get a guard that skips the same cases. Beyond its range, a number may take for ever.
         let is_guarded = chosen.kind.is_arithmetic() && self.info.has_range(chosen);
-        if (is_guarded || !chosen.is_typed()) && !(function.within)(follow_up) {
+        if (is_guarded || !chosen.is_typed()) && !function.is_within(follow_up) {
             execution.has_left_domain = !is_guarded;
             return Err(Stop::Skip(Skip("the follow-up left its range")));
         }

@@ -1,6 +1,7 @@
 //! Telling what a maintainer would fix from misuse. Most panics that random calls cause are misuse.
 
 mod docs;
+mod laws;
 mod panics;
 
 pub use docs::is_trusting;
@@ -9,13 +10,8 @@ use morphcheck::__private::cli::messages::{Hold, MadeCall, Mishap, Witness};
 
 use super::Confidence;
 use crate::auto::api::{Api, Function};
-use crate::auto::plan::{Call, Input, Law, Strength};
+use crate::auto::plan::{Call, Input, Strength, calling};
 use crate::auto::types::Ty;
-
-/// A law that is only a custom counts if it held in such a share of its checks.
-const MOST: f64 = 0.8;
-const USUAL_SHARE: f64 = 0.5;
-const NEARLY_ALL: f64 = 0.95;
 
 pub struct Verdict {
     pub confidence: Confidence,
@@ -55,6 +51,12 @@ impl Evidence<'_> {
 
     fn set_up(&self) -> &[MadeCall] {
         &self.witness.calls[..self.witness.calls.len() - 1]
+    }
+
+    /// The functions of the crate that were called before the last call, and how.
+    fn makers(&self) -> impl Iterator<Item = (&Function, &Call)> {
+        let calls = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
+        calls.filter_map(|made| Some((self.function_of(made)?, &self.calls[made.call])))
     }
 
     /// Whether a call has a large number, or gives the largest or least value of a type.
@@ -120,75 +122,16 @@ impl Evidence<'_> {
         let is_unchecked = |function: &Function| {
             is_trusting(self.api, function) || (!is_contract && is_variant_of(function, Ty::is_number))
         };
-        let set_up = self.set_up().iter().filter(|made| self.calls[made.call].laws.is_empty());
-        if set_up.filter_map(|made| self.function_of(made)).any(is_unchecked) {
+        if self.makers().any(|(maker, _)| is_unchecked(maker)) {
             return low("an object that it uses may not be valid");
         }
         match (&self.witness.mishap, self.function_of(made)) {
-            (Mishap::Law(law), _) => self.law(&call.laws[*law]),
+            (Mishap::Law(law), _) => laws::verdict(self, &call.laws[*law]),
             (_, None) => low("it is not in a function of the crate"),
             _ if self.mixes_objects() => low("its objects may not belong together"),
             (Mishap::Panic(panic), Some(function)) => panics::verdict(self, function, panic),
             (_, Some(function)) => self.death(function),
         }
-    }
-
-    fn law(&self, law: &Law) -> Verdict {
-        let (passed, failed) = self.counts[self.last().0.call];
-        let share = passed as f64 / (passed + failed) as f64;
-        let is_lossy = law.strength == Strength::RoundTrip && self.is_lossy();
-        let has_fraction = self.drawn().any(|(input, code)| {
-            input.ty.any(&|ty| ty.is_number() && !ty.is_integer())
-                && code
-                    .split(|c: char| !c.is_ascii_digit() && !".e-".contains(c))
-                    .any(|number| number.parse::<f64>().is_ok_and(|x| x.fract() != 0.0 || x.abs() > 1e15))
-        });
-        let is_rare = law.strength == Strength::Naming && share > NEARLY_ALL;
-        let is_slip = share >= USUAL_SHARE && (self.needs_a_change() || is_rare);
-        match law.strength {
-            Strength::Contract => high("the standard library's traits demand it"),
-            Strength::Arithmetic if self.has_extremes() => low("it needs a large number"),
-            _ if is_lossy => low("its text may not be meant to hold everything"),
-            _ if has_fraction => low("it may be rounding"),
-            Strength::RoundTrip if share < MOST => {
-                low("the law fails for many values, so the type may not be meant to keep it")
-            }
-            Strength::Naming | Strength::Counting if !is_slip => low("`len` may count something else"),
-            _ => high("the type keeps it otherwise"),
-        }
-    }
-
-    /// Whether the value holds what a text need not, or its `Display` says that it leaves something out.
-    fn is_lossy(&self) -> bool {
-        let is_binary = |(input, code): (&Input, &String)| {
-            let mut bytes =
-                code.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u8>().ok());
-            input.ty.to_string() == "Vec<u8>" && bytes.any(|byte| !byte.is_ascii())
-        };
-        let ty = self.last().1.inputs[0].ty.path();
-        let is_display = |function: &&Function| {
-            function.trait_path() == "std::fmt::Display"
-                && function.owner.as_ref().is_some_and(|owner| owner.path() == ty)
-        };
-        let admits = |function: &Function| {
-            mentions(
-                &prose(&[&*function.source.docs, &function.outer_docs].concat()),
-                &["lossy", "lossily", "human", "approximat", "rounded", "redact"],
-            )
-        };
-        let is_special = |maker: &Function| {
-            let is_odd_constant =
-                maker.inputs.is_empty() && mentions(&maker.name, &["nan", "inf", "epsilon", "min_positive"]);
-            // Options and builders give a value settings that its parser cannot know.
-            let is_of_another_type =
-                maker.owner.as_ref().is_some_and(|owner| owner.is_local() && owner.path() != ty);
-            is_odd_constant
-                || is_of_another_type
-                || is_variant_of(maker, |ty| ["str", "String"].contains(&ty.path()))
-        };
-        self.drawn().any(is_binary)
-            || self.set_up().iter().filter_map(|made| self.function_of(made)).any(is_special)
-            || self.api.functions.iter().filter(is_display).any(admits)
     }
 
     fn death(&self, function: &Function) -> Verdict {
@@ -205,7 +148,7 @@ impl Evidence<'_> {
         };
         let is_crash = matches!(self.witness.mishap, Mishap::Crash { .. });
         let takes_a_closure = function.inputs.iter().any(Ty::has_closure)
-            || function.scheme.goals.iter().any(|goal| ["Fn", "FnMut", "FnOnce"].contains(&&*goal.name.path));
+            || function.scheme.goals.iter().any(|goal| calling(goal).is_some());
         if mentions(&prose(&function.source.docs), &waits) || mentions(&function.name, &waits) {
             low("its name or its documentation says that it may")
         } else if self.has_extremes() {
@@ -241,4 +184,14 @@ impl Evidence<'_> {
 /// Whether the code has this many digits in a row.
 fn has_number_of(digits: usize, code: &str) -> bool {
     code.as_bytes().windows(digits).any(|run| run.iter().all(u8::is_ascii_digit))
+}
+
+/// Whether the function can refuse its arguments. An `io::Error` is for what a reader or writer does.
+fn can_fail(function: &Function) -> bool {
+    ["Option", "Result"].contains(&function.output.path())
+        && !function.output.any(&|part| part.path() == "std::io::Error")
+}
+
+fn is_text(ty: &Ty) -> bool {
+    ty.path() == "String" || (ty.path() == "Vec" && ty.parts()[0].path() == "u8")
 }

@@ -3,7 +3,7 @@
 use morphcheck::__private::cli::messages::{CallPanic, Hold, MadeCall};
 
 use super::docs::{is_documented, is_trusting, mentions, prose};
-use super::{Evidence, Verdict, has_number_of, high, low};
+use super::{Evidence, Verdict, can_fail, has_number_of, high, is_text, low};
 use crate::auto::api::Function;
 use crate::auto::plan::{Supply, operator};
 use crate::auto::types::Ty;
@@ -29,21 +29,23 @@ pub(super) enum Fault {
     /// A `Display` returned an error.
     Formatting,
     Overflow,
-    /// A division by zero, or an `unwrap`.
-    BadValue,
+    /// A division by zero, or the like.
+    Zero,
+    Unwrap,
     OutOfBounds,
     Other,
 }
 
 impl Fault {
     fn of(panic: &CallPanic) -> Self {
-        let signs: [(Self, &[&str]); 7] = [
+        let signs: [(Self, &[&str]); 8] = [
             (Self::Unfinished, &["not implemented", "not yet implemented"]),
             (Self::Unreachable, &["entered unreachable code"]),
             (Self::InsideChar, &["char boundary"]),
             (Self::Capacity, &["capacity overflow"]),
             (Self::Formatting, &["implementation returned an error"]),
-            (Self::BadValue, &[" zero", "unwrap()`"]),
+            (Self::Unwrap, &["unwrap()`"]),
+            (Self::Zero, &[" zero"]),
             (Self::OutOfBounds, &["out of bounds", "out of range for", "slice index", "mid > len"]),
         ];
         let known = signs.iter().find(|(_, signs)| signs.iter().any(|sign| panic.message.contains(sign)));
@@ -104,7 +106,6 @@ impl Panicked<'_> {
         ];
         let prefixes = ["checked_", "try_", "saturating_", "wrapping_", "overflowing_"];
         let (function, call, path) = (self.function, self.evidence.last().1, self.function.trait_path());
-        let is_text = |ty: &Ty| ty.path() == "String" || (ty.path() == "Vec" && ty.parts()[0].path() == "u8");
         let parses = function.output.path() == "Result"
             && (call.objects().count() == 0 || call.values().all(|input| input.supply != Supply::Value))
             && call.values().count() == 1
@@ -132,9 +133,7 @@ impl Panicked<'_> {
     fn blame(&self) -> Verdict {
         let Self { evidence, function, fault, .. } = *self;
         let ((made, call), path) = (evidence.last(), function.trait_path());
-        // An `io::Error` is for what the reader or writer does.
-        let can_fail = ["Option", "Result"].contains(&function.output.path())
-            && !function.output.any(&|part| part.path() == "std::io::Error");
+        let can_fail = can_fail(function);
         let overflows = fault == Fault::Overflow;
         // Arithmetic on several numbers overflows as the operators do.
         let converts = !path.ends_with("Iterator")
@@ -148,7 +147,7 @@ impl Panicked<'_> {
             .zip(&made.values)
             .any(|(input, code)| input.ty.is_number() && code.starts_with('-'));
         // A zero or a negative number that went into the object is as good as an argument.
-        let holds_a_number = fault == Fault::BadValue
+        let holds_a_number = matches!(fault, Fault::Zero | Fault::Unwrap)
             && (!can_fail || path == "Iterator")
             && evidence
                 .set_up()
@@ -159,7 +158,7 @@ impl Panicked<'_> {
             && call.objects().count() == 1
             && call.values().all(|input| input.hold != Hold::Unique);
         let has_position = self.takes(&|ty| ty.path() == "usize") || call.objects().count() > 1;
-        let is_unasked = matches!(fault, Fault::BadValue | Fault::OutOfBounds);
+        let is_unasked = matches!(fault, Fault::Zero | Fault::Unwrap | Fault::OutOfBounds);
         let takes_only_text =
             call.values().count() > 0 && !self.takes(&|_| true) && call.objects().count() <= 1;
         let any_other = || low("an argument may be out of range");
@@ -171,7 +170,7 @@ impl Panicked<'_> {
             (is_operator, low("such an operator panics for the standard library's types too")),
             (holds_a_number, low("a number in the object may be out of range")),
             (
-                !self.has_arguments() && (has_small_values || !overflows),
+                !self.has_arguments() && !self.may_be_too_early() && (has_small_values || !overflows),
                 high("it panics, and takes no argument that could be wrong"),
             ),
             (
@@ -182,7 +181,9 @@ impl Panicked<'_> {
                 can_fail && is_unasked && (!has_position || function.name.starts_with("get")),
                 high("it panics, although it can return a failure"),
             ),
+            (fault == Fault::Unwrap && !can_fail, low("an `unwrap` may be how it refuses the call")),
             (takes_only_text, high("it panics on a text, and states no precondition")),
+            (!self.has_arguments(), low("the object may not be ready for the call")),
         ])
         .unwrap_or_else(any_other)
     }
@@ -214,6 +215,22 @@ impl Panicked<'_> {
                 && call.values().any(|input| input.ty.path() == "usize")
                 && call.values().any(|input| input.ty.any(&is_sequence))
         })
+    }
+
+    /// Whether a method may need its object to be filled or prepared first, as `first` or `finish` might. One that can
+    /// return a failure could say so, the traits of `std` allow no such condition, and a parser gives finished objects.
+    fn may_be_too_early(&self) -> bool {
+        let Self { evidence, function, .. } = *self;
+        let is_parsed = evidence
+            .makers()
+            .any(|(maker, call)| can_fail(maker) && call.values().any(|input| is_text(&input.ty)));
+        let is_of_std =
+            function.trait_path().starts_with("std::") || function.trait_path().ends_with("Iterator");
+        function.has_receiver
+            && !can_fail(function)
+            && !is_of_std
+            && !is_parsed
+            && evidence.last().1.laws.is_empty()
     }
 
     fn is_internal(&self) -> bool {

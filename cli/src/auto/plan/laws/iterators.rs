@@ -157,14 +157,16 @@ impl Laws<'_, '_> {
             );
         }
         if let Some(iter) = iter.filter(|call| results::item(&self.world.facts, &call.result).is_some()) {
-            let condition =
-                format!("{}.take({MAX_ITEMS}).count() == {}.min({MAX_ITEMS})", iter.code, len.code);
-            self.add(
-                len.function,
-                len.inputs.clone(),
-                "",
-                vec![law("`iter` gives `len` items", &condition, label, Strength::Counting)],
-            );
+            let compared = |name: &str, sign: &str, strength| {
+                let condition =
+                    format!("{}.take({MAX_ITEMS}).count() {sign} {}.min({MAX_ITEMS})", iter.code, len.code);
+                law(&format!("`iter` gives {name} `len` items"), &condition, label, strength)
+            };
+            let laws = vec![
+                compared("at least", ">=", Strength::Counting),
+                compared("at most", "<=", Strength::Guess),
+            ];
+            self.add(len.function, len.inputs.clone(), "", laws);
         }
     }
 }

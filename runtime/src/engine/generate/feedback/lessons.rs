@@ -96,12 +96,10 @@ impl Feedback<'_> {
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
         if is_studied && !is_repeat {
             (self.studied, self.refused) = (self.studied + 1, self.refused + u64::from(is_refused));
-            let is_roomy = trial
-                .notes
-                .source
-                .as_ref()
-                .is_some_and(|source| source.1.nodes > 7 && source.1.variants == 0);
-            self.roomy += u64::from(is_roomy && has_passed && !is_refused);
+            let Outline { nodes, variants, .. } =
+                trial.notes.source.as_ref().map(|source| source.1).unwrap_or_default();
+            self.roomy += u64::from(nodes > 7 && variants == 0 && has_passed && !is_refused);
+            self.oversized += u64::from(nodes > MAX_NODES);
         }
         let (is_legal, (outline, repair)) = (has_passed && !is_refused, self.running);
         match (self.origin, repair) {

@@ -76,6 +76,8 @@ pub(crate) struct Feedback<'a> {
     studied: u64,
     refused: u64,
     roomy: u64,
+    /// How many of them were too large to be mutated.
+    oversized: u64,
     /// The last attempt that gave a reason to mutate more, and the last that gave one to test for longer.
     last_lead: u64,
     last_news: u64,
@@ -148,6 +150,7 @@ impl<'a> Feedback<'a> {
             studied: 0,
             refused: 0,
             roomy: 0,
+            oversized: 0,
             last_lead: 0,
             last_news: 0,
             plain: 0,

@@ -46,7 +46,11 @@ impl Feedback<'_> {
     fn gap(&mut self) -> u64 {
         let (quiet, is_early) = (self.attempts - self.last_lead, self.attempts < USUAL_CASES);
         let usual = (quiet * quiet / 16_384).clamp(3, MAX_GAP);
+        // If the types make every input too large to keep, there is nothing to learn from.
+        let keeps_nothing =
+            self.oversized == self.studied && self.pools.seeds.0.is_empty() && self.approaches.is_empty();
         match () {
+            () if keeps_nothing && self.studied >= 8 && self.attempts >= FIRST_RANDOM => MAX_GAP,
             () if self.attempts < FIRST_STUDIED || self.lagging().is_some() => 0,
             () if self.is_hard()
                 && (self.is_recent(self.last_lead)
