@@ -27,12 +27,20 @@
 //!   expected    the same output
 //! ```
 //!
-//! - [`metamorphic`] lists every clause.
-//! - [`sequences`](macro@sequences) calls the methods of a type in random sequences.
-//! - [`Input`](macro@Input) makes your own types drawable.
-//! - [`close`] compares floats in your own conditions.
-//! - In debug builds the same line checks real calls too; see [`set_violation_handler`] and [`runtime_stats`].
-//! - [`relations`] has the same steps as plain functions.
+//! The loop skips the last element, and no test had to know the minimum of any list.
+//!
+//! # Where next
+//!
+//! | To | See |
+//! |---|---|
+//! | test a function | [`metamorphic`], which has an example of each clause |
+//! | test a type whose methods change it | [`sequences`](macro@sequences) |
+//! | use your own types as arguments | [`derive(Input)`](macro@Input) |
+//! | test a closure, or another crate's function | [`relations`] |
+//! | compare floats in your own conditions | [`close`] |
+//! | see or handle the checks of real calls in debug builds | [`runtime_stats`], [`set_violation_handler`] |
+//!
+//! To test a whole library without writing anything, install `cargo-morphcheck` and run `cargo morphcheck auto`.
 
 // Much that is `pub` is only for generated code. The modules that hold it allow `missing_docs`.
 #![allow(clippy::missing_errors_doc, clippy::missing_panics_doc)]
@@ -72,42 +80,5 @@ pub use morphcheck_macros::metamorphic;
 #[doc = include_str!("sequences.md")]
 pub use morphcheck_macros::sequences;
 
-/// Makes a struct or enum an [`Input`](trait@Input). It must also be `Clone` and `Debug`.
-///
-/// ```
-/// #[derive(Clone, Debug, morphcheck::Input)]
-/// #[input(requires(self.start <= self.end))]
-/// struct Booking {
-///     #[input(fixed)]
-///     id: u64,
-///     #[input(in 0..24)]
-///     start: u8,
-///     #[input(in 0..24)]
-///     end: u8,
-/// }
-/// ```
-///
-/// | Attribute | On | Meaning |
-/// |---|---|---|
-/// | `in DOMAIN` | a field | Its values: a range, a regex or a proptest strategy. |
-/// | `fixed` | a field | Steps on the whole value leave its numbers alone. |
-/// | `from = \|a: A, b: B\| expr` | either | Makes it from drawn values. The closure may return an `Option` or a `Result`. |
-/// | `into = \|x: &Self\| (a, b)` | the type | The way back from `from`, for numeric steps and real calls. |
-/// | `requires(cond)` | the type | Its legal values. May be repeated. |
-/// | `crate = path` | the type | Where morphcheck is, if it is renamed or re-exported. |
-///
-/// Drawing, steps and shrinking all respect these. With `from`, every value comes from your constructor:
-///
-/// ```
-/// #[derive(Clone, Debug, morphcheck::Input)]
-/// #[input(from = |percent: u8| Share::new(percent))]
-/// struct Share(u8);
-///
-/// impl Share {
-///     fn new(percent: u8) -> Option<Self> {
-///         (percent <= 100).then_some(Self(percent))
-///     }
-/// }
-/// # fn main() {}
-/// ```
+#[doc = include_str!("derive.md")]
 pub use morphcheck_macros::Input;

@@ -131,10 +131,7 @@ fn an_invalid_setting_is_rejected() {
 
 #[test]
 fn a_seed_draws_the_same_everywhere() {
-    assert_eq!(
-        format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[20]),
-        r#"([32767, 26077, -32767, -32767], "", 12.5)"#
-    );
+    assert_eq!(format!("{:?}", draws::<(Vec<i16>, String, f32)>(3)[20]), r#"([10000], "a", 102.5)"#);
 }
 
 #[test]

@@ -220,6 +220,12 @@ fn on_elements<A, T: Elements<A>, P>(
 const TOO_FEW: Skip = Skip("there were fewer than two elements to reorder");
 
 /// Puts the target's elements in another order.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let max = Subject::new("max", |xs: &Vec<u8>| xs.iter().copied().max());
+/// max.relation(permutative(whole())).check();
+/// ```
 pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
     on_elements("permutative", target, |target, (shortest, longest), input, draws| {
         if longest < 2 {
@@ -235,6 +241,12 @@ pub fn permutative<A, T: Elements<A>>(target: T) -> Step<A> {
 }
 
 /// Puts the target's elements in reverse order.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let length = Subject::new("length", |text: &String| text.len());
+/// length.relation(reversed(whole())).check();
+/// ```
 pub fn reversed<A, T: Elements<A>>(target: T) -> Step<A> {
     on_elements("reversed", target, |target, _, input, _| {
         target.reverse(input);
@@ -262,6 +274,12 @@ fn element<A, T: Growable<A>>(
 }
 
 /// Inserts `x` somewhere in the target. A set or map must not hold it yet.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let max = Subject::new("max", |xs: &Vec<u8>| xs.iter().copied().max());
+/// max.relation(inclusive(whole(), drawn())).equals(|_xs, &x, out| out.max(Some(x))).check();
+/// ```
 pub fn inclusive<A, T: Growable<A>>(target: T, x: impl IntoOperand<T::Item>) -> Step<A, T::Item> {
     let x = x.into_operand();
     on_elements("inclusive", target, move |target, (shortest, longest), input, draws| {
@@ -271,6 +289,12 @@ pub fn inclusive<A, T: Growable<A>>(target: T, x: impl IntoOperand<T::Item>) -> 
 }
 
 /// Inserts `v`, which should not matter, one or more times.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let letters = Subject::new("letters", |text: &String| text.replace(' ', ""));
+/// letters.relation(noise(whole(), ' ')).check();
+/// ```
 pub fn noise<A, T: Growable<A>>(target: T, v: impl IntoOperand<T::Item>) -> Step<A, T::Item> {
     let v = v.into_operand();
     on_elements("noise", target, move |target, (shortest, longest), input, draws| {
@@ -290,6 +314,12 @@ pub fn noise<A, T: Growable<A>>(target: T, v: impl IntoOperand<T::Item>) -> Step
 }
 
 /// Removes one element of the target, which is the operand.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let length = Subject::new("length", |text: &String| text.len());
+/// length.relation(exclusive(whole())).equals(|_text, c, out| out - c.len_utf8()).check();
+/// ```
 pub fn exclusive<A, T: Growable<A>>(target: T) -> Step<A, T::Item> {
     const EMPTY: Skip = Skip("there was no element to remove");
     on_elements("exclusive", target, |target, (shortest, _), input, draws| {
@@ -317,6 +347,12 @@ pub fn exclusive_of<A, T: Growable<A, Item: PartialEq>>(
 }
 
 /// Appends `ys`, which is not empty, to the target. A set or map must not hold any of it yet.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let length = Subject::new("length", |text: &String| text.len());
+/// length.relation(compositional(whole(), drawn())).equals(|_text, more, out| out + more.len()).check();
+/// ```
 pub fn compositional<A, T: Growable<A>>(target: T, ys: impl IntoOperand<T::Whole>) -> Step<A, T::Whole> {
     let ys = ys.into_operand();
     on_elements("compositional", target, move |target, _, input, draws| {

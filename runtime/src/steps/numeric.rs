@@ -76,6 +76,12 @@ fn with_operand<A, T: Numbers<A>, N: Arithmetic>(
 }
 
 /// Adds `c` to every number in the target.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let distance = Subject::new("distance", |&(a, b): &(i32, i32)| a.abs_diff(b));
+/// distance.relation(additive(whole(), drawn())).check();
+/// ```
 pub fn additive<A, T, N: Arithmetic>(target: T, c: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
@@ -88,6 +94,12 @@ where
 }
 
 /// Multiplies every number in the target by `k`.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let length = Subject::new("length", |&(x, y): &(f64, f64)| x.hypot(y));
+/// length.relation(multiplicative(whole(), 2.0)).equals(|_, k, out| out * k).check();
+/// ```
 pub fn multiplicative<A, T, N: Arithmetic>(target: T, k: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
@@ -126,6 +138,12 @@ fn combine(
 }
 
 /// Negates every number in the target, and flips every bool.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let round = Subject::new("round", |x: &f64| x.round());
+/// round.relation(invertive(whole())).equals(|_, _, out| -out).check();
+/// ```
 pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
     const UNFIT: Skip = Skip("a negated number did not fit its type, as is so of all unsigned ones");
     fn invert(number: Scalar) -> Scalar {
@@ -145,6 +163,12 @@ pub fn invertive<A, T: Numbers<A, Found: Invertible>>(target: T) -> Step<A> {
 }
 
 /// Moves every number in the target by at most `eps`.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let distance = Subject::new("distance", |&(a, b): &(i32, i32)| a.abs_diff(b));
+/// distance.relation(heuristic(whole(), 1)).satisfies(|_, _, old, new| old.abs_diff(new) <= 2).check();
+/// ```
 pub fn heuristic<A, T, N: Arithmetic>(target: T, eps: impl IntoOperand<N>) -> Step<A, N>
 where
     T: Numbers<A, Found: OneNumberType<Number = N>>,
@@ -186,6 +210,12 @@ fn move_within(walk: &mut Walk<'_>, eps: Amount<'_>, draws: &mut Draws) -> Resul
 }
 
 /// Replaces the floats in the target by others with the same count, mean and variance.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let squares = Subject::new("squares", |xs: &Vec<f64>| xs.iter().map(|x| x * x).sum::<f64>());
+/// squares.relation(statistical(whole())).check();
+/// ```
 pub fn statistical<A, T: Numbers<A, Found: Floats>>(target: T) -> Step<A> {
     Step::new("statistical", move |input, draws| redraw(&mut |map| target.map(input, map), draws))
 }

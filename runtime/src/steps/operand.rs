@@ -17,11 +17,23 @@ enum OperandKind<T> {
 }
 
 /// An operand that is drawn again for each case.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let max = Subject::new("max", |xs: &Vec<u8>| xs.iter().copied().max());
+/// max.relation(inclusive(whole(), drawn())).at_least(|_xs, &x, _out| Some(x)).check();
+/// ```
 pub fn drawn<T: Input>() -> Operand<T> {
     Operand(OperandKind::Any(Box::new(Whole)))
 }
 
 /// An operand that is drawn from a range, a regex or a strategy.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let hours = Subject::new("hours", |minutes: &u32| minutes / 60);
+/// hours.relation(additive(whole(), drawn_from(0..60))).at_most(|_, _, out| out + 1).check();
+/// ```
 pub fn drawn_from<T>(domain: impl Domain<T> + 'static) -> Operand<T> {
     Operand(OperandKind::Within(Box::new(domain)))
 }

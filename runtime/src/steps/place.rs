@@ -27,6 +27,13 @@ pub fn visiting<A, T>(visit: impl Fn(&mut A, &mut dyn FnMut(&mut T)) + 'static) 
 }
 
 /// The part of the input that `get` returns.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let start = Subject::new("start", |range: &std::ops::Range<u8>| range.start);
+/// let end = place(|range: &mut std::ops::Range<u8>| &mut range.end);
+/// start.relation(additive(end, 1)).check();
+/// ```
 pub fn place<A, T>(get: impl Fn(&mut A) -> &mut T + 'static) -> Place<A, T> {
     visiting(move |input, found| found(get(input)))
 }
@@ -64,6 +71,12 @@ parts! {
 }
 
 /// The first part of an input that is a tuple.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let count = Subject::new("count", |(xs, x): &(Vec<u8>, u8)| xs.iter().filter(|y| *y == x).count());
+/// count.relation(permutative(first())).check();
+/// ```
 pub fn first<A: TuplePart<0> + 'static>() -> Place<A, A::Type> {
     place(A::part)
 }

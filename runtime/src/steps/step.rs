@@ -67,6 +67,12 @@ impl<A, P> fmt::Debug for Step<A, P> {
 }
 
 /// Exchanges two parts of the input.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let distance = Subject::new("distance", |&(a, b): &(i32, i32)| a.abs_diff(b));
+/// distance.relation(swap(first(), second())).check();
+/// ```
 pub fn swap<A: 'static, T: Clone + 'static>(a: Place<A, T>, b: Place<A, T>) -> Step<A> {
     Step::new("swap", move |input, _| {
         let (from_a, from_b) = (a.copies(input), b.copies(input));
@@ -80,11 +86,23 @@ pub fn swap<A: 'static, T: Clone + 'static>(a: Place<A, T>, b: Place<A, T>) -> S
 }
 
 /// Changes the input in any way.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let words = Subject::new("words", |text: &String| text.split_whitespace().count());
+/// words.relation(transform(|text: &mut String| text.push_str(" end"))).equals(|_, _, out| out + 1).check();
+/// ```
 pub fn transform<A>(change: impl Fn(&mut A) + 'static) -> Step<A> {
     changed_by("transform", change)
 }
 
 /// Changes the input into one with the same meaning.
+///
+/// ```
+/// # use morphcheck::relations::*;
+/// let words = Subject::new("words", |text: &String| text.split_whitespace().count());
+/// words.relation(equivalent(|text: &mut String| text.make_ascii_uppercase())).check();
+/// ```
 pub fn equivalent<A>(change: impl Fn(&mut A) + 'static) -> Step<A> {
     changed_by("equivalent", change)
 }

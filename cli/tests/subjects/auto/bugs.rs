@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::{Add, Div, DivAssign};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 mod private {
     /// A list that is reached through a re-export, generics, a closure and a borrowed view.
@@ -179,8 +180,8 @@ impl Prefix {
     }
 }
 
-/// It should not depend on the order of a hash set.
-pub fn try_least(flag: bool) -> Option<u8> {
-    let first = std::collections::HashSet::from([0_u8, 1]).into_iter().next()?;
-    Some(u8::from(flag) - first)
+/// It passes now and then, as code with a random hasher may.
+pub fn try_least() -> Option<u8> {
+    static CALLS: AtomicU8 = AtomicU8::new(1);
+    Some(u8::from(CALLS.fetch_add(1, Ordering::Relaxed) % 16 == 0) - 1)
 }

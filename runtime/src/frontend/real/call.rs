@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::claim::{self, Ending, Limits, Progress};
+use super::claim::{self, CheckProgress, Ending, Limits};
 use super::sampling::Permit;
 use super::site::bit;
 use super::{Site, Unchecked, stack, violation};
@@ -33,7 +33,7 @@ pub(super) type Measurer<'a> = dyn Fn(&mut Size) -> bool + 'a;
 pub(super) type Copier<'a> = dyn Fn() -> Option<Box<dyn Any>> + 'a;
 
 /// Gets the number of a claim, its text, and how far its check has come.
-type Listener<'a> = dyn FnMut(usize, &dyn Fn() -> String, Progress) + 'a;
+type Listener<'a> = dyn FnMut(usize, &dyn Fn() -> String, CheckProgress) + 'a;
 
 /// The stored forms of a real call's arguments, as `Wanted::RealCall` holds them.
 pub fn copies<A: 'static>(arguments: A) -> Box<dyn Any> {
@@ -93,7 +93,7 @@ impl Prepared {
     pub(super) fn check(self, permit: &Permit<'_>, body: Option<Duration>) -> Findings {
         let mut findings = Findings::default();
         self.try_claims(permit, body, &mut |number, text, progress| {
-            if let Progress::Ended(ending) = progress {
+            if let CheckProgress::Ended(ending) = progress {
                 findings.add(permit, number, &text(), ending);
             }
         });
@@ -113,7 +113,7 @@ impl Prepared {
                 let ending = claim::check(check, &limits, &mut |progress| tell(number, &text, progress));
                 // If the source panics for one claim, it would for each.
                 has_panicked = matches!(ending, Ending::PassedOver(Unchecked::Panicked));
-                tell(number, &text, Progress::Ended(ending));
+                tell(number, &text, CheckProgress::Ended(ending));
             }
         });
     }

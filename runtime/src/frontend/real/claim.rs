@@ -39,7 +39,7 @@ pub(super) enum Ending {
 
 /// How far the check of a claim has come. A child process tells its parent, in case it gets no further.
 #[cfg_attr(not(unix), allow(dead_code))]
-pub(super) enum Progress {
+pub(super) enum CheckProgress {
     /// The source has returned after this time, and the follow-ups begin.
     SourceReturned(Duration),
     /// A case has failed, and is being run again.
@@ -71,7 +71,7 @@ pub(super) fn far_longer_than(usual: Duration) -> Duration {
     (usual * FAR_LONGER).max(NOTICEABLE)
 }
 
-pub(super) fn check(check: &Check<'_>, limits: &Limits<'_>, tell: &mut dyn FnMut(Progress)) -> Ending {
+pub(super) fn check(check: &Check<'_>, limits: &Limits<'_>, tell: &mut dyn FnMut(CheckProgress)) -> Ending {
     if check.spec.lacks_consent {
         return Ending::PassedOver(Unchecked::NotAskedFor);
     }
@@ -83,7 +83,7 @@ pub(super) fn check(check: &Check<'_>, limits: &Limits<'_>, tell: &mut dyn FnMut
     if limits.permit.is_timed() || limits.permit.site.runtime == Runtime::Isolated {
         let body = limits.body.get().unwrap_or_else(|| time_source(&runner));
         limits.body.set(Some(body));
-        tell(Progress::SourceReturned(body));
+        tell(CheckProgress::SourceReturned(body));
     }
     let calls = if check.claim.steps.is_empty() { 1 } else { 2 };
     let estimate = limits.body.get().unwrap_or_default() * calls + limits.copying;
@@ -102,7 +102,7 @@ pub(super) fn check(check: &Check<'_>, limits: &Limits<'_>, tell: &mut dyn FnMut
         (_, Some(ending)) => ending,
         (Some(found), None) => {
             cases.is_on_the_clock.set(false);
-            tell(Progress::Suspected);
+            tell(CheckProgress::Suspected);
             confirm(&search, found, limits.permit, tell)
         }
         (None, None) if search.tally.cases > 0 => Ending::Held,
@@ -125,7 +125,7 @@ fn confirm(
     search: &Search<'_>,
     found: &Counterexample,
     permit: &Permit<'_>,
-    tell: &mut dyn FnMut(Progress),
+    tell: &mut dyn FnMut(CheckProgress),
 ) -> Ending {
     let (runner, classifier) = (search.runner, &search.classifier);
     // Without overflow checks, a follow-up of a large number could have wrapped around unnoticed.
@@ -143,7 +143,7 @@ fn confirm(
         failure.history = format!("found in the real call {}", topic.call(&found.evidence.source));
         failure
     };
-    tell(Progress::Found(failure(found)));
+    tell(CheckProgress::Found(failure(found)));
     let shrunk = classifier.note_rounding(classifier.shrink(found.clone(), SHRINK_TIME));
     if matches!(shrunk.stop, Stop::Flaky(_)) {
         return Ending::Stopped(Unchecked::Flaky);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Unchecked;
 use super::call::{Copier, Findings, Plan};
 use super::child::{Child, Work};
-use super::claim::{Ending, Progress, far_longer_than};
+use super::claim::{CheckProgress, Ending, far_longer_than};
 use super::invariants::{self, Invariants};
 use super::sampling::Permit;
 use super::site::bit;
@@ -69,7 +69,7 @@ pub(super) fn check_claims(permit: &Permit<'_>, plan: &Plan, copy: &Copier<'_>) 
     let Some(&(first, text)) = claims.peek() else { return findings };
     let started = start(permit, timeout, &mut |send| match plan.clone().copy(copy) {
         Ok(call) => call.try_claims(permit, None, &mut |_, _, progress| send(&encode(progress))),
-        Err(cause) => send(&encode(Progress::Ended(Ending::PassedOver(cause)))),
+        Err(cause) => send(&encode(CheckProgress::Ended(Ending::PassedOver(cause)))),
     });
     let (mut child, limit) = match started {
         Ok(started) => started,
@@ -95,10 +95,10 @@ fn follow(permit: &Permit<'_>, child: &mut Child, mut limit: Duration) -> (Endin
     let cause = loop {
         let message = child.receive(limit.saturating_sub(started.elapsed()));
         match message.and_then(|message| decode(&message).ok_or(Unchecked::ChildFailed)) {
-            Ok(Progress::SourceReturned(took)) => source = Some(took),
-            Ok(Progress::Suspected) => limit = limit.max(started.elapsed() + FOR_A_VIOLATION),
-            Ok(Progress::Found(failure)) => found = Some(failure),
-            Ok(Progress::Ended(ending)) => {
+            Ok(CheckProgress::SourceReturned(took)) => source = Some(took),
+            Ok(CheckProgress::Suspected) => limit = limit.max(started.elapsed() + FOR_A_VIOLATION),
+            Ok(CheckProgress::Found(failure)) => found = Some(failure),
+            Ok(CheckProgress::Ended(ending)) => {
                 if let Ending::Violated(_) = ending {
                     permit.charge_violation();
                 }
@@ -122,31 +122,31 @@ fn follow(permit: &Permit<'_>, child: &mut Child, mut limit: Duration) -> (Endin
     )
 }
 
-fn encode(progress: Progress) -> Value {
+fn encode(progress: CheckProgress) -> Value {
     let (tag, content) = match progress {
-        Progress::SourceReturned(took) => ('r', took.encode()),
-        Progress::Suspected => ('?', ().encode()),
-        Progress::Found(failure) => ('f', failure.into_value()),
-        Progress::Ended(Ending::Held) => ('h', ().encode()),
-        Progress::Ended(Ending::Violated(failure)) => ('v', failure.into_value()),
-        Progress::Ended(Ending::PassedOver(cause)) => ('p', (cause as usize).encode()),
-        Progress::Ended(Ending::Stopped(cause)) => ('s', (cause as usize).encode()),
+        CheckProgress::SourceReturned(took) => ('r', took.encode()),
+        CheckProgress::Suspected => ('?', ().encode()),
+        CheckProgress::Found(failure) => ('f', failure.into_value()),
+        CheckProgress::Ended(Ending::Held) => ('h', ().encode()),
+        CheckProgress::Ended(Ending::Violated(failure)) => ('v', failure.into_value()),
+        CheckProgress::Ended(Ending::PassedOver(cause)) => ('p', (cause as usize).encode()),
+        CheckProgress::Ended(Ending::Stopped(cause)) => ('s', (cause as usize).encode()),
     };
     Value::Tuple(vec![tag.encode(), content])
 }
 
-fn decode(message: &Value) -> Option<Progress> {
+fn decode(message: &Value) -> Option<CheckProgress> {
     let [tag, content] = message.children() else { return None };
     let (failure, cause) =
         (|| Failure::from_value(content).map(Box::new), || CAUSES.get(usize::decode(content)?).copied());
     Some(match char::decode(tag)? {
-        'r' => Progress::SourceReturned(Duration::decode(content)?),
-        '?' => Progress::Suspected,
-        'f' => Progress::Found(failure()?),
-        'h' => Progress::Ended(Ending::Held),
-        'v' => Progress::Ended(Ending::Violated(failure()?)),
-        'p' => Progress::Ended(Ending::PassedOver(cause()?)),
-        's' => Progress::Ended(Ending::Stopped(cause()?)),
+        'r' => CheckProgress::SourceReturned(Duration::decode(content)?),
+        '?' => CheckProgress::Suspected,
+        'f' => CheckProgress::Found(failure()?),
+        'h' => CheckProgress::Ended(Ending::Held),
+        'v' => CheckProgress::Ended(Ending::Violated(failure()?)),
+        'p' => CheckProgress::Ended(Ending::PassedOver(cause()?)),
+        's' => CheckProgress::Ended(Ending::Stopped(cause()?)),
         _ => return None,
     })
 }
