@@ -35,7 +35,7 @@ const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_j
 /// The rules were not tuned on these.
 #[rustfmt::skip]
 const CURRENT: [&str; 10] = [
-    "bytestring", "fastrand", "fluent-uri", "headers", "im", "jiff", "linked_hash_set", "pulldown-cmark", "rowan", "yaml-rust2",
+    "anstyle", "cargo-platform", "either", "iri-string", "kstring", "nom", "ron", "rpds", "tendril", "xml-rs",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";

@@ -116,6 +116,7 @@ impl Printed {
         assert!(order(&"a".to_owned(), &"b".to_owned()).is_le());
     }
 
+    #[sequences(weight = 3)]
     pub fn streams(&self, input: impl BufRead, output: &mut dyn Write) {
         assert!(input.lines().count() < 2 || output.write(b"abc").unwrap() == 3);
     }
