@@ -18,7 +18,7 @@ pub fn run(options: &Options) {
                 let (usage, input) = suite.find_failure(
                     subject,
                     tool,
-                    Settings { seed, cases: options.cases, shrinks: false },
+                    Settings { seed, cases: options.cases, seconds: options.seconds, shrinks: false },
                 );
                 millis.extend(input.map(|_| usage.seconds * 1e3));
             }

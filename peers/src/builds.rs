@@ -105,8 +105,7 @@ pub fn run(options: &Options) {
     ];
     let chosen = manifests.iter().filter(|(_, tool, _)| options.tools.contains(tool));
     let projects = chosen.map(|(label, tool, dependencies)| Project::new(label, *tool, dependencies));
-    // Only morphcheck and proptest are close enough to need several rounds. The others are slow, so they are built
-    // once.
+    // Only morphcheck and proptest get several rounds, as the others take long.
     let (rivals, others): (Vec<_>, Vec<_>) =
         projects.partition(|project| matches!(project.label, "morphcheck" | "proptest"));
     let cold = |project: &Project, _| {

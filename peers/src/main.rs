@@ -15,13 +15,15 @@ use std::process::ExitCode;
 
 use suite::Tool;
 
-const USAGE: &str = "usage: peers [PART]... [TOOL]... [--only TEXT] [--seeds N] [--cases N] [--rounds N]
-  PART     cost, cost-release, bugs, shrinking, builds, scaling; all by default
-  TOOL     morphcheck, proptest, quickcheck, bolero, hegel; all by default
-  --only   the subjects whose name holds this text
-  --seeds  for `bugs` and `shrinking`; 20 by default
-  --cases  for `bugs`: this many for each tool, in place of its default
-  --rounds for `cost` and `builds`: how many times go into a median";
+const USAGE: &str =
+    "usage: peers [PART]... [TOOL]... [--only TEXT] [--seeds N] [--cases N] [--seconds N] [--rounds N]
+  PART       cost, cost-release, bugs, shrinking, builds, scaling; all by default
+  TOOL       morphcheck, proptest, quickcheck, bolero, hegel; all by default
+  --only     the subjects whose name holds this text
+  --seeds    for `bugs` and `shrinking`; 20 by default
+  --cases    for `bugs`: this many for each tool, in place of its default
+  --seconds  for `bugs`: this much CPU time for each tool, in place of its default number of cases
+  --rounds   for `cost` and `builds`: how many times go into a median";
 
 type Part = fn(&Options);
 
@@ -40,6 +42,7 @@ struct Options {
     only: String,
     seeds: u64,
     cases: Option<u64>,
+    seconds: Option<u64>,
     rounds: Option<u64>,
 }
 
@@ -50,14 +53,22 @@ impl Options {
 }
 
 fn options(mut words: impl Iterator<Item = String>) -> Option<Options> {
-    let mut options =
-        Options { parts: vec![], tools: vec![], only: String::new(), seeds: 20, cases: None, rounds: None };
+    let mut options = Options {
+        parts: vec![],
+        tools: vec![],
+        only: String::new(),
+        seeds: 20,
+        cases: None,
+        seconds: None,
+        rounds: None,
+    };
     let count = |word: String| word.parse().ok().filter(|&count| count > 0);
     while let Some(word) = words.next() {
         match word.as_str() {
             "--only" => options.only = words.next()?,
             "--seeds" => options.seeds = count(words.next()?)?,
             "--cases" => options.cases = Some(count(words.next()?)?),
+            "--seconds" => options.seconds = Some(count(words.next()?)?),
             "--rounds" => options.rounds = Some(count(words.next()?)?),
             _ => match PARTS.iter().find(|(name, _)| *name == word) {
                 Some(&(_, part)) => options.parts.push(part),

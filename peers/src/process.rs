@@ -1,6 +1,7 @@
 //! Runs a process, and measures its time and memory.
 
 use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -22,6 +23,18 @@ pub fn scratch(name: &str) -> PathBuf {
     let folder = package_root().join("target/scratch").join(name);
     fs::create_dir_all(&folder).unwrap();
     folder
+}
+
+/// The hard limit equals the soft one, so the process gets a signal that it cannot catch.
+pub fn limit_cpu_time(command: &mut Command, seconds: u64) {
+    let limit = libc::rlimit { rlim_cur: seconds, rlim_max: seconds };
+    // SAFETY: the closure makes one system call, which allocates nothing and takes no lock.
+    unsafe {
+        command.pre_exec(move || match libc::setrlimit(libc::RLIMIT_CPU, &limit) {
+            0 => Ok(()),
+            _ => Err(std::io::Error::last_os_error()),
+        });
+    }
 }
 
 #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]

@@ -7,7 +7,7 @@ use crate::table::{format_number, header, interleaved_medians, row};
 const ROUNDS: u64 = 5;
 
 pub fn run(_: &Options) {
-    let suite = Suite::build("cost", "dev");
+    let suite = Suite::build("scaling", "dev");
     let sizes = [100, 1000, 10_000].map(|size| (format!("array_{size}"), 500));
     series(&suite, "500 cases of larger and larger arrays", &sizes);
     series(

@@ -35,7 +35,7 @@ pub fn run(options: &Options) {
         let mut results = vec![(0, Vec::new()); tools.len()];
         for seed in 1..=seeds {
             for (&tool, (smallest, millis)) in tools.iter().zip(&mut results) {
-                let settings = Settings { seed, cases: None, shrinks: true };
+                let settings = Settings { seed, shrinks: true, ..Settings::default() };
                 let (usage, Some(input)) = suite.find_failure(problem, tool, settings) else { continue };
                 millis.push(usage.seconds * 1e3);
                 if is_smallest(problem, &input) {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::process::{Usage, measure, package_root, scratch};
+use crate::process::{Usage, limit_cpu_time, measure, package_root, scratch};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -15,8 +15,6 @@ pub enum Tool {
     Quickcheck,
     Bolero,
     Hegel,
-    /// A plain loop without any tool, as a baseline.
-    Bare,
 }
 
 impl Tool {
@@ -24,7 +22,7 @@ impl Tool {
         [Self::Morphcheck, Self::Proptest, Self::Quickcheck, Self::Bolero, Self::Hegel];
 
     pub fn name(self) -> &'static str {
-        ["morphcheck", "proptest", "quickcheck", "bolero", "hegel", "bare"][self as usize]
+        ["morphcheck", "proptest", "quickcheck", "bolero", "hegel"][self as usize]
     }
 }
 
@@ -33,6 +31,8 @@ pub struct Settings {
     pub seed: u64,
     /// `None` uses each tool's default.
     pub cases: Option<u64>,
+    /// The CPU time after which the process is killed.
+    pub seconds: Option<u64>,
     pub shrinks: bool,
 }
 
@@ -88,7 +88,11 @@ impl Suite {
         let (seed, shrinks) = (settings.seed.to_string(), if settings.shrinks { "1" } else { "0" });
         command.envs([("MORPHCHECK_SEED", &seed), ("PEERS_SEED", &seed)]);
         command.envs([("MORPHCHECK_REDUCE", shrinks), ("PEERS_SHRINK", shrinks)]);
-        if let Some(cases) = settings.cases {
+        if let Some(seconds) = settings.seconds {
+            limit_cpu_time(&mut command, seconds);
+        }
+        // With a limit on time, the cases must not run out first.
+        if let Some(cases) = settings.cases.or(settings.seconds.map(|_| 1 << 30)) {
             command.envs(["MORPHCHECK_CASES", "PEERS_CASES"].map(|name| (name, cases.to_string())));
         }
         command
@@ -96,8 +100,12 @@ impl Suite {
 
     /// Runs a test that must pass.
     pub fn pass(&self, subject: &str, tool: Tool, seed: u64, cases: u64) -> Usage {
-        measure(&mut self.command(subject, tool, Settings { seed, cases: Some(cases), shrinks: false }))
-            .passed()
+        measure(&mut self.command(
+            subject,
+            tool,
+            Settings { seed, cases: Some(cases), ..Settings::default() },
+        ))
+        .passed()
     }
 
     /// The time that `cases` cases take, excluding process start-up.

@@ -44,7 +44,7 @@ macro_rules! peers {
 
 /// A cheap stream of random numbers.
 #[inline(always)]
-pub fn next(state: &mut u64) -> u32 {
+fn next(state: &mut u64) -> u32 {
     *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
     (*state >> 32) as u32
 }

@@ -81,7 +81,9 @@ fn reporting(test: impl FnOnce()) {
 
 pub fn proptest<P: Property>() {
     let mut config = Config { failure_persistence: None, ..Config::default() };
-    config.cases = setting("PEERS_CASES").map_or(config.cases, |cases| cases as u32);
+    if let Some(cases) = setting("PEERS_CASES") {
+        (config.cases, config.max_global_rejects) = (cases as u32, u32::MAX);
+    }
     config.rng_seed = setting("PEERS_SEED").map_or(config.rng_seed, RngSeed::Fixed);
     reporting(|| {
         let test = |input| match judge::<P>(&input) {
