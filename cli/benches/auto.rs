@@ -35,7 +35,7 @@ const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_j
 /// The rules were not tuned on these.
 #[rustfmt::skip]
 const CURRENT: [&str; 10] = [
-    "anstyle", "cargo-platform", "either", "iri-string", "kstring", "nom", "ron", "rpds", "tendril", "xml-rs",
+    "anstyle", "cargo-platform", "either", "iri-string", "kstring", "nom", "ron", "rpds", "tendril", "xml",
 ];
 /// It has 509 functions.
 const COLD: &str = "serde_json@1.0.61";
@@ -87,7 +87,12 @@ fn failing_tests(folder: &Path, result: &Value) -> usize {
         return 0;
     };
     let fails = |at: &usize| {
-        !Command::new(&program).arg(format!("t{at}::")).current_dir(&root).output().unwrap().status.success()
+        // The test of a hang may allocate until it gives up. One that never ends has not failed.
+        const TIMED_OUT: i32 = 124;
+        let mut test = Command::new("sh");
+        test.args(["-c", r#"ulimit -v 4194304 && exec timeout 60 "$@""#, "sh"]).arg(&program);
+        let status = test.arg(format!("t{at}::")).current_dir(&root).output().unwrap().status;
+        !matches!(status.code(), Some(0 | TIMED_OUT))
     };
     (0..findings.len()).filter(fails).count()
 }

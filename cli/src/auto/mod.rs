@@ -41,6 +41,8 @@ use crate::terminal::{self, count, status};
 
 /// How often a plan is made again with what rustc has answered.
 const MAX_ROUNDS: usize = 6;
+/// A plan that is still wrong in this round seems to be trying one type a round.
+const DOUBTING_ROUND: usize = 3;
 
 #[derive(Serialize)]
 pub struct Functions {
@@ -78,7 +80,8 @@ fn read_api(harness: &mut Harness, oracle: &mut Oracle) -> Result<Api> {
     let public = api.functions.iter().filter(|function| function.is_counted).count();
     ensure!(
         public > 0,
-        "`{}` has nothing to call: it has no safe public function. If a feature turns some on, pass `--features`",
+        "`{}` has nothing to call: it defines no safe public function. If a feature turns some on, pass `--features`. \
+         If it re-exports another crate, test that one",
         subject.name
     );
     status("Building", &format!("calls of {}", count(public, "function")));
@@ -92,11 +95,14 @@ fn read_api(harness: &mut Harness, oracle: &mut Oracle) -> Result<Api> {
 /// Plans and builds the harness.
 fn build(harness: &Harness, api: &Api, oracle: &mut Oracle) -> Result<(Plan, Source, PathBuf)> {
     let mut plan = Plan::new(api, oracle);
-    for _ in 1..MAX_ROUNDS {
+    for round in 1..MAX_ROUNDS {
         if !harness.settle(oracle)? {
             break;
         }
         plan = Plan::new(api, oracle);
+        if round == DOUBTING_ROUND {
+            oracle.doubt(|oracle| _ = Plan::new(api, oracle));
+        }
     }
     loop {
         if plan.calls.is_empty() {

@@ -13,14 +13,22 @@ use super::types::Goal;
 pub struct Oracle {
     answers: HashMap<String, bool>,
     open: RefCell<BTreeSet<String>>,
+    is_doubting: bool,
 }
 
 impl Oracle {
     fn ask(&self, line: String) -> bool {
         self.answers.get(&line).copied().unwrap_or_else(|| {
             self.open.borrow_mut().insert(line);
-            true
+            !self.is_doubting
         })
+    }
+
+    /// Does some work with the opposite guess. It then tries every other choice too, so one round asks about them all.
+    pub fn doubt(&mut self, work: impl FnOnce(&Self)) {
+        self.is_doubting = true;
+        work(self);
+        self.is_doubting = false;
     }
 
     pub fn resolves(&self, path: &str) -> bool {

@@ -119,6 +119,14 @@ fn misuse_has_low_confidence_and_borrows_are_respected() {
 }
 
 #[test]
+#[ignore = "slow: builds morphcheck for a harness"]
+fn each_impl_of_a_generic_type_gets_an_instance_that_meets_its_bounds() {
+    let scratch = Scratch::unannotated("instances", include_str!("../subjects/auto/instances.rs"));
+    let json = scratch.run(&format!("{SEARCH} 5000 --no-sandbox")).expect(0, &[]).json();
+    assert_eq!(json["functions"], serde_json::json!({"public": 14, "called": 14}), "{:#?}", skipped(&json));
+}
+
+#[test]
 #[cfg_attr(target_os = "linux", ignore = "slow: builds morphcheck for a harness, and waits for a hang")]
 #[cfg_attr(not(target_os = "linux"), ignore = "the sandbox needs Linux")]
 fn a_function_that_never_returns_costs_only_itself() {

@@ -67,6 +67,14 @@ pub fn usual_instances(world: &World<'_>) -> HashMap<String, Ty> {
             *count == 1
         });
         functions.sort_by_cached_key(|function| Reverse(votes[&opinion(function)]));
+        // A few functions on `Pair<Option<T>>` must not put every other function on that instance too.
+        let is_nested = |function: &Function| {
+            let parts = function.owner.iter().flat_map(Ty::parts);
+            parts.flat_map(Ty::parts).any(|inner| inner.first_var().is_some())
+        };
+        if !is_nested(functions[0]) {
+            functions.retain(|function| !is_nested(function));
+        }
         for function in functions.into_iter().take(MAX_VOTERS) {
             let (first, more) =
                 solver.add(&Scheme { vars: function.scheme.vars, goals: own_goals(function) });

@@ -160,7 +160,7 @@ impl Evidence<'_> {
         } else if !is_crash && (self.drawn().next().is_none() || !self.witness.is_shrunk) {
             low("it may only be slow")
         } else {
-            high("it does not return, on a small input")
+            high("a small input is enough")
         }
     }
 
