@@ -18,7 +18,7 @@ fn dwarfs(a: i64, b: i64) -> bool {
 /// This is `dwarfs` with a bug.
 #[morphcheck::metamorphic(discover, cases = 1500)]
 fn mostly_dwarfs(a: i64, b: i64) -> bool {
-    a.unsigned_abs() > b.unsigned_abs().saturating_mul(4) && !(10..=12).contains(&a.unsigned_abs())
+    a.unsigned_abs() > b.unsigned_abs().saturating_mul(4) && a.unsigned_abs() != 12
 }
 
 /// A way that is infinite in one direction only.

@@ -149,7 +149,7 @@ impl<'a> Experiment<'a> {
         self.seeks_near_misses()
             && counts[ALL_CASES].failed > *failed_at_zero
             && count.informative >= MIN_INFORMATIVE
-            && count.failed * (ratio - 1) <= count.informative
+            && (count.failed - failed_at_zero) * (ratio - 1) <= count.informative
     }
 
     /// Whether "the output stays the same" has never failed, among all cases or in a subset that has this one.
