@@ -83,11 +83,20 @@ fn a_type_with_only_a_strategy_is_saved_by_its_seed() {
 }
 
 #[test]
-fn the_fixture_of_format_1_is_read_however_it_was_saved() {
-    let fixture = include_str!("../fixtures/format-1.txt");
-    for contents in [fixture.to_owned(), format!("\u{feff}{}", fixture.replace('\n', "\r\n\r\n"))] {
-        let run = Package::new("fixture", &contents).run("contract", &[("MORPHCHECK_CASES", "1")]);
-        assert!(run.output.contains("replayed from") && !run.output.contains("warning"), "{}", run.output);
+fn the_fixtures_of_format_1_are_read_however_they_were_saved() {
+    let fixtures = [
+        ("fixture", include_str!("../fixtures/format-1.txt")),
+        ("converted", include_str!("../fixtures/format-1-conversions.txt")),
+    ];
+    for (function, fixture) in fixtures {
+        for contents in [fixture.to_owned(), format!("\u{feff}{}", fixture.replace('\n', "\r\n\r\n"))] {
+            let run = Package::new(function, &contents).run("contract", &[("MORPHCHECK_CASES", "1")]);
+            assert!(
+                run.output.contains("replayed from") && !run.output.contains("warning"),
+                "{}",
+                run.output
+            );
+        }
     }
 }
 

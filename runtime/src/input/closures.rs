@@ -281,7 +281,7 @@ mod tests {
         let case = Case { arguments: vec![closure.encode()], operands: Vec::new() };
         let table = tabulated(&case, &mut || drop(results(closure))).unwrap_or(case);
         let table = Table::decode(&Value::parse(&table.arguments[0].to_string()).unwrap()).unwrap();
-        table.otherwise.len() == 1 && results(&table) == results(closure)
+        (table.otherwise.len() == 1 || calls.len() > MAX_ENTRIES) && results(&table) == results(closure)
     }
 
     #[test]

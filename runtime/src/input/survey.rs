@@ -8,7 +8,7 @@ use super::Input;
 #[derive(Debug, Default)]
 #[allow(clippy::struct_excessive_bools, reason = "these are independent facts")]
 pub struct Survey {
-    /// A type that release 0.1 could not draw. Checking its real calls unasked could start new outside effects.
+    /// A type that release 0.1.0 could not draw. Checking its real calls unasked could start new outside effects.
     pub is_new: bool,
     /// A `Cell` or a `RefCell`, which a call can change through a shared reference.
     pub has_cells: bool,

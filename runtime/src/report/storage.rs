@@ -23,7 +23,7 @@ pub(crate) fn shown_path(package: &Path, kind: &str, target: &str, module: &str,
     let (name, path) =
         (parts.join("."), |name: &str| format!("morphcheck/{kind}/{target}/{name}{extension}"));
     let portable = portable(&name);
-    // Release 0.1 wrote even the names that Windows reserves.
+    // Release 0.1.0 wrote even the names that Windows reserves.
     let is_taken = portable != name && cfg!(not(windows)) && package.join(path(&name)).exists();
     path(if is_taken { &name } else { &portable })
 }

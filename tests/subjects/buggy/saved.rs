@@ -1,5 +1,8 @@
 //! Functions for the tests of regression files. Variables stand in for edits to their source.
 
+use std::alloc::Layout;
+use std::io::{Read, Write};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use morphcheck::{Input, metamorphic};
@@ -61,4 +64,25 @@ fn fixture(order: &Order, (low, _): (i8, ())) -> bool {
     low == -128
         && *order
             == Order { wait: Duration::new(3, 5), id: u64::MAX, lines, kind: Kind::Gift('é', Some((true,))) }
+}
+
+#[derive(Clone, Debug, PartialEq, Input)]
+#[input(from = |euros: u8, cents: u8| Price(u32::from(euros) * 100 + u32::from(cents)))]
+struct Price(u32);
+
+/// The same for the fixture of arguments that are stored in another form than they are passed in.
+#[metamorphic(ensures(!out.0), layout from |size: u16| Layout::from_size_align(size.into(), 8))]
+fn converted(
+    price: &Price,
+    layout: Layout,
+    peer: SocketAddr,
+    rank: impl Fn(u8) -> u8,
+    mut input: impl Read,
+    mut output: impl Write,
+) -> bool {
+    let mut start = [0; 9];
+    (price.0, layout.size(), peer.to_string()) == (1234, 56, "192.0.2.7:8080".to_owned())
+        && [1, 2, 3].map(rank) == [70, 80, 90]
+        && (input.read(&mut start).ok(), &start[..2]) == (Some(2), b"ab")
+        && output.write(b"wxyz").ok() == Some(3)
 }
