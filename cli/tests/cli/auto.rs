@@ -233,7 +233,7 @@ fn the_example_is_tested_from_its_workspace_and_without_a_sandbox() {
 
 #[test]
 #[ignore = "slow: builds morphcheck for a harness"]
-fn saved_tests_ask_for_the_features_that_were_on() {
+fn saved_tests_are_kept_and_ask_for_the_features_that_were_on() {
     let source =
         "#[cfg(feature = \"more\")] pub fn try_first(text: &str) -> Option<u8> { Some(text.as_bytes()[0]) }";
     let scratch = Scratch::unannotated("featured", source);
@@ -244,7 +244,13 @@ fn saved_tests_ask_for_the_features_that_were_on() {
     scratch.run("auto --no-sandbox -F less").expect(2, &["`featured` has no feature `less`; it has [more]"]);
     scratch
         .run("auto --no-sandbox --cases 300 -F featured/more --write tests/found.rs")
-        .expect(1, &["Saved 1 test in"]);
+        .expect(1, &["Saved 1 new test in"]);
+    let saved = scratch.read("tests/found.rs") + "// A remark of my own.\n";
+    scratch.write("tests/found.rs", &saved);
+    scratch
+        .run("auto --no-sandbox --cases 300 -F more --write tests/found.rs")
+        .expect(1, &["Saved 0 new tests in"]);
+    assert_eq!(scratch.read("tests/found.rs"), saved);
     scratch.shell("cargo test --test found").expect(0, &["0 passed; 0 failed"]);
     scratch.shell("cargo test --test found --features more").expect(101, &["0 passed; 1 failed"]);
 }

@@ -82,14 +82,14 @@ impl Panicked<'_> {
             made.is_large
                 && (is_setter || evidence.calls[made.call].values().any(|input| input.ty.path() == "usize"))
         };
-        let is_long = !evidence.witness.is_shrunk || evidence.witness.calls.len() > MAX_CALLS;
         first([
             (fault == Fault::Unfinished, low("it is marked as not implemented")),
             (is_documented(function, fault), low("its documentation says that it may panic")),
             (fault == Fault::Capacity && evidence.last().0.is_large, low("it needs a large number")),
             (fault == Fault::Formatting, low("the formatting returned an error")),
             (self.is_deliberate(), low("the crate asserts a precondition")),
-            (is_long, low("it needs so many calls that one may be misuse")),
+            (evidence.witness.calls.len() > MAX_CALLS, low("it needs so many calls that one may be misuse")),
+            (!evidence.witness.is_shrunk, low("it was not shrunk in time, so its cause is unclear")),
             (
                 fault == Fault::Overflow && evidence.set_up().iter().any(sets_a_large_number),
                 low("it needs a large number"),

@@ -1,14 +1,18 @@
 //! `cargo morphcheck auto`.
 
+mod test_file;
+
 use std::fmt::Write;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use console::style;
+use test_file::TestFile;
 
-use crate::auto::{self, Annotation, Budget, Confidence, Finding, Obstacle, Results, Wanted};
+use crate::auto::{self, Budget, Confidence, Finding, Obstacle, Results, Wanted};
+use crate::files;
 use crate::project::{Selection, seconds, variables};
 use crate::terminal::{self, count, plain};
 
@@ -30,7 +34,7 @@ pub struct Auto {
     /// Show the findings of low confidence too, and the functions that were not called
     #[arg(long)]
     all: bool,
-    /// Save the tests that are shown, and annotations to start from
+    /// Add the tests that are shown to this file. A new file also gets annotations to start from
     #[arg(long, value_name = "FILE")]
     write: Option<PathBuf>,
     /// Print one JSON object
@@ -94,7 +98,7 @@ impl Auto {
     /// Returns whether there is a finding of high confidence.
     pub fn run(&self) -> Result<bool> {
         let selection = self.selection();
-        self.write.iter().try_for_each(|path| crate::files::ensure_writable(path))?;
+        self.write.iter().try_for_each(|path| files::ensure_writable(path))?;
         let wanted =
             self.published.as_deref().map_or_else(|| Wanted::local(&selection), Wanted::published)?;
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
@@ -102,13 +106,7 @@ impl Auto {
         let budget = Budget { time: self.time, cases: self.cases.map_or(0, NonZero::get), jobs, seed };
         let results = auto::run(wanted, &selection, !self.no_sandbox, budget)?;
         if self.json { terminal::print_json(&results) } else { terminal::print(&self.text(&results)) }?;
-        if let Some(path) = &self.write {
-            crate::files::replace(path, &self.file(&results))?;
-            terminal::status(
-                "Saved",
-                &format!("{} in {}", count(self.shown(&results).count(), "test"), path.display()),
-            );
-        }
+        self.write.iter().try_for_each(|path| self.save(path, &results))?;
         Ok(results.findings.iter().any(|finding| finding.confidence == Confidence::High))
     }
 
@@ -155,31 +153,13 @@ impl Auto {
         text
     }
 
-    fn file(&self, results: &Results) -> String {
-        let mut file =
-            format!("//! What `cargo morphcheck auto` found in {} {}.\n", results.name, results.version);
-        let conditions: Vec<String> =
-            results.features.iter().map(|name| format!("feature = {name:?}")).collect();
-        match (&conditions[..], &self.published) {
-            ([], _) => {}
-            (_, Some(_)) => {
-                _ = writeln!(file, "//! The tests need its features {}.", results.features.join(", "));
-            }
-            ([only], None) => _ = writeln!(file, "#![cfg({only})]"),
-            (all, None) => _ = writeln!(file, "#![cfg(all({}))]", all.join(", ")),
-        }
-        for finding in self.shown(results) {
-            let about = format!("{}: {}{}", finding.function, finding.message, needs(finding));
-            _ = write!(file, "\n{}{}\n", lines(&about, "// "), finding.test);
-        }
-        if !results.annotations.is_empty() {
-            file +=
-                "\n// Annotations to start from. A relation describes the code as it is, bugs included.\n";
-        }
-        for Annotation { item, attribute } in &results.annotations {
-            _ = write!(file, "//\n{}", lines(&format!("{attribute}\n{item}"), "// "));
-        }
-        file
+    fn save(&self, path: &Path, results: &Results) -> Result<()> {
+        let old = path.is_file().then(|| files::read(path)).transpose();
+        let old = old.with_context(|| format!("cannot add to {}", path.display()))?.unwrap_or_default();
+        let file = TestFile::new(old, results, self.shown(results), self.published.is_some());
+        files::replace(path, &file.text)?;
+        terminal::status("Saved", &format!("{} in {}", count(file.added, "new test"), path.display()));
+        Ok(())
     }
 }
 
