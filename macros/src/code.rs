@@ -141,9 +141,16 @@ pub(crate) fn at(span: Span) -> Span {
 }
 
 /// Attributes that turn lints off. Generated code holds the user's expressions, which may trigger any of them.
+///
+/// The lints of the group `unused` are listed, because the group itself conflicts with `forbid(rust_2018_idioms)`.
 pub(crate) fn allow_lints() -> TokenStream {
     quote::quote! {
-        #[allow(warnings, unused, unused_qualifications, unused_results, trivial_casts, nonstandard_style, deprecated)]
+        #[allow(warnings, unused_qualifications, unused_results, trivial_casts, nonstandard_style, deprecated)]
+        #[allow(
+            dead_code, path_statements, redundant_semicolons, unreachable_code, unreachable_patterns, unused_allocation,
+            unused_assignments, unused_attributes, unused_braces, unused_imports, unused_labels, unused_macros,
+            unused_must_use, unused_mut, unused_parens, unused_unsafe, unused_variables,
+        )]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }

@@ -4,8 +4,8 @@ use crate::harness::{Scratch, require, succeed, text};
 
 const STRICT: &str = r#"
 //! A crate with every lint on.
-#![deny(warnings, missing_docs, unused_qualifications, unused_results, rust_2018_idioms, clippy::pedantic)]
-#![forbid(unsafe_code)]
+#![deny(warnings, missing_docs, unused_qualifications, unused, unused_results, clippy::pedantic)]
+#![forbid(unsafe_code, rust_2018_idioms)]
 
 /// Re-exports the macros, as a facade crate would.
 pub mod facade {

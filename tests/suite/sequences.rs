@@ -85,7 +85,7 @@ fn printed_tests_compile_and_fail_when_pasted() {
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn printed_tests_compile_whatever_the_values_signatures_and_clauses() {
-    paste("sequence_printing", include_str!("../subjects/buggy/sequence_printing.rs"), 25);
+    paste("sequence_printing", include_str!("../subjects/buggy/sequence_printing.rs"), 27);
 }
 
 #[test]
@@ -97,6 +97,8 @@ fn each_optional_law_is_checked() {
         ("capped", "`checked_add` agrees with `+`"),
         ("sparse", "`iter` gives `len` items"),
         ("countdown", "`nth` agrees with `next`"),
+        ("flags", "`is_empty` agrees with `len`"),
+        ("looped", "a `for` loop gives `len` items"),
     ] {
         let failures = run.failures(&format!("sequences_{name}::"));
         let messages = Vec::from_iter(failures.iter().map(|failure| failure["message"].as_str().unwrap()));
@@ -110,7 +112,7 @@ fn each_optional_law_is_checked() {
 #[test]
 #[ignore = "slow: builds morphcheck in a scratch crate"]
 fn the_tests_of_optional_laws_compile_and_fail() {
-    paste("sequence_laws", include_str!("../subjects/buggy/sequence_laws.rs"), 5);
+    paste("sequence_laws", include_str!("../subjects/buggy/sequence_laws.rs"), 7);
 }
 
 #[test]
@@ -161,6 +163,23 @@ fn a_same_effect_whose_observers_never_vary_warns() {
         "{}",
         run.output
     );
+}
+
+#[test]
+fn a_change_that_no_observer_sees_and_laws_that_check_nothing_are_warnings() {
+    for (test, warning) in
+        [("same_effect", "`==` told the objects apart"), ("explore", "`laws` found nothing")]
+    {
+        let run = Run::of(buggy(), &format!("sequences_rotor::{test}"), &[]);
+        assert!(run.passed && run.reports[0]["warnings"].to_string().contains(warning), "{}", run.output);
+    }
+}
+
+#[test]
+fn a_broken_ensures_shows_the_values_that_it_read() {
+    let run = Run::of(buggy(), "sequences_latch::", &[]);
+    let rows = "  where       out = 1\n              old(self) = Latch(0)\n              old(self.0) = 0\n";
+    assert!(run.output.contains(rows) && run.output.contains("= Latch::<2>::"), "{}", run.output);
 }
 
 #[test]

@@ -19,6 +19,13 @@ impl Basket {
     }
 }
 
+#[morphcheck::metamorphic]
+pub trait Sizes {
+    fn larger(&self, a: u8, b: u8) -> u8 {
+        a.max(b)
+    }
+}
+
 fn main() {
     Basket(vec![Basket::gap(0, 0)]).is_empty();
 }

@@ -14,7 +14,7 @@ use crate::code::{allow_lints, at, compact, mention};
 use crate::domain::Domain;
 use crate::emit::{RouteItems, Undrawable};
 use crate::errors::Errors;
-use crate::model::generics::predicates;
+use crate::model::generics::{parameter_names, predicates};
 use crate::model::route::Route;
 use model::{Field, Model, Variant};
 
@@ -87,15 +87,21 @@ fn bounded<'a>(item: &DeriveInput, drawn: impl Iterator<Item = &'a Type>) -> Gen
             .map(|param| &param.lifetime)
             .map(|name| -> WherePredicate { parse_quote!(#name: 'static) }),
     );
-    // A `str` is no input, so the bound goes on each field that holds one. On a recursive field, it would never be met.
+    // A `str` is no input, and a parameter's bound says nothing of its associated types. So the bound goes on each field
+    // that holds either. On a recursive field, it would never be met.
+    let parameters = parameter_names(generics);
     for ty in drawn {
         let has = |name: &Ident| mention(ty, &name.to_string()).is_some();
-        if borrowed.iter().any(|name| has(name)) && !has(&item.ident) && mention(ty, "Self").is_none() {
+        let is_projected = |name: &&Ident| {
+            has(name) && (mention(ty, "as").is_some() || compact(ty).contains(&format!("{name}::")))
+        };
+        let needs_bound = borrowed.iter().any(|name| has(name)) || parameters.iter().any(is_projected);
+        if needs_bound && !has(&item.ident) && mention(ty, "Self").is_none() {
             conditions.push(parse_quote!(#ty: __Input));
         }
     }
     // A hand-written `Clone` or `Debug` may ask more of the parameters.
-    if generics.type_params().next().is_some() {
+    if !parameters.is_empty() {
         conditions.push(parse_quote!(Self: ::core::clone::Clone + ::core::fmt::Debug + 'static));
     }
     bounded

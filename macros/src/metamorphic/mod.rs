@@ -20,6 +20,11 @@ pub(crate) fn expand(clauses: TokenStream, item: TokenStream) -> TokenStream {
     let expanded = match syn::parse2(item.clone()) {
         Ok(Item::Fn(function)) => function_item(clauses, function, &mut errors),
         Ok(Item::Impl(block)) => impl_item(clauses, block, &mut errors),
+        Ok(Item::Trait(_)) => {
+            let message = "a trait has no one type to test; annotate the method in an `impl`, or a function that calls it";
+            errors.at_span(proc_macro2::Span::call_site(), message);
+            item
+        }
         Ok(_) => {
             let message = "`#[metamorphic]` goes on a function with a body, or on an `impl` that holds some";
             errors.at_span(proc_macro2::Span::call_site(), message);

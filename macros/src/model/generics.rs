@@ -92,7 +92,14 @@ impl VisitMut for Substitution {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Some(GenericArgument::Const(value)) = plain_name(expr).and_then(|name| self.get(name)) {
+        let inner = match &*expr {
+            Expr::Block(braced) => match &braced.block.stmts[..] {
+                [syn::Stmt::Expr(only, None)] => only,
+                _ => return,
+            },
+            plain => plain,
+        };
+        if let Some(GenericArgument::Const(value)) = plain_name(inner).and_then(|name| self.get(name)) {
             *expr = value.clone();
         }
     }

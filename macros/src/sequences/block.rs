@@ -199,8 +199,9 @@ impl Owner<'_> {
         let aliases = alias_texts(self.instance);
         let steps = self.clauses.steps.as_ref().map_or(quote!(100), ToTokens::to_token_stream);
         let reference = self.reference();
+        let asks_for_more = self.clauses.laws;
         let optional =
-            if self.clauses.laws { super::laws::optional(self.block) } else { quote!(__private::Vec::new()) };
+            if asks_for_more { super::laws::optional(self.block) } else { quote!(__private::Vec::new()) };
         let has = quote!(__private::TraitProbe::<__Self>(::core::marker::PhantomData));
         quote! {
             impl __private::Sequences for __Self {
@@ -222,6 +223,7 @@ impl Owner<'_> {
                             clone: #has.cloning(),
                             default: #has.defaulting(),
                             optional: #optional,
+                            asks_for_more: #asks_for_more,
                         },
                     }
                 }

@@ -174,7 +174,7 @@ impl Call<'_> {
         let iterate = (only_reads && !is_needed && !self.compares_result())
             .then(|| quote!(__private::IteratorProbe(&mut __out).run(__call);));
         let out = mentioned.unwrap_or_else(|| format_ident!("__out"));
-        let ((before, after), offer, adopt) = (self.ensures(), self.offer(&out), self.adopt(&out));
+        let ((before, after), offer, adopt) = (self.ensures(&out), self.offer(&out), self.adopt(&out));
         let notes = self.notes();
         let [before_ensures, after_adoption] = self.follow(&out, is_needed);
         quote! {

@@ -1,11 +1,12 @@
 //! Emitting the `ensures` of a method, with its `old(...)`.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
+use syn::spanned::Spanned;
 
 use super::method::{Access, Call};
-use crate::code::{mention, text};
+use crate::code::{at, mention, text};
 use crate::emit::outside_impl;
 use crate::errors::Errors;
 
@@ -13,8 +14,10 @@ use crate::errors::Errors;
 fn without_old(tokens: TokenStream, prefix: &str, found: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
     let mut result: Vec<TokenTree> = Vec::new();
     for token in tokens {
-        let is_old = matches!(&result[..], [.., TokenTree::Ident(name)] if name == "old")
-            && !matches!(&result[..], [.., dot, _] if dot.to_string() == ".");
+        let is_dot = |back: usize| result.iter().nth_back(back).is_some_and(|token| token.to_string() == ".");
+        // One dot comes before a method, and two are a range.
+        let is_old =
+            matches!(&result[..], [.., TokenTree::Ident(name)] if name == "old") && (!is_dot(1) || is_dot(2));
         match token {
             TokenTree::Group(group) if is_old && group.delimiter() == Delimiter::Parenthesis => {
                 let name = format_ident!("{prefix}_{}", found.len());
@@ -56,7 +59,7 @@ impl Call<'_> {
     }
 
     /// Statements that go before the call, and those that go after it.
-    pub(super) fn ensures(&self) -> (TokenStream, TokenStream) {
+    pub(super) fn ensures(&self, out: &Ident) -> (TokenStream, TokenStream) {
         let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
         for (number, condition) in self.method.clauses.ensures.iter().enumerate() {
             let mut old = Vec::new();
@@ -65,12 +68,21 @@ impl Call<'_> {
             let announce = quote!(__call.ensuring(#written, &[#(#texts),*]););
             before.extend((!old.is_empty()).then(|| announce.clone()));
             for (name, expr) in &old {
-                let (bind, expr) = (self.bind(expr, usize::MAX), outside_impl(expr));
+                // A clause sees an object by reference, which could not outlast the call.
+                let is_object = self.objects().any(|(object, _)| expr.to_string() == object.name);
+                let (bind, mut expr) = (self.bind(expr, usize::MAX), outside_impl(expr));
+                if is_object {
+                    expr = quote_spanned!(at(expr.span())=> <__Self as ::core::clone::Clone>::clone(#expr));
+                }
                 before.extend(quote!(let #name = { #bind let __value = #expr; __value };));
             }
+            let old = old.iter().map(|(name, expr)| (format!("old({})", text(expr.clone())), name));
+            let result = (out == "out" && mention(&code, "out").is_some()).then(|| ("out".to_owned(), out));
+            let (labels, values): (Vec<_>, Vec<_>) = result.into_iter().chain(old).unzip();
             let (bind, code) = (self.bind(&code, usize::MAX), outside_impl(code));
             after.extend(quote!({
                 #announce
+                #(if __call.describing { __call.show(#labels, __private::DebugProbe(&#values).probed()); })*
                 #bind
                 if (#code) {} else { return ::core::result::Result::Err(__private::Stop::Rejected); }
             }));

@@ -20,12 +20,18 @@ fn closure(check: &TokenStream) -> TokenStream {
     quote!(|__a, __b| { let (__a, __b) = (__private::typed::<__Self>(__a), __private::typed::<__Self>(__b)); #check })
 }
 
+/// The statement, if `items` is an iterator. The closure is never called: only its type matters.
+fn if_iterator(items: &TokenStream, statement: &TokenStream) -> TokenStream {
+    let probe = quote!(__private::ItemsLaws(|| { let __a = __private::typed::<__Self>(&()); #items }));
+    quote!(if #probe.is_iterator() { #statement })
+}
+
 fn iterator(text: &str, items: &TokenStream) -> TokenStream {
     let checks = ["size_hint", "len", "nth", "rev"].map(|name| {
         let method = format_ident!("{name}_holds");
         closure(&quote!(__private::ItemsLaws(|| #items).#method()))
     });
-    quote!(__laws.extend(__private::iterator_laws(#text, [#(#checks),*]));)
+    if_iterator(items, &quote!(__laws.extend(__private::iterator_laws(#text, [#(#checks),*]));))
 }
 
 /// An expression for the list of laws.
@@ -45,10 +51,16 @@ pub(super) fn optional(block: &ItemImpl) -> TokenStream {
     let method = |name: &str| {
         methods.clone().filter(is_plain).map(|item| &item.sig).find(|signature| signature.ident == name)
     };
-    let is_getter = |name: &str, output: Option<&str>| {
-        method(name).is_some_and(|signature| {
-            let returns = |wanted| matches!(&signature.output, ReturnType::Type(_, ty) if ty.to_token_stream().to_string() == wanted);
-            signature.inputs.len() == 1 && is_borrowing(signature) == Some(true) && output.is_none_or(returns)
+    // Its call on `__a`, as an `Option`, and in a printed test. One that takes `self` gets a clone, if the type has any.
+    let getter = |name: &str, output: &str| {
+        let signature = method(name).filter(|signature| signature.inputs.len() == 1)?;
+        matches!(&signature.output, ReturnType::Type(_, ty) if ty.to_token_stream().to_string() == output)
+            .then_some(())?;
+        let ident = &signature.ident;
+        Some(if is_borrowing(signature)? {
+            (quote!(::core::option::Option::Some(__Self::#ident(__a))), format!("$a.{name}()"))
+        } else {
+            (quote!(__private::CloneProbe(__a).give_to(__Self::#ident)), format!("$a.clone().{name}()"))
         })
     };
     let law = |name: &str, code: &str, check: TokenStream| {
@@ -57,18 +69,33 @@ pub(super) fn optional(block: &ItemImpl) -> TokenStream {
     };
 
     let mut laws = vec![iterator("$a.clone()", &quote!(__private::CloneProbe(__a).copy()))];
-    let has_length = is_getter("len", Some("usize"));
-    if has_length && is_getter("is_empty", Some("bool")) {
-        let check = quote!(__Self::is_empty(__a) == (__Self::len(__a) == 0));
-        laws.push(law("`is_empty` agrees with `len`", "assert_eq!($a.is_empty(), $a.len() == 0);", check));
+    let length = getter("len", "usize");
+    if let (Some((length, length_code)), Some((is_empty, code))) = (&length, getter("is_empty", "bool")) {
+        let check =
+            quote!(#is_empty.zip(#length).is_none_or(|(__is_empty, __length)| __is_empty == (__length == 0)));
+        laws.push(law(
+            "`is_empty` agrees with `len`",
+            &format!("assert_eq!({code}, {length_code} == 0);"),
+            check,
+        ));
     }
-    if is_getter("iter", None) {
-        laws.push(iterator("$a.iter()", &quote!(__Self::iter(__a))));
-        let check = quote!(__private::ItemsLaws(|| __Self::iter(__a)).has_length(__Self::len(__a)));
-        laws.extend(
-            has_length
-                .then(|| law("`iter` gives `len` items", "assert_eq!($a.iter().count(), $a.len());", check)),
+    let has_iter =
+        method("iter").is_some_and(|iter| iter.inputs.len() == 1 && is_borrowing(iter) == Some(true));
+    let (name, code, items) = if has_iter {
+        ("`iter`", "$a.iter()", quote!(__Self::iter(__a)))
+    } else {
+        ("a `for` loop", "(&$a).into_iter()", quote!(__private::LoopProbe(__a).items()))
+    };
+    laws.push(iterator(code, &items));
+    if let Some((length, length_code)) = length {
+        let check =
+            quote!(#length.is_none_or(|__length| __private::ItemsLaws(|| #items).has_length(__length)));
+        let law = law(
+            &format!("{name} gives `len` items"),
+            &format!("assert_eq!({code}.count(), {length_code});"),
+            check,
         );
+        laws.push(if_iterator(&items, &law));
     }
     for (word, symbol) in OPERATORS {
         let name = format_ident!("checked_{word}");
@@ -96,7 +123,7 @@ pub(super) fn optional(block: &ItemImpl) -> TokenStream {
     }
     let probes = PROBES.map(|name| format_ident!("{name}_law"));
     quote! {{
-        use __private::{CheckedFallback as _, CloneFallback as _, ItemsLawsFallback as _, LawFallback as _};
+        use __private::{CheckedFallback as _, CloneFallback as _, ItemsLawsFallback as _, LawFallback as _, LoopFallback as _};
         let mut __laws = __private::Vec::new();
         #(__laws.extend(__private::TraitProbe::<__Self>(::core::marker::PhantomData).#probes());)*
         #(#laws)*

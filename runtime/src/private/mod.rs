@@ -38,8 +38,9 @@ pub use crate::frontend::real::{
 pub use crate::frontend::sequences::{
     Access, Block, Call, CheckedFallback, CheckedProbe, CloneFallback, CloneProbe, Compared, DebugResult,
     EqualFallback, EqualProbe, ItemsLaws, ItemsLawsFallback, IteratorFallback, IteratorProbe, LawFallback,
-    Laws, Method, OptionalLaw, Part, Reference, ResultFallback, ResultProbe, Returns, SameEffect, Sequences,
-    SkipReason, TraitFallback, TraitProbe, borrowed, consumed, iterator_laws, submit, typed,
+    Laws, LoopFallback, LoopProbe, Method, OptionalLaw, Part, Reference, ResultFallback, ResultProbe,
+    Returns, SameEffect, Sequences, SkipReason, TraitFallback, TraitProbe, borrowed, consumed, iterator_laws,
+    submit, typed,
 };
 pub use crate::frontend::{Checks, TestId};
 pub use crate::input::domain::Domain;

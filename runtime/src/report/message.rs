@@ -11,7 +11,7 @@ use crate::input::listed;
 use crate::value::Tokens;
 
 /// Longer outputs are cut, and get a diff.
-const MAX_OUTPUT: usize = 100;
+pub(super) const MAX_OUTPUT: usize = 100;
 /// Longer calls get their output on the next line.
 const MAX_CALL: usize = 60;
 /// Longer arguments are cut. The JSON report has them whole.

@@ -1,6 +1,6 @@
 //! The text of a failure in a sequence of calls.
 
-use super::message::{Rows, Topic};
+use super::message::{MAX_OUTPUT, Rows, Topic, cut};
 use crate::engine::{CallLog, Counterexample, Phase, Stop};
 
 impl Topic<'_> {
@@ -59,6 +59,10 @@ impl Topic<'_> {
                 }
             }
             Stop::Mismatch => rows.add("observed", &log.finding),
+            Stop::Rejected if matches!(failure.phase, Phase::Ensures(_)) => {
+                let values = log.finding.lines().map(|line| cut(line, MAX_OUTPUT) + "\n");
+                rows.add("where", &values.collect::<String>());
+            }
             Stop::Flaky(answers) => {
                 rows.add("first", &answers[0]);
                 rows.note("look for state outside the object, clocks or hash order");

@@ -115,3 +115,46 @@ impl Iterator for Countdown {
         Some(self.0)
     }
 }
+
+#[derive(Clone, Copy, Debug)]
+pub struct Flags(u8);
+
+#[sequences(laws)]
+impl Flags {
+    pub fn new(bits: u8) -> Self {
+        Self(bits)
+    }
+
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 <= 1
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Looped(Vec<u8>);
+
+#[sequences(laws)]
+#[allow(clippy::len_without_is_empty)]
+impl Looped {
+    pub fn push(&mut self, x: u8) {
+        self.0.push(x);
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+#[allow(clippy::into_iter_without_iter)]
+impl<'a> IntoIterator for &'a Looped {
+    type Item = &'a u8;
+    type IntoIter = std::iter::Take<std::slice::Iter<'a, u8>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter().take(2)
+    }
+}

@@ -198,3 +198,33 @@ impl Peak {
         panic!();
     }
 }
+
+#[derive(Clone, Debug)]
+pub struct Latch<const N: usize>(u8);
+
+#[sequences(types(N = 2))]
+#[allow(unused_braces)]
+impl<const N: usize> Latch<{ N }> {
+    pub fn open() -> Self {
+        Self(0)
+    }
+    #[sequences(ensures(out == old(self).0 || (0..old(self.0)).contains(&out)))]
+    pub fn close(&mut self) -> u8 {
+        self.0 = 1;
+        self.0
+    }
+}
+
+/// Only the type of its reference says what to collect.
+pub struct Span(usize);
+
+#[sequences(reference = std::collections::BTreeSet<usize>)]
+impl Span {
+    #[sequences(end in 0..8, reference = (0..end).collect())]
+    pub fn up_to(end: usize) -> Self {
+        Self(end)
+    }
+    pub fn is_empty(&self) -> bool {
+        self.0 <= 1
+    }
+}

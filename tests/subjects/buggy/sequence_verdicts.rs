@@ -105,3 +105,23 @@ impl Opaque {
         false
     }
 }
+
+/// Only `get`, which takes an argument, shows what `rotate` does.
+#[derive(PartialEq, Eq)]
+struct Rotor(u8);
+
+#[sequences(laws, same_effect(|s| s.rotate(), |s| {}), cases = 100)]
+impl Rotor {
+    fn new(bits: u8) -> Self {
+        Self(bits)
+    }
+    fn rotate(&mut self) {
+        self.0 = self.0.rotate_left(1);
+    }
+    fn get(&self, at: u8) -> bool {
+        self.0 >> (at % 8) & 1 == 1
+    }
+    fn ones(&self) -> u32 {
+        self.0.count_ones()
+    }
+}

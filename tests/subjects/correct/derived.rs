@@ -81,3 +81,31 @@ fn standard(
     assert!(!closed.is_empty() && divisor.get() > 0 && wait.as_secs() < 2 && letter.is_ascii_hexdigit());
     range.end - range.start
 }
+
+pub trait Bits {
+    type Store: Clone + std::fmt::Debug;
+}
+
+pub struct Size<const N: usize>;
+
+impl Bits for Size<8> {
+    type Store = u8;
+}
+
+impl Bits for bool {
+    type Store = u16;
+}
+
+#[derive(Clone, Debug, Input)]
+pub struct Bitmap<const N: usize>(<Size<N> as Bits>::Store)
+where
+    Size<N>: Bits;
+
+#[derive(Clone, Debug, Input)]
+pub struct Words<B: Bits>(Vec<B::Store>);
+
+/// The fields are of associated types.
+#[metamorphic(permutative(words.0), cover(bitmap.0 > 1), ensures(out >= bitmap.0.count_ones()))]
+fn ones(bitmap: &Bitmap<8>, words: &Words<bool>) -> u32 {
+    bitmap.0.count_ones() + words.0.iter().map(|word| word.count_ones()).sum::<u32>()
+}

@@ -12,6 +12,7 @@ use super::{Api, Method, Object};
 use crate::draw::{comparable_text, debug_value};
 use crate::engine::{CANDIDATES, Content, Phase, Stop, Trial};
 use crate::input::{ArgumentOps, DomainRef, Draws, Skip};
+use crate::support::catch;
 use crate::value::{Point, Value};
 
 /// How many values of each type are kept.
@@ -250,7 +251,14 @@ impl Call<'_> {
     pub fn ensuring(&mut self, text: &'static str, old: &'static [&'static str]) {
         self.trial.phase = Phase::Ensures(text);
         if let Some(line) = &mut self.line {
-            line.old = old;
+            (line.old, line.values) = (old, Vec::new());
+        }
+    }
+
+    /// Keeps a value that the `ensures` reads, for the report.
+    pub fn show(&mut self, label: &str, value: Option<&dyn Debug>) {
+        if let (Some(line), Some(value)) = (&mut self.line, value) {
+            line.values.extend(catch(&mut || format!("{label} = {value:?}")));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! `same_effect`: two pieces of code, after which no observer may see a difference between two equal objects.
 
-use super::Object;
 use super::laws::CLONE;
 use super::script::Script;
 use super::session::{Attempt, MAX_OBJECTS, Session, drop_quietly};
+use super::{Access, Method, Object};
 use crate::engine::{Phase, Stop, Trial, differ};
 use crate::input::{Draws, listed};
 use crate::support::catch;
@@ -69,6 +69,8 @@ pub(super) struct Variety {
     /// What each observer saw first.
     first: Vec<(String, String)>,
     has_varied: bool,
+    /// Whether the two sides made equal objects unequal, which only a method with arguments could have shown.
+    has_missed_a_change: bool,
     cases: u64,
 }
 
@@ -98,7 +100,11 @@ impl SameEffect<'_> {
             "every object looked the same to the `&self` methods without arguments, so this may have checked nothing; \
              state `observe = |s| ...`"
         };
-        (looked_alike && variety.cases >= MIN_CASES_TO_WARN).then_some(warning)
+        let missed = "`==` told the objects apart, but no `&self` method without arguments did; state what must be the \
+                      same, as in `observe = |s| s.clone()`";
+        (looked_alike && variety.cases >= MIN_CASES_TO_WARN)
+            .then_some(warning)
+            .or(variety.has_missed_a_change.then_some(missed))
     }
 
     pub(super) fn check(&self, session: &mut Session<'_>, variety: &mut Variety) -> Result<(), Stop> {
@@ -184,6 +190,7 @@ impl SameEffect<'_> {
         let mut pair = [session.objects[object].take(), earlier[object].take()];
         drop_quietly(earlier);
         let before = self.observe_both(session, &mut pair)?;
+        let were_equal = self.are_equal(session, &pair) == Some(true);
         session.trial.begin_operands(operands);
         session.trial.phase = Phase::Guard;
         let mut effect = Effect { trial: session.trial, bindings: Default::default() };
@@ -192,6 +199,8 @@ impl SameEffect<'_> {
         session.trial.evidence().case.operands = session.trial.draws.take_recorded();
         let after =
             applied.map_err(Stop::Panic).flatten().and_then(|()| self.observe_both(session, &mut pair));
+        variety.has_missed_a_change |=
+            were_equal && after.is_ok() && self.are_equal(session, &pair) == Some(false);
         drop_quietly(pair.into());
         // An observer that already told the twins apart, as by an address, says nothing about the effects.
         let (mut after, is_exact) = (after?, session.trial.mode.exact);
@@ -204,6 +213,14 @@ impl SameEffect<'_> {
             variety.add(&after);
         }
         Ok(after)
+    }
+
+    /// What `Eq` says of the objects, if the observers are the default ones and leave out a method that reads the object.
+    fn are_equal(&self, session: &Session<'_>, pair: &[Object; 2]) -> Option<bool> {
+        let is_left_out = |method: &Method| method.objects == [Access::Shared] && method.values > 0;
+        let equal = session.api.block.laws.eq.filter(|_| self.observe.is_none())?;
+        let (a, b) = (pair[0].as_deref()?, pair[1].as_deref()?);
+        session.api.methods.iter().any(is_left_out).then(|| catch(&mut || equal(a, b).0).ok())?
     }
 
     fn write(&self, script: &mut Script, object: usize, bindings: &[String; 2], diff: Option<&ObservedPair>) {

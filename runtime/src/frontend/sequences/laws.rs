@@ -48,7 +48,8 @@ pub struct Laws {
     pub clone: Option<Method>,
     /// `Default`, as a constructor.
     pub default: Option<Method>,
-    /// What the clause `laws` adds.
+    /// Whether the block has the clause `laws`, and what that adds.
+    pub asks_for_more: bool,
     pub optional: Vec<OptionalLaw>,
 }
 

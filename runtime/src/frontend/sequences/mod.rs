@@ -39,7 +39,7 @@ use excuses::ExcusedPanics;
 pub use laws::{Laws, TraitFallback, TraitProbe, typed};
 pub use more_laws::{
     CheckedFallback, CheckedProbe, CloneFallback, CloneProbe, ItemsLaws, ItemsLawsFallback, LawFallback,
-    OptionalLaw, iterator_laws,
+    LoopFallback, LoopProbe, OptionalLaw, iterator_laws,
 };
 use oracle::Oracle;
 pub use parts::{Part, submit};
@@ -198,6 +198,9 @@ impl SequenceTest<'_> {
         }
         for (number, method) in self.api.methods.iter().enumerate() {
             excuses.warnings(number, method).for_each(|warning| run.warn(&warning));
+        }
+        if self.api.block.laws.asks_for_more && self.api.block.laws.optional.is_empty() {
+            run.warn("`laws` found nothing to check: the type has none of the traits, and this block none of the methods");
         }
         let why = "never reached, as a `requires` or a domain always ruled it out, or it always panicked";
         let skipped = SkipReason::ALL.map(|reason| {

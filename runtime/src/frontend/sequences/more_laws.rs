@@ -157,6 +157,10 @@ impl<F: Fn() -> I, I: Iterator> ItemsLaws<F> {
         std::iter::from_fn(|| items.next()).take(MAX_ITEMS).count()
     }
 
+    pub fn is_iterator(&self) -> bool {
+        true
+    }
+
     pub fn has_length(self, length: usize) -> bool {
         self.count() == length.min(MAX_ITEMS)
     }
@@ -194,6 +198,10 @@ impl<F: Fn() -> I, I: DoubleEndedIterator<Item: Debug>> ItemsLaws<F> {
 }
 
 pub trait ItemsLawsFallback: Sized {
+    fn is_iterator(&self) -> bool {
+        false
+    }
+
     fn has_length(self, _: usize) -> bool {
         true
     }
@@ -251,13 +259,37 @@ impl<T: Clone> CloneProbe<'_, T> {
     pub fn copy(self) -> T {
         self.0.clone()
     }
+
+    #[allow(clippy::unnecessary_wraps, reason = "the fallback has the same signature")]
+    pub fn give_to<R>(self, method: fn(T) -> R) -> Option<R> {
+        Some(method(self.copy()))
+    }
 }
 
-pub trait CloneFallback: Sized {
+pub trait CloneFallback<T>: Sized {
     fn copy(self) {}
+
+    fn give_to<R>(self, _: fn(T) -> R) -> Option<R> {
+        None
+    }
 }
 
-impl<T> CloneFallback for CloneProbe<'_, T> {}
+impl<T> CloneFallback<T> for CloneProbe<'_, T> {}
+
+/// Gives the iterator of `for item in &object`. Any other object gives `()`.
+pub struct LoopProbe<R>(pub R);
+
+impl<R: IntoIterator> LoopProbe<R> {
+    pub fn items(self) -> R::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+pub trait LoopFallback: Sized {
+    fn items(self) {}
+}
+
+impl<R> LoopFallback for LoopProbe<R> {}
 
 impl Session<'_> {
     /// Checks the optional laws on an object, with itself and with the newest other.

@@ -19,6 +19,8 @@ pub(super) struct Line {
     pub(super) aliases: Aliases,
     /// The text of each `old(...)` in the `ensures` that was tried last.
     pub(super) old: &'static [&'static str],
+    /// What that `ensures` saw of `out` and of each `old(...)`.
+    pub(super) values: Vec<String>,
     /// The name of each parameter that takes an object, and that object's variable.
     pub(super) objects: Vec<(&'static str, String)>,
     pub(super) result: Option<usize>,
@@ -29,6 +31,8 @@ pub(super) struct Line {
 #[derive(Default)]
 pub(crate) struct Script {
     path: &'static str,
+    /// The type of the references, if the objects have any.
+    reference: &'static str,
     aliases: Aliases,
     lines: Vec<Line>,
     /// The objects that some call changes.
@@ -57,7 +61,8 @@ fn let_out(condition: &str) -> &'static str {
 impl Script {
     pub(super) fn new(block: &Block) -> Self {
         let log = CallLog { variable: block.variable, ..CallLog::default() };
-        Self { path: block.path, aliases: block.aliases, log, ..Self::default() }
+        let reference = block.reference.map_or("", |reference| &reference.path[1..reference.path.len() - 1]);
+        Self { path: block.path, reference, aliases: block.aliases, log, ..Self::default() }
     }
 
     pub(crate) fn variable(&self, object: usize) -> String {
@@ -111,7 +116,10 @@ impl Script {
         let mut condition = condition.replace("old (", "old(");
         for (number, old) in (1..).zip(last.old) {
             bind(old, &mut body);
-            body.push(format!("let old{number} = {};", outside(old, &last.objects)));
+            let object = last.objects.iter().find(|(name, _)| name == old);
+            let value =
+                object.map_or_else(|| outside(old, &last.objects), |object| format!("{}.clone()", object.1));
+            body.push(format!("let old{number} = {value};"));
             condition = condition.replacen(&format!("old({old})"), &format!("old{number}"), 1);
         }
         let is_argument = last.bindings.iter().any(|(names, _)| names.contains(&"out"));
@@ -120,7 +128,7 @@ impl Script {
         body.push(format!("{start} = {};", last.expression));
         bind(&condition, &mut body);
         body.push(format!("assert!({condition});"));
-        self.rewrite(String::new(), body);
+        self.rewrite(last.values.join("\n"), body);
     }
 
     /// Makes each call on the reference too, and ends the test by comparing the last results.
@@ -144,7 +152,10 @@ impl Script {
                     let variable = reference::variable(&self.variable(object));
                     body.extend([
                         own,
-                        format!("#[allow(unused)]\n    let mut {variable} = {expression}{unwrap};"),
+                        format!(
+                            "#[allow(unused)]\n    let mut {variable}: {} = {expression}{unwrap};",
+                            self.reference
+                        ),
                     ]);
                 }
                 (None, None) if suffixes[0].is_empty() => body.extend([own, format!("let _ = {call};")]),
