@@ -100,12 +100,8 @@ impl Suite {
 
     /// Runs a test that must pass.
     pub fn pass(&self, subject: &str, tool: Tool, seed: u64, cases: u64) -> Usage {
-        measure(&mut self.command(
-            subject,
-            tool,
-            Settings { seed, cases: Some(cases), ..Settings::default() },
-        ))
-        .passed()
+        let settings = Settings { seed, cases: Some(cases), ..Settings::default() };
+        measure(self.command(subject, tool, settings).env("PEERS_UNLIMITED", "1")).passed()
     }
 
     /// The time that `cases` cases take, excluding process start-up.

@@ -118,6 +118,10 @@ pub fn bolero<P: Property>() {
         if let Some(cases) = setting("PEERS_CASES") {
             target = target.with_iterations(cases as usize);
         }
+        // By default it draws nothing for a type that nests six deep.
+        if setting("PEERS_UNLIMITED").is_some() {
+            target = target.with_max_depth(32).with_max_len(1 << 16);
+        }
         target.for_each(|input| !matches!(judge::<P>(input), Some(false)));
     });
 }
