@@ -32,7 +32,7 @@ const KNOWN: [(&str, &[&str]); 12] = [
 ];
 /// RULF was measured on these.
 const VARIED: [&str; 5] = ["url@2.2.0", "regex@1.4.3", "semver@0.11.0", "serde_json@1.0.61", "time@0.2.24"];
-/// The rules were not tuned on these.
+/// The ranking was not tuned on these.
 #[rustfmt::skip]
 const CURRENT: [&str; 10] = [
     "anstyle", "cargo-platform", "either", "iri-string", "kstring", "nom", "ron", "rpds", "tendril", "xml",
