@@ -61,7 +61,11 @@ impl Call<'_> {
     /// Statements that go before the call, and those that go after it.
     pub(super) fn ensures(&self, out: &Ident) -> (TokenStream, TokenStream) {
         let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
-        for (number, condition) in self.method.clauses.ensures.iter().enumerate() {
+        let conditions = &self.method.clauses.ensures;
+        let reads_out =
+            out == "out" && conditions.iter().any(|condition| mention(condition, "out").is_some());
+        let mut shown = Vec::from_iter(reads_out.then(|| ("out".to_owned(), out.clone())));
+        for (number, condition) in conditions.iter().enumerate() {
             let mut old = Vec::new();
             let code = without_old(condition.to_token_stream(), &format!("__old{number}"), &mut old);
             let (written, texts) = (&condition.text, old.iter().map(|(_, expr)| text(expr.clone())));
@@ -76,17 +80,19 @@ impl Call<'_> {
                 }
                 before.extend(quote!(let #name = { #bind let __value = #expr; __value };));
             }
-            let old = old.iter().map(|(name, expr)| (format!("old({})", text(expr.clone())), name));
-            let result = (out == "out" && mention(&code, "out").is_some()).then(|| ("out".to_owned(), out));
-            let (labels, values): (Vec<_>, Vec<_>) = result.into_iter().chain(old).unzip();
+            shown.extend(
+                old.iter().map(|(name, expr)| (format!("old({})", text(expr.clone())), name.clone())),
+            );
             let (bind, code) = (self.bind(&code, usize::MAX), outside_impl(code));
             after.extend(quote!({
                 #announce
-                #(if __call.describing { __call.show(#labels, __private::DebugProbe(&#values).probed()); })*
                 #bind
                 if (#code) {} else { return ::core::result::Result::Err(__private::Stop::Rejected); }
             }));
         }
-        (before, after)
+        // The values are shown first, as a condition may move them.
+        let (labels, values): (Vec<_>, Vec<_>) = shown.into_iter().unzip();
+        let show = quote!(#(if __call.describing { __call.show(#labels, __private::DebugProbe(&#values).probed()); })*);
+        (before, quote!(#show #after))
     }
 }

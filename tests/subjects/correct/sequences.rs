@@ -324,3 +324,15 @@ impl std::str::FromStr for Bits {
         u16::from_str_radix(text, 2).map(Self)
     }
 }
+
+#[derive(Default)]
+struct Labeller(u8);
+
+#[sequences]
+impl Labeller {
+    /// The first condition moves a part of `out`.
+    #[sequences(ensures(out.0.into_bytes().len() <= 3), ensures(out.1 == old(self.0)))]
+    fn label(&mut self, next: u8) -> (String, u8) {
+        (next.to_string(), std::mem::replace(&mut self.0, next))
+    }
+}

@@ -251,14 +251,14 @@ impl Call<'_> {
     pub fn ensuring(&mut self, text: &'static str, old: &'static [&'static str]) {
         self.trial.phase = Phase::Ensures(text);
         if let Some(line) = &mut self.line {
-            (line.old, line.values) = (old, Vec::new());
+            line.old = old;
         }
     }
 
-    /// Keeps a value that the `ensures` reads, for the report.
-    pub fn show(&mut self, label: &str, value: Option<&dyn Debug>) {
+    /// Keeps a value that an `ensures` reads, for the report.
+    pub fn show(&mut self, label: &'static str, value: Option<&dyn Debug>) {
         if let (Some(line), Some(value)) = (&mut self.line, value) {
-            line.values.extend(catch(&mut || format!("{label} = {value:?}")));
+            line.values.extend(catch(&mut || (label, format!("{value:?}"))));
         }
     }
 }

@@ -19,8 +19,8 @@ pub(super) struct Line {
     pub(super) aliases: Aliases,
     /// The text of each `old(...)` in the `ensures` that was tried last.
     pub(super) old: &'static [&'static str],
-    /// What that `ensures` saw of `out` and of each `old(...)`.
-    pub(super) values: Vec<String>,
+    /// The `Debug` text of `out` and of each `old(...)`.
+    pub(super) values: Vec<(&'static str, String)>,
     /// The name of each parameter that takes an object, and that object's variable.
     pub(super) objects: Vec<(&'static str, String)>,
     pub(super) result: Option<usize>,
@@ -114,6 +114,15 @@ impl Script {
             body.extend(used.map(|(_, statement)| statement.clone()));
         };
         let mut condition = condition.replace("old (", "old(");
+        let mut values: Vec<String> = Vec::new();
+        for (label, text) in &last.values {
+            let is_read =
+                if *label == "out" { uses(&condition, label) > 0 } else { condition.contains(label) };
+            let row = format!("{label} = {text}");
+            if is_read && !values.contains(&row) {
+                values.push(row);
+            }
+        }
         for (number, old) in (1..).zip(last.old) {
             bind(old, &mut body);
             let object = last.objects.iter().find(|(name, _)| name == old);
@@ -128,7 +137,7 @@ impl Script {
         body.push(format!("{start} = {};", last.expression));
         bind(&condition, &mut body);
         body.push(format!("assert!({condition});"));
-        self.rewrite(last.values.join("\n"), body);
+        self.rewrite(values.join("\n"), body);
     }
 
     /// Makes each call on the reference too, and ends the test by comparing the last results.
