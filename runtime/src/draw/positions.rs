@@ -46,6 +46,7 @@ impl Chooser {
 
     /// Whether its orders are those of [`Self::shuffle`].
     #[inline(always)]
+    #[cfg_attr(not(feature = "_tools"), allow(clippy::unused_self))]
     pub(crate) fn shuffles(&self) -> bool {
         if_solved!(self, false);
         true
