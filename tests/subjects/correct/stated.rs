@@ -108,8 +108,13 @@ fn nothing_outside_is_named(text: &str) -> bool {
 }
 
 fn names_something_outside(text: &str) -> bool {
+    // A mutant may join the name to a reserved one, as in `crates.ioa.test`, which belongs to nobody.
+    let is_real_host = |rest: &str| {
+        let host = rest.split(|c: char| "/?#\\\"<>".contains(c) || c.is_whitespace()).next().unwrap();
+        !host.contains(".test")
+    };
     (text.len() > 8 && text.contains(char::is_alphabetic) && Path::new(text).exists())
-        || text.contains("://crates.io")
+        || text.split("://crates.io").skip(1).any(is_real_host)
 }
 
 #[metamorphic(example(n = usize::MAX, x = f64::NAN), ensures(out))]
