@@ -1,12 +1,13 @@
 //! How far the cases of a test have got, so that another thread can notice a call that never ends.
 
 use std::fmt::Debug;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
 use super::Recipe;
 use crate::draw::Choices;
+use crate::support::lock;
 
 /// A coarser [`Phase`](super::Phase): just enough to know how far a case can safely be run again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ impl Progress {
     pub(crate) fn describe(&self, write: fn(&Recipe, bool) -> String) -> String {
         match self.drawn.load(Relaxed) {
             0 => {
-                let running = self.recipe.lock().unwrap_or_else(PoisonError::into_inner);
+                let running = lock(&self.recipe);
                 running.as_ref().map_or(String::new(), |running| write(&running.0, running.1))
             }
             index => write(&Recipe::drawn(index - 1), false),
@@ -79,7 +80,7 @@ impl Monitor {
         } else {
             // Dropping the old one may run the user's code, so that waits until the lock is free.
             let running = Running(recipe.clone(), ignores_domains);
-            let old = progress.recipe.lock().unwrap_or_else(PoisonError::into_inner).replace(running);
+            let old = lock(&progress.recipe).replace(running);
             drop(old);
             progress.drawn.store(0, Relaxed);
         }

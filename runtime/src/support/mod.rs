@@ -8,6 +8,11 @@ pub use executor::block_on;
 pub(crate) use panics::{Panic, catch, is_in_case, note_after_poison, original_panics};
 pub(crate) use sorting::{sort_by, sort_by_key, sorted_positions};
 
+/// Locks a mutex even if it is poisoned, as a panic in the code under test is no reason to stop.
+pub(crate) fn lock<T>(shared: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
 /// A check needs threads, signal handlers, files and a real clock. Without them, it would end the whole run.
 pub(crate) const CAN_RUN: bool = !cfg!(any(miri, target_family = "wasm"));
 

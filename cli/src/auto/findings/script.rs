@@ -204,24 +204,21 @@ pub fn statements(calls: &[Call], witness: &Witness) -> Vec<String> {
     if !matches!(witness.mishap, Mishap::Hang | Mishap::OutOfMemory) {
         return body;
     }
-    let start = [
-        "let (done, wait) = std::sync::mpsc::channel();".to_owned(),
-        "std::thread::spawn(move || {".to_owned(),
-    ];
-    let inside =
-        body.into_iter().chain(["done.send(()).unwrap();".to_owned()]).map(|line| format!("    {line}"));
+    let start = ["let (done, wait) = std::sync::mpsc::channel();", "std::thread::spawn(move || {"];
+    let inside = [body, vec!["done.send(()).unwrap();".to_owned()]].concat();
     let end = format!("wait.recv_timeout(std::time::Duration::from_secs({PATIENCE})).expect({NO_RETURN:?});");
-    start.into_iter().chain(inside).chain(["});".to_owned(), end]).collect()
+    enclosed(&start, &inside, &["});", &end])
+}
+
+/// The statements, indented between the lines that open a block and those that close it.
+fn enclosed(start: &[&str], statements: &[String], end: &[&str]) -> Vec<String> {
+    let inside = statements.iter().map(|line| format!("    {line}"));
+    start.iter().map(ToString::to_string).chain(inside).chain(end.iter().map(ToString::to_string)).collect()
 }
 
 /// The statements in a loop, for a test that depends on the crate's own random numbers.
 pub fn repeated(statements: &[String]) -> Vec<String> {
-    let start = ["// It does not fail every time.", "for _ in 0..1000 {"].map(str::to_owned);
-    start
-        .into_iter()
-        .chain(statements.iter().map(|line| format!("    {line}")))
-        .chain(["}".to_owned()])
-        .collect()
+    enclosed(&["// It does not fail every time.", "for _ in 0..1000 {"], statements, &["}"])
 }
 
 pub fn test(name: &str, statements: &[String]) -> String {

@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
+use std::sync::Mutex;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::draw::Choices;
 use crate::engine::{Activity, Mirror, Monitor, Progress, Recipe};
+use crate::support::lock;
 use crate::value::{Case, Value};
 
 const ACTIVITIES: [Activity; 5] =
@@ -94,10 +95,6 @@ impl Watch {
         }
         position
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn recipe_text(recipe: &Recipe, ignores_domains: bool) -> String {
