@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Lit};
 
+use crate::collect::CollectVec;
 use crate::location::are_adjacent;
 
 /// An expression, with its text as written.
@@ -90,7 +91,11 @@ pub(crate) fn text(tokens: TokenStream) -> String {
 
 /// The text of a type or path, whose tokens need not come from one place in the source code.
 pub(crate) fn compact(tokens: impl ToTokens) -> String {
-    let spaced = tokens.into_token_stream().to_string().replace('\n', " ");
+    tightened(&tokens.into_token_stream().to_string())
+}
+
+fn tightened(text: &str) -> String {
+    let spaced = text.replace('\n', " ");
     let tight =
         [(" :: ", "::"), (":: ", "::"), (" <", "<"), ("< ", "<"), (" >", ">"), (" ,", ","), ("& ", "&")];
     if spaced.contains('|') {
@@ -103,7 +108,11 @@ pub(crate) fn compact(tokens: impl ToTokens) -> String {
 /// The span of the first use of a variable, which may be inside a format string. Because of hygiene, a binding of the
 /// variable must have this span.
 pub(crate) fn mention(tokens: impl ToTokens, name: &str) -> Option<Span> {
-    let tokens: Vec<TokenTree> = tokens.into_token_stream().into_iter().collect();
+    mention_in(tokens.into_token_stream(), name)
+}
+
+fn mention_in(tokens: TokenStream, name: &str) -> Option<Span> {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect_vec();
     let is = |at: Option<usize>, c: char| matches!(at.and_then(|at| tokens.get(at)), Some(TokenTree::Punct(punct)) if punct.as_char() == c);
     tokens.iter().enumerate().find_map(|(at, token)| match token {
         TokenTree::Group(group) => mention(group.stream(), name),

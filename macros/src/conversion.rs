@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Pat, Type};
 
 use crate::code::{Code, at, without_parens};
+use crate::collect::CollectVec;
 use crate::model::types::with_lifetimes;
 
 /// As many as a tuple that implements `Input` can have.
@@ -74,7 +75,7 @@ impl Conversion {
     ) -> TokenStream {
         let (labels, count, parts, span) =
             (&self.labels, self.types.len(), self.parts_type(), at(self.code.span()));
-        let names: Vec<_> = (0..count).map(|part| format_ident!("__part{part}")).collect();
+        let names: Vec<_> = (0..count).map(|part| format_ident!("__part{part}")).collect_vec();
         let call = quote_spanned!(span=> (#closure)(#(#names),*));
         let made = if let Some(ty) = target {
             quote_spanned!(span=> __private::convert::Outcome::<#ty>::made(#call))

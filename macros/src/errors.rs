@@ -5,6 +5,8 @@ use std::fmt::Display;
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 
+use crate::collect::CollectVec;
+
 #[derive(Default)]
 pub(crate) struct Errors(Vec<syn::Error>);
 
@@ -46,7 +48,7 @@ pub(crate) fn suggest<S: AsRef<str>>(typed: &str, plural: &str, names: &[S]) -> 
         Some((_, name)) => format!("did you mean `{name}`?"),
         None if names.is_empty() => format!("there are no {plural}"),
         None => {
-            let names: Vec<String> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();
+            let names: Vec<String> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect_vec();
             format!("the {plural} are {}", names.join(", "))
         }
     }

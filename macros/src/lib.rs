@@ -4,6 +4,7 @@
 //! `model`, which parses and validates, and `emit`, which generates code.
 
 mod code;
+mod collect;
 mod conversion;
 mod derive;
 mod domain;
@@ -16,6 +17,7 @@ mod sequences;
 #[cfg(test)]
 mod snapshots;
 mod sources;
+mod walk;
 
 use proc_macro::TokenStream;
 

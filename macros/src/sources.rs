@@ -6,6 +6,8 @@ use std::{env, fs};
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use crate::collect::CollectVec;
+
 /// Two slices of paths and texts: for the package that is being compiled, and for this one.
 pub fn expand() -> TokenStream {
     let library = env::var("CARGO_MANIFEST_DIR").expect("cargo builds the library");
@@ -17,7 +19,7 @@ pub fn expand() -> TokenStream {
 fn files(package: &Path, folder: &str) -> Vec<TokenStream> {
     let entries = fs::read_dir(package.join(folder)).expect("a package has its sources");
     let mut names: Vec<String> =
-        entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect_vec();
     names.sort();
     let entry = |name: String| {
         let (path, whole) = (format!("{folder}/{name}"), package.join(folder).join(name));
@@ -30,5 +32,5 @@ fn files(package: &Path, folder: &str) -> Vec<TokenStream> {
             _ => Vec::new(),
         }
     };
-    names.into_iter().flat_map(entry).collect()
+    names.into_iter().flat_map(entry).collect_vec()
 }

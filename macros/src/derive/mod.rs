@@ -11,6 +11,7 @@ use syn::spanned::Spanned;
 use syn::{DeriveInput, Generics, Ident, Member, Type, WherePredicate, parse_quote};
 
 use crate::code::{allow_lints, at, compact, mention};
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::emit::{RouteItems, Undrawable};
 use crate::errors::Errors;
@@ -135,10 +136,10 @@ impl Field {
 /// A `match self` whose arms get each field with the name that it is bound to.
 fn match_self(model: &Model, arm: impl Fn(usize, Vec<(&Field, Ident)>) -> TokenStream) -> TokenStream {
     let arms = model.variants.iter().enumerate().map(|(index, Variant { path, fields, .. })| {
-        let names: Vec<Ident> = (0..fields.len()).map(|i| format_ident!("__field{i}")).collect();
+        let names: Vec<Ident> = (0..fields.len()).map(|i| format_ident!("__field{i}")).collect_vec();
         let (members, body) = (
             fields.iter().map(|field| &field.member),
-            arm(index, fields.iter().zip(names.clone()).collect()),
+            arm(index, fields.iter().zip(names.clone()).collect_vec()),
         );
         quote!(#path { #(#members: #names),* } => #body)
     });
@@ -255,7 +256,7 @@ fn named_fields(model: &Model) -> Option<TokenStream> {
 }
 
 fn requires(name: &Ident, Model { requires, .. }: &Model) -> Option<TokenStream> {
-    let texts: Vec<&str> = requires.iter().map(|condition| condition.text.as_str()).collect();
+    let texts: Vec<&str> = requires.iter().map(|condition| condition.text.as_str()).collect_vec();
     let unmet = format!("no `{name}` could be drawn for which `{}` holds", texts.join(" && "));
     let this = Ident::new("self", mention(requires.first()?, "self").unwrap_or_else(Span::call_site));
     Some(quote! {

@@ -5,6 +5,7 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Token, Type, Visibility, parse_quote};
 
 use crate::code::Code;
+use crate::collect::CollectVec;
 use crate::conversion::Conversion;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
@@ -135,7 +136,7 @@ impl Model {
                         has_empty_brackets: has_empty_brackets(&variant.fields),
                     }
                 };
-                data.variants.iter().map(read).collect()
+                data.variants.iter().map(read).collect_vec()
             }
             Data::Union(_) => Vec::new(),
         };
@@ -184,5 +185,5 @@ fn fields(item: &DeriveInput, fields: &Fields, errors: &mut Errors) -> Vec<Field
         let route = route(item, &field.ty).filter(|_| domain.is_none());
         Field { member, visibility: field.vis.clone(), ty: field.ty.clone(), domain, fixed, route }
     };
-    fields.iter().zip(fields.members()).map(read).collect()
+    fields.iter().zip(fields.members()).map(read).collect_vec()
 }

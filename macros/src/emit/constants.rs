@@ -4,6 +4,8 @@ use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::quote;
 use syn::Lit;
 
+use crate::collect::CollectVec;
+
 /// The most integers, floats or texts that are collected.
 const MAX_PER_KIND: usize = 64;
 /// Longer strings are messages, not keywords.
@@ -29,7 +31,7 @@ fn integer(token: &TokenTree) -> Option<u128> {
 
 impl Constants {
     fn scan(&mut self, tokens: TokenStream) {
-        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect_vec();
         // The value of `60 * 60 * 24` or `1 << 16` so far, and the operator that follows it.
         let (mut folded, mut operator) = (None::<u128>, String::new());
         for token in &tokens {

@@ -8,6 +8,7 @@ use syn::{Expr, ExprLit, Ident, Lit};
 
 use super::outside_impl;
 use crate::code::{at, without_parens};
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::model::clauses::Clauses;
 use crate::model::signature::Argument;
@@ -99,7 +100,7 @@ fn once(example: &Example, add: &TokenStream) -> TokenStream {
 /// The iterables of one clause are zipped.
 fn for_each_item(example: &Example, arguments: &[&Argument], add: &TokenStream) -> TokenStream {
     let iterators: Vec<Ident> =
-        (0..example.assignments.len()).map(|nth| format_ident!("__items{nth}")).collect();
+        (0..example.assignments.len()).map(|nth| format_ident!("__items{nth}")).collect_vec();
     let iterables = example.assignments.iter().map(|ExampleValue { names, code }| {
         let argument =
             arguments.iter().find(|argument| matches!(&names[..], [name] if argument.is_named(name)));
@@ -111,7 +112,7 @@ fn for_each_item(example: &Example, arguments: &[&Argument], add: &TokenStream) 
         quote_spanned!(span=> __private::ItemsProbe(#code, ::core::marker::PhantomData::<#ty>).items())
     });
     let patterns = example.assignments.iter().map(pattern);
-    let names: Vec<String> = example.names().map(|name| format!("{name} = ...")).collect();
+    let names: Vec<String> = example.names().map(|name| format!("{name} = ...")).collect_vec();
     let clause = format!("examples({})", names.join(", "));
     quote!({
         #(let mut #iterators = #iterables;)*

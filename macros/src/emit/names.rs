@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::{Ident, Path, Type};
 
+use crate::collect::CollectVec;
 use crate::model::Annotated;
 use crate::model::clauses::Clauses;
 use crate::model::generics::parameter_names;
@@ -13,7 +14,7 @@ use crate::model::signature::Instance;
 use crate::model::types::ungrouped;
 
 fn snake_case(name: &str) -> String {
-    let chars: Vec<char> = name.chars().collect();
+    let chars: Vec<char> = name.chars().collect_vec();
     let mut snake = String::new();
     for (i, c) in chars.iter().enumerate() {
         let follows_word = i > 0 && (chars[i - 1].is_lowercase() || chars[i - 1].is_numeric());
@@ -31,7 +32,7 @@ fn snake_case(name: &str) -> String {
 
 /// The words of a type, without its module paths, its lifetimes and the names in `except`.
 pub(crate) fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect_vec();
     let is =
         |at: usize, c: char| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == c);
     let word = |(at, token): (usize, &TokenTree)| match token {
@@ -46,7 +47,7 @@ pub(crate) fn words(tokens: TokenStream, except: &[&Ident]) -> Vec<String> {
         }
         _ => Vec::new(),
     };
-    tokens.iter().enumerate().flat_map(word).collect()
+    tokens.iter().enumerate().flat_map(word).collect_vec()
 }
 
 /// The words of the type that an `impl` is for.
@@ -55,7 +56,7 @@ pub(crate) fn type_words(owner: &syn::ItemImpl) -> Vec<String> {
     let words: Vec<String> = borrowed
         .into_iter()
         .chain(words(owner.self_ty.to_token_stream(), &parameter_names(&owner.generics)))
-        .collect();
+        .collect_vec();
     if words.is_empty() { vec!["any".to_owned()] } else { words }
 }
 
@@ -96,9 +97,9 @@ fn unique(name: &str, taken: &mut Vec<String>) -> String {
 pub(crate) fn tests(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
     let relations = &clauses.relations;
     let mut taken: Vec<String> =
-        relations.iter().filter_map(|relation| Some(relation.name.as_ref()?.to_string())).collect();
+        relations.iter().filter_map(|relation| Some(relation.name.as_ref()?.to_string())).collect_vec();
     let name = |relation: &Relation| {
-        let steps: Vec<&str> = relation.steps.iter().map(|step| step.kind.name).collect();
+        let steps: Vec<&str> = relation.steps.iter().map(|step| step.kind.name).collect_vec();
         relation
             .name
             .clone()
@@ -110,7 +111,7 @@ pub(crate) fn tests(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
         .map(|name| (name, "relation"))
         .chain([(format_ident!("contract"), "contract")])
         .chain(clauses.discover.then(|| (format_ident!("discover"), "discover")))
-        .collect()
+        .collect_vec()
 }
 
 /// The name of each instance's submodule. An instance without `types(...)` has none.
@@ -121,7 +122,7 @@ pub(crate) fn submodules(instances: &[Instance]) -> Vec<Option<Ident>> {
         let name = if syn::parse_str::<Ident>(&name).is_ok() { name } else { format!("with_{name}") };
         Some(format_ident!("{}", unique(&name, &mut taken)))
     };
-    instances.iter().map(submodule).collect()
+    instances.iter().map(submodule).collect_vec()
 }
 
 #[cfg(test)]

@@ -5,11 +5,16 @@ use quote::{ToTokens, format_ident};
 use syn::{Ident, Lit};
 
 use crate::code::mention;
+use crate::collect::CollectVec;
 use crate::model::signature::{Argument, find};
 
 /// Renames `self` and `Self` to `__self` and `__Self`, because the checks are outside the `impl`.
 pub(crate) fn outside_impl(code: impl ToTokens) -> TokenStream {
-    let tokens: Vec<TokenTree> = code.into_token_stream().into_iter().collect();
+    with_self_renamed(code.into_token_stream())
+}
+
+fn with_self_renamed(code: TokenStream) -> TokenStream {
+    let tokens: Vec<TokenTree> = code.into_iter().collect_vec();
     let starts_path = |at: usize| {
         tokens.get(at + 1..at + 3).is_some_and(|next| next.iter().all(|token| token.to_string() == ":"))
     };

@@ -2,28 +2,31 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Type, TypePath};
+use syn::Type;
+use syn::visit_mut::VisitMut;
 
 use super::field;
 use crate::code::compact;
+use crate::collect::CollectVec;
 use crate::model::stored::StoredForm;
+use crate::walk::{Visitor, walk};
 
 /// The paths in a type that have a module before their name, such as `geo::Point`.
 struct LongPaths(Vec<String>);
 
-impl VisitMut for LongPaths {
-    fn visit_type_path_mut(&mut self, ty: &mut TypePath) {
-        let names: Vec<String> = ty.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+impl Visitor for LongPaths {
+    fn enter_type(&mut self, ty: &mut Type) {
+        let Type::Path(ty) = ty else { return };
+        let names: Vec<String> =
+            ty.path.segments.iter().map(|segment| segment.ident.to_string()).collect_vec();
         self.0.extend((names.len() > 1 && ty.qself.is_none()).then(|| names.join("::")));
-        visit_mut::visit_type_path_mut(self, ty);
     }
 }
 
 /// The code for a value that is its own stored form. `method` is that of `CodeProbe`.
 fn value_code(ty: &Type, from: &TokenStream, method: &TokenStream) -> TokenStream {
     let mut paths = LongPaths(Vec::new());
-    paths.visit_type_mut(&mut ty.clone());
+    walk(&mut paths).visit_type_mut(&mut ty.clone());
     let paths = paths.0;
     quote!(__private::Call::value_code(
         &|__other| __private::CodeProbe(#from).#method(::core::option::Option::Some(__other)),
@@ -35,7 +38,7 @@ fn value_code(ty: &Type, from: &TokenStream, method: &TokenStream) -> TokenStrea
 impl StoredForm {
     /// The type of the expression that [`Self::code`] writes, with no `impl` and no named lifetime.
     pub(crate) fn written_type(&self) -> String {
-        let parts: Vec<String> = self.parts().iter().map(Self::written_type).collect();
+        let parts: Vec<String> = self.parts().iter().map(Self::written_type).collect_vec();
         let inner = parts.join(", ");
         match (self, self.parts()) {
             (Self::AsDeclared(ty), _) => compact(ty),

@@ -6,6 +6,8 @@ use syn::{GenericArgument, PathArguments, Type, TypeParamBound, parse_quote};
 
 use super::types::{closure_bound, conversion, name_and_types, name_of, ungrouped};
 use crate::code::compact;
+use crate::collect::CollectVec;
+use crate::walk::{Visitor, walk};
 
 /// Traits that every type here has.
 const MARKERS: &str = "Sized Send Sync Unpin Clone Debug Any UnwindSafe RefUnwindSafe ToOwned";
@@ -32,7 +34,7 @@ fn traits<'a>(bounds: &[&'a TypeParamBound]) -> Vec<(String, Option<&'a Type>)> 
             if matches!(all.args.first(), Some(GenericArgument::AssocType(item)) if item.ident == "Output" && name != "Future"));
         Some((name, types.first().copied().filter(|_| !is_output)))
     };
-    bounds.iter().filter_map(of).collect()
+    bounds.iter().filter_map(of).collect_vec()
 }
 
 /// The argument of a bound that any type meets with itself as that argument, such as the `Q` of `Borrow<Q>`.
@@ -94,14 +96,13 @@ impl Guesser<'_> {
     pub(super) fn fill_in(self, ty: &mut Type) -> Vec<(Type, Vec<TypeParamBound>)> {
         struct Filler<'a>(Guesser<'a>, Vec<(Type, Vec<TypeParamBound>)>);
 
-        impl VisitMut for Filler<'_> {
-            fn visit_type_mut(&mut self, ty: &mut Type) {
-                syn::visit_mut::visit_type_mut(self, ty);
+        impl Visitor for Filler<'_> {
+            fn leave_type(&mut self, ty: &mut Type) {
                 let Type::ImplTrait(open) = ty else { return };
                 if closure_bound(&open.bounds).is_none() && conversion(&open.bounds).is_none() {
-                    let bounds: Vec<_> = open.bounds.iter().collect();
+                    let bounds: Vec<_> = open.bounds.iter().collect_vec();
                     if let Some(guess) = self.0.guess(&bounds, &|_| true) {
-                        self.1.push((guess.clone(), open.bounds.iter().cloned().collect()));
+                        self.1.push((guess.clone(), open.bounds.iter().cloned().collect_vec()));
                         *ty = guess;
                     }
                 }
@@ -120,7 +121,7 @@ impl Guesser<'_> {
             *pointee = parse_quote!(impl #bounds);
         }
         let mut filler = Filler(self, Vec::new());
-        filler.visit_type_mut(ty);
+        walk(&mut filler).visit_type_mut(ty);
         filler.1
     }
 }
@@ -159,9 +160,8 @@ fn owned(ty: &Type) -> Type {
 pub(super) fn nameable(ty: &Type) -> Type {
     struct Namer;
 
-    impl VisitMut for Namer {
-        fn visit_type_mut(&mut self, ty: &mut Type) {
-            syn::visit_mut::visit_type_mut(self, ty);
+    impl Visitor for Namer {
+        fn leave_type(&mut self, ty: &mut Type) {
             let Type::ImplTrait(open) = &*ty else { return };
             *ty = match conversion(&open.bounds) {
                 Some((name, item)) if name == "IntoIterator" => parse_quote!(Vec<#item>),
@@ -183,7 +183,7 @@ pub(super) fn nameable(ty: &Type) -> Type {
     }
 
     let mut ty = ty.clone();
-    Namer.visit_type_mut(&mut ty);
+    walk(&mut Namer).visit_type_mut(&mut ty);
     ty
 }
 

@@ -10,6 +10,7 @@ use super::relation::{Expectation, Relation, STEPS};
 use super::signature::Argument;
 use super::stated::{Cover, Example};
 use crate::code::Code;
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::errors::{Errors, suggest};
 
@@ -142,7 +143,7 @@ impl Clauses {
             match name.as_str() {
                 "types" => self.types.push(Types {
                     keyword: word,
-                    values: content.parse_terminated(type_value, Token![,])?.into_iter().collect(),
+                    values: content.parse_terminated(type_value, Token![,])?.into_iter().collect_vec(),
                 }),
                 "example" | "examples" => self.examples.push(Example::parse(word, &content)?),
                 "label" if content.is_empty() => {
@@ -186,7 +187,7 @@ impl Clauses {
         let ahead = input.fork();
         ahead.call(Ident::parse_any)?;
         let (name, is_domain) = (word.to_string(), Domain::is_next(&ahead));
-        let names: Vec<&str> = here.split(' ').collect();
+        let names: Vec<&str> = here.split(' ').collect_vec();
         let belongs_here =
             if is_domain { context == Context::Method } else { names.contains(&name.as_str()) };
         if !belongs_here {
@@ -303,7 +304,7 @@ fn duplicate_setting(word: &Ident) -> syn::Error {
 
 /// The hint for an unknown step: a clause with a similar name, or else the list of steps.
 pub(crate) fn suggest_step(typed: &str) -> String {
-    let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect();
+    let steps: Vec<&str> = STEPS.iter().map(|step| step.name).collect_vec();
     let hint = suggest(typed, "", &[&steps[..], &CALLS, &SETTINGS, &SWITCHES].concat());
     if hint.ends_with('?') { hint } else { suggest(typed, "steps", &steps) }
 }

@@ -7,6 +7,7 @@ use super::bounds::nameable;
 use super::stored::StoredForm;
 use super::types::{closure_bound, name_and_types, name_of, ungrouped, with_lifetimes, words_in};
 use crate::code::compact;
+use crate::collect::CollectVec;
 
 #[derive(Clone)]
 pub(crate) struct Closure {
@@ -52,7 +53,7 @@ impl Closure {
     fn new(bounds: &Punctuated<TypeParamBound, Token![+]>, holder: Holder) -> Option<Self> {
         let signature = closure_bound(bounds)?;
         let inputs =
-            signature.inputs.iter().map(|input| with_lifetimes(&nameable(&input.ty), "'_")).collect();
+            signature.inputs.iter().map(|input| with_lifetimes(&nameable(&input.ty), "'_")).collect_vec();
         let output =
             if let ReturnType::Type(_, ty) = &signature.output { nameable(ty) } else { parse_quote!(()) };
         let output = with_lifetimes(&output, "'static");
@@ -72,7 +73,7 @@ impl Closure {
     }
 
     pub(crate) fn has_floats(&self) -> bool {
-        self.inputs.iter().flat_map(words_in).any(|word| word == "f32" || word == "f64")
+        self.inputs.iter().any(|input| words_in(input).iter().any(|word| word == "f32" || word == "f64"))
     }
 
     /// Whether a pattern can match its arguments as their `Debug` text spells them.

@@ -11,7 +11,9 @@ use super::bounds::{Guesser, is_rng, nameable, reflexive_argument};
 use super::clauses::Types;
 use super::types::{closure_bound, conversion, name_and_types, with_lifetimes};
 use crate::code::{compact, mention, plain_name};
+use crate::collect::CollectVec;
 use crate::errors::{Errors, suggest};
+use crate::walk::{Visitor, walk};
 
 /// Replaces generic parameters and `Self` in types.
 #[derive(Default)]
@@ -40,14 +42,13 @@ impl Substitution {
 
     pub(super) fn applied(&mut self, ty: &Type) -> Type {
         let mut ty = ty.clone();
-        self.visit_type_mut(&mut ty);
+        walk(self).visit_type_mut(&mut ty);
         ty
     }
 }
 
-impl VisitMut for Substitution {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        syn::visit_mut::visit_type_mut(self, ty);
+impl Visitor for Substitution {
+    fn leave_type(&mut self, ty: &mut Type) {
         let Type::Path(path) = &*ty else { return };
         let (first, rest) = (&path.path.segments[0].ident, path.path.segments.iter().skip(1));
         if let Some((_, item)) = self.iterated.iter().find(|(known, _)| known == first && rest.len() == 1) {
@@ -65,7 +66,7 @@ impl VisitMut for Substitution {
                 self.applied(&item)
             }
             (value, Some(mut owner)) if path.path.segments.len() > 1 => {
-                self.visit_path_mut(&mut owner);
+                walk(self).visit_path_mut(&mut owner);
                 parse_quote!(<#value as #owner>#(::#rest)*)
             }
             (GenericArgument::Type(value), _) if path.path.segments.len() == 1 => value,
@@ -74,34 +75,34 @@ impl VisitMut for Substitution {
         };
     }
 
-    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+    fn enter_lifetime(&mut self, lifetime: &mut syn::Lifetime) {
         if self.pinned.contains(&lifetime.ident) {
             *lifetime = syn::Lifetime::new("'static", lifetime.span());
         }
     }
 
     /// Among generic arguments, the name of a const parameter is parsed as a type.
-    fn visit_generic_argument_mut(&mut self, argument: &mut GenericArgument) {
+    fn enter_argument(&mut self, argument: &mut GenericArgument) {
         if let GenericArgument::Type(Type::Path(path)) = argument
             && let Some(value @ GenericArgument::Const(_)) =
                 path.path.get_ident().and_then(|name| self.get(name))
         {
             *argument = value.clone();
         }
-        syn::visit_mut::visit_generic_argument_mut(self, argument);
     }
 
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+    fn enter_expr(&mut self, expr: &mut Expr) -> bool {
         let inner = match &*expr {
             Expr::Block(braced) => match &braced.block.stmts[..] {
                 [syn::Stmt::Expr(only, None)] => only,
-                _ => return,
+                _ => return false,
             },
             plain => plain,
         };
         if let Some(GenericArgument::Const(value)) = plain_name(inner).and_then(|name| self.get(name)) {
             *expr = value.clone();
         }
+        false
     }
 }
 
@@ -121,7 +122,7 @@ pub(crate) fn predicates(all: &[&Generics]) -> Vec<syn::PredicateType> {
         clauses.filter_map(
             |predicate| if let WherePredicate::Type(ty) = predicate { Some(ty.clone()) } else { None },
         );
-    inline.chain(in_clauses).collect()
+    inline.chain(in_clauses).collect_vec()
 }
 
 /// Finds the values of the generic parameters of one item.
@@ -136,7 +137,7 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn bounds_of(&self, ty: &str) -> Vec<TypeParamBound> {
         let own = self.predicates.iter().filter(|predicate| compact(&predicate.bounded_ty) == ty);
-        own.flat_map(|predicate| predicate.bounds.clone()).collect()
+        own.flat_map(|predicate| predicate.bounds.clone()).collect_vec()
     }
 
     fn is_concrete(&self, tokens: &dyn ToTokens) -> bool {
@@ -187,8 +188,8 @@ impl Solver<'_> {
         if let Some(linked) = self.linked(name) {
             return Some(linked);
         }
-        bounds.iter_mut().for_each(|bound| self.substitution.visit_type_param_bound_mut(bound));
-        self.guesser.guess(&bounds.iter().collect::<Vec<_>>(), &|ty| self.is_concrete(ty))
+        bounds.iter_mut().for_each(|bound| walk(&mut self.substitution).visit_type_param_bound_mut(bound));
+        self.guesser.guess(&bounds.iter().collect_vec(), &|ty| self.is_concrete(ty))
     }
 
     /// Finds the parameters of an `impl` or a function. Those of an `impl` need names, as they are part of `Self`.
@@ -215,10 +216,11 @@ impl Solver<'_> {
             };
             let Some(value) = value else {
                 let example = if matches!(param, GenericParam::Const(_)) { "3" } else { "..." };
-                let message = if is_rng(&self.bounds_of(&name.to_string()).iter().collect::<Vec<_>>()) {
+                let message = if is_rng(&self.bounds_of(&name.to_string()).iter().collect_vec()) {
                     "to pass a random generator, turn on morphcheck's feature `rand`".to_owned()
                 } else {
-                    let bounds: Vec<String> = self.bounds_of(&name.to_string()).iter().map(compact).collect();
+                    let bounds: Vec<String> =
+                        self.bounds_of(&name.to_string()).iter().map(compact).collect_vec();
                     let why = if bounds.is_empty() {
                         String::new()
                     } else {
@@ -249,7 +251,7 @@ impl Solver<'_> {
 
 pub(crate) fn parameter_names(generics: &Generics) -> Vec<&Ident> {
     let types = generics.type_params().map(|param| &param.ident);
-    types.chain(generics.const_params().map(|param| &param.ident)).collect()
+    types.chain(generics.const_params().map(|param| &param.ident)).collect_vec()
 }
 
 /// Finds a value for each generic parameter of a function, and of its `impl` before it. Also returns items that define
@@ -265,9 +267,9 @@ pub(super) fn substitution(
         values: types.map(|types| types.values.clone()).unwrap_or_default(),
         ..Substitution::default()
     };
-    let names: Vec<&Ident> = all.iter().flat_map(|generics| parameter_names(generics)).collect();
+    let names: Vec<&Ident> = all.iter().flat_map(|generics| parameter_names(generics)).collect_vec();
     for (name, _) in substitution.values.iter().filter(|(name, _)| !names.contains(&name)) {
-        let known: Vec<String> = names.iter().map(ToString::to_string).collect();
+        let known: Vec<String> = names.iter().map(ToString::to_string).collect_vec();
         errors.at(
             name,
             format!(
@@ -276,7 +278,7 @@ pub(super) fn substitution(
             ),
         );
     }
-    let open = names.iter().copied().filter(|name| substitution.get(name).is_none()).collect();
+    let open = names.iter().copied().filter(|name| substitution.get(name).is_none()).collect_vec();
     let mut solver = Solver { guesser, predicates: predicates(all), open, substitution };
     for name in names {
         if let Some(TypeParamBound::Trait(first)) = solver.bounds_of(&name.to_string()).first() {
@@ -285,7 +287,7 @@ pub(super) fn substitution(
     }
     for (at, generics) in all.iter().enumerate() {
         let later: Vec<&Ident> =
-            all[at + 1..].iter().flat_map(|generics| parameter_names(generics)).collect();
+            all[at + 1..].iter().flat_map(|generics| parameter_names(generics)).collect_vec();
         solver.solve(generics, &later, at + 1 < all.len(), types, errors);
     }
     let (substitution, mut aliases) = (solver.substitution, TokenStream::new());

@@ -22,6 +22,8 @@ use syn::{Attribute, ItemImpl, Meta, Token};
 
 use clauses::Clauses;
 
+use crate::collect::CollectVec;
+
 /// An annotated function, free or in an `impl`.
 pub(crate) struct Annotated<'a> {
     pub(crate) signature: &'a syn::Signature,
@@ -55,7 +57,7 @@ pub(crate) fn take_attributes(
             && let Ok(parts) = attr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
             && let Some(condition) = parts.first()
         {
-            let others: Vec<&Meta> = parts.iter().skip(1).filter(|meta| !take(meta)).collect();
+            let others: Vec<&Meta> = parts.iter().skip(1).filter(|meta| !take(meta)).collect_vec();
             if others.len() + 1 < parts.len() {
                 conditions.push(condition.to_token_stream());
                 *attr = syn::parse_quote!(#[cfg_attr(#condition, #(#others),*)]);

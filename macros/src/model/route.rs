@@ -12,6 +12,7 @@ use syn::{Type, parse_quote};
 use super::stored::StoredForm;
 use super::types::{name_and_types, name_of, ungrouped, words_in};
 use crate::code::compact;
+use crate::collect::CollectVec;
 use crate::conversion::Conversion;
 
 /// A type that is spelled with only these names needs no route.
@@ -36,7 +37,7 @@ pub(crate) fn needs_route(ty: &Type) -> bool {
 fn parts(ty: &Type) -> Vec<&Type> {
     match ungrouped(ty) {
         Type::Array(array) => vec![&array.elem],
-        Type::Tuple(tuple) => tuple.elems.iter().collect(),
+        Type::Tuple(tuple) => tuple.elems.iter().collect_vec(),
         Type::Path(path) => match name_and_types(&path.path) {
             (name, types)
                 if types.len() == 1
@@ -59,7 +60,7 @@ impl Route {
         Self {
             ty: ty.clone(),
             span: ty.span(),
-            parts: parts(ty).into_iter().map(Self::of).collect(),
+            parts: parts(ty).into_iter().map(Self::of).collect_vec(),
             conversion: None,
         }
     }
@@ -159,7 +160,7 @@ impl StoredForm {
         match self {
             Self::Routed(route, _) => vec![route],
             Self::Closure(closure) => closure.result.routes(),
-            _ => self.parts().iter().flat_map(Self::routes).collect(),
+            _ => self.parts().iter().flat_map(Self::routes).collect_vec(),
         }
     }
 

@@ -17,8 +17,10 @@ use super::relation::Segment;
 use super::stored::StoredForm;
 use super::types::{in_expression, with_lifetimes};
 use crate::code::{compact, mention, text};
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::errors::Errors;
+use crate::walk::walk;
 
 pub(crate) struct Argument {
     /// The position in the signature.
@@ -79,7 +81,7 @@ impl Instance {
             .iter()
             .flat_map(|all| &all.bindings)
             .map(|(name, _)| name.unraw().to_string())
-            .collect();
+            .collect_vec();
         for argument in &mut self.arguments {
             argument.stored = match clauses.domain(argument) {
                 None => argument.form.routed(),
@@ -103,7 +105,7 @@ pub(crate) fn instances(
         errors.at(keyword, "drawn arguments need not meet an `unsafe fn`'s conditions; annotate a safe test-only wrapper that upholds them");
     }
     let choices: Vec<Option<&Types>> =
-        if types.is_empty() { vec![None] } else { types.iter().map(Some).collect() };
+        if types.is_empty() { vec![None] } else { types.iter().map(Some).collect_vec() };
     let instances = choices.into_iter().map(|types| instance(signature, setting, types, errors));
     instances.collect::<Option<_>>().unwrap_or_default()
 }
@@ -116,11 +118,11 @@ fn instance(
 ) -> Option<Instance> {
     let owner = setting.owner;
     let all: Vec<&Generics> =
-        owner.map(|owner| &owner.generics).into_iter().chain([&signature.generics]).collect();
+        owner.map(|owner| &owner.generics).into_iter().chain([&signature.generics]).collect_vec();
     let (mut substitution, mut aliases) = substitution(&all, types, setting.guesser, errors)?;
     let values = substitution.values.clone();
     if setting.keeps_objects {
-        substitution.pinned = all[0].lifetimes().map(|param| param.lifetime.ident.clone()).collect();
+        substitution.pinned = all[0].lifetimes().map(|param| param.lifetime.ident.clone()).collect_vec();
     }
     // The path before the function's name, in the call and in a printed test. A type gets the defaults of its
     // parameters only in angle brackets.
@@ -145,7 +147,7 @@ fn instance(
                     None
                 }
             };
-            substitution.items = owner.items.iter().filter_map(item).collect();
+            substitution.items = owner.items.iter().filter_map(item).collect_vec();
         }
     }
     let chosen =
@@ -157,7 +159,7 @@ fn instance(
         }
         GenericParam::Lifetime(_) => None,
     });
-    let params: Vec<TokenStream> = params.collect();
+    let params: Vec<TokenStream> = params.collect_vec();
     let (name, turbofish) = (&signature.ident, (!params.is_empty()).then(|| quote!(::<#(#params),*>)));
     let (callee, callee_text) = (quote!(#exact #name #turbofish), compact(quote!(#plain #name #turbofish)));
     let mut guesses = Vec::new();
@@ -171,7 +173,7 @@ fn instance(
         .iter()
         .enumerate()
         .map(|(index, input)| errors.check(argument(index, input, &mut declared)));
-    let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+    let arguments = arguments.collect_vec().into_iter().collect::<Option<_>>()?;
     let label = types.map(|types| types.values.iter().map(|(_, value)| quote!(#value,)).collect());
     let owner = owner.map(|owner| with_lifetimes(&substitution.applied(&owner.self_ty), "'static"));
     let output = if let syn::ReturnType::Type(_, ty) = &signature.output {
@@ -202,10 +204,10 @@ fn bounds(
     mut substitution: Substitution,
 ) -> Vec<TokenStream> {
     let lifetimes = all.iter().flat_map(|generics| generics.lifetimes());
-    substitution.pinned = lifetimes.map(|param| param.lifetime.ident.clone()).collect();
+    substitution.pinned = lifetimes.map(|param| param.lifetime.ident.clone()).collect_vec();
     let stated = predicates(all)
         .into_iter()
-        .map(|all| (all.lifetimes, all.bounded_ty, all.bounds.into_iter().collect()));
+        .map(|all| (all.lifetimes, all.bounded_ty, all.bounds.into_iter().collect_vec()));
     let mut found = Vec::new();
     for (binder, ty, bounds) in
         stated.chain(guesses.iter().map(|(ty, bounds)| (None, ty.clone(), bounds.clone())))
@@ -214,7 +216,7 @@ fn bounds(
         for mut bound in
             bounds.into_iter().filter(|bound: &TypeParamBound| !compact(bound).starts_with(['?', '\'']))
         {
-            substitution.visit_type_param_bound_mut(&mut bound);
+            walk(&mut substitution).visit_type_param_bound_mut(&mut bound);
             let binder = match &binder {
                 _ if compact(&bound).starts_with("for") => TokenStream::new(),
                 Some(binder) => binder.to_token_stream(),

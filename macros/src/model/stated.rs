@@ -5,6 +5,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Ident, Token, token};
 
 use crate::code::Code;
+use crate::collect::CollectVec;
 
 /// `example(a = value, ...)`, or `examples(a = iterable, ...)`.
 pub(crate) struct Example {
@@ -26,7 +27,7 @@ impl Parse for ExampleValue {
         let names = if input.peek(token::Paren) {
             let content;
             syn::parenthesized!(content in input);
-            content.parse_terminated(Ident::parse_any, Token![,]).map_err(unnamed)?.into_iter().collect()
+            content.parse_terminated(Ident::parse_any, Token![,]).map_err(unnamed)?.into_iter().collect_vec()
         } else {
             vec![input.call(Ident::parse_any).map_err(unnamed)?]
         };
@@ -45,7 +46,7 @@ impl Example {
         }
         Ok(Self {
             keyword,
-            assignments: content.parse_terminated(Parse::parse, Token![,])?.into_iter().collect(),
+            assignments: content.parse_terminated(Parse::parse, Token![,])?.into_iter().collect_vec(),
         })
     }
 

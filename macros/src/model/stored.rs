@@ -11,6 +11,7 @@ use super::route::Route;
 use super::types::{
     closure_bound, conversion, is_plain, name_and_types, name_of, ungrouped, with_lifetimes, words_in,
 };
+use crate::collect::CollectVec;
 
 const LISTS_AND_SETS: [&str; 6] = ["Vec", "VecDeque", "LinkedList", "BTreeSet", "HashSet", "BinaryHeap"];
 const UNSIZED: [&str; 5] = ["Path", "OsStr", "CStr", "ArrayRef1", "ArrayRef2"];
@@ -45,7 +46,7 @@ pub(crate) enum StoredForm {
 
 fn undrawable(ty: &Type) -> syn::Error {
     let hint = match ungrouped(ty) {
-        Type::ImplTrait(open) if is_rng(&open.bounds.iter().collect::<Vec<_>>()) => {
+        Type::ImplTrait(open) if is_rng(&open.bounds.iter().collect_vec()) => {
             "turn on morphcheck's feature `rand`"
         }
         Type::ImplTrait(open) if closure_bound(&open.bounds).is_some() => {

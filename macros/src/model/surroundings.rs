@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use proc_macro2::Span;
 
 use super::clauses::{Clauses, Runtime};
+use crate::collect::CollectVec;
 use crate::location;
 
 /// Whether the feature `release-checks` is on. Unit tests ignore it, so that their snapshots do not depend on it.
@@ -23,10 +24,10 @@ fn compiler_arguments() -> &'static [OsString] {
     static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
     let in_file = |argument: &OsString| {
         let text = std::fs::read_to_string(argument.to_str()?.strip_prefix('@')?).ok()?;
-        Some(text.lines().map(OsString::from).collect())
+        Some(text.lines().map(OsString::from).collect_vec())
     };
     ARGUMENTS.get_or_init(|| {
-        env::args_os().flat_map(|argument| in_file(&argument).unwrap_or(vec![argument])).collect()
+        env::args_os().flat_map(|argument| in_file(&argument).unwrap_or(vec![argument])).collect_vec()
     })
 }
 
@@ -93,7 +94,7 @@ pub(crate) fn target() -> String {
 pub(crate) fn is_in_impl(span: Span) -> bool {
     let code = location::file(span).and_then(|file| std::fs::read_to_string(file).ok());
     let line = location::line(span) as usize;
-    code.is_some_and(|code| opens_impl(&code.lines().take(line).collect::<Vec<_>>()))
+    code.is_some_and(|code| opens_impl(&code.lines().take(line).collect_vec()))
 }
 
 /// Whether the last line is in the block of an `impl` or `trait`, by both its indentation and its braces.

@@ -5,6 +5,9 @@ use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{GenericArgument, Lifetime, Path, PathArguments, Type, TypeParamBound};
 
+use crate::collect::CollectVec;
+use crate::walk::{Visitor, walk};
+
 /// Gives every lifetime one name.
 struct Lifetimes {
     name: &'static str,
@@ -12,17 +15,16 @@ struct Lifetimes {
     is_plain: bool,
 }
 
-impl VisitMut for Lifetimes {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+impl Visitor for Lifetimes {
+    fn enter_lifetime(&mut self, lifetime: &mut Lifetime) {
         *lifetime = Lifetime::new(self.name, lifetime.span());
     }
 
-    fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
+    fn enter_bound(&mut self, bound: &mut syn::TraitBound) {
         bound.lifetimes = None;
-        syn::visit_mut::visit_trait_bound_mut(self, bound);
     }
 
-    fn visit_type_mut(&mut self, ty: &mut Type) {
+    fn enter_type(&mut self, ty: &mut Type) {
         self.is_plain &= !matches!(
             ty,
             Type::Reference(_) | Type::ImplTrait(_) | Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_)
@@ -37,20 +39,19 @@ impl VisitMut for Lifetimes {
         if let Type::Reference(reference) = ty {
             reference.lifetime = Some(Lifetime::new(self.name, reference.and_token.span));
         }
-        syn::visit_mut::visit_type_mut(self, ty);
     }
 }
 
 /// The type with each lifetime replaced by `'static` or `'_`.
 pub(crate) fn with_lifetimes(ty: &Type, name: &'static str) -> Type {
     let mut ty = ty.clone();
-    Lifetimes { name, is_plain: true }.visit_type_mut(&mut ty);
+    walk(&mut Lifetimes { name, is_plain: true }).visit_type_mut(&mut ty);
     ty
 }
 
 pub(super) fn is_plain(ty: &Type) -> bool {
     let mut visitor = Lifetimes { name: "'static", is_plain: true };
-    visitor.visit_type_mut(&mut ty.clone());
+    walk(&mut visitor).visit_type_mut(&mut ty.clone());
     visitor.is_plain
 }
 
@@ -99,7 +100,7 @@ pub(crate) fn name_and_types(path: &Path) -> (String, Vec<&Type>) {
         GenericArgument::AssocType(item) => Some(&item.ty),
         _ => None,
     });
-    (last.ident.to_string(), types.collect())
+    (last.ident.to_string(), types.collect_vec())
 }
 
 /// The first bound that says what to draw, such as `Into<u64>`: the trait's name, and its type argument.
@@ -131,10 +132,10 @@ pub(crate) fn closure_bound<'a>(
 }
 
 /// The names in a type, in order.
-pub(crate) fn words_in(ty: impl quote::ToTokens) -> Vec<String> {
+pub(crate) fn words_in(ty: &dyn quote::ToTokens) -> Vec<String> {
     let text = quote!(#ty).to_string();
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '\'');
-    words.filter(|word| word.starts_with(char::is_alphabetic)).map(str::to_owned).collect()
+    words.filter(|word| word.starts_with(char::is_alphabetic)).map(str::to_owned).collect_vec()
 }
 
 pub(crate) fn name_of(ty: &Type) -> String {

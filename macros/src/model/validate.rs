@@ -7,6 +7,7 @@ use super::clauses::Clauses;
 use super::relation::{Expectation, Operand, Place, Relation, Takes};
 use super::signature::{Argument, find};
 use crate::code::{compares, mention, plain_name, without_parens};
+use crate::collect::CollectVec;
 use crate::errors::{Errors, suggest};
 
 struct Validator<'a> {
@@ -115,7 +116,7 @@ impl Validator<'_> {
             .iter()
             .flat_map(|argument| &argument.bindings)
             .map(|(name, _)| name.unraw().to_string())
-            .collect();
+            .collect_vec();
         let hint = suggest(&name.unraw().to_string(), "arguments", &names);
         errors.at(name, format!("`{}` has no argument `{name}`; {hint}", self.function));
     }

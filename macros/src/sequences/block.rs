@@ -10,6 +10,7 @@ use super::learning::Recording;
 use super::method::{Call, MethodUse};
 use super::{Method, hasher};
 use crate::code::{at, compact};
+use crate::collect::CollectVec;
 use crate::emit::{TestModule, constants, label_value, names, options, outside_impl, self_binding};
 use crate::errors::Errors;
 use crate::location;
@@ -115,7 +116,7 @@ fn test_names(clauses: &Clauses) -> Vec<(Ident, &'static str)> {
     [(format_ident!("explore"), "explore")]
         .into_iter()
         .chain(effects.map(|name| (name, "same_effect")))
-        .collect()
+        .collect_vec()
 }
 
 impl Owner<'_> {

@@ -7,6 +7,7 @@ use syn::{FnArg, Ident, ImplItem, Type, Visibility};
 use super::guard::cannot_borrow;
 use super::method::{Access, Call, Returns};
 use crate::code::compact;
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::emit::{self, RouteItems, blocking_call, outside_impl};
 use crate::model::signature::Argument;
@@ -47,7 +48,7 @@ impl Call<'_> {
             quote!({ #bind if (#code) {} else { return ::core::result::Result::Err(__private::Call::ILLEGAL); } })
         });
         let examples =
-            emit::examples(clauses, &self.values().collect::<Vec<_>>(), &|argument| self.probe(argument));
+            emit::examples(clauses, &self.values().collect_vec(), &|argument| self.probe(argument));
         let (labels, covers) =
             (clauses.labels.iter().map(|label| &label.text), clauses.covers.iter().map(Cover::description));
         let method = self.if_bounds_hold(quote! {

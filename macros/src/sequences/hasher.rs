@@ -5,6 +5,7 @@
 use syn::{GenericArgument, Ident, Item, ItemImpl, Type};
 
 use crate::code::{compact, mention};
+use crate::collect::CollectVec;
 use crate::location;
 use crate::model::generics::predicates;
 use crate::model::types::{name_and_types, ungrouped};
@@ -18,7 +19,7 @@ fn flattened(items: Vec<Item>) -> Vec<Item> {
         Item::Mod(module) => flattened(module.content.map_or(Vec::new(), |(_, items)| items)),
         other => vec![other],
     };
-    items.into_iter().flat_map(inside).collect()
+    items.into_iter().flat_map(inside).collect_vec()
 }
 
 /// The block's last parameter and its default, if that is a hasher which another annotated block of the file leaves out.

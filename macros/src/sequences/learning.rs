@@ -9,13 +9,14 @@ use super::Method;
 use super::block::Owner;
 use super::method::{Access, Call, Returns};
 use crate::code::{allow_lints, compact, mention};
+use crate::collect::CollectVec;
 use crate::emit::constants;
 use crate::model::surroundings;
 use crate::model::types::with_lifetimes;
 
 /// Adds each field that the code reads as `self.field`. A macro on an `impl` cannot see the struct.
 fn fields(tokens: TokenStream, found: &mut Vec<Member>) {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect_vec();
     for (at, token) in tokens.iter().enumerate() {
         let text = |ahead: usize| tokens.get(at + ahead).map_or(String::new(), ToString::to_string);
         match token {

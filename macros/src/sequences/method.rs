@@ -7,6 +7,7 @@ use syn::{Ident, Safety, Type};
 use super::Method;
 use super::block::Owner;
 use crate::code::compact;
+use crate::collect::CollectVec;
 use crate::emit::names;
 use crate::errors::Errors;
 use crate::model::bounds::Guesser;
@@ -108,7 +109,7 @@ impl Owner<'_> {
             self.instance.values.iter().chain(of_block).chain(own.iter().flat_map(|own| &own.values));
         Types {
             keyword: own.map_or(method.name(), |own| &own.keyword).clone(),
-            values: values.cloned().collect(),
+            values: values.cloned().collect_vec(),
         }
     }
 }
@@ -137,7 +138,7 @@ impl<'a> Call<'a> {
             let access = owner.access(&argument.form)?;
             Some(Object { nth: numbers.next()?, access })
         });
-        let call = Call { owner, method, objects: objects.collect(), instance };
+        let call = Call { owner, method, objects: objects.collect_vec(), instance };
         call.forbid_consumed(errors);
         for name in method.clauses.examples.iter().flat_map(Example::names) {
             if call.objects().any(|(object, _)| name.unraw() == object.name) {
@@ -201,6 +202,6 @@ impl<'a> Call<'a> {
             .trait_
             .iter()
             .map(|(path, _)| names::words(path.to_token_stream(), &[]).join("_"));
-        traits.chain([self.method.name().unraw().to_string()]).collect::<Vec<_>>().join("__")
+        traits.chain([self.method.name().unraw().to_string()]).collect_vec().join("__")
     }
 }

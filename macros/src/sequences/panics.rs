@@ -3,6 +3,7 @@
 use syn::{Expr, ExprLit, Lit, Macro, Meta, Stmt};
 
 use super::Method;
+use crate::collect::CollectVec;
 use crate::location;
 
 impl Method {
@@ -43,7 +44,7 @@ fn check(statement: &Stmt) -> Option<&Macro> {
 
 fn words(text: &str) -> Vec<String> {
     let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '\'' | '’' | '/'));
-    words.filter(|word| !word.is_empty()).map(|word| word.to_lowercase().replace('’', "'")).collect()
+    words.filter(|word| !word.is_empty()).map(|word| word.to_lowercase().replace('’', "'")).collect_vec()
 }
 
 fn is_heading(line: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The cases that did not pass and yet are not failures. Each is counted, and a doubtful one gets a warning.
 
 use super::Counterexample;
+use crate::support::CollectVec;
 
 /// A cause is common if it excuses one case in this many, and at least `MIN_COMMON` cases.
 const COMMON_ONE_IN: u64 = 20;
@@ -87,7 +88,7 @@ impl Excuses {
     }
 
     pub(crate) fn counts(&self) -> Vec<(String, u64)> {
-        self.0.iter().map(|(excuse, count)| (excuse.cause.key().to_owned(), *count)).collect()
+        self.0.iter().map(|(excuse, count)| (excuse.cause.key().to_owned(), *count)).collect_vec()
     }
 
     /// The excuses to warn about, each with its count, in a test that checked this many cases.

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::shrink::is_simpler;
 use super::{Counterexample, Observer, SHRINK_TIME, Search, Stop, Until};
+use crate::support::CollectVec;
 
 /// How many cases of one kind are shrunk, in case a later one shrinks further.
 const MAX_SHRINKS: usize = 4;
@@ -82,6 +83,6 @@ impl Search<'_> {
 
     /// The simplest case of each kind of failure, in the order in which they were found.
     pub(crate) fn into_failures(self) -> Vec<Counterexample> {
-        self.failures.into_iter().map(|(failure, _)| self.classifier.note_rounding(failure)).collect()
+        self.failures.into_iter().map(|(failure, _)| self.classifier.note_rounding(failure)).collect_vec()
     }
 }

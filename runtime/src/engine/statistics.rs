@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Generator, Mode, Recipe, Spec, Trial, Verdict};
 use crate::draw::Choices;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// The checked cases with these numbers are shown.
@@ -57,7 +58,7 @@ fn texts(spec: &Spec<'_>, arguments: &[Value]) -> Vec<(&'static str, String)> {
         Value::Sample(sample) => sample.text.clone(),
         _ => value.to_string(),
     };
-    spec.arguments.iter().map(|argument| argument.name).zip(arguments.iter().map(text)).collect()
+    spec.arguments.iter().map(|argument| argument.name).zip(arguments.iter().map(text)).collect_vec()
 }
 
 impl Statistics {
@@ -87,8 +88,10 @@ impl Statistics {
         self.sizes.resize(self.sizes.len().max(class + 1), 0);
         self.sizes[class] += 1;
         if SAMPLED.contains(&self.measured) {
-            let parts: Vec<String> =
-                texts(spec, arguments).into_iter().map(|(name, text)| format!("{name} = {text}")).collect();
+            let parts: Vec<String> = texts(spec, arguments)
+                .into_iter()
+                .map(|(name, text)| format!("{name} = {text}"))
+                .collect_vec();
             let text = parts.join(", ");
             let end = text.char_indices().nth(MAX_SAMPLE).map(|(end, _)| end);
             self.samples.push(end.map_or_else(|| text.clone(), |end| format!("{}…", &text[..end])));
@@ -107,12 +110,12 @@ impl Statistics {
                 .labels
                 .iter()
                 .map(|(number, value)| (spec.labels[*number], value.as_str()))
-                .collect(),
+                .collect_vec(),
             covers: notes
                 .covers
                 .iter()
                 .map(|(number, miss)| (spec.covers[*number].text, miss.is_met()))
-                .collect(),
+                .collect_vec(),
         });
     }
 }

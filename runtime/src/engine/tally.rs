@@ -1,7 +1,7 @@
 //! Counting what a test checked, so that it cannot pass having checked nothing.
 
 use super::{Claim, Cover, Discard, Spec, Trial, Vacuity};
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 
 /// How many different reasons for discarding are kept with the message of their panic.
 const MAX_REASONS: usize = 16;
@@ -50,7 +50,11 @@ impl Tally {
 
     /// Each `cover`, with how many cases met it.
     pub(crate) fn covers(&self, spec: &Spec<'_>) -> Vec<(Cover, u64)> {
-        spec.covers.iter().copied().zip(self.covered.iter().copied().chain(std::iter::repeat(0))).collect()
+        spec.covers
+            .iter()
+            .copied()
+            .zip(self.covered.iter().copied().chain(std::iter::repeat(0)))
+            .collect_vec()
     }
 
     fn is_enough(&self, cover: &Cover, count: u64) -> bool {
@@ -74,7 +78,7 @@ impl Tally {
                 ))
             }
         };
-        self.covers(spec).into_iter().filter_map(shortfall).collect()
+        self.covers(spec).into_iter().filter_map(shortfall).collect_vec()
     }
 
     pub(super) fn discard(&mut self, reason: Discard) {
@@ -92,12 +96,12 @@ impl Tally {
 
     /// How many cases were discarded for each reason.
     pub(crate) fn discards(&self) -> Vec<(String, u64)> {
-        self.reasons.iter().map(|(reason, count)| (reason.to_string(), *count)).collect()
+        self.reasons.iter().map(|(reason, count)| (reason.to_string(), *count)).collect_vec()
     }
 
     /// The commonest reasons, one a line.
     fn reasons(&self) -> String {
-        let mut reasons: Vec<_> = self.reasons.iter().collect();
+        let mut reasons: Vec<_> = self.reasons.iter().collect_vec();
         sort_by(&mut reasons, &|a, b| b.1.cmp(&a.1));
         let line = |(reason, count): &(Discard, u64)| format!("\n{count:>8} because {reason}");
         reasons.into_iter().take(4).map(line).collect()

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::report::storage;
+use crate::support::CollectVec;
 
 /// A larger file is refused, as each char of an example takes many bytes while it is changed and shrunk.
 const MAX_BYTES: u64 = 4_000_000;
@@ -29,7 +30,7 @@ const MAX_BYTES: u64 = 4_000_000;
 pub fn files(pattern: impl AsRef<Path>) -> Files {
     let (pattern, root) = (pattern.as_ref(), storage::package(None));
     let mut paths = Vec::new();
-    find(&root, &pattern.components().collect::<Vec<_>>(), &mut paths);
+    find(&root, &pattern.components().collect_vec(), &mut paths);
     assert!(!paths.is_empty(), "no file matches `{}`, from {}", pattern.display(), root.display());
     paths.sort();
     paths.dedup();
@@ -88,16 +89,16 @@ fn find(path: &Path, pattern: &[Component<'_>], found: &mut Vec<PathBuf>) {
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
-    let name: Vec<char> = name.chars().collect();
+    let name: Vec<char> = name.chars().collect_vec();
     // Whether the pattern so far matches each beginning of the name.
-    let mut ends: Vec<bool> = (0..=name.len()).map(|length| length == 0).collect();
+    let mut ends: Vec<bool> = (0..=name.len()).map(|length| length == 0).collect_vec();
     for wanted in pattern.chars() {
         ends = match wanted {
-            '*' => (0..ends.len()).map(|length| ends[..=length].contains(&true)).collect(),
+            '*' => (0..ends.len()).map(|length| ends[..=length].contains(&true)).collect_vec(),
             _ => [false]
                 .into_iter()
                 .chain(name.iter().zip(&ends).map(|(&c, &so_far)| so_far && [c, '?'].contains(&wanted)))
-                .collect(),
+                .collect_vec(),
         };
     }
     ends[name.len()]

@@ -6,6 +6,7 @@ use crate::engine::{
     SLOW_TIME, Spec, Stated, USUAL_CASES,
 };
 use crate::report::{CorpusFolder, storage};
+use crate::support::CollectVec;
 use crate::value::Case;
 
 /// How many saved regressions are mutated, and how many cases of the corpus.
@@ -61,7 +62,7 @@ impl TestRun<'_> {
             self.go_on(&mut examples, Some(budget));
             self.go_on(&mut Adaptive::new(runner), Some(budget));
         } else {
-            let mut stored: Vec<Case> = self.regressions.drain(..).rev().take(MAX_REGRESSIONS).collect();
+            let mut stored: Vec<Case> = self.regressions.drain(..).rev().take(MAX_REGRESSIONS).collect_vec();
             stored.extend(
                 setup
                     .corpus()

@@ -6,6 +6,8 @@
 use std::path::Path;
 use std::{env, fs};
 
+use crate::support::CollectVec;
+
 /// The command, for a POSIX shell. An empty `test` stands for all tests.
 pub(crate) fn test_command(test: &str) -> String {
     let mut words = vec!["cargo".to_owned(), "test".to_owned()];
@@ -18,7 +20,7 @@ pub(crate) fn test_command(test: &str) -> String {
         let flags = ["--"].into_iter().chain(is_ignored.then_some("--include-ignored"));
         words.extend(flags.chain(["--exact", test]).map(str::to_owned));
     }
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| quoted(word)).collect_vec().join(" ")
 }
 
 /// The flags for the target, features and profile of a binary at `PROFILE/deps/NAME-HASH`.
@@ -43,7 +45,7 @@ fn target_flags(record: &str) -> Vec<String> {
         [("integration-test", "--test"), ("bin", "--bin"), ("example", "--example"), ("bench", "--bench")];
     let named =
         |(kind, flag)| Some([flag, record.strip_prefix(&format!("test-{kind}-"))?].map(str::to_owned).into());
-    let library = || record.starts_with("test-lib-").then(|| "--lib".to_owned()).into_iter().collect();
+    let library = || record.starts_with("test-lib-").then(|| "--lib".to_owned()).into_iter().collect_vec();
     kinds.into_iter().find_map(named).unwrap_or_else(library)
 }
 
@@ -51,7 +53,7 @@ fn target_flags(record: &str) -> Vec<String> {
 fn feature_flags(record: &str) -> Vec<String> {
     let list = |name: &str| -> Vec<&str> {
         let list = record.split_once(&format!("\"{name}\":\"[")).and_then(|(_, rest)| rest.split(']').next());
-        list.unwrap_or("").split("\\\"").skip(1).step_by(2).collect()
+        list.unwrap_or("").split("\\\"").skip(1).step_by(2).collect_vec()
     };
     let (mut features, mut flags) = (list("features"), Vec::new());
     if list("declared_features").contains(&"default") && !features.contains(&"default") {

@@ -2,7 +2,7 @@
 
 use super::diff::diff;
 use super::message::cut;
-use crate::support::sorted_positions;
+use crate::support::{CollectVec, sorted_positions};
 use crate::value::Value;
 
 /// How many changed elements are shown, and how much of each.
@@ -27,10 +27,10 @@ fn is_same(a: &Value, b: &Value) -> bool {
 
 fn between(place: &str, before: &Value, after: &Value) -> String {
     if let (Value::List(kind, old), Value::List(_, new)) = (before, after) {
-        let texts = |items: &[Value]| items.iter().map(Value::to_string).collect::<Vec<_>>();
+        let texts = |items: &[Value]| items.iter().map(Value::to_string).collect_vec();
         let part = |items: &[Value]| show(&Value::List(*kind, items.to_vec()));
         let (unit, a, b) = (if before.is_text() { "chars" } else { "elements" }, texts(old), texts(new));
-        let changed: Vec<usize> = (0..a.len()).filter(|&at| a.get(at) != b.get(at)).collect();
+        let changed: Vec<usize> = (0..a.len()).filter(|&at| a.get(at) != b.get(at)).collect_vec();
         if a.len() != b.len() {
             let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
             let end =
@@ -72,7 +72,7 @@ fn between(place: &str, before: &Value, after: &Value) -> String {
     let changed = old.iter().zip(&new).filter(|(old, new)| !is_same(old.1, new.1)).take(MAX_SHOWN);
     changed
         .map(|((name, old), (_, new))| between(&format!("{place}.{name}"), old, new))
-        .collect::<Vec<_>>()
+        .collect_vec()
         .join("\n")
 }
 
@@ -81,7 +81,7 @@ fn reordering(a: &[String], b: &[String], changed: &[usize]) -> Option<String> {
     let sorted =
         |list: &[String]| sorted_positions(changed.len(), &|i, j| list[changed[i]].cmp(&list[changed[j]]));
     let mut moves: Vec<(usize, usize)> =
-        sorted(a).into_iter().zip(sorted(b)).map(|(i, j)| (changed[i], changed[j])).collect();
+        sorted(a).into_iter().zip(sorted(b)).map(|(i, j)| (changed[i], changed[j])).collect_vec();
     moves.iter().all(|&(from, to)| a[from] == b[to]).then_some(())?;
     moves.sort_unstable();
     let (first, last) = (*changed.first()?, *changed.last()?);
@@ -93,7 +93,7 @@ fn reordering(a: &[String], b: &[String], changed: &[usize]) -> Option<String> {
         _ if new[1..] == old[..old.len() - 1] => format!("[{last}] moved to [{first}]"),
         count => {
             let shown: Vec<String> =
-                moves.iter().take(2 * MAX_SHOWN).map(|(from, to)| format!("[{from}] → [{to}]")).collect();
+                moves.iter().take(2 * MAX_SHOWN).map(|(from, to)| format!("[{from}] → [{to}]")).collect_vec();
             format!("{count} moved\n  {}{}", shown.join(", "), if count > shown.len() { ", …" } else { "" })
         }
     })

@@ -1,5 +1,6 @@
 //! Showing where two long outputs differ.
 
+use crate::support::CollectVec;
 use crate::value::Tokens;
 
 /// How many unchanged pieces stand beside a change.
@@ -11,8 +12,8 @@ const MAX_ALIGNED: usize = 500;
 /// The elements and lines of a `Debug` text. Long ones are cut into pieces of equal length.
 fn pieces(text: &str) -> Vec<String> {
     let parts = text.split_inclusive(", ").flat_map(|part| part.split_inclusive("\\n"));
-    let parts: Vec<Vec<char>> = parts.map(|part| part.trim_end().chars().collect()).collect();
-    parts.iter().flat_map(|part| part.chunks(80)).map(String::from_iter).collect()
+    let parts: Vec<Vec<char>> = parts.map(|part| part.trim_end().chars().collect_vec()).collect_vec();
+    parts.iter().flat_map(|part| part.chunks(80)).map(String::from_iter).collect_vec()
 }
 
 /// Each piece of either side, marked `-`, `+` or with a space, along a longest common subsequence.

@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Persistence, Topic};
 use crate::engine::{Counterexample, Phase, Stop};
 use crate::input::Drawable;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// One way in which a test failed. `Display` gives the whole message.
@@ -133,9 +134,14 @@ impl Failure {
         let names = || topic.spec.arguments.iter().map(|argument| argument.name.to_owned());
         Self {
             found_at: *found_at,
-            source: names().zip(evidence.source.clone()).collect(),
-            follow_up: names().zip(evidence.follow_up.clone().unwrap_or_default()).collect(),
-            operands: evidence.operands.iter().cloned().map(|(name, text)| (name.to_owned(), text)).collect(),
+            source: names().zip(evidence.source.clone()).collect_vec(),
+            follow_up: names().zip(evidence.follow_up.clone().unwrap_or_default()).collect_vec(),
+            operands: evidence
+                .operands
+                .iter()
+                .cloned()
+                .map(|(name, text)| (name.to_owned(), text))
+                .collect_vec(),
             calls: evidence.log.as_ref().map_or(Vec::new(), |log| log.calls.clone()),
             key: format!("{} {place}", topic.headline(case)),
             history,
@@ -144,7 +150,8 @@ impl Failure {
     }
 
     pub(crate) fn denied(warnings: &[String]) -> Self {
-        let shown: Vec<String> = warnings.iter().map(|warning| format!("warning: {warning}\n\n")).collect();
+        let shown: Vec<String> =
+            warnings.iter().map(|warning| format!("warning: {warning}\n\n")).collect_vec();
         let reason = "the test fails because MORPHCHECK_WARNINGS=deny makes a warning a failure";
         Self::without_input(FailureKind::Warning, shown.concat() + reason)
     }

@@ -8,6 +8,7 @@ use crate::engine::{
 };
 use crate::input::convert::BY_SERDE;
 use crate::input::listed;
+use crate::support::CollectVec;
 use crate::value::Tokens;
 
 /// Longer outputs are cut, and get a diff.
@@ -64,7 +65,7 @@ fn abridged(text: &str, limit: usize) -> String {
 }
 
 fn equations(values: &[(&str, String)]) -> Vec<String> {
-    values.iter().map(|(name, value)| format!("{name} = {}", cut(value, MAX_ARGUMENT))).collect()
+    values.iter().map(|(name, value)| format!("{name} = {}", cut(value, MAX_ARGUMENT))).collect_vec()
 }
 
 impl<'a> Topic<'a> {
@@ -121,7 +122,7 @@ impl<'a> Topic<'a> {
         let long =
             arguments.filter(|((_, old), new)| old != new && width(old).max(width(new)) > MAX_COMPARED);
         let changes: Vec<String> =
-            long.map(|((argument, old), new)| change(argument.name, old, new)).collect();
+            long.map(|((argument, old), new)| change(argument.name, old, new)).collect_vec();
         rows.add("changed", &changes.join("\n"));
         if with_follow_up {
             rows.add("with", &equations(&evidence.operands).join(", "));

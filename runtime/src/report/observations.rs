@@ -9,6 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::Report;
 use super::json::{file_name, object, string};
 use crate::engine::TriedCase;
+use crate::support::CollectVec;
 
 /// A viewer groups the lines of a run by this, and shows the latest run.
 static RUN_START: LazyLock<f64> =
@@ -32,7 +33,8 @@ impl Observations {
     }
 
     fn write(&mut self, [status, reason, origin]: [&str; 3], arguments: &[(&str, &str)], features: String) {
-        let shown: Vec<String> = arguments.iter().map(|(name, text)| format!("{name} = {text}")).collect();
+        let shown: Vec<String> =
+            arguments.iter().map(|(name, text)| format!("{name} = {text}")).collect_vec();
         let line = object([
             ("type", string("test_case")),
             ("run_start", RUN_START.to_string()),
@@ -57,7 +59,7 @@ impl Observations {
             let (status, reason) =
                 case.discard.as_deref().map_or(("passed", ""), |reason| ("gave_up", reason));
             let arguments: Vec<_> =
-                case.arguments.iter().map(|(name, text)| (*name, text.as_str())).collect();
+                case.arguments.iter().map(|(name, text)| (*name, text.as_str())).collect_vec();
             // A viewer draws numbers as a histogram, and texts as categories.
             let labels = case.labels.iter().map(|&(label, value)| {
                 (
@@ -79,7 +81,7 @@ impl Observations {
         for failure in &report.failures {
             let calls = failure.calls.join("\n");
             let source: Vec<_> =
-                failure.source.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+                failure.source.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect_vec();
             let arguments = if calls.is_empty() { source } else { vec![("calls", calls.as_str())] };
             let headline = failure.description.lines().next().unwrap_or("");
             self.write(["failed", headline, "shrunk"], &arguments, "{}".to_owned());

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{FailureKind, Report};
 use crate::input::Drawable;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// What a test prints.
@@ -20,8 +21,8 @@ impl Summary {
         let warnings =
             report.warnings.iter().filter(|_| !are_denied).map(|warning| format!("warning: {warning}"));
         Self {
-            remarks: warnings.chain(report.details.notes.clone()).collect(),
-            failures: report.failures.iter().map(ToString::to_string).collect(),
+            remarks: warnings.chain(report.details.notes.clone()).collect_vec(),
+            failures: report.failures.iter().map(ToString::to_string).collect_vec(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::message::{MAX_OUTPUT, Rows, Topic, cut};
 use crate::engine::{CallLog, Counterexample, Phase, Stop};
+use crate::support::CollectVec;
 
 impl Topic<'_> {
     /// The first line of the message, and the last words of the printed test's name.
@@ -77,7 +78,7 @@ impl Topic<'_> {
         }
         Self::note_serde(&mut rows, failure);
         let words = [log.variable, log.method, suffix].into_iter().flat_map(|part| part.split('_'));
-        let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase();
+        let name = words.filter(|word| !word.is_empty()).collect_vec().join("_").to_lowercase();
         let gap = if rows.0.is_empty() { "" } else { "\n" };
         let body = log.test.as_ref().unwrap_or(&log.calls).join("\n    ");
         format!("{headline}\n{}{gap}\n#[test]\nfn {name}() {{\n    {body}\n}}", rows.0)

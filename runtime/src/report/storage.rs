@@ -5,6 +5,8 @@ use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::support::CollectVec;
+
 pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 /// Why a file can be neither read nor changed, and the line that shows it.
@@ -18,8 +20,11 @@ pub(crate) fn package(built_in: Option<&str>) -> PathBuf {
 /// The path of a generated module's file, relative to the package. `module` begins with the crate's name.
 pub(crate) fn shown_path(package: &Path, kind: &str, target: &str, module: &str, extension: &str) -> String {
     let module = module.replace("r#", "");
-    let parts: Vec<&str> =
-        module.split("::").skip(1).map(|part| part.strip_prefix("metamorphic_").unwrap_or(part)).collect();
+    let parts: Vec<&str> = module
+        .split("::")
+        .skip(1)
+        .map(|part| part.strip_prefix("metamorphic_").unwrap_or(part))
+        .collect_vec();
     let (name, path) =
         (parts.join("."), |name: &str| format!("morphcheck/{kind}/{target}/{name}{extension}"));
     let portable = portable(&name);

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::message::Rows;
 use super::{Report, Topic};
 use crate::engine::{Cover, Statistics};
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 
 /// How many cases had each of some names.
 pub type NamedCounts = Vec<(String, u64)>;
@@ -56,11 +56,11 @@ impl Tried {
             claim: claim.text.to_owned(),
             measured: statistics.measured,
             distinct: statistics.distinct.len() as u64,
-            sizes: (0..).map(size).zip(statistics.sizes).collect(),
+            sizes: (0..).map(size).zip(statistics.sizes).collect_vec(),
             largest: statistics.largest as u64,
             origins: commonest_first(statistics.origins),
-            labels: labels.zip(statistics.labels.into_iter().map(commonest_first)).collect(),
-            covers: covers.iter().map(|(cover, count)| (cover.text.to_owned(), *count)).collect(),
+            labels: labels.zip(statistics.labels.into_iter().map(commonest_first)).collect_vec(),
+            covers: covers.iter().map(|(cover, count)| (cover.text.to_owned(), *count)).collect_vec(),
             samples: statistics.samples,
         }
     }
@@ -91,7 +91,7 @@ fn in_a_line(counts: &[(String, u64)]) -> String {
         .iter()
         .filter(|count| count.1 > 0)
         .map(|(name, count)| format!("{name}: {}", percent(*count, all)));
-    shares.collect::<Vec<_>>().join(", ")
+    shares.collect_vec().join(", ")
 }
 
 impl Report {

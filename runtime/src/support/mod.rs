@@ -1,9 +1,11 @@
 //! Helpers that know nothing about testing.
 
+mod collect;
 mod executor;
 mod panics;
 mod sorting;
 
+pub(crate) use collect::CollectVec;
 pub use executor::block_on;
 pub(crate) use panics::{Panic, catch, is_in_case, note_after_poison, original_panics};
 pub(crate) use sorting::{sort_by, sort_by_key, sorted_positions};

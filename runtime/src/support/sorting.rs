@@ -5,9 +5,11 @@
 
 use std::cmp::Ordering;
 
+use crate::support::CollectVec;
+
 /// The positions below `count`, sorted.
 pub(crate) fn sorted_positions(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..count).collect();
+    let mut order: Vec<usize> = (0..count).collect_vec();
     order.sort_by(|&a, &b| compare(a, b));
     order
 }
@@ -19,7 +21,7 @@ pub(crate) fn sort_by<T>(items: &mut [T], compare: &dyn Fn(&T, &T) -> Ordering) 
 
 /// Each key is computed once.
 pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: &dyn Fn(&T) -> K) {
-    let keys: Vec<K> = items.iter().map(key).collect();
+    let keys: Vec<K> = items.iter().map(key).collect_vec();
     rearrange(sorted_positions(keys.len(), &|a, b| keys[a].cmp(&keys[b])), &mut |a, b| items.swap(a, b));
 }
 

@@ -1,6 +1,7 @@
 //! Looking into values by name, as models and discovery do.
 
 use super::{Record, Value};
+use crate::support::CollectVec;
 
 impl Value {
     pub(crate) fn record(name: &'static str, members: Vec<(&'static str, Self)>) -> Self {
@@ -23,10 +24,10 @@ impl Value {
     pub fn members(&self) -> Vec<(String, &Self)> {
         match self {
             Self::Record(record) if !record.labels.is_empty() => {
-                record.labels.iter().map(ToString::to_string).zip(&record.fields).collect()
+                record.labels.iter().map(ToString::to_string).zip(&record.fields).collect_vec()
             }
             Self::Record(_) | Self::Tuple(_) => {
-                (0..).map(|number: usize| number.to_string()).zip(self.children()).collect()
+                (0..).map(|number: usize| number.to_string()).zip(self.children()).collect_vec()
             }
             _ => Vec::new(),
         }

@@ -16,6 +16,8 @@ use std::cell::Cell;
 use std::fmt::Debug;
 use std::rc::Rc;
 
+use crate::support::CollectVec;
+
 pub(crate) use distance::Point;
 pub(crate) use order::{char_at_rank, char_rank, decimal_places};
 pub(crate) use text::{Printed, StrategyText, Token, Tokens, ValueReader};
@@ -176,7 +178,7 @@ impl Value {
     }
 
     pub(crate) fn text(text: &str) -> Self {
-        Self::List(ListKind::Text, text.chars().map(Self::Char).collect())
+        Self::List(ListKind::Text, text.chars().map(Self::Char).collect_vec())
     }
 
     /// Stands in a case for an argument that is to be drawn. After the calls of a sequence, it stands for more calls.
@@ -206,7 +208,7 @@ impl Value {
 
     /// A record that belongs to no type, and so keeps its name when it is shrunk. `labels` may be empty.
     pub(crate) fn named(name: &'static str, labels: &[&'static str], fields: Vec<Self>) -> Self {
-        let labels = labels.iter().map(|&label| label.into()).collect();
+        let labels = labels.iter().map(|&label| label.into()).collect_vec();
         Self::Record(Box::new(Record { name: name.into(), labels, fields, ty: None }))
     }
 

@@ -11,6 +11,7 @@ use syn::{Expr, Ident};
 use super::claims::unless;
 use super::scope::{Drawn, Scope};
 use crate::code::{conjuncts, mention};
+use crate::collect::CollectVec;
 use crate::emit::outside_impl;
 use crate::model::relation::Relation;
 
@@ -28,7 +29,7 @@ impl<'a> Condition<'a> {
     pub(super) fn new(scope: &'a Scope<'a>, relation: &'a Relation) -> Self {
         let parts = relation.guard.as_ref().map_or(Vec::new(), |guard| conjuncts(&guard.expr));
         let operands = relation.steps.iter().flat_map(|step| &step.operands);
-        let operands = operands.flat_map(|operand| operand.drawn.iter().flatten()).collect();
+        let operands = operands.flat_map(|operand| operand.drawn.iter().flatten()).collect_vec();
         Self { scope, waiting: parts.clone(), parts, operands }
     }
 
@@ -37,7 +38,7 @@ impl<'a> Condition<'a> {
         let (is_first, later) = (self.waiting.len() == self.parts.len(), &self.operands[drawn.len()..]);
         let is_due =
             |part: &mut &Expr| later.iter().all(|name| mention(*part, &name.unraw().to_string()).is_none());
-        let due: Vec<_> = self.waiting.extract_if(.., is_due).collect();
+        let due: Vec<_> = self.waiting.extract_if(.., is_due).collect_vec();
         if due.is_empty() {
             return TokenStream::new();
         }

@@ -5,6 +5,7 @@ use quote::quote;
 use syn::Index;
 
 use super::scope::Scope;
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::model::stored::StoredForm;
 
@@ -40,9 +41,9 @@ impl Scope<'_> {
         let pairs = (0..count)
             .filter(|_| count <= MAX_ARGUMENTS_TO_PAIR)
             .flat_map(|b| (0..b).map(move |a| vec![a, b]));
-        let all = (3..=MAX_TUPLE_PLACES).contains(&count).then(|| (0..count).collect());
+        let all = (3..=MAX_TUPLE_PLACES).contains(&count).then(|| (0..count).collect_vec());
         let candidates = (0..count).map(|one| vec![one]).chain(pairs).chain(all).map(|group: Vec<usize>| {
-            let places: Vec<TokenStream> = group.iter().map(|&argument| place(argument)).collect();
+            let places: Vec<TokenStream> = group.iter().map(|&argument| place(argument)).collect_vec();
             let fits = quote!(__private::fits::<__Arguments, _>(|| (#(#places),*)));
             let mut candidates =
                 vec![quote!(#fits.orders()), quote!(#fits.arithmetic()), quote!(#fits.inversion())];

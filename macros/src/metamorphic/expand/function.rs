@@ -8,6 +8,7 @@ use super::ranges::with_constants;
 use super::scope::Scope;
 use super::steps::typed_form;
 use crate::code::{Code, at, compact, mention};
+use crate::collect::CollectVec;
 use crate::domain::Domain;
 use crate::emit::{RouteItems, Undrawable, constants, examples, label_value, names, options, outside_impl};
 use crate::model::relation::Step;
@@ -20,9 +21,9 @@ impl Scope<'_> {
     /// The body of the function that holds all checks.
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let types: Vec<_> = (0..arguments.len()).map(|index| self.stored_type(index)).collect();
-        let all_ops: Vec<_> = arguments.iter().map(Argument::ops).collect();
-        let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect();
+        let types: Vec<_> = (0..arguments.len()).map(|index| self.stored_type(index)).collect_vec();
+        let all_ops: Vec<_> = arguments.iter().map(Argument::ops).collect_vec();
+        let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect_vec();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
         // A closure that would do nothing is left out, as each call of one counts in a cheap case.
@@ -174,7 +175,7 @@ impl Scope<'_> {
         let (has_domains, paired) = (!clauses.domains.is_empty(), self.paired_steps().next().is_some());
         let (is_observed, is_unstated) = (clauses.observe.is_some(), clauses.runtime.is_none());
         let rest = options(clauses, function.signature.ident.span());
-        let examples = examples(clauses, &self.instance.arguments.iter().collect::<Vec<_>>(), &|argument| {
+        let examples = examples(clauses, &self.instance.arguments.iter().collect_vec(), &|argument| {
             self.probe(argument.index)
         });
         let (labels, covers) =

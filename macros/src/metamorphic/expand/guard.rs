@@ -9,6 +9,7 @@ use syn::{
 
 use super::scope::Scope;
 use crate::code::{allow_lints, mention};
+use crate::collect::CollectVec;
 use crate::emit::{names, runtime};
 use crate::location;
 use crate::model::conditional::{self, Needs};
@@ -71,7 +72,7 @@ fn checked_code(scope: &Scope<'_>) -> String {
     let conditions = clauses.requires.iter().chain(&clauses.ensures);
     let settings = [&clauses.observe, &clauses.tolerance, &clauses.cases, &clauses.timeout];
     let relations = clauses.relations.iter().filter(|relation| !relation.needs_strategy());
-    let relations: Vec<&str> = relations.map(|relation| &*relation.text).collect();
+    let relations: Vec<&str> = relations.map(|relation| &*relation.text).collect_vec();
     // A constant is looked up in the build itself, but a method may exist only in tests.
     let ranges = clauses.domains.iter().map(|(_, domain)| domain);
     let ranges = ranges

@@ -3,12 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, Ident, Type};
 
 use super::scope::Scope;
 use crate::code::{plain_name, without_parens};
 use crate::domain::Domain;
 use crate::model::signature::find;
+use crate::walk::{Visitor, walk};
 
 const NUMBER_TYPES: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char";
 
@@ -70,10 +72,10 @@ impl Scope<'_> {
 pub(super) fn with_constants(domain: &Domain, constants: &[Ident], ty: &TokenStream) -> Domain {
     struct LookUp<'a>(&'a [Ident], &'a TokenStream);
 
-    impl syn::visit_mut::VisitMut for LookUp<'_> {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+    impl Visitor for LookUp<'_> {
+        fn enter_expr(&mut self, expr: &mut Expr) -> bool {
             let Some(name) = plain_name(expr).filter(|name| self.0.contains(name)) else {
-                return syn::visit_mut::visit_expr_mut(self, expr);
+                return true;
             };
             // The inner import hides the outer one if the module has the name.
             let ty = self.1;
@@ -85,10 +87,11 @@ pub(super) fn with_constants(domain: &Domain, constants: &[Ident], ty: &TokenStr
                 ::core::option::Option::Some(__constant) => __constant,
                 ::core::option::Option::None => break '__range true,
             })));
+            false
         }
     }
 
     let mut domain = domain.clone();
-    syn::visit_mut::VisitMut::visit_expr_mut(&mut LookUp(constants, ty), &mut domain.0.expr);
+    walk(&mut LookUp(constants, ty)).visit_expr_mut(&mut domain.0.expr);
     domain
 }

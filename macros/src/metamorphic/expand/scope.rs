@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use syn::{Ident, Index, ReturnType, Type};
 
 use crate::code::mention;
+use crate::collect::CollectVec;
 use crate::emit::{self, binding_for, blocking_call, outside_impl};
 use crate::model::Annotated;
 use crate::model::signature::{Argument, Instance};
@@ -125,7 +126,7 @@ impl Scope<'_> {
 
     fn call(&self, phase: &TokenStream, input: &TokenStream, name: &str) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let changed: Vec<&Argument> = arguments.iter().filter(|argument| argument.is_output()).collect();
+        let changed: Vec<&Argument> = arguments.iter().filter(|argument| argument.is_output()).collect_vec();
         let output = &self.function.signature.output;
         let returns_nothing = match output {
             ReturnType::Default => true,

@@ -11,6 +11,7 @@ use syn::{Expr, Ident, Index};
 use super::condition::Condition;
 use super::scope::{Drawn, Scope};
 use crate::code::{at, without_parens};
+use crate::collect::CollectVec;
 use crate::emit::{into_owned, outside_impl};
 use crate::model::relation::{Operand, Place, Segment, Step, Takes};
 use crate::model::stored::StoredForm;
@@ -95,7 +96,7 @@ impl<'a> Scope<'a> {
 
     pub(super) fn target(&self, places: &[Place]) -> TokenStream {
         let span = at(places[0].root.span());
-        let places: Vec<TokenStream> = places.iter().map(|place| self.place(place, false)).collect();
+        let places: Vec<TokenStream> = places.iter().map(|place| self.place(place, false)).collect_vec();
         if let [one] = &places[..] { one.clone() } else { quote_spanned!(span=> (#(#places),*)) }
     }
 
@@ -210,7 +211,7 @@ impl<'a> Scope<'a> {
                         }
                     })
                     .map(Cow::Borrowed)
-                    .collect();
+                    .collect_vec();
                 name_operand(names, &result, &forms, is_element, drawn)
             }
             _ => TokenStream::new(),
@@ -249,7 +250,7 @@ impl<'a> Scope<'a> {
                     quote_spanned!(span=> __trial.draws.within::<#ty>(&(#domain)))
                 });
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
-            let forms: Vec<_> = form.into_iter().map(Cow::Owned).collect();
+            let forms: Vec<_> = form.into_iter().map(Cow::Owned).collect_vec();
             statements.extend(name_operand(
                 operand.drawn.as_deref().unwrap_or(&[]),
                 &result,
@@ -319,7 +320,7 @@ fn name_operand<'a>(
         let field = Index::from(part);
         let (value, forms) = match names {
             [_] => (quote!(#result), forms.to_vec()),
-            _ => (quote!(#result.#field), forms.get(part).cloned().into_iter().collect()),
+            _ => (quote!(#result.#field), forms.get(part).cloned().into_iter().collect_vec()),
         };
         statements.extend(record_operand(&name.unraw().to_string(), &value));
         drawn.push(Drawn { name: name.clone(), value, forms, is_element });

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::lexer::{Token, tokens, words};
 use super::locks::Calls;
+use crate::collect::CollectVec;
 
 /// What generated code and clauses may need of a type.
 const TRAITS: &str = "Input Clone Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash";
@@ -63,7 +64,11 @@ struct Site<'a> {
 }
 
 fn type_names(tokens: &[Token<'_>]) -> Vec<String> {
-    words(tokens).into_iter().filter(|word| word.starts_with(char::is_uppercase)).map(str::to_owned).collect()
+    words(tokens)
+        .into_iter()
+        .filter(|word| word.starts_with(char::is_uppercase))
+        .map(str::to_owned)
+        .collect_vec()
 }
 
 /// The arguments of each of these attributes that has the name.
@@ -72,7 +77,7 @@ fn named<'t, 'a>(attributes: &[&'t [Token<'a>]], name: &str) -> Vec<&'t Token<'a
         .iter()
         .filter(|inside| inside.len() > 1 && inside[0].text == name)
         .filter_map(|inside| inside.last())
-        .collect()
+        .collect_vec()
 }
 
 impl Index {

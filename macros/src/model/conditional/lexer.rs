@@ -2,6 +2,8 @@
 //!
 //! The compiler's lexer will not do: it reports errors in what it is given, and its tokens last for only one expansion.
 
+use crate::collect::CollectVec;
+
 #[derive(Default)]
 pub(super) struct Token<'a> {
     /// A word, a literal, one punctuation mark, or a group with its brackets.
@@ -25,7 +27,7 @@ impl<'a> Token<'a> {
 
 /// The words at any depth.
 pub(super) fn words<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
-    tokens.iter().flat_map(|token| token.word().into_iter().chain(words(&token.inside))).collect()
+    tokens.iter().flat_map(|token| token.word().into_iter().chain(words(&token.inside))).collect_vec()
 }
 
 pub(super) fn tokens(code: &str) -> Vec<Token<'_>> {

@@ -16,6 +16,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::surroundings;
+use crate::collect::CollectVec;
 use index::{Definition, Index, Part};
 use lexer::Token;
 pub(crate) use locks::takes_lock;
@@ -77,7 +78,7 @@ fn item_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     let names = |(at, token): (usize, &Token<'a>)| {
         token.word().filter(|word| is_item(at, word)).into_iter().chain(item_names(&token.inside))
     };
-    tokens.iter().enumerate().flat_map(names).collect()
+    tokens.iter().enumerate().flat_map(names).collect_vec()
 }
 
 impl<'a> Lookup<'a> {
@@ -85,7 +86,7 @@ impl<'a> Lookup<'a> {
         let modules: BTreeSet<_> =
             index.annotated.iter().filter(|known| known.0 == name).map(|known| known.1).collect();
         let (module, tokens) = (modules.first().copied().filter(|_| modules.len() == 1), lexer::tokens(code));
-        let in_arguments = tokens.split(|token| token.text == ";").take(2).flat_map(item_names).collect();
+        let in_arguments = tokens.split(|token| token.text == ";").take(2).flat_map(item_names).collect_vec();
         Self { index, module, in_arguments, words: lexer::words(&tokens), names: item_names(&tokens) }
     }
 

@@ -4,7 +4,7 @@
 //! of 1e-13 or less, so even ten million suspicions give a false alarm in under one run in a million.
 
 use crate::engine::{Comparison, Expectation, Mode, Runner, Stop, Tolerance, Trial};
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{Case, Tokens};
 
 /// How many numbers of an output are compared, each on its own.
@@ -61,7 +61,7 @@ fn sample(runner: &Runner<'_>, case: &Case, count: usize) -> Result<(Batch, f64)
 fn numbers(side: &[Tokens], nth: usize) -> Vec<f64> {
     let truth = |text: &str| text.parse::<bool>().ok().map(f64::from);
     let nth_of = |output: &Tokens| output.tokens.iter().filter_map(|t| t.number.or(truth(&t.text))).nth(nth);
-    side.iter().filter_map(nth_of).filter(|x| !x.is_nan()).collect()
+    side.iter().filter_map(nth_of).filter(|x| !x.is_nan()).collect_vec()
 }
 
 fn mean_and_variance(xs: &[f64]) -> (f64, f64) {
@@ -103,12 +103,12 @@ fn compare_shapes(batch: &Batch, slack: f64, limit: f64) -> Option<String> {
     let category = |output: &Tokens| -> String {
         output.tokens.iter().map(|token| if token.is_float { "_" } else { &token.text }).collect()
     };
-    let texts = batch.each_ref().map(|side| side.iter().map(category).collect::<Vec<_>>());
-    let mut known: Vec<&String> = texts.iter().flatten().collect();
+    let texts = batch.each_ref().map(|side| side.iter().map(category).collect_vec());
+    let mut known: Vec<&String> = texts.iter().flatten().collect_vec();
     sort_by(&mut known, &Ord::cmp);
     known.dedup();
     let rank = |text: &String| known.partition_point(|known| *known < text) as f64;
-    let mut ranks = texts.each_ref().map(|side| side.iter().map(rank).collect());
+    let mut ranks = texts.each_ref().map(|side| side.iter().map(rank).collect_vec());
     differs(&mut ranks, 0.0).then(|| {
         let times = |side: usize, text: &String| texts[side].iter().filter(|other| *other == text).count();
         let most_changed = known.iter().max_by_key(|text| times(0, text).abs_diff(times(1, text)));

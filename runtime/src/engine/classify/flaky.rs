@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Classifier;
 use crate::engine::{Counterexample, Evidence, Mode, Phase, Stop, Trial, differ};
+use crate::support::CollectVec;
 use crate::value::{Case, Printed, Tokens};
 
 /// How often a case is repeated. Two answers with even odds go unseen once in 2^31 times.
@@ -43,7 +44,7 @@ impl Classifier<'_> {
         let again = answers(&mut self.runner.replay(case, mode));
         let pairs = [&evidence.out, &evidence.new].into_iter().zip(&again);
         let changed: Vec<_> =
-            pairs.filter_map(|(a, b)| a.as_ref().zip(b.as_ref())).filter(|(a, b)| a != b).collect();
+            pairs.filter_map(|(a, b)| a.as_ref().zip(b.as_ref())).filter(|(a, b)| a != b).collect_vec();
         let is_rounding = |&(a, b): &(&String, &String)| {
             !differ(a, b, None)
                 || self.differ_only_by_rounding(case, &[a, b].map(|text| tokens(evidence, text)))
@@ -67,7 +68,7 @@ impl Classifier<'_> {
                     again[side].as_ref().filter(|b| known[side].as_ref() != Some(b))?,
                 );
                 let outputs = [a, b].map(|text| tokens(evidence, text));
-                series[side].push(outputs[1].floats().collect());
+                series[side].push(outputs[1].floats().collect_vec());
                 let is_rounding = || {
                     tolerance.is_none()
                         && !drifts(&series[side])

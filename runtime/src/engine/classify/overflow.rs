@@ -6,7 +6,7 @@ use crate::engine::{
     Cause, Counterexample, Excuse, Mode, Overflow, Phase, QUICK_SHRINK_TIME, SHRINK_TIME, Search, Spec, Stop,
     Trial, Warn, shrink,
 };
-use crate::support::Panic;
+use crate::support::{CollectVec, Panic};
 use crate::value::{Case, Int, Value};
 
 /// How many overflows at one place are shrunk in any case. After those, only one that is simpler than they were is.
@@ -127,7 +127,7 @@ impl Search<'_> {
             .iter()
             .filter(|known| known.location == location)
             .map(|known| &known.found)
-            .collect();
+            .collect_vec();
         let is_worth_shrinking = known.len() < MAX_SHRINKS
             || self.policy.shrinks_every_overflow
             || known.iter().all(|known| is_simpler(found, known) || huge.is_in(known));

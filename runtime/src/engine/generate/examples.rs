@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Generator, Recipe};
 use crate::draw::Choices;
 use crate::engine::{Mode, Runner, Spec, Stop, Trial, Verdict};
-use crate::support::catch;
+use crate::support::{CollectVec, catch};
 use crate::value::{Case, Outline, Value};
 
 /// An endless iterator is refused at one of these limits, before it has taken all memory.
@@ -82,7 +82,7 @@ impl Stated {
                 _ => None,
             }
         };
-        whole.filter_map(reason).collect()
+        whole.filter_map(reason).collect_vec()
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::text;
 use crate::draw::Hints;
+use crate::support::CollectVec;
 use crate::value::{Float, Value, WideInt};
 
 /// A longer list is cut to this length.
@@ -63,7 +64,7 @@ pub(crate) fn make_harmless(value: &mut Value) -> bool {
     }
     let old = String::from_iter(text::read(value));
     if let Some(new) = has_colon.then(|| with_reserved_hosts(&old)).filter(|new| *new != old) {
-        text::write(value, &new.chars().collect::<Vec<_>>());
+        text::write(value, &new.chars().collect_vec());
     }
     !(is_line && may_be_path && (old.starts_with("~/") || Path::new(&old).exists()))
 }

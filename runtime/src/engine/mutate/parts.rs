@@ -3,6 +3,7 @@
 use super::Mutator;
 use super::limits::is_everyday;
 use super::literals::Literal;
+use crate::support::CollectVec;
 use crate::value::{Float, Int, ListKind, StrategySeed, Value, WideInt};
 
 /// Lists stop growing at this length.
@@ -104,7 +105,7 @@ impl Mutator<'_> {
         let (at, place) = (self.chooser.position(items.len().max(1)), self.chooser.position(items.len() + 1));
         let run = 1 + self.chooser.below(4) * self.chooser.below(3);
         let mut some = |from: &[Value]| {
-            from.iter().skip(self.chooser.below(from.len().max(1))).take(run).cloned().collect::<Vec<_>>()
+            from.iter().skip(self.chooser.below(from.len().max(1))).take(run).cloned().collect_vec()
         };
         let (own, other) = (some(items), some(donor));
         let limit = MAX_LENGTH.max(items.len());
@@ -168,7 +169,7 @@ impl Mutator<'_> {
         match *literal {
             Literal::Text(ref text) => {
                 let list = self.pick_mut(root, &Value::is_text_or_bytes)?;
-                super::text::write(list, &text.chars().collect::<Vec<_>>());
+                super::text::write(list, &text.chars().collect_vec());
             }
             Literal::Number(whole, fraction) => match self.pick_mut(root, &is_number)? {
                 Value::Int(n) => self.set(n, Some(WideInt::unsigned(whole))).then_some(())?,

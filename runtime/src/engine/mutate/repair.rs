@@ -5,7 +5,7 @@
 //! the guesses that worked.
 
 use crate::draw::Chooser;
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{ListKind, Value, WideInt, mix};
 
 /// A guess at how a value is traversed, and at the rule of each of its fields.
@@ -133,7 +133,7 @@ impl Repair {
             self.gather(argument, 0, &mut keys);
             while let Some(&(field, _)) = keys.first() {
                 let mut same: Vec<&mut Value> =
-                    keys.extract_if(.., |key| key.0 == field).map(|key| key.1).collect();
+                    keys.extract_if(.., |key| key.0 == field).map(|key| key.1).collect_vec();
                 if let FieldRule::Descending = self.rule(field) {
                     same.reverse();
                 }
@@ -228,7 +228,7 @@ fn put_in_order(keys: &mut [&mut Value], gap: u8) {
     let (mut sorted, mut is_ordered, mut at) = (Vec::<i128>::with_capacity(keys.len()), true, 0);
     while at < keys.len() {
         let Value::Int(n) = &*keys[at] else {
-            let mut sorted: Vec<Value> = keys.iter().map(|key| (**key).clone()).collect();
+            let mut sorted: Vec<Value> = keys.iter().map(|key| (**key).clone()).collect_vec();
             sort_by(&mut sorted, &Value::natural);
             return keys.iter_mut().zip(sorted).for_each(|(key, value)| **key = value);
         };

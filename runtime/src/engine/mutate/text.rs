@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Mutator;
+use crate::support::CollectVec;
 use crate::value::{Int, ListKind, Value, WideInt};
 
 /// Numbers at which parsers and their arithmetic go wrong.
@@ -171,7 +172,7 @@ impl Mutator<'_> {
     fn pieces_from_elsewhere(&mut self, text: &[char], separator: Option<char>, donor: &Value) -> Vec<char> {
         let roll = self.chooser.below(8);
         let other = match roll {
-            0..=3 => self.literals.text(self.chooser).map(|literal| literal.chars().collect()),
+            0..=3 => self.literals.text(self.chooser).map(|literal| literal.chars().collect_vec()),
             4 | 5 => self.pick(donor, &Value::is_text_or_bytes).map(read),
             6 => Some(text.to_vec()),
             _ => None,
@@ -225,7 +226,7 @@ impl Mutator<'_> {
         let cuts = cuts(text, None);
         let is_number = |pair: &&[usize]| text.get(pair[0]).is_some_and(char::is_ascii_digit);
         let numbers: Vec<Range<usize>> =
-            cuts.windows(2).filter(is_number).map(|pair| pair[0]..pair[1]).collect();
+            cuts.windows(2).filter(is_number).map(|pair| pair[0]..pair[1]).collect_vec();
         let (place, other) =
             (numbers[self.one_of(numbers.len())?].clone(), self.chooser.below(numbers.len()));
         let value =

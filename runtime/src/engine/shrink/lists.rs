@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::scalars::is_in_bounds;
 use super::{Path, Shrinker};
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{Value, WideInt};
 
 /// The most items of which every pair is tried. Other passes must shrink a larger case first.
@@ -66,9 +66,9 @@ impl Shrinker<'_> {
         // Deepest and last first, so that no deletion moves another's path.
         alike.reverse();
         let apart = |other: &&Path| *other == path || !(other.starts_with(path) || path.starts_with(other));
-        let unrelated: Vec<&Path> = alike.iter().filter(apart).collect();
-        let same_depth: Vec<&Path> = alike.iter().filter(|other| other.len() == path.len()).collect();
-        let mut groups = vec![vec![path], same_depth, unrelated.clone(), alike.iter().collect()];
+        let unrelated: Vec<&Path> = alike.iter().filter(apart).collect_vec();
+        let same_depth: Vec<&Path> = alike.iter().filter(|other| other.len() == path.len()).collect_vec();
+        let mut groups = vec![vec![path], same_depth, unrelated.clone(), alike.iter().collect_vec()];
         if unrelated.len() <= 4 {
             groups.extend(unrelated.iter().filter(|other| **other != path).map(|other| vec![path, other]));
         }

@@ -3,7 +3,7 @@
 use super::lists::{MAX_PAIRED, pairs};
 use super::scalars::{is_bounded, is_simplest, nth_simplest, with_float, with_int};
 use super::{Path, Shrinker};
-use crate::support::sort_by_key;
+use crate::support::{CollectVec, sort_by_key};
 use crate::value::{Value, WideInt};
 
 /// How many cases `try_all_small` may run.
@@ -91,12 +91,12 @@ impl Shrinker<'_> {
         let nonzero = |path: &&Path| !self.best.at(path).is_some_and(is_simplest);
         let free = |path: &&Path| !self.best.at(path).is_some_and(is_bounded);
         let mut groups: Vec<Vec<&Path>> = vec![
-            all.iter().filter(|path| path[0] == 0).collect(),
-            all.iter().filter(nonzero).filter(|path| path[0] == 0).collect(),
-            all.iter().filter(nonzero).filter(free).collect(),
-            all.iter().filter(free).collect(),
+            all.iter().filter(|path| path[0] == 0).collect_vec(),
+            all.iter().filter(nonzero).filter(|path| path[0] == 0).collect_vec(),
+            all.iter().filter(nonzero).filter(free).collect_vec(),
+            all.iter().filter(free).collect_vec(),
         ];
-        groups.extend(all.chunk_by(|a, b| a[..2] == b[..2]).map(|argument| argument.iter().collect()));
+        groups.extend(all.chunk_by(|a, b| a[..2] == b[..2]).map(|argument| argument.iter().collect_vec()));
         groups.retain(|group| group.len() > 1);
         groups.dedup();
         for group in groups {
@@ -152,7 +152,7 @@ impl Shrinker<'_> {
     fn limits(&self, node: &Value) -> Vec<Value> {
         match node {
             Value::Int(n) if self.failure.overflow().is_some() || n.max.magnitude <= 1 << 16 => {
-                [n.max, n.min].into_iter().filter_map(|end| with_int(n, end)).collect()
+                [n.max, n.min].into_iter().filter_map(|end| with_int(n, end)).collect_vec()
             }
             _ => Vec::new(),
         }

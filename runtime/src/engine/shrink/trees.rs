@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use super::Shrinker;
 use super::scalars::is_in_bounds;
 use crate::draw::{Chooser, Hints};
-use crate::support::{catch, sort_by_key};
+use crate::support::{CollectVec, catch, sort_by_key};
 use crate::value::{RecordType, Value};
 
 /// How many small random values of each variant are tried.
@@ -42,7 +42,7 @@ impl Shrinker<'_> {
     pub(super) fn lift_subtrees(&mut self) {
         self.each_record(|shrinker, path, node, _| {
             let inner = node.paths(&|inner| same_type(inner, node));
-            let mut inner: Vec<&Value> = inner.iter().skip(1).filter_map(|path| node.at(path)).collect();
+            let mut inner: Vec<&Value> = inner.iter().skip(1).filter_map(|path| node.at(path)).collect_vec();
             sort_by_key(&mut inner, &|inner| inner.size());
             inner.into_iter().any(|inner| shrinker.replace(&[(path, inner.clone())]));
         });
@@ -78,7 +78,7 @@ fn refilled(empty: &Value, old: &Value, backwards: bool) -> Value {
         paths.reverse();
     }
     sort_by_key(&mut paths, &Vec::len);
-    let mut spare: Vec<&Value> = paths.iter().filter_map(|path| old.at(path)).collect();
+    let mut spare: Vec<&Value> = paths.iter().filter_map(|path| old.at(path)).collect_vec();
     let mut filled = empty.clone();
     for field in filled.children_mut().into_iter().flatten() {
         if let Some(at) = spare.iter().position(|part| same_type(part, field) && is_in_bounds(part, field)) {

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use scan::Found;
 
 use crate::engine::{Literal, Literals, Spec};
+use crate::support::CollectVec;
 
 /// How much source code is read, and how many entries of folders are looked at.
 const MAX_BYTES: u64 = 1 << 20;
@@ -20,7 +21,7 @@ const MAX_LITERALS: usize = 3000;
 pub(crate) fn of(spec: &Spec<'_>, package: &Path) -> Literals {
     // `file!()` is relative to the workspace, which is the package or a folder above it.
     let file = package.ancestors().map(|folder| folder.join(spec.file)).find(|file| file.is_file());
-    let mut own: Vec<&Found> = file.map_or(&[][..], |file| once(&file, read_file)).iter().collect();
+    let mut own: Vec<&Found> = file.map_or(&[][..], |file| once(&file, read_file)).iter().collect_vec();
     own.sort_by_key(|found| found.line.abs_diff(spec.line));
     let (mut literals, mut seen) = (Literals::default(), crate::engine::Seen::default());
     for found in own.into_iter().chain(once(package, read_package)) {
@@ -69,7 +70,7 @@ fn source_files(package: &Path) -> Vec<PathBuf> {
     while let Some(folder) = pending.pop().filter(|_| looked_at < MAX_ENTRIES) {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten().take(MAX_ENTRIES + 1);
         let mut entries: Vec<_> =
-            entries.filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?))).collect();
+            entries.filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?))).collect_vec();
         // A folder of data, another package, or what cargo has built.
         let is_foreign = |name: &str| folder != package && entries.iter().any(|entry| entry.0 == name);
         if entries.len() > MAX_ENTRIES || is_foreign("Cargo.toml") || is_foreign("CACHEDIR.TAG") {

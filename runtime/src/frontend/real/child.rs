@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use std::{mem, ptr};
 
 use super::Unchecked;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// What a child does, given the means to send a message to its parent.
@@ -54,7 +55,7 @@ impl Child {
         let (started, mut buffer) = (Instant::now(), [0; 4096]);
         loop {
             if let Some(end) = self.unread.iter().position(|&byte| byte == b'\n') {
-                let line: Vec<u8> = self.unread.drain(..=end).collect();
+                let line: Vec<u8> = self.unread.drain(..=end).collect_vec();
                 return Value::parse(&String::from_utf8_lossy(&line)).ok_or(Unchecked::ChildFailed);
             }
             // Even with no time left, what has already arrived is read.
@@ -184,7 +185,7 @@ fn cut_descriptors(kept: RawFd) -> io::Result<()> {
 fn open_descriptors() -> io::Result<Vec<RawFd>> {
     if cfg!(target_os = "linux") {
         let number = |entry: io::Result<std::fs::DirEntry>| entry.ok()?.file_name().to_str()?.parse().ok();
-        return Ok(std::fs::read_dir("/proc/self/fd")?.filter_map(number).collect());
+        return Ok(std::fs::read_dir("/proc/self/fd")?.filter_map(number).collect_vec());
     }
     // SAFETY: this only reads a limit.
     Ok((0..unsafe { libc::sysconf(libc::_SC_OPEN_MAX) }.min(1 << 20) as RawFd).collect())

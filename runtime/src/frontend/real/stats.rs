@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use super::Site;
+use crate::support::CollectVec;
 
 macro_rules! causes {
     ($($(#[$doc:meta])* $name:ident => $text:literal,)*) => {
@@ -122,7 +123,7 @@ impl fmt::Display for RuntimeStats {
 /// }
 /// ```
 pub fn runtime_stats() -> Vec<RuntimeStats> {
-    let mut all: Vec<RuntimeStats> = Site::all().map(Site::stats).collect();
+    let mut all: Vec<RuntimeStats> = Site::all().map(Site::stats).collect_vec();
     crate::support::sort_by(&mut all, &|a, b| (a.file, a.line).cmp(&(b.file, b.line)));
     all
 }
@@ -174,7 +175,7 @@ impl Site {
     fn stats(&self) -> RuntimeStats {
         let counts = &self.counts;
         let mut unchecked: Vec<_> =
-            CAUSES.iter().map(|&cause| (cause, counts.unchecked[cause as usize].load(Relaxed))).collect();
+            CAUSES.iter().map(|&cause| (cause, counts.unchecked[cause as usize].load(Relaxed))).collect_vec();
         let (checked, seen) = (counts.checked(), counts.seen.load(Relaxed));
         let sampled = checked + unchecked.iter().map(|(_, count)| count).sum::<u64>();
         unchecked[Unchecked::NotSampled as usize].1 = seen.saturating_sub(sampled);
@@ -206,7 +207,7 @@ pub(super) fn print_at_exit() {
         fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
     }
     extern "C" fn print() {
-        let lines: Vec<String> = runtime_stats().iter().map(ToString::to_string).collect();
+        let lines: Vec<String> = runtime_stats().iter().map(ToString::to_string).collect_vec();
         let _ = std::io::stderr()
             .write_all(format!("\nmorphcheck: real calls\n{}\n", lines.join("\n")).as_bytes());
     }

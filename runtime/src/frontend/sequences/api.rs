@@ -9,6 +9,7 @@ use super::{Call, Compared, Laws, Part, Reference};
 use crate::draw::Constants;
 use crate::engine::{Cover, ExampleList, Miss, Stop};
 use crate::input::Survey;
+use crate::support::CollectVec;
 
 /// An object of the type under test, or nothing once a method has consumed it.
 pub type Object = Option<Box<dyn Any>>;
@@ -207,7 +208,7 @@ pub(crate) struct Api {
 
 fn constants(parts: &[&Part]) -> Constants {
     fn all<T: Copy>(parts: &[&Part], kind: fn(&Constants) -> &'static [T]) -> &'static [T] {
-        parts.iter().flat_map(|part| kind(&part.constants)).copied().collect::<Vec<T>>().leak()
+        parts.iter().flat_map(|part| kind(&part.constants)).copied().collect_vec().leak()
     }
     Constants {
         integers: all(parts, |of| of.integers),
@@ -243,9 +244,9 @@ impl Api {
         }
         let is_new = |method: &Method| methods.iter().all(|own| own.short_name() != method.name);
         let standard: Vec<Method> =
-            [block.laws.default, block.laws.clone].into_iter().flatten().filter(is_new).collect();
+            [block.laws.default, block.laws.clone].into_iter().flatten().filter(is_new).collect_vec();
         methods.extend(standard);
-        let mut skipped: Vec<_> = parts.iter().flat_map(|part| part.skipped).copied().collect();
+        let mut skipped: Vec<_> = parts.iter().flat_map(|part| part.skipped).copied().collect_vec();
         skipped.extend(unusable.iter().filter_map(|method| Some((method.name, method.skip_reason()?))));
         Self { block, methods, skipped, constants: constants(parts) }
     }

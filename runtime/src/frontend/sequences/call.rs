@@ -12,7 +12,7 @@ use super::{Api, Method, Object};
 use crate::draw::{comparable_text, debug_value};
 use crate::engine::{CANDIDATES, Content, Phase, Stop, Trial};
 use crate::input::{ArgumentOps, DomainRef, Draws, Skip};
-use crate::support::catch;
+use crate::support::{CollectVec, catch};
 use crate::value::{Point, Value};
 
 /// How many values of each type are kept.
@@ -35,7 +35,7 @@ impl Pool {
     /// sequence. A whole sequence cannot be a candidate, as it is only known once it has run.
     fn spread(&mut self, id: TypeId, draws: &mut Draws, draw: &dyn Fn(&mut Draws) -> bool) {
         let earlier: Vec<Point> =
-            self.points.iter().filter(|known| known.0 == id).map(|known| known.1.clone()).collect();
+            self.points.iter().filter(|known| known.0 == id).map(|known| known.1.clone()).collect_vec();
         let candidates = (0..CANDIDATES).filter_map(|_| draw(draws).then(|| draws.take_last()).flatten());
         let placed = candidates.map(|value| (Point::of(std::slice::from_ref(&value)), value));
         let scored = placed.map(|(point, value)| (point.isolation(&earlier, -1.0), point, value));
@@ -89,7 +89,7 @@ impl<T: Iterator<Item: Debug>> IteratorProbe<'_, T> {
     pub fn run(self, call: &mut Call<'_>) {
         call.line.iter_mut().for_each(|line| line.expression += ITEMS);
         call.trial.trace(true);
-        let items: Vec<T::Item> = self.0.take(1000).collect();
+        let items: Vec<T::Item> = self.0.take(1000).collect_vec();
         call.trial.trace(false);
         if items.len() == 1000 {
             call.trial.draws.chooser.note_limit("an iterator that a method returns is run for 1,000 items");
@@ -204,7 +204,7 @@ impl Call<'_> {
     pub fn name_parameters(&mut self, parameters: &[&'static str], aliases: Aliases) {
         if let Some(line) = &mut self.line {
             line.aliases = aliases;
-            line.objects = parameters.iter().copied().zip(self.names.iter().cloned()).collect();
+            line.objects = parameters.iter().copied().zip(self.names.iter().cloned()).collect_vec();
         }
     }
 

@@ -3,6 +3,7 @@
 use super::session::{Attempt, MAX_OBJECTS, ObjectIds, Session};
 use crate::engine::Stop;
 use crate::input::Skip;
+use crate::support::CollectVec;
 use crate::value::{ListKind, Record, Value};
 
 const WRONG_TYPE: Stop = Stop::Skip(Skip::WRONG_TYPE);
@@ -14,11 +15,11 @@ impl Session<'_> {
         let calls = self.calls.iter().map(|call| {
             let method = &self.api.methods[call.method];
             let objects = method.taken(&call.objects).iter().map(|&object| Value::position(object, created));
-            let fields = objects.chain(call.values.iter().cloned()).collect();
+            let fields = objects.chain(call.values.iter().cloned()).collect_vec();
             created += usize::from(call.result.is_some());
             Value::Record(Box::new(Record { name: method.name.into(), labels: Vec::new(), fields, ty: None }))
         });
-        Value::List(ListKind::Items, calls.collect())
+        Value::List(ListKind::Items, calls.collect_vec())
     }
 
     /// Makes the calls of a recorded case, leaving out any that are no longer legal.

@@ -6,7 +6,7 @@ use super::session::{Attempt, MAX_OBJECTS, Session, drop_quietly};
 use super::{Access, Method, Object};
 use crate::engine::{Phase, Stop, Trial, differ};
 use crate::input::{Draws, listed};
-use crate::support::catch;
+use crate::support::{CollectVec, catch};
 use crate::value::{Printed, Tokens, Value};
 
 /// One `same_effect` of a block.
@@ -116,11 +116,11 @@ impl SameEffect<'_> {
         if let Ok(observations) = &mut result {
             variety.cases += 1;
             let differences: Vec<ObservedPair> =
-                observations.iter().filter(|pair| self.tells_apart(pair, is_exact)).cloned().collect();
+                observations.iter().filter(|pair| self.tells_apart(pair, is_exact)).cloned().collect_vec();
             // The classifier compares these between runs to measure noise, so their choice must not depend on chance.
             let all = std::mem::replace(observations, differences);
             if session.trial.mode.outputs || !(is_exact || observations.is_empty()) {
-                measured = Some(all.into_iter().filter(has_floats).collect());
+                measured = Some(all.into_iter().filter(has_floats).collect_vec());
             }
             let operands = session.trial.evidence().case.operands.clone();
             // A difference in the last digits is common, and no other order of a map would be that small.

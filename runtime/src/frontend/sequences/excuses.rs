@@ -1,7 +1,7 @@
 //! The panics that `explore` excuses, counted by place, and the warnings that they earn.
 
 use super::Method;
-use crate::support::Panic;
+use crate::support::{CollectVec, Panic};
 use crate::value::Value;
 
 /// Numbers up to this size have no overflow to excuse in a type of 32 bits.
@@ -73,7 +73,7 @@ impl ExcusedPanics {
             .iter()
             .filter(|(first, _)| (first.method, first.excuse) == (method, excuse))
             .map(line)
-            .collect()
+            .collect_vec()
     }
 
     /// The warnings about the method with this number.

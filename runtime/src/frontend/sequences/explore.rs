@@ -10,6 +10,7 @@ use super::session::{Attempt, CallRecord, MAX_OBJECTS, ObjectIds, Session, drop_
 use super::{Access, Method};
 use crate::draw::{Chooser, Theme};
 use crate::engine::Stop;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// How many documented panics a sequence recovers from, by making its legal calls again.
@@ -107,7 +108,7 @@ fn grower(methods: &[Method], chooser: &mut Chooser) -> Option<usize> {
     let may_grow = |method: &Method| {
         method.weight > 0 && method.values > 0 && matches!(method.objects, [Access::Unique | Access::Owned])
     };
-    let growers: Vec<usize> = (0..methods.len()).filter(|&at| may_grow(&methods[at])).collect();
+    let growers: Vec<usize> = (0..methods.len()).filter(|&at| may_grow(&methods[at])).collect_vec();
     growers.get(chooser.position(growers.len().max(1))).copied()
 }
 
@@ -285,7 +286,7 @@ fn build_twin(session: &mut Session<'_>, steps: usize) -> Result<(), Stop> {
         return Ok(());
     };
     let (count, chooser) = (route.len(), &mut session.trial.draws.chooser);
-    let order = if count > 1 { chooser.permutation(count) } else { (0..count).collect() };
+    let order = if count > 1 { chooser.permutation(count) } else { (0..count).collect_vec() };
     let calls = [&constructor].into_iter().chain(order.into_iter().map(|at| &route[at]));
     let mut twin = None;
     for (nth, call) in calls.take(steps - session.calls.len()).enumerate() {

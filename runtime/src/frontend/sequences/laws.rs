@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use super::session::Session;
 use super::{Access, Compared, Method, Object, OptionalLaw, Returns, borrowed};
 use crate::engine::{Phase, Stop};
-use crate::support::catch;
+use crate::support::{CollectVec, catch};
 
 /// The name of the call that `Clone` adds.
 pub(crate) const CLONE: &str = "clone";
@@ -200,7 +200,7 @@ impl Session<'_> {
         let Some(eq) = laws.eq else { return Ok(()) };
         let reach = if self.trial.draws.is_replay { 2 * MAX_OTHERS } else { MAX_OTHERS };
         let others: Vec<usize> =
-            self.live.iter().rev().copied().filter(|&other| other != object).take(reach).collect();
+            self.live.iter().rev().copied().filter(|&other| other != object).take(reach).collect_vec();
         let mut triples = vec![[object; 3]];
         for (i, &b) in others.iter().enumerate() {
             triples.push([object, b, b]);
@@ -237,7 +237,7 @@ impl Session<'_> {
         if let Some(script) = &mut self.script {
             let [a, b, c] = triple.map(|object| script.variable(object));
             let code = tried.1.replace("$i", items).replace("$a", &a).replace("$b", &b).replace("$c", &c);
-            script.conclude(String::new(), code.lines().map(str::to_owned).collect());
+            script.conclude(String::new(), code.lines().map(str::to_owned).collect_vec());
         }
         Err(result.map_or_else(Stop::Panic, |_| Stop::Rejected))
     }

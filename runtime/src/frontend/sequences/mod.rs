@@ -50,6 +50,7 @@ use session::Session;
 
 use super::{Check, Request, TestRun};
 use crate::engine::{Argument, Claim, ExampleList, Expectation, Limit, Property, Spec, Stop, Trial};
+use crate::support::CollectVec;
 use crate::value::Case;
 
 /// The most calls before a `same_effect`, which makes each of them twice.
@@ -177,7 +178,7 @@ impl SequenceTest<'_> {
             details.excused_panics.extend((excused > 0).then(|| (method.name.to_owned(), excused)));
             unreached.extend((calls == 0 && method.weight > 0).then_some(method.name));
         }
-        details.skipped_methods = self.api.skipped.iter().map(|&(name, _)| name.to_owned()).collect();
+        details.skipped_methods = self.api.skipped.iter().map(|&(name, _)| name.to_owned()).collect_vec();
         // The notes of a guided or symbolic search are its answer to the subcommand.
         #[cfg(feature = "_tools")]
         let oracle = self.oracle.filter(|_| run.is_sample && details.coverage.is_none());
@@ -205,7 +206,7 @@ impl SequenceTest<'_> {
         let why = "never reached, as a `requires` or a domain always ruled it out, or it always panicked";
         let skipped = SkipReason::ALL.map(|reason| {
             let methods = self.api.skipped.iter().filter(|method| method.1 == reason);
-            (methods.map(|method| method.0).collect(), reason.warning())
+            (methods.map(|method| method.0).collect_vec(), reason.warning())
         });
         for (names, what) in [(unreached, why)].into_iter().chain(skipped).chain(self.uncompared()) {
             if !names.is_empty() {
@@ -226,11 +227,11 @@ impl SequenceTest<'_> {
         let unreadable = methods.zip(&*compared).filter(|(_, compared)| **compared == Some(false));
         [
             (
-                unaware.map(|method| method.name).collect(),
+                unaware.map(|method| method.name).collect_vec(),
                 "not compared with the reference; repeat `reference = ...` on its block",
             ),
             (
-                unreadable.map(|(method, _)| method.name).collect(),
+                unreadable.map(|(method, _)| method.name).collect_vec(),
                 "not compared with the reference, as a result is not `Debug`, or is an iterator that an `ensures` needs; if \
                  that is meant, state `reference = skip`",
             ),

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use super::laws::{TraitProbe, typed};
 use super::session::Session;
 use crate::engine::Stop;
-use crate::support::catch;
+use crate::support::{CollectVec, catch};
 
 /// An iterator with this many items may never end, and is not judged.
 const MAX_ITEMS: usize = 1000;
@@ -148,7 +148,7 @@ impl<T, R> CheckedFallback for CheckedProbe<'_, T, R> {}
 pub struct ItemsLaws<F>(pub F);
 
 fn texts<T: Debug>(mut next: impl FnMut() -> Option<T>) -> Vec<String> {
-    std::iter::from_fn(|| next().map(|item| format!("{item:?}"))).take(MAX_ITEMS).collect()
+    std::iter::from_fn(|| next().map(|item| format!("{item:?}"))).take(MAX_ITEMS).collect_vec()
 }
 
 impl<F: Fn() -> I, I: Iterator> ItemsLaws<F> {

@@ -7,19 +7,19 @@ use std::fmt::Debug;
 use super::session::Session;
 use super::{Api, Call, Method};
 use crate::engine::{Content, Cover, Miss};
-use crate::support::catch;
+use crate::support::{CollectVec, catch};
 
 pub(super) type LabelCounter<'a> = dyn FnMut(&dyn Debug) + 'a;
 
 impl Api {
     pub(super) fn labels(&self) -> Vec<&'static str> {
         let of_methods = self.methods.iter().flat_map(|method| method.labels).copied();
-        self.block.labels.iter().map(|label| label.0).chain(of_methods).collect()
+        self.block.labels.iter().map(|label| label.0).chain(of_methods).collect_vec()
     }
 
     pub(super) fn covers(&self) -> Vec<Cover> {
         let of_methods = self.methods.iter().flat_map(|method| method.covers).copied();
-        self.block.covers.iter().map(|cover| cover.0).chain(of_methods).collect()
+        self.block.covers.iter().map(|cover| cover.0).chain(of_methods).collect_vec()
     }
 }
 

@@ -7,6 +7,7 @@ use super::session::{MAX_OBJECTS, Session};
 use super::{Access, Call, Object};
 use crate::draw::comparable_text;
 use crate::engine::{Phase, Stop, differ};
+use crate::support::CollectVec;
 use crate::value::{Printed, Tokens};
 
 /// An iterator may be endless, so only its first items are compared.
@@ -45,7 +46,7 @@ pub struct ResultProbe<T>(pub T);
 
 impl<T: Iterator<Item: Debug>> ResultProbe<&mut T> {
     pub fn result(self) -> Returned {
-        let items: Vec<T::Item> = self.0.take(MAX_ITEMS).collect();
+        let items: Vec<T::Item> = self.0.take(MAX_ITEMS).collect_vec();
         Returned { text: Some(comparable_text(&items)), is_iterator: true }
     }
 }

@@ -6,6 +6,7 @@ use super::reference::{self, ReferenceLine};
 use super::session::CallRecord;
 use super::{Access, Block, Method, Returns};
 use crate::engine::CallLog;
+use crate::support::CollectVec;
 
 /// The names that an argument binds, and a statement that binds them.
 pub(super) type Binding = (&'static [&'static str], String);
@@ -90,7 +91,7 @@ impl Script {
             (None, Some(Returns::Nothing)) => format!("{expression};"),
             (None, _) => format!("let _ = {expression};"),
         };
-        self.lines.iter().map(statement).collect()
+        self.lines.iter().map(statement).collect_vec()
     }
 
     /// Ends the test with these statements.
@@ -206,7 +207,8 @@ impl Script {
     }
 
     pub(super) fn into_log(self) -> CallLog {
-        let complete = |body: &[String]| body.iter().map(|line| with_full_names(line, self.path)).collect();
+        let complete =
+            |body: &[String]| body.iter().map(|line| with_full_names(line, self.path)).collect_vec();
         let calls: Vec<String> = complete(&self.calls());
         let mut test: Vec<String> = self.log.test.as_deref().map_or_else(|| calls.clone(), complete);
         let whole = test.join("\n");

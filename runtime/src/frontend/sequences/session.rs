@@ -10,7 +10,7 @@ use super::reference::CallReferences;
 use super::script::{Line, Script};
 use super::{Call, Object, Returns};
 use crate::engine::{Phase, Stop, Trial};
-use crate::support::{Panic, catch};
+use crate::support::{CollectVec, Panic, catch};
 use crate::value::{Case, Value};
 
 /// The most objects that a method may take.
@@ -125,7 +125,7 @@ impl<'a> Session<'a> {
             pool: if values.is_none() || self.pool.takes_given { Some(&mut self.pool) } else { None },
             describing: self.script.is_some(),
             names: match &self.script {
-                Some(script) => objects[..count].iter().map(|&object| script.variable(object)).collect(),
+                Some(script) => objects[..count].iter().map(|&object| script.variable(object)).collect_vec(),
                 None => Vec::new(),
             },
             api: self.api,

@@ -14,6 +14,7 @@ use std::time::Duration;
 use std::{io, ptr, thread};
 
 use super::{Watch, signals};
+use crate::support::CollectVec;
 
 // These stand in for signal numbers.
 /// The function called `exit`.
@@ -86,7 +87,7 @@ pub(super) extern "C" fn on_exit() {
 }
 
 fn standing_still(running: &[&'static Watch]) -> Vec<&'static Watch> {
-    let mut still: Vec<_> = running.iter().map(|&watch| (watch, watch.state())).collect();
+    let mut still: Vec<_> = running.iter().map(|&watch| (watch, watch.state())).collect_vec();
     for _ in 0..MAX_TURNS {
         thread::sleep(TURN);
         still.retain(|&(watch, state)| watch.state() == state && !super::watch::is_idle(state));
@@ -94,7 +95,7 @@ fn standing_still(running: &[&'static Watch]) -> Vec<&'static Watch> {
             break;
         }
     }
-    still.into_iter().map(|(watch, _)| watch).collect()
+    still.into_iter().map(|(watch, _)| watch).collect_vec()
 }
 
 /// Ends the process as a failed test does. A handler cannot learn the status that `exit` was given.

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::{env, io};
 
 use crate::input::Drawable;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 pub(super) fn this_program() -> io::Result<Command> {
@@ -25,7 +26,7 @@ fn runner_of(program: &Path) -> Option<Vec<String>> {
     let triple = program.parent()?.iter().rev().filter_map(|folder| folder.to_str()).find(is_triple)?;
     let words =
         match env::var(format!("CARGO_TARGET_{}_RUNNER", triple.to_uppercase().replace(['-', '.'], "_"))) {
-            Ok(line) => line.split_whitespace().map(str::to_owned).collect(),
+            Ok(line) => line.split_whitespace().map(str::to_owned).collect_vec(),
             Err(_) => configured(triple)?,
         };
     // A relative path starts in a folder that a test does not know.
@@ -47,7 +48,7 @@ fn configured(triple: &str) -> Option<Vec<String>> {
     // Such JSON is also the `Debug` text of a value.
     let value = Value::parse(json.trim())?;
     match String::decode(&value).filter(|_| !json.starts_with('[')) {
-        Some(line) => Some(line.split_whitespace().map(str::to_owned).collect()),
+        Some(line) => Some(line.split_whitespace().map(str::to_owned).collect_vec()),
         None => Vec::decode(&value),
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::draw::Choices;
 use crate::engine::{Activity, Mirror, Monitor, Progress, Recipe};
-use crate::support::lock;
+use crate::support::{CollectVec, lock};
 use crate::value::{Case, Value};
 
 const ACTIVITIES: [Activity; 5] =
@@ -103,7 +103,7 @@ pub(super) fn recipe_text(recipe: &Recipe, ignores_domains: bool) -> String {
 }
 
 pub(super) fn read_recipe(text: &str) -> Option<(Recipe, bool)> {
-    let [choices, ignores_domains, given] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
+    let [choices, ignores_domains, given] = text.splitn(3, ' ').collect_vec()[..] else { return None };
     let given = if given.is_empty() { None } else { Some(Case::from_root(&Value::parse(given)?).into()) };
     Some((Recipe { given, choices: Choices::parse(choices)? }, ignores_domains.parse().ok()?))
 }

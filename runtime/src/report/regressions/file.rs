@@ -9,6 +9,7 @@
 //! other line byte for byte, whether it can be read or not.
 
 use crate::report::storage::{self, BOM, Refusal, content, lines};
+use crate::support::CollectVec;
 use crate::value::{StrategyText, Value, ValueReader};
 
 pub(super) const FORMAT: u64 = 1;
@@ -87,7 +88,7 @@ pub(super) fn changed(file: &[u8], add: &str, remove: Option<&str>) -> Result<Op
     let is_crlf = lines(file).next().is_some_and(|line| line.ends_with(b"\r\n"));
     let newline: &[u8] = if is_crlf { b"\r\n" } else { b"\n" };
     let body = file.strip_prefix(BOM).unwrap_or(file);
-    let mut kept: Vec<&[u8]> = lines(body).collect();
+    let mut kept: Vec<&[u8]> = lines(body).collect_vec();
     let is_new = !kept.iter().any(|line| content(line) == add.as_bytes());
     if is_new {
         // In sorted order, so that two branches seldom add at the same place.

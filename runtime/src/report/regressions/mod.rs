@@ -9,6 +9,7 @@ use file::{Contents, Entry};
 
 use super::storage;
 use crate::engine::Argument;
+use crate::support::CollectVec;
 use crate::value::Case;
 
 /// The regression file of one function.
@@ -73,7 +74,7 @@ impl Regressions {
             if name.contains(only_in_patterns) { format!("_{number}") } else { (*name).to_owned() }
         });
         let (path, test) = (root.join(&shown), test.replace("r#", ""));
-        Self { path, shown, names: names.collect(), test, may_save }
+        Self { path, shown, names: names.collect_vec(), test, may_save }
     }
 
     /// A warning about a line that stays in the file.
@@ -105,11 +106,14 @@ impl Regressions {
                 _ => problems.push((line, format!("the function's arguments are now `{names}`"))),
             }
         }
-        (saved, problems.iter().map(|(line, problem)| skipped_line_warning(shown, *line, problem)).collect())
+        (
+            saved,
+            problems.iter().map(|(line, problem)| skipped_line_warning(shown, *line, problem)).collect_vec(),
+        )
     }
 
     fn line_of(&self, case: &Case) -> Option<String> {
-        let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect();
+        let arguments = self.names.iter().cloned().zip(case.arguments.iter().cloned()).collect_vec();
         let entry = Entry { arguments, test: self.test.clone(), operands: case.operands.clone() };
         entry.to_line().filter(|line| !line.is_empty())
     }

@@ -9,6 +9,7 @@ use super::{
     Passed, StepKind, TermNames, Transformation,
 };
 use crate::input::listed;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 pub(super) struct Clause<'a> {
@@ -53,7 +54,7 @@ impl Experiment<'_> {
             (Some(all), Some(some)) if !all.is_equation && some.expectation != all.expectation => {
                 vec![all, some]
             }
-            (all, some) => all.or(some).into_iter().collect(),
+            (all, some) => all.or(some).into_iter().collect_vec(),
         }
     }
 
@@ -97,7 +98,7 @@ impl Experiment<'_> {
 
     fn step(&self) -> String {
         let (Transformation { places, operand_type, .. }, operand) = (&*self.transformation, self.operand());
-        let targets: Vec<String> = places.iter().map(|place| place.text.clone()).collect();
+        let targets: Vec<String> = places.iter().map(|place| place.text.clone()).collect_vec();
         let target = if targets.len() > 1 { listed("(", targets.clone(), ")") } else { targets.concat() };
         match self.kind() {
             StepKind::OutputAsInput => format!("transform({target} = out)"),
@@ -105,7 +106,7 @@ impl Experiment<'_> {
             StepKind::StrMethod(method) => format!("transform({target} = {target}.{method}())"),
             StepKind::Swap => {
                 let swaps: Vec<_> =
-                    targets.chunks(2).map(|pair| listed("swap(", pair.to_vec(), ")")).collect();
+                    targets.chunks(2).map(|pair| listed("swap(", pair.to_vec(), ")")).collect_vec();
                 swaps.join(" + ")
             }
             StepKind::DrawnElements(count) => {
@@ -233,7 +234,7 @@ impl Experiment<'_> {
                     && !["f32", "f64"].iter().any(|float| self.output.leaves[*at].1.contains(float))
             }
         };
-        let leaves: Vec<_> = leaves.iter().filter(|leaf| is_exact(leaf)).collect();
+        let leaves: Vec<_> = leaves.iter().filter(|leaf| is_exact(leaf)).collect_vec();
         let conditions = leaves.iter().map(|own| {
             let new = format!("{new}{}", self.selector(own.at));
             let text = self.with_names(own.from, &|names| own.rule.condition(own.leaf, names, &new));

@@ -10,6 +10,7 @@ use super::types::{
 };
 use super::{IntOrFloat, NumberType, Term, TermNames, TermValues, Variable};
 use crate::input::listed;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// Longer lists and strings are not written out.
@@ -80,13 +81,13 @@ fn comparisons(ty: Option<NumberType>, variables: &[Variable]) -> Vec<BaseFormul
     let pairs = (0..variables.len().min(2 * MAX_PAIRED)).flat_map(|b| (0..b).map(move |a| (a, b)));
     let pairs = pairs.filter(|&(a, b)| ordered_type(a).is_some() && ordered_type(a) == ordered_type(b));
     let operators = ["==", "!=", "<", "<=", ">", ">="];
-    pairs.flat_map(|(a, b)| operators.map(|operator| BaseFormula::Compared(a, operator, b, ty))).collect()
+    pairs.flat_map(|(a, b)| operators.map(|operator| BaseFormula::Compared(a, operator, b, ty))).collect_vec()
 }
 
 impl BaseFormula {
     fn all(type_name: &'static str, first: &Value, variables: &[Variable]) -> Vec<Self> {
         let with_type = |wanted: &dyn Fn(&'static str) -> bool| -> Vec<usize> {
-            (0..variables.len()).filter(|&at| wanted(variables[at].type_name)).collect()
+            (0..variables.len()).filter(|&at| wanted(variables[at].type_name)).collect_vec()
         };
         let number_element = |name| vec_element(name).and_then(NumberType::of);
         let is_literal = match first {
@@ -174,7 +175,7 @@ impl Constructor {
             }
         };
         let parts =
-            types.iter().zip(values).map(|(name, part)| FormulaSet::new(name, part, variables)).collect();
+            types.iter().zip(values).map(|(name, part)| FormulaSet::new(name, part, variables)).collect_vec();
         (types.len() == values.len()).then_some(Self { open, close, variant, parts })
     }
 }

@@ -1,7 +1,7 @@
 //! Leaving out the clauses that others imply.
 
 use super::{Clause, FixedOperand, NumberType, StepKind, Transformation, ValuePlace};
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 use crate::value::Value;
 
 impl Clause<'_> {
@@ -43,7 +43,7 @@ impl Clause<'_> {
     /// Whether it follows from applying the same step to each part of its target in turn.
     fn is_implied_by_parts(&self, all: &[Self]) -> bool {
         let Transformation { kind, places, .. } = self.transformation;
-        let mut left: Vec<&ValuePlace> = places.iter().collect();
+        let mut left: Vec<&ValuePlace> = places.iter().collect_vec();
         // If the other parts change nothing, one part may account for all of the change.
         let mut is_explained = false;
         for other in all.iter().filter(|other| other.is_general(*kind)) {
@@ -108,7 +108,7 @@ impl Clause<'_> {
             let operand = if let Some(FixedOperand::Argument(number)) = fixed { Some(*number) } else { None };
             let used = places.iter().map(|place| place.argument).chain(operand);
             let mut used: Vec<usize> =
-                used.map(|own| if own == a || own == b { a + b - own } else { own }).collect();
+                used.map(|own| if own == a || own == b { a + b - own } else { own }).collect_vec();
             // Setting either of two arguments to the other says the same.
             if fixed.is_none() || *kind == StepKind::Assignment {
                 sort_by(&mut used, &Ord::cmp);

@@ -38,6 +38,7 @@ use crate::engine::{Claim, Expectation, Spec, Stop, Trial};
 use crate::frontend::function::{Body, Function, WithBody};
 use crate::frontend::{Check, Request};
 use crate::input::{Skip, values_of};
+use crate::support::CollectVec;
 use crate::value::Value;
 use clause::Clause;
 use compare::{Allowance, IntOrFloat, NoResult};
@@ -139,7 +140,7 @@ impl<A> Discovery<A> {
         arguments: Vec<(Parameter, Option<Setter<A>>)>,
     ) -> Self {
         let (parameters, setters): (_, Vec<_>) = arguments.into_iter().unzip();
-        let settable = (0..setters.len()).filter(|&number| setters[number].is_some()).collect();
+        let settable = (0..setters.len()).filter(|&number| setters[number].is_some()).collect_vec();
         let info = FunctionInfo { callee, module, parameters, settable, ..FunctionInfo::default() };
         Self { info, steps: Vec::new(), setters }
     }
@@ -147,7 +148,7 @@ impl<A> Discovery<A> {
     /// Adds steps that change these arguments together.
     pub fn add(&mut self, arguments: &[usize], steps: Vec<TypedStep<A>>) {
         for TypedStep { kind, operand_type, apply } in steps {
-            let places = arguments.iter().map(|&number| self.info.whole(number)).collect();
+            let places = arguments.iter().map(|&number| self.info.whole(number)).collect_vec();
             let step = Some(self.steps.len());
             self.info.typed.push(Transformation { kind, places, operand_type, fixed: None, step });
             self.steps.push(apply);

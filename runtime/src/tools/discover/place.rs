@@ -6,6 +6,7 @@ use super::term::length;
 use super::types::{STRING, is_collection, tuple_fields, vec_element};
 use super::{Execution, FunctionInfo, NumberType, Passed, Transformation};
 use crate::input::Drawable;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// How deep in an argument fields are looked for, and how many of them are kept.
@@ -67,13 +68,13 @@ impl ValuePlace {
             return Vec::new();
         }
         if let Some(element) = vec_element(self.type_name) {
-            let elements: Vec<&Value> = samples.iter().flat_map(|list| list.children()).collect();
+            let elements: Vec<&Value> = samples.iter().flat_map(|list| list.children()).collect_vec();
             return self.child(None, "[_]", element).fields(&elements, module);
         }
         let mut found = Vec::new();
         let mut add = |at: usize, name: &str, type_name| {
             let field = self.child(Some(at), &format!(".{name}"), type_name);
-            let values: Vec<&Value> = samples.iter().map(|sample| &sample.children()[at]).collect();
+            let values: Vec<&Value> = samples.iter().map(|sample| &sample.children()[at]).collect_vec();
             let deeper = field.fields(&values, module);
             found.extend([field].into_iter().chain(deeper));
         };

@@ -8,7 +8,7 @@ use super::{
 use crate::draw::Constants;
 use crate::engine::Spec;
 use crate::input::Drawable;
-use crate::support::sort_by_key;
+use crate::support::{CollectVec, sort_by_key};
 use crate::value::{ListKind, Value};
 
 /// How many literals of one kind from the function's source code are tried as operands.
@@ -27,7 +27,7 @@ const ON_ELEMENTS: [StepKind; 3] = [StepKind::Permutative, StepKind::Reversed, S
 pub(super) fn places(info: &FunctionInfo, samples: &[Execution]) -> Vec<ValuePlace> {
     let mut places = Vec::new();
     for &argument in info.settable.iter().filter(|&&argument| info.parameters[argument].is_named()) {
-        let values: Vec<&Value> = samples.iter().map(|sample| &sample.source[argument]).collect();
+        let values: Vec<&Value> = samples.iter().map(|sample| &sample.source[argument]).collect_vec();
         places.push(info.whole(argument));
         places.extend(info.whole(argument).fields(&values, info.module));
     }
@@ -42,7 +42,7 @@ pub(super) fn transformations(
     samples: &[Execution],
 ) -> Vec<Transformation> {
     let mut all: Vec<_> =
-        info.typed.iter().filter(|typed| can_be_written(info, spec, typed)).cloned().collect();
+        info.typed.iter().filter(|typed| can_be_written(info, spec, typed)).cloned().collect_vec();
     let groups = number_groups(places).into_iter().filter(|group| !has_typed_step(info, group, samples));
     for group in groups.take(MAX_GROUPS) {
         all.extend(ARITHMETIC.map(|kind| Transformation::new(kind, group.clone())));
@@ -75,12 +75,13 @@ fn can_be_written(info: &FunctionInfo, spec: &Spec<'_>, typed: &Transformation) 
 
 /// The places with numbers: each alone, with those of other arguments that may match it, and with all of its type.
 fn number_groups(places: &[ValuePlace]) -> Vec<Vec<ValuePlace>> {
-    let numeric: Vec<ValuePlace> = places.iter().filter(|place| place.numbers().is_some()).cloned().collect();
-    let mut groups: Vec<Vec<ValuePlace>> = numeric.iter().map(|place| vec![place.clone()]).collect();
+    let numeric: Vec<ValuePlace> =
+        places.iter().filter(|place| place.numbers().is_some()).cloned().collect_vec();
+    let mut groups: Vec<Vec<ValuePlace>> = numeric.iter().map(|place| vec![place.clone()]).collect_vec();
     let mut pairs = Vec::new();
     for (at, a) in numeric.iter().enumerate() {
         let same_type: Vec<ValuePlace> =
-            numeric.iter().filter(|b| b.numbers() == a.numbers()).cloned().collect();
+            numeric.iter().filter(|b| b.numbers() == a.numbers()).cloned().collect_vec();
         let mut same_name = same_type.clone();
         same_name.retain(|b| {
             !a.is_whole() && !b.is_whole() && b.text.rsplit('.').next() == a.text.rsplit('.').next()
@@ -103,7 +104,7 @@ fn number_groups(places: &[ValuePlace]) -> Vec<Vec<ValuePlace>> {
 
 /// Whether a typed step already changes this group, as the group has all the numbers of its arguments.
 fn has_typed_step(info: &FunctionInfo, group: &[ValuePlace], samples: &[Execution]) -> bool {
-    let mut wholes: Vec<ValuePlace> = group.iter().map(|place| info.whole(place.argument)).collect();
+    let mut wholes: Vec<ValuePlace> = group.iter().map(|place| info.whole(place.argument)).collect_vec();
     wholes.dedup();
     let numbers_in = |places: &[ValuePlace], sample: &Execution| {
         let (mut arguments, mut count) = (sample.source.clone(), 0);
@@ -122,7 +123,7 @@ fn swap_of_axes(places: &[ValuePlace]) -> Option<Transformation> {
     let key =
         |field: &ValuePlace| (field.argument, field.path[..field.path.len() - 1].to_vec(), field.type_name);
     let is_paired = |field: &&ValuePlace| fields().filter(|other| key(other) == key(field)).count() == 2;
-    let mut pairs: Vec<ValuePlace> = fields().filter(is_paired).cloned().collect();
+    let mut pairs: Vec<ValuePlace> = fields().filter(is_paired).cloned().collect_vec();
     sort_by_key(&mut pairs, &key);
     (!pairs.is_empty()).then(|| Transformation::new(StepKind::Swap, pairs))
 }
@@ -131,7 +132,7 @@ fn swap_of_axes(places: &[ValuePlace]) -> Option<Transformation> {
 fn other_arguments(info: &FunctionInfo, place: &ValuePlace, fits: &dyn Fn(&Parameter) -> bool) -> Vec<usize> {
     let is_usable =
         |at: usize| at != place.argument && info.parameters[at].is_named() && fits(&info.parameters[at]);
-    (0..info.parameters.len()).filter(|&at| is_usable(at)).collect()
+    (0..info.parameters.len()).filter(|&at| is_usable(at)).collect_vec()
 }
 
 /// The steps whose operand is a literal from the source code, another argument, or the target itself.
@@ -151,10 +152,10 @@ fn with_fixed_operands(
     if let Some(ty) = NumberType::of(place.type_name) {
         let integers = |max: u128| -> Vec<Value> {
             let larger = constants.integers.iter().copied().filter(|&n| n > 2 && n <= max).take(MAX_LITERALS);
-            [2].into_iter().chain(larger).filter_map(|n| ty.literal(n)).collect()
+            [2].into_iter().chain(larger).filter_map(|n| ty.literal(n)).collect_vec()
         };
         let amounts = if ty.is_float() {
-            constants.floats.iter().take(MAX_LITERALS).map(Drawable::encode).collect()
+            constants.floats.iter().take(MAX_LITERALS).map(Drawable::encode).collect_vec()
         } else {
             integers(if ty.0.ends_with("size") { MAX_ADDED_SIZE } else { u128::MAX })
         };
@@ -165,7 +166,7 @@ fn with_fixed_operands(
     if let Some(element) = sequence_element(place.type_name) {
         add(StepKind::Inclusive, Vec::new(), owned(&|name| name == element));
         let chars = constants.texts.iter().filter_map(|text| text.parse().ok()).filter(|_| element == "char");
-        add(StepKind::Inclusive, chars.take(MAX_LITERALS).map(Value::Char).collect(), Vec::new());
+        add(StepKind::Inclusive, chars.take(MAX_LITERALS).map(Value::Char).collect_vec(), Vec::new());
         if place.is_whole() && info.parameters[place.argument].can_be_owned() {
             add(StepKind::Compositional, Vec::new(), vec![place.argument]);
             if place.type_name == STRING {
@@ -186,7 +187,7 @@ fn base_cases(info: &FunctionInfo, place: &ValuePlace) -> Vec<Transformation> {
     let earlier = alike.into_iter().filter(|&at| place.is_whole() && at < place.argument);
     let values =
         numbers.flatten().chain(empty).map(FixedOperand::Literal).chain(earlier.map(FixedOperand::Argument));
-    let mut all: Vec<_> = values.map(|value| on(place, StepKind::Assignment, Some(value))).collect();
+    let mut all: Vec<_> = values.map(|value| on(place, StepKind::Assignment, Some(value))).collect_vec();
     let step = info.typed_step(StepKind::Inclusive, std::slice::from_ref(place));
     if step.is_some() && sequence_element(place.type_name).is_some() {
         let drawn = |count| Transformation { step, ..on(place, StepKind::DrawnElements(count), None) };

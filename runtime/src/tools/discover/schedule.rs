@@ -7,6 +7,7 @@ use super::search::{Executor, UNUSED};
 use super::{Clause, Experiment, StepKind};
 use crate::engine::{Generator, Mode, Recipe, Trial, Verdict};
 use crate::frontend::Settings;
+use crate::support::CollectVec;
 
 pub(super) const MAX_CASES: u64 = 20_000;
 /// How many checked cases a clause needs, however slow they are.
@@ -156,11 +157,11 @@ impl<'a> Schedule<'a> {
             !own.is_empty()
                 && own.iter().all(|clause| is_final(clause) && (is_fixed || clause.is_implied(&all)))
         };
-        self.paused = self.experiments.iter().map(is_paused).collect();
+        self.paused = self.experiments.iter().map(is_paused).collect_vec();
     }
 
     fn all_clauses(&self) -> Vec<Clause<'_>> {
-        self.experiments.iter().flat_map(Experiment::clauses).collect()
+        self.experiments.iter().flat_map(Experiment::clauses).collect_vec()
     }
 
     /// Whether its inputs have grown large enough to tell what nearly holds from what only holds of small ones.
@@ -192,7 +193,7 @@ impl<'a> Schedule<'a> {
         let late = (self.stage == Stage::OutOfTime).then(|| {
             format!("time ran out, so clauses with fewer than {MIN_CASES} cases are left out; state `cases`, which has no time limit")
         });
-        (shown, thin.into_iter().chain(late).collect())
+        (shown, thin.into_iter().chain(late).collect_vec())
     }
 }
 

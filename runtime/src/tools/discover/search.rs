@@ -18,7 +18,7 @@ use crate::engine::{
 };
 use crate::frontend::TestRun;
 use crate::report::{Details, MissedCase, NearMiss, Topic};
-use crate::support::sort_by_key;
+use crate::support::{CollectVec, sort_by_key};
 use crate::value::Case;
 
 /// How many calls show what the arguments and outputs are made of.
@@ -54,7 +54,7 @@ pub(super) fn run(test: &mut TestRun<'_>, info: &FunctionInfo) {
     let places = proposals::places(info, samples);
     let transformations = proposals::transformations(info, runner.spec, &places, samples);
     let experiments = transformations.into_iter().map(|step| Experiment::new(info, &output, &places, step));
-    let mut schedule = Schedule::new(executor, experiments.collect(), test.started);
+    let mut schedule = Schedule::new(executor, experiments.collect_vec(), test.started);
     test.search.restart_tally();
     test.run(&mut schedule, None);
     test.search.tally.discarded = schedule.discarded;
@@ -171,7 +171,7 @@ impl Executor<'_> {
     /// The best few hypotheses that nearly hold.
     fn near_misses(&self, schedule: &Schedule<'_>) -> Vec<NearMiss> {
         let screened = schedule.experiments.iter().filter(|experiment| schedule.is_screened(experiment));
-        let mut near: Vec<_> = screened.filter_map(best_near_miss).collect();
+        let mut near: Vec<_> = screened.filter_map(best_near_miss).collect_vec();
         sort_by_key(&mut near, &|(experiment, candidate, _)| {
             let failures_in_1000 = candidate.counts[ALL_CASES].failed * 1000 / experiment.cases;
             (experiment.kind() != StepKind::Permutative, failures_in_1000)
@@ -179,7 +179,7 @@ impl Executor<'_> {
         near.truncate(MAX_NEAR_MISSES);
         near.iter()
             .filter_map(|(experiment, candidate, clause)| self.shrunk(experiment, candidate, clause))
-            .collect()
+            .collect_vec()
     }
 
     /// A near miss, with the smallest case in which it fails.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::types::USIZE;
 use super::{Allowance, Execution, IntOrFloat, NoResult, NumberType, Variable};
+use crate::support::CollectVec;
 use crate::value::{Int, Value, WideInt};
 
 /// An expression of one number type. A `NumberType` in a variant is the type that its value is cast from.
@@ -76,7 +77,7 @@ impl Term {
     pub(super) fn variables(variables: &[Variable], ty: NumberType) -> Vec<Self> {
         let numbers =
             variables.iter().enumerate().filter_map(|(at, variable)| Some((at, variable.number_type()?)));
-        numbers.filter(|(_, from)| from.casts_to(ty)).map(|(at, from)| Self::Variable(at, from)).collect()
+        numbers.filter(|(_, from)| from.casts_to(ty)).map(|(at, from)| Self::Variable(at, from)).collect_vec()
     }
 
     pub(super) fn join(&self, operator: &'static str, other: &Self) -> Self {

@@ -3,6 +3,7 @@
 use super::Execution;
 use crate::engine::{Tolerance, has_only_f32};
 use crate::input::Drawable;
+use crate::support::CollectVec;
 use crate::value::{Value, WideInt};
 
 /// A primitive number type, by its name.
@@ -100,7 +101,7 @@ pub(super) fn types_inside(name: &'static str, open: &str, close: char) -> Optio
         depth += i32::from("<([".contains(c)) - i32::from(">)]".contains(c));
         c == ',' && depth == 0
     };
-    Some(name.strip_prefix(open)?.strip_suffix(close)?.split(is_separator).map(str::trim).collect())
+    Some(name.strip_prefix(open)?.strip_suffix(close)?.split(is_separator).map(str::trim).collect_vec())
 }
 
 /// `None` unless the type is a tuple of at least two fields.
@@ -150,7 +151,7 @@ impl OutputType {
             name,
             is_optional: inner != name,
             is_tuple: names.len() > 1,
-            leaves: names.into_iter().map(|name| (Leaf::of(name), name)).collect(),
+            leaves: names.into_iter().map(|name| (Leaf::of(name), name)).collect_vec(),
             has_floats,
             tolerance: Tolerance::new(tolerance, has_only_f32(name)),
             excuses_rounding: has_floats && tolerance.is_none(),

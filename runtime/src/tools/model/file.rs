@@ -12,6 +12,7 @@ use std::fmt;
 
 use super::Formula;
 use crate::report::storage::{self, Refusal};
+use crate::support::CollectVec;
 use crate::value::ValueReader;
 
 /// The version of the file format.
@@ -73,7 +74,7 @@ impl fmt::Display for Section {
 fn parse(line: &str) -> Result<ModelLine, String> {
     const HEADS: &str = "expected `always:`, `seen:`, `before METHOD:`, `after METHOD:` or `tested:`";
     let (head, rest) = line.split_once(':').ok_or(HEADS)?;
-    let words = || rest.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+    let words = || rest.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect_vec();
     let mut head = ValueReader::new(head);
     let section = match head.name().unwrap_or("") {
         "tested" => return Ok(ModelLine::Tested(words())),

@@ -12,7 +12,7 @@ use crate::frontend::sequences::oracle::Judge;
 use crate::frontend::sequences::session::{CallRecord, Session};
 use crate::frontend::sequences::{Access, Method};
 use crate::input::Drawable;
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{Float, Int, Value, WideInt};
 
 pub(super) struct ModelJudge<'a> {
@@ -47,7 +47,7 @@ impl<'a> ModelJudge<'a> {
         };
         let objects = objects[..method.objects.len()].iter().map(|&object| self.states[object].clone());
         let named = method.parameters.iter().copied().zip(objects.chain(values.iter().map(plain)));
-        Value::record("Arguments", named.filter(|(name, _)| *name != "self").collect())
+        Value::record("Arguments", named.filter(|(name, _)| *name != "self").collect_vec())
     }
 }
 
@@ -92,7 +92,7 @@ impl Judge for ModelJudge<'_> {
         let (old, arguments) = (self.this(method, objects).cloned(), self.arguments(method, objects, values));
         let is_live = |object: &usize| session.objects[*object].is_some();
         let touched: Vec<usize> =
-            method.taken(objects).iter().copied().chain(*result).filter(is_live).collect();
+            method.taken(objects).iter().copied().chain(*result).filter(is_live).collect_vec();
         self.states.resize(session.objects.len(), Value::Bool(false));
         for &object in &touched {
             self.states[object] = (model.state)(&mut session.objects[object]);
@@ -185,7 +185,7 @@ fn interned(text: String) -> &'static str {
 
 fn record_failure(session: &mut Session<'_>, model: &Model, broken: &[Broken<'_>]) {
     let describe = |rule: &Rule| format!("{}: {} ({}:{})", rule.section, rule.formula, model.path, rule.line);
-    let mut lines: Vec<String> = broken.iter().map(|(rule, ..)| describe(rule)).collect();
+    let mut lines: Vec<String> = broken.iter().map(|(rule, ..)| describe(rule)).collect_vec();
     sort_by(&mut lines, &Ord::cmp);
     lines.dedup();
     session.trial.phase = Phase::Model(interned(lines.join("\n")));

@@ -30,6 +30,7 @@ use crate::frontend::Request;
 use crate::frontend::sequences::oracle::{Judge, Oracle};
 use crate::frontend::sequences::{self, Api, Object, SameEffect, Sequences, borrowed};
 use crate::report::storage;
+use crate::support::CollectVec;
 use crate::value::Value;
 
 /// Hands the request a test of a type's sequences. If the type has a model, it judges the calls of `explore`.
@@ -127,7 +128,7 @@ impl Model {
     /// The rules that are false, among those that `applies` accepts.
     fn broken(&self, applies: &dyn Fn(&Rule) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
         let is_broken = |rule: &&Rule| applies(rule) && self.holds(rule, bindings) == Some(false);
-        self.rules.iter().filter(is_broken).collect()
+        self.rules.iter().filter(is_broken).collect_vec()
     }
 
     /// The narrowest range that the tests would give an argument, for an object in this state.
@@ -150,7 +151,7 @@ impl Oracle for Model {
     fn note(&self) -> Option<String> {
         let excused = self.rules.iter().filter(|rule| rule.excused.get() > 0);
         let counts: Vec<String> =
-            excused.map(|rule| format!("{} on line {}", rule.excused.get(), rule.line)).collect();
+            excused.map(|rule| format!("{} on line {}", rule.excused.get(), rule.line)).collect_vec();
         let what = "calls unlike those of the tests broke the model, and were excused";
         (!counts.is_empty()).then(|| format!("note: {}: {what}: {}", self.path, counts.join(", ")))
     }
@@ -163,7 +164,7 @@ impl Oracle for Model {
             .iter()
             .take(MAX_SHOWN)
             .map(|(line, why)| format!("{}:{line}: {why}", self.path))
-            .collect();
+            .collect_vec();
         lines
             .extend((problems.len() > MAX_SHOWN).then(|| format!("and {} more", problems.len() - MAX_SHOWN)));
         let heading = "its model cannot be read, or no longer fits the type";

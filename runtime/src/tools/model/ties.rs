@@ -5,6 +5,7 @@
 
 use super::{Bindings, Formula, Model, Rule};
 use crate::frontend::sequences::session::CallRecord;
+use crate::support::CollectVec;
 use crate::value::{Value, WideInt};
 
 /// The rounding error of a running `f32` sum, as a share of the largest number that went into it.
@@ -28,7 +29,7 @@ impl Model {
                 && matches!(&rule.formula, Formula::Binary("==", sides) if sides[0].is_argument())
         };
         let equations = self.rules.iter().filter(fixes_argument);
-        equations.filter(|rule| self.holds(rule, entry) == Some(false)).map(|rule| rule.line).collect()
+        equations.filter(|rule| self.holds(rule, entry) == Some(false)).map(|rule| rule.line).collect_vec()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::KEYWORDS;
 use super::lexer::token_end;
+use crate::support::CollectVec;
 use crate::value::{Float, Int, ListKind, Record, StrategySeed, StrategyValue, Value, WideInt};
 
 /// Reading is recursive, so deeper nesting could overflow the stack.
@@ -87,7 +88,7 @@ impl<'a> ValueReader<'a> {
         } else if self.eat("@") {
             let seed =
                 self.take(|c| c.is_ascii_digit()).parse().map_err(|_| self.unexpected("a seed after `@`"))?;
-            let moves = self.take(|c| matches!(c, 's' | 'c')).chars().map(|c| c == 's').collect();
+            let moves = self.take(|c| matches!(c, 's' | 'c')).chars().map(|c| c == 's').collect_vec();
             let origin = Some(StrategySeed::new(seed, moves));
             Ok(Value::Sample(Box::new(StrategyValue { origin, ..StrategyValue::default() })))
         } else if self.rest.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-') {
@@ -112,7 +113,7 @@ impl<'a> ValueReader<'a> {
         } else {
             Vec::new()
         };
-        let labels = labels.into_iter().map(|label| label.to_owned().into()).collect();
+        let labels = labels.into_iter().map(|label| label.to_owned().into()).collect_vec();
         Ok(Value::Record(Box::new(Record { name: name.to_owned().into(), labels, fields, ty: None })))
     }
 

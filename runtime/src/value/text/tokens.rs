@@ -5,7 +5,7 @@
 use std::fmt::Debug;
 
 use super::lexer;
-use crate::support::sort_by_key;
+use crate::support::{CollectVec, sort_by_key};
 
 /// The `Debug` text of an output.
 #[derive(Clone, Debug)]
@@ -151,7 +151,7 @@ fn in_order(tokens: &mut dyn Iterator<Item = Token>, close: Option<&str>) -> Vec
 fn sort_key(entry: &[Token]) -> (String, Vec<u64>) {
     let text = entry.iter().filter(|token| !token.is_float).map(|token| token.text.as_str());
     let floats = entry.iter().filter(|token| token.is_float).filter_map(|token| token.number);
-    (text.collect(), floats.map(f64::to_bits).collect())
+    (text.collect(), floats.map(f64::to_bits).collect_vec())
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use super::{Classifier, has_floats};
 use crate::engine::{Counterexample, Evidence, Phase, Stop};
+use crate::support::CollectVec;
 use crate::value::{Printed, Tokens};
 
 const MAX_TIME: std::time::Duration = std::time::Duration::from_secs(1);
@@ -11,7 +12,7 @@ impl Classifier<'_> {
     pub(crate) fn note_rounding(&self, mut failure: Counterexample) -> Counterexample {
         let Evidence { case, out, new, terms, sides, .. } = &failure.evidence;
         // What a condition looked at: the sides of its comparison, or else the outputs.
-        let mut judged: Vec<&String> = terms.iter().map(|(_, value)| value).collect();
+        let mut judged: Vec<&String> = terms.iter().map(|(_, value)| value).collect_vec();
         if judged.is_empty() {
             judged.extend(out.iter().chain(new));
         }

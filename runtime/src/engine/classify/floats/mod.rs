@@ -16,6 +16,7 @@ use super::{Classifier, Verdict, holds_value};
 use crate::engine::nudge::{MAX_SMALL_INT, Nudge};
 use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Expectation, Mode, Trial, Warn};
+use crate::support::CollectVec;
 use crate::value::{Case, Tokens, Value};
 
 /// How long the runs that look into one mismatch may take.
@@ -193,7 +194,7 @@ fn are_finite(sides: &[Tokens; 2], places: &[usize]) -> bool {
 
 /// The number at token `at` of each output that has the same shape as `like`.
 fn numbers_at<'a>(outputs: impl Iterator<Item = &'a Tokens>, like: &Tokens, at: usize) -> Vec<f64> {
-    outputs.filter(|output| output.is_shaped_like(like)).map(|alike| alike.number(at)).collect()
+    outputs.filter(|output| output.is_shaped_like(like)).map(|alike| alike.number(at)).collect_vec()
 }
 
 fn has_floats(case: &Case) -> bool {

@@ -8,6 +8,7 @@ use super::{Classifier, FloatMismatch, Gap, Nudged, has_floats, has_large_ints, 
 use crate::engine::nudge::Nudge;
 use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Warn};
+use crate::support::CollectVec;
 use crate::value::{Case, Tokens, Value};
 
 /// A difference within this multiple of the noise is excused.
@@ -32,7 +33,7 @@ impl Classifier<'_> {
     /// The excuse, if rounding explains every gap.
     pub(super) fn rounding(&self, mismatch: &FloatMismatch<'_>) -> Option<(Cause, Warn)> {
         let FloatMismatch { case, sides, out, places, .. } = mismatch;
-        let mut gaps: Vec<Gap> = places.iter().map(|&at| self.gap(case, sides, at)).collect();
+        let mut gaps: Vec<Gap> = places.iter().map(|&at| self.gap(case, sides, at)).collect_vec();
         let largest_out = out.floats().filter(|x| x.is_finite()).fold(0.0, |largest, x| x.abs().max(largest));
         gaps.retain(|gap| {
             // An expectation like `1.0 - out` can be no more precise than `out` is.
@@ -68,7 +69,8 @@ impl Classifier<'_> {
             {
                 break;
             }
-            let points: Vec<Nudged> = line.into_iter().filter_map(|nudge| self.point(case, nudge)).collect();
+            let points: Vec<Nudged> =
+                line.into_iter().filter_map(|nudge| self.point(case, nudge)).collect_vec();
             open.retain(|gap| match gap.size {
                 f64::INFINITY => reach != Reach::Near || !is_only_noise(&points, mismatch, gap),
                 _ => !covers(&points, reach == Reach::Far, mismatch.sides, gap, &mut seen),
@@ -105,10 +107,10 @@ impl Classifier<'_> {
         let along =
             |line| (-4..=4).map(move |step| Nudge::Floats { line, step: step.into(), rate: gap.epsilon });
         let points: Vec<Nudged> =
-            [1, 3, 5].into_iter().flat_map(along).filter_map(|nudge| self.point(case, nudge)).collect();
+            [1, 3, 5].into_iter().flat_map(along).filter_map(|nudge| self.point(case, nudge)).collect_vec();
         (0..2).all(|side| {
             let values = numbers_at(points.iter().map(|point| &point.sides[side]), &sides[side], gap.at);
-            let mut levels: Vec<i64> = values.iter().map(|x| (x / size * 16.0).round() as i64).collect();
+            let mut levels: Vec<i64> = values.iter().map(|x| (x / size * 16.0).round() as i64).collect_vec();
             levels.sort_unstable();
             levels.dedup();
             levels.len() <= 3
@@ -125,7 +127,7 @@ impl Classifier<'_> {
             }
         };
         let points: Vec<Nudged> =
-            [1, 3, 5].into_iter().filter_map(|line| self.point(case, nudge(line))).collect();
+            [1, 3, 5].into_iter().filter_map(|line| self.point(case, nudge(line))).collect_vec();
         let values = numbers_at(points.iter().map(|point| &point.sides[1]), like, at);
         values.into_iter().filter(|x| x.is_finite()).fold(0.0, |largest, x| x.abs().max(largest))
     }
@@ -151,7 +153,7 @@ fn lines(case: &Case, epsilon: f64) -> Vec<(Reach, Vec<Nudge>)> {
         let (wide, far) = if epsilon > f64::EPSILON { (3, 211) } else { (37, 10_000_019) };
         let mut add = |reach, line, steps: i32, stride: i32| {
             let nudge = |step: i32| Nudge::Floats { line, step: (step * stride).into(), rate: epsilon };
-            lines.push((reach, (-steps..=steps).map(nudge).collect()));
+            lines.push((reach, (-steps..=steps).map(nudge).collect_vec()));
         };
         // Three odd lines, which separate equal numbers, come early, as two may happen to move a pair alike.
         (0..4).for_each(|line| add(Reach::Near, line, 4, 1));
@@ -161,7 +163,8 @@ fn lines(case: &Case, epsilon: f64) -> Vec<(Reach, Vec<Nudge>)> {
         add(Reach::Far, 7, 12, far);
     }
     if has_large_ints(case) {
-        let along = |line| (Reach::Near, (0..7).map(|step| Nudge::Ints { line, step, epsilon }).collect());
+        let along =
+            |line| (Reach::Near, (0..7).map(|step| Nudge::Ints { line, step, epsilon }).collect_vec());
         lines.extend([1, 3, 5, 0].map(along));
     }
     lines
@@ -194,7 +197,7 @@ fn covers(points: &[Nudged], is_far: bool, sides: &[Tokens; 2], gap: &Gap, seen:
     for (side, exaggeration) in exaggeration.iter().enumerate() {
         let mut values = finite_values(points, sides, side, gap.at);
         if is_far {
-            values = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+            values = values.windows(2).map(|pair| pair[1] - pair[0]).collect_vec();
         }
         *seen = seen.max(if values.len() < 3 { f64::INFINITY } else { spread(&values) });
         // A negligible step does not count as a jump.

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{Classifier, Gap, holds_value, numbers_at};
 use crate::engine::nudge::Nudge;
 use crate::engine::{Mode, Recipe, Trial};
-use crate::support::sort_by;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{Case, Tokens, Value};
 
 /// How many ordinary cases show what is usual, and how many of them are tested for `f32` arithmetic.
@@ -27,12 +27,12 @@ impl UsualOutputs {
     /// Whether `f32` arithmetic is behind the float at this place, whatever its type.
     fn is_single(&self, like: &Tokens, at: usize, min_votes: usize) -> bool {
         let alike = self.precision.iter().filter(|(output, _)| output.is_shaped_like(like));
-        let votes: Vec<bool> = alike.filter_map(|(_, votes)| votes[at]).collect();
+        let votes: Vec<bool> = alike.filter_map(|(_, votes)| votes[at]).collect_vec();
         is_majority(&if votes.len() < min_votes { self.all_votes() } else { votes }, min_votes)
     }
 
     fn all_votes(&self) -> Vec<bool> {
-        self.precision.iter().flat_map(|(_, votes)| votes.iter().flatten().copied()).collect()
+        self.precision.iter().flat_map(|(_, votes)| votes.iter().flatten().copied()).collect_vec()
     }
 }
 
@@ -51,9 +51,7 @@ impl Classifier<'_> {
     /// Marks as floats the whole numbers at places where usual outputs have floats, as `{}` prints those with no point.
     pub(super) fn find_whole_floats(&self, case: &Case, sides: &mut [Tokens; 2]) {
         let usual = self.usual.get_or_init(|| self.usual_outputs(case));
-        for output in
-            usual.outputs.iter().filter(|output| output.is_shaped_like(&sides[0])).collect::<Vec<_>>()
-        {
+        for output in usual.outputs.iter().filter(|output| output.is_shaped_like(&sides[0])).collect_vec() {
             sides[0]
                 .tokens
                 .iter_mut()
@@ -71,10 +69,10 @@ impl Classifier<'_> {
             expected.tokens[at].single || new.tokens[at].single || usual.is_single(new, at, min_votes);
         let counts = |x: &f64| x.is_normal();
         let mut magnitudes: Vec<f64> =
-            numbers_at(usual.outputs.iter(), new, at).into_iter().filter(counts).collect();
+            numbers_at(usual.outputs.iter(), new, at).into_iter().filter(counts).collect_vec();
         if magnitudes.len() < 8 {
             magnitudes =
-                usual.outputs.iter().flat_map(|output| output.floats().filter(counts).take(8)).collect();
+                usual.outputs.iter().flat_map(|output| output.floats().filter(counts).take(8)).collect_vec();
         }
         sort_by(&mut magnitudes, &|a, b| a.abs().total_cmp(&b.abs()));
         let decile = |nth: usize| magnitudes.get(magnitudes.len() * nth / 10).map_or(0.0, |x| x.abs());
@@ -92,7 +90,7 @@ impl Classifier<'_> {
         if self.runner.is_real {
             let output = output_of(&mut self.runner.replay(case, Mode::OUTPUTS));
             let precision = output.map(|output| self.precision(case, output));
-            return UsualOutputs { outputs: Vec::new(), precision: precision.into_iter().collect() };
+            return UsualOutputs { outputs: Vec::new(), precision: precision.into_iter().collect_vec() };
         }
         let started = Instant::now();
         let has_time =
@@ -102,12 +100,12 @@ impl Classifier<'_> {
             Some((output_of(&mut trial)?, std::mem::take(&mut trial.evidence().case)))
         };
         let tries = (1..USUAL_CASES * 8).take_while(|&n| has_time(n, 16));
-        let examples: Vec<(Tokens, Case)> = tries.filter_map(example).take(USUAL_CASES).collect();
+        let examples: Vec<(Tokens, Case)> = tries.filter_map(example).take(USUAL_CASES).collect_vec();
         // The last cases have the most digits.
         let with_floats = examples.iter().rev().filter(|(output, _)| output.floats().any(f64::is_normal));
         let tested = with_floats.take(PRECISION_CASES).enumerate().take_while(|(done, _)| has_time(*done, 6));
-        let precision = tested.map(|(_, (output, case))| self.precision(case, output.clone())).collect();
-        UsualOutputs { outputs: examples.into_iter().map(|(output, _)| output).collect(), precision }
+        let precision = tested.map(|(_, (output, case))| self.precision(case, output.clone())).collect_vec();
+        UsualOutputs { outputs: examples.into_iter().map(|(output, _)| output).collect_vec(), precision }
     }
 
     /// For each token of an output, whether it looks like the result of `f32` arithmetic.
@@ -118,7 +116,7 @@ impl Classifier<'_> {
             output_of(&mut self.nudged(case, Nudge::Floats { line: 1, step, rate: f32::EPSILON.into() }))
         };
         let mut line: Vec<Tokens> =
-            STEPS.into_iter().filter(|_| !has_single && has(false)).filter_map(output_at).collect();
+            STEPS.into_iter().filter(|_| !has_single && has(false)).filter_map(output_at).collect_vec();
         // State between calls makes a line rough too.
         if line
             .first()
@@ -131,7 +129,7 @@ impl Classifier<'_> {
             is_rough(&numbers_at(line.iter(), &output, at)).or_else(|| has_single_digits(x, has_single))
         };
         // Each vote compares the shapes of whole outputs, so a long output gets only its first.
-        let votes = (0..output.tokens.len()).map(|at| if at < 200 { vote(at) } else { None }).collect();
+        let votes = (0..output.tokens.len()).map(|at| if at < 200 { vote(at) } else { None }).collect_vec();
         (output, votes)
     }
 }
@@ -147,7 +145,7 @@ fn output_of(trial: &mut Trial) -> Option<Tokens> {
 fn is_rough(values: &[f64]) -> Option<bool> {
     let divided = |values: &[f64], order: usize| -> Vec<f64> {
         let spans = STEPS.windows(order + 1).map(|span| span[order] - span[0]);
-        values.windows(2).zip(spans).map(|(pair, span)| (pair[1] - pair[0]) / span).collect()
+        values.windows(2).zip(spans).map(|(pair, span)| (pair[1] - pair[0]) / span).collect_vec()
     };
     let size = |values: &[f64]| values.iter().map(|x| x.abs()).sum::<f64>();
     let first = divided(values, 1);

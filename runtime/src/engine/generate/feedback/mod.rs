@@ -25,6 +25,7 @@ use crate::engine::mutate::{Repair, tame};
 use crate::engine::notes::Seen;
 use crate::engine::{Limit, Literals, Mode, Phase, Runner, Stop, Trial, Verdict};
 use crate::input::Skip;
+use crate::support::CollectVec;
 use crate::value::{Case, Outline, Value};
 
 /// The first cases are all random, and small, as most bugs need no more.
@@ -138,7 +139,7 @@ impl<'a> Feedback<'a> {
             sweep: 0,
             chooser,
             pools,
-            approaches: runner.spec.covers.iter().map(Approach::new).collect(),
+            approaches: runner.spec.covers.iter().map(Approach::new).collect_vec(),
             shapes: Shapes::default(),
             traits: Seen::default(),
             outputs: Outputs::default(),

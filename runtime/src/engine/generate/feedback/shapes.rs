@@ -2,6 +2,7 @@
 
 use crate::engine::notes::Seen;
 use crate::engine::{Literal, Literals};
+use crate::support::CollectVec;
 use crate::value::{Value, mix};
 
 /// A chain is its last five steps, of this many bits each.
@@ -84,7 +85,8 @@ impl Shapes {
             Literal::Text(text) if text.bytes().all(|byte| byte.is_ascii_alphabetic()) => Some(text),
             _ => None,
         });
-        self.keywords = words.map(|word| word.bytes().fold(0, |hash, byte| mix(hash, byte.into()))).collect();
+        self.keywords =
+            words.map(|word| word.bytes().fold(0, |hash, byte| mix(hash, byte.into()))).collect_vec();
         self.keywords.sort_unstable();
     }
 
