@@ -138,6 +138,23 @@ macro_rules! running_variance {
 running_variance!(Welford, f64);
 running_variance!(NarrowWelford, f32);
 
+/// Its usual totals are round, and its noise cannot be measured, as the tag changes with every digit. So only the digits of a
+/// long total show that it adds `f32`s.
+#[derive(Default)]
+pub struct Till(Vec<f32>);
+
+#[sequences(same_effect(|s| s.0.reverse(), |_s| ()))]
+impl Till {
+    pub fn add(&mut self, x: f32) {
+        self.0.push(x.abs());
+    }
+
+    pub fn total(&self) -> (String, f32) {
+        let tag = self.0.iter().fold(0, |tag, x| tag ^ x.to_bits());
+        (format!("#{tag:x}"), if self.0.len() < 16 { 0.0 } else { self.0.iter().sum() })
+    }
+}
+
 /// Its total rounds in another way in each run.
 #[derive(Default)]
 pub struct Ledger(HashMap<char, f32>);

@@ -25,10 +25,12 @@ pub(in super::super) struct UsualOutputs {
 
 impl UsualOutputs {
     /// Whether `f32` arithmetic is behind the float at this place, whatever its type.
-    fn is_single(&self, like: &Tokens, at: usize, min_votes: usize) -> bool {
+    /// `None` if too few of the usual floats show it, as round ones do not.
+    fn is_single(&self, like: &Tokens, at: usize, min_votes: usize) -> Option<bool> {
         let alike = self.precision.iter().filter(|(output, _)| output.is_shaped_like(like));
         let votes: Vec<bool> = alike.filter_map(|(_, votes)| votes[at]).collect_vec();
-        is_majority(&if votes.len() < min_votes { self.all_votes() } else { votes }, min_votes)
+        let votes = if votes.len() < min_votes { self.all_votes() } else { votes };
+        (votes.len() >= min_votes || votes.contains(&false)).then(|| is_majority(&votes, min_votes))
     }
 
     fn all_votes(&self) -> Vec<bool> {
@@ -65,8 +67,15 @@ impl Classifier<'_> {
         let usual = self.usual.get_or_init(|| self.usual_outputs(case));
         let size = (expected.number(at) - new.number(at)).abs();
         let min_votes = if self.runner.is_real { 1 } else { MIN_VOTES };
-        let is_single =
-            expected.tokens[at].single || new.tokens[at].single || usual.is_single(new, at, min_votes);
+        let by_own_digits = || {
+            let both = [expected.number(at), new.number(at)];
+            has_input(case, true)
+                && both.into_iter().all(could_be_single)
+                && both.iter().any(|x| x.fract() != 0.0)
+        };
+        let is_single = expected.tokens[at].single
+            || new.tokens[at].single
+            || usual.is_single(new, at, min_votes).unwrap_or_else(by_own_digits);
         let counts = |x: &f64| x.is_normal();
         let mut magnitudes: Vec<f64> =
             numbers_at(usual.outputs.iter(), new, at).into_iter().filter(counts).collect_vec();
@@ -110,13 +119,15 @@ impl Classifier<'_> {
 
     /// For each token of an output, whether it looks like the result of `f32` arithmetic.
     fn precision(&self, case: &Case, output: Tokens) -> (Tokens, Vec<Option<bool>>) {
-        let has = |single| holds_value(case, &|value| matches!(value, Value::Float(x) if x.single == single));
-        let has_single = has(true);
+        let has_single = has_input(case, true);
         let output_at = |step: f64| {
             output_of(&mut self.nudged(case, Nudge::Floats { line: 1, step, rate: f32::EPSILON.into() }))
         };
-        let mut line: Vec<Tokens> =
-            STEPS.into_iter().filter(|_| !has_single && has(false)).filter_map(output_at).collect_vec();
+        let mut line: Vec<Tokens> = STEPS
+            .into_iter()
+            .filter(|_| !has_single && has_input(case, false))
+            .filter_map(output_at)
+            .collect_vec();
         // State between calls makes a line rough too.
         if line
             .first()
@@ -132,6 +143,11 @@ impl Classifier<'_> {
         let votes = (0..output.tokens.len()).map(|at| if at < 200 { vote(at) } else { None }).collect_vec();
         (output, votes)
     }
+}
+
+/// Whether the case holds an `f32`, or else whether it holds an `f64`.
+fn has_input(case: &Case, single: bool) -> bool {
+    holds_value(case, &|value| matches!(value, Value::Float(x) if x.single == single))
 }
 
 /// The source's output, or what a sequence's first object showed.
@@ -154,13 +170,18 @@ fn is_rough(values: &[f64]) -> Option<bool> {
         .then(|| size(&third) > 1e-4 * size(&first))
 }
 
+/// Whether a number is an `f32`, or is how one prints.
+fn could_be_single(x: f64) -> bool {
+    f64::from(x as f32) == x || (x as f32).to_string().parse() == Ok(x)
+}
+
 /// Whether a number has just the digits of an `f32`. A short or a whole number could be of either width.
 ///
 /// An `f32` that is printed as one has no more digits than a sum of money. So it must have more decimal places, unless an
 /// input is an `f32`.
 fn has_single_digits(x: f64, has_single_input: bool) -> Option<bool> {
     let (single, is_written_by) = (x as f32, |text: String| text.parse() == Ok(x));
-    let is_single = f64::from(single) == x || is_written_by(single.to_string());
+    let is_single = could_be_single(x);
     let is_short = is_written_by(format!("{x:.5e}"))
         || (is_single && single.to_bits().trailing_zeros() >= 6)
         || (f64::from(single) != x && !has_single_input && is_written_by(format!("{x:.3}")));
