@@ -63,10 +63,18 @@ pub(crate) fn make_harmless(value: &mut Value) -> bool {
         return true;
     }
     let old = String::from_iter(text::read(value));
-    if let Some(new) = has_colon.then(|| with_reserved_hosts(&old)).filter(|new| *new != old) {
+    if let Some(new) = has_colon.then(|| with_reserved_hosts(&old, is_reserved)).filter(|new| *new != old) {
         text::write(value, &new.chars().collect_vec());
     }
     !(is_line && may_be_path && (old.starts_with("~/") || Path::new(&old).exists()))
+}
+
+/// Whether a text in the value has a URL or a socket address whose host may be somebody's.
+pub(crate) fn names_a_real_host(value: &Value) -> bool {
+    // Code that finds links in text may stop at any odd character, so a dot is enough.
+    let is_nobodys = |host: &str| is_reserved(host) || !(host.contains('.') || is_host(host));
+    let has_one = |text: String| text.contains(':') && with_reserved_hosts(&text, is_nobodys) != text;
+    value.any(&|node| node.is_text_or_bytes() && has_one(String::from_iter(text::read(node))))
 }
 
 fn is_reserved(host: &str) -> bool {
@@ -74,11 +82,12 @@ fn is_reserved(host: &str) -> bool {
     host.is_empty() || ends.iter().any(|end| host.ends_with(end)) || host == RESERVED_ADDRESS
 }
 
-/// The text with a reserved host in each URL, and before the port if it is all a socket address.
-fn with_reserved_hosts(text: &str) -> String {
+/// The text with a reserved host in each URL, and before the port if it is all a socket address. A host that
+/// `is_kept` stays.
+fn with_reserved_hosts(text: &str, is_kept: fn(&str) -> bool) -> String {
     let instead = |host: &str| {
         let is_address = host.starts_with('[') || host.chars().all(|c| c.is_ascii_digit() || c == '.');
-        if is_reserved(host) {
+        if is_kept(host) {
             host
         } else if is_address {
             RESERVED_ADDRESS
@@ -130,10 +139,10 @@ mod tests {
             ("127.0.0.1:6379", "192.0.2.1:6379"),
             ("[::1]:8080", "192.0.2.1:8080"),
         ] {
-            assert_eq!(with_reserved_hosts(text), expected);
+            assert_eq!(with_reserved_hosts(text, is_reserved), expected);
         }
         for text in ["file:///a/b", "https://b.invalid/", "12:30", "key:1", "1.5:2", "a: b"] {
-            assert_eq!(with_reserved_hosts(text), text);
+            assert_eq!(with_reserved_hosts(text, is_reserved), text);
         }
     }
 

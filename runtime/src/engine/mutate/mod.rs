@@ -12,7 +12,7 @@ mod tests;
 mod text;
 mod trees;
 
-pub(crate) use limits::{make_harmless, tame};
+pub(crate) use limits::{make_harmless, names_a_real_host, tame};
 pub(crate) use literals::{Literal, Literals};
 #[cfg(feature = "_tools")]
 pub(crate) use parts::MAX_LENGTH;

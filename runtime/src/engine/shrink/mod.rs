@@ -15,6 +15,7 @@ use std::cmp::Ordering;
 use std::time::{Duration, Instant};
 
 use super::Counterexample;
+use super::mutate::names_a_real_host;
 use crate::value::{Case, Value};
 
 /// How long a failure may take to shrink.
@@ -36,11 +37,14 @@ struct Shrinker<'a> {
     deadline: Instant,
     /// How many changes were kept.
     kept: usize,
+    /// Deleting a few characters can turn a reserved host into a real one, which the code under test might then call.
+    avoids_real_hosts: bool,
 }
 
 pub(crate) fn shrink(failure: Counterexample, limit: Duration, rerun: &mut Rerun<'_>) -> Counterexample {
     let (best, deadline) = (failure.evidence.case.to_root(), Instant::now() + limit);
-    let mut shrinker = Shrinker { best, failure, rerun, deadline, kept: 0 };
+    let avoids_real_hosts = !names_a_real_host(&best);
+    let mut shrinker = Shrinker { best, failure, rerun, deadline, kept: 0, avoids_real_hosts };
     shrinker.simplify_samples();
     if shrinker.failure.overflow().is_some() {
         // Many small numbers that overflow together shrink fastest when a few large ones replace them.
@@ -89,6 +93,9 @@ impl Shrinker<'_> {
 
     /// Runs a candidate. The failure holds the case as it really ran, which may differ: a set drops duplicates.
     fn run(&mut self, candidate: &Value) -> Option<Counterexample> {
+        if self.avoids_real_hosts && names_a_real_host(candidate) {
+            return None;
+        }
         (self.rerun)(&Case::from_root(candidate))
     }
 

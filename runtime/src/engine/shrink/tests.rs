@@ -82,3 +82,16 @@ fn numbers_do_not_trade_places_across_their_bounds() {
     let start = Value::Tuple(vec![int(2024, 1900, 2199), int(7, 1, 12)]);
     assert_eq!(shrunk_value(start, &|value| Some(value.clone())).to_string(), "(1900, 1)");
 }
+
+#[test]
+fn a_reserved_host_never_becomes_a_real_one() {
+    let fails = |text: &String| text.contains("://crates.io");
+    let is_elsewhere = |text: &String| text.contains(".test") || text.contains('@');
+    let end = shrunk("see https://crates.ioa.test/x".to_owned(), |text| {
+        assert!(!fails(text) || is_elsewhere(text), "{text} was tried");
+        fails(text)
+    });
+    assert!(end.starts_with("://crates.io"), "{end}");
+    // The user chose this host, in an example or a domain.
+    assert_eq!(shrunk("https://crates.io/x".to_owned(), fails), "://crates.io");
+}
