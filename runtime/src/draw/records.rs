@@ -21,17 +21,18 @@ pub(crate) struct RecordScope {
 impl Chooser {
     /// Begins a record of this type. A record inside another of its own type uses up depth and fuel.
     pub(crate) fn enter_record(&mut self, id: TypeId) -> RecordScope {
-        let (mut slot, mut known) = (0, self.enclosing_by_type.as_mut_slice());
-        let nested = loop {
-            let [(other, count), rest @ ..] = known else {
+        // The innermost types come last, and are drawn most often.
+        let mut known = self.enclosing_by_type.as_mut_slice();
+        let (slot, nested) = loop {
+            let [rest @ .., (other, count)] = known else {
                 self.enclosing_by_type.push((id, 1));
-                break 0;
+                break (self.enclosing_by_type.len() - 1, 0);
             };
             if *other == id {
                 *count += 1;
-                break *count - 1;
+                break (rest.len(), *count - 1);
             }
-            (slot, known) = (slot + 1, rest);
+            known = rest;
         };
         self.enclosing += 1;
         let was_exhausted = self.exhausted;
