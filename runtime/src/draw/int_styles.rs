@@ -221,68 +221,79 @@ impl Chooser {
 }
 
 /// An integer type, whose lists may be drawn at once.
-pub(crate) trait Filled: Sized {
-    /// Draws the items as single draws would, but one style at a time. False if the type is too wide for that.
-    fn fill(items: &mut [Self], chooser: &mut Chooser, ty: &IntType) -> bool;
+pub(crate) trait Filled: Copy {
+    fn of(n: i64) -> Self;
+    fn get(self) -> i64;
 }
 
 macro_rules! filled {
     ($($item:ident)*) => {$(
         impl Filled for $item {
-            // `inline` compiles it only for the types that are used.
-            #[inline]
-            fn fill(items: &mut [Self], chooser: &mut Chooser, ty: &IntType) -> bool {
-                if_solved!(chooser, false);
-                if ty.full.bits >= 64 || (ty.is_size && chooser.theme.extremes > 0) {
-                    return false;
-                }
-                let (width, count) = (if chooser.hints.narrow { &ty.narrow } else { &ty.full }, items.len());
-                let styles = chooser.theme.ints;
-                let [a, b, c, d] = [styles[0] as u8, styles[1] as u8, styles[2] as u8, styles[3] as u8];
-                let slots = if a != c || b != d { 4 } else { 1 + (a != b) as usize };
-                let mut start = 0;
-                while start < count {
-                    let all = if count - start < 64 { !(u64::MAX << (count - start)) } else { u64::MAX };
-                    let mut repeating = chooser.repeating_places() & all & !((start | chooser.int_count == 0) as u64);
-                    let mut stream = chooser.stream;
-                    // Two random bits give each place its slot.
-                    let low = next_of!(stream) & if slots > 1 { u64::MAX } else { 0 };
-                    let high = next_of!(stream) & if slots > 2 { u64::MAX } else { 0 };
-                    let (of_slots, mut slot) = ([!low & !high, low & !high, !low & high, low & high], 0);
-                    while slot < slots {
-                        let mut places = of_slots[slot] & all & !repeating;
-                        let mut r: u64;
-                        macro_rules! each_place {
-                            ($n:expr) => {
-                                while places != 0 {
-                                    r = next_of!(stream);
-                                    items[start | places.trailing_zeros() as usize] = $n as Self;
-                                    places &= places.wrapping_sub(1);
-                                }
-                            };
-                        }
-                        in_style!(i64, chooser, styles[slot], width, r, next_of!(stream), each_place);
-                        slot += 1;
-                    }
-                    while repeating != 0 {
-                        let (at, r) = (start | repeating.trailing_zeros() as usize, next_of!(stream));
-                        let known = at.wrapping_add(chooser.int_count);
-                        let back = scaled!(r, (if known < MAX_RECENT { known } else { MAX_RECENT }) as u64) as usize;
-                        let earlier = if back < at { items[at - 1 - back] as i64 } else { chooser.recent_integer(r << 16) as i64 };
-                        items[at] = repeated!(i64, earlier, width, r) as Self;
-                        repeating &= repeating.wrapping_sub(1);
-                    }
-                    (chooser.stream, start) = (stream, start + 64);
-                }
-                let mut at = if chooser.theme.repeats == 0 { count } else { count.saturating_sub(MAX_RECENT) };
-                while at < count {
-                    chooser.note_integer(items[at] as i128);
-                    at += 1;
-                }
-                true
+            #[inline(always)]
+            fn of(n: i64) -> Self {
+                n as Self
+            }
+
+            #[inline(always)]
+            fn get(self) -> i64 {
+                self as i64
             }
         }
     )*};
 }
 
 filled!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+/// Draws the items as single draws would, but one style at a time. False if the type is too wide for that.
+#[inline]
+pub(crate) fn fill<T: Filled>(items: &mut [T], chooser: &mut Chooser, ty: &IntType) -> bool {
+    if_solved!(chooser, false);
+    if ty.full.bits >= 64 || (ty.is_size && chooser.theme.extremes > 0) {
+        return false;
+    }
+    let (width, count) = (if chooser.hints.narrow { &ty.narrow } else { &ty.full }, items.len());
+    let styles = chooser.theme.ints;
+    let [s0, s1, s2, s3] = [styles[0] as u8, styles[1] as u8, styles[2] as u8, styles[3] as u8];
+    let slots = if s0 != s2 || s1 != s3 { 4 } else { 1 + (s0 != s1) as usize };
+    let mut start = 0;
+    while start < count {
+        let all = if count - start < 64 { !(u64::MAX << (count - start)) } else { u64::MAX };
+        let mut repeating = chooser.repeating_places() & all & !((start | chooser.int_count == 0) as u64);
+        let mut stream = chooser.stream;
+        // Two random bits give each place its slot.
+        let low = next_of!(stream) & if slots > 1 { u64::MAX } else { 0 };
+        let high = next_of!(stream) & if slots > 2 { u64::MAX } else { 0 };
+        let (of_slots, mut slot) = ([!low & !high, low & !high, !low & high, low & high], 0);
+        while slot < slots {
+            let mut places = of_slots[slot] & all & !repeating;
+            let mut r: u64;
+            macro_rules! each_place {
+                ($n:expr) => {
+                    while places != 0 {
+                        r = next_of!(stream);
+                        items[start | places.trailing_zeros() as usize] = T::of($n);
+                        places &= places.wrapping_sub(1);
+                    }
+                };
+            }
+            in_style!(i64, chooser, styles[slot], width, r, next_of!(stream), each_place);
+            slot += 1;
+        }
+        while repeating != 0 {
+            let (at, r) = (start | repeating.trailing_zeros() as usize, next_of!(stream));
+            let known = at.wrapping_add(chooser.int_count);
+            let back = scaled!(r, (if known < MAX_RECENT { known } else { MAX_RECENT }) as u64) as usize;
+            let earlier =
+                if back < at { items[at - 1 - back].get() } else { chooser.recent_integer(r << 16) as i64 };
+            items[at] = T::of(repeated!(i64, earlier, width, r));
+            repeating &= repeating.wrapping_sub(1);
+        }
+        (chooser.stream, start) = (stream, start + 64);
+    }
+    let mut at = if chooser.theme.repeats == 0 { count } else { count.saturating_sub(MAX_RECENT) };
+    while at < count {
+        chooser.note_integer(items[at].get() as i128);
+        at += 1;
+    }
+    true
+}

@@ -36,7 +36,7 @@ use std::fmt::Debug;
 pub(crate) use choices::Choices;
 pub use chooser::Chooser;
 pub(crate) use chooser::LONG_INSIDE;
-pub(crate) use int_styles::Filled;
+pub(crate) use int_styles::fill;
 pub(crate) use integers::IntType;
 pub use positions::Shuffle;
 pub use theme::Constants;

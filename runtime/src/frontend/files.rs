@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::report::storage;
-use crate::support::CollectVec;
+use crate::support::{CollectVec, sort_by};
 
 /// A larger file is refused, as each char of an example takes many bytes while it is changed and shrunk.
 const MAX_BYTES: u64 = 4_000_000;
@@ -32,7 +32,7 @@ pub fn files(pattern: impl AsRef<Path>) -> Files {
     let mut paths = Vec::new();
     find(&root, &pattern.components().collect_vec(), &mut paths);
     assert!(!paths.is_empty(), "no file matches `{}`, from {}", pattern.display(), root.display());
-    paths.sort();
+    sort_by(&mut paths, &Ord::cmp);
     paths.dedup();
     Files(paths.into_iter())
 }
@@ -43,6 +43,7 @@ pub struct Files(std::vec::IntoIter<PathBuf>);
 
 impl Files {
     /// The same files as bytes, which need not be UTF-8.
+    #[inline]
     pub fn bytes(self) -> impl Iterator<Item = Vec<u8>> {
         self.0.map(|path| read(&path, fs::read))
     }
@@ -51,6 +52,7 @@ impl Files {
 impl Iterator for Files {
     type Item = String;
 
+    #[inline]
     fn next(&mut self) -> Option<String> {
         Some(read(&self.0.next()?, fs::read_to_string))
     }
@@ -65,6 +67,7 @@ fn read<'a, T>(path: &'a Path, read: fn(&'a Path) -> std::io::Result<T>) -> T {
     read(path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
 }
 
+#[inline]
 fn find(path: &Path, pattern: &[Component<'_>], found: &mut Vec<PathBuf>) {
     let [first, rest @ ..] = pattern else { return found.extend(path.is_file().then(|| path.to_owned())) };
     let wanted = first.as_os_str().to_string_lossy();
@@ -88,6 +91,7 @@ fn find(path: &Path, pattern: &[Component<'_>], found: &mut Vec<PathBuf>) {
     }
 }
 
+#[inline]
 fn matches(pattern: &str, name: &str) -> bool {
     let name: Vec<char> = name.chars().collect_vec();
     // Whether the pattern so far matches each beginning of the name.

@@ -12,6 +12,7 @@ use crate::draw::Chooser;
 use crate::value::Value;
 
 /// Shrinking and mutation decode the same texts again and again, so each is allocated only once.
+#[inline]
 pub(crate) fn interned(text: &str) -> &'static str {
     thread_local! {
         static TEXTS: RefCell<BTreeSet<&'static str>> = const { RefCell::new(BTreeSet::new()) };
@@ -30,25 +31,30 @@ macro_rules! references {
         impl<$($generics)*> Drawable for &'static $t {
             const CONSTRAINED: bool = <$owned>::CONSTRAINED;
 
+            #[inline]
             fn draw(chooser: &mut Chooser) -> Self {
                 let $x = <$owned>::draw(chooser);
                 $leak
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 <$t as ToOwned>::to_owned(self).encode()
             }
 
+            #[inline]
             fn decode(value: &Value) -> Option<Self> {
                 let $x = <$owned>::decode(value)?;
                 Some($leak)
             }
 
+            #[inline]
             fn code(&self) -> String {
                 let $x = <$t as ToOwned>::to_owned(self);
                 $code
             }
 
+            #[inline]
             fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
                 let mut $x = <$t as ToOwned>::to_owned(self);
                 let fits = $x.map_numbers(map);
@@ -56,19 +62,23 @@ macro_rules! references {
                 fits
             }
 
+            #[inline]
             fn is_legal(&self) -> bool {
                 !Self::CONSTRAINED || <$t as ToOwned>::to_owned(self).is_legal()
             }
 
             /// A step would leak a copy in the user's program.
+            #[inline]
             fn measure(&self, size: &mut Size) -> bool {
                 size.part(None)
             }
 
+            #[inline]
             fn fits_in(depth: usize) -> bool {
                 <$owned>::fits_in(depth)
             }
 
+            #[inline]
             fn survey(survey: &mut Survey) {
                 survey.is_new = true;
                 <$owned>::survey(survey);

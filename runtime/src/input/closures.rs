@@ -34,6 +34,7 @@ pub struct Table<R, const N: usize> {
 }
 
 /// Which of `count` results a closure gives for a key that its table lacks.
+#[inline]
 pub fn pick(salt: u16, key: &str, count: usize) -> usize {
     let hash = stable_hash(salt.into(), key);
     ((hash ^ hash >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 33) as usize % count
@@ -41,6 +42,7 @@ pub fn pick(salt: u16, key: &str, count: usize) -> usize {
 
 /// The text by which a closure knows its arguments. One that is not `Debug` is ignored. Floats are rounded, so that the
 /// closure gives one result for numbers that differ only by rounding.
+#[inline]
 fn key(arguments: &[Option<&dyn Debug>], has_floats: bool) -> String {
     let mut key = String::new();
     for (at, argument) in arguments.iter().enumerate() {
@@ -55,6 +57,7 @@ fn key(arguments: &[Option<&dyn Debug>], has_floats: bool) -> String {
 }
 
 /// A key as a tree if it is a literal, so that its numbers shrink together with the equal ones of the other arguments.
+#[inline]
 fn encode_key(key: &str) -> Value {
     let Some(mut value) = Value::parse(key).filter(|value| value.to_string() == key) else {
         return Value::named(PRINTED, &[], vec![Value::text(key)]);
@@ -67,6 +70,7 @@ fn encode_key(key: &str) -> Value {
     value
 }
 
+#[inline]
 fn decode_key(key: &Value) -> Option<String> {
     if key.variant() == Some(PRINTED) {
         String::decode(key.children().first()?)
@@ -205,10 +209,12 @@ impl<R: Input, const N: usize> Drawable for Table<R, N> {
 pub struct Ranking(Table<u8, 1>);
 
 impl Ranking {
+    #[inline]
     pub fn call(&self, [a, b]: &[Option<&dyn Debug>; 2], has_floats: bool) -> Ordering {
         self.0.call(&[*a], has_floats).cmp(self.0.call(&[*b], has_floats))
     }
 
+    #[inline]
     pub fn closure(&self, keys: Keys<'_>) -> String {
         let keys =
             if let Keys::Texts(shown, floats) = keys { Keys::Texts(&shown[..1], floats) } else { keys };
@@ -217,31 +223,37 @@ impl Ranking {
 }
 
 impl Debug for Ranking {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "(ordered by {:?})", self.0)
     }
 }
 
 impl Drawable for Ranking {
+    #[inline]
     fn draw(chooser: &mut Chooser) -> Self {
         let ranks = [2, 3, 8, 64][chooser.next() as usize % 4];
         Self(Table::with_results((0..ranks).collect(), chooser))
     }
 
+    #[inline]
     fn encode(&self) -> Value {
         self.0.encode()
     }
 
+    #[inline]
     fn decode(value: &Value) -> Option<Self> {
         Table::decode(value).map(Self)
     }
 }
 
+#[inline]
 fn is_hashed(node: &Value) -> bool {
     node.variant() == Some(NAME) && node.member(LABELS[1]).is_some_and(|results| results.children().len() > 1)
 }
 
 /// The case with a table in place of each hash, for the calls that `run` makes. `None` if it has no closure that hashes.
+#[inline]
 pub(crate) fn tabulated(case: &Case, run: &mut dyn FnMut()) -> Option<Case> {
     let mut root = case.to_root();
     let paths = Some(root.paths(&is_hashed)).filter(|paths| !paths.is_empty())?;

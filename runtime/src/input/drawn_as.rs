@@ -18,28 +18,33 @@ macro_rules! drawn_as {
             const CONSTRAINED: bool = <$base>::CONSTRAINED;
             $(const NEEDS_BRACKETS: bool = $brackets;)?
 
+            #[inline]
             fn draw(chooser: &mut Chooser) -> Self {
                 $(chooser.note_limit($limit);)?
                 let $x = <$base>::draw(chooser);
                 $from_base
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 let $x = self;
                 <$base>::encode($to_base)
             }
 
+            #[inline]
             fn code(&self) -> String {
                 let $x = self;
                 $code.replace("{}", &<$base>::code($to_base))
             }
 
+            #[inline]
             fn decode(value: &Value) -> Option<Self> {
                 let $x = <$base>::decode(value)?;
                 Some($from_base)
             }
 
             #[allow(unreachable_code, reason = "`in_place` returns early")]
+            #[inline]
             fn map_numbers(&mut self, map: &mut NumberMap<'_>) -> bool {
                 $(let $x = self; return <$base>::map_numbers($in_place, map);)?
                 let $x = &*self;
@@ -49,23 +54,27 @@ macro_rules! drawn_as {
                 fits
             }
 
+            #[inline]
             fn is_legal(&self) -> bool {
                 let $x = self;
                 !Self::CONSTRAINED || <$base>::is_legal($to_base)
             }
 
             #[allow(unreachable_code, reason = "`size` returns early")]
+            #[inline]
             fn measure(&self, size: &mut Size) -> bool {
                 let $x = self;
                 $(let $size = size; return $measure;)?
                 <$base>::measure($to_base, size)
             }
 
+            #[inline]
             fn survey(survey: &mut Survey) {
                 $($(survey.$finding = true;)*)?
                 <$base>::survey(survey);
             }
 
+            #[inline]
             fn fits_in(depth: usize) -> bool {
                 <$base>::fits_in(depth)
             }

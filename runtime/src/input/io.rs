@@ -3,11 +3,12 @@
 use std::fmt;
 use std::hash::Hasher;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::domain::Domain;
 use super::{Drawable, Size, Survey};
 use crate::draw::Chooser;
+use crate::support::lock;
 use crate::value::{ListKind, Value};
 
 /// The sizes of drawn chunks.
@@ -39,6 +40,7 @@ impl Reader {
         Self { bytes: bytes.as_ref().to_vec(), chunks: chunks.to_vec(), ..Self::default() }
     }
 
+    #[inline]
     pub(super) fn in_drawn_chunks(bytes: Vec<u8>, chooser: &mut Chooser) -> Self {
         let count = chooser.below(3);
         chooser.note_limit("a reader has at most two sizes of chunk, each of at most 16 bytes");
@@ -47,6 +49,7 @@ impl Reader {
 }
 
 impl BufRead for Reader {
+    #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.position >= self.end {
             let size = self
@@ -58,12 +61,14 @@ impl BufRead for Reader {
         Ok(self.bytes.get(self.position..self.end.min(self.bytes.len())).unwrap_or_default())
     }
 
+    #[inline]
     fn consume(&mut self, count: usize) {
         self.position = self.position.saturating_add(count);
     }
 }
 
 impl Read for Reader {
+    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.fill_buf()?.read(buffer)?;
         self.consume(count);
@@ -72,6 +77,7 @@ impl Read for Reader {
 }
 
 impl Seek for Reader {
+    #[inline]
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let mut cursor = io::Cursor::new(&self.bytes);
         cursor.set_position(self.position as u64);
@@ -82,12 +88,14 @@ impl Seek for Reader {
 }
 
 impl fmt::Debug for Reader {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Reader::new(b\"{}\", &{:?})", self.bytes.escape_ascii(), self.chunks)
     }
 }
 
 impl Drawable for Reader {
+    #[inline]
     fn draw(chooser: &mut Chooser) -> Self {
         // Most readers are parsed as text, which few drawn bytes are.
         let bytes = if chooser.sometimes(3) || chooser.sometimes(2) {
@@ -98,26 +106,31 @@ impl Drawable for Reader {
         Self::in_drawn_chunks(bytes, chooser)
     }
 
+    #[inline]
     fn encode(&self) -> Value {
         let bytes = str::from_utf8(&self.bytes).map_or_else(|_| self.bytes.encode(), Value::text);
         let chunks = self.chunks.iter().map(|size| Domain::encode(&CHUNK, size)).collect();
         Value::named("Reader", &["bytes", "chunks"], vec![bytes, Value::List(ListKind::Items, chunks)])
     }
 
+    #[inline]
     fn decode(value: &Value) -> Option<Self> {
         let (bytes, chunks) = (value.member("bytes")?, Vec::decode(value.member("chunks")?)?);
         let bytes = String::decode(bytes).map(String::into_bytes).or_else(|| Vec::decode(bytes))?;
         Some(Self { bytes, chunks, ..Self::default() })
     }
 
+    #[inline]
     fn code(&self) -> String {
         format!("morphcheck::arguments::{self:?}")
     }
 
+    #[inline]
     fn measure(&self, size: &mut Size) -> bool {
         size.leaves(self.bytes.len() + self.chunks.len())
     }
 
+    #[inline]
     fn survey(survey: &mut Survey) {
         survey.is_new = true;
     }
@@ -140,11 +153,13 @@ pub struct Writer {
 
 impl Writer {
     /// A writer whose `write` takes at most `limit` bytes at a time, as a pipe or a socket may.
+    #[inline]
     pub fn new(limit: Option<usize>) -> Self {
         Self { limit, received: Arc::default() }
     }
 
     /// All that was written.
+    #[inline]
     pub fn received(&self) -> Vec<u8> {
         self.buffer().clone()
     }
@@ -152,33 +167,39 @@ impl Writer {
     /// A writer that sees all that this one receives.
     #[doc(hidden)]
     #[must_use]
+    #[inline]
     pub fn watched(&self) -> Self {
         Self { limit: self.limit, received: Arc::clone(&self.received) }
     }
 
+    #[inline]
     fn buffer(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.received.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.received)
     }
 }
 
 impl Clone for Writer {
+    #[inline]
     fn clone(&self) -> Self {
         Self { limit: self.limit, received: Arc::new(self.received().into()) }
     }
 }
 
 impl Write for Writer {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let count = self.limit.map_or(bytes.len(), |limit| bytes.len().min(limit.max(1)));
         self.buffer().write(&bytes[..count])
     }
 
+    #[inline]
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
 
 impl fmt::Write for Writer {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.buffer().extend_from_slice(text.as_bytes());
         Ok(())
@@ -186,10 +207,12 @@ impl fmt::Write for Writer {
 }
 
 impl Hasher for Writer {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.buffer().extend_from_slice(bytes);
     }
 
+    #[inline]
     fn finish(&self) -> u64 {
         let mut hasher = std::hash::DefaultHasher::new();
         hasher.write(&self.buffer());
@@ -198,6 +221,7 @@ impl Hasher for Writer {
 }
 
 impl fmt::Debug for Writer {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Writer::new({:?})", self.limit)
     }

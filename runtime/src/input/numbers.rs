@@ -5,7 +5,7 @@ use std::num::NonZero;
 
 use super::number_types::NumbersIn;
 use super::{Drawable, Input, arrange_sorted};
-use crate::draw::{Chooser, Filled, IntType, SortOrder};
+use crate::draw::{Chooser, IntType, SortOrder, fill};
 use crate::value::{Float, Int, Value, WideInt};
 
 /// A number or bool of any type, as steps see it.
@@ -257,7 +257,7 @@ macro_rules! integers {
 
         drawn_into!(
             $t,
-            |items, chooser| Self::fill(items, chooser, &Self::TYPE),
+            |items, chooser| fill(items, chooser, &Self::TYPE),
             if cfg!(debug_assertions) { shell_sort!(items) } else { items.sort_unstable() }
         );
 

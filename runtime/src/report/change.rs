@@ -2,7 +2,7 @@
 
 use super::diff::diff;
 use super::message::cut;
-use crate::support::{CollectVec, sorted_positions};
+use crate::support::{CollectVec, sort_by, sorted_positions};
 use crate::value::Value;
 
 /// How many changed elements are shown, and how much of each.
@@ -83,7 +83,7 @@ fn reordering(a: &[String], b: &[String], changed: &[usize]) -> Option<String> {
     let mut moves: Vec<(usize, usize)> =
         sorted(a).into_iter().zip(sorted(b)).map(|(i, j)| (changed[i], changed[j])).collect_vec();
     moves.iter().all(|&(from, to)| a[from] == b[to]).then_some(())?;
-    moves.sort_unstable();
+    sort_by(&mut moves, &Ord::cmp);
     let (first, last) = (*changed.first()?, *changed.last()?);
     let (old, new) = (&a[first..=last], &b[first..=last]);
     Some(match changed.len() {

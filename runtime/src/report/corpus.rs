@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::Regressions;
-use crate::support::{CollectVec, sort_by_key};
+use crate::support::{CollectVec, sort_by, sort_by_key};
 use crate::value::Case;
 
 #[cfg_attr(not(feature = "_tools"), allow(dead_code))]
@@ -29,7 +29,7 @@ impl CorpusFolder {
         let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut paths: Vec<PathBuf> =
             paths.filter(|path| path.extension().is_some_and(|extension| extension == "txt")).collect_vec();
-        paths.sort();
+        sort_by(&mut paths, &Ord::cmp);
         let mut cases = Vec::new();
         for path in paths.into_iter().take(limit) {
             let (saved, warnings) = self.format.load_from(&path, &path.display().to_string());

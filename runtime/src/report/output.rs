@@ -1,11 +1,11 @@
 //! Ending a test: showing its warnings and failures.
 
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::{FailureKind, Report};
 use crate::input::Drawable;
-use crate::support::CollectVec;
+use crate::support::{CollectVec, lock};
 use crate::value::Value;
 
 /// What a test prints.
@@ -51,7 +51,7 @@ impl Summary {
 fn show_once(warning: &str) {
     static SHOWN: Mutex<Vec<String>> = Mutex::new(Vec::new());
     let headline = warning.lines().next().unwrap_or("").to_owned();
-    let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut shown = lock(&SHOWN);
     if !shown.contains(&headline) {
         shown.push(headline);
         // This bypasses libtest's capture, which hides the output of a passing test.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Generator, Recipe};
 use crate::draw::{Choices, LONG_INSIDE};
 use crate::engine::{Mode, Spec, Trial, Verdict};
+use crate::support::sort_by;
 
 /// Default draws have the first two sizes too. Here they only show how fast the cost grows.
 const SIZES: [usize; 7] = [32, 64, 256, 1024, 4096, 16_384, 65_536];
@@ -63,7 +64,7 @@ impl Large {
     /// Whether the size after this one is likely to be cheap. The middle time is used, as a busy machine delays a few cases.
     fn may_grow(&mut self, next: usize) -> bool {
         let mut times = std::mem::take(&mut self.times);
-        times.sort_unstable();
+        sort_by(&mut times, &Ord::cmp);
         let Some(cheap) = self.cheap else { return true };
         let (Some(&middle), Some(&slowest)) = (times.get(times.len().saturating_sub(1) / 2), times.last())
         else {

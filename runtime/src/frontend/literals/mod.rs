@@ -4,12 +4,12 @@ mod scan;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use scan::Found;
 
 use crate::engine::{Literal, Literals, Spec};
-use crate::support::CollectVec;
+use crate::support::{CollectVec, lock, sort_by_key};
 
 /// How much source code is read, and how many entries of folders are looked at.
 const MAX_BYTES: u64 = 1 << 20;
@@ -22,7 +22,7 @@ pub(crate) fn of(spec: &Spec<'_>, package: &Path) -> Literals {
     // `file!()` is relative to the workspace, which is the package or a folder above it.
     let file = package.ancestors().map(|folder| folder.join(spec.file)).find(|file| file.is_file());
     let mut own: Vec<&Found> = file.map_or(&[][..], |file| once(&file, read_file)).iter().collect_vec();
-    own.sort_by_key(|found| found.line.abs_diff(spec.line));
+    sort_by_key(&mut own, &|found| found.line.abs_diff(spec.line));
     let (mut literals, mut seen) = (Literals::default(), crate::engine::Seen::default());
     for found in own.into_iter().chain(once(package, read_package)) {
         let list =
@@ -37,7 +37,7 @@ pub(crate) fn of(spec: &Spec<'_>, package: &Path) -> Literals {
 /// Reads a path once in the life of the process.
 fn once(path: &Path, read: fn(&Path) -> Vec<Found>) -> &'static [Found] {
     static KNOWN: Mutex<Vec<(PathBuf, &'static [Found])>> = Mutex::new(Vec::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = lock(&KNOWN);
     if let Some((_, found)) = known.iter().find(|known| known.0 == path) {
         return found;
     }
@@ -79,7 +79,7 @@ fn source_files(package: &Path) -> Vec<PathBuf> {
         entries.retain(|(name, _)| {
             !name.as_encoded_bytes().starts_with(b".") && name != "target" && name != "morphcheck"
         });
-        entries.sort_by_key(|(name, _)| (name != "src", name != "tests", name.clone()));
+        sort_by_key(&mut entries, &|(name, _)| (name != "src", name != "tests", name.clone()));
         looked_at += entries.len();
         let paths = |wanted: fn(&fs::FileType) -> bool| {
             entries.iter().filter(move |entry| wanted(&entry.1)).map(|entry| folder.join(&entry.0))

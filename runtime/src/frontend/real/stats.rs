@@ -1,12 +1,12 @@
 //! Counting which real calls were checked, and why the others were not.
 
 use std::fmt;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
 use super::Site;
-use crate::support::CollectVec;
+use crate::support::{CollectVec, lock};
 
 macro_rules! causes {
     ($($(#[$doc:meta])* $name:ident => $text:literal,)*) => {
@@ -159,8 +159,7 @@ impl Counts {
     }
 
     pub(super) fn stopped(&self, claim: &str, cause: Unchecked) {
-        let (entry, mut stopped) =
-            ((claim.to_owned(), cause), self.stopped.lock().unwrap_or_else(PoisonError::into_inner));
+        let (entry, mut stopped) = ((claim.to_owned(), cause), lock(&self.stopped));
         if !stopped.contains(&entry) {
             stopped.push(entry);
         }
@@ -188,7 +187,7 @@ impl Site {
             checked,
             violations: counts.violations.load(Relaxed),
             unchecked,
-            stopped: counts.stopped.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            stopped: lock(&counts.stopped).clone(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the macro says about a type and its methods.
 
 use std::any::{Any, TypeId};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::laws::{CLONE, STANDARD};
 use super::session::ObjectIds;
@@ -9,7 +9,7 @@ use super::{Call, Compared, Laws, Part, Reference};
 use crate::draw::Constants;
 use crate::engine::{Cover, ExampleList, Miss, Stop};
 use crate::input::Survey;
-use crate::support::CollectVec;
+use crate::support::{CollectVec, lock};
 
 /// An object of the type under test, or nothing once a method has consumed it.
 pub type Object = Option<Box<dyn Any>>;
@@ -225,7 +225,7 @@ impl Api {
     /// Gathers the parts only once, as each draw and each copy of a built argument needs them.
     fn once(owner: TypeId, block: fn() -> Block) -> &'static Self {
         static KNOWN: Mutex<Vec<(TypeId, &'static Api)>> = Mutex::new(Vec::new());
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&KNOWN);
         if let Some(&(_, api)) = known.iter().find(|(id, _)| *id == owner) {
             return api;
         }

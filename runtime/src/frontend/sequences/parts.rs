@@ -4,11 +4,11 @@
 //! raises `unexpected_cfgs` in the user's crate, where no `allow` reaches it.
 
 use std::any::TypeId;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::{Method, SkipReason};
 use crate::draw::Constants;
-use crate::support::sort_by_key;
+use crate::support::{lock, sort_by_key};
 
 /// The methods of one `impl`.
 pub struct Part {
@@ -27,11 +27,11 @@ static PARTS: Mutex<Vec<&'static Part>> = Mutex::new(Vec::new());
 
 impl Part {
     pub fn register(&'static self) {
-        PARTS.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+        lock(&PARTS).push(self);
     }
 
     pub(super) fn all_of(owner: TypeId) -> Vec<&'static Self> {
-        let mut parts = PARTS.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut parts = lock(&PARTS).clone();
         parts.retain(|part| (part.owner)() == owner);
         sort_by_key(&mut parts, &|part| part.place);
         parts

@@ -9,12 +9,12 @@ use std::ffi::c_int;
 use std::io::Write;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Mutex, PoisonError, TryLockError};
+use std::sync::{Mutex, TryLockError};
 use std::time::Duration;
 use std::{io, ptr, thread};
 
 use super::{Watch, signals};
-use crate::support::CollectVec;
+use crate::support::{CollectVec, lock};
 
 // These stand in for signal numbers.
 /// The function called `exit`.
@@ -45,7 +45,7 @@ pub(super) fn allow() {
 }
 
 pub(super) fn begin_test(watch: &'static Watch) {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner).push(watch);
+    lock(&RUNNING).push(watch);
 }
 
 /// Returns when the test may finish, or its watch shows a crash.
@@ -70,7 +70,7 @@ pub(super) extern "C" fn on_exit() {
     if is_main == Some(true) {
         return;
     }
-    let running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    let running = lock(&RUNNING);
     if !running.is_empty() {
         match standing_still(&running)[..] {
             [] => signals::pause(&running, DURING_TEST),

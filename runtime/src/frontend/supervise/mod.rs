@@ -90,7 +90,7 @@ fn beside_a_watcher<T>(
     on_stop: &(dyn Fn(&Stop) + Sync),
     work: impl FnOnce() -> T,
 ) -> T {
-    let (running, ended) = mpsc::channel::<()>();
+    let (running, ended) = mpsc::channel();
     #[cfg(any(unix, windows))]
     exits::begin_test(watch);
     thread::scope(|scope| {
@@ -140,8 +140,8 @@ pub(crate) fn timeout(spec: &Spec<'_>) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }
 
-/// Waits until the watched thread sends its result or drops the sender. It is an error if it hangs or crashes first.
-fn wait<T>(result: &Receiver<T>, watch: &Watch, spec: &Spec<'_>) -> Result<Option<T>, Stop> {
+/// Waits until the watched thread sends its report or drops the sender. It is an error if it hangs or crashes first.
+fn wait(result: &Receiver<Report>, watch: &Watch, spec: &Spec<'_>) -> Result<Option<Report>, Stop> {
     let mut stall = Stall::new(timeout(spec));
     loop {
         let ending = match result.recv_timeout(stall.interval()) {

@@ -234,26 +234,32 @@ impl<P: Input, T: Clone + Debug + 'static, F: Fn(P) -> Made<T>> Domain<T> for Fr
 #[macro_export]
 macro_rules! __input_from_parts {
     ($parts:expr) => {
+        #[inline]
         fn draw(chooser: &mut $crate::__private::Chooser) -> Self {
             $parts.draw_value(chooser)
         }
 
+        #[inline]
         fn encode(&self) -> $crate::__private::Value {
             $parts.encode_value(self)
         }
 
+        #[inline]
         fn decode(value: &$crate::__private::Value) -> ::core::option::Option<Self> {
             $parts.decode_value(value)
         }
 
+        #[inline]
         fn code(&self) -> $crate::__private::String {
             $parts.value_code(self)
         }
 
+        #[inline]
         fn measure(&self, size: &mut $crate::__private::Size) -> ::core::primitive::bool {
             $parts.measure(self, size)
         }
 
+        #[inline]
         fn fits_in(depth: ::core::primitive::usize) -> ::core::primitive::bool {
             $parts.fits_in(depth)
         }
@@ -266,18 +272,21 @@ pub use __input_from_parts as input_from_parts;
 #[macro_export]
 macro_rules! __conversion_from_parts {
     ($parts:expr) => {
+        #[inline]
         fn draw(
             chooser: &mut $crate::__private::Chooser,
         ) -> ::core::option::Option<($crate::__private::Value, Self::Target)> {
             $parts.draw_seed(chooser)
         }
 
+        #[inline]
         fn convert(
             seed: &$crate::__private::Value,
         ) -> ::core::option::Option<($crate::__private::Value, Self::Target)> {
             $parts.convert(seed)
         }
 
+        #[inline]
         fn code(seed: &$crate::__private::Value) -> $crate::__private::String {
             $parts.seed_code(seed)
         }
@@ -330,6 +339,7 @@ macro_rules! from_parts {
             impl<$($($generics)*)?> Convertible for $t {
                 type Parts = ($($part_type,)*);
 
+                #[inline]
                 fn conversion() -> FromParts<Self::Parts, Self> {
                     const LABELS: &[&str] = &[$(stringify!($part)),*];
                     const SHAPE: Variant = Variant { name: stringify!($name), labels: LABELS, fields: LABELS.len() };
@@ -349,6 +359,7 @@ macro_rules! from_parts {
             impl<$($($generics)*)?> Drawable for $t {
                 $crate::__input_from_parts!(<Self as Convertible>::conversion());
 
+                #[inline]
                 fn survey(survey: &mut Survey) {
                     $(survey.has_address = $is_address;)?
                     <Self as Convertible>::conversion().survey(survey);

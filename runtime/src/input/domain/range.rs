@@ -71,11 +71,13 @@ macro_rules! integers {
     )*};
     (@one $t:ty, $base:ident, $wide:expr, $wrap:expr) => {
         impl Ranged for $t {
+            #[inline]
             fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
                 let (min, max) = closed(ends, $wide, (<$base as Integer>::MIN, <$base as Integer>::MAX))?;
                 $base::narrow(chooser.integer_in(min, max)).and_then($wrap)
             }
 
+            #[inline]
             fn encode_in(&self, ends: Ends<'_, Self>) -> Value {
                 let wide: fn(&Self) -> WideInt = $wide;
                 let value = wide(self);
@@ -91,6 +93,7 @@ integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 macro_rules! floats {
     ($($t:ident $single:literal)*) => {$(
         impl Ranged for $t {
+            #[inline]
             fn draw_in((start, end): Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
                 // A missing end is as far out as default draws go, and an infinite end is the largest finite float.
                 let (low, high) = (bound(start), bound(end));
@@ -106,6 +109,7 @@ macro_rules! floats {
                 Some(if x < max || !open { x } else if inside < max { inside } else { min })
             }
 
+            #[inline]
             fn encode_in(&self, (start, end): Ends<'_, Self>) -> Value {
                 let mut value = self.encode();
                 if let Value::Float(x) = &mut value {
@@ -128,6 +132,7 @@ fn bound<T: Copy>(end: Bound<&T>) -> Option<T> {
 }
 
 impl Ranged for char {
+    #[inline]
     fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
         let code = |c: &char| u32::from(*c).wide();
         let (min, max) = closed(ends, code, (WideInt::ZERO, code(&char::MAX)))?;
@@ -140,6 +145,7 @@ impl Ranged for char {
 }
 
 impl Ranged for Duration {
+    #[inline]
     fn draw_in(ends: Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
         let nanos = |duration: &Self| WideInt::unsigned(duration.as_nanos());
         let (min, max) = closed(ends, nanos, (WideInt::ZERO, nanos(&Self::MAX)))?;

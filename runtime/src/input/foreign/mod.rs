@@ -111,6 +111,7 @@ impl<T: Input + PartialOrd> Scale<T> {
 macro_rules! ranged {
     ($($t:ty: $to:expr, $from:expr, $units:expr;)*) => {$(
         impl $crate::input::domain::Ranged for $t {
+            #[inline]
             fn draw_in(ends: $crate::input::domain::Ends<'_, Self>, chooser: &mut Chooser) -> Option<Self> {
                 super::Scale::<Self> { to: $to, from: $from, units: $units }.draw(ends, chooser)
             }

@@ -40,6 +40,7 @@ fn in_block<T: Drawable + Copy, const N: usize>(blocks: &[&[T]], chooser: &mut C
 /// Up to the year 2242. No time before 1970 is drawn, as most code rightly takes `duration_since(UNIX_EPOCH)` to succeed.
 type Seconds = Within<0, { 1 << 33 }>;
 
+#[inline]
 fn draw_time(chooser: &mut Chooser) -> (Seconds, Nanos) {
     // The epoch, two leap days, and where 32 bits run out.
     const EDGES: [i64; 6] =
@@ -114,10 +115,12 @@ from_parts! {
 }
 
 impl Drawable for IpAddr {
+    #[inline]
     fn draw(chooser: &mut Chooser) -> Self {
         Version::draw(chooser).into()
     }
 
+    #[inline]
     fn encode(&self) -> Value {
         match *self {
             Self::V4(address) => Version::<_, Ipv6Addr>::V4(address),
@@ -126,20 +129,24 @@ impl Drawable for IpAddr {
         .encode()
     }
 
+    #[inline]
     fn decode(value: &Value) -> Option<Self> {
         Version::decode(value).map(Into::into)
     }
 
+    #[inline]
     fn code(&self) -> String {
         format!("\"{self}\".parse::<std::net::IpAddr>().unwrap()")
     }
 
+    #[inline]
     fn survey(survey: &mut Survey) {
         survey.is_new = true;
     }
 }
 
 impl From<Version<Ipv4Addr, Ipv6Addr>> for IpAddr {
+    #[inline]
     fn from(version: Version<Ipv4Addr, Ipv6Addr>) -> Self {
         match version {
             Version::V4(address) => address.into(),

@@ -25,6 +25,7 @@ pub(super) struct Clause<'a> {
 }
 
 impl fmt::Display for Clause<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let keyword = if self.guards.is_empty() { "" } else { " if " };
         let arrow = if self.expectation.is_empty() { "" } else { " => " };
@@ -34,6 +35,7 @@ impl fmt::Display for Clause<'_> {
 
 impl Experiment<'_> {
     /// The strongest clause that holds in all cases, and a stronger one for operands above zero if there is one.
+    #[inline]
     pub(super) fn clauses(&self) -> Vec<Clause<'_>> {
         if let Some(formulas) = self.confirmed_formulas() {
             let (expectation, is_constant) = (formulas.text(&self.variables), formulas.is_constant());
@@ -59,6 +61,7 @@ impl Experiment<'_> {
     }
 
     /// The clause for a candidate that nearly holds.
+    #[inline]
     pub(super) fn near_miss_clause(&self, candidate: &Candidate) -> Option<Clause<'_>> {
         let mut clause = self.clause(&[candidate], ALL_CASES)?;
         if candidate.failed_at_zero > 0 {
@@ -67,6 +70,7 @@ impl Experiment<'_> {
         Some(clause)
     }
 
+    #[inline]
     pub(super) fn operand(&self) -> String {
         let target = self.transformation.target().type_name;
         match (&self.transformation.fixed, self.kind()) {
@@ -91,11 +95,13 @@ impl Experiment<'_> {
         }
     }
 
+    #[inline]
     fn compared_with_zero(&self, operator: &str) -> String {
         let zero = if self.operand_type().is_some_and(NumberType::is_float) { "0.0" } else { "0" };
         format!("{} {operator} {zero}", self.operand())
     }
 
+    #[inline]
     fn step(&self) -> String {
         let (Transformation { places, operand_type, .. }, operand) = (&*self.transformation, self.operand());
         let targets: Vec<String> = places.iter().map(|place| place.text.clone()).collect_vec();
@@ -127,6 +133,7 @@ impl Experiment<'_> {
     }
 
     /// A clause with the step, and the guards that keep it to this set of cases and within any ranges.
+    #[inline]
     fn bare_clause(&self, set: usize) -> Clause<'_> {
         let (transformation, operand) = (&*self.transformation, self.operand());
         let mut guards = Vec::from_iter((set == SUBSET).then(|| self.compared_with_zero(">")));
@@ -145,6 +152,7 @@ impl Experiment<'_> {
     }
 
     /// The clause for candidates that hold in this set of cases: either one about the whole output, or some about leaves.
+    #[inline]
     fn clause(&self, candidates: &[&Candidate], set: usize) -> Option<Clause<'_>> {
         let (target, mut clause) = (&self.transformation.target().text, self.bare_clause(set));
         if candidates.iter().any(|candidate| candidate.needs_elements) {
@@ -179,16 +187,19 @@ impl Experiment<'_> {
     }
 
     /// The name of the old output, once it is taken out of any `Option`.
+    #[inline]
     fn old_name(&self) -> String {
         if self.output.is_optional { self.info.unused_name("old") } else { "out".to_owned() }
     }
 
     /// What follows an output's name to select one of its leaves.
+    #[inline]
     fn selector(&self, leaf: usize) -> String {
         if self.output.is_tuple { format!(".{leaf}") } else { String::new() }
     }
 
     /// Calls `write` with the names for a rule that starts from leaf number `from` of the old output.
+    #[inline]
     fn with_names(&self, from: usize, write: &dyn Fn(&TermNames<'_>) -> String) -> String {
         let (operand, target) = (&self.operand(), &self.transformation.target().text);
         let arguments = self.info.parameters.iter().map(|parameter| {
@@ -204,6 +215,7 @@ impl Experiment<'_> {
     }
 
     /// An expression for the new output, from an equation for each leaf.
+    #[inline]
     fn equation(&self, leaves: &[&LeafHypothesis]) -> String {
         let parts =
             leaves.iter().map(|own| self.with_names(own.from, &|names| own.rule.expression(own.leaf, names)));
@@ -212,6 +224,7 @@ impl Experiment<'_> {
     }
 
     /// `>= out` or `<= out`, if that is all that the hypotheses say.
+    #[inline]
     fn bound(&self, leaves: &[&LeafHypothesis], set: usize) -> Option<String> {
         let [LeafHypothesis { leaf, rule: LeafRule::Monotonic(order, false), .. }] = leaves else {
             return None;
@@ -223,6 +236,7 @@ impl Experiment<'_> {
     }
 
     /// A closure that checks as many of the hypotheses as a closure can. `None` if it can check none.
+    #[inline]
     fn closure(&self, leaves: &[&LeafHypothesis]) -> Option<String> {
         let (old, new) = (self.old_name(), self.info.unused_name("new"));
         // A closure has no tolerance, so it must not compare floats, nor values that may differ in more than their text.

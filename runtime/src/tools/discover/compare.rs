@@ -23,6 +23,7 @@ pub(super) enum IntOrFloat {
 
 impl IntOrFloat {
     /// The value as a number of this type, unless a cast would change it.
+    #[inline]
     pub(super) fn of(value: &Value, ty: NumberType) -> Result<Self, NoResult> {
         match value {
             _ if ty.is_float() => value.number().map(Self::Float).ok_or(NoResult::Invalid),
@@ -36,6 +37,7 @@ impl IntOrFloat {
     /// Applies an operator, or a method such as `min`. A float that overflows `ty` has no result.
     ///
     /// Integers stay exact. A test would discard a case that overflows, but a clause that is false there is not a relation.
+    #[inline]
     pub(super) fn apply(self, operator: &str, other: Self, ty: NumberType) -> Option<Self> {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => Some(Self::Int(match operator {
@@ -79,6 +81,7 @@ pub(super) struct Allowance {
 impl Allowance {
     pub(super) const NONE: Self = Self { tolerance: Tolerance::new(Some(0.0), false), rounding: 0.0 };
 
+    #[inline]
     fn compare_floats(self, a: f64, b: f64) -> Result<Ordering, NoResult> {
         match (a - b).abs() {
             _ if !a.is_finite() && !b.is_finite() => Err(NoResult::Discarded),
@@ -92,6 +95,7 @@ impl Allowance {
     }
 
     /// Orders floats with the allowance, and all other values exactly.
+    #[inline]
     pub(super) fn compare(self, a: &Value, b: &Value) -> Result<Ordering, NoResult> {
         match (a, b) {
             (Value::Float(a), Value::Float(b)) => self.compare_floats(a.value, b.value),
@@ -99,6 +103,7 @@ impl Allowance {
         }
     }
 
+    #[inline]
     pub(super) fn is_same_number(self, a: IntOrFloat, b: IntOrFloat) -> Result<bool, NoResult> {
         match (a, b) {
             (IntOrFloat::Int(a), IntOrFloat::Int(b)) => Ok(a == b),
@@ -107,6 +112,7 @@ impl Allowance {
         }
     }
 
+    #[inline]
     pub(super) fn is_same(self, a: &Value, b: &Value) -> Result<bool, NoResult> {
         match (a, b) {
             (Value::Float(a), Value::Float(b)) if a.value.is_nan() && b.value.is_nan() => Ok(true),
@@ -134,11 +140,13 @@ pub(super) fn all_pairs<'a>(
 }
 
 /// Unlike `!=`, this tells apart variants that were parsed from a text.
+#[inline]
 pub(super) fn differs(a: &Value, b: &Value) -> bool {
     Allowance::NONE.is_same(a, b) != Ok(true)
 }
 
 /// The largest magnitude of any number in the values.
+#[inline]
 pub(super) fn largest(mut values: &[Value]) -> f64 {
     let mut most = 0.0;
     // Unoptimised, this is several times faster than a fold.

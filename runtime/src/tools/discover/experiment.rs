@@ -36,10 +36,12 @@ pub(super) struct Count {
 }
 
 impl Count {
+    #[inline]
     pub(super) fn is_confirmed(self) -> bool {
         self.failed == 0 && self.informative >= MIN_INFORMATIVE
     }
 
+    #[inline]
     fn is_hopeless(self) -> bool {
         self.failed > 10 && self.failed * 2 > self.informative
     }
@@ -86,6 +88,7 @@ pub(super) struct Experiment<'a> {
 }
 
 impl<'a> Experiment<'a> {
+    #[inline]
     pub(super) fn new(
         info: &'a FunctionInfo,
         output: &'a OutputType,
@@ -114,32 +117,38 @@ impl<'a> Experiment<'a> {
         experiment
     }
 
+    #[inline]
     pub(super) fn kind(&self) -> StepKind {
         self.transformation.kind
     }
 
     /// The type of the operand, if that is a number.
+    #[inline]
     pub(super) fn operand_type(&self) -> Option<NumberType> {
         NumberType::of(self.transformation.operand_type)
     }
 
     /// Whether a number is drawn as the operand, so that a guard can restrict a clause to the subset of cases.
+    #[inline]
     pub(super) fn can_guard(&self) -> bool {
         self.transformation.fixed.is_none()
             && self.kind() != StepKind::OutputAsInput
             && self.operand_type().is_some()
     }
 
+    #[inline]
     fn permutes_one_collection(&self) -> bool {
         self.kind() == StepKind::Permutative && self.transformation.places.len() == 1
     }
 
+    #[inline]
     fn seeks_near_misses(&self) -> bool {
         // An output that may contain the permuted field often hides the change of order, but not always.
         self.transformation.is_typed()
             || (self.permutes_one_collection() && self.output.leaves.iter().all(|leaf| leaf.0.is_scalar()))
     }
 
+    #[inline]
     pub(super) fn is_near_miss(&self, Candidate { counts, failed_at_zero, .. }: &Candidate) -> bool {
         let (count, ratio) = if self.permutes_one_collection() {
             (counts[SUBSET], PERMUTATION_NEAR_MISS_RATIO)
@@ -153,6 +162,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Whether "the output stays the same" has never failed, among all cases or in a subset that has this one.
+    #[inline]
     pub(super) fn may_keep_output(&self, execution: &Execution) -> bool {
         let set = if self.is_in_subset(execution) { SUBSET } else { ALL_CASES };
         let has_held = |candidate: &Candidate| {
@@ -161,15 +171,18 @@ impl<'a> Experiment<'a> {
         self.kind() != StepKind::OutputAsInput && self.candidates.iter().any(has_held)
     }
 
+    #[inline]
     fn length_of_target(&self, execution: &Execution) -> usize {
         self.transformation.target().get(&execution.source).map_or(0, |list| list.children().len())
     }
 
+    #[inline]
     fn is_in_subset(&self, execution: &Execution) -> bool {
         execution.operand.as_ref().and_then(Value::number) > Some(0.0)
             || (self.permutes_one_collection() && self.length_of_target(execution) >= MIN_LONG_LENGTH)
     }
 
+    #[inline]
     pub(super) fn multiplied_by_zero(&self, execution: &Execution) -> bool {
         self.kind() == StepKind::Multiplicative
             && self.can_guard()
@@ -177,6 +190,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// What terms stand for in this case, with `Term::Old` as the whole old output.
+    #[inline]
     pub(super) fn values<'b>(&'b self, execution: &'b Execution, allows_rounding: bool) -> TermValues<'b> {
         let mut allowance = Allowance { tolerance: self.output.tolerance, rounding: 0.0 };
         if self.output.excuses_rounding && allows_rounding {
@@ -192,6 +206,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Whether the hypothesis holds in one case. `None` if a test would not count the case.
+    #[inline]
     pub(super) fn judge(&self, hypothesis: &Hypothesis, values: &TermValues<'_>) -> Option<bool> {
         let (TermValues { execution, allowance, target, .. }, output) = (values, self.output);
         let holds = match (hypothesis, &execution.outputs[..]) {
@@ -212,6 +227,7 @@ impl<'a> Experiment<'a> {
         (holds != Err(NoResult::Discarded)).then_some(holds == Ok(true))
     }
 
+    #[inline]
     fn is_informative(&self, hypothesis: &Hypothesis, old: &Value, new: &Value) -> bool {
         match hypothesis {
             Hypothesis::Same => self.last_output.as_ref().is_some_and(|last| differs(last, old)),
@@ -226,6 +242,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Counts a case. One whose input did not change is not evidence, but it can refute, as a test would check it too.
+    #[inline]
     pub(super) fn add(&mut self, mut execution: Execution, recipe: &Recipe) {
         let [old, new] = &execution.outputs[..] else { return };
         self.cases += 1;
@@ -272,6 +289,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Whether the candidate can become neither a clause nor a near miss.
+    #[inline]
     fn is_refuted(&self, Candidate { hypothesis, counts, .. }: &Candidate) -> bool {
         let may_be_near = hypothesis.is_equation() && self.seeks_near_misses();
         let is_lost = |count: Count| if may_be_near { count.is_hopeless() } else { count.failed > 0 };
@@ -279,6 +297,7 @@ impl<'a> Experiment<'a> {
         is_lost(counts[ALL_CASES]) && (!uses_subset || is_lost(counts[SUBSET]))
     }
 
+    #[inline]
     fn refine_formulas(&mut self, execution: &Execution, new: &Value) {
         let (mut formulas, changes) = match std::mem::replace(&mut self.formulas, FormulaSearch::Closed) {
             _ if matches!(new, Value::Sample(_)) => return,
@@ -292,12 +311,14 @@ impl<'a> Experiment<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn confirmed_formulas(&self) -> Option<&FormulaSet> {
         let FormulaSearch::Open(formulas, changes) = &self.formulas else { return None };
         (*changes >= MIN_INFORMATIVE).then_some(formulas)
     }
 
     /// Drops the candidates that a confirmed one covers, and those that have failed and are not near misses.
+    #[inline]
     pub(super) fn prune(&mut self) {
         for candidate in std::mem::take(&mut self.candidates) {
             let Candidate { hypothesis, counts, .. } = &candidate;
@@ -314,25 +335,30 @@ impl<'a> Experiment<'a> {
     }
 
     /// Gives up on the transformation, as no clause with it can hold.
+    #[inline]
     pub(super) fn abandon(&mut self) {
         (self.candidates, self.formulas) = (Vec::new(), FormulaSearch::Closed);
     }
 
+    #[inline]
     pub(super) fn has_candidates(&self) -> bool {
         !self.candidates.is_empty() || !matches!(self.formulas, FormulaSearch::Closed)
     }
 
+    #[inline]
     pub(super) fn has_confirmed(&self) -> bool {
         self.confirmed_formulas().is_some() || self.counts().any(Count::is_confirmed)
     }
 
     /// Whether more cases could confirm or refute anything.
+    #[inline]
     pub(super) fn is_promising(&self) -> bool {
         let may_hold = |count: Count| count.failed == 0 && count.informative > 0;
         matches!(self.formulas, FormulaSearch::Open(_, 1..))
             || self.counts().any(|count| may_hold(count) || self.permutes_one_collection())
     }
 
+    #[inline]
     fn counts(&self) -> impl Iterator<Item = Count> {
         self.candidates.iter().flat_map(|candidate| candidate.counts)
     }

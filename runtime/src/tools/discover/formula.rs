@@ -46,10 +46,12 @@ pub(super) struct FormulaSet {
     constructor: Option<Constructor>,
 }
 
+#[inline]
 fn is_primitive(type_name: &'static str) -> bool {
     NumberType::of(type_name).is_some() || matches!(type_name, "bool" | "char")
 }
 
+#[inline]
 fn terms(ty: NumberType, variables: &[Variable]) -> Vec<Term> {
     let numbers = Term::variables(variables, ty);
     let mut terms = numbers.clone();
@@ -73,6 +75,7 @@ fn terms(ty: NumberType, variables: &[Variable]) -> Vec<Term> {
     terms
 }
 
+#[inline]
 fn comparisons(ty: Option<NumberType>, variables: &[Variable]) -> Vec<BaseFormula> {
     let ordered_type = |at: usize| {
         let Variable { type_name, is_owned, .. } = variables[at];
@@ -85,6 +88,7 @@ fn comparisons(ty: Option<NumberType>, variables: &[Variable]) -> Vec<BaseFormul
 }
 
 impl BaseFormula {
+    #[inline]
     fn all(type_name: &'static str, first: &Value, variables: &[Variable]) -> Vec<Self> {
         let with_type = |wanted: &dyn Fn(&'static str) -> bool| -> Vec<usize> {
             (0..variables.len()).filter(|&at| wanted(variables[at].type_name)).collect_vec()
@@ -110,6 +114,7 @@ impl BaseFormula {
         all
     }
 
+    #[inline]
     fn gives(&self, new: &Value, values: &TermValues<'_>) -> Option<bool> {
         match self {
             Self::Literal(value) => values.allowance.is_same(value, new).ok(),
@@ -133,6 +138,7 @@ impl BaseFormula {
         }
     }
 
+    #[inline]
     fn text(&self, type_name: &'static str, variables: &[Variable]) -> String {
         let name = |at: &usize| &variables[*at].text;
         match self {
@@ -158,6 +164,7 @@ impl BaseFormula {
 }
 
 impl Constructor {
+    #[inline]
     fn of(type_name: &'static str, first: &Value, variables: &[Variable]) -> Option<Self> {
         let (values, variant) = (first.children(), first.variant().map(str::to_owned));
         let (open, close, types) = if let Some(types) = tuple_fields(type_name) {
@@ -182,12 +189,14 @@ impl Constructor {
 
 impl FormulaSet {
     /// `first` is an output of this type. It must still be passed to `refine`.
+    #[inline]
     pub(super) fn new(type_name: &'static str, first: &Value, variables: &[Variable]) -> Self {
         let formulas = BaseFormula::all(type_name, first, variables);
         Self { type_name, formulas, constructor: Constructor::of(type_name, first, variables) }
     }
 
     /// Drops the formulas that do not give this output. Returns false if none is left.
+    #[inline]
     pub(super) fn refine(&mut self, new: &Value, values: &TermValues<'_>) -> bool {
         self.formulas.retain(|formula| formula.gives(new, values) == Some(true));
         self.constructor.take_if(|Constructor { variant, parts, .. }| {
@@ -198,6 +207,7 @@ impl FormulaSet {
         !self.formulas.is_empty() || self.constructor.is_some()
     }
 
+    #[inline]
     pub(super) fn is_constant(&self) -> bool {
         match self.formulas.first() {
             Some(formula) => matches!(formula, BaseFormula::Literal(_)),
@@ -206,6 +216,7 @@ impl FormulaSet {
     }
 
     /// The simplest formula that is left.
+    #[inline]
     pub(super) fn text(&self, variables: &[Variable]) -> String {
         match (self.formulas.first(), &self.constructor) {
             (None, Some(Constructor { open, close, parts, .. })) => {

@@ -25,17 +25,20 @@ pub(super) struct LeafHypothesis {
 }
 
 impl LeafHypothesis {
+    #[inline]
     pub(super) fn is_unchanged(&self) -> bool {
         self.at == self.from && matches!(self.rule, LeafRule::Same)
     }
 }
 
 impl Hypothesis {
+    #[inline]
     pub(super) fn is_equation(&self) -> bool {
         if let Self::Leaf(leaf) = self { leaf.rule.is_equation() } else { !matches!(self, Self::IsSome) }
     }
 
     /// Whether a later hypothesis adds nothing to this one.
+    #[inline]
     pub(super) fn covers(&self, later: &Self) -> bool {
         match (self, later) {
             (Self::Leaf(own), Self::Leaf(later)) => own.at == later.at && own.rule.covers(&later.rule),
@@ -46,6 +49,7 @@ impl Hypothesis {
 
 impl Experiment<'_> {
     /// The hypotheses to try, the strongest and simplest first.
+    #[inline]
     pub(super) fn hypotheses(&self) -> Vec<Hypothesis> {
         let (transformation, kind, leaves) = (&self.transformation, self.kind(), &self.output.leaves);
         let rounds = kind.is_arithmetic() && self.operand_type().is_some_and(NumberType::is_float);
@@ -83,6 +87,7 @@ impl Experiment<'_> {
     }
 
     /// Whether an expectation can call the function on the appended elements.
+    #[inline]
     fn can_call_on_appended(&self) -> bool {
         self.kind() == StepKind::Compositional
             && self.transformation.fixed.is_none()
@@ -90,6 +95,7 @@ impl Experiment<'_> {
             && !self.output.is_optional
     }
 
+    #[inline]
     fn equations(&self, leaf: Leaf) -> Vec<LeafRule> {
         let mut rules = vec![LeafRule::Same];
         match leaf {
@@ -116,6 +122,7 @@ impl Experiment<'_> {
     }
 
     /// The rules that are not equations. `element` is the type of the leaf's elements, if it has any.
+    #[inline]
     fn constraints(&self, leaf: Leaf, element: &'static str) -> Vec<LeafRule> {
         let measured = |measure: Measure| {
             let terms = [Term::Old].into_iter().chain(self.terms(measure.number_type(), true));
@@ -149,6 +156,7 @@ impl Experiment<'_> {
     }
 
     /// The ways in which a number of this type may follow from the old one. A measure uses no variables and no call.
+    #[inline]
     fn terms(&self, ty: NumberType, is_measure: bool) -> Vec<Term> {
         use Term::{AbsoluteOperand, Appended, Literal, Old, Operand, TargetLength};
         let plus_and_minus = |amount: &Term| [Old.join("+", amount), Old.join("-", amount)];

@@ -5,6 +5,7 @@ use crate::support::{CollectVec, sort_by};
 use crate::value::Value;
 
 impl Clause<'_> {
+    #[inline]
     pub(super) fn is_implied(&self, all: &[Self]) -> bool {
         self.is_implied_by_parts(all)
             || self.is_implied_by_step(all)
@@ -13,27 +14,32 @@ impl Clause<'_> {
     }
 
     /// Whether it says that the output never changes.
+    #[inline]
     fn is_invariance(&self) -> bool {
         self.expectation.is_empty() && self.guards.is_empty()
     }
 
     /// The parts of its expectation that `&&` joins.
+    #[inline]
     fn conditions(&self) -> impl Iterator<Item = &str> {
         let parts = self.expectation.trim_start_matches("|new| ").split(" && ");
         parts.map(|part| part.trim_start_matches("new "))
     }
 
     /// Whether `other` has no guard, and expects all that this clause does.
+    #[inline]
     fn is_part_of(&self, other: &Self) -> bool {
         other.guards.is_empty() && self.conditions().all(|own| other.conditions().any(|part| part == own))
     }
 
     /// Whether its step is of this kind, and has no fixed operand.
+    #[inline]
     fn is_general(&self, kind: StepKind) -> bool {
         self.transformation.kind == kind && self.transformation.fixed.is_none()
     }
 
     /// Whether `accepts` holds for a clause with a general step of this kind on the same target.
+    #[inline]
     fn has_sibling(&self, all: &[Self], kind: StepKind, accepts: &dyn Fn(&Self) -> bool) -> bool {
         let places = &self.transformation.places;
         all.iter()
@@ -41,6 +47,7 @@ impl Clause<'_> {
     }
 
     /// Whether it follows from applying the same step to each part of its target in turn.
+    #[inline]
     fn is_implied_by_parts(&self, all: &[Self]) -> bool {
         let Transformation { kind, places, .. } = self.transformation;
         let mut left: Vec<&ValuePlace> = places.iter().collect_vec();
@@ -61,6 +68,7 @@ impl Clause<'_> {
     }
 
     /// Whether it follows from another step on the same target.
+    #[inline]
     fn is_implied_by_step(&self, all: &[Self]) -> bool {
         use StepKind::{Additive, DrawnElements, Inclusive, Multiplicative};
         let by = |kind, accepts: &dyn Fn(&Self) -> bool| self.has_sibling(all, kind, accepts);
@@ -85,6 +93,7 @@ impl Clause<'_> {
     }
 
     /// Whether it follows from the same step with any operand, or from adding a divisor of its own amount.
+    #[inline]
     fn is_implied_by_operand(&self, all: &[Self]) -> bool {
         let Transformation { kind, places, fixed, .. } = self.transformation;
         let amount = |clause: &Self| match (clause.transformation.kind, &clause.transformation.fixed) {
@@ -102,6 +111,7 @@ impl Clause<'_> {
     }
 
     /// Whether two arguments can be swapped, and swapping them gives the same clause about earlier arguments.
+    #[inline]
     fn is_implied_by_symmetry(&self, all: &[Self]) -> bool {
         let Transformation { kind, places, fixed, .. } = self.transformation;
         let arguments_after_swap = |a: usize, b: usize| {

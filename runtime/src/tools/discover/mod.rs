@@ -79,12 +79,14 @@ pub struct Parameter {
 
 impl Parameter {
     /// Whether a clause can refer to it, as it is not a pattern.
+    #[inline]
     fn is_named(&self) -> bool {
         self.name.starts_with(char::is_alphabetic)
             && self.name.chars().all(|c| c == '_' || c.is_alphanumeric())
     }
 
     /// Whether `to_owned` gives the owned type.
+    #[inline]
     fn can_be_owned(&self) -> bool {
         matches!(self.passed, Passed::Owned | Passed::Shared | Passed::Unique)
     }
@@ -220,26 +222,31 @@ impl<A> Discovery<A> {
 }
 
 impl FunctionInfo {
+    #[inline]
     fn whole(&self, argument: usize) -> ValuePlace {
         let Parameter { name, type_name, .. } = self.parameters[argument];
         ValuePlace { argument, path: Vec::new(), text: name.to_owned(), type_name }
     }
 
     /// Whether the transformation changes an argument whose domain is a range.
+    #[inline]
     fn has_range(&self, transformation: &Transformation) -> bool {
         transformation.places.iter().any(|place| self.parameters[place.argument].range.is_some())
     }
 
     /// The number of the typed step of this kind that changes exactly these places.
+    #[inline]
     fn typed_step(&self, kind: StepKind, places: &[ValuePlace]) -> Option<usize> {
         self.typed.iter().find(|typed| typed.kind == kind && typed.places == places)?.step
     }
 
+    #[inline]
     fn has_parameter(&self, name: &str) -> bool {
         self.parameters.iter().any(|parameter| parameter.name == name)
     }
 
     /// `name`, or a name like it if the function or one of its parameters has that.
+    #[inline]
     fn unused_name(&self, name: &str) -> String {
         let is_used = self.has_parameter(name) || self.callee == Some(name);
         if is_used { self.unused_name(&format!("{name}2")) } else { name.to_owned() }

@@ -25,27 +25,33 @@ pub(super) struct ValuePlace {
 }
 
 impl ValuePlace {
+    #[inline]
     pub(super) fn is_whole(&self) -> bool {
         self.path.is_empty()
     }
 
     /// Whether it is a single value, so that an expression can read it.
+    #[inline]
     pub(super) fn is_single(&self) -> bool {
         !self.path.contains(&None)
     }
 
     /// The type of its number, or of the numbers in its `Vec`.
+    #[inline]
     pub(super) fn numbers(&self) -> Option<NumberType> {
         NumberType::of(vec_element(self.type_name).unwrap_or(self.type_name))
     }
 
     /// Its value, if it is a single one.
+    #[inline]
     pub(super) fn get<'a>(&self, arguments: &'a [Value]) -> Option<&'a Value> {
         self.path.iter().try_fold(&arguments[self.argument], |value, at| value.children().get((*at)?))
     }
 
     /// Calls `found` with each of its values.
+    #[inline]
     pub(super) fn visit(&self, arguments: &mut [Value], found: &mut dyn FnMut(&mut Value)) {
+        #[inline]
         fn walk(value: &mut Value, path: &[Option<usize>], found: &mut dyn FnMut(&mut Value)) {
             let Some((at, rest)) = path.split_first() else { return found(value) };
             let Some(parts) = value.children_mut() else { return };
@@ -57,12 +63,14 @@ impl ValuePlace {
         walk(&mut arguments[self.argument], &self.path, found);
     }
 
+    #[inline]
     fn child(&self, at: Option<usize>, suffix: &str, type_name: &'static str) -> Self {
         let path = [&self.path[..], &[at]].concat();
         Self { argument: self.argument, path, text: format!("{}{suffix}", self.text), type_name }
     }
 
     /// The fields below it that are visible in `module`. It takes sample values, as only a value describes its struct.
+    #[inline]
     pub(super) fn fields(&self, samples: &[&Value], module: &str) -> Vec<Self> {
         if self.path.len() == MAX_DEPTH {
             return Vec::new();
@@ -113,6 +121,7 @@ enum VariableOrigin {
 
 impl Variable {
     /// The elements that the transformation draws, and then the places that it leaves unchanged, with their lengths.
+    #[inline]
     pub(super) fn all(info: &FunctionInfo, places: &[ValuePlace], step: &Transformation) -> Vec<Self> {
         let mut all = Vec::new();
         let mut add =
@@ -141,10 +150,12 @@ impl Variable {
         all
     }
 
+    #[inline]
     pub(super) fn number_type(&self) -> Option<NumberType> {
         NumberType::of(self.type_name).filter(|_| self.is_owned)
     }
 
+    #[inline]
     pub(super) fn value<'a>(&self, execution: &'a Execution) -> Option<Cow<'a, Value>> {
         let Execution { source, operand, .. } = execution;
         Some(match &self.origin {

@@ -24,6 +24,7 @@ const ARITHMETIC: [StepKind; 3] = [StepKind::Additive, StepKind::Multiplicative,
 const ON_ELEMENTS: [StepKind; 3] = [StepKind::Permutative, StepKind::Reversed, StepKind::Exclusive];
 
 /// The arguments that a clause can name and set, and their fields.
+#[inline]
 pub(super) fn places(info: &FunctionInfo, samples: &[Execution]) -> Vec<ValuePlace> {
     let mut places = Vec::new();
     for &argument in info.settable.iter().filter(|&&argument| info.parameters[argument].is_named()) {
@@ -35,6 +36,7 @@ pub(super) fn places(info: &FunctionInfo, samples: &[Execution]) -> Vec<ValuePla
 }
 
 /// The typed transformations, and then those that depend on fields, literals and other arguments.
+#[inline]
 pub(super) fn transformations(
     info: &FunctionInfo,
     spec: &Spec<'_>,
@@ -57,11 +59,13 @@ pub(super) fn transformations(
     all
 }
 
+#[inline]
 fn on(place: &ValuePlace, kind: StepKind, fixed: Option<FixedOperand>) -> Transformation {
     Transformation { fixed, ..Transformation::new(kind, vec![place.clone()]) }
 }
 
 /// Whether a typed transformation can be written as a clause that means what is tried here.
+#[inline]
 fn can_be_written(info: &FunctionInfo, spec: &Spec<'_>, typed: &Transformation) -> bool {
     let can_pass_output =
         typed.operand_type == info.output_type.get() && !spec.has_domains && !info.has_parameter("out");
@@ -74,6 +78,7 @@ fn can_be_written(info: &FunctionInfo, spec: &Spec<'_>, typed: &Transformation) 
 }
 
 /// The places with numbers: each alone, with those of other arguments that may match it, and with all of its type.
+#[inline]
 fn number_groups(places: &[ValuePlace]) -> Vec<Vec<ValuePlace>> {
     let numeric: Vec<ValuePlace> =
         places.iter().filter(|place| place.numbers().is_some()).cloned().collect_vec();
@@ -103,6 +108,7 @@ fn number_groups(places: &[ValuePlace]) -> Vec<Vec<ValuePlace>> {
 }
 
 /// Whether a typed step already changes this group, as the group has all the numbers of its arguments.
+#[inline]
 fn has_typed_step(info: &FunctionInfo, group: &[ValuePlace], samples: &[Execution]) -> bool {
     let mut wholes: Vec<ValuePlace> = group.iter().map(|place| info.whole(place.argument)).collect_vec();
     wholes.dedup();
@@ -117,6 +123,7 @@ fn has_typed_step(info: &FunctionInfo, group: &[ValuePlace], samples: &[Executio
 }
 
 /// Exchanges, all at once, every two fields of a struct that are the only ones of their number type.
+#[inline]
 fn swap_of_axes(places: &[ValuePlace]) -> Option<Transformation> {
     let fields =
         || places.iter().filter(|place| !place.is_whole() && NumberType::of(place.type_name).is_some());
@@ -129,6 +136,7 @@ fn swap_of_axes(places: &[ValuePlace]) -> Option<Transformation> {
 }
 
 /// The named arguments that `fits` accepts, other than the one that `place` is in.
+#[inline]
 fn other_arguments(info: &FunctionInfo, place: &ValuePlace, fits: &dyn Fn(&Parameter) -> bool) -> Vec<usize> {
     let is_usable =
         |at: usize| at != place.argument && info.parameters[at].is_named() && fits(&info.parameters[at]);
@@ -136,6 +144,7 @@ fn other_arguments(info: &FunctionInfo, place: &ValuePlace, fits: &dyn Fn(&Param
 }
 
 /// The steps whose operand is a literal from the source code, another argument, or the target itself.
+#[inline]
 fn with_fixed_operands(
     info: &FunctionInfo,
     place: &ValuePlace,
@@ -179,6 +188,7 @@ fn with_fixed_operands(
 }
 
 /// Sets the target to 0, to 1, to nothing, to an earlier argument, or to one or two elements.
+#[inline]
 fn base_cases(info: &FunctionInfo, place: &ValuePlace) -> Vec<Transformation> {
     let numbers = NumberType::of(place.type_name).into_iter().flat_map(|ty| [0, 1].map(|n| ty.literal(n)));
     let empty = is_collection(place.type_name).then(|| Value::List(ListKind::Items, Vec::new()));

@@ -41,10 +41,12 @@ pub(super) enum Measure {
 }
 
 impl Measure {
+    #[inline]
     pub(super) fn number_type(self) -> NumberType {
         if let Self::Sum(ty) | Self::Product(ty) = self { ty } else { USIZE }
     }
 
+    #[inline]
     fn of(self, list: &Value) -> Result<Value, NoResult> {
         let (start, combine): (_, fn(WideInt, WideInt) -> Option<WideInt>) = match self {
             Self::Length => return Ok(length(list).encode()),
@@ -57,6 +59,7 @@ impl Measure {
         total.map(|value| Value::Int(Int { value, min, max, bounded: false })).ok_or(NoResult::Discarded)
     }
 
+    #[inline]
     fn text(self, list: &str) -> String {
         match self {
             Self::Length => format!("{list}.len()"),
@@ -67,11 +70,13 @@ impl Measure {
 }
 
 impl LeafRule {
+    #[inline]
     pub(super) fn is_equation(&self) -> bool {
         matches!(self, Self::Same | Self::Number(..) | Self::Logic(_) | Self::Each(..) | Self::Concatenated)
     }
 
     /// Whether a later rule about the same leaf adds nothing to this one.
+    #[inline]
     pub(super) fn covers(&self, later: &Self) -> bool {
         match (self, later) {
             (Self::Measured(own, _), Self::Measured(other, _)) => own == other,
@@ -82,6 +87,7 @@ impl LeafRule {
         }
     }
 
+    #[inline]
     pub(super) fn holds(&self, new: &Value, values: &TermValues<'_>) -> Result<bool, NoResult> {
         let (old, appended) = (values.old, values.appended.ok_or(NoResult::Invalid));
         let is_same = |old: &Value, new: &Value| values.allowance.is_same(old, new);
@@ -135,6 +141,7 @@ impl LeafRule {
     }
 
     /// For an equation: an expression for the new leaf.
+    #[inline]
     pub(super) fn expression(&self, leaf: Leaf, names: &TermNames<'_>) -> String {
         let TermNames { old, appended, each, .. } = *names;
         match self {
@@ -156,6 +163,7 @@ impl LeafRule {
     }
 
     /// A condition on the new leaf, whose name is `new`.
+    #[inline]
     pub(super) fn condition(&self, leaf: Leaf, names: &TermNames<'_>, new: &str) -> String {
         let TermNames { old, operand, .. } = *names;
         let len = if leaf.is_scalar() { "" } else { ".len()" };

@@ -50,6 +50,7 @@ enum Stage {
 }
 
 impl Generator for Schedule<'_> {
+    #[inline]
     fn next(&mut self, _: &mut Mode) -> Option<Recipe> {
         self.current = self.next_in_round().or_else(|| self.next_lacking())?;
         let (count, number) = (self.experiments.len() as u64, self.current as u64);
@@ -59,6 +60,7 @@ impl Generator for Schedule<'_> {
         Some(Recipe::drawn(if *drawn <= SCREENING_CASES { *drawn } else { *drawn * count + number }))
     }
 
+    #[inline]
     fn judge(&mut self, recipe: &Recipe, trial: &mut Trial) -> Option<Verdict> {
         let experiment = &mut self.experiments[self.current];
         match self.executor.complete(experiment, recipe, trial) {
@@ -74,6 +76,7 @@ impl Generator for Schedule<'_> {
 }
 
 impl<'a> Schedule<'a> {
+    #[inline]
     pub(super) fn new(
         executor: &'a Executor<'a>,
         experiments: Vec<Experiment<'a>>,
@@ -100,6 +103,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
+    #[inline]
     fn next_in_round(&mut self) -> Option<usize> {
         let Stage::Round(last) = self.stage else { return None };
         if self.queue.is_empty() && last < self.max_cases {
@@ -121,6 +125,7 @@ impl<'a> Schedule<'a> {
         self.queue.pop_front()
     }
 
+    #[inline]
     fn next_lacking(&mut self) -> Option<usize> {
         while self.queue.front().is_some_and(|&number| !self.lacks_cases(number)) {
             self.queue.pop_front();
@@ -136,10 +141,12 @@ impl<'a> Schedule<'a> {
         self.queue.front().copied()
     }
 
+    #[inline]
     fn is_active(&self, number: usize) -> bool {
         !self.paused[number] && self.experiments[number].has_candidates()
     }
 
+    #[inline]
     fn lacks_cases(&self, number: usize) -> bool {
         let experiment = &self.experiments[number];
         self.is_active(number)
@@ -148,6 +155,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Pauses the experiments whose clauses need no more evidence, or are implied by others.
+    #[inline]
     fn review(&mut self) {
         let all = self.all_clauses();
         let is_paused = |experiment: &Experiment<'_>| {
@@ -160,16 +168,19 @@ impl<'a> Schedule<'a> {
         self.paused = self.experiments.iter().map(is_paused).collect_vec();
     }
 
+    #[inline]
     fn all_clauses(&self) -> Vec<Clause<'_>> {
         self.experiments.iter().flat_map(Experiment::clauses).collect_vec()
     }
 
     /// Whether its inputs have grown large enough to tell what nearly holds from what only holds of small ones.
+    #[inline]
     pub(super) fn is_screened(&self, experiment: &Experiment<'_>) -> bool {
         experiment.drawn >= SCREENING_CASES.min(self.max_cases)
     }
 
     /// Whether its clauses may be shown. That does not depend on the clock.
+    #[inline]
     fn has_enough_cases(&self, experiment: &Experiment<'_>) -> bool {
         experiment.cases >= MIN_CASES
             || experiment.drawn >= self.max_cases
@@ -177,6 +188,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// The clauses to show, and warnings if they had too few cases.
+    #[inline]
     pub(super) fn conclude(&self) -> (Vec<String>, Vec<String>) {
         let (all, mut shown, mut fewest) = (self.all_clauses(), Vec::new(), MIN_CASES);
         for experiment in self.experiments.iter().filter(|experiment| self.has_enough_cases(experiment)) {
@@ -198,6 +210,7 @@ impl<'a> Schedule<'a> {
 }
 
 /// Whether the follow-up is the same in every case.
+#[inline]
 fn has_one_follow_up(Experiment { info, transformation, .. }: &Experiment<'_>) -> bool {
     info.parameters.len() == 1
         && transformation.kind == StepKind::Assignment

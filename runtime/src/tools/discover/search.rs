@@ -28,6 +28,7 @@ const SHRINK_TIME: Duration = Duration::from_millis(60);
 
 pub(super) const UNUSED: Verdict = Verdict::Discard(Discard::because("the case showed nothing"));
 
+#[inline]
 pub(super) fn run(test: &mut TestRun<'_>, info: &FunctionInfo) {
     let runner = test.search.runner;
     let executor = &Executor {
@@ -77,11 +78,13 @@ struct Sampler<'a> {
 }
 
 impl Generator for Sampler<'_> {
+    #[inline]
     fn next(&mut self, _: &mut Mode) -> Option<Recipe> {
         self.index += 1;
         (self.index <= MAX_CASES && self.samples.len() < SAMPLES).then(|| Recipe::drawn(self.index))
     }
 
+    #[inline]
     fn judge(&mut self, recipe: &Recipe, trial: &mut Trial) -> Option<Verdict> {
         let Ok(Some(execution)) = self.executor.take(recipe, trial) else { return Some(UNUSED) };
         self.samples.push(execution);
@@ -103,11 +106,13 @@ pub(super) struct Unusable;
 
 impl Executor<'_> {
     /// Sets the transformation for the cases that follow.
+    #[inline]
     pub(super) fn choose(&self, transformation: Option<&Rc<Transformation>>) {
         self.info.chosen.replace(transformation.cloned());
     }
 
     /// What happened in the case that has just run. `None` if the case does not count.
+    #[inline]
     fn take(&self, recipe: &Recipe, trial: &mut Trial) -> Result<Option<Execution>, Unusable> {
         let execution = self.info.execution.take();
         let is_drawn_source = trial.phase == Phase::Source && recipe.choices != Choices::Simplest;
@@ -128,6 +133,7 @@ impl Executor<'_> {
     }
 
     /// Like `take`, but also makes any further call that the transformation or its hypotheses need.
+    #[inline]
     pub(super) fn complete(
         &self,
         experiment: &Experiment<'_>,
@@ -169,6 +175,7 @@ impl Executor<'_> {
     }
 
     /// The best few hypotheses that nearly hold.
+    #[inline]
     fn near_misses(&self, schedule: &Schedule<'_>) -> Vec<NearMiss> {
         let screened = schedule.experiments.iter().filter(|experiment| schedule.is_screened(experiment));
         let mut near: Vec<_> = screened.filter_map(best_near_miss).collect_vec();
@@ -183,6 +190,7 @@ impl Executor<'_> {
     }
 
     /// A near miss, with the smallest case in which it fails.
+    #[inline]
     fn shrunk(
         &self,
         experiment: &Experiment<'_>,
@@ -220,6 +228,7 @@ impl Executor<'_> {
 }
 
 /// The near miss about the whole output that failed least, unless the experiment has confirmed an equation.
+#[inline]
 fn best_near_miss<'a>(
     experiment: &'a Experiment<'a>,
 ) -> Option<(&'a Experiment<'a>, &'a Candidate, Clause<'a>)> {
@@ -237,6 +246,7 @@ fn best_near_miss<'a>(
     Some((experiment, best, experiment.near_miss_clause(best).filter(|_| !has_equation)?))
 }
 
+#[inline]
 fn describe(function: &str, Details { discovered, near_misses, .. }: &Details) -> String {
     let mut parts = if discovered.is_empty() {
         vec![format!("no relation was discovered for {function}")]

@@ -40,6 +40,7 @@ pub(super) struct TermValues<'a> {
 }
 
 impl<'a> TermValues<'a> {
+    #[inline]
     pub(super) fn variable(&self, at: usize) -> Option<Cow<'a, Value>> {
         self.variables[at].value(self.execution)
     }
@@ -67,6 +68,7 @@ enum Precedence {
 }
 
 /// What `len()` returns for the value.
+#[inline]
 pub(super) fn length(value: &Value) -> usize {
     let bytes = |c: &Value| if let Value::Char(c) = c { c.len_utf8() } else { 1 };
     if value.is_text() { value.children().iter().map(bytes).sum() } else { value.children().len() }
@@ -74,17 +76,20 @@ pub(super) fn length(value: &Value) -> usize {
 
 impl Term {
     /// The variables that are numbers, and can be cast to `ty`.
+    #[inline]
     pub(super) fn variables(variables: &[Variable], ty: NumberType) -> Vec<Self> {
         let numbers =
             variables.iter().enumerate().filter_map(|(at, variable)| Some((at, variable.number_type()?)));
         numbers.filter(|(_, from)| from.casts_to(ty)).map(|(at, from)| Self::Variable(at, from)).collect_vec()
     }
 
+    #[inline]
     pub(super) fn join(&self, operator: &'static str, other: &Self) -> Self {
         Self::Binary(operator, Box::new([self.clone(), other.clone()]))
     }
 
     /// Whether `new` is the value of this term.
+    #[inline]
     pub(super) fn gives(
         &self,
         new: &Value,
@@ -94,6 +99,7 @@ impl Term {
         values.allowance.is_same_number(IntOrFloat::of(new, ty)?, self.value(values, ty)?)
     }
 
+    #[inline]
     fn value(&self, values: &TermValues<'_>, ty: NumberType) -> Result<IntOrFloat, NoResult> {
         let cast = |value: Option<&Value>| IntOrFloat::of(value.ok_or(NoResult::Invalid)?, ty);
         let count = |n: usize| IntOrFloat::of(&Value::position(n, n + 1), ty);
@@ -128,11 +134,13 @@ impl Term {
         }
     }
 
+    #[inline]
     pub(super) fn text(&self, names: &TermNames<'_>, ty: NumberType) -> String {
         self.text_within(Precedence::Sum, names, ty)
     }
 
     /// The text, in brackets if it binds less tightly than `context`.
+    #[inline]
     fn text_within(&self, context: Precedence, names: &TermNames<'_>, ty: NumberType) -> String {
         use Precedence::{CastOrSign, Primary, Product, Sum};
         let cast = |text: String, from: NumberType| {

@@ -30,6 +30,7 @@ pub(super) enum StepKind {
 }
 
 impl StepKind {
+    #[inline]
     pub(super) fn is_arithmetic(self) -> bool {
         matches!(self, Self::Additive | Self::Multiplicative | Self::Invertive)
     }
@@ -56,6 +57,7 @@ pub(super) struct Transformation {
 }
 
 impl Transformation {
+    #[inline]
     pub(super) fn new(kind: StepKind, places: Vec<ValuePlace>) -> Self {
         let operand_type = match kind {
             StepKind::Additive | StepKind::Multiplicative => places[0].numbers().map(|ty| ty.0),
@@ -68,30 +70,36 @@ impl Transformation {
     }
 
     /// The first of its places, which is usually the only one.
+    #[inline]
     pub(super) fn target(&self) -> &ValuePlace {
         &self.places[0]
     }
 
+    #[inline]
     pub(super) fn drawn_elements(&self) -> usize {
         if let StepKind::DrawnElements(count) = self.kind { count } else { 0 }
     }
 
     /// Whether it replaces its target, so that the new output need not follow from the old.
+    #[inline]
     pub(super) fn is_base_case(&self) -> bool {
         matches!(self.kind, StepKind::Assignment | StepKind::DrawnElements(_))
     }
 
     /// Whether it inserts one argument into another, where the function may be searching for it.
+    #[inline]
     pub(super) fn inserts_argument(&self) -> bool {
         self.kind == StepKind::Inclusive && matches!(self.fixed, Some(FixedOperand::Argument(_)))
     }
 
     /// Whether generated code supplies all of it.
+    #[inline]
     pub(super) fn is_typed(&self) -> bool {
         self.step.is_some() && !self.is_base_case()
     }
 
     /// Changes the arguments as the pasted step would, and returns the operand.
+    #[inline]
     pub(super) fn apply(&self, arguments: &mut [Value], draws: &mut Draws) -> Result<Option<Value>, Skip> {
         let mut operand = match (&self.fixed, self.kind) {
             (Some(FixedOperand::Literal(value)), _) => Some(value.clone()),
@@ -116,6 +124,7 @@ impl Transformation {
 }
 
 /// Draws an operand as the numeric steps do.
+#[inline]
 fn draw_number(type_name: &str, draws: &mut Draws) -> Result<Value, Skip> {
     macro_rules! by_name {
         ($($t:ident)*) => {
@@ -129,6 +138,7 @@ fn draw_number(type_name: &str, draws: &mut Draws) -> Result<Value, Skip> {
 }
 
 /// Applies a step to one value. Whether the result fits the value's type is checked when it is decoded.
+#[inline]
 fn change(
     kind: StepKind,
     value: &mut Value,
@@ -174,6 +184,7 @@ fn change(
 }
 
 /// Exchanges two fields of the same struct, in every value of that struct.
+#[inline]
 fn swap(a: &ValuePlace, b: &ValuePlace, arguments: &mut [Value]) {
     let ([parent @ .., Some(first)], [.., Some(second)]) = (&a.path[..], &b.path[..]) else { return };
     ValuePlace { path: parent.to_vec(), ..a.clone() }.visit(arguments, &mut |record| {

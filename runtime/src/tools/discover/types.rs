@@ -14,20 +14,24 @@ pub(super) const USIZE: NumberType = NumberType("usize");
 pub(super) const STRING: &str = "alloc::string::String";
 
 impl NumberType {
+    #[inline]
     pub(super) fn of(name: &'static str) -> Option<Self> {
         let width = name.strip_prefix(['i', 'u', 'f'])?;
         ["8", "16", "32", "64", "128", "size"].contains(&width).then_some(Self(name))
     }
 
+    #[inline]
     pub(super) fn is_float(self) -> bool {
         self.0.as_bytes()[0] == b'f'
     }
 
+    #[inline]
     pub(super) fn is_signed(self) -> bool {
         self.0.as_bytes()[0] != b'u'
     }
 
     /// The least and the greatest integer.
+    #[inline]
     pub(super) fn limits(self) -> [WideInt; 2] {
         // This runs for each number of each case, where parsing would be slow.
         let width = match self.0.as_bytes() {
@@ -43,17 +47,20 @@ impl NumberType {
     }
 
     /// Whether every number of the other type is also one of this type.
+    #[inline]
     pub(super) fn contains(self, other: Self) -> bool {
         let ([least, most], [min, max]) = (self.limits(), other.limits());
         self == other || (!self.is_float() && !other.is_float() && least <= min && max <= most)
     }
 
     /// Whether a clause may cast to the other type. It never casts a float to an integer.
+    #[inline]
     pub(super) fn casts_to(self, other: Self) -> bool {
         other.is_float() || !self.is_float()
     }
 
     /// `n` as a value of this type, if it fits.
+    #[inline]
     pub(super) fn literal(self, n: u128) -> Option<Value> {
         if self.is_float() {
             return Some((n as f64).encode());
@@ -76,6 +83,7 @@ pub(super) enum Leaf {
 }
 
 impl Leaf {
+    #[inline]
     fn of(name: &'static str) -> Self {
         const COLLECTIONS: [&str; 4] = ["&str", "&[", "std::collections::", "alloc::collections::"];
         match name {
@@ -89,12 +97,14 @@ impl Leaf {
         }
     }
 
+    #[inline]
     pub(super) fn is_scalar(self) -> bool {
         matches!(self, Self::Number(_) | Self::Bool)
     }
 }
 
 /// The types that a name lists between `open` and `close`.
+#[inline]
 pub(super) fn types_inside(name: &'static str, open: &str, close: char) -> Option<Vec<&'static str>> {
     let mut depth = 0;
     let is_separator = |c| {
@@ -105,24 +115,29 @@ pub(super) fn types_inside(name: &'static str, open: &str, close: char) -> Optio
 }
 
 /// `None` unless the type is a tuple of at least two fields.
+#[inline]
 pub(super) fn tuple_fields(name: &'static str) -> Option<Vec<&'static str>> {
     types_inside(name, "(", ')').filter(|names| !names.contains(&""))
 }
 
+#[inline]
 pub(super) fn option_content(name: &'static str) -> Option<&'static str> {
     name.strip_prefix("core::option::Option<")?.strip_suffix('>')
 }
 
+#[inline]
 pub(super) fn vec_element(name: &'static str) -> Option<&'static str> {
     name.strip_prefix("alloc::vec::Vec<")?.strip_suffix('>')
 }
 
 /// The element type of a `Vec` or a `String`.
+#[inline]
 pub(super) fn sequence_element(name: &'static str) -> Option<&'static str> {
     if name == STRING { Some("char") } else { vec_element(name) }
 }
 
 /// Whether the type has `len` and `is_empty`.
+#[inline]
 pub(super) fn is_collection(name: &'static str) -> bool {
     matches!(Leaf::of(name), Leaf::String | Leaf::List(_) | Leaf::Collection)
 }
@@ -142,6 +157,7 @@ pub(super) struct OutputType {
 }
 
 impl OutputType {
+    #[inline]
     pub(super) fn new(name: &'static str, samples: &[Execution], tolerance: Option<f64>) -> Self {
         let inner = option_content(name).unwrap_or(name);
         let names = tuple_fields(inner).unwrap_or(vec![inner]);
@@ -159,6 +175,7 @@ impl OutputType {
     }
 
     /// The value of each leaf, unless the output is `None`.
+    #[inline]
     pub(super) fn split<'a>(&self, output: &'a Value) -> Option<&'a [Value]> {
         let inner = if self.is_optional { output.children().first()? } else { output };
         let leaves = if self.is_tuple { inner.children() } else { std::slice::from_ref(inner) };

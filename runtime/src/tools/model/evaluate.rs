@@ -36,6 +36,7 @@ type Evaluated<'a> = Result<Cow<'a, Value>, EvalError>;
 
 impl Formula {
     /// It is an error if the formula has no value here, or one that is not a `bool`.
+    #[inline]
     pub fn holds(&self, bindings: &Bindings<'_>) -> Result<bool, EvalError> {
         match *self.value(bindings)? {
             Value::Bool(holds) => Ok(holds),
@@ -44,10 +45,12 @@ impl Formula {
     }
 
     /// The formula's value, taken out of any `Some` or `Ok`.
+    #[inline]
     pub fn value<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
         part_of(self.wrapped(bindings)?, |value| value.unwrapped().ok_or(EvalError::Absent))
     }
 
+    #[inline]
     pub(super) fn wrapped<'a>(&'a self, bindings: &Bindings<'a>) -> Evaluated<'a> {
         let wrong_type = || EvalError::WrongType(format!("`{self}` does not fit the types of its parts"));
         let flag = |holds| Ok(Cow::Owned(Value::Bool(holds)));
@@ -117,6 +120,7 @@ fn part_of(whole: Cow<'_, Value>, part: impl Fn(&Value) -> Result<&Value, EvalEr
 }
 
 /// `None` unless both are numbers.
+#[inline]
 fn arithmetic(operator: &str, a: &Value, b: &Value) -> Option<Result<Value, EvalError>> {
     type Both = (fn(WideInt, WideInt) -> Option<WideInt>, fn(f64, f64) -> f64);
     let (ints, floats): Both = match operator {
@@ -134,6 +138,7 @@ fn arithmetic(operator: &str, a: &Value, b: &Value) -> Option<Result<Value, Eval
 }
 
 /// `None` for values that have no order here.
+#[inline]
 fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Int(_), Value::Int(_))
@@ -151,6 +156,7 @@ fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     }
 }
 
+#[inline]
 fn is_same(a: &Value, b: &Value) -> bool {
     let (left, right) = (a.children(), b.children());
     let have_same_parts = || left.len() == right.len() && left.iter().zip(right).all(|(a, b)| is_same(a, b));
@@ -163,6 +169,7 @@ fn is_same(a: &Value, b: &Value) -> bool {
 }
 
 /// `None` if this list has no such method.
+#[inline]
 fn of_list(kind: ListKind, items: &[Value], method: &str) -> Option<Result<Value, EvalError>> {
     let element = |item: Option<&Value>| Some(item.cloned().ok_or(EvalError::Absent));
     let in_order = |wrong: Ordering| {

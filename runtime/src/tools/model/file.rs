@@ -47,6 +47,7 @@ pub enum ModelLine {
 }
 
 impl Section {
+    #[inline]
     pub fn method(&self) -> Option<&str> {
         match self {
             Self::Before(name) | Self::After(name, _) => Some(name),
@@ -54,12 +55,14 @@ impl Section {
         }
     }
 
+    #[inline]
     pub(super) fn is_before(&self, method: &str) -> bool {
         matches!(self, Self::Before(name) if name == method)
     }
 }
 
 impl fmt::Display for Section {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Always => f.write_str("always"),
@@ -71,6 +74,7 @@ impl fmt::Display for Section {
     }
 }
 
+#[inline]
 fn parse(line: &str) -> Result<ModelLine, String> {
     const HEADS: &str = "expected `always:`, `seen:`, `before METHOD:`, `after METHOD:` or `tested:`";
     let (head, rest) = line.split_once(':').ok_or(HEADS)?;
@@ -95,6 +99,7 @@ fn parse(line: &str) -> Result<ModelLine, String> {
 }
 
 /// The text and the meaning of each line. It is an error if the file is too new, or not UTF-8.
+#[inline]
 pub fn read_lines(file: &[u8]) -> Result<Vec<(String, ModelLine)>, Refusal> {
     storage::refuse_utf16(file)?;
     let read = |(number, line)| {

@@ -31,6 +31,7 @@ pub enum Formula {
 
 impl Formula {
     /// The error says what was expected where.
+    #[inline]
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut parser = Parser { reader: ValueReader::new(text), parts: 0 };
         let formula = parser.binary(0)?;
@@ -39,6 +40,7 @@ impl Formula {
     }
 
     /// The bounds, if this is a range or an equation for that argument.
+    #[inline]
     pub(super) fn range_of(&self, argument: &str) -> Option<[&Self; 2]> {
         let (name, low, high) = match self {
             Self::Between(parts) => (&parts[1], &parts[0], &parts[2]),
@@ -49,6 +51,7 @@ impl Formula {
     }
 
     /// Collects the fields, observers and arguments that the formula reads. `objects` are the names that stand for objects.
+    #[inline]
     pub(super) fn reads<'a>(&'a self, objects: &[&str], found: &mut Vec<&'a Self>) {
         match self {
             Self::Constant(_) => {}
@@ -67,6 +70,7 @@ impl Formula {
     }
 
     /// The distinct quantities that the formula relates, such as `self.count` and `self.items.len()`.
+    #[inline]
     pub(super) fn quantities(&self) -> Vec<&Self> {
         let parts = match self {
             Self::Constant(_) => &[],
@@ -83,6 +87,7 @@ impl Formula {
     }
 
     /// Whether this is an argument of a call, or a part of one.
+    #[inline]
     pub(super) fn is_argument(&self) -> bool {
         match self {
             Self::Name(name) => name != "self",
@@ -91,6 +96,7 @@ impl Formula {
         }
     }
 
+    #[inline]
     fn precedence(&self) -> usize {
         match self {
             Self::Binary(operator, _) => {
@@ -104,12 +110,14 @@ impl Formula {
     }
 
     /// The formula's text, in brackets unless it binds at least this tightly.
+    #[inline]
     fn within(&self, precedence: usize) -> String {
         if self.precedence() < precedence { format!("({self})") } else { self.to_string() }
     }
 }
 
 impl fmt::Display for Formula {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let own = self.precedence();
         match self {
@@ -133,6 +141,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    #[inline]
     fn count_part(&mut self) -> Result<(), String> {
         self.parts += 1;
         if self.parts > MAX_PARTS {
@@ -141,6 +150,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline]
     fn binary(&mut self, level: usize) -> Result<Formula, String> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand() };
         let mut left = self.binary(level + 1)?;
@@ -155,10 +165,12 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    #[inline]
     fn closed(&mut self) -> Result<Formula, String> {
         self.binary(0).and_then(|formula| self.reader.expect(")").map(|()| formula))
     }
 
+    #[inline]
     fn operand(&mut self) -> Result<Formula, String> {
         self.count_part()?;
         let mut formula = if self.reader.eat("!") {

@@ -3,15 +3,13 @@
 //! A call that breaks an exit property is a failure only if it was like the calls of the tests. Otherwise it was
 //! illegal. Ties are the exception: they are judged after every call.
 
-use std::sync::{Mutex, PoisonError};
-
 use super::ties::{Ties, is_rounding};
 use super::{Bindings, Formula, Model, Rule, Section};
 use crate::engine::{Phase, Stop};
 use crate::frontend::sequences::oracle::Judge;
 use crate::frontend::sequences::session::{CallRecord, Session};
 use crate::frontend::sequences::{Access, Method};
-use crate::input::Drawable;
+use crate::input::{Drawable, interned};
 use crate::support::{CollectVec, sort_by};
 use crate::value::{Float, Int, Value, WideInt};
 
@@ -30,14 +28,17 @@ pub(super) struct ModelJudge<'a> {
 type Broken<'a> = (&'a Rule, Bindings<'a>, usize);
 
 impl<'a> ModelJudge<'a> {
+    #[inline]
     pub(super) fn new(model: &'a Model) -> Self {
         Self { model, states: Vec::new(), has_left_tests: false, has_excused: false, ties: Ties::default() }
     }
 
+    #[inline]
     fn this(&self, method: &Method, objects: &[usize]) -> Option<&Value> {
         method.parameters.first().filter(|name| **name == "self").map(|_| &self.states[objects[0]])
     }
 
+    #[inline]
     fn arguments(&self, method: &Method, objects: &[usize], values: &[Value]) -> Value {
         let plain = |value: &Value| match value {
             Value::Sample(sample) => {
@@ -53,6 +54,7 @@ impl<'a> ModelJudge<'a> {
 
 impl Judge for ModelJudge<'_> {
     /// Whether the call is like those of the tests.
+    #[inline]
     fn admits(&self, method: &Method, objects: &[usize], values: &[Value]) -> bool {
         let arguments = self.arguments(method, objects, values);
         let this = self.this(method, objects);
@@ -62,6 +64,7 @@ impl Judge for ModelJudge<'_> {
     }
 
     /// A number for the `nth` drawn argument that lies in the range of the tests, if this one does not.
+    #[inline]
     fn steered(&self, method: &Method, objects: &[usize], nth: usize, value: &Value) -> Option<Value> {
         let argument = method.parameters.get(method.objects.len() + nth)?;
         let [low, high] = &self.model.range(method.name, argument, self.this(method, objects))?;
@@ -85,6 +88,7 @@ impl Judge for ModelJudge<'_> {
         }
     }
 
+    #[inline]
     fn check(&mut self, session: &mut Session<'_>) -> Result<bool, Stop> {
         let CallRecord { method, objects, values, result } = &session.calls[session.calls.len() - 1];
         let (method, model) = (&session.api.methods[*method], self.model);
@@ -161,34 +165,27 @@ impl Judge for ModelJudge<'_> {
 }
 
 /// Whether a method takes no arguments and changes nothing, so that the tests need not show how to use it.
+#[inline]
 fn is_harmless(method: &Method) -> bool {
     method.values == 0 && matches!(method.objects, [] | [Access::Shared])
 }
 
 /// A field or an observer that the call changed, and its new text.
+#[inline]
 fn first_change(bindings: &Bindings<'_>) -> Option<(String, String)> {
     let members = bindings.this?.members().into_iter().map(|(name, value)| (name, value.to_string()));
     let mut pairs = members.zip(bindings.old?.members());
     pairs.find(|((_, new), (_, old))| *new != old.to_string()).map(|(changed, _)| changed)
 }
 
-/// Leaks each distinct text only once. The text of the broken rules is what tells failures apart.
-fn interned(text: String) -> &'static str {
-    static KNOWN: Mutex<Vec<&'static str>> = Mutex::new(Vec::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    known.iter().copied().find(|known| *known == text).unwrap_or_else(|| {
-        let text = &*text.leak();
-        known.push(text);
-        text
-    })
-}
-
+#[inline]
 fn record_failure(session: &mut Session<'_>, model: &Model, broken: &[Broken<'_>]) {
     let describe = |rule: &Rule| format!("{}: {} ({}:{})", rule.section, rule.formula, model.path, rule.line);
     let mut lines: Vec<String> = broken.iter().map(|(rule, ..)| describe(rule)).collect_vec();
     sort_by(&mut lines, &Ord::cmp);
     lines.dedup();
-    session.trial.phase = Phase::Model(interned(lines.join("\n")));
+    // The text of the broken rules is what tells failures apart.
+    session.trial.phase = Phase::Model(interned(&lines.join("\n")));
     let made = session.last_call().result;
     let Some(script) = &mut session.script else { return };
     let (mut values, mut shown) = (Vec::new(), Vec::new());

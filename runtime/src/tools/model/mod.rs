@@ -56,6 +56,7 @@ struct Rule {
 }
 
 impl Rule {
+    #[inline]
     fn new(line: usize, section: Section, formula: Formula) -> Self {
         let is_tie = section == Section::Always && formula.quantities().len() > 1;
         Self { line, section, formula, is_tie, excused: Cell::new(0) }
@@ -77,6 +78,7 @@ struct Model {
 
 impl Model {
     /// `None` if the type has no model.
+    #[inline]
     fn load(file: &ModelFile, api: &Api, state: fn(&mut Object) -> Value) -> Option<Self> {
         let path = file.path();
         let bytes = super::read_model(&storage::package(file.package).join(&path));
@@ -106,6 +108,7 @@ impl Model {
 
     /// A rule about something absent, such as the first element of an empty list, holds. A rule that does not fit the
     /// type gives `None`, and is noted as a problem.
+    #[inline]
     fn holds(&self, rule: &Rule, bindings: &Bindings<'_>) -> Option<bool> {
         match rule.formula.holds(bindings) {
             Ok(holds) => Some(holds),
@@ -118,6 +121,7 @@ impl Model {
     }
 
     /// Whether a call is like the calls of the tests. A rule that no longer fits the type admits no call.
+    #[inline]
     fn admits(&self, method: &str, entry: &Bindings<'_>) -> bool {
         let applies = |rule: &&Rule| {
             rule.section.is_before(method) || (rule.section == Section::Seen && entry.this.is_some())
@@ -126,12 +130,14 @@ impl Model {
     }
 
     /// The rules that are false, among those that `applies` accepts.
+    #[inline]
     fn broken(&self, applies: &dyn Fn(&Rule) -> bool, bindings: &Bindings<'_>) -> Vec<&Rule> {
         let is_broken = |rule: &&Rule| applies(rule) && self.holds(rule, bindings) == Some(false);
         self.rules.iter().filter(is_broken).collect_vec()
     }
 
     /// The narrowest range that the tests would give an argument, for an object in this state.
+    #[inline]
     fn range(&self, method: &str, argument: &str, this: Option<&Value>) -> Option<[Value; 2]> {
         let bindings = Bindings { this, ..Bindings::default() };
         let bound = |formula: &Formula| formula.value(&bindings).ok().map(Cow::into_owned);
@@ -144,10 +150,12 @@ impl Model {
 }
 
 impl Oracle for Model {
+    #[inline]
     fn new_judge(&self) -> Box<dyn Judge + '_> {
         Box::new(judge::ModelJudge::new(self))
     }
 
+    #[inline]
     fn note(&self) -> Option<String> {
         let excused = self.rules.iter().filter(|rule| rule.excused.get() > 0);
         let counts: Vec<String> =
@@ -157,6 +165,7 @@ impl Oracle for Model {
     }
 
     /// One warning for all that is wrong with the file.
+    #[inline]
     fn warning(&self) -> Option<String> {
         const MAX_SHOWN: usize = 5;
         let problems = self.problems.borrow();

@@ -25,6 +25,7 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
+    #[inline]
     pub(super) fn path(&self) -> String {
         storage::shown_path(&storage::package(self.package), "models", self.target, self.module, ".txt")
     }
@@ -50,6 +51,7 @@ impl State {
     }
 
     /// Adds a field or an observer. One that panics is seen as `None`.
+    #[inline]
     pub fn add(&mut self, name: &'static str, look: &dyn Fn() -> Option<Value>) {
         self.0.push((name, catch(&mut || look()).ok().flatten().unwrap_or_else(|| None::<()>.encode())));
     }

@@ -23,6 +23,7 @@ pub(super) struct Ties {
 impl Model {
     /// The equations such as `before add: x == self.count + 1` that a call breaks. The tests never varied such an
     /// argument freely, so a tie such as `self.last == self.count` may hold only because of the equation.
+    #[inline]
     pub(super) fn broken_equations(&self, method: &str, entry: &Bindings<'_>) -> Vec<usize> {
         let fixes_argument = |rule: &&Rule| {
             rule.section.is_before(method)
@@ -35,6 +36,7 @@ impl Model {
 
 impl Ties {
     /// Notes the ties that a call changed and kept, although it broke these `equations`.
+    #[inline]
     pub(super) fn note_kept(&mut self, model: &Model, equations: &[usize], old: Option<&Value>, new: &Value) {
         let [old, new] = [old, Some(new)].map(|this| Bindings { this, ..Bindings::default() });
         for tie in model.rules.iter().filter(|rule| rule.is_tie) {
@@ -51,6 +53,7 @@ impl Ties {
     }
 
     /// Whether correct code may break this tie so, in a sequence that is unlike the tests.
+    #[inline]
     pub(super) fn explains(&self, tie: &Rule, state: &Bindings<'_>, equations: &[usize]) -> bool {
         let Some((operator, a, b)) = sides(tie, state) else { return false };
         let is_cut = matches!((a, b), (Value::Int(a), Value::Int(b)) if is_cut_to_fit(a.value, b.value) || is_cut_to_fit(b.value, a.value));
@@ -62,12 +65,14 @@ impl Ties {
 }
 
 /// The operator of a comparison, and the values on its two sides.
+#[inline]
 fn sides(tie: &Rule, state: &Bindings<'_>) -> Option<(&'static str, Value, Value)> {
     let Formula::Binary(operator, sides) = &tie.formula else { return None };
     Some((operator, sides[0].value(state).ok()?.into_owned(), sides[1].value(state).ok()?.into_owned()))
 }
 
 /// Whether the sides of a tie differ by no more than the error of a running sum of these calls' floats.
+#[inline]
 pub(super) fn is_rounding(tie: &Rule, state: &Bindings<'_>, calls: &[CallRecord]) -> bool {
     let largest = calls.iter().map(|call| largest_float(&call.values)).fold(0.0, f64::max);
     let difference = match sides(tie, state) {
@@ -79,6 +84,7 @@ pub(super) fn is_rounding(tie: &Rule, state: &Bindings<'_>, calls: &[CallRecord]
 
 /// Whether `stored` is what some integer type makes of `exact` by wrapping or saturating. Stopping at zero does not
 /// count, as that more often hides a wrong count.
+#[inline]
 fn is_cut_to_fit(stored: WideInt, exact: WideInt) -> bool {
     let (stored, exact) = (stored.bits() as i128, exact.bits() as i128);
     let fits = |bits: u32, min: i128| {
@@ -90,12 +96,14 @@ fn is_cut_to_fit(stored: WideInt, exact: WideInt) -> bool {
 }
 
 /// Whether this is the length of a text with more bytes than chars. Tests in ASCII cannot tell the two counts apart.
+#[inline]
 fn is_length_beyond_ascii(quantity: &Formula, state: &Bindings<'_>) -> bool {
     let Formula::Member(of, member) = quantity else { return false };
     member == "len()" && Formula::Member(of.clone(), "is_ascii()".to_owned()).holds(state) == Ok(false)
 }
 
 /// The size of the largest float in these values.
+#[inline]
 fn largest_float(values: &[Value]) -> f64 {
     let size = |value: &Value| match value {
         Value::Float(x) => x.value.abs(),

@@ -8,7 +8,7 @@ use super::{Classifier, FloatMismatch, Gap, Nudged, has_floats, has_large_ints, 
 use crate::engine::nudge::Nudge;
 use crate::engine::tolerance::{Tolerance, gaps};
 use crate::engine::{Cause, Warn};
-use crate::support::CollectVec;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{Case, Tokens, Value};
 
 /// A difference within this multiple of the noise is excused.
@@ -111,7 +111,7 @@ impl Classifier<'_> {
         (0..2).all(|side| {
             let values = numbers_at(points.iter().map(|point| &point.sides[side]), &sides[side], gap.at);
             let mut levels: Vec<i64> = values.iter().map(|x| (x / size * 16.0).round() as i64).collect_vec();
-            levels.sort_unstable();
+            sort_by(&mut levels, &Ord::cmp);
             levels.dedup();
             levels.len() <= 3
         })

@@ -2,7 +2,7 @@
 
 use crate::engine::notes::Seen;
 use crate::engine::{Literal, Literals};
-use crate::support::CollectVec;
+use crate::support::{CollectVec, sort_by};
 use crate::value::{Value, mix};
 
 /// A chain is its last five steps, of this many bits each.
@@ -87,7 +87,7 @@ impl Shapes {
         });
         self.keywords =
             words.map(|word| word.bytes().fold(0, |hash, byte| mix(hash, byte.into()))).collect_vec();
-        self.keywords.sort_unstable();
+        sort_by(&mut self.keywords, &Ord::cmp);
     }
 
     fn add_text(&mut self, mut items: &[Value], chain: u64) {
