@@ -4,8 +4,9 @@ use crate::Options;
 use crate::suite::{Settings, Suite};
 use crate::table::{format_number, median, row, tools_header};
 
-pub fn run(options: &Options) {
-    let (suite, tools, seeds) = (Suite::build("bugs", "dev"), &options.tools, options.seeds);
+/// `target` is the test binary that has the subjects.
+pub fn run(options: &Options, target: &str) {
+    let (suite, tools, seeds) = (Suite::build(target, "dev"), &options.tools, options.seeds);
     tools_header(
         &format!("Runs of {seeds} that found the bug, and their median ms to the first failure"),
         tools,

@@ -17,20 +17,21 @@ use suite::Tool;
 
 const USAGE: &str =
     "usage: peers [PART]... [TOOL]... [--only TEXT] [--seeds N] [--cases N] [--seconds N] [--rounds N]
-  PART       cost, cost-release, bugs, shrinking, builds, scaling; all by default
+  PART       cost, cost-release, bugs, deep, shrinking, builds, scaling; all by default
   TOOL       morphcheck, proptest, quickcheck, bolero, hegel; all by default
   --only     the subjects whose name holds this text
-  --seeds    for `bugs` and `shrinking`; 20 by default
-  --cases    for `bugs`: this many for each tool, in place of its default
-  --seconds  for `bugs`: this much CPU time for each tool, in place of its default number of cases
+  --seeds    for `bugs`, `deep` and `shrinking`; 20 by default
+  --cases    for `bugs` and `deep`: this many for each tool, in place of its default
+  --seconds  for `bugs` and `deep`: this much CPU time for each tool, in place of its default number of cases
   --rounds   for `cost` and `builds`: how many times go into a median";
 
 type Part = fn(&Options);
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("cost", |options| cost::run(options, "dev")),
     ("cost-release", |options| cost::run(options, "release")),
-    ("bugs", bugs::run),
+    ("bugs", |options| bugs::run(options, "bugs")),
+    ("deep", |options| bugs::run(options, "deep")),
     ("shrinking", shrinking::run),
     ("builds", builds::run),
     ("scaling", scaling::run),

@@ -131,7 +131,8 @@ pub fn hegel<P: Property>() {
         .database(hegel::Database::Disabled)
         .seed(setting("PEERS_SEED"));
     if let Some(cases) = setting("PEERS_CASES") {
-        settings = settings.test_cases(cases);
+        // It would give up long before that many, if most are discarded.
+        settings = settings.test_cases(cases).suppress_health_check(hegel::HealthCheck::all());
     }
     let generator = hegel::generators::default::<P::Input>();
     let test = |case: hegel::TestCase| match judge::<P>(&case.draw_silent(&generator)) {
