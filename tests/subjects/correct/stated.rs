@@ -108,10 +108,10 @@ fn nothing_outside_is_named(text: &str) -> bool {
 }
 
 fn names_something_outside(text: &str) -> bool {
-    // A mutant may join the name to a reserved one, as in `crates.ioa.test`, which belongs to nobody.
+    // A mutant may join the name to a reserved one, as in `crates.ioa.test`, or make it a user's name, as in `crates.io@`.
     let is_real_host = |rest: &str| {
         let host = rest.split(|c: char| "/?#\\\"<>".contains(c) || c.is_whitespace()).next().unwrap();
-        !host.contains(".test")
+        !host.contains(".test") && host.rsplit_once('@').is_none_or(|(_, host)| host == "crates.io")
     };
     (text.len() > 8 && text.contains(char::is_alphabetic) && Path::new(text).exists())
         || text.split("://crates.io").skip(1).any(is_real_host)
