@@ -75,7 +75,12 @@ fn product_that_overflows(xs: &[f32]) -> f32 {
     xs.iter().product()
 }
 
-#[metamorphic(x in 1.0..999.0, y in 0.01..1.0, transform(x = x * 2.0, weight = weight / 1024.0), weight in 0.001..0.01)]
+/// The follow-up of its example only just overflows.
+#[metamorphic(
+    x in 1.0..999.0, y in 0.01..1.0, weight in 0.001..0.01,
+    transform(x = x * 2.0, weight = weight / 1024.0),
+    example(weight = 0.001, x = 772.43, y = 0.216_623),
+)]
 fn power_of_a_ratio(weight: f32, x: f32, y: f32) -> f32 {
     weight * (x / y).powi(10)
 }

@@ -27,14 +27,17 @@ impl Classifier<'_> {
     pub(super) fn float_overflow(&self, mismatch: &FloatMismatch<'_>) -> Option<Warn> {
         let FloatMismatch { case, sides, out, places, .. } = mismatch;
         let is_in_expectation = out.floats().chain(sides[1].floats()).all(f64::is_finite);
-        let lasts = has_floats(case) && self.lasts_nearby(mismatch);
-        if lasts && self.faces_huge_numbers(mismatch) {
+        let nearby = if has_floats(case) { self.lasts_nearby(mismatch) } else { Default::default() };
+        let lasts = nearby == [[true; 2]; 2];
+        let is_nan = |side: &Tokens| places.iter().any(|&at| side.number(at).is_nan());
+        // Where overflow just begins, it lasts in one direction only.
+        let is_at_the_edge = nearby.iter().all(|line| line.contains(&true)) && !sides.iter().any(is_nan);
+        if (lasts || is_at_the_edge) && self.faces_huge_numbers(mismatch) {
             return Some(Warn::Never);
         }
         let floats = lasts.then(|| self.scale_down(mismatch, false));
         if let Some(Scaled { has_vanished: true, has_huge_output }) = floats {
             let is_infinite = |side: &Tokens| side.floats().any(f64::is_infinite);
-            let is_nan = |side: &Tokens| places.iter().any(|&at| side.number(at).is_nan());
             let is_infinity_times_zero = || {
                 sides.iter().any(is_nan)
                     && self.point(case, Nudge::Zeros).is_some_and(|point| point.sides.iter().any(is_infinite))
@@ -100,16 +103,14 @@ impl Classifier<'_> {
         Some(trial.stop.is_some() && self.places(&sides).is_none_or(|places| !are_finite(&sides, &places)))
     }
 
-    /// Overflow covers a region, where a division by zero or the edge of a square root's domain does not.
-    fn lasts_nearby(&self, mismatch: &FloatMismatch<'_>) -> bool {
-        let nudges = [(1, 8.0), (1, -8.0), (3, 8.0), (3, -8.0)].map(|(line, step)| Nudge::Floats {
-            line,
-            step,
-            rate: 0.0,
-        });
-        nudges
-            .into_iter()
-            .all(|nudge| self.is_non_finite(&mut self.nudged(mismatch.case, nudge)) != Some(false))
+    /// Whether the mismatch lasts in each direction of two lines through the input. Overflow covers a region, where a division
+    /// by zero or the edge of a square root's domain does not.
+    fn lasts_nearby(&self, mismatch: &FloatMismatch<'_>) -> [[bool; 2]; 2] {
+        let lasts = |line, step| {
+            let mut trial = self.nudged(mismatch.case, Nudge::Floats { line, step, rate: 0.0 });
+            self.is_non_finite(&mut trial) != Some(false)
+        };
+        [[lasts(1, 8.0), lasts(1, -8.0)], [lasts(3, 8.0), lasts(3, -8.0)]]
     }
 
     fn scale_down(&self, mismatch: &FloatMismatch<'_>, ints: bool) -> Scaled {
