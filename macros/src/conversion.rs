@@ -75,7 +75,7 @@ impl Conversion {
     ) -> TokenStream {
         let (labels, count, parts, span) =
             (&self.labels, self.types.len(), self.parts_type(), at(self.code.span()));
-        let names: Vec<_> = (0..count).map(|part| format_ident!("__part{part}")).collect_vec();
+        let names = (0..count).map(|part| format_ident!("__part{part}")).collect_vec();
         let call = quote_spanned!(span=> (#closure)(#(#names),*));
         let made = if let Some(ty) = target {
             quote_spanned!(span=> __private::convert::Outcome::<#ty>::made(#call))

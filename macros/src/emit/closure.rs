@@ -12,7 +12,7 @@ impl Closure {
     /// What the function is given for the table at the reference `from`.
     pub(super) fn made(&self, from: &TokenStream) -> TokenStream {
         let (types, has_floats) = (&self.inputs, self.has_floats());
-        let names: Vec<_> = (0..types.len()).map(|at| format_ident!("__given{at}")).collect_vec();
+        let names = (0..types.len()).map(|at| format_ident!("__given{at}")).collect_vec();
         let call = quote!(__table.call(&[#(__private::DebugProbe(&#names).probed()),*], #has_floats));
         let result = match self.result.route().map(crate::model::route::Route::alias) {
             _ if self.is_order() => call,

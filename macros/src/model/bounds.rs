@@ -100,7 +100,7 @@ impl Guesser<'_> {
             fn leave_type(&mut self, ty: &mut Type) {
                 let Type::ImplTrait(open) = ty else { return };
                 if closure_bound(&open.bounds).is_none() && conversion(&open.bounds).is_none() {
-                    let bounds: Vec<_> = open.bounds.iter().collect_vec();
+                    let bounds = open.bounds.iter().collect_vec();
                     if let Some(guess) = self.0.guess(&bounds, &|_| true) {
                         self.1.push((guess.clone(), open.bounds.iter().cloned().collect_vec()));
                         *ty = guess;

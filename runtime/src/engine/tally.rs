@@ -101,7 +101,7 @@ impl Tally {
 
     /// The commonest reasons, one a line.
     fn reasons(&self) -> String {
-        let mut reasons: Vec<_> = self.reasons.iter().collect_vec();
+        let mut reasons = self.reasons.iter().collect_vec();
         sort_by(&mut reasons, &|a, b| b.1.cmp(&a.1));
         let line = |(reason, count): &(Discard, u64)| format!("\n{count:>8} because {reason}");
         reasons.into_iter().take(4).map(line).collect()

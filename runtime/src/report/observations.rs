@@ -58,8 +58,7 @@ impl Observations {
         Box::new(move |case| {
             let (status, reason) =
                 case.discard.as_deref().map_or(("passed", ""), |reason| ("gave_up", reason));
-            let arguments: Vec<_> =
-                case.arguments.iter().map(|(name, text)| (*name, text.as_str())).collect_vec();
+            let arguments = case.arguments.iter().map(|(name, text)| (*name, text.as_str())).collect_vec();
             // A viewer draws numbers as a histogram, and texts as categories.
             let labels = case.labels.iter().map(|&(label, value)| {
                 (
@@ -80,7 +79,7 @@ impl Observations {
     pub(crate) fn add_failures(mut self, report: &Report) {
         for failure in &report.failures {
             let calls = failure.calls.join("\n");
-            let source: Vec<_> =
+            let source =
                 failure.source.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect_vec();
             let arguments = if calls.is_empty() { source } else { vec![("calls", calls.as_str())] };
             let headline = failure.description.lines().next().unwrap_or("");

@@ -38,7 +38,7 @@ impl<'a> Condition<'a> {
         let (is_first, later) = (self.waiting.len() == self.parts.len(), &self.operands[drawn.len()..]);
         let is_due =
             |part: &mut &Expr| later.iter().all(|name| mention(*part, &name.unraw().to_string()).is_none());
-        let due: Vec<_> = self.waiting.extract_if(.., is_due).collect_vec();
+        let due = self.waiting.extract_if(.., is_due).collect_vec();
         if due.is_empty() {
             return TokenStream::new();
         }

@@ -21,9 +21,9 @@ impl Scope<'_> {
     /// The body of the function that holds all checks.
     pub(super) fn checks(&self, krate: &TokenStream) -> TokenStream {
         let arguments = &self.instance.arguments;
-        let types: Vec<_> = (0..arguments.len()).map(|index| self.stored_type(index)).collect_vec();
-        let all_ops: Vec<_> = arguments.iter().map(Argument::ops).collect_vec();
-        let fields: Vec<_> = (0..arguments.len()).map(Index::from).collect_vec();
+        let types = (0..arguments.len()).map(|index| self.stored_type(index)).collect_vec();
+        let all_ops = arguments.iter().map(Argument::ops).collect_vec();
+        let fields = (0..arguments.len()).map(Index::from).collect_vec();
         let probes = (0..arguments.len()).map(|index| self.probe(index));
         let (aliases, spec, claims) = (&self.instance.aliases, self.spec(), self.claims());
         // A closure that would do nothing is left out, as each call of one counts in a cheap case.

@@ -197,7 +197,7 @@ impl<'a> Scope<'a> {
                 // What is appended to a whole argument is lent as that argument is.
                 let whole =
                     name == "compositional" && step.places.iter().all(|place| place.segments.is_empty());
-                let forms: Vec<_> = step
+                let forms = step
                     .places
                     .iter()
                     .filter(|_| whole)
@@ -250,7 +250,7 @@ impl<'a> Scope<'a> {
                     quote_spanned!(span=> __trial.draws.within::<#ty>(&(#domain)))
                 });
             statements.extend(quote!(let #result = { #bind let __value = #draw; __value? };));
-            let forms: Vec<_> = form.into_iter().map(Cow::Owned).collect_vec();
+            let forms = form.into_iter().map(Cow::Owned).collect_vec();
             statements.extend(name_operand(
                 operand.drawn.as_deref().unwrap_or(&[]),
                 &result,

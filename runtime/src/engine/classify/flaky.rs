@@ -43,7 +43,7 @@ impl Classifier<'_> {
         let (case, mode) = (&evidence.case, Mode { ignores_domains: true, ..Mode::FULL });
         let again = answers(&mut self.runner.replay(case, mode));
         let pairs = [&evidence.out, &evidence.new].into_iter().zip(&again);
-        let changed: Vec<_> =
+        let changed =
             pairs.filter_map(|(a, b)| a.as_ref().zip(b.as_ref())).filter(|(a, b)| a != b).collect_vec();
         let is_rounding = |&(a, b): &(&String, &String)| {
             !differ(a, b, None)

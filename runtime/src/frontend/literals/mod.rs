@@ -69,7 +69,7 @@ fn source_files(package: &Path) -> Vec<PathBuf> {
     let (mut files, mut looked_at) = (Vec::new(), 0);
     while let Some(folder) = pending.pop().filter(|_| looked_at < MAX_ENTRIES) {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten().take(MAX_ENTRIES + 1);
-        let mut entries: Vec<_> =
+        let mut entries =
             entries.filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?))).collect_vec();
         // A folder of data, another package, or what cargo has built.
         let is_foreign = |name: &str| folder != package && entries.iter().any(|entry| entry.0 == name);

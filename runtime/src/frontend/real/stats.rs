@@ -173,7 +173,7 @@ impl Counts {
 impl Site {
     fn stats(&self) -> RuntimeStats {
         let counts = &self.counts;
-        let mut unchecked: Vec<_> =
+        let mut unchecked =
             CAUSES.iter().map(|&cause| (cause, counts.unchecked[cause as usize].load(Relaxed))).collect_vec();
         let (checked, seen) = (counts.checked(), counts.seen.load(Relaxed));
         let sampled = checked + unchecked.iter().map(|(_, count)| count).sum::<u64>();

@@ -246,7 +246,7 @@ impl Api {
         let standard: Vec<Method> =
             [block.laws.default, block.laws.clone].into_iter().flatten().filter(is_new).collect_vec();
         methods.extend(standard);
-        let mut skipped: Vec<_> = parts.iter().flat_map(|part| part.skipped).copied().collect_vec();
+        let mut skipped = parts.iter().flat_map(|part| part.skipped).copied().collect_vec();
         skipped.extend(unusable.iter().filter_map(|method| Some((method.name, method.skip_reason()?))));
         Self { block, methods, skipped, constants: constants(parts) }
     }

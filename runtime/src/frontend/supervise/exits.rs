@@ -87,7 +87,7 @@ pub(super) extern "C" fn on_exit() {
 }
 
 fn standing_still(running: &[&'static Watch]) -> Vec<&'static Watch> {
-    let mut still: Vec<_> = running.iter().map(|&watch| (watch, watch.state())).collect_vec();
+    let mut still = running.iter().map(|&watch| (watch, watch.state())).collect_vec();
     for _ in 0..MAX_TURNS {
         thread::sleep(TURN);
         still.retain(|&(watch, state)| watch.state() == state && !super::watch::is_idle(state));

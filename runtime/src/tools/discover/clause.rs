@@ -111,8 +111,7 @@ impl Experiment<'_> {
             StepKind::Assignment => format!("transform({target} = {operand})"),
             StepKind::StrMethod(method) => format!("transform({target} = {target}.{method}())"),
             StepKind::Swap => {
-                let swaps: Vec<_> =
-                    targets.chunks(2).map(|pair| listed("swap(", pair.to_vec(), ")")).collect_vec();
+                let swaps = targets.chunks(2).map(|pair| listed("swap(", pair.to_vec(), ")")).collect_vec();
                 swaps.join(" + ")
             }
             StepKind::DrawnElements(count) => {
@@ -248,7 +247,7 @@ impl Experiment<'_> {
                     && !["f32", "f64"].iter().any(|float| self.output.leaves[*at].1.contains(float))
             }
         };
-        let leaves: Vec<_> = leaves.iter().filter(|leaf| is_exact(leaf)).collect_vec();
+        let leaves = leaves.iter().filter(|leaf| is_exact(leaf)).collect_vec();
         let conditions = leaves.iter().map(|own| {
             let new = format!("{new}{}", self.selector(own.at));
             let text = self.with_names(own.from, &|names| own.rule.condition(own.leaf, names, &new));

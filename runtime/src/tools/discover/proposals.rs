@@ -43,8 +43,7 @@ pub(super) fn transformations(
     places: &[ValuePlace],
     samples: &[Execution],
 ) -> Vec<Transformation> {
-    let mut all: Vec<_> =
-        info.typed.iter().filter(|typed| can_be_written(info, spec, typed)).cloned().collect_vec();
+    let mut all = info.typed.iter().filter(|typed| can_be_written(info, spec, typed)).cloned().collect_vec();
     let groups = number_groups(places).into_iter().filter(|group| !has_typed_step(info, group, samples));
     for group in groups.take(MAX_GROUPS) {
         all.extend(ARITHMETIC.map(|kind| Transformation::new(kind, group.clone())));
@@ -197,7 +196,7 @@ fn base_cases(info: &FunctionInfo, place: &ValuePlace) -> Vec<Transformation> {
     let earlier = alike.into_iter().filter(|&at| place.is_whole() && at < place.argument);
     let values =
         numbers.flatten().chain(empty).map(FixedOperand::Literal).chain(earlier.map(FixedOperand::Argument));
-    let mut all: Vec<_> = values.map(|value| on(place, StepKind::Assignment, Some(value))).collect_vec();
+    let mut all = values.map(|value| on(place, StepKind::Assignment, Some(value))).collect_vec();
     let step = info.typed_step(StepKind::Inclusive, std::slice::from_ref(place));
     if step.is_some() && sequence_element(place.type_name).is_some() {
         let drawn = |count| Transformation { step, ..on(place, StepKind::DrawnElements(count), None) };

@@ -178,7 +178,7 @@ impl Executor<'_> {
     #[inline]
     fn near_misses(&self, schedule: &Schedule<'_>) -> Vec<NearMiss> {
         let screened = schedule.experiments.iter().filter(|experiment| schedule.is_screened(experiment));
-        let mut near: Vec<_> = screened.filter_map(best_near_miss).collect_vec();
+        let mut near = screened.filter_map(best_near_miss).collect_vec();
         sort_by_key(&mut near, &|(experiment, candidate, _)| {
             let failures_in_1000 = candidate.counts[ALL_CASES].failed * 1000 / experiment.cases;
             (experiment.kind() != StepKind::Permutative, failures_in_1000)
