@@ -3,7 +3,8 @@
 //! `discover` and models work under plain `cargo test`. The tasks are compiled only in the subcommand's own builds, which turn on
 //! the feature `_tools`. No other layer imports this one: it plugs in through their traits and through `Driver`.
 //!
-//! Each function of `discover` and `model` is `#[inline]`, so that its machine code is made only for a test that uses it.
+//! The functions of `discover` and `model` are generic or `#[inline]`, so that their machine code is made only for a test that
+//! uses them.
 
 #[cfg(feature = "_tools")]
 pub(crate) mod auto;
